@@ -1,0 +1,58 @@
+"""Turn sites and web archives into sentence corpora, records and RDF statements."""
+
+import os
+import sys
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from corpusmith.addon import Addon
+    from corpusmith.outputs import IRI, Link, Literal, NextPage, Statement, Text
+    from corpusmith.page import Page
+    from corpusmith.resource_filters import Resource, ResourceFilter, SaveResourcesFilter
+
+__version__ = "0.1.0"
+__all__ = [
+    "IRI",
+    "Addon",
+    "Link",
+    "Literal",
+    "NextPage",
+    "Page",
+    "Resource",
+    "ResourceFilter",
+    "SaveResourcesFilter",
+    "Statement",
+    "Text",
+]
+
+_HOMES = {
+    "Addon": "addon",
+    "Page": "page",
+    "Resource": "resource_filters",
+    "ResourceFilter": "resource_filters",
+    "SaveResourcesFilter": "resource_filters",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Imports wait for first use, so that `corpusmith --help` does not load Scrapy.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'outputs')}"), name)
+
+
+def _deployed_copy() -> list[str]:
+    """Find this package in the egg of a scrapyd job.
+
+    scrapyd puts the egg last on sys.path, where an installed Corpusmith would hide it.
+    """
+    if "SCRAPY_PROJECT" not in os.environ:
+        return []
+    from zipimport import zipimporter
+
+    eggs = (path for path in sys.path if path.endswith(".egg") and os.path.isfile(path))  # noqa: PTH113
+    return [f"{egg}{os.sep}{__name__}" for egg in eggs if zipimporter(egg).find_spec(__name__)]
+
+
+__path__ = _deployed_copy() or __path__

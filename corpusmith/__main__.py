@@ -1,0 +1,3 @@
+from corpusmith.cli import main
+
+main()

@@ -1,0 +1,41 @@
+"""Dates as users write them, and as Corpusmith prints them: ISO 8601 in UTC."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime
+
+from corpusmith.errors import CorpusError
+
+DAY = 86_400.0
+_UNAMBIGUOUS_FORMATS = (
+    "%Y", "%Y-%m", "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d %B %Y", "%d %b %Y",
+    "%d-%b-%Y", "%B %d, %Y", "%b %d, %Y",
+)  # fmt: skip
+
+
+def parse_date(value: str | date) -> datetime:
+    """Read a date or a moment. One without a zone is in UTC."""
+    if isinstance(value, str):
+        value = _parse(value.strip())
+    moment = value if isinstance(value, datetime) else datetime(*value.timetuple()[:3], tzinfo=UTC)
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _parse(text: str) -> datetime:
+    with suppress(ValueError):
+        if re.fullmatch(r"\d{14}", text):
+            return datetime.strptime(text, "%Y%m%d%H%M%S").replace(tzinfo=UTC)
+        return datetime.fromisoformat(text.upper())
+    for form in _UNAMBIGUOUS_FORMATS:
+        with suppress(ValueError):
+            return datetime.strptime(text, form).replace(tzinfo=UTC)
+    raise CorpusError(f"{text!r} is not a clear date. Write it as year-month-day: 2010-01-31.")
+
+
+def moment_of(timestamp: float) -> datetime:
+    return datetime.fromtimestamp(timestamp, UTC)
+
+
+def iso(moment: float | datetime) -> str:
+    moment = moment if isinstance(moment, datetime) else moment_of(moment)
+    return moment.isoformat(timespec="seconds").replace("+00:00", "Z")

@@ -1,0 +1,27 @@
+"""Reading the files that users name."""
+
+import zipfile
+from pathlib import Path
+
+from corpusmith.errors import CorpusError
+
+
+def read_bytes(path: str | Path) -> bytes:
+    """Read a file, which may lie inside a zipped egg."""
+    path = Path(path).expanduser()
+    egg = next((p for p in path.parents if p.suffix == ".egg" and p.is_file()), None)
+    try:
+        source = zipfile.Path(egg, path.relative_to(egg).as_posix()) if egg else path
+        return source.read_bytes()
+    except OSError as error:
+        raise CorpusError(f"Cannot read {path}: {error.strerror or 'no such file'}.") from None
+
+
+def read_text(path: str | Path) -> str:
+    """Read a UTF-8 file, with every kind of line ending as a line feed."""
+    try:
+        text = read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise CorpusError(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")

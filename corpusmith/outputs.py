@@ -1,0 +1,50 @@
+"""What an extractor can yield besides records."""
+
+from dataclasses import dataclass
+from datetime import date, time
+from decimal import Decimal
+
+
+@dataclass(frozen=True)
+class Text:
+    """Text for the sentence pipelines that belongs to no record. Each line is a paragraph."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Link:
+    """A link to follow, optionally naming the extractor for its page."""
+
+    url: str | None
+    extractor: str | None = None
+
+
+@dataclass(frozen=True)
+class NextPage:
+    """The page that continues this one. None is ignored."""
+
+    url: str | None
+
+
+@dataclass(frozen=True)
+class IRI:
+    """A resource. A relative one resolves against the page, and "_:name" is a blank node."""
+
+    value: str
+
+
+@dataclass(frozen=True)
+class Literal:
+    value: str
+    language: str | None = None
+    datatype: str | IRI | None = None
+
+
+@dataclass(frozen=True)
+class Statement:
+    """An RDF triple. The object is a literal unless it is an `IRI`; with None it is ignored."""
+
+    subject: str | IRI
+    predicate: str | IRI
+    object: IRI | Literal | str | bool | int | float | Decimal | date | time | None
