@@ -1,0 +1,58 @@
+"""Weigh each sentence's guess against its paragraph and its page.
+
+What the other sentences are in serves as the prior. That settles a doubtful sentence, such as a
+headline full of names, while a clear one keeps its language wherever it stands.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from corpusmith.language.guess import Guess, best
+
+_PARAGRAPH_WEIGHT = 0.5
+# The prior of a language that nothing around the sentence is in. Context may count heavily
+# against a language but only lightly for it, because a stray harms a corpus more than a miss.
+_FLOOR_AGAINST = 0.012
+_FLOOR_FOR = 0.25
+_TELLING_WORDS = 5
+_DOUBT_PER_MISSING_WORD = 0.35
+
+
+def in_context(
+    sentences: Sequence[str], guesses: Sequence[Guess], paragraphs: Sequence[int]
+) -> list[tuple[str, float]]:
+    """Return each sentence's language and probability. `paragraphs` numbers its paragraph."""
+    rows = list(zip(guesses, paragraphs, map(_trust, sentences), strict=True))
+    page: defaultdict[str, float] = defaultdict(float)
+    nearby: defaultdict[tuple[int, str], float] = defaultdict(float)
+    for guess, paragraph, trust in rows:
+        for language, probability in guess.items():
+            page[language] += probability * trust
+            nearby[paragraph, language] += probability * trust
+    total = sum(page.values()) + 1
+    answers = []
+    for guess, paragraph, trust in rows:
+        support = {
+            language: max(page[language] - probability * trust, 0) / total
+            + _PARAGRAPH_WEIGHT * min(max(nearby[paragraph, language] - probability * trust, 0), 1)
+            for language, probability in guess.items()
+        }
+        lightly = _posterior(guess, support, _FLOOR_FOR * trust)
+        heavily = _posterior(guess, support, _FLOOR_AGAINST * trust)
+        language, probability = best(lightly)
+        answers.append((language, min(probability, heavily.get(language, 0.0))))
+    return answers
+
+
+def _trust(sentence: str) -> float:
+    """How far a sentence can speak for itself. Names and numbers say little about a language."""
+    if sentence.isupper() or sentence.upper() == sentence.lower():
+        return 1.0
+    telling = sum(word[0].islower() and len(word) > 1 for word in sentence.split()[1:])
+    return _DOUBT_PER_MISSING_WORD ** max(_TELLING_WORDS - 1 - telling, 0)
+
+
+def _posterior(guess: Guess, support: Guess, floor: float) -> Guess:
+    weights = {language: p * (floor + support[language]) for language, p in guess.items()}
+    total = sum(weights.values()) + max(1 - sum(guess.values()), 0) * floor
+    return {language: weight / total for language, weight in weights.items() if weight}

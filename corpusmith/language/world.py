@@ -1,0 +1,100 @@
+"""py3langid's model of 140 languages, scoring a batch of sentences at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+from corpusmith.language.codes import language_code
+
+Matrix = NDArray[np.float32]
+
+_LONGEST_FEATURE = 6
+# py3langid's own probabilities are too modest: this factor fits the training sentences best.
+_SHARPNESS = 1.75
+
+
+@dataclass(frozen=True)
+class Bags:
+    """Weighted features of several sentences. Sentence `n` has `bounds[n]` to `bounds[n + 1]`."""
+
+    features: NDArray[np.intp]
+    weights: Matrix
+    bounds: NDArray[np.intp]
+
+    @classmethod
+    def count(cls, rows: NDArray[np.intp], features: NDArray[np.intp], size: int) -> "Bags":
+        """Weigh each feature of each of `size` rows by log(1 + its count)."""
+        pairs, counts = np.unique(rows << 24 | features, return_counts=True)
+        bounds = np.searchsorted(pairs >> 24, np.arange(size + 1))
+        return cls(pairs & 0xFFFFFF, np.log1p(counts, dtype=np.float32), bounds)
+
+    def __matmul__(self, table: NDArray[np.floating]) -> Matrix:
+        bounds = self.bounds.tolist()
+        products = np.empty((len(bounds) - 1, table.shape[1]), np.float32)
+        for row, product in enumerate(products):
+            span = slice(bounds[row], bounds[row + 1])
+            product[:] = self.weights[span] @ table.take(self.features[span], axis=0)
+        return products
+
+    def rows(self) -> NDArray[np.intp]:
+        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+
+    def totals(self) -> Matrix:
+        totals = np.bincount(self.rows(), self.weights, len(self.bounds) - 1)
+        return np.maximum(totals, 1).astype(np.float32)
+
+
+class WorldModel:
+    def __init__(self) -> None:
+        model = LanguageIdentifier.from_model_file(MODEL_FILE)
+        self._moves = np.frombuffer(model.tk_nextmove, model.tk_nextmove.typecode)
+        self._row_starts = np.array(model.tk_row, np.uint32) << 8
+        self._feature_at = np.array(model.tk_output, np.intp)
+        self.log_likelihoods: Matrix = model.nb_ptc.astype(np.float32)
+        self._log_priors = model.nb_pc
+        self.column_languages = [language_code(label) for label in model.nb_classes]
+        self.languages = list(dict.fromkeys(self.column_languages))
+        # A language that is written in two scripts has two columns.
+        self._merge = np.equal.outer(self.column_languages, self.languages).astype(np.float32)
+
+    def bags(self, sentences: Sequence[str]) -> Bags:
+        """Run py3langid's automaton at every byte at once.
+
+        Its state depends only on the last few bytes, so a few steps from the start reach it.
+        """
+        encoded = [(s.lower() if s.isupper() else s).encode(errors="replace") for s in sentences]
+        gap = b"\xff" * _LONGEST_FEATURE
+        data = np.frombuffer(gap + gap.join(encoded) + gap, np.uint8)
+        size = len(data) - _LONGEST_FEATURE
+        states = np.zeros(size, np.uint32)
+        for step in range(1, _LONGEST_FEATURE + 1):
+            states = self._moves.take(self._row_starts.take(states) + data[step : step + size])
+        features = self._feature_at.take(states)
+        rows = np.repeat(np.arange(len(encoded)), [len(text) + len(gap) for text in encoded])
+        found = np.flatnonzero(features >= 0)
+        return Bags.count(rows[found], features[found], len(encoded))
+
+    def scores(self, bags: Bags) -> Matrix:
+        scores: Matrix = bags @ self.log_likelihoods + self._log_priors
+        return scores
+
+    def probabilities(self, sentences: Sequence[str], scores: Matrix) -> Matrix:
+        """As in py3langid, the temperature grows with the root of the sentence's length."""
+        lengths = np.array([len(s.encode(errors="replace")) or 1 for s in sentences], np.float32)
+        scale: Matrix = np.divide(_SHARPNESS, np.sqrt(lengths))
+        return softmax(scores * scale[:, None]) @ self._merge
+
+
+@cache
+def world_model() -> WorldModel:
+    return WorldModel()
+
+
+def softmax(scores: Matrix) -> Matrix:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    probabilities: Matrix = odds / odds.sum(axis=1, keepdims=True)
+    return probabilities

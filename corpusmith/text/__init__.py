@@ -1,0 +1,1 @@
+"""The text stages, as pure functions: normalize, split and filter."""

@@ -1,0 +1,173 @@
+"""The sentence filter: a table of named rules, each of which finds one kind of fault."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, Protocol, Self
+
+import regex
+
+from corpusmith.errors import CorpusError, suggest
+
+if TYPE_CHECKING:
+    from scrapy.settings import BaseSettings
+
+_NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}]+")
+_ASCII_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
+# Han and kana, then the scripts of Thai, Lao, Tibetan, Burmese and Khmer.
+_IDEOGRAPHS = re.compile("[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]")
+_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff]")
+_ADDRESS = re.compile(
+    r"://|\bwww\.\w|(?<=\w)@[\w-]{1,63}\.\w|(?<=\w)\.(?:com|org|net|info|[a-z]{2})/\w"
+)
+_CODE_MARK = re.compile(r"[][{}<&=|_$]|\(\)|\);")
+_CODE = re.compile(
+    r"[{}]|</?[a-zA-Z][^<>]{0,80}>|\[/?(?:url|img|quote|b|i|code)\b[^]]{0,80}\]|&#?\w{2,7};"
+    r"|[=!]==?\s.{0,80}[;)]$|\w\(\)|\w\([^()]{0,80}\);$|=>|&&|\|\||\w=[\"']|\$\(|\w_\w+ ?[=(]"
+)
+_SEPARATOR = re.compile(r"[|•]|\s[·»›>/]\s")
+_GARBLED = re.compile("[\ufffd\ud800-\udfff\x80-\x9f]|[ÃÂ][\xa1-\xbf]|â€|ï¿½|\\?{2}\\w+\\?+\\w")
+_LONG_RUN = re.compile(r"([^\d\s])\1{9}")
+_FINAL_MARKS = tuple(".!?…。！？؟۔।॥።։\"'”“»«)")
+
+
+class SentenceFilter(Protocol):
+    def fault(self, sentence: str) -> str | None:
+        """Name the reason to drop this sentence, if there is one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """What the rules need to know about a sentence, measured once."""
+
+    text: str
+    tokens: list[str]
+    letters: int
+    words: float
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        tokens = text.split()
+        if text.isascii():
+            letters = len(text.encode().translate(None, _ASCII_NOT_LETTERS))
+            return cls(text, tokens, letters, len(tokens))
+        return cls(text, tokens, len(_NOT_LETTERS.sub("", text)), count_words(text))
+
+
+def count_words(text: str) -> float:
+    """Count words, estimating them in scripts that are written without spaces."""
+    words = text.count(" ") + 1.0
+    if not text.isascii() and max(text) >= "\u0e00":
+        words += len(_IDEOGRAPHS.findall(text)) / 2 + len(_UNSPACED.findall(text)) / 5
+        words += text.count("፡")
+    return words
+
+
+def _is_short(shape: Shape, limit: float) -> bool:
+    # Long words and a final stop are evidence of a sentence too, as in "Kommen Sie herein."
+    return shape.words + shape.letters / 25 + shape.text.endswith(_FINAL_MARKS) / 2 < limit
+
+
+def _is_menu(shape: Shape, limit: float) -> bool:
+    if shape.text.endswith(_FINAL_MARKS):
+        return shape.text.count("|") >= limit
+    return "|" in shape.text or len(_SEPARATOR.findall(shape.text)) >= limit
+
+
+def _is_title(shape: Shape, limit: float) -> bool:
+    if shape.text.endswith(_FINAL_MARKS):
+        return False
+    words = [token for token in shape.tokens if token[0].isalpha() and len(token) > 1]
+    return sum(word[0].isupper() for word in words) > limit * len(words)
+
+
+def _has_address(shape: Shape, limit: float) -> bool:
+    text = shape.text
+    return ("/" in text or "@" in text or "www." in text) and bool(_ADDRESS.search(text))
+
+
+def _has_code(shape: Shape, limit: float) -> bool:
+    return bool(_CODE_MARK.search(shape.text) and _CODE.search(shape.text))
+
+
+def _is_garbled(shape: Shape, limit: float) -> bool:
+    text = shape.text
+    return ("??" in text or not text.isascii()) and bool(_GARBLED.search(text))
+
+
+def _repeats(shape: Shape, limit: float) -> bool:
+    tokens = shape.tokens
+    if len(tokens) >= 4 and len(set(shape.text.lower().split())) < limit * len(tokens):
+        return True
+    core = shape.text.rstrip("。.!?！？")
+    periodic = 0 < (core + core).find(core, 1) <= len(core) / 4
+    return periodic or bool(_LONG_RUN.search(shape.text))
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`broken(shape, limit)` tells whether a sentence has the fault."""
+
+    broken: Callable[[Shape, float], object]
+    limit: float = 0
+
+
+RULES: Mapping[str, Rule] = {
+    "too_long": Rule(lambda shape, limit: len(shape.text) > limit, 1000),
+    "garbled": Rule(_is_garbled),
+    "too_short": Rule(_is_short, 4),
+    "address": Rule(_has_address),
+    "code": Rule(_has_code),
+    "few_letters": Rule(
+        lambda shape, limit: shape.letters < limit * (len(shape.text) - len(shape.tokens) + 1), 0.55
+    ),
+    "menu": Rule(_is_menu, 2),
+    "title": Rule(_is_title, 0.8),
+    "repetition": Rule(_repeats, 0.4),
+}
+
+
+class RuleFilter:
+    """Drops a sentence under the name of the first rule that it breaks.
+
+    `changes` maps a rule's name to a new limit or to None, which turns the rule off. It maps a
+    new name to a regular expression that no sentence may contain.
+    """
+
+    def __init__(self, changes: Mapping[str, Any] | None = None) -> None:
+        rules = dict(RULES)
+        for name, change in (changes or {}).items():
+            if isinstance(change, str):
+                rules[name] = Rule(partial(_contains, _compile(name, change)))
+            elif name not in RULES:
+                raise CorpusError(f"CORPUS_SENTENCE_RULES: no rule {name!r}.{suggest(name, RULES)}")
+            elif change is None or change is False:
+                del rules[name]
+            elif isinstance(change, int | float):
+                rules[name] = Rule(RULES[name].broken, change)
+            else:
+                raise CorpusError(f"CORPUS_SENTENCE_RULES: {name} takes a number or null.")
+        self.rules = rules
+
+    @classmethod
+    def from_settings(cls, settings: "BaseSettings") -> Self:
+        return cls(settings.getdict("CORPUS_SENTENCE_RULES"))
+
+    def fault(self, sentence: str) -> str | None:
+        shape = Shape.of(sentence)
+        for name, rule in self.rules.items():
+            if rule.broken(shape, rule.limit):
+                return name
+        return None
+
+
+def _compile(name: str, pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern)
+    except re.error as error:
+        raise CorpusError(f"CORPUS_SENTENCE_RULES: {name} is a bad pattern: {error}.") from None
+
+
+def _contains(pattern: re.Pattern[str], shape: Shape, limit: float) -> bool:
+    return bool(pattern.search(shape.text))
