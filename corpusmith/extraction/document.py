@@ -1,0 +1,88 @@
+"""One parse of a page, for its title, links, robots directives and main text."""
+
+import re
+from functools import cached_property
+
+from scrapy.http import TextResponse
+from selectolax.lexbor import LexborHTMLParser
+
+from corpusmith.errors import CorpusError
+from corpusmith.extraction.main_text import main_text
+from corpusmith.frontier.urls import resolve
+
+DEEPEST = 5000
+_NESTING_TAG = re.compile(r"<(/?)(?:div|section|article|blockquote|center|ul|ol|dl|table)\b", re.I)
+_REFRESH = re.compile(r"[\d.\s]*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
+
+
+class Document:
+    def __init__(self, response: TextResponse) -> None:
+        html = response.text
+        _refuse_deep_nesting(html)
+        self._encoding = response.encoding
+        self.tree = tree = LexborHTMLParser(html)
+        self.title = next(
+            (_text(n.text()) for n in tree.tags("title") if _is_of_page(n.parent)), ""
+        )
+        base = tree.css_first("base[href]")
+        self.base = (base and resolve(base.attrs.sget("href"), response.url)) or response.url
+        self._metas = [(node.attributes, node.parent) for node in tree.tags("meta")]
+
+    def meta(self, *names: str) -> list[str]:
+        return [
+            attributes.get("content") or ""
+            for attributes, _ in self._metas
+            if (attributes.get("name") or "").strip().lower() in names
+        ]
+
+    def links(self) -> list[str]:
+        """Call this before `text`, which removes parts of the tree."""
+        tree = self.tree
+        found = [node.attrs.get("href") for node in tree.css("a, area, link[rel~=next i]")]
+        found += [node.attrs.get("src") for node in tree.tags("frame")]
+        for attributes, parent in self._metas:
+            refreshes = (attributes.get("http-equiv") or "").lower() == "refresh"
+            match = refreshes and _REFRESH.match(attributes.get("content") or "")
+            if match and not (parent and parent.tag == "noscript"):
+                found.append(match[1])
+        links = (self.resolve(href) for href in dict.fromkeys(found) if href and href[0] != "#")
+        return [link for link in dict.fromkeys(links) if link]
+
+    def resolve(self, href: str) -> str | None:
+        return resolve(href, self.base, self._encoding)
+
+    @cached_property
+    def heading(self) -> str:
+        node = self.tree.css_first("main h1, article h1") or self.tree.css_first("h1")
+        return _text(node.text()) if node else ""
+
+    @cached_property
+    def text(self) -> str:
+        return main_text(self.tree, self.title)
+
+
+def document_of(response: TextResponse) -> Document:
+    """The parse that all extractors of a response share."""
+    if "document" not in response.meta:
+        response.meta["document"] = Document(response)
+    document: Document = response.meta["document"]
+    return document
+
+
+def _text(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _is_of_page(parent: object) -> bool:
+    return getattr(parent, "tag", None) in ("head", "body")
+
+
+def _refuse_deep_nesting(html: str) -> None:
+    """The parser's time grows with the square of the depth."""
+    if html.count("<") < 2 * DEEPEST:
+        return
+    depth = 0
+    for closing in _NESTING_TAG.findall(html):
+        depth = max(depth - 1, 0) if closing else depth + 1
+        if depth > DEEPEST:
+            raise CorpusError(f"its elements are nested more than {DEEPEST} deep")

@@ -1,0 +1,175 @@
+"""Run a page's extractors, each of which succeeds or fails by itself."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from itemadapter import ItemAdapter, is_item
+from pydantic import BaseModel, ValidationError
+from pydantic_core import to_jsonable_python
+from scrapy.http import HtmlResponse, TextResponse
+
+from corpusmith.errors import describe
+from corpusmith.extraction.document import Document, document_of
+from corpusmith.extraction.fetched import Fetched, media_type
+from corpusmith.extraction.listings import read_listing
+from corpusmith.extraction.loader import Extractor, place_of
+from corpusmith.extraction.screening import directives, is_error_page, opt_out
+from corpusmith.frontier.urls import digest, resolve
+from corpusmith.graph.terms import Terms
+from corpusmith.outputs import Link, NextPage, Statement, Text
+from corpusmith.page import PLAIN_LINK, Lead, Outcome, Page, Record, Status, Triple, Via
+
+
+class Rejection(Exception):
+    def __init__(self, status: Status, reason: str) -> None:
+        self.status, self.reason = status, reason
+
+
+@dataclass
+class Output:
+    texts: list[str] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
+    statements: list[Triple] = field(default_factory=list)
+    links: dict[str, Lead] = field(default_factory=dict)
+
+    def add_link(self, url: str | None, link: Link | NextPage, extractor: str) -> None:
+        if url and isinstance(link, NextPage):
+            self.links[url] = Lead(Via.NEXT_PAGE, extractor)
+        elif url and isinstance(link, Link) and self.links.get(url, PLAIN_LINK) == PLAIN_LINK:
+            self.links[url] = Lead(Via.LINK, link.extractor)
+
+
+@dataclass(frozen=True)
+class Extraction:
+    extractors: Mapping[str, Extractor]
+    text_fields: Sequence[str] = ("text",)
+    agent: str = "corpusmith"
+    largest: int = 0
+
+    def page_of(self, fetched: Fetched) -> Page:
+        page = Page(fetched.url, fetched.crawl_date, http_status=fetched.status)
+        try:
+            if self._fill(page, fetched):
+                page.body = fetched.stored_body()
+        except Exception as error:
+            page.fail(describe(error))
+            page.body = fetched.stored_body()
+        return page
+
+    def _fill(self, page: Page, fetched: Fetched) -> bool:
+        """Return whether the body is worth keeping."""
+        listing = fetched.may_be_listing and read_listing(fetched.url, fetched.body, self.largest)
+        if isinstance(listing, dict):
+            page.outcome, page.reason, page.links = Outcome.LISTING, "a sitemap or a feed", listing
+            if fetched.routing.by_fallback or fetched.routing.links_only:
+                return False
+        if (response := fetched.response()) is None:
+            page.status = Status.SKIPPED
+            page.reason = f"its media type is {media_type(fetched.headers) or 'not HTML'}"
+            return False
+        document = document_of(response) if isinstance(response, HtmlResponse) else None
+        tags = (value for name, value in fetched.headers if name.lower() == "x-robots-tag")
+        robots = directives(tags, document, self.agent)
+        follow = fetched.wants_links and not robots & {"nofollow", "none"}
+        if document:
+            page.title = document.title
+            page.links |= dict.fromkeys(document.links() if follow else (), PLAIN_LINK)
+        if word := opt_out(robots):
+            page.status, page.reason = Status.SKIPPED, f"it opts out with {word}"
+            return False
+        if document and is_error_page(document):
+            page.status, page.reason = Status.SKIPPED, "it is an error page sent as 200"
+        elif fetched.routing.extractors:
+            self._run_all(page, fetched, response, document, follow)
+        elif not fetched.routing.links_only:
+            page.status, page.reason = Status.UNROUTED, fetched.routing.why
+        return True
+
+    def _run_all(
+        self,
+        page: Page,
+        fetched: Fetched,
+        response: TextResponse,
+        document: Document | None,
+        follow: bool,
+    ) -> None:
+        texts, reasons = [], []
+        for name in fetched.routing.extractors:
+            terms = Terms(
+                document.base if document else page.url, digest(fetched.identity + name).hex()
+            )
+            try:
+                output = self._run(name, response, document, terms)
+            except Rejection as rejection:
+                page.results[name] = rejection.status
+                reasons.append(f"{name}: {rejection.reason}")
+            else:
+                page.results[name] = Status.EXTRACTED
+                texts += output.texts
+                page.records += output.records
+                page.statements += output.statements
+                page.links |= output.links if follow else {}
+        page.extractor, page.text = ",".join(page.results), "\n".join(texts)
+        page.reason = "; ".join(reasons)
+        if Status.EXTRACTED not in page.results.values():
+            page.status = next(iter(page.results.values()))
+
+    def _run(
+        self, name: str, response: TextResponse, document: Document | None, terms: Terms
+    ) -> Output:
+        if (extractor := self.extractors.get(name)) is None:
+            raise Rejection(Status.FAILED, "there is no such extractor")
+        output = Output()
+        try:
+            for selector in extractor.requires:
+                if not response.css(selector):
+                    raise Rejection(Status.UNKNOWN_SCHEMA, f"nothing matches {selector!r}")
+            for item in _items(extractor.extract(response)):
+                if isinstance(item, Text):
+                    output.texts.append(item.text or "")
+                elif isinstance(item, Statement):
+                    if _has_value(item):
+                        output.statements.append(Triple(name, *terms.of(item)))
+                elif isinstance(item, Link | NextPage):
+                    resolver = document.resolve if document else partial(resolve, base=response.url)
+                    output.add_link(resolver(item.url) if item.url else None, item, name)
+                else:
+                    output.records.append(Record(name, _validated(item, extractor.schema)))
+                    output.texts += output.records[-1].texts(self.text_fields)
+        except Rejection:
+            raise
+        except (Exception, SystemExit) as error:
+            place = Path(place_of(error, extractor.file)).name
+            raise Rejection(Status.FAILED, f"{describe(error)} ({place})") from None
+        return output
+
+
+def _has_value(statement: Statement) -> bool:
+    return getattr(statement.object, "value", statement.object) is not None
+
+
+def _items(result: Any) -> Iterator[Any]:
+    several = isinstance(result, Iterable) and not isinstance(result, str) and not is_item(result)
+    return (item for item in (result if several else [result]) if item is not None)
+
+
+def _validated(item: Any, schema: type[BaseModel] | None) -> dict[str, Any]:
+    if not is_item(item):
+        raise TypeError(
+            f"it yielded a {type(item).__name__}, which is no record, link or statement"
+        )
+    data: Any = item if schema and isinstance(item, schema) else ItemAdapter(item).asdict()
+    if schema:
+        try:
+            data = schema.model_validate(data).model_dump(mode="json")
+        except ValidationError as error:
+            faults = (
+                f"{'.'.join(map(str, e['loc'])) or 'record'}: {e['msg']}"
+                for e in error.errors()[:5]
+            )
+            raise Rejection(Status.INVALID, ", ".join(faults)) from None
+    plain: dict[str, Any] = to_jsonable_python(data, inf_nan_mode="null", fallback=str)
+    return plain

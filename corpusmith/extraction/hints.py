@@ -1,0 +1,82 @@
+"""What a container's tag, class names, id and role say about it, as bits of an integer."""
+
+import re
+from functools import lru_cache
+
+_WORD_GROUPS = {
+    "content": "content main body text story article entry prose rich richtext wysiwyg markdown"
+    " articlebody inhalt paragraph editor copy",
+    "post": "post posts message messages postbody thread topic reply answer answers question"
+    " discussion forum bb cooked beitrag postcontent",
+    "comment": "comment comments commentlist kommentar kommentare commentaire commentaires"
+    " comentario comentarios commenti disqus reactions",
+    "respond": "respond form login signin register search input",
+    "navigation": "nav navbar navigation menu submenu breadcrumb breadcrumbs pagination pager toc"
+    " tabs dropdown skip toolbar",
+    "header": "header masthead banner top head topbar",
+    "footer": "footer foot copyright contentinfo legal bottom colophon disclaimer disclosure",
+    "sidebar": "sidebar aside side rail complementary secondary widget widgets",
+    "related": "related recommended recommendations popular trending latest recent more teaser"
+    " similar next prev previous outbrain taboola",
+    "promotion": "ad ads advert advertisement promo sponsor sponsored newsletter subscribe"
+    " subscription signup cta paywall donate",
+    "social": "share sharing social follow like likes vote rating",
+    "byline": "author byline bio meta metadata date time timestamp tags tag category categories"
+    " user username profile avatar info",
+    "signature": "signature sig signatur",
+    "caption": "caption credit credits figure image img photo gallery video media slider carousel",
+    "quotation": "quote blockquote pullquote tweet twitter embed testimonial testimonials",
+    "lead": "lead intro summary subtitle standfirst dek excerpt description abstract",
+    "title": "title headline heading",
+    "card": "card item tile grid list product",
+    "question": "faq faqs accordion collapse panel",
+    "review": "review reviews",
+    "note": "note notes footnote footnotes reference references notice alert",
+    "overlay": "modal popup overlay dialog alertdialog tooltip drawer hidden",
+    "consent": "consent gdpr cookie cookies cookiebanner cookiebar cookieconsent cookienotice"
+    " cookiebot cmpbox cmplz onetrust didomi usercentrics borlabs truste nojs noscript browsehappy",
+}
+_TAG_GROUPS = {
+    "<p>": "p",
+    "<h1>": "h1",
+    "<h2-6>": "h2 h3 h4 h5 h6",
+    "<li>": "li dd dt",
+    "<td>": "td th",
+    "<pre>": "pre",
+    "<blockquote>": "blockquote",
+    "<figure>": "figure figcaption",
+    "<article>": "article",
+    "<main>": "main",
+    "<section>": "section",
+    "<nav>": "nav menu",
+    "<header>": "header",
+    "<footer>": "footer address",
+    "<aside>": "aside",
+    "<form>": "form fieldset",
+    "<dialog>": "dialog",
+}
+HINT_NAMES = (*_WORD_GROUPS, *_TAG_GROUPS, "hidden")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# These class names tell the state or the topic of a post, not what the element is.
+_STATE_CLASS = re.compile(r"\b(?:tag|category|has|with|no(?![-_]?js))[-_]\S+")
+
+
+def mask(*names: str) -> int:
+    return sum(1 << HINT_NAMES.index(name) for name in names)
+
+
+def _by_word(groups: dict[str, str]) -> dict[str, int]:
+    return {word: mask(name) for name, words in groups.items() for word in words.split()}
+
+
+_WORDS, _TAGS = _by_word(_WORD_GROUPS), _by_word(_TAG_GROUPS)
+HIDDEN, CONSENT, LANDMARK = mask("hidden"), mask("consent"), mask("<main>", "<article>")
+
+
+@lru_cache(maxsize=20_000)
+def hints_of(tag: str, names: str) -> int:
+    hints = _TAGS.get(tag, 0)
+    words = _STATE_CLASS.sub("", names[:300]).replace("no-js", "nojs")
+    for word in _WORD.findall(f"{tag} {words}" if "-" in tag else words):
+        hints |= _WORDS.get(word.lower(), 0)
+    return hints

@@ -1,0 +1,79 @@
+"""Sitemaps and feeds, as lists of links."""
+
+import re
+from calendar import timegm
+from contextlib import suppress
+from io import BytesIO
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import ParseError, iterparse
+from scrapy.utils.gz import gunzip
+from scrapy.utils.sitemap import Sitemap
+
+from corpusmith.dates import parse_date
+from corpusmith.errors import CorpusError
+from corpusmith.frontier.urls import resolve
+from corpusmith.page import Lead, Via
+
+_ROOT = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF|html)[\s>]")
+_URL_LIST = re.compile(rb"\s*https?://\S+\s*(?:\n|$)")
+
+
+def read_listing(url: str, body: bytes, largest: int) -> dict[str, Lead] | None:
+    """Return the links of a sitemap or a feed, or None if the body is neither."""
+    if body.startswith(b"\x1f\x8b"):
+        try:
+            body = gunzip(body, max_size=largest)
+        except ValueError:
+            raise CorpusError(f"it is larger than {largest} bytes when unpacked") from None
+    body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if _URL_LIST.match(body):
+        entries = [(line, Lead()) for line in body.decode(errors="replace").split()]
+    elif not (root := _ROOT.search(body[:20_000])) or root[1] == b"html":
+        return None
+    else:
+        _refuse_entities(body)
+        is_sitemap = root[1] in (b"urlset", b"sitemapindex")
+        entries = _sitemap_entries(body) if is_sitemap else _feed_entries(url, body)
+    return {link: lead for href, lead in entries if (link := resolve(href, url))}
+
+
+def _refuse_entities(body: bytes) -> None:
+    """Entities are declared before the root element, so reading that far is enough."""
+    try:
+        next(iterparse(BytesIO(body), events=("start",)))
+    except DefusedXmlException:
+        raise CorpusError("it declares XML entities") from None
+    except (ParseError, ValueError, LookupError):
+        # The lenient parsers may still read what this strict one cannot.
+        if b"<!ENTITY" in body:
+            raise CorpusError("it declares XML entities") from None
+
+
+def _sitemap_entries(body: bytes) -> list[tuple[str, Lead]]:
+    sitemap = Sitemap(body)
+    via = Via.SITEMAP if sitemap.type == "sitemapindex" else Via.LINK
+    return [
+        (entry["loc"], Lead(via, modified=_timestamp(entry.get("lastmod")))) for entry in sitemap
+    ]
+
+
+def _timestamp(text: str | None) -> float | None:
+    with suppress(CorpusError, OverflowError):
+        return parse_date(text).timestamp() if text else None
+    return None
+
+
+def _feed_entries(url: str, body: bytes) -> list[tuple[str, Lead]]:
+    import feedparser
+
+    # Given bytes, feedparser would first try them as the name of a file.
+    feed = feedparser.parse(
+        BytesIO(body), response_headers={"content-location": url}, sanitize_html=False
+    )
+    entries = []
+    for entry in feed.entries:
+        date = dict(entry).get("updated_parsed") or entry.get("published_parsed")
+        if link := entry.get("link"):
+            entries.append((link, Lead(modified=timegm(date) if date else None)))
+    return entries

@@ -1,0 +1,118 @@
+"""Choose the blocks that are a page's main text, reader comments included."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from io import BytesIO
+
+import numpy as np
+from numpy.typing import NDArray
+from selectolax.lexbor import LexborHTMLParser
+
+from corpusmith.extraction.blocks import cut_into_blocks
+from corpusmith.extraction.features import Blocks, Column, as_matrix
+from corpusmith.extraction.hints import CONSENT, HIDDEN, mask
+
+Matrix = NDArray[np.float32]
+Choice = NDArray[np.bool_]
+
+_THRESHOLD = 0.5
+_PLAIN_PAGE_STYLES = 14
+_FURNITURE = mask(
+    "<nav>", "<footer>", "<aside>", "<dialog>", "navigation", "footer", "sidebar", "related"
+) | mask("promotion", "social", "overlay")
+_BESIDE_A_COMMENT = mask("<h2-6>", "<header>", "<footer>", "respond", "byline", "header", "title")
+
+
+@dataclass(frozen=True)
+class Network:
+    """One hidden layer of rectified units and a logistic output."""
+
+    hidden: Matrix
+    hidden_bias: Matrix
+    output: Matrix
+    output_bias: Matrix
+
+    def score(self, features: Matrix) -> Column:
+        logits = np.maximum(features @ self.hidden + self.hidden_bias, 0) @ self.output
+        scores: Column = 0.5 + 0.5 * np.tanh((logits + self.output_bias) / 2)
+        return scores
+
+
+@dataclass(frozen=True)
+class BlockClassifier:
+    """Scores each block, then scores it again knowing the scores around it."""
+
+    first: Network
+    second: Network
+
+    def score(self, blocks: Blocks) -> Column:
+        features = first_features(blocks)
+        return self.second.score(second_features(blocks, features, self.first.score(features)))
+
+
+def first_features(blocks: Blocks) -> Matrix:
+    return np.hstack([as_matrix(blocks.describe()), blocks.hint_matrix()])
+
+
+def second_features(blocks: Blocks, features: Matrix, scores: Column) -> Matrix:
+    return np.hstack([features, as_matrix(blocks.describe_scores(scores))])
+
+
+@cache
+def bundled_classifier() -> BlockClassifier:
+    arrays = np.load(BytesIO((files(__package__) / "main_text.npz").read_bytes()))
+    first, second = (
+        Network(*(arrays[f"{stage}.{name}"] for name in Network.__annotations__))
+        for stage in ("first", "second")
+    )
+    return BlockClassifier(first, second)
+
+
+def main_text(tree: LexborHTMLParser, title: str) -> str:
+    """Return the main text with one block a line."""
+    layout = cut_into_blocks(tree)
+    if not layout.texts:
+        return ""
+    blocks = Blocks(layout, title)
+    return choose(blocks, bundled_classifier().score(blocks))
+
+
+def choose(blocks: Blocks, scores: Column) -> str:
+    """Join the blocks that the scores and the rules for comments and plain pages select."""
+    allowed = ~barred(blocks)
+    chosen = ((scores >= _THRESHOLD) | comments(blocks)) & allowed
+    # The training pages are all elaborate, so the scores mean little on a hand-written one.
+    if blocks.styles.max() < _PLAIN_PAGE_STYLES or not blocks.prose[chosen].any():
+        chosen |= _running_text(blocks) & allowed
+    return "\n".join(blocks.texts[index] for index in np.flatnonzero(chosen))
+
+
+def barred(blocks: Blocks) -> Choice:
+    """Consent dialogs and hidden text, unless the whole page is wrapped in such a container."""
+    consent: Choice = blocks.all_hints & CONSENT > 0
+    if consent.all() and blocks.styles.max() > 2:
+        consent = blocks.local_hints & CONSENT > 0
+    hidden = blocks.local_hints if blocks.styles.max() >= _PLAIN_PAGE_STYLES else blocks.all_hints
+    unseen: Choice = hidden & HIDDEN > 0
+    return consent | unseen
+
+
+def comments(blocks: Blocks) -> Choice:
+    """The running text of reader comments, which the training labels mostly leave out."""
+    beside = blocks.own_hints & _BESIDE_A_COMMENT > 0
+    apart = blocks.local_hints & mask("<form>", "<nav>", "<aside>", "signature") > 0
+    found: Choice = (blocks.local_hints & mask("comment") > 0) & ~beside & ~apart
+    return found & _reads_as_text(blocks)
+
+
+def _running_text(blocks: Blocks) -> Choice:
+    outside: Choice = blocks.local_hints & _FURNITURE == 0
+    landmarks: Choice = blocks.all_hints & mask("<nav>", "<footer>") == 0
+    return outside & landmarks & _reads_as_text(blocks)
+
+
+def _reads_as_text(blocks: Blocks) -> Choice:
+    long_enough = blocks.size >= np.where(blocks.ends_sentence, 12, 30)
+    text: Choice = long_enough & (blocks.link_density < np.where(blocks.ends_sentence, 0.8, 0.3))
+    return text

@@ -1,0 +1,111 @@
+"""Choose a page's extractors by its URL and crawl date."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from corpusmith.config import Config, Entity, Route
+from corpusmith.errors import CorpusError, suggest
+from corpusmith.extraction.loader import Extractor
+from corpusmith.frontier.sites import Sites
+
+_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^]\\])*\]|\{[\d,]*\}|.", re.S)
+_CHANGES_THE_RULES = re.compile(r"\(\?[aiLmsux#-]|\\[xuUN0-9]")
+
+
+@dataclass(frozen=True, slots=True)
+class Routing:
+    extractors: tuple[str, ...]
+    why: str
+    by_fallback: bool = False
+    links_only: bool = False
+
+
+class Router:
+    def __init__(
+        self, config: Config, extractors: Mapping[str, Extractor], origin: str = "config"
+    ) -> None:
+        for place, name in _named_extractors(config):
+            if name not in extractors:
+                hint = suggest(name, extractors) or f" There are: {', '.join(sorted(extractors))}."
+                raise CorpusError(f"{origin}, {place}: there is no extractor {name!r}.{hint}")
+        self.sites = Sites(config.sites)
+        self._fallback = config.fallback
+        routes = [(f"routes[{n}]", route) for n, route in enumerate(config.routes)]
+        routes += [(f"URLS of {e.file}", e.claim) for e in extractors.values() if e.claim]
+        self._renders = any(route.render for _, route in routes)
+        self._patterns = [
+            (required_text(regex), re.compile(regex), place, route)
+            for place, route in routes
+            for regex in route.regexes
+        ]
+
+    def route(self, url: str, date: datetime, wanted: str | None = None) -> Routing:
+        if wanted:
+            return Routing((wanted,), "its link named it")
+        if pattern := self.sites.pattern(url):
+            if not isinstance(pattern, Entity):
+                return Routing((), f"it matches the source {pattern.pattern}", links_only=True)
+            if pattern.extractors:
+                names = tuple(dict.fromkeys(pattern.extractors))
+                return Routing(names, f"it matches the entity {pattern.pattern}")
+        passed = ""
+        for place, regex, route in self._matches(url):
+            for period in route.extractors:
+                if period.covers(date):
+                    return Routing((period.name,), f"{place} matches with {regex}{passed}")
+            passed += f"; {place} matches, but not on {date:%F}"
+        if self._fallback:
+            return Routing((self._fallback,), f"it is the fallback{passed}", by_fallback=True)
+        return Routing((), f"no route takes it and there is no fallback{passed}", by_fallback=True)
+
+    def renderer(self, url: str) -> str | None:
+        routes = self._matches(url) if self._renders else ()
+        site = self.sites.site(url)
+        return next((r.render for _, _, r in routes if r.render), site.render if site else None)
+
+    def charset(self, url: str) -> str | None:
+        site = self.sites.site(url)
+        return site.charset if site else None
+
+    def _matches(self, url: str) -> Iterator[tuple[str, str, Route]]:
+        for text, regex, place, route in self._patterns:
+            if text in url and regex.match(url):
+                yield place, regex.pattern, route
+
+
+def _named_extractors(config: Config) -> Iterator[tuple[str, str]]:
+    for r, route in enumerate(config.routes):
+        for e, period in enumerate(route.extractors):
+            yield f"routes[{r}].extractors[{e}].name", period.name
+    for s, site in enumerate(config.sites):
+        for e, entity in enumerate(site.entities):
+            yield from (
+                (f"sites[{s}].entities[{e}].extractors", name) for name in entity.extractors
+            )
+    if config.fallback is not None:
+        yield "fallback", config.fallback
+
+
+def required_text(regex: str) -> str:
+    """The longest plain text that every match contains. Finding it is far cheaper than matching."""
+    if _CHANGES_THE_RULES.search(regex):
+        return ""
+    runs, depth = [""], 0
+    for token in _TOKEN.findall(regex):
+        depth += (token == "(") - (token == ")")
+        if depth == 0 and token == "|":
+            return ""
+        plain = (
+            token not in ".^$*+?{}()"
+            if len(token) == 1
+            else token[0] == "\\" and not token[1].isalnum()
+        )
+        if depth == 0 and plain:
+            runs[-1] += token[-1]
+        else:
+            if token[0] in "*?{":
+                runs[-1] = runs[-1][:-1]
+            runs.append("")
+    return max(runs, key=len)

@@ -1,0 +1,95 @@
+"""Try the extractors on one page, in this process, and save the result as a fixture."""
+
+import json
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Self
+
+from scrapy.settings import BaseSettings
+
+from corpusmith.crawl.job import Job
+from corpusmith.dates import iso, parse_date
+from corpusmith.errors import CorpusError, suggest
+from corpusmith.extraction.extract import Extraction
+from corpusmith.extraction.fetched import Fetched
+from corpusmith.extraction.loader import load_extractors
+from corpusmith.extraction.router import Router
+from corpusmith.frontier.urls import digest
+from corpusmith.page import PLAIN_LINK
+from corpusmith.settings import agent_of
+
+
+@dataclass(frozen=True)
+class SavedPage:
+    url: str
+    date: datetime
+    content_type: str
+    body: bytes
+    extractor: str | None = None
+    """The one to use, whatever the routes say."""
+
+    def save(self, folder: Path, output: dict[str, Any]) -> Path:
+        """Write NAME.html with the body and NAME.json with all else, and return the latter."""
+        words = "-".join(re.findall(r"\w+", self.url.partition("//")[2]))[:60]
+        path = folder / f"{words}-{self.date:%Y%m%d}-{digest(self.url).hex()[:6]}.json"
+        folder.mkdir(parents=True, exist_ok=True)
+        path.with_suffix(".html").write_bytes(self.body)
+        fixture = {
+            "url": self.url,
+            "date": iso(self.date),
+            "content_type": self.content_type,
+            "extractor": self.extractor,
+            "output": output,
+        }
+        path.write_text(json.dumps(fixture, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+        return path
+
+    @classmethod
+    def load(cls, path: Path) -> tuple[Self, dict[str, Any]]:
+        fixture = json.loads(path.read_bytes())
+        body = path.with_suffix(".html").read_bytes()
+        return cls(
+            fixture["url"],
+            parse_date(fixture["date"]),
+            fixture["content_type"],
+            body,
+            fixture["extractor"],
+        ), fixture["output"]
+
+
+class Trial:
+    def __init__(self, settings: BaseSettings) -> None:
+        job = Job.resolve(settings, None)
+        self.extractors = load_extractors(
+            job.extractors_folder, settings.getlist("CORPUS_EXTRACTOR_MODULES")
+        )
+        self._router = Router(job.config, self.extractors, str(job.config_path))
+        self._extraction = Extraction(self.extractors, job.config.text_fields, agent_of(settings))
+
+    def run(self, saved: SavedPage) -> tuple[str, dict[str, Any]]:
+        """Return why the page went to its extractors, and what came out."""
+        if saved.extractor and saved.extractor not in self.extractors:
+            raise CorpusError(
+                f"There is no extractor {saved.extractor!r}.{suggest(saved.extractor, self.extractors)}"
+            )
+        routing = self._router.route(saved.url, saved.date, saved.extractor)
+        headers = [("Content-Type", saved.content_type)]
+        charset = self._router.charset(saved.url)
+        page = self._extraction.page_of(
+            Fetched(saved.url, headers, saved.body, saved.date, routing, charset=charset)
+        )
+        return "you named it" if saved.extractor else routing.why, {
+            "extractor": page.extractor,
+            "status": str(page.status),
+            "reason": page.reason,
+            "records": [record.data for record in page.records],
+            "statements": [f"{s} {p} {o} ." for _, s, p, o in page.statements],
+            "links": [
+                {"url": url, "via": str(lead.via), "extractor": lead.extractor}
+                for url, lead in page.links.items()
+                if lead != PLAIN_LINK
+            ],
+            "text": page.text,
+        }

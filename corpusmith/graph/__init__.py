@@ -1,0 +1,1 @@
+"""RDF: statements, their export and SPARQL."""

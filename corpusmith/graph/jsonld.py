@@ -1,0 +1,57 @@
+"""Read JSON-LD as statements, without fetching any context."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import pyoxigraph as ox
+
+from corpusmith.graph.terms import absolute_iri
+from corpusmith.outputs import IRI, Literal, Statement
+
+_SCHEMA_ORG = re.compile(r"https?://(www\.)?schema\.org\b.*", re.I)
+# The part of schema.org's own context that matters on ordinary pages.
+_LINK_PROPERTIES = "contentUrl embedUrl image license logo mainEntityOfPage sameAs thumbnailUrl url"
+_SCHEMA_ORG_CONTEXT = {
+    "@vocab": "https://schema.org/",
+    "schema": "https://schema.org/",
+    "id": "@id",
+    "type": "@type",
+    **{name: {"@type": "@id"} for name in _LINK_PROPERTIES.split()},
+}
+_HOLD_IRIS = {"@id", *_LINK_PROPERTIES.split()}
+
+
+def statements_of(document: Any, base: str, label: str) -> Iterator[Statement]:
+    """`label` keeps this document's blank nodes apart from those of the page's other ones.
+
+    A document that is not valid JSON-LD gives no statements.
+    """
+    text = json.dumps(_offline(document))
+    try:
+        quads = list(ox.parse(text, ox.RdfFormat.JSON_LD, base_iri=absolute_iri(base)))
+    except (SyntaxError, ValueError):
+        return
+    for quad in quads:
+        subject, value = quad.subject, quad.object
+        if isinstance(value, ox.Literal):
+            term: IRI | Literal = Literal(value.value, value.language, value.datatype.value)
+        else:
+            term = _resource(value, label)
+        yield Statement(_resource(subject, label), quad.predicate.value, term)
+
+
+def _resource(node: Any, label: str) -> IRI:
+    return IRI(f"_:{label}.{node.value}" if isinstance(node, ox.BlankNode) else node.value)
+
+
+def _offline(value: Any, key: str = "") -> Any:
+    """Replace schema.org's context by a local one, and leave other remote contexts out."""
+    if isinstance(value, dict):
+        return {name: _offline(item, name) for name, item in value.items() if name != "@import"}
+    if isinstance(value, list):
+        return [_offline(item, key) for item in value]
+    if isinstance(value, str) and key == "@context":
+        return _SCHEMA_ORG_CONTEXT if _SCHEMA_ORG.fullmatch(value.strip()) else {}
+    return absolute_iri(value) if isinstance(value, str) and key in _HOLD_IRIS else value

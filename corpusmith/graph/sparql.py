@@ -1,0 +1,77 @@
+"""SPARQL over the statements and the ontologies, from an index that is kept between queries."""
+
+import logging
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyoxigraph as ox
+from filelock import FileLock
+
+from corpusmith.corpus.tallies import read_tallies
+from corpusmith.errors import CorpusError
+from corpusmith.exports.rows import Selection
+from corpusmith.files import read_bytes
+from corpusmith.frontier.urls import digest
+from corpusmith.graph.ontologies import read_ontology
+from corpusmith.graph.statements import nquads, quads
+from corpusmith.stores import recall
+from corpusmith.stores.base import Store
+
+logger = logging.getLogger(__name__)
+
+Answer = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
+PREFIXES = {
+    "owl": "http://www.w3.org/2002/07/owl#",
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "schema": "https://schema.org/",
+    "xsd": "http://www.w3.org/2001/XMLSchema#",
+}
+
+
+def index_folder(store: Store) -> Path:
+    if (file := Path(store.name).expanduser()).is_file():
+        return Path(f"{file}.graph")
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return cache / "corpusmith" / f"{recall(store, 'identity')}.graph"
+
+
+@contextmanager
+def answer(store: Store, ontologies: Sequence[str], query: str) -> Iterator[Answer]:
+    """The default graph is the union of all pages and ontologies. Each page is also a named graph."""
+    try:
+        ox.Store().query(query, prefixes=PREFIXES)
+    except SyntaxError as error:
+        raise CorpusError(f"The query is not valid SPARQL: {str(error)[:300]}") from None
+    folder = index_folder(store)
+    state = recall(store, "identity"), read_tallies(store)["graph changes"], ox.__version__
+    current = folder / digest(repr((state, [read_bytes(path) for path in ontologies]))).hex()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "lock"):
+            if not current.exists():
+                _build(store, ontologies, current)
+            yield ox.Store.read_only(str(current)).query(query, prefixes=PREFIXES)
+    except BrokenPipeError:
+        raise
+    except (OSError, RuntimeError) as error:
+        raise CorpusError(f"Cannot answer the query: {error}") from None
+
+
+def _build(store: Store, ontologies: Sequence[str], target: Path) -> None:
+    logger.info("Indexing the graph in %s", target.parent)
+    for outdated in filter(Path.is_dir, target.parent.iterdir()):
+        shutil.rmtree(outdated)
+    index = ox.Store(partial := str(target.with_suffix(".partial")))
+    for path in ontologies:
+        index.bulk_extend(read_ontology(path))
+    # Oxigraph's own union would repeat a triple for each page that states it.
+    index.bulk_extend(
+        q for quad in quads(nquads(store, Selection())) for q in (quad, ox.Quad(*quad.triple))
+    )
+    index.flush()
+    del index
+    Path(partial).rename(target)

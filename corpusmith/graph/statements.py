@@ -1,0 +1,45 @@
+"""The stored statements, as RDF."""
+
+from collections.abc import Iterator
+from itertools import groupby, islice
+from typing import IO
+
+import pyoxigraph as ox
+
+from corpusmith.exports.formats import write_lines
+from corpusmith.exports.rows import Selection, graph_of, selected_outputs
+from corpusmith.stores.base import Store
+
+_FORMATS = {
+    "turtle": ox.RdfFormat.TURTLE,
+    "trig": ox.RdfFormat.TRIG,
+    "jsonld": ox.RdfFormat.JSON_LD,
+}
+_PREFIXES = {"schema": "https://schema.org/", "xsd": "http://www.w3.org/2001/XMLSchema#"}
+
+
+def nquads(store: Store, selection: Selection) -> Iterator[str]:
+    for _, group in groupby(selected_outputs(store, selection), lambda pair: pair[0].id):
+        pages, outputs = zip(*group, strict=True)
+        ending = f"<{graph_of(pages[0])}> .\n"
+        lines = "".join(output.statements for output in outputs).split("\n")[:-1]
+        yield from (line[:-1] + ending for line in dict.fromkeys(lines))
+
+
+def quads(lines: Iterator[str]) -> Iterator[ox.Quad]:
+    while batch := "".join(islice(lines, 2000)):
+        yield from ox.parse(batch, ox.RdfFormat.N_QUADS)
+
+
+def write_statements(store: Store, selection: Selection, form: str, file: IO[bytes]) -> None:
+    lines = iter(selection.draw(nquads(store, selection), str))
+    if form == "nquads":
+        write_lines(lines, file)
+    elif form == "turtle":
+        ox.serialize(
+            (quad.triple for quad in quads(lines)), file, _FORMATS[form], prefixes=_PREFIXES
+        )
+    else:
+        ox.serialize(
+            quads(lines), file, _FORMATS[form], prefixes=_PREFIXES if form == "trig" else None
+        )

@@ -1,0 +1,12 @@
+"""A page's main text and reader comments. This is the default fallback."""
+
+from collections.abc import Iterator
+
+from scrapy.http import TextResponse
+
+from corpusmith import Text
+from corpusmith.extraction.document import document_of
+
+
+def extract(response: TextResponse) -> Iterator[Text]:
+    yield Text(document_of(response).text)
