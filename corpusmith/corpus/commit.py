@@ -1,0 +1,213 @@
+"""Commit a batch of pages, with all that they gave, in one transaction."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from corpusmith.corpus.bans import banned
+from corpusmith.corpus.examine import Entry
+from corpusmith.corpus.packing import Content, output_tallies
+from corpusmith.corpus.sentences import SentenceBook
+from corpusmith.corpus.tallies import add_to_tallies
+from corpusmith.corpus.visits import record_rebuild, record_visit, strike_of
+from corpusmith.dates import DAY
+from corpusmith.frontier.leases import confirm_leases
+from corpusmith.frontier.plan import Plan
+from corpusmith.frontier.schedule import Harvest, Offer, Schedule
+from corpusmith.page import Outcome, Purpose, Status
+from corpusmith.stores.base import Store
+from corpusmith.stores.rows import (
+    AttemptRow,
+    BodyRow,
+    ContentRow,
+    Hold,
+    HostRow,
+    OutputRow,
+    PageRow,
+    VisitRow,
+)
+from corpusmith.text.identity import sentence_key
+
+Batch = list[tuple[Entry, PageRow]]
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The settings that a commit depends on."""
+
+    crawler: str = ""
+    languages: Sequence[str] = ()
+    min_probability: float = 0
+    boilerplate_pages: int = 10
+
+
+@dataclass
+class Receipt:
+    statuses: Counter[str] = field(default_factory=Counter)
+    new_sentences: int = 0
+    new_links: int = 0
+    hosts: dict[str, HostRow] = field(default_factory=dict)
+    reordered: set[str] = field(default_factory=set)
+
+
+def commit(store: Store, entries: Sequence[Entry], plan: Plan, terms: Terms) -> Receipt:
+    """Call this in a transaction. It leaves `entries` as they are, so that it can be run again."""
+    tallies = Counter[str]()
+    book = SentenceBook(store, tallies, terms.boilerplate_pages)
+    batch = _rows_of(store, entries, terms.crawler)
+    replacing = [(entry, row) for entry, row in batch if _replaces(entry)]
+    old = {
+        row.id: Content.unpack(row.compressed)
+        for row in store.find(ContentRow, {"id": [row.id for _, row in replacing]})
+    }
+    rebuilt = {row.id for entry, row in replacing if entry.ticket.purpose is Purpose.REBUILD}
+    for entry, row in replacing:
+        if row.id in rebuilt:
+            _retract_outdated(book, entry, row, old.get(row.id), terms)
+    gained = book.add(
+        [(row, e.page.crawl_date.timestamp(), e.sentences) for e, row in replacing], rebuilt
+    )
+    _replace_contents(store, replacing, old, tallies)
+    _replace_outputs(store, replacing, tallies)
+    _write_history(store, batch, gained)
+    schedule = _reschedule(store, batch, gained, plan)
+    add_to_tallies(store, tallies, terms.crawler if store.shared else "")
+    finished = (row for e, row in batch if e.page.outcome not in (Outcome.RETRY, Outcome.DECLINED))
+    statuses = Counter(str(row.status) for row in finished)
+    return Receipt(statuses, gained.total(), schedule.queued, schedule.hosts, schedule.reordered)
+
+
+def _rows_of(store: Store, entries: Sequence[Entry], crawler: str) -> Batch:
+    """Pair entries with their current rows, leaving out those that must not be written."""
+    keys = [entry.ticket.row.key for entry in entries]
+    rows = {row.key: row for row in store.find(PageRow, {"key": keys})}
+    visited = {entry.ticket.row.host for entry in entries if entry.ticket.purpose is Purpose.VISIT}
+    ours = confirm_leases(store, crawler, visited) if store.shared else visited
+    forbidden = banned(store, [entry.page.url for entry in entries])
+    batch: dict[bytes, tuple[Entry, PageRow]] = {}
+    for entry in entries:
+        ticket = entry.ticket
+        row = rows.get(ticket.row.key)
+        if ticket.purpose is Purpose.CAPTURE:
+            if row is None or row.hold == Hold.ORIGINAL:
+                row = replace(ticket.row, id=row.id if row else 0)
+            else:
+                continue
+        elif ticket.purpose is Purpose.VISIT and ticket.row.host not in ours:
+            continue
+        if row and entry.page.url not in forbidden:
+            batch[row.key] = entry, row
+    if new := [row for _, row in batch.values() if not row.id]:
+        for row, number in zip(new, store.reserve_ids(len(new)), strict=True):
+            row.id = number
+    return list(batch.values())
+
+
+def _replaces(entry: Entry) -> bool:
+    """Whether the page's earlier text and output give way. After a failure they stay."""
+    if entry.ticket.purpose is Purpose.REBUILD and entry.page.status in (
+        Status.SKIPPED,
+        Status.UNROUTED,
+    ):
+        return True
+    return bool(entry.content) and entry.page.outcome is Outcome.ANSWERED
+
+
+def _retract_outdated(
+    book: SentenceBook, entry: Entry, row: PageRow, old: Content | None, terms: Terms
+) -> None:
+    """Sentences from earlier versions of the page have no body to be checked against.
+
+    They stay as long as their language and probability are still wanted.
+    """
+    of_this_body = {sentence_key(sentence.text) for sentence in old.sentences} if old else set()
+    outdated = [
+        sentence
+        for sentence in book.of_page(row)
+        if sentence.key not in entry.sentences
+        and (
+            sentence.key in of_this_body
+            or (terms.languages and sentence.language not in terms.languages)
+            or (terms.languages and sentence.probability < terms.min_probability)
+        )
+    ]
+    row.gained = max(row.gained - book.retract(row, outdated), 0)
+
+
+def _replace_contents(
+    store: Store, batch: Batch, old: dict[int, Content], tallies: Counter[str]
+) -> None:
+    for content in old.values():
+        tallies.subtract(content.tallies())
+    for entry, _ in batch:
+        tallies.update(Content("", entry.page.sentences, entry.page.rejected).tallies())
+    store.delete(ContentRow, {"id": [row.id for entry, row in batch if not entry.content]})
+    store.put(
+        [
+            ContentRow(row.id, e.page.crawl_date.timestamp(), e.content)
+            for e, row in batch
+            if e.content
+        ]
+    )
+
+
+def _replace_outputs(store: Store, batch: Batch, tallies: Counter[str]) -> None:
+    results = {row.id: entry.page.results for entry, row in batch}
+    stale = [
+        output
+        for output in store.find(OutputRow, {"page": list(results)})
+        if results[output.page].get(output.extractor, Status.EXTRACTED) == Status.EXTRACTED
+    ]
+    for output in stale:
+        store.delete(OutputRow, {"page": output.page, "extractor": output.extractor})
+    fresh = [replace(output, page=row.id) for entry, row in batch for output in entry.outputs]
+    store.put(fresh)
+    tallies.update(output_tallies(fresh))
+    tallies.subtract(output_tallies(stale))
+    before, after = (
+        {(o.page, o.statements) for o in rows if o.statements} for rows in (stale, fresh)
+    )
+    tallies["graph changes"] += before != after
+
+
+def _write_history(store: Store, batch: Batch, gained: Counter[int]) -> None:
+    bodies, visits, attempts = [], [], []
+    for entry, row in batch:
+        page, date = entry.page, entry.page.crawl_date.timestamp()
+        if entry.ticket.purpose is Purpose.REBUILD:
+            store.delete(AttemptRow, {"page": row.id, "date": date})
+        elif entry.ticket.purpose is Purpose.VISIT and page.outcome is not Outcome.DECLINED:
+            status = row.status if page.outcome is Outcome.UNCHANGED else page.status
+            visits.append(
+                VisitRow(row.id, date, status, page.reason, page.http_status, gained[row.id])
+            )
+        if body := page.body:
+            bodies.append(
+                BodyRow(row.id, date, body.status, json.dumps(body.headers), body.compressed)
+            )
+        attempts += [
+            AttemptRow(row.id, date, n, int(date // DAY), s) for n, s in page.results.items()
+        ]
+    for rows in (bodies, visits, attempts):
+        store.put(rows)
+
+
+def _reschedule(store: Store, batch: Batch, gained: Counter[int], plan: Plan) -> Schedule:
+    schedule, harvests = Schedule(store, plan), []
+    for entry, row in batch:
+        row.gained += gained[row.id]
+        if entry.ticket.purpose is Purpose.VISIT:
+            if entry.page.outcome is not Outcome.DECLINED:
+                gain = gained[row.id] or int(bool(entry.visit and entry.visit.new_records))
+                harvests.append(Harvest(row.host, row.lane, gain, 0 if gain else strike_of(entry)))
+            record_visit(row, entry, plan)
+        else:
+            record_rebuild(row, entry, plan)
+    schedule.save([row for _, row in batch])
+    live = [(entry, row) for entry, row in batch if row.capture_of is None]
+    schedule.offer([Offer(row, entry.page.links, entry.verdict) for entry, row in live])
+    schedule.record(harvests)
+    schedule.credit([row for entry, row in live if entry.verdict.fruitful])
+    schedule.finish()
+    return schedule

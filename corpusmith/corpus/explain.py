@@ -1,0 +1,129 @@
+"""Why a page or a sentence is in the corpus, or is not."""
+
+from collections.abc import Iterator
+
+from corpusmith.corpus.bans import banned
+from corpusmith.corpus.packing import Content
+from corpusmith.dates import iso
+from corpusmith.errors import CorpusError
+from corpusmith.frontier.url_filter import DefaultUrlFilter
+from corpusmith.frontier.urls import address_of, resolve, url_key
+from corpusmith.page import Sentence, Via
+from corpusmith.stores.base import Store, first
+from corpusmith.stores.rows import (
+    ContentRow,
+    HitRow,
+    OutputRow,
+    PageRow,
+    SentenceRow,
+    SourceRow,
+    VisitRow,
+)
+from corpusmith.text.identity import sentence_key
+
+_WAYS = {
+    Via.SEED: "as a seed",
+    Via.SEARCH: "as a search result",
+    Via.LINK: "by a link on",
+    Via.REDIRECT: "by a redirect from",
+    Via.NEXT_PAGE: "as the next page after",
+    Via.SITEMAP: "as a sitemap of",
+    Via.ARCHIVE: "in an archive",
+    Via.ITEM: "as an item of the project's spider",
+}
+_LONGEST_TRAIL = 10
+
+
+def explain(store: Store, subject: str) -> Iterator[str]:
+    url = resolve(subject) if len(subject.split()) == 1 else None
+    return _explain_url(store, url) if url else _explain_sentence(store, subject)
+
+
+def _explain_url(store: Store, url: str) -> Iterator[str]:
+    spellings = list({url, DefaultUrlFilter().filter(url) or url})
+    pages = store.find(PageRow, {"key": [url_key(spelling) for spelling in spellings]})
+    captures = store.find(PageRow, {"capture_of": [address_of(spelling) for spelling in spellings]})
+    if not (pages or captures):
+        why = (
+            "It is on the blacklist."
+            if banned(store, [url])
+            else "No seed, link or capture in scope led to it."
+        )
+        raise CorpusError(f"{store.name} does not know {url}. {why}")
+    for page in pages + sorted(captures, key=lambda page: page.crawl_date or 0):
+        yield from _explain_page(store, page)
+        yield ""
+
+
+def _explain_page(store: Store, page: PageRow) -> Iterator[str]:
+    yield page.url
+    facts = [
+        ("Title", page.title),
+        ("Status", f"{page.status}{': ' * bool(page.reason)}{page.reason}"),
+    ]
+    facts += [("Found", way) for way in _trail(store, page)]
+    facts += [("Query", query) for (query,) in store.select(HitRow, ["query"], {"page": page.id})]
+    if page.capture_of is None:
+        facts.append(("Depth", str(page.depth)))
+    else:
+        facts += [("Captured", iso(page.crawl_date or 0)), ("Place", page.place or "")]
+    for visit in store.find(VisitRow, {"page": page.id}, "date"):
+        parts = visit.status, visit.http_status and f"HTTP {visit.http_status}", visit.reason
+        facts.append(
+            (
+                "Visit",
+                f"{iso(visit.date)} {', '.join(map(str, filter(None, parts)))}, {visit.gained} new sentences",
+            )
+        )
+    facts += [
+        ("Route", page.route and f"{page.extractor or 'no extractor'}, because {page.route}"),
+        ("Verdict", page.verdict),
+    ]
+    facts.append(("Next visit", iso(page.due) if page.due and page.crawl_date else ""))
+    for output in store.find(OutputRow, {"page": page.id}):
+        facts.append(
+            (
+                "Output",
+                f"{output.record_count} records and {output.statement_count} statements from {output.extractor}",
+            )
+        )
+    yield from (f"  {name:11}{value}" for name, value in facts if value)
+    if row := first(store, ContentRow, {"id": page.id}):
+        content = Content.unpack(row.compressed)
+        yield f"  Sentences  {len(content.sentences)} kept, {len(content.rejected)} dropped"
+        for sentence in sorted(content.sentences + content.rejected, key=lambda s: s.position):
+            yield f"    {fate_of(sentence):32} {sentence.text}"
+
+
+def fate_of(sentence: Sentence) -> str:
+    language = f" {sentence.language} {sentence.probability:.2f}" * (sentence.language != "und")
+    return f"dropped: {sentence.rule}{language}" if sentence.rule else f"kept:{language}"
+
+
+def _trail(store: Store, page: PageRow) -> Iterator[str]:
+    for _ in range(_LONGEST_TRAIL):
+        parent = first(store, PageRow, {"id": page.parent}) if page.parent else None
+        yield f"{_WAYS[Via(page.via)]} {parent.url if parent else ''}".strip()
+        if parent is None:
+            return
+        page = parent
+    yield "…"
+
+
+def _explain_sentence(store: Store, text: str) -> Iterator[str]:
+    is_id = len(text) == 32 and set(text) <= set("0123456789abcdef")
+    row = first(store, SentenceRow, {"key": bytes.fromhex(text) if is_id else sentence_key(text)})
+    if row is None:
+        raise CorpusError(
+            "That sentence is not in the corpus. `corpusmith explain URL` shows what a page lost, and why."
+        )
+    yield row.text
+    yield f"  Id         {row.key.hex()}"
+    yield f"  Language   {row.language} {row.probability:.2f}"
+    yield f"  Added      {iso(row.added)}"
+    yield f"  Sources    {row.occurrences} distinct URLs{', so many on one site that it is boilerplate' * bool(row.boilerplate)}"
+    ids = [number for (number,) in store.select(SourceRow, ["page"], {"sentence": row.id})]
+    for date, url in sorted(
+        (date or 0, url) for date, url in store.select(PageRow, ["crawl_date", "url"], {"id": ids})
+    ):
+        yield f"    {iso(date)}  {url}"

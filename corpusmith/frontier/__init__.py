@@ -1,0 +1,1 @@
+"""Which URL to fetch next, and when."""

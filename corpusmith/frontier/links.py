@@ -1,0 +1,43 @@
+"""Pass links through the URL filter, the length limit and the scope."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from scrapy.settings import BaseSettings
+
+from corpusmith.frontier.plan import Plan
+from corpusmith.frontier.url_filter import UrlFilter
+from corpusmith.frontier.urls import host_of, resolve
+from corpusmith.page import PLAIN_LINK, Lead, Via
+from corpusmith.parts import build_part
+
+
+@dataclass(frozen=True)
+class LinkGate:
+    url_filter: UrlFilter
+    longest: int
+
+    @classmethod
+    def from_settings(cls, settings: BaseSettings) -> Self:
+        return cls(
+            build_part(settings, "CORPUS_URL_FILTER", "filter"), settings.getint("URLLENGTH_LIMIT")
+        )
+
+    def fix(self, url: str) -> str | None:
+        fixed = self.url_filter.filter(url)
+        if fixed and fixed != url:
+            fixed = resolve(fixed)
+        return fixed if fixed and not 0 < self.longest < len(fixed) else None
+
+    def admit(self, links: Mapping[str, Lead], plan: Plan, from_seed: bool) -> dict[str, Lead]:
+        admitted: dict[str, Lead] = {}
+        for url, lead in links.items():
+            # A seed's redirect is still that seed, and a gzipped sitemap is no media file.
+            is_seed = from_seed and lead.via == Via.REDIRECT
+            if not is_seed and not plan.in_scope(host_of(url)):
+                continue
+            fixed = self.fix(url) or (url if is_seed or lead.via == Via.SITEMAP else None)
+            if fixed and admitted.get(fixed, PLAIN_LINK) == PLAIN_LINK:
+                admitted[fixed] = lead
+        return admitted

@@ -1,0 +1,149 @@
+"""What a discovered link should become, if anything."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Protocol
+
+from corpusmith.frontier.urls import target_of
+
+_NOISE_PARAMETER = re.compile(
+    r"""(?: utm_\w+ | pk_(?:campaign|kwd|source|medium) | mtm_\w+ | mc_[ce]id | _hs(?:enc|mi)
+          | [dg]clid | [gw]braid | fbclid | msclkid | yclid | twclid | ttclid | igshid | _ga | _gl
+          | gad_source | srsltid | mkt_tok | wt_mc | ref_src
+          | (?:php|j|asp|cf)?_?sess(?:ion)?[_-]?(?:id)?(?==.{8}) | (?:php|j)sess(?:ion)?id
+          | aspsessionid\w* | cfid | cftoken | oscsid | zenid )(?:=|$)
+      # Short values of these names are story ids and search terms.
+      | (?:s|sid|s_id)=(?=[a-z]*\d)(?=\d*[a-z])[0-9a-z]{20,}$""",
+    re.I | re.X,
+)
+_PATH_SESSION = re.compile(
+    r";(?:jsessionid|phpsessid|sid)=[^/?;]*|/\([A-Z]\(\w{20,}\)\)(?=/)", re.I
+)
+_MEDIA = frozenset(
+    [
+        "3gp",
+        "7z",
+        "aac",
+        "apk",
+        "avi",
+        "avif",
+        "bin",
+        "bmp",
+        "bz2",
+        "css",
+        "deb",
+        "dmg",
+        "doc",
+        "docx",
+        "eot",
+        "eps",
+        "epub",
+        "exe",
+        "flac",
+        "flv",
+        "gif",
+        "gz",
+        "heic",
+        "ico",
+        "ics",
+        "iso",
+        "jar",
+        "jpeg",
+        "jpg",
+        "js",
+        "m4a",
+        "m4v",
+        "mkv",
+        "mov",
+        "mp3",
+        "mp4",
+        "mpeg",
+        "mpg",
+        "msi",
+        "odp",
+        "ods",
+        "odt",
+        "oga",
+        "ogg",
+        "ogv",
+        "opus",
+        "otf",
+        "pdf",
+        "png",
+        "pps",
+        "ppt",
+        "pptx",
+        "ps",
+        "psd",
+        "rar",
+        "rpm",
+        "rtf",
+        "svg",
+        "swf",
+        "tar",
+        "tgz",
+        "tif",
+        "tiff",
+        "torrent",
+        "ttf",
+        "wav",
+        "webm",
+        "webp",
+        "wma",
+        "wmv",
+        "woff",
+        "woff2",
+        "xls",
+        "xlsx",
+        "xz",
+        "zip",
+    ]
+)
+
+
+class UrlFilter(Protocol):
+    def filter(self, url: str) -> str | None:
+        """Return what this absolute URL should become, or None to drop it."""
+
+
+def _is_media(path: str) -> bool:
+    return path.rpartition(".")[2].lower() in _MEDIA
+
+
+def _repeats(path: str) -> bool:
+    """Whether a run of segments comes three times over, as relative links in a loop make it."""
+    if path.count("/") < 3:
+        return False
+    segments = [segment for segment in path.split("/") if segment and not segment.isdigit()]
+    if len(segments) - len(set(segments)) < 2:
+        return False
+    return any(
+        segments[start : start + size] * 3 == segments[start : start + 3 * size]
+        for size in range(1, min(len(segments) // 3, 8) + 1)
+        for start in range(len(segments) - 3 * size + 1)
+    )
+
+
+PATH_RULES: Mapping[str, Callable[[str], bool]] = {"media": _is_media, "repeating": _repeats}
+
+
+class DefaultUrlFilter:
+    """Removes session and tracking parameters, and drops links to media and repeating paths."""
+
+    def filter(self, url: str) -> str | None:
+        location, _, query = url.partition("?")
+        if ";" in location or "(" in location:
+            location = _PATH_SESSION.sub("", location)
+        path = target_of(location)
+        for broken in PATH_RULES.values():
+            if broken(path):
+                return None
+        if query:
+            query = "&".join(filter(None, map(_without_noise, query.split("&"))))
+        return f"{location}?{query}" if query else location
+
+
+def _without_noise(parameter: str) -> str:
+    # Some forums part their parameters with semicolons.
+    parts = parameter.split(";")
+    return ";".join(p for p in parts if not _NOISE_PARAMETER.match(p.removeprefix("amp%3B")))

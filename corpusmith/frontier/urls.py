@@ -1,0 +1,107 @@
+"""URLs: resolving them as a browser does, their identity, and their patterns."""
+
+import re
+from functools import lru_cache
+from hashlib import blake2b
+from string import punctuation
+from urllib.parse import quote
+
+from ada_url import join_url
+
+_ESCAPE = re.compile("%[0-9A-Fa-f]{2}|[][|^`{}\"<>' ]")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_HOST = re.compile(r"[^/]*//(?:[^/@]*@)?(\[[^]]*\]|[^/:?]*)([^/?]*)")
+_SCRIPT = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|cfm|pl|do)$")
+_KEYWORD = re.compile(r"[a-zA-Z_.-]{1,20}")
+_VERB_PARAMETERS = frozenset(
+    ["act", "action", "do", "mode", "module", "op", "option", "task", "view"]
+)
+
+
+def resolve(link: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
+    """Return the absolute http(s) URL that a link means, without its fragment, or None."""
+    if not link.isascii() and not encoding.startswith("utf"):
+        # Browsers send a query in the encoding of the page that links to it.
+        path, mark, query = link.strip().partition("?")
+        link = path + mark + quote(query, punctuation, encoding, "xmlcharrefreplace")
+    try:
+        url = join_url(base or "about:blank", link)
+    except ValueError:
+        return None
+    return url.partition("#")[0] if url.startswith(("http://", "https://")) else None
+
+
+def host_of(url: str) -> str:
+    """The host name of a resolved URL."""
+    match = _HOST.match(url)
+    return match[1].strip("[]") if match else ""
+
+
+def site_of(host: str) -> str:
+    return host.removeprefix("www.")
+
+
+def target_of(url: str) -> str:
+    """The path and query of a resolved URL."""
+    match = _HOST.match(url)
+    return url[match.end() :] if match else url
+
+
+def canonical(url: str) -> str:
+    """One spelling for the URLs that differ only in their escapes or their parameters' order."""
+    origin = url.removesuffix(target := target_of(url))
+    path, _, query = _ESCAPE.sub(_canonical_escape, target).partition("?")
+    parameters = sorted(filter(None, query.split("&")), key=lambda part: part.partition("=")[0])
+    return f"{origin}{path}?{'&'.join(parameters)}" if parameters else origin + path
+
+
+def _canonical_escape(match: re.Match[str]) -> str:
+    character = chr(int(match[0][1:], 16)) if len(match[0]) == 3 else match[0]
+    return character if _UNRESERVED.match(character) else f"%{ord(character):02X}"
+
+
+@lru_cache(maxsize=10_000)
+def url_key(url: str) -> bytes:
+    return digest(canonical(url))
+
+
+def digest(text: str) -> bytes:
+    return blake2b(text.encode(errors="replace"), digest_size=16).digest()
+
+
+def address_of(url: str) -> int:
+    """A short hash that a live page shares with all captures of its URL."""
+    return int.from_bytes(url_key(url)[:8], signed=True)
+
+
+def pattern_of(url: str) -> str:
+    """Reduce a URL to its kind, such as /thread/#/print or /index.php?action=profile&u.
+
+    "#" stands for a number and "*" for any other part that names one page among many.
+    """
+    path, _, query = target_of(url).partition("?")
+    segments = path.strip("/").split("/")[:6]
+    shape: list[str] = []
+    for place, segment in enumerate(segments):
+        if not segment or _SCRIPT.search(segment):
+            shape.append(segment[:40])
+        elif segment.isdigit():
+            shape.append("#")
+        else:
+            last = place == len(segments) - 1
+            leads = (place == 0 and bool(query or not last)) or (
+                not last and segments[place + 1].isdigit()
+            )
+            follows_an_id = place > 0 and segments[place - 1][-1:].isdigit() and "-" not in segment
+            shape.append(
+                segment if (leads or follows_an_id) and _KEYWORD.fullmatch(segment) else "*"
+            )
+    names = {_parameter_kind(part) for part in re.split("[&;]", query) if part}
+    return f"/{'/'.join(shape)}{'?' * bool(names)}{'&'.join(sorted(names)[:8])}"
+
+
+def _parameter_kind(parameter: str) -> str:
+    name, _, value = parameter.partition("=")
+    if name in _VERB_PARAMETERS and _KEYWORD.fullmatch(value):
+        return parameter
+    return name if _KEYWORD.fullmatch(name) else "*"

@@ -1,0 +1,301 @@
+"""The store's tables. Times are seconds since 1970 in UTC.
+
+A change here needs a new format version and a migration in `corpusmith.stores`.
+"""
+
+from dataclasses import dataclass, fields
+from enum import StrEnum, auto
+from typing import Any, ClassVar
+
+
+@dataclass(frozen=True)
+class Index:
+    fields: tuple[str, ...]
+    unique: bool = False
+    only_with: str = ""
+    """Leave out the rows in which this field is None."""
+
+
+class Row:
+    __slots__ = ()
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+    TABLE: ClassVar[str]
+    KEY: ClassVar[tuple[str, ...]] = ("id",)
+    INDEXES: ClassVar[tuple[Index, ...]] = ()
+
+    @classmethod
+    def columns(cls) -> list[str]:
+        return [field.name for field in fields(cls)]
+
+
+class Hold(StrEnum):
+    """Who keeps a URL from being fetched."""
+
+    DECIDER = auto()
+    PATTERN = auto()
+    DEPTH = auto()
+    SCOPE = auto()
+    SITE = auto()
+    EXTRACTOR = auto()
+    USER = auto()
+    ORIGINAL = auto()
+    """A revisit record waits for the capture that holds its body."""
+
+
+@dataclass(slots=True)
+class PageRow(Row):
+    """A live URL or an archived capture."""
+
+    TABLE = "pages"
+    INDEXES = (
+        Index(("key",), unique=True),
+        Index(("host", "lane", "due"), only_with="due"),
+        Index(("parent",), only_with="parent"),
+        Index(("capture_of",), only_with="capture_of"),
+        Index(("status",)),
+    )
+    id: int
+    key: bytes
+    url: str
+    host: str
+    via: str
+    status: str = "queued"
+    reason: str = ""
+    hold: str | None = None
+    seed: bool = False
+    parent: int | None = None
+    depth: int = 0
+    distance: int = 0
+    """Hops since the last page that yielded."""
+    redirects: int = 0
+    wanted: str | None = None
+    """The extractor that its link named."""
+    lane: str = ""
+    due: float | None = None
+    """None if it is never due. A queued URL has its number of attempts here, and so comes first."""
+    interval: float | None = None
+    crawl_date: float | None = None
+    failures: int = 0
+    etag: str | None = None
+    last_modified: str | None = None
+    listed_as_of: float | None = None
+    listing: bool = False
+    extractor: str = ""
+    route: str = ""
+    title: str = ""
+    verdict: str = ""
+    fruitful: bool = False
+    gained: int = 0
+    """The sentences that were new when this page gave them."""
+    digest: str | None = None
+    """Of a capture's payload, or of a live page's records and statements."""
+    capture_of: int | None = None
+    """The `address` of a capture's URL."""
+    place: str | None = None
+    """Where a capture lies in its archive."""
+
+
+@dataclass(slots=True)
+class VisitRow(Row):
+    TABLE, KEY = "visits", ("page", "date")
+    page: int
+    date: float
+    status: str
+    reason: str
+    http_status: int
+    gained: int
+
+
+@dataclass(slots=True)
+class BodyRow(Row):
+    TABLE = "bodies"
+    id: int
+    date: float
+    status: int
+    headers: str
+    compressed: bytes
+
+
+@dataclass(slots=True)
+class ContentRow(Row):
+    """A page's text, and its kept and dropped sentences, as compressed JSON."""
+
+    TABLE = "contents"
+    id: int
+    date: float
+    compressed: bytes
+
+
+@dataclass(slots=True)
+class OutputRow(Row):
+    """What one extractor made of one page. A failure leaves the earlier output in place."""
+
+    TABLE, KEY = "outputs", ("page", "extractor")
+    page: int
+    extractor: str
+    date: float
+    record_count: int
+    statement_count: int
+    records: str
+    statements: str
+
+
+@dataclass(slots=True)
+class AttemptRow(Row):
+    """How an extractor fared on a page of some date."""
+
+    TABLE, KEY = "attempts", ("page", "date", "extractor")
+    page: int
+    date: float
+    extractor: str
+    day: int
+    status: str
+
+
+@dataclass(slots=True)
+class SentenceRow(Row):
+    TABLE = "sentences"
+    INDEXES = (Index(("key",), unique=True),)
+    id: int
+    key: bytes
+    text: str
+    language: str
+    probability: float
+    words: int
+    page: int
+    crawl_date: float
+    added: float
+    occurrences: int = 1
+    boilerplate: bool = False
+
+
+@dataclass(slots=True)
+class SourceRow(Row):
+    """A sentence was seen on a page. `site` and `address` are hashes of its host and its URL."""
+
+    TABLE, KEY = "sources", ("sentence", "site", "address", "page")
+    INDEXES = (Index(("page",)),)
+    sentence: int
+    site: int
+    address: int
+    page: int
+
+
+@dataclass(slots=True)
+class HostRow(Row):
+    TABLE, KEY = "hosts", ("host",)
+    INDEXES = (Index(("due",), only_with="due"),)
+    host: str
+    due: float | None = None
+    """No URL of the host is due before this."""
+    rest_until: float = 0
+    in_scope: bool = False
+    trusted: bool = False
+    """The user named it, so it may have a private address."""
+    requests: int = 0
+    gained: int = 0
+    score: float = 1e9
+    """Recent new sentences a request. An untried host comes first."""
+
+
+@dataclass(slots=True)
+class LaneRow(Row):
+    """The URLs of one host that follow one pattern."""
+
+    TABLE, KEY = "lanes", ("host", "lane")
+    host: str
+    lane: str
+    due: float | None = None
+    requests: int = 0
+    score: float = 0
+    paid: int = 0
+    strikes: float = 0
+    held: bool = False
+
+
+@dataclass(slots=True)
+class LeaseRow(Row):
+    TABLE, KEY = "leases", ("host",)
+    host: str
+    crawler: str
+    until: float
+
+
+@dataclass(slots=True)
+class CrawlerRow(Row):
+    TABLE, KEY = "crawlers", ("name",)
+    name: str
+    spider: str
+    started: float
+    until: float
+    pages: int
+    activity: str
+
+
+@dataclass(slots=True)
+class BanRow(Row):
+    """A host or a canonical URL that the user has blacklisted."""
+
+    TABLE, KEY = "bans", ("target",)
+    target: str
+    date: float
+
+
+@dataclass(slots=True)
+class ArchiveRow(Row):
+    """How far an archive has been replayed."""
+
+    TABLE, KEY = "archives", ("name",)
+    name: str
+    place: str | None
+    """None once all of it is done."""
+
+
+@dataclass(slots=True)
+class PayloadRow(Row):
+    """Where to find the body that a revisit record refers to."""
+
+    TABLE, KEY = "payloads", ("reference",)
+    reference: str
+    place: str
+
+
+@dataclass(slots=True)
+class QueryRow(Row):
+    TABLE, KEY = "queries", ("text",)
+    text: str
+    created: float
+    searched: float | None = None
+
+
+@dataclass(slots=True)
+class HitRow(Row):
+    TABLE, KEY = "hits", ("query", "page")
+    query: str
+    page: int
+
+
+@dataclass(slots=True)
+class TallyRow(Row):
+    """A running total. Each crawler of a shared store has its own, so that none waits for another."""
+
+    TABLE, KEY = "tallies", ("writer", "name")
+    writer: str
+    name: str
+    total: int
+
+
+@dataclass(slots=True)
+class NoteRow(Row):
+    """Something that the store remembers, as JSON."""
+
+    TABLE, KEY = "notes", ("name",)
+    name: str
+    value: str
+
+
+TABLES: tuple[type[Row], ...] = (
+    PageRow, VisitRow, BodyRow, ContentRow, OutputRow, AttemptRow, SentenceRow, SourceRow, HostRow,
+    LaneRow, LeaseRow, CrawlerRow, BanRow, ArchiveRow, PayloadRow, QueryRow, HitRow, TallyRow,
+    NoteRow,
+)  # fmt: skip
