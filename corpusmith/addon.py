@@ -1,0 +1,89 @@
+"""The Scrapy add-on."""
+
+from collections.abc import Mapping
+from typing import Self
+
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings, Settings
+from scrapy.utils.asyncio import is_asyncio_available
+
+from corpusmith.crawl.spider import CorpusSpider
+from corpusmith.errors import CorpusError
+from corpusmith.settings import SCRAPY_DEFAULTS, complete
+
+Components = Mapping[str, Mapping[str, int | None]]
+
+_FOR_EVERY_SPIDER: Components = {
+    "EXTENSIONS": {"corpusmith.crawl.run.Run": 0},
+    # They come last, so that they see a project's items as its own pipelines leave them.
+    "ITEM_PIPELINES": {
+        "corpusmith.pipelines.normalize.NormalizePipeline": 1100,
+        "corpusmith.pipelines.split.SplitPipeline": 1200,
+        "corpusmith.pipelines.filter.FilterPipeline": 1300,
+        "corpusmith.pipelines.language.LanguagePipeline": 1400,
+        "corpusmith.pipelines.mapping.MappingPipeline": 1500,
+        "corpusmith.pipelines.save.SavePipeline": 1600,
+    },
+}
+_FOR_OUR_SPIDERS: Components = {
+    "DOWNLOADER_MIDDLEWARES": {
+        "corpusmith.middlewares.router.ExtractorRouterMiddleware": 560,
+        "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+        "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    },
+    "SPIDER_MIDDLEWARES": {
+        "corpusmith.middlewares.decider.DeciderMiddleware": 530,
+        "corpusmith.middlewares.resource_filters.ResourceFilterMiddleware": 540,
+        "corpusmith.middlewares.url_filter.UrlFilterMiddleware": 550,
+        # These look at requests among a spider's output, and ours put out none.
+        "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
+        "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
+    },
+}
+_FOR_LIVE: Components = {
+    "DOWNLOADER_MIDDLEWARES": {
+        "corpusmith.middlewares.robots.RobotsMiddleware": 100,
+        "corpusmith.middlewares.render.RenderMiddleware": 570,
+        "corpusmith.middlewares.guard.AddressGuardMiddleware": 800,
+    },
+    "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "ftp", "s3")),
+}
+_FOR_REPLAY: Components = {
+    "DOWNLOADER_MIDDLEWARES": {
+        "corpusmith.middlewares.capture.CaptureMiddleware": 1,
+        "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+        "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+        "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
+    },
+    "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "ftp", "http", "https", "s3")),
+}
+
+
+class Addon:
+    """Adds the sentence pipelines to any spider, and all the rest to Corpusmith's own two."""
+
+    def __init__(self, live: bool | None) -> None:
+        self.live = live
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler.spider.live if isinstance(crawler.spider, CorpusSpider) else None)
+
+    def update_settings(self, settings: Settings) -> None:
+        complete(settings)
+        if not is_asyncio_available():
+            raise CorpusError(
+                "Corpusmith needs Scrapy's default asyncio reactor. Unset TWISTED_REACTOR."
+            )
+        _add(settings, _FOR_EVERY_SPIDER)
+        if self.live is not None:
+            settings.setdict(dict(SCRAPY_DEFAULTS), "addon")
+            _add(settings, _FOR_OUR_SPIDERS)
+            _add(settings, _FOR_LIVE if self.live else _FOR_REPLAY)
+
+
+def _add(settings: BaseSettings, components: Components) -> None:
+    """Add components to Scrapy's base lists, so that the user's own lists override them."""
+    for name, entries in components.items():
+        base = f"{name}_BASE"
+        settings.set(base, settings.getdict(base) | dict(entries), "default")

@@ -1,0 +1,1 @@
+"""Web archives as sources of captures."""

@@ -1,0 +1,51 @@
+"""One archived response."""
+
+from base64 import b32encode
+from dataclasses import dataclass, field
+from datetime import datetime
+from hashlib import sha1
+
+from corpusmith.frontier.urls import address_of, canonical, digest, host_of
+from corpusmith.page import Via
+from corpusmith.stores.rows import PageRow
+
+
+@dataclass(slots=True)
+class Capture:
+    url: str
+    date: datetime
+    digest: str
+    place: str | None = None
+    status: int = 200
+    headers: list[tuple[str, str]] = field(default_factory=list)
+    body: bytes = b""
+    fault: str = ""
+    """Why its body must not be used."""
+    refers_to: str | None = None
+    """For a revisit record, the payload that it stands for."""
+
+    def row(self) -> PageRow:
+        row = capture_row(self.url, self.date, self.digest, Via.ARCHIVE)
+        row.place, row.digest = self.place, self.refers_to or self.digest
+        return row
+
+
+def capture_row(url: str, date: datetime, payload: str, via: Via) -> PageRow:
+    """Captures are the same if their URL, second and payload are, whichever source they come from."""
+    timestamp = date.timestamp()
+    key = digest(f"{canonical(url)} {int(timestamp)} {payload}")
+    return PageRow(0, key, url, host_of(url), via, crawl_date=timestamp, capture_of=address_of(url))
+
+
+def payload_digest(payload: bytes) -> str:
+    """As WARC files and CDX indexes write it."""
+    return b32encode(sha1(payload, usedforsecurity=False).digest()).decode()
+
+
+@dataclass(frozen=True)
+class Span:
+    since: datetime | None = None
+    before: datetime | None = None
+
+    def __contains__(self, date: datetime) -> bool:
+        return not ((self.since and date < self.since) or (self.before and date >= self.before))

@@ -1,0 +1,206 @@
+"""CDX indexes: Common Crawl, the Wayback Machine and pywb."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+from urllib.parse import unquote_plus, urljoin, urlsplit
+
+import httpx
+
+from corpusmith.archives.capture import Capture, Span
+from corpusmith.archives.warc import Place, read_archive
+from corpusmith.dates import parse_date
+from corpusmith.errors import CorpusError
+from corpusmith.extraction.fetched import may_be_text
+from corpusmith.frontier.urls import resolve
+from corpusmith.web import Client, Outage, checked, require_success
+
+INDEXES = {
+    "commoncrawl": "https://index.commoncrawl.org/collinfo.json",
+    "wayback": "https://web.archive.org/cdx/search/cdx",
+}
+COMMON_CRAWL_DATA = "https://data.commoncrawl.org/"
+_WAYBACK_PAGE = 5000
+_NO_LIMIT = 10**9  # pywb cuts an answer at 100,000 lines unless told otherwise.
+_MOST_REDIRECTS = 5
+
+Entry = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A capture that an index knows, before its body is fetched."""
+
+    capture: Capture
+    location: str
+    bytes_range: tuple[int, int] | None = None
+    """Its offset and length, if `location` is an archive file and not a replay server."""
+
+
+def listed_in_file(entry: Entry, data_url: str) -> Listed | None:
+    """An entry with `filename`, `offset` and `length`, as Common Crawl and CmonCrawl write it."""
+    capture = _capture(entry)
+    offset, length = int(entry["offset"]), int(entry["length"])
+    location = f"{data_url.rstrip('/')}/{entry['filename'].lstrip('/')}"
+    return Listed(capture, location, (offset, length)) if capture else None
+
+
+def _capture(entry: Entry) -> Capture | None:
+    url = resolve(entry.get("url") or entry.get("original") or "")
+    digest = (entry.get("digest") or "").rpartition(":")[2]
+    return Capture(url, parse_date(entry.get("timestamp") or "1970"), digest) if url else None
+
+
+class Index:
+    def __init__(self, client: Client, url: str, data_url: str | None) -> None:
+        self._client, self._url, self._data_url = client, INDEXES.get(url.lower(), url), data_url
+
+    def search(self, pattern: str, span: Span) -> Iterator[Listed | CorpusError]:
+        """List the captures of pages. A crawl of Common Crawl that fails lets the others go on."""
+        query = {"url": pattern, "output": "json"}
+        if span.since:
+            query["from"] = f"{span.since:%Y%m%d%H%M%S}"
+        if span.before:
+            query["to"] = f"{span.before - timedelta(seconds=1):%Y%m%d%H%M%S}"
+        for api in self._apis(span):
+            wayback = urlsplit(api).path.rstrip("/").endswith("/cdx/search/cdx")
+            try:
+                for entry in self._resumed(api, query) if wayback else self._paged(api, query):
+                    if listed := self._listed(api, entry):
+                        yield listed
+            except CorpusError as error:
+                yield error
+
+    def _apis(self, span: Span) -> list[str]:
+        if not urlsplit(self._url).path.endswith("collinfo.json"):
+            return [self._url]
+        crawls = self._client.get(self._url, _json, follow_redirects=True)
+        return [urljoin(self._url, crawl["cdx-api"]) for crawl in crawls if _overlaps(crawl, span)]
+
+    def _paged(self, api: str, query: dict[str, str]) -> Iterator[Entry]:
+        size = self._ask(api, query | {"showNumPages": "true", "limit": "1"})
+        if size and "pages" in size[0]:
+            for page in range(size[0]["pages"]):
+                yield from self._ask(api, query | {"page": str(page), "limit": str(_NO_LIMIT)})
+        else:  # Only a ZipNum index has pages.
+            yield from self._ask(api, query | {"limit": str(_NO_LIMIT)})
+
+    def _ask(self, api: str, query: dict[str, str]) -> list[Entry]:
+        return self._client.get(api, _json_lines, params=query, follow_redirects=True)
+
+    def _resumed(self, api: str, query: dict[str, str]) -> Iterator[Entry]:
+        query = query | {"limit": str(_WAYBACK_PAGE), "showResumeKey": "true"}
+        while rows := self._client.get(api, _json, params=query, follow_redirects=True):
+            more = len(rows) > 2 and rows[-2] == []
+            yield from (
+                dict(zip(rows[0], row, strict=False)) for row in rows[1 : -2 if more else None]
+            )
+            if not more:
+                return
+            query["resumeKey"] = unquote_plus(rows[-1][0])  # It comes ready for use in a URL.
+
+    def _listed(self, api: str, entry: Entry) -> Listed | None:
+        if "timestamp" not in entry:
+            raise CorpusError(f"{api} does not answer like a CDX index.")
+        status, media = (
+            entry.get("status") or entry.get("statuscode"),
+            entry.get("mime") or entry.get("mimetype") or "",
+        )
+        is_page = status in ("200", None) and (may_be_text(media) or media == "unk")
+        path = urlsplit(api).path.rstrip("/")
+        if path.endswith("-index") or (self._data_url and "filename" in entry):
+            own = (
+                COMMON_CRAWL_DATA
+                if urlsplit(api).hostname == "index.commoncrawl.org"
+                else urljoin(api, "/")
+            )
+            return listed_in_file(entry, self._data_url or own) if is_page else None
+        if not (is_page or media == "warc/revisit") or not (capture := _capture(entry)):
+            return None
+        base = api.rstrip("/")
+        base = base.replace("/cdx/search/cdx", "/web").removesuffix("/cdx").removesuffix("-cdx")
+        return Listed(
+            capture, f"{base}/{entry['timestamp']}id_/{entry.get('url') or entry['original']}"
+        )
+
+
+def fetch(client: Client, listed: Listed, largest: int) -> Capture:
+    """Get a listed capture from the archive. Its own host is never asked."""
+    if listed.bytes_range is None:
+        return client.persist(listed.location, lambda: _replayed(client, listed, largest))
+    offset, length = listed.bytes_range
+
+    def read_range() -> Capture:
+        wanted = {"Range": f"bytes={offset}-{offset + length - 1}", "Accept-Encoding": "identity"}
+        with client.http.stream("GET", listed.location, headers=wanted) as response:
+            require_success(checked(response))
+            if response.status_code != 206:
+                raise CorpusError(f"{listed.location} does not answer range requests.")
+            data = b"".join(response.iter_raw())
+        if len(data) < length:
+            raise Outage("the answer is cut off")
+        place = Place(listed.location, offset)
+        item = next(
+            read_archive(place, lambda start: (b for b in [data[start - offset :]]), largest), None
+        )
+        if not isinstance(item, Capture):
+            raise CorpusError(str(item or f"{listed.location} has no capture at offset {offset}."))
+        item.digest = listed.capture.digest or item.digest
+        return item
+
+    return client.persist(listed.location, read_range)
+
+
+def _replayed(client: Client, listed: Listed, largest: int) -> Capture:
+    capture, url = listed.capture, listed.location
+    for _ in range(_MOST_REDIRECTS):
+        with client.http.stream("GET", url) as response:
+            target = urljoin(url, checked(response).headers.get("Location", ""))
+            # The archive may send us to the same capture under another spelling, and nowhere else.
+            if response.is_redirect and target.startswith(listed.location.partition("id_/")[0]):
+                url = target
+                continue
+            if not response.is_redirect:
+                require_success(response)
+            capture.status, capture.body = response.status_code, b""
+            for block in response.iter_bytes():
+                capture.body += block
+                if 0 < largest < len(capture.body):
+                    capture.fault = f"it is larger than DOWNLOAD_MAXSIZE ({largest} bytes)"
+                    break
+            kept = ("content-type", "x-robots-tag", "x-archive-orig-x-robots-tag")
+            capture.headers = [
+                (name.removeprefix("x-archive-orig-"), value)
+                for name, value in response.headers.multi_items()
+                if name in kept
+            ]
+            return capture
+    raise CorpusError(f"{listed.location} redirects in a loop.")
+
+
+def _overlaps(crawl: Entry, span: Span) -> bool:
+    """A crawl that does not give its dates is asked."""
+    ends_early = span.since and "to" in crawl and parse_date(crawl["to"]) < span.since
+    starts_late = span.before and "from" in crawl and parse_date(crawl["from"]) >= span.before
+    return not (ends_early or starts_late)
+
+
+def _json(response: httpx.Response) -> Any:
+    require_success(response)
+    try:
+        return response.json() if response.text.strip() else []
+    except ValueError:
+        raise Outage("the answer is cut off or is not JSON") from None
+
+
+def _json_lines(response: httpx.Response) -> list[Entry]:
+    if response.status_code == 404 and "no captures found" in response.text.lower():
+        return []
+    require_success(response)
+    try:
+        lines = [json.loads(line) for line in response.text.split("\n") if line.strip()]
+    except ValueError:
+        raise Outage("the answer is cut off or is not JSON") from None
+    return [line if isinstance(line, dict) else {"pages": line} for line in lines]

@@ -1,0 +1,223 @@
+"""What a replay or a rebuild has to process. These generators run on a thread of their own."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from corpusmith.archives.capture import Capture, Span
+from corpusmith.archives.cdx import COMMON_CRAWL_DATA, Index, Listed, fetch
+from corpusmith.archives.sources import Source, is_saved_page, record_file, saved_page
+from corpusmith.archives.streams import is_remote, read_blocks
+from corpusmith.archives.warc import Damage, Lookup, Place, read_archive, reference
+from corpusmith.corpus.bans import banned
+from corpusmith.corpus.bodies import stored_capture
+from corpusmith.dates import iso, moment_of
+from corpusmith.errors import CorpusError
+from corpusmith.page import Purpose, Status
+from corpusmith.stores.base import Range, Store, first
+from corpusmith.stores.rows import ArchiveRow, BodyRow, ContentRow, Hold, PageRow, PayloadRow
+from corpusmith.web import Client, Outage
+
+T = TypeVar("T")
+
+_BATCH = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    purpose: Purpose
+    row: PageRow
+    capture: Capture
+    keep_body: bool = False
+
+
+Step = Task | ArchiveRow | CorpusError
+"""An `ArchiveRow` is to be stored once all tasks before it are committed."""
+
+
+def _batches(items: Iterable[T], size: int = _BATCH) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+class Replay:
+    def __init__(
+        self,
+        ask: Callable[..., Any],
+        client: Client,
+        span: Span,
+        largest: int,
+        data_url: str | None,
+    ) -> None:
+        """`ask(work, *arguments)` runs `work(store, *arguments)`."""
+        self._ask, self._client, self._span = ask, client, span
+        self._largest, self._data_url = largest, data_url
+        self.counts = Counter[str]()
+        self.reading = ""
+
+    def of_sources(
+        self, sources: Sequence[Source], url: str, date: datetime | None
+    ) -> Iterator[Step]:
+        for source in sources:
+            self.reading = source.location
+            try:
+                if source.is_saved_page:
+                    yield from self._tasks([saved_page(source, url, date, self._largest)])
+                elif source.is_record_file:
+                    yield from self._of_listed(
+                        record_file(source.location, self._data_url or COMMON_CRAWL_DATA)
+                    )
+                else:
+                    yield from self._of_archive(source.location)
+            except CorpusError as error:
+                yield error
+
+    def of_index(self, index: str, pattern: str) -> Iterator[Step]:
+        self.reading = index
+        yield from self._of_listed(
+            Index(self._client, index, self._data_url).search(pattern, self._span)
+        )
+
+    def _of_archive(self, file: str) -> Iterator[Step]:
+        # A file that has changed, or another span of dates, starts from the beginning.
+        status = None if is_remote(file) else Path(file).stat()
+        name = f"{file} {status and (status.st_size, status.st_mtime_ns)} {self._span.since} {self._span.before}"
+        progress: ArchiveRow | None = self._ask(first, ArchiveRow, {"name": name})
+        if progress and progress.place is None:
+            self.counts["archives done before"] += 1
+            return
+        start = Place.load(progress.place) if progress and progress.place else Place(file)
+        whole = True
+        items = read_archive(
+            start, lambda offset: read_blocks(file, offset, self._client), self._largest
+        )
+        for batch in _batches(items):
+            captures = [item for item in batch if isinstance(item, Capture)]
+            self._ask(_note_payloads, captures)
+            yield from self._tasks(captures)
+            for damage in (item for item in batch if isinstance(item, Damage)):
+                whole = (
+                    False  # No progress is noted past it, so that the next replay reports it too.
+                )
+                yield CorpusError(str(damage))
+            if whole:
+                yield ArchiveRow(name, captures[-1].place)
+        if whole:
+            yield ArchiveRow(name, None)
+
+    def _of_listed(self, entries: Iterable[Listed | CorpusError]) -> Iterator[Step]:
+        for batch in _batches(entries):
+            yield from (entry for entry in batch if isinstance(entry, CorpusError))
+            listed = {id(entry.capture): entry for entry in batch if isinstance(entry, Listed)}
+            undated = [
+                entry.capture for entry in listed.values() if not entry.capture.date.timestamp()
+            ]
+            for capture in undated + self._wanted(
+                [e.capture for e in listed.values() if e.capture not in undated]
+            ):
+                try:
+                    # Each body costs a request, so it is kept for a rebuild.
+                    yield from self._tasks(
+                        [fetch(self._client, listed[id(capture)], self._largest)], keep_body=True
+                    )
+                except Outage:
+                    raise
+                except CorpusError as error:
+                    yield error
+
+    def _wanted(self, captures: Sequence[Capture]) -> list[Capture]:
+        timely = [capture for capture in captures if capture.date in self._span]
+        wanted: list[Capture] = self._ask(_unknown, timely)
+        self.counts["outside the dates"] += len(captures) - len(timely)
+        self.counts["known or blacklisted"] += len(timely) - len(wanted)
+        return wanted
+
+    def _tasks(self, captures: Sequence[Capture], keep_body: bool = False) -> Iterator[Task]:
+        return (Task(Purpose.CAPTURE, c.row(), c, keep_body) for c in self._wanted(captures))
+
+    def of_revisits(self) -> Iterator[Step]:
+        """Revisit records whose original has been read by now, in this replay or an earlier one."""
+        lookup = Lookup(partial(read_blocks, client=self._client), self._largest)
+        for rows in self._pages({"status": Status.HELD, "hold": Hold.ORIGINAL}):
+            wanted = {"reference": list({row.digest for row in rows})}
+            places = {
+                p.reference: Place.load(p.place)
+                for p in self._ask(lambda s, w=wanted: s.find(PayloadRow, w))
+            }
+            for row in sorted(rows, key=lambda row: places.get(row.digest or "", Place(""))):
+                if (place := places.get(row.digest or "")) and (
+                    original := lookup.capture_at(place)
+                ):
+                    row = replace(row, hold=None, place=original.place, digest=original.digest)
+                    yield Task(
+                        Purpose.CAPTURE, row, replace(original, date=moment_of(row.crawl_date or 0))
+                    )
+                else:
+                    self.counts["revisits without their original"] += 1
+
+    def of_store(self, status: str | None) -> Iterator[Step]:
+        """Every stored page whose body is at hand."""
+        self.reading = "the store"
+        lookup = Lookup(partial(read_blocks, client=None), self._largest)
+        for rows in self._pages({"crawl_date": Range()} | ({"status": status} if status else {})):
+            ids = {"id": [row.id for row in rows]}
+            with_content = {
+                n for (n,) in self._ask(lambda s, w=ids: s.select(ContentRow, ["id"], w))
+            }
+            for row in sorted(
+                rows, key=lambda row: Place.load(row.place) if row.place else Place("")
+            ):
+                body = self._ask(first, BodyRow, {"id": row.id})
+                capture = stored_capture(row, body) if body else self._archived(row, lookup)
+                if capture:
+                    yield Task(Purpose.REBUILD, row, capture)
+                elif row.id in with_content or (row.extractor and row.hold != Hold.USER):
+                    self.counts["bodies not at hand"] += 1
+
+    def _archived(self, row: PageRow, lookup: Lookup) -> Capture | None:
+        if not row.place:
+            return None
+        place, date = Place.load(row.place), moment_of(row.crawl_date or 0)
+        if is_saved_page(place.file) and Path(place.file).is_file():
+            found: Capture | None = saved_page(Source(place.file), row.url, date, self._largest)
+        else:
+            found = lookup.capture_at(place)
+        return (
+            replace(found, date=date)
+            if found and found.digest == row.digest and found.body
+            else None
+        )
+
+    def _pages(self, where: dict[str, Any]) -> Iterator[list[PageRow]]:
+        onward = {**where, "id": Range(above=0)}
+        while rows := self._ask(lambda store: store.find(PageRow, onward, "id", 2000)):
+            yield rows
+            onward["id"] = Range(above=rows[-1].id)
+
+
+def _unknown(store: Store, captures: Sequence[Capture]) -> list[Capture]:
+    keys = [capture.row().key for capture in captures]
+    known = {key for (key,) in store.select(PageRow, ["key"], {"key": keys})}
+    forbidden = banned(store, [capture.url for capture in captures])
+    return [
+        c
+        for c, key in zip(captures, keys, strict=True)
+        if key not in known and c.url not in forbidden
+    ]
+
+
+def _note_payloads(store: Store, captures: Sequence[Capture]) -> None:
+    places = {
+        name: capture.place
+        for capture in captures
+        if capture.body and capture.place
+        for name in (capture.digest, reference(capture.url, iso(capture.date)))
+    }
+    if places:
+        store.transact(lambda: store.put([PayloadRow(*pair) for pair in places.items()]))

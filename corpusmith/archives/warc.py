@@ -1,0 +1,181 @@
+"""Read WARC and ARC files as captures. Only whole records come out."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from typing import Any, NamedTuple
+
+from warcio.archiveiterator import ArchiveIterator
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.statusandheaders import StatusAndHeadersParserException
+
+from corpusmith.archives.bodies import read_body
+from corpusmith.archives.capture import Capture, payload_digest
+from corpusmith.archives.members import GZIP_SIGNATURE, Damaged, Feed, Member
+from corpusmith.archives.streams import Blocks
+from corpusmith.dates import parse_date
+from corpusmith.errors import CorpusError
+from corpusmith.extraction.fetched import may_be_text, media_type
+from corpusmith.frontier.urls import resolve
+
+_MALFORMED = (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError, ValueError)
+
+
+class Place(NamedTuple):
+    file: str
+    offset: int = 0
+    within: int = 0
+    """The offset inside the gzip member that starts at `offset`."""
+
+    def dump(self) -> str:
+        return json.dumps(self)
+
+    @classmethod
+    def load(cls, text: str) -> "Place":
+        return cls(*json.loads(text))
+
+
+@dataclass(frozen=True)
+class Damage:
+    place: Place
+    reason: str
+
+    def __str__(self) -> str:
+        file, offset, within = self.place
+        where = f"offset {offset}" + (f" (+{within} unpacked)" if within else "")
+        return f"{file} is damaged at {where}: {self.reason}."
+
+
+def read_archive(
+    start: Place, blocks_from: Callable[[int], Blocks], largest: int
+) -> Iterator[Capture | Damage]:
+    """After damage, reading goes on at the next thing that looks like the start of a record."""
+    place: Place | None = start
+    packed, in_damage = None, False
+    while place:
+        with closing(blocks_from(place.offset)) as blocks:
+            feed = Feed(blocks, place.offset)
+            if packed is None:
+                packed = feed.peek(2) == GZIP_SIGNATURE[:2]
+            elif not feed.skip_to(GZIP_SIGNATURE if packed else b"WARC/1."):
+                return
+            items = (
+                _members(feed, place, largest)
+                if packed
+                else _records(feed, place.file, None, largest)
+            )
+            place = None
+            for item in items:
+                if not (in_damage and isinstance(item, Damage)):
+                    yield item
+                if in_damage := isinstance(item, Damage):
+                    assert isinstance(item, Damage)
+                    place = Place(start.file, item.place.offset + 1)
+                    break
+
+
+def _members(feed: Feed, start: Place, largest: int) -> Iterator[Capture | Damage]:
+    within = start.within
+    while feed.peek(16).strip(b"\0\r\n"):
+        offset, member = feed.tell(), Member(feed)
+        try:
+            member.skip_to(within)
+        except Damaged as error:
+            yield Damage(start, str(error))
+        yield from _records(member, start.file, offset, largest)
+        within = 0
+
+
+def _records(
+    stream: Feed | Member, file: str, member: int | None, largest: int
+) -> Iterator[Capture | Damage]:
+    def place_at(offset: int) -> Place:
+        return Place(file, offset) if member is None else Place(file, member, offset)
+
+    records = ArchiveIterator(stream, arc2warc=True)
+    records.INC_RECORD = ""  # warcio would print this warning. Its count is checked below.
+    place = place_at(records.offset)
+    try:
+        for record in records:
+            capture = _capture(record, place, largest)
+            complaints = records.err_count
+            records.read_to_end()
+            if record.length is None or record.raw_stream.limit:
+                raise Damaged("it is cut off")
+            # In a member of its own, a record that is a byte off in length is still whole.
+            if records.err_count > complaints and (member is None or records.next_line):
+                raise Damaged("a record is not as long as it says")
+            if capture:
+                yield capture
+            place = place_at(records.offset)
+        if records.offset < stream.tell():
+            raise Damaged("it is cut off")
+    except Damaged as error:
+        yield Damage(place, str(error))
+    except _MALFORMED:
+        yield Damage(place, "there is no valid WARC or ARC record")
+
+
+def _capture(record: Any, place: Place, largest: int) -> Capture | None:
+    header, http = record.rec_headers.get_header, record.http_headers
+    url = resolve(header("WARC-Target-URI") or "")
+    if record.rec_type not in ("response", "resource", "revisit") or not url:
+        return None
+    digest = (header("WARC-Payload-Digest") or "").rpartition(":")[2]
+    capture = Capture(url, _date(header("WARC-Date") or ""), digest, place.dump())
+    if http:
+        code = http.get_statuscode()
+        capture.status, capture.headers = int(code) if code.isdecimal() else 0, list(http.headers)
+    elif record.rec_type == "resource":
+        capture.headers = [("Content-Type", record.content_type or "")]
+    if record.rec_type == "revisit":
+        then = header("WARC-Refers-To-Date")
+        by_name = then and reference(
+            resolve(header("WARC-Refers-To-Target-URI") or "") or url, then
+        )
+        unchanged = "server-not-modified" in (header("WARC-Profile") or "")
+        capture.refers_to = (by_name if unchanged else None) or digest or by_name or "unknown"
+    elif capture.status == 200 and may_be_text(media_type(capture.headers)):
+        read_body(capture, record, largest)
+    capture.digest = capture.digest or str(record.length)
+    return capture
+
+
+def _date(text: str) -> datetime:
+    try:
+        return parse_date(text)
+    except CorpusError:
+        raise Damaged(f"a record has the date {text!r}") from None
+
+
+def reference(url: str, date: str) -> str:
+    """How a revisit record without a digest names its original."""
+    return payload_digest(f"{url} {int(_date(date).timestamp())}".encode())
+
+
+class Lookup:
+    """Reads captures by place. Places in file order cost one pass, even in a file gzipped whole."""
+
+    def __init__(self, blocks_of: Callable[[str, int], Blocks], largest: int) -> None:
+        self._blocks_of, self._largest = blocks_of, largest
+        self._last: Capture | None = None
+        self._items: Iterator[Capture | Damage] = iter(())
+
+    def capture_at(self, place: Place) -> Capture | None:
+        last = Place.load(self._last.place) if self._last and self._last.place else None
+        if last == place:
+            return self._last
+        if not (last and last[:2] == place[:2] and last.within < place.within):
+            self._items = read_archive(place, partial(self._blocks_of, place.file), self._largest)
+        self._last = None
+        with suppress(CorpusError):
+            for item in self._items:
+                if isinstance(item, Damage) or (found := Place.load(item.place or "")) > place:
+                    break
+                if found == place:
+                    self._last = item
+                    break
+        return self._last

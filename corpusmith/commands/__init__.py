@@ -1,0 +1,1 @@
+"""Scrapy commands, enabled by COMMANDS_MODULE."""

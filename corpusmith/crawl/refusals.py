@@ -1,0 +1,19 @@
+"""Why a downloader middleware did not let a request through."""
+
+from scrapy.exceptions import IgnoreRequest
+
+
+class Blocked(IgnoreRequest):
+    """By robots.txt or the address guard."""
+
+
+class Unavailable(IgnoreRequest):
+    """The host is failing for now."""
+
+    def __init__(self, reason: str, retry_after: float = 0) -> None:
+        super().__init__(reason)
+        self.retry_after = retry_after
+
+
+class Postponed(IgnoreRequest):
+    """The URL goes back to the frontier as it was."""

@@ -1,0 +1,1 @@
+"""JavaScript rendering. A renderer never uses the network: the crawl fetches for it."""

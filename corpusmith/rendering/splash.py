@@ -1,0 +1,87 @@
+"""Render through Splash, by way of scrapy-splash. All mends for that package are here."""
+
+import json
+from base64 import b64encode
+from importlib.resources import files
+from typing import Any
+
+import scrapy.utils.url
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadTimeoutError
+from w3lib.url import canonicalize_url
+
+from corpusmith.errors import CorpusError, describe, needs_extra
+from corpusmith.rendering.base import Loader, RendererDown
+from corpusmith.stores import redact
+
+# scrapy-splash 0.11.1 imports this from where Scrapy used to offer it.
+vars(scrapy.utils.url).setdefault("canonicalize_url", canonicalize_url)
+with needs_extra("splash"):
+    from scrapy_splash import SlotPolicy, SplashMiddleware, SplashRequest
+
+_MOST_ROUNDS = 6
+_TIMEOUT = 30
+
+
+class SplashRenderer:
+    """A script in Splash cannot wait for the crawl, so a page is rendered again for each round of
+    assets that it asks for. The site sees each request once."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        if not crawler.settings["SPLASH_URL"]:
+            raise CorpusError('"render": "splash" needs the setting SPLASH_URL.')
+        self._crawler = crawler
+        # Its methods take a spider, which Scrapy no longer passes, so they are called from here.
+        self._splash = SplashMiddleware.from_crawler(crawler)
+        self._script = (files(__package__) / "splash.lua").read_text(encoding="utf-8")
+
+    async def render(self, url: str, html: str, load: Loader) -> str:
+        assets: dict[str, str] = {}
+        asked: set[str] = set()
+        for _ in range(_MOST_ROUNDS):
+            result = await self._execute(url, html, assets)
+            known = len(assets)
+            for wanted in sorted(set(result["wanted"]) - asked):
+                asked.add(wanted)
+                if (asset := await load(wanted)) and asset.status == 200:
+                    kind = asset.content_type.replace(" ", "").replace(",", "")
+                    assets[wanted] = f"data:{kind};base64,{b64encode(asset.body).decode()}"
+            if len(assets) == known:
+                break
+        return str(result["page"])
+
+    async def _execute(self, url: str, html: str, assets: dict[str, str]) -> Any:
+        settings = self._crawler.settings
+        arguments = {
+            "lua_source": self._script,
+            "html": html,
+            "assets": assets,
+            "timeout": _TIMEOUT,
+        }
+        arguments |= {
+            "wait": settings.getfloat("CORPUS_RENDER_WAIT"),
+            "user_agent": settings["USER_AGENT"],
+        }
+        # The other slot policies call a method of the downloader that has been renamed.
+        request = SplashRequest(
+            url, endpoint="execute", args=arguments, slot_policy=SlotPolicy.SCRAPY_DEFAULT
+        )
+        request = self._splash.process_request(request, self._crawler.spider)
+        request.meta["download_timeout"] = _TIMEOUT + 10
+        where = f"Splash at {redact(settings['SPLASH_URL'])}"
+        try:
+            response = await self._crawler.engine.downloader.handlers.download_request_async(
+                request
+            )
+        except DownloadTimeoutError:
+            raise CorpusError("rendering took too long") from None
+        except Exception as error:
+            raise RendererDown(f"{where} is down: {describe(error)}") from None
+        if response.status == 200:
+            return json.loads(response.body)
+        if response.status in (400, 504):
+            raise CorpusError(f"rendering failed: {response.body[:200].decode(errors='replace')}")
+        raise RendererDown(f"{where} answered HTTP {response.status}.")
+
+    async def close(self) -> None:
+        pass

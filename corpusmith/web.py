@@ -1,0 +1,92 @@
+"""HTTP for archives, indexes and search engines, with retries and back-off."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Any, Self, TypeVar
+
+import httpx
+from scrapy.settings import BaseSettings
+
+from corpusmith.errors import CorpusError, describe
+from corpusmith.frontier.pace import retry_after
+from corpusmith.settings import SCRAPY_DEFAULTS
+from corpusmith.stores import redact
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+_PASSING = (408, 429, 500, 502, 503, 504)
+_LONGEST_WAIT = 300
+
+
+class Outage(CorpusError):
+    """A service did not give a whole answer."""
+
+    def __init__(self, message: str, wait: float = 0) -> None:
+        super().__init__(message)
+        self.wait = wait
+
+
+class Client:
+    def __init__(
+        self, user_agent: str = SCRAPY_DEFAULTS["USER_AGENT"], retries: int = 5, delay: float = 0
+    ) -> None:
+        # httpx logs every URL at the level that Scrapy shows by default.
+        for name in ("httpx", "httpcore"):
+            logging.getLogger(name).setLevel(logging.WARNING)
+        self.http = httpx.Client(headers={"User-Agent": user_agent}, timeout=120)
+        self._retries, self._delay, self._last = retries, delay, 0.0
+
+    @classmethod
+    def from_settings(cls, settings: BaseSettings) -> Self:
+        """Settings count if they are changed: these services need more patience than a site."""
+        changed = {
+            name: settings[name]
+            for name in ("USER_AGENT", "RETRY_TIMES", "DOWNLOAD_DELAY")
+            if settings.getpriority(name)
+        }
+        agent = changed.get("USER_AGENT", SCRAPY_DEFAULTS["USER_AGENT"])
+        return cls(
+            agent, int(changed.get("RETRY_TIMES", 5)), float(changed.get("DOWNLOAD_DELAY", 1))
+        )
+
+    def persist(self, url: str, attempt: Callable[[], T]) -> T:
+        """Repeat an attempt for as long as it ends in an outage, waiting longer each time."""
+        failures = 0
+        while True:
+            time.sleep(max(self._last + self._delay - time.monotonic(), 0))
+            self._last = time.monotonic()
+            try:
+                return attempt()
+            except (httpx.TransportError, httpx.DecodingError, Outage) as error:
+                wait = max(getattr(error, "wait", 0), 0.5 * 2**failures)
+                failures += 1
+                if failures > self._retries or wait > _LONGEST_WAIT:
+                    raise Outage(
+                        f"{redact(url)} is unavailable: {describe(error)}. Try again later."
+                    ) from None
+                logger.warning(
+                    "%s: %s. Trying again in %.0f s.", redact(url), describe(error), wait
+                )
+                time.sleep(wait)
+            except (httpx.HTTPError, httpx.InvalidURL) as error:
+                raise CorpusError(f"Cannot get {redact(url)}: {describe(error)}") from None
+
+    def get(self, url: str, read: Callable[[httpx.Response], T], **options: Any) -> T:
+        """Request a URL and pass the answer to `read`, which may raise an `Outage` itself."""
+        return self.persist(url, lambda: read(checked(self.http.get(url, **options))))
+
+
+def checked(response: httpx.Response) -> httpx.Response:
+    if response.status_code in _PASSING:
+        response.close()
+        raise Outage(
+            f"HTTP {response.status_code}", retry_after(response.headers.get("Retry-After"))
+        )
+    return response
+
+
+def require_success(response: httpx.Response) -> None:
+    if not response.is_success:
+        raise CorpusError(f"{redact(str(response.url))} answered HTTP {response.status_code}.")

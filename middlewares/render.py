@@ -1,0 +1,96 @@
+"""Run the JavaScript of the pages whose site or route asks for it."""
+
+import asyncio
+from typing import Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import HtmlResponse, Response
+from scrapy.http.request import NO_CALLBACK
+from scrapy.utils.datatypes import LocalCache
+
+from corpusmith.crawl.run import Interrupted, Run
+from corpusmith.extraction.fetched import RENDERED
+from corpusmith.frontier.urls import host_of, resolve
+from corpusmith.parts import load_class
+from corpusmith.rendering.base import Asset, Renderer, RendererDown
+
+_RENDERERS = {
+    "splash": "corpusmith.rendering.splash.SplashRenderer",
+    "playwright": "corpusmith.rendering.playwright.PlaywrightRenderer",
+}
+_MOST_ASSETS = 50
+_AT_ONCE = 4
+
+
+class RenderMiddleware:
+    """The crawl fetches the page and all that it loads, so robots.txt, the delay and the address
+    guard hold for each request, and the page keeps its URL and status."""
+
+    def __init__(self, run: Run, renderers: dict[str, Renderer]) -> None:
+        self.run, self.renderers = run, renderers
+        self._scripts = LocalCache[str, Asset](limit=100)
+        self._places = asyncio.Semaphore(_AT_ONCE)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        run = Run.of(crawler)
+        config = run.job.config
+        names = {site.render for site in config.sites} | {route.render for route in config.routes}
+        renderers = {str(n): load_class("render", _RENDERERS[n])(crawler) for n in names if n}
+        if not renderers:
+            raise NotConfigured
+        middleware = cls(run, renderers)
+        crawler.signals.connect(middleware.spider_closed, signals.spider_closed)
+        return middleware
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        ticket = request.meta.get("ticket")
+        if not (ticket and response.status == 200 and isinstance(response, HtmlResponse)):
+            return response
+        if not (name := self.run.router.renderer(ticket.row.url)):
+            return response
+        if charset := self.run.router.charset(ticket.row.url):
+            response = response.replace(encoding=charset)
+        asked = 0
+
+        async def load(url: str) -> Asset | None:
+            nonlocal asked
+            asked += 1
+            return await self._load(url) if asked <= _MOST_ASSETS else None
+
+        try:
+            async with self._places:
+                html = await self.renderers[name].render(response.url, response.text, load)
+        except RendererDown as error:
+            self.run.abort(f"{error} The pages to render stay queued.")
+            raise Interrupted from None
+        if self.run.stopping:  # Some of its assets may be missing.
+            raise Interrupted
+        response.headers.update({"Content-Type": "text/html; charset=utf-8", RENDERED: name})
+        return response.replace(body=html.encode(errors="replace"), encoding="utf-8")
+
+    async def _load(self, link: str) -> Asset | None:
+        url = resolve(link)
+        if url is None or url.partition("?")[0].lower().endswith(
+            (".css", ".woff", ".woff2", ".ttf")
+        ):
+            return None
+        if url in self._scripts:
+            return self._scripts[url]
+        request = Request(url, NO_CALLBACK, meta={"download_slot": host_of(url)}, dont_filter=True)
+        try:
+            response = await self.run.crawler.engine.download_async(request)
+        except Exception:
+            self.run.crawler.stats.inc_value("corpus/render/assets_refused")
+            return None
+        kind = (response.headers.get("Content-Type") or b"text/plain").decode("latin-1")
+        asset = Asset(kind, response.body, response.status)
+        if "javascript" in kind and response.status == 200 and len(asset.body) < 2_000_000:
+            self._scripts[url] = asset
+        return asset
+
+    async def spider_closed(self) -> None:
+        for renderer in self.renderers.values():
+            await renderer.close()
