@@ -1,0 +1,172 @@
+"""crawl, replay and rebuild."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from corpusmith.cli.discovery import SearxngOption
+from corpusmith.cli.options import (
+    BeforeOption,
+    ConfigOption,
+    LanguageOption,
+    SetOption,
+    SinceOption,
+    StoreOption,
+    load_settings,
+    plural,
+    store_of,
+)
+from corpusmith.cli.terminal import tell
+from corpusmith.errors import CorpusError
+
+if TYPE_CHECKING:
+    from scrapy.settings import Settings
+
+_LIVE, _REPLAY = "corpusmith.spiders.live.LiveSpider", "corpusmith.spiders.replay.ReplaySpider"
+ScopeOption = Annotated[
+    str | None, Option(help="site: stay on the seeds' hosts. web: follow links anywhere.")
+]
+
+
+def crawl(
+    seeds: Annotated[
+        list[str] | None, Argument(help="URLs, or files of URLs. Without any, carry on.")
+    ] = None,
+    language: LanguageOption = None,
+    config: ConfigOption = None,
+    store: StoreOption = None,
+    scope: ScopeOption = None,
+    rounds: Annotated[
+        int, Option(min=1, help="Crawl this many times, searching for new seeds in between.")
+    ] = 1,
+    queries: Annotated[int, Option(min=1, help="The number of queries a round.")] = 10,
+    searxng: SearxngOption = None,
+    setting: SetOption = None,
+) -> None:
+    """Crawl live sites into the store."""
+    import asyncio
+
+    from corpusmith.cli.discovery import find_seeds
+    from corpusmith.cli.runner import Runner
+
+    settings = load_settings(
+        setting, language=language, config=config, store=store, scope=scope, searxng_url=searxng
+    )
+    if rounds > 1:
+        from corpusmith.discovery.engines import search_engine
+
+        search_engine(settings)
+    runner = Runner(settings)
+
+    async def work() -> None:
+        went_well = await runner.crawl(_LIVE, seeds=seeds)
+        for _ in range(rounds - 1):
+            if went_well:
+                await asyncio.to_thread(find_seeds, settings, queries)
+                went_well = await runner.crawl(_LIVE)
+
+    runner.run(work)
+
+
+def replay(
+    sources: Annotated[
+        list[str] | None, Argument(help="WARC, ARC, record or HTML files; folders, globs or URLs.")
+    ] = None,
+    index: Annotated[
+        str | None, Option(help="commoncrawl, wayback, or the URL of a CDX API.")
+    ] = None,
+    url: Annotated[
+        str | None, Option(help="A pattern for the index, or where saved HTML came from.")
+    ] = None,
+    date: Annotated[
+        str | None, Option(help="When saved HTML was saved. [default: each file's time]")
+    ] = None,
+    since: SinceOption = None,
+    before: BeforeOption = None,
+    language: LanguageOption = None,
+    config: ConfigOption = None,
+    store: StoreOption = None,
+    scope: ScopeOption = None,
+    dask: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Spread the files over a Dask cluster.")
+    ] = None,
+    setting: SetOption = None,
+) -> None:
+    """Replay web archives into the store."""
+    from corpusmith.cli.runner import Runner
+
+    settings = load_settings(setting, language=language, config=config, store=store, scope=scope)
+    if dask:
+        options = {
+            "url": url,
+            "date": date,
+            "since": since,
+            "before": before,
+            "language": language,
+            "config": config,
+        }
+        arguments = [f"--{name}={value}" for name, value in options.items() if value is not None]
+        if index or not sources:
+            raise CorpusError("--dask spreads files, so it needs files and no --index.")
+        pairs = [
+            "CORPUS_WORKERS=1",
+            *(pair for pair in setting or () if not pair.startswith("CORPUS_STORE=")),
+        ]
+        _replay_on_cluster(dask, sources, arguments + [f"--set={pair}" for pair in pairs], settings)
+    else:
+        runner = Runner(settings)
+        runner.run(
+            lambda: runner.crawl(
+                _REPLAY, source=sources, index=index, url=url, date=date, since=since, before=before
+            )
+        )
+
+
+def _replay_on_cluster(
+    address: str, names: list[str], arguments: list[str], settings: "Settings"
+) -> None:
+    from pathlib import Path
+
+    from corpusmith.archives.cluster import FileReplay, replay_on_cluster
+    from corpusmith.archives.sources import find_sources
+    from corpusmith.crawl.job import Job
+    from corpusmith.settings import store_location
+    from corpusmith.stores import is_mongodb
+
+    if not (is_mongodb(location := store_location(settings)) or settings["CORPUS_STORE_CLASS"]):
+        raise CorpusError("--dask needs a store that all workers can reach. Give a mongodb:// URI.")
+    sources = find_sources(names)
+    if any(source.is_saved_page for source in sources):
+        raise CorpusError("--dask takes archives and record files. Replay saved HTML without it.")
+    with store_of(settings, create=True) as store:
+        Job.resolve(settings, store)
+    files, failures = [source.location for source in sources], []
+    task = FileReplay(arguments, str(Path.cwd()), location)
+    for number, (file, code, messages) in enumerate(replay_on_cluster(address, files, task), 1):
+        tell(
+            f"[{number}/{len(files)}] {file}: {'failed' if code else messages.partition(chr(10))[0]}"
+        )
+        failures += [f"{file}: {messages.rpartition('Error: ')[2]}"] * bool(code)
+    if failures:
+        raise CorpusError(
+            "\n".join(
+                [f"{plural(len(failures), 'file')} could not be replayed in full.", *failures]
+            )
+        )
+
+
+def rebuild(
+    language: LanguageOption = None,
+    config: ConfigOption = None,
+    status: Annotated[str | None, Option(help="Only the pages with this status.")] = None,
+    store: StoreOption = None,
+    setting: SetOption = None,
+) -> None:
+    """Run extraction and the pipelines over the stored pages again, offline."""
+    from corpusmith.cli.runner import Runner
+
+    runner = Runner(load_settings(setting, language=language, config=config, store=store))
+    runner.run(lambda: runner.crawl(_REPLAY, rebuild=status or "all"))
+
+
+COMMANDS = (crawl, replay, rebuild)

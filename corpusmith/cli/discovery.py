@@ -1,0 +1,95 @@
+"""queries and search."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from corpusmith.cli.options import (
+    LanguageOption,
+    SetOption,
+    StoreOption,
+    load_settings,
+    plural,
+    store_of,
+)
+from corpusmith.cli.terminal import print_lines, tell
+from corpusmith.errors import CorpusError
+
+if TYPE_CHECKING:
+    from scrapy.settings import Settings
+
+SearxngOption = Annotated[
+    str | None, Option("--searxng", metavar="URL", help="A SearXNG instance to search with.")
+]
+
+
+def queries(
+    count: Annotated[int, Option("--count", "-n", min=1)] = 10,
+    sentences: Annotated[
+        Path | None,
+        Option(
+            "--from", metavar="FILE", help="Use these sentences, one a line, and not the corpus."
+        ),
+    ] = None,
+    language: LanguageOption = None,
+    store: StoreOption = None,
+    setting: SetOption = None,
+) -> None:
+    """Make search queries from the corpus, store them and print them."""
+    made = _make_queries(load_settings(setting, store=store, language=language), count, sentences)
+    if not made:
+        raise CorpusError(
+            "These sentences give no new query. Crawl more, or give sentences with --from FILE."
+        )
+    print_lines(made)
+
+
+def _make_queries(settings: "Settings", count: int, file: Path | None = None) -> list[str]:
+    from corpusmith.discovery.queries import make_queries, newest_sentences
+    from corpusmith.files import read_text
+    from corpusmith.language.codes import language_codes
+    from corpusmith.parts import build_part
+    from corpusmith.stores import recall
+    from corpusmith.text.normalizer import DefaultNormalizer
+
+    lines = list(map(DefaultNormalizer().normalize, read_text(file).split("\n"))) if file else None
+    with store_of(settings, create=bool(file)) as store:
+        settings = settings.copy()
+        given = settings["CORPUS_LANGUAGE"] or recall(store, "job", {}).get("languages", [])
+        settings.set("CORPUS_LANGUAGE", language_codes(given), "cmdline")
+        creator = build_part(settings, "CORPUS_SEED_CREATOR", "queries")
+        return make_queries(store, creator, lines or newest_sentences(store), count)
+
+
+def search(
+    queries: Annotated[
+        list[str] | None, Argument(help="By default, the stored queries not used yet.")
+    ] = None,
+    searxng: SearxngOption = None,
+    store: StoreOption = None,
+    setting: SetOption = None,
+) -> None:
+    """Search the web, and queue the results as seeds."""
+    if not _search(load_settings(setting, store=store, searxng_url=searxng), queries):
+        raise CorpusError("There are no unused queries. Make some with `corpusmith queries`.")
+
+
+def _search(settings: "Settings", given: list[str] | None = None) -> int:
+    from corpusmith.discovery import search as searching
+    from corpusmith.discovery.engines import search_engine
+
+    engine = search_engine(settings)
+    with store_of(settings, create=bool(given)) as store:
+        texts = given or searching.unused_queries(store)
+        for query, found, queued in searching.search(store, engine, texts, settings):
+            tell(f"{query}: {plural(found, 'URL')}, {queued} queued")
+        return len(texts)
+
+
+def find_seeds(settings: "Settings", count: int) -> None:
+    _make_queries(settings, count)
+    _search(settings)
+
+
+COMMANDS = (queries, search)

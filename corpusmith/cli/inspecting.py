@@ -1,0 +1,117 @@
+"""status, explain and drift."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from corpusmith.cli.options import StoreOption, load_settings, plural, store_of
+from corpusmith.cli.terminal import print_lines, table
+
+if TYPE_CHECKING:
+    from corpusmith.corpus.drift import Drift
+
+JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def status(as_json: JsonOption = False, store: StoreOption = None) -> None:
+    """Show what the store holds, and who is crawling."""
+    from corpusmith.corpus.status import status_of
+
+    with store_of(load_settings(store=store)) as opened:
+        facts = status_of(opened)
+    print_lines([json.dumps(facts, indent=2)] if as_json else _status_lines(facts))
+
+
+def _listed(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
+
+
+def _status_lines(facts: Mapping[str, Any]) -> Iterator[str]:
+    sections = {
+        "Store": [facts["store"]],
+        "Warning": ["A rebuild is unfinished. Run `corpusmith rebuild` again."]
+        * facts["unfinished_rebuild"]
+        + ["This copy is incomplete. Run `corpusmith copy` again."] * facts["incomplete_copy"],
+        "Language": [", ".join(facts["language"]) or "every language"],
+        "Scope": [facts["scope"]],
+        "Config": [facts["config"]],
+        "Pages": [_listed(facts["pages"]) or "none"],
+        "Sentences": [
+            f"{facts['sentences']:,} with {plural(facts['words'], 'word')}",
+            _listed(facts["sentences_by_language"]),
+        ],
+        "Dropped": [_listed(facts["dropped_sentences"])],
+        "Records": [_listed(facts["records_by_extractor"])],
+        "Statements": [facts["statements"] and f"{facts['statements']:,}"],
+        "Problems": [
+            f"{p['pages']:,} {p['status']}: {p['reason']} ({p['example']})"
+            for p in facts["problems"]
+        ],
+        "Missing extractors": [
+            f"{name}: {plural(n, 'link')} held" for name, n in facts["missing_extractors"].items()
+        ],
+        "Held patterns": facts["held_patterns"][:10],
+        "Best queries": [
+            f"{q['query']}: {plural(q['sentences'], 'sentence')} from {plural(q['urls'], 'URL')}"
+            for q in facts["best_queries"]
+        ],
+        "Crawlers": [
+            f"{c['name']} since {c['started']}, {plural(c['pages'], 'page')}, {c['activity']}"
+            for c in facts["crawlers"]
+        ],
+    }
+    for title, lines in sections.items():
+        for number, line in enumerate(filter(None, lines)):
+            yield f"{'' if number else title:20}{line}"
+
+
+def explain(
+    subject: Annotated[str, Argument(help="A URL, a sentence or a sentence's id.")],
+    store: StoreOption = None,
+) -> None:
+    """Tell what became of a page and each of its sentences, or where a sentence is from."""
+    from corpusmith.corpus import explain as explaining
+
+    with store_of(load_settings(store=store)) as opened:
+        print_lines(explaining.explain(opened, subject.strip()))
+
+
+def drift(as_json: JsonOption = False, store: StoreOption = None) -> None:
+    """Show how each extractor fares over crawl date, and when a layout broke."""
+    from dataclasses import asdict
+
+    from corpusmith.corpus.drift import drift_of
+
+    with store_of(load_settings(store=store)) as opened:
+        drifts = drift_of(opened)
+    if as_json:
+        print_lines([json.dumps([asdict(entry) for entry in drifts], indent=2)])
+    else:
+        print_lines(
+            [line for entry in drifts for line in _drift_lines(entry)]
+            or ["No extractor has run yet."]
+        )
+
+
+def _drift_lines(entry: "Drift") -> Iterator[str]:
+    rows = [
+        [p.name, f"{p.pages:,}", f"{p.recognised / p.pages:.0%}", f"{p.valid / p.pages:.0%}"]
+        for p in entry.periods
+    ]
+    yield from table([entry.extractor, "pages", "recognised", "valid"], rows)
+    if entry.since:
+        yield f"It works from {entry.since} on, and not before."
+    if entry.to:
+        yield f"The layout broke on {entry.to}. It last worked on {entry.last_good}."
+    if dates := {key: date for key, date in (("since", entry.since), ("to", entry.to)) if date}:
+        periods = [{"name": f"{entry.extractor}_old", "to": entry.since}] * bool(entry.since)
+        periods += [{"name": entry.extractor, **dates}]
+        periods += [{"name": f"{entry.extractor}_new", "since": entry.to}] * bool(entry.to)
+        yield "Write an extractor for the other layout, route by date, and run `corpusmith rebuild`:"
+        yield f'  "extractors": {json.dumps(periods)}'
+    yield ""
+
+
+COMMANDS = (status, explain, drift)

@@ -1,0 +1,163 @@
+"""Run spiders with a progress display and a closing summary."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import typer
+from rich.console import Console
+from rich.live import Live
+from rich.spinner import Spinner
+from rich.text import Text
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.settings import SETTINGS_PRIORITIES, Settings
+from scrapy.utils.misc import load_object
+
+from corpusmith.cli.options import plural, store_of
+from corpusmith.cli.terminal import printable
+from corpusmith.corpus.status import held_patterns
+from corpusmith.corpus.tallies import read_tallies, under
+from corpusmith.crawl.run import ERROR_STAT
+from corpusmith.errors import CorpusError
+from corpusmith.page import Status
+from corpusmith.stores.base import count
+from corpusmith.stores.rows import PageRow
+
+_INTERRUPTED = 130
+
+
+class _ConsoleHandler(logging.Handler):
+    """Prints warnings above the progress line. Reported errors come once, at the end."""
+
+    def __init__(self, console: Console) -> None:
+        super().__init__(logging.WARNING)
+        self._console = console
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if not hasattr(record, "reported"):
+            self._console.print(Text(printable(self.format(record)), "yellow"))
+
+
+class Runner:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.console = Console(
+            stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True
+        )
+        self._crawlers: list[Crawler] = []
+        self._began = time.monotonic()
+        chosen_level = (settings.getpriority("LOG_LEVEL") or 0) > SETTINGS_PRIORITIES["project"]
+        self._logs_to_terminal = chosen_level and not settings["LOG_FILE"]
+        if not self._logs_to_terminal:
+            logging.root.addHandler(_ConsoleHandler(self.console))
+        if quiet := not (chosen_level or settings["LOG_FILE"]):
+            settings.setdict({"LOG_INSTALL_ROOT_HANDLER": False, "LOG_VERSIONS": []}, "cmdline")
+        self._process = AsyncCrawlerProcess(settings)
+        if quiet:
+            for name in ("", "scrapy"):
+                logging.getLogger(name).setLevel(logging.WARNING)
+
+    async def crawl(self, spider: str, **arguments: Any) -> bool:
+        """Return whether the crawl ended by itself and without an error."""
+        crawler = Crawler(load_object(spider), self.settings)
+        given = {name: value for name, value in arguments.items() if value}
+        self._crawlers.append(crawler)
+        await self._process.crawl(crawler, **given)
+        return crawler.stats.get_value("finish_reason") not in ("shutdown", "error")
+
+    def run(self, work: Callable[[], Awaitable[object]]) -> None:
+        from twisted.internet import reactor
+
+        async def main() -> None:
+            spinner = Spinner("dots")
+            console = self.console if not self._logs_to_terminal else Console(quiet=True)
+            with Live(
+                console=console,
+                transient=True,
+                refresh_per_second=4,
+                get_renderable=lambda: self._progress(spinner),
+            ):
+                await work()
+
+        task = asyncio.get_event_loop().create_task(main())
+        task.add_done_callback(lambda _: _stop(reactor))
+        self._process.start(stop_after_crawl=False)
+        self.console.show_cursor()
+        self._close(task.exception() if task.done() else None, interrupted=not task.done())
+
+    def _stats(self) -> Iterator[dict[str, Any]]:
+        for crawler in self._crawlers:
+            with suppress(RuntimeError):  # It has not started.
+                yield dict(crawler.stats.get_stats())
+
+    def _counts(self, prefix: str) -> dict[str, int]:
+        counts: dict[str, int] = {}
+        for stats in self._stats():
+            for name, value in stats.items():
+                if name.startswith(prefix) and value:
+                    counts[name.removeprefix(prefix)] = (
+                        counts.get(name.removeprefix(prefix), 0) + value
+                    )
+        return counts
+
+    def _headline(self) -> str:
+        gains = {"new sentence": "sentences/new", "record": "records", "statement": "statements"}
+        totals = {
+            noun: sum(self._counts(f"corpus/{name}").values()) for noun, name in gains.items()
+        }
+        parts = [plural(n, noun) for noun, n in totals.items() if n or noun == "new sentence"]
+        pages = sum(self._counts("corpus/pages/").values())
+        return f"{plural(pages, 'page')} in {time.monotonic() - self._began:,.0f} s: {', '.join(parts)}"
+
+    def _progress(self, spinner: Spinner) -> Spinner:
+        activity = ""
+        with suppress(AttributeError, IndexError, RuntimeError):
+            activity = f"; {self._crawlers[-1].spider.activity()}"  # type: ignore[union-attr]
+        spinner.text = Text(
+            printable(self._headline() + activity), no_wrap=True, overflow="ellipsis"
+        )
+        return spinner
+
+    def _close(self, error: BaseException | None, interrupted: bool) -> None:
+        if error and not isinstance(error, CorpusError):
+            raise error
+        errors = [message for stats in self._stats() for message in stats.get(ERROR_STAT, ())]
+        errors += [str(error)] * bool(error)
+        interrupted = interrupted or any(
+            s.get("finish_reason") == "shutdown" for s in self._stats()
+        )
+        if self._counts("corpus/pages/") or not errors:
+            for line in self._summary():
+                self.console.print(printable(line))
+        if errors:
+            raise CorpusError(printable("\n".join(errors)))
+        if interrupted:
+            self.console.print("Stopped. The same command carries on from here.")
+            raise typer.Exit(_INTERRUPTED)
+
+    def _summary(self) -> Iterator[str]:
+        yield f"{self._headline()}."
+        for title, prefix in (
+            ("Pages", "pages"),
+            ("Sentences dropped", "sentences/dropped"),
+            ("Left out", "replay"),
+            ("Hosts", "hosts"),
+        ):
+            if counts := self._counts(f"corpus/{prefix}/"):
+                ranked = sorted(counts.items(), key=lambda item: -item[1])
+                yield f"  {title}: {', '.join(f'{n:,} {name}' for name, n in ranked)}"
+        with suppress(CorpusError), store_of(self.settings) as store:
+            if patterns := held_patterns(store):
+                yield f"  Patterns held because they give nothing: {'  '.join(patterns[:10])}"
+            total = sum(under(read_tallies(store), "sentences").values())
+            queued = count(store, PageRow, {"status": Status.QUEUED})
+            waiting = f", and {plural(queued, 'URL')} for a later crawl" if queued else ""
+            yield f"{store.name} holds {plural(total, 'sentence')}{waiting}."
+
+
+def _stop(reactor: Any) -> None:
+    with suppress(RuntimeError):  # Ctrl-C has stopped it already.
+        reactor.stop()

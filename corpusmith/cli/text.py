@@ -1,0 +1,89 @@
+"""split, identify and train."""
+
+import json
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from corpusmith.cli.options import LanguageOption, SetOption, load_settings
+from corpusmith.cli.terminal import print_lines
+from corpusmith.errors import CorpusError
+
+if TYPE_CHECKING:
+    from collections import Counter
+
+
+def _input_lines() -> Iterator[str]:
+    for number, line in enumerate(sys.stdin.buffer, 1):
+        try:
+            yield line.decode("utf-8-sig" if number == 1 else "utf-8").rstrip("\r\n")
+        except UnicodeDecodeError:
+            raise CorpusError(f"Line {number} of the input is not UTF-8.") from None
+
+
+def split(language: LanguageOption = None, setting: SetOption = None) -> None:
+    """Split each line of the input into a JSON list of sentences."""
+    from corpusmith.language.codes import language_codes
+    from corpusmith.text.stages import TextStages
+
+    splitter = TextStages(load_settings(setting, language=language_codes(language or []))).splitter
+    for line in _input_lines():
+        sys.stdout.buffer.write(
+            f"{json.dumps(splitter.split(line), ensure_ascii=False)}\n".encode()
+        )
+        sys.stdout.buffer.flush()
+
+
+def identify(
+    model: Annotated[
+        str | None, Option(help="A model made by `train`, or a fastText model.")
+    ] = None,
+    setting: SetOption = None,
+) -> None:
+    """Print the language and probability of each line of the input."""
+    from corpusmith.language.guess import best
+    from corpusmith.text.stages import TextStages
+
+    stages = TextStages(load_settings(setting, language_model=model))
+    detector, lines = stages.detector, map(stages.normalizer.normalize, _input_lines())
+    while batch := list(islice(lines, 1 if sys.stdin.isatty() else 256)):
+        print_lines(
+            f"{code}\t{probability:.4f}" for code, probability in map(best, detector.detect(batch))
+        )
+
+
+def train(
+    examples: Annotated[Path, Argument(help="Lines of a language code, a tab and a sentence.")],
+    output: Annotated[Path, Option("--output", "-o", help="The model file to write.")],
+) -> None:
+    """Learn a language from its example sentences."""
+    from corpusmith.exports.target import opened
+    from corpusmith.language import training
+    from corpusmith.language.examples import read_examples
+
+    if output.resolve() == examples.resolve():
+        raise CorpusError(f"{output} is the file of examples. Choose another name for the model.")
+    model, assessments = training.train(read_examples(examples))
+    with opened(output, compress=False) as file:
+        model.save(file)
+    for result in assessments:
+        print_lines(
+            [
+                f"{result.language}: {result.examples} examples, cross-validated precision {result.precision:.3f}, recall {result.recall:.3f}",
+                f"  Confused with: {_listed(result.taken_for + result.taken_from)}",
+            ]
+        )
+    print_lines(
+        [f"Crawl with: --language {assessments[0].language} -s CORPUS_LANGUAGE_MODEL={output}"]
+    )
+
+
+def _listed(counts: "Counter[str]") -> str:
+    return ", ".join(f"{code} ({count})" for code, count in counts.most_common(5)) or "nothing"
+
+
+COMMANDS = (split, identify, train)

@@ -1,0 +1,1 @@
+"""Search queries from the corpus, and seeds from search engines."""

@@ -1,0 +1,134 @@
+"""Search engines: a query in, URLs out."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any, Protocol, Self
+
+import httpx
+from scrapy.settings import BaseSettings
+
+from corpusmith.errors import CorpusError
+from corpusmith.frontier.pace import retry_after
+from corpusmith.parts import build_part
+from corpusmith.web import Client, Outage, checked, require_success
+
+_MOST_PAGES = 10
+
+
+class SearchEngine(Protocol):
+    def search(self, query: str) -> Iterable[str]:
+        """Yield result URLs, best first. The caller stops reading when it has enough."""
+
+
+def _json(response: httpx.Response) -> dict[str, Any]:
+    require_success(response)
+    try:
+        return dict(response.json())
+    except (ValueError, TypeError):
+        raise CorpusError(
+            f"{response.url.host} did not answer with a search result in JSON."
+        ) from None
+
+
+class SearXNG:
+    def __init__(self, url: str, client: Client) -> None:
+        self._url, self._client = url.rstrip("/").removesuffix("/search") + "/search", client
+
+    @classmethod
+    def from_settings(cls, settings: BaseSettings) -> Self:
+        if not (url := settings["CORPUS_SEARXNG_URL"]):
+            raise CorpusError("SearXNG needs its URL: --searxng or CORPUS_SEARXNG_URL.")
+        return cls(url, Client.from_settings(settings))
+
+    def search(self, query: str) -> Iterator[str]:
+        seen: set[str] = set()
+        for page in range(1, _MOST_PAGES + 1):
+            parameters = {"q": query, "format": "json", "pageno": page, "language": "all"}
+            urls = self._client.get(
+                self._url, partial(self._read, page), params=parameters, follow_redirects=True
+            )
+            # Engines that cannot turn pages repeat their first one.
+            if not (new := [url for url in urls if url not in seen]):
+                return
+            seen.update(new)
+            yield from new
+
+    def _read(self, page: int, response: httpx.Response) -> list[str]:
+        if response.status_code == 403:
+            raise CorpusError(
+                "SearXNG answered HTTP 403. Add json to search.formats in its settings.yml."
+            )
+        answer = _json(response)
+        urls = [result["url"] for result in answer.get("results", []) if result.get("url")]
+        if page == 1 and not urls and (silent := answer.get("unresponsive_engines")):
+            raise Outage(f"no results, and engines did not answer: {silent}")
+        return urls
+
+
+class Brave:
+    """The key comes from the environment variable BRAVE_API_KEY."""
+
+    URL = "https://api.search.brave.com/res/v1/web/search"
+
+    def __init__(self, key: str, client: Client) -> None:
+        self._headers = {
+            "X-Subscription-Token": key,
+            "Accept": "application/json",
+            "Cache-Control": "no-cache",
+        }
+        self._client = client
+
+    @classmethod
+    def from_settings(cls, settings: BaseSettings) -> Self:
+        key = os.environ.get("BRAVE_API_KEY", "").strip()
+        if not (key.isascii() and key.isprintable() and key):
+            raise CorpusError(
+                "Brave's API needs its key in the environment variable BRAVE_API_KEY."
+            )
+        return cls(key, Client.from_settings(settings))
+
+    def search(self, query: str) -> Iterator[str]:
+        for page in range(_MOST_PAGES):
+            # Its offset counts pages. Its spelling correction would turn a dialect into the standard.
+            parameters = {
+                "q": query,
+                "count": 20,
+                "offset": page,
+                "spellcheck": "false",
+                "result_filter": "web",
+            }
+            answer = self._client.persist(self.URL, partial(self._ask, parameters))
+            yield from (result["url"] for result in (answer.get("web") or {}).get("results", []))
+            if not answer.get("query", {}).get("more_results_available"):
+                return
+
+    def _ask(self, parameters: dict[str, Any]) -> dict[str, Any]:
+        response = self._client.http.get(self.URL, params=parameters, headers=self._headers)
+        if response.status_code == 429:
+            # Each header lists the limit for a second, then the one for a month.
+            left, resets = (
+                response.headers.get(f"X-RateLimit-{n}", "0").split(",")
+                for n in ("Remaining", "Reset")
+            )
+            wait = max(
+                (retry_after(r) for n, r in zip(left, resets, strict=False) if n.strip() == "0"),
+                default=1,
+            )
+            raise Outage(f"its rate limit is used up for {wait:.0f} s", wait)
+        if response.status_code in (401, 403) or "TOKEN_INVALID" in response.text[:500]:
+            raise CorpusError("Brave refused the key in BRAVE_API_KEY.")
+        return _json(checked(response))
+
+
+def search_engine(settings: BaseSettings) -> SearchEngine:
+    if settings["CORPUS_SEARCH_ENGINE"]:
+        engine: SearchEngine = build_part(settings, "CORPUS_SEARCH_ENGINE", "search")
+        return engine
+    if settings["CORPUS_SEARXNG_URL"]:
+        return SearXNG.from_settings(settings)
+    if "BRAVE_API_KEY" in os.environ:
+        return Brave.from_settings(settings)
+    raise CorpusError(
+        "Name a search engine: --searxng URL, or a key in the environment variable BRAVE_API_KEY."
+    )

@@ -1,0 +1,124 @@
+"""Seed creators: sentences in, search queries out."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, islice
+from typing import TYPE_CHECKING, Protocol, Self
+
+import regex
+
+from corpusmith.language.frequencies import word_frequencies
+from corpusmith.stores.base import Store
+from corpusmith.stores.rows import QueryRow, SentenceRow
+
+if TYPE_CHECKING:
+    from scrapy.settings import BaseSettings
+
+_WORD = regex.compile(r"(?<![\w'’-])[\p{L}\p{M}]+(?![\w'’-])")
+_NEWEST_SENTENCES = 50_000
+
+
+class SeedCreator(Protocol):
+    def queries(self, sentences: Sequence[str]) -> Iterable[str]:
+        """Yield queries, the most promising first. Those that are stored already are passed over."""
+
+
+class DistinctiveWords:
+    """Takes words that are frequent in the sentences and rare in every other language.
+
+    The words of a query come from one sentence, so they are known to occur together.
+    """
+
+    def __init__(self, languages: Sequence[str] = (), words: int = 3) -> None:
+        self.languages, self.words = languages, words
+
+    @classmethod
+    def from_settings(cls, settings: "BaseSettings") -> Self:
+        return cls(settings.getlist("CORPUS_LANGUAGE"))
+
+    def queries(self, sentences: Sequence[str]) -> Iterator[str]:
+        scores = self._scores(sentences)
+        candidates = [
+            sorted({w for w in _words(s.lower()) if w in scores}, key=lambda w: (-scores[w], w))
+            for s in sentences
+        ]
+        candidates = [words[: self.words + 2] for words in candidates if len(words) >= self.words]
+        candidates.sort(key=lambda words: -sum(scores[word] for word in words[: self.words]))
+        uses = Counter[str]()
+        # Each pass lets a word be used more often, so that early queries differ as much as they can.
+        for most in (1, 2, 4, 16, math.inf):
+            for words in candidates:
+                for chosen in combinations(words, self.words):
+                    if all(uses[word] < most for word in chosen):
+                        uses.update(chosen)
+                        yield " ".join(sorted(chosen))
+
+    def _scores(self, sentences: Sequence[str]) -> dict[str, float]:
+        written = Counter(word for sentence in sentences for word in _words(sentence))
+        # A word that is never written in lower case is taken for a name.
+        counts = Counter(
+            {
+                w: n + (w.title() != w) * written[w.title()]
+                for w, n in written.items()
+                if w == w.lower()
+            }
+        )
+        total, tables = counts.total(), word_frequencies()
+        rates = {
+            code: {w: table[w] / size for w in counts.keys() & table.keys()}
+            for code, table in tables.items()
+            if (size := table.total())
+        }
+        closest = max(
+            rates,
+            key=lambda code: sum(math.sqrt(counts[w] * rate) for w, rate in rates[code].items()),
+        )
+        elsewhere = Counter[str]()
+        for code in rates.keys() - set(self.languages or [closest]):
+            elsewhere |= Counter(
+                {word: round(rate * total) or 1 for word, rate in rates[code].items()}
+            )
+        return {
+            word: math.log(count + 1) * math.log(count / (elsewhere[word] + 0.5))
+            for word, count in counts.items()
+            if count > 2 * elsewhere[word] and len(word) >= (2 if max(word) >= "\u0e00" else 3)
+        }
+
+
+def _words(sentence: str) -> list[str]:
+    words: list[str] = _WORD.findall(sentence)
+    if max(sentence, default="") >= "\u0e00":  # Without spaces, a short run stands in for a word.
+        words = [
+            part
+            for word in words
+            for part in (regex.findall(r"\X{1,4}", word) if len(word) > 12 else [word])
+        ]
+    return words
+
+
+def newest_sentences(store: Store) -> list[str]:
+    return [
+        text
+        for (text,) in store.select(
+            SentenceRow, ["text"], {"boilerplate": False}, "-id", _NEWEST_SENTENCES
+        )
+    ]
+
+
+def make_queries(
+    store: Store, creator: SeedCreator, sentences: Sequence[str], count: int
+) -> list[str]:
+    """Store and return up to `count` queries whose words differ from those of every stored one."""
+    used = {frozenset(text.lower().split()) for (text,) in store.select(QueryRow, ["text"], {})}
+
+    def unused() -> Iterator[str]:
+        for query in creator.queries(sentences):
+            if (words := frozenset(query.lower().split())) and words not in used:
+                used.add(words)
+                yield query
+
+    queries = list(islice(unused(), count))
+    store.transact(lambda: store.put([QueryRow(query, time.time()) for query in queries]))
+    return queries

@@ -1,0 +1,76 @@
+"""Choose an export's format, and write it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from corpusmith.errors import CorpusError, suggest
+from corpusmith.exports.formats import write_rows
+from corpusmith.exports.rows import TABLES, Selection
+from corpusmith.exports.target import format_suffix, opened
+from corpusmith.graph.statements import write_statements
+from corpusmith.stores.base import Store
+
+_FOR_ROWS = ("jsonl", "csv", "parquet")
+FORMATS: Mapping[str, tuple[str, ...]] = {
+    "sentences": (*_FOR_ROWS, "txt", "conllu", "vertical"),
+    "pages": (*_FOR_ROWS, "warc"),
+    "records": _FOR_ROWS,
+    "rejected": (*_FOR_ROWS, "txt"),
+    "statements": ("nquads", "turtle", "trig", "jsonld"),
+}
+_ALIASES = {
+    "jl": "jsonl", "ndjson": "jsonl", "jsonlines": "jsonl", "text": "txt", "vert": "vertical",
+    "vrt": "vertical", "nq": "nquads", "ttl": "turtle",
+}  # fmt: skip
+_FILTERS = {
+    "languages": ("--language", "sentences pages rejected"),
+    "min_probability": ("--min-probability", "sentences pages rejected"),
+    "new_since": ("--new-since", "sentences"),
+    "boilerplate": ("--no-boilerplate", "sentences"),
+    "status": ("--status", "pages rejected"),
+    "extractor": ("--extractor", "pages rejected records statements"),
+    "near_duplicates": ("--no-near-duplicates", "sentences pages records statements"),
+}
+
+
+def choose_format(kind: str, form: str | None, path: Path | None) -> str:
+    if kind not in FORMATS:
+        raise CorpusError(
+            f"Cannot export {kind!r}.{suggest(kind, FORMATS)} There are: {', '.join(FORMATS)}."
+        )
+    name = (
+        (form or (path and format_suffix(path)) or FORMATS[kind][0])
+        .lower()
+        .lstrip(".")
+        .replace("-", "")
+    )
+    if (name := _ALIASES.get(name, name)) not in FORMATS[kind]:
+        raise CorpusError(
+            f"Cannot write {kind} as {name!r}. Give --format: {', '.join(FORMATS[kind])}."
+        )
+    return name
+
+
+def export(store: Store, kind: str, form: str, selection: Selection, path: Path | None) -> None:
+    for name, (option, kinds) in _FILTERS.items():
+        if (getattr(selection, name) or None) != (getattr(Selection(), name) or None) and (
+            kind not in kinds.split() or (form == "warc" and name not in ("status", "extractor"))
+        ):
+            raise CorpusError(f"{option} does not apply to {kind} as {form}.")
+    by_record = form == "warc" and path is not None and path.suffix.lower() == ".gz"
+    with opened(path, compress=not by_record) as file:
+        if kind == "statements":
+            write_statements(store, selection, form, file)
+        elif form == "warc":
+            from corpusmith.exports.warc import write_warc
+
+            if not write_warc(store, selection, file, gzip=by_record):
+                raise CorpusError(
+                    f"{store.name} holds no such bodies. A replay leaves them in their archives."
+                )
+        else:
+            table = TABLES[kind]
+            rows = selection.draw(
+                table.rows(store, selection), lambda row: row.get("id") or repr(row)
+            )
+            write_rows(rows, table.columns, form, file)

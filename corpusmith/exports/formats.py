@@ -1,0 +1,166 @@
+"""Write rows as JSON Lines, CSV, Parquet, plain text, CoNLL-U or Sketch Engine vertical."""
+
+import csv
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
+from functools import partial
+from io import StringIO
+from itertools import chain, groupby, islice
+from typing import IO, Any
+from xml.sax.saxutils import escape
+
+import regex
+
+from corpusmith.errors import needs_extra
+
+Rows = Iterable[Mapping[str, Any]]
+Columns = Mapping[str, type]
+
+_TOKEN = regex.compile(
+    r"\d+(?:[.,:'’]\d+)+|[\p{Han}\p{Hiragana}]\p{M}*"
+    r"|[\w--\p{Han}--\p{Hiragana}]+(?:['’-][\w--\p{Han}--\p{Hiragana}]+)*|\.{2,}|(?=\S)\X",
+    regex.V1,
+)
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def spreadsheet_text(value: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    is_formula = isinstance(value, str) and (
+        value.lstrip().startswith(tuple("=+-@＝＋－＠")) or value.startswith(("\t", "\r"))
+    )
+    return f"'{value}" if is_formula else value
+
+
+def csv_lines(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> Iterator[str]:
+    line = StringIO()
+    writer = csv.writer(line)
+    for cells in chain([header], rows):
+        writer.writerow(
+            spreadsheet_text(_to_json(c) if isinstance(c, dict | list) else c) for c in cells
+        )
+        yield line.getvalue()
+        line.seek(0)
+        line.truncate()
+
+
+def _csv(rows: Rows, columns: Columns) -> Iterator[str]:
+    return csv_lines(columns, (row.values() for row in rows))
+
+
+def _json_lines(rows: Rows, columns: Columns) -> Iterator[str]:
+    for row in rows:
+        line = _to_json(row)
+        # Many readers also end a line at these.
+        if not line.isascii():
+            line = (
+                line.replace("\u2028", "\\u2028")
+                .replace("\u2029", "\\u2029")
+                .replace("\x85", "\\u0085")
+            )
+        yield line + "\n"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _text(rows: Rows, columns: Columns) -> Iterator[str]:
+    return (_one_line(row["text"]) + "\n" for row in rows)
+
+
+def _tokens(text: str) -> Iterator[tuple[str, bool]]:
+    """Yield each token, and whether the next one follows without a space."""
+    for match in _TOKEN.finditer(text):
+        yield match[0].strip(), text[match.end() : match.end() + 1] not in ("", " ")
+
+
+def _conllu(rows: Rows, columns: Columns) -> Iterator[str]:
+    for row in rows:
+        text = _one_line(row["text"])
+        notes = {
+            "sent_id": row["id"],
+            "lang": row["language"],
+            "url": row["url"],
+            "crawl_date": row["crawl_date"],
+            "text": text,
+        }
+        yield from (f"# {name} = {value}\n" for name, value in notes.items())
+        for number, (token, glued) in enumerate(_tokens(text), 1):
+            yield f"{number}\t{token}\t_\t_\t_\t_\t_\t_\t_\t{'SpaceAfter=No' if glued else '_'}\n"
+        yield "\n"
+
+
+def _vertical(rows: Rows, columns: Columns) -> Iterator[str]:
+    quotes = {'"': "&quot;"}
+    for (url, date), sentences in groupby(rows, lambda row: (row["url"], row["crawl_date"])):
+        yield f'<doc url="{escape(url, quotes)}" crawl_date="{date}">\n'
+        for row in sentences:
+            yield f'<s id="{row["id"]}" lang="{row["language"]}">\n'
+            for token, glued in _tokens(_one_line(row["text"])):
+                yield escape(token) + ("\n<g/>\n" if glued else "\n")
+            yield "</s>\n"
+        yield "</doc>\n"
+
+
+class ParquetFile:
+    """Writes row groups of bounded size. A record's `data` becomes a JSON string."""
+
+    def __init__(self, file: IO[bytes] | str, columns: Columns) -> None:
+        with needs_extra("parquet"):
+            import pyarrow as pa
+            import pyarrow.parquet
+        types = {
+            str: pa.string(),
+            dict: pa.string(),
+            float: pa.float64(),
+            int: pa.int64(),
+            bool: pa.bool_(),
+            list: pa.list_(pa.string()),
+        }
+        schema = pa.schema([(name, types[kind]) for name, kind in columns.items()])
+        self._writer = pyarrow.parquet.ParquetWriter(file, schema, compression="zstd")
+        self._table = partial(pa.Table.from_pylist, schema=schema)
+        self._as_json = [name for name, kind in columns.items() if kind is dict]
+        self._rows: list[Mapping[str, Any]] = []
+        self._size = 0
+
+    def add(self, row: Mapping[str, Any]) -> None:
+        row = {**row, **{name: _to_json(row[name]) for name in self._as_json}}
+        self._rows.append(row)
+        self._size += 500 + 2 * len(row.get("text") or row.get("data") or "")
+        if self._size > 15_000_000:
+            self._flush()
+
+    def _flush(self) -> None:
+        if self._rows:
+            self._writer.write_table(self._table(self._rows))
+        self._rows, self._size = [], 0
+
+    def close(self) -> None:
+        self._flush()
+        self._writer.close()
+
+
+TEXT_FORMATS: Mapping[str, Callable[[Rows, Columns], Iterator[str]]] = {
+    "jsonl": _json_lines,
+    "csv": _csv,
+    "txt": _text,
+    "conllu": _conllu,
+    "vertical": _vertical,
+}
+
+
+def write_lines(lines: Iterator[str], file: IO[bytes]) -> None:
+    while batch := list(islice(lines, 100)):
+        file.write("".join(batch).encode(errors="replace"))
+
+
+def write_rows(rows: Rows, columns: Columns, form: str, file: IO[bytes]) -> None:
+    if form == "parquet":
+        with closing(ParquetFile(file, columns)) as parquet:
+            for row in rows:
+                parquet.add(row)
+    else:
+        write_lines(TEXT_FORMATS[form](rows, columns), file)

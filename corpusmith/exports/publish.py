@@ -1,0 +1,119 @@
+"""Write the corpus as a dataset folder, with splits and a data card."""
+
+import platform
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, fields
+from importlib.metadata import version
+from pathlib import Path
+
+from corpusmith import __version__
+from corpusmith.dates import iso
+from corpusmith.errors import CorpusError
+from corpusmith.exports.formats import ParquetFile
+from corpusmith.exports.masking import mask, mask_emails
+from corpusmith.exports.rows import TABLES, ExportRow, Selection, sentence_rows
+from corpusmith.exports.templates import fill
+from corpusmith.frontier.urls import host_of
+from corpusmith.stores import recall
+from corpusmith.stores.base import Store
+from corpusmith.text.identity import sentence_key
+from corpusmith.text.rules import count_words
+
+_SPLITS = ("train", "validation", "test")
+_HELD_OUT = 20
+"""One sentence in this many goes to validation, and one to test."""
+
+
+@dataclass
+class Summary:
+    splits: Counter[str] = field(default_factory=Counter)
+    languages: Counter[str] = field(default_factory=Counter)
+    hosts: Counter[str] = field(default_factory=Counter)
+    words: int = 0
+    masked: int | None = None
+    first_date: str = "9999"
+    last_date: str = ""
+
+    def add(self, row: ExportRow, split: str) -> None:
+        self.splits[split] += 1
+        self.languages[row["language"]] += 1
+        self.hosts[host_of(row["url"])] += 1
+        self.words += round(count_words(row["text"]))
+        date = row["crawl_date"][:10]
+        self.first_date, self.last_date = min(self.first_date, date), max(self.last_date, date)
+
+
+def publish(store: Store, folder: Path, selection: Selection, masking: bool) -> Summary:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise CorpusError(f"{folder} is not empty. Publish into a new folder.")
+    summary = Summary(masked=0 if masking else None)
+    rows = selection.draw(sentence_rows(store, selection), lambda row: row["id"])
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".partial") as scratch:
+            draft = Path(scratch, "dataset")
+            (draft / "data").mkdir(parents=True)
+            _write_splits(_masked(rows, summary) if masking else rows, draft / "data", summary)
+            if not summary.splits:
+                raise CorpusError(
+                    f"{store.name} holds no such sentences, so there is nothing to publish."
+                )
+            (draft / "README.md").write_text(_card(store, selection, summary), encoding="utf-8")
+            draft.replace(folder)
+    except OSError as error:
+        raise CorpusError(f"Cannot write {folder}: {error.strerror}.") from None
+    return summary
+
+
+def _masked(rows: Iterable[ExportRow], summary: Summary) -> Iterator[ExportRow]:
+    """Masking can make two sentences the same. The id is a hash, so it has to change too."""
+    seen: set[bytes] = set()
+    for row in rows:
+        text = mask(row["text"])
+        if "[email]" in text or "[phone]" in text:
+            if (key := sentence_key(text)) in seen:
+                continue
+            seen.add(key)
+            summary.masked = (summary.masked or 0) + (text != row["text"])
+            row |= {"text": text, "id": key.hex()}
+        yield row | {"url": mask_emails(row["url"])}
+
+
+def _write_splits(rows: Iterable[ExportRow], folder: Path, summary: Summary) -> None:
+    files: dict[str, ParquetFile] = {}
+    with ExitStack() as stack:
+        for number, row in enumerate(rows):
+            lot = int(row["id"][:8], 16) % _HELD_OUT
+            # The first three go one to each split, because `datasets` refuses an empty one.
+            split = _SPLITS[number if number < len(_SPLITS) else lot if lot < len(_SPLITS) else 0]
+            if split not in files:
+                file = ParquetFile(str(folder / f"{split}.parquet"), TABLES["sentences"].columns)
+                files[split] = stack.enter_context(closing(file))
+            files[split].add(row)
+            summary.add(row, split)
+
+
+def _card(store: Store, selection: Selection, summary: Summary) -> str:
+    job = recall(store, "job", {})
+    settings = {"language": ",".join(job.get("languages", [])) or "all", "scope": job.get("scope")}
+    settings["language model"] = Path(job["model"]).name if job.get("model") else "bundled"
+    settings |= recall(store, "settings", {})
+    for option in fields(selection):
+        if (
+            (value := getattr(selection, option.name))
+            and value != getattr(Selection(), option.name)
+        ) or value is False:
+            settings[f"selection: {option.name}"] = value
+    versions = {"Corpusmith": __version__, "Python": platform.python_version()}
+    versions |= {name: version(name) for name in ("Scrapy", "py3langid", "ftfy", "selectolax")}
+    return fill(
+        "card.md.jinja",
+        **vars(summary),
+        settings=settings,
+        versions=versions,
+        today=iso(time.time())[:10],
+    )
