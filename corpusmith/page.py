@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, StrEnum, auto
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from corpusmith.dates import iso
@@ -59,6 +60,9 @@ class Sentence(NamedTuple):
     """Why it was dropped."""
 
 
+_as_sentence = partial(tuple.__new__, Sentence)
+
+
 class Record(NamedTuple):
     extractor: str
     data: dict[str, Any]
@@ -99,6 +103,14 @@ class Draft(NamedTuple):
     paragraphs: list[str]
     sentences: list[Sentence]
     rejected: list[Sentence]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Plain tuples cross to another process three times as fast as named ones.
+        return _draft, (self.paragraphs, *(list(map(tuple, part)) for part in self[1:]))
+
+
+def _draft(paragraphs: list[str], *parts: list[tuple[Any, ...]]) -> Draft:
+    return Draft(paragraphs, *(list(map(_as_sentence, part)) for part in parts))
 
 
 class Purpose(Enum):

@@ -3,6 +3,7 @@
 Each command imports what it needs inside its function, so that --help answers at once.
 """
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -43,6 +44,7 @@ def _options(
 def main() -> None:
     # The matrices here are small, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(20_000)  # Pages and rows come and go by the thousand, and form no cycles.
     try:
         app(prog_name="corpusmith")
     except CorpusError as error:

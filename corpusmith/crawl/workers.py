@@ -6,6 +6,7 @@ restart a crawl that has no `__main__` guard. They also cannot start in a daemon
 
 import asyncio
 import ctypes
+import gc
 import os
 import pickle
 import signal
@@ -20,6 +21,8 @@ from corpusmith.errors import CorpusError, describe
 from corpusmith.parts import load_class
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# glibc would hand each page's buffers back to the kernel, and fault them in again for the next.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
 _PR_SET_PDEATHSIG = 1
 _HEADER = 8
 
@@ -36,6 +39,7 @@ def _frame(message: Any) -> bytes:
 class _Worker:
     def __init__(self, tool: str) -> None:
         self.socket, theirs = socket.socketpair()
+        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
         with theirs:
             self.process = subprocess.Popen(
                 [
@@ -47,7 +51,7 @@ class _Worker:
                     str(theirs.fileno()),
                     str(os.getpid()),
                 ],
-                env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                env=os.environ | _ONE_THREAD | _KEEP_MEMORY | {"PYTHONPATH": os.pathsep.join(sys.path)},
                 stdin=subprocess.DEVNULL,
                 stdout=2,  # An extractor's print() must not end up in a feed on standard output.
                 pass_fds=[theirs.fileno()],
@@ -174,6 +178,8 @@ def _serve(tool_path: str, descriptor: int, parent: int) -> None:
             try:
                 if tool is None:
                     tool, reply = tool_class(*pickle.loads(data)), _frame((True, None))
+                    gc.freeze()
+                    gc.set_threshold(20_000)
                 else:
                     method, arguments = pickle.loads(data)
                     reply = _frame((True, getattr(tool, method)(*arguments)))

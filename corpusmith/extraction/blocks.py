@@ -1,7 +1,9 @@
 """Cut a DOM into text blocks, and note the containers that hold them."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -57,29 +59,10 @@ _BLOCK_TAGS = frozenset(
         "ul",
     ]
 )
-_NOT_TEXT = [
-    "audio",
-    "button",
-    "canvas",
-    "datalist",
-    "embed",
-    "iframe",
-    "math",
-    "noembed",
-    "noframes",
-    "object",
-    "rp",
-    "rt",
-    "rtc",
-    "script",
-    "select",
-    "style",
-    "svg",
-    "template",
-    "textarea",
-    "title",
-    "video",
-]
+_NOT_TEXT = frozenset(
+    """-comment audio button canvas datalist embed iframe math noembed noframes object rp rt rtc
+    script select style svg template textarea title video""".split()
+)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _UNSEEN_CLASS = re.compile(r"sr-only|screen-reader|visually-?hidden|mw-editsection")
 _FOOTNOTE_MARK = re.compile(r"\[\s*\w{1,3}\s*\]")
@@ -107,12 +90,11 @@ class Layout:
 
 
 def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
-    """Walk the body once. This removes scripts and other non-text from `tree`."""
+    """Walk the body once."""
     layout = Layout()
     if tree.body is None:
         return layout
-    tree.strip_tags(_NOT_TEXT, recursive=True)
-    _remove_script_notices(tree.body)
+    page_size = cache(partial(_text_size, tree.body))
     parts: list[str] = []
     path: list[tuple[LexborNode, str, bool]] = []
     container = linked = in_link = in_pre = 0
@@ -147,12 +129,12 @@ def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
                     linked += len(text.strip())
         elif tag == "br":
             parts.append(_BREAK)
-        else:
+        elif tag not in _NOT_TEXT and (tag != "noscript" or _holds_the_page(node, page_size)):
             child = node.first_child
             is_block = tag in _BLOCK_TAGS or ("-" in tag and not parts)
             if is_block and parts:
                 end_block()
-            if child is not None and (is_block or not _is_unseen(node, tag)):
+            if child is not None and (tag not in ("span", "sup") or not _is_unseen(node, tag)):
                 if is_block:
                     container = _open_container(layout, node, tag, container)
                     in_pre += tag == "pre"
@@ -167,31 +149,30 @@ def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
     return layout
 
 
-def _remove_script_notices(body: LexborNode) -> None:
-    """Drop <noscript>, unless it holds the page itself, as it does on Discourse and Flarum."""
-    whole = None
-    for node in reversed(body.css("noscript")):
-        text = node.text(strip=True)
-        if len(text) > (_LONGEST_NOTICE if "javascript" in text.lower() else _LONGEST_NOTICE / 4):
-            whole = whole or len(body.text(strip=True))
-            if len(text) > whole / 2:
-                continue
-        node.decompose()
+def _holds_the_page(noscript: LexborNode, page_size: Callable[[], int]) -> bool:
+    """<noscript> is mostly a notice, but forums such as Discourse and Flarum put their posts there."""
+    text = noscript.text(strip=True)
+    if len(text) < (_LONGEST_NOTICE if "javascript" in text.lower() else _LONGEST_NOTICE / 4):
+        return False
+    return len(text) > page_size() / 2
+
+
+def _text_size(body: LexborNode) -> int:
+    code = sum(len(node.text(strip=True)) for node in body.css("script, style, svg"))
+    return len(body.text(strip=True)) - code
 
 
 def _open_container(layout: Layout, node: LexborNode, tag: str, parent: int) -> int:
-    name, hints = "", hints_of(tag, "")
-    if attributes := node.attributes:
-        get = attributes.get
-        name = get("class") or ""
-        hints = hints_of(tag, name)
-        for extra in (get("id"), get("role"), get("itemprop")):
-            if extra:
-                hints |= hints_of("", extra)
+    attributes = node.attributes
+    name = attributes.get("class") or ""
+    hints = hints_of(tag, name)
+    if len(attributes) > bool(name):
+        for extra in filter(None, map(attributes.get, ("id", "role", "itemprop"))):
+            hints |= hints_of("", extra)
         if _is_hidden(attributes):
             hints |= HIDDEN
-        if hints & CONSENT and (hints & LANDMARK or node.css_first("main, article")):
-            hints &= ~CONSENT  # A page about cookies, or a wrapper that notes the consent state.
+    if hints & CONSENT and (hints & LANDMARK or node.css_first("main, article")):
+        hints &= ~CONSENT  # A page about cookies, or a wrapper that notes the consent state.
     layout.tags.append(tag)
     layout.names.append(name)
     layout.hints.append(hints)
@@ -210,8 +191,6 @@ def _is_unseen(node: LexborNode, tag: str) -> bool:
     """Whether an inline element is no part of the sentence around it."""
     if tag == "sup":
         return bool(node.css_first("a[href*='#']") or _FOOTNOTE_MARK.fullmatch(node.text()))
-    if tag != "span":
-        return False
     attributes = node.attributes
     return _is_hidden(attributes) or bool(_UNSEEN_CLASS.search(attributes.get("class") or ""))
 

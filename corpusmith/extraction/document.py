@@ -36,7 +36,6 @@ class Document:
         ]
 
     def links(self) -> list[str]:
-        """Call this before `text`, which removes parts of the tree."""
         tree = self.tree
         found = [node.attrs.get("href") for node in tree.css("a, area, link[rel~=next i]")]
         found += [node.attrs.get("src") for node in tree.tags("frame")]

@@ -14,7 +14,8 @@ _PARAGRAPH_WEIGHT = 0.5
 # against a language but only lightly for it, because a stray harms a corpus more than a miss.
 _FLOOR_AGAINST = 0.012
 _FLOOR_FOR = 0.25
-_TELLING_WORDS = 5
+_BEYOND_DOUBT = 0.9999
+_TELLING_WORDS = 4
 _DOUBT_PER_MISSING_WORD = 0.35
 
 
@@ -32,6 +33,9 @@ def in_context(
     total = sum(page.values()) + 1
     answers = []
     for guess, paragraph, trust in rows:
+        if len(guess) == 1 and (only := best(guess))[1] > _BEYOND_DOUBT:
+            answers.append(only)
+            continue
         support = {
             language: max(page[language] - probability * trust, 0) / total
             + _PARAGRAPH_WEIGHT * min(max(nearby[paragraph, language] - probability * trust, 0), 1)
@@ -46,10 +50,13 @@ def in_context(
 
 def _trust(sentence: str) -> float:
     """How far a sentence can speak for itself. Names and numbers say little about a language."""
-    if sentence.isupper() or sentence.upper() == sentence.lower():
-        return 1.0
-    telling = sum(word[0].islower() and len(word) > 1 for word in sentence.split()[1:])
-    return _DOUBT_PER_MISSING_WORD ** max(_TELLING_WORDS - 1 - telling, 0)
+    missing = _TELLING_WORDS
+    for word in sentence.split()[1:]:
+        missing -= word[0].islower() and len(word) > 1
+        if not missing:
+            return 1.0
+    caseless = sentence.isupper() or sentence.upper() == sentence.lower()
+    return 1.0 if caseless else _DOUBT_PER_MISSING_WORD**missing
 
 
 def _posterior(guess: Guess, support: Guess, floor: float) -> Guess:

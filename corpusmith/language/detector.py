@@ -20,7 +20,9 @@ _BATCH = 256
 class DefaultDetector:
     """py3langid, overlaid with the bundled dialects and with any languages that the user added."""
 
-    def __init__(self, added: AddedLanguages | None = None) -> None:
+    def __init__(self, added: AddedLanguages | None = None, wanted: Sequence[str] = ()) -> None:
+        """With `wanted`, dialects are told apart only where that decides whether a sentence is kept."""
+        self._wanted = wanted if set(wanted) <= set(world_model().languages) else ()
         self._added = added
         own: list[str] = added.languages.tolist() if added else []
         self.languages = list(dict.fromkeys([*world_model().languages, *DIALECTS, *own]))
@@ -30,7 +32,7 @@ class DefaultDetector:
     @classmethod
     def from_settings(cls, settings: "BaseSettings") -> LanguageDetector:
         if not (model := str(settings.get("CORPUS_LANGUAGE_MODEL") or "")):
-            return cls()
+            return cls(wanted=settings.getlist("CORPUS_LANGUAGE"))
         return FastTextDetector(model) if is_fasttext(model) else cls(AddedLanguages.load(model))
 
     def detect(self, sentences: Sequence[str]) -> list[Guess]:
@@ -49,7 +51,7 @@ class DefaultDetector:
         evidence = Evidence.gather(sentences)
         probabilities = np.zeros((len(sentences), len(self.languages)), np.float32)
         probabilities[:, : evidence.probabilities.shape[1]] = evidence.probabilities
-        if len(rows := evidence.candidates()):
+        if len(rows := evidence.candidates(self._wanted)):
             chosen = [sentences[row] for row in rows]
             classes = dialect_model().classify(chosen, evidence.features()[rows])
             probabilities[rows] = self._overlay(probabilities[rows], classes)

@@ -7,6 +7,7 @@ from importlib.resources import files
 from io import BytesIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from corpusmith.language.ngrams import BUCKETS, ngram_bags
 from corpusmith.language.world import Bags, Matrix, softmax, world_model
@@ -37,9 +38,10 @@ class Evidence:
     def share(self, languages: Sequence[str]) -> Matrix:
         return self.probabilities[:, [world_model().languages.index(code) for code in languages]]
 
-    def candidates(self) -> np.ndarray:
-        """The rows of the sentences that could be in one of the dialects."""
-        return np.flatnonzero(self.share(_MISTAKEN_FOR).sum(axis=1) >= _GATE)
+    def candidates(self, wanted: Sequence[str] = ()) -> NDArray[np.intp]:
+        """The rows of the sentences that could be in a dialect, and in a wanted language too."""
+        shares = [self.share(codes).sum(axis=1) for codes in (_MISTAKEN_FOR, wanted) if codes]
+        return np.flatnonzero(np.min(shares, axis=0) >= _GATE)
 
     def features(self) -> Matrix:
         """How far py3langid leans to each neighbour, and how well German and its best guess fit."""

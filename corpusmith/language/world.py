@@ -13,6 +13,7 @@ from corpusmith.language.codes import language_code
 Matrix = NDArray[np.float32]
 
 _LONGEST_FEATURE = 6
+_FEATURE_BITS = 18
 # py3langid's own probabilities are too modest: this factor fits the training sentences best.
 _SHARPNESS = 1.75
 
@@ -28,16 +29,19 @@ class Bags:
     @classmethod
     def count(cls, rows: NDArray[np.intp], features: NDArray[np.intp], size: int) -> "Bags":
         """Weigh each feature of each of `size` rows by log(1 + its count)."""
-        pairs, counts = np.unique(rows << 24 | features, return_counts=True)
-        bounds = np.searchsorted(pairs >> 24, np.arange(size + 1))
-        return cls(pairs & 0xFFFFFF, np.log1p(counts, dtype=np.float32), bounds)
+        # Sorting is the main cost, and 32-bit keys sort twice as fast.
+        keys = (rows << _FEATURE_BITS | features).astype(np.int32 if size < 4096 else np.int64)
+        pairs, counts = np.unique(keys, return_counts=True)
+        bounds = np.searchsorted(pairs >> _FEATURE_BITS, np.arange(size + 1))
+        found = (pairs & (1 << _FEATURE_BITS) - 1).astype(np.intp)
+        return cls(found, np.log1p(counts, dtype=np.float32), bounds)
 
-    def __matmul__(self, table: NDArray[np.floating]) -> Matrix:
+    def __matmul__(self, table: Matrix) -> Matrix:
         bounds = self.bounds.tolist()
         products = np.empty((len(bounds) - 1, table.shape[1]), np.float32)
         for row, product in enumerate(products):
             span = slice(bounds[row], bounds[row + 1])
-            product[:] = self.weights[span] @ table.take(self.features[span], axis=0)
+            np.dot(self.weights[span], table.take(self.features[span], axis=0), out=product)
         return products
 
     def rows(self) -> NDArray[np.intp]:
@@ -53,7 +57,9 @@ class WorldModel:
         model = LanguageIdentifier.from_model_file(MODEL_FILE)
         self._moves = np.frombuffer(model.tk_nextmove, model.tk_nextmove.typecode)
         self._row_starts = np.array(model.tk_row, np.uint32) << 8
-        self._feature_at = np.array(model.tk_output, np.intp)
+        after_one = self._row_starts[self._moves[self._row_starts[0] :][:256]]
+        self._after_two = self._moves[np.add.outer(after_one, np.arange(256))].ravel()
+        self._feature_at = np.array(model.tk_output, np.int32)
         self.log_likelihoods: Matrix = model.nb_ptc.astype(np.float32)
         self._log_priors = model.nb_pc
         self.column_languages = [language_code(label) for label in model.nb_classes]
@@ -70,8 +76,8 @@ class WorldModel:
         gap = b"\xff" * _LONGEST_FEATURE
         data = np.frombuffer(gap + gap.join(encoded) + gap, np.uint8)
         size = len(data) - _LONGEST_FEATURE
-        states = np.zeros(size, np.uint32)
-        for step in range(1, _LONGEST_FEATURE + 1):
+        states = self._after_two.take(data[1 : size + 1].astype(np.uint16) << 8 | data[2 : size + 2])
+        for step in range(3, _LONGEST_FEATURE + 1):
             states = self._moves.take(self._row_starts.take(states) + data[step : step + size])
         features = self._feature_at.take(states)
         rows = np.repeat(np.arange(len(encoded)), [len(text) + len(gap) for text in encoded])

@@ -18,6 +18,7 @@ _ASCII_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha(
 # Han and kana, then the scripts of Thai, Lao, Tibetan, Burmese and Khmer.
 _IDEOGRAPHS = re.compile("[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]")
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff]")
+_BEYOND_SPACES = re.compile("[\u0e00-\u17ff\u3040-\ufaff\U00020000-\U0003ffff]")
 _ADDRESS = re.compile(
     r"://|\bwww\.\w|(?<=\w)@[\w-]{1,63}\.\w|(?<=\w)\.(?:com|org|net|info|[a-z]{2})/\w"
 )
@@ -27,6 +28,7 @@ _CODE = re.compile(
     r"|[=!]==?\s.{0,80}[;)]$|\w\(\)|\w\([^()]{0,80}\);$|=>|&&|\|\||\w=[\"']|\$\(|\w_\w+ ?[=(]"
 )
 _SEPARATOR = re.compile(r"[|•]|\s[·»›>/]\s")
+_GARBLE_MARK = re.compile("[\ufffd\ud800-\udfff\x80-\x9fÃÂ€¿?]")
 _GARBLED = re.compile("[\ufffd\ud800-\udfff\x80-\x9f]|[ÃÂ][\xa1-\xbf]|â€|ï¿½|\\?{2}\\w+\\?+\\w")
 _LONG_RUN = re.compile(r"([^\d\s])\1{9}")
 _FINAL_MARKS = tuple(".!?…。！？؟۔।॥።։\"'”“»«)")
@@ -37,7 +39,7 @@ class SentenceFilter(Protocol):
         """Name the reason to drop this sentence, if there is one."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Shape:
     """What the rules need to know about a sentence, measured once."""
 
@@ -49,16 +51,18 @@ class Shape:
     @classmethod
     def of(cls, text: str) -> Self:
         tokens = text.split()
-        if text.isascii():
-            letters = len(text.encode().translate(None, _ASCII_NOT_LETTERS))
-            return cls(text, tokens, letters, len(tokens))
-        return cls(text, tokens, len(_NOT_LETTERS.sub("", text)), count_words(text))
+        letters = text.encode(errors="replace").translate(None, _ASCII_NOT_LETTERS)
+        if letters.isascii():
+            return cls(text, tokens, len(letters), len(tokens))
+        rest = letters.decode()
+        rest = rest if rest.isalpha() else _NOT_LETTERS.sub("", rest)
+        return cls(text, tokens, len(rest), count_words(text))
 
 
 def count_words(text: str) -> float:
     """Count words, estimating them in scripts that are written without spaces."""
     words = text.count(" ") + 1.0
-    if not text.isascii() and max(text) >= "\u0e00":
+    if not text.isascii() and _BEYOND_SPACES.search(text):
         words += len(_IDEOGRAPHS.findall(text)) / 2 + len(_UNSPACED.findall(text)) / 5
         words += text.count("፡")
     return words
@@ -93,16 +97,19 @@ def _has_code(shape: Shape, limit: float) -> bool:
 
 def _is_garbled(shape: Shape, limit: float) -> bool:
     text = shape.text
-    return ("??" in text or not text.isascii()) and bool(_GARBLED.search(text))
+    return bool(_GARBLE_MARK.search(text) and _GARBLED.search(text))
 
 
 def _repeats(shape: Shape, limit: float) -> bool:
     tokens = shape.tokens
-    if len(tokens) >= 4 and len(set(shape.text.lower().split())) < limit * len(tokens):
+    if len(tokens) >= 4 and len(set(tokens[1:])) + 0.5 < limit * len(tokens):
         return True
-    core = shape.text.rstrip("。.!?！？")
-    periodic = 0 < (core + core).find(core, 1) <= len(core) / 4
-    return periodic or bool(_LONG_RUN.search(shape.text))
+    longest = max(tokens, key=len)
+    if len(longest) < 12:
+        return False
+    core = longest.rstrip("。.!?！？")
+    periodic = len(tokens) == 1 and 0 < (core + core).find(core, 1) <= len(core) / 4
+    return periodic or bool(_LONG_RUN.search(longest))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Split a paragraph into sentences, in linear time and without altering it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Protocol, Self
 
 from corpusmith.text.conventions import conventions_of
@@ -18,6 +18,7 @@ _BOUNDARY = re.compile(
        | (?<=[ ])(?P<smiley>[:;]-?[)(D]++)[ ]++""",
     re.VERBOSE,
 )
+_MARK = re.compile("[.!?…‽؟۔।॥።፧։။។៕།\u037e。！？｡:;]")
 _UNAMBIGUOUS = frozenset("؟۔।॥።፧։။។៕།\u037e")
 _WORD_BEFORE = re.compile(r"[^\s(\[\"“„«»‘/]*$")
 _WORD_AFTER = re.compile(r"[-–—\s\"'“„«»‘‚‹›(\[¿¡*]{0,6}(\w[\w'’]{0,30})?")
@@ -51,7 +52,7 @@ class RuleSplitter:
         # Unicode normalisation turns the Greek question mark into a semicolon.
         probe = text.replace(";", "\u037e") if self._greek else text
         sentences, start = [], 0
-        for match in _BOUNDARY.finditer(probe):
+        for match in _candidates(probe):
             if match.end() < len(text) and self._ends_sentence(probe, start, match):
                 sentences.append(text[start : match.end()].strip())
                 start = match.end()
@@ -108,6 +109,16 @@ class RuleSplitter:
         if lower and not informal:
             return not _VOWELLESS.fullmatch(key)
         return True
+
+
+def _candidates(text: str) -> Iterator[re.Match[str]]:
+    """As `_BOUNDARY.finditer`, but a search for one class of characters is several times as fast."""
+    at = 0
+    while mark := _MARK.search(text, at):
+        match = _BOUNDARY.match(text, mark.start())
+        at = (match or mark).end()
+        if match:
+            yield match
 
 
 def _is_open(text: str, start: int, end: int, pair: str) -> bool:
