@@ -35,7 +35,11 @@ _FOR_OUR_SPIDERS: Components = {
         "corpusmith.middlewares.decider.DeciderMiddleware": 530,
         "corpusmith.middlewares.resource_filters.ResourceFilterMiddleware": 540,
         "corpusmith.middlewares.url_filter.UrlFilterMiddleware": 550,
-        # These look at requests among a spider's output, and ours put out none.
+        # These would cost time on every page and have nothing to do: our spiders put out no
+        # requests, and take responses of every status.
+        "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": None,
+        "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
+        "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
         "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
         "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
     },

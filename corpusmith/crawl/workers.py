@@ -51,7 +51,10 @@ class _Worker:
                     str(theirs.fileno()),
                     str(os.getpid()),
                 ],
-                env=os.environ | _ONE_THREAD | _KEEP_MEMORY | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                env=os.environ
+                | _ONE_THREAD
+                | _KEEP_MEMORY
+                | {"PYTHONPATH": os.pathsep.join(sys.path)},
                 stdin=subprocess.DEVNULL,
                 stdout=2,  # An extractor's print() must not end up in a feed on standard output.
                 pass_fds=[theirs.fileno()],

@@ -60,8 +60,30 @@ _BLOCK_TAGS = frozenset(
     ]
 )
 _NOT_TEXT = frozenset(
-    """-comment audio button canvas datalist embed iframe math noembed noframes object rp rt rtc
-    script select style svg template textarea title video""".split()
+    [
+        "-comment",
+        "audio",
+        "button",
+        "canvas",
+        "datalist",
+        "embed",
+        "iframe",
+        "math",
+        "noembed",
+        "noframes",
+        "object",
+        "rp",
+        "rt",
+        "rtc",
+        "script",
+        "select",
+        "style",
+        "svg",
+        "template",
+        "textarea",
+        "title",
+        "video",
+    ]
 )
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _UNSEEN_CLASS = re.compile(r"sr-only|screen-reader|visually-?hidden|mw-editsection")

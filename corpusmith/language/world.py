@@ -76,7 +76,9 @@ class WorldModel:
         gap = b"\xff" * _LONGEST_FEATURE
         data = np.frombuffer(gap + gap.join(encoded) + gap, np.uint8)
         size = len(data) - _LONGEST_FEATURE
-        states = self._after_two.take(data[1 : size + 1].astype(np.uint16) << 8 | data[2 : size + 2])
+        states = self._after_two.take(
+            data[1 : size + 1].astype(np.uint16) << 8 | data[2 : size + 2]
+        )
         for step in range(3, _LONGEST_FEATURE + 1):
             states = self._moves.take(self._row_starts.take(states) + data[step : step + size])
         features = self._feature_at.take(states)

@@ -30,28 +30,28 @@ class SqliteStore:
         if not create and not self._path.exists():
             raise StoreError(f"There is no store at {self.name}. Crawl first, or give --store.")
         with self._errors("open"):
-            self._db = sqlite3.connect(
+            self.connection = sqlite3.connect(
                 self._path, 60, isolation_level=None, check_same_thread=False
             )
             if create and not self._value("SELECT count(*) FROM sqlite_master"):
-                self._db.execute("PRAGMA journal_mode = WAL")
+                self.connection.execute("PRAGMA journal_mode = WAL")
                 self.transact(self._create_tables)
             if self._value("PRAGMA application_id") != _APPLICATION_ID:
                 raise StoreError(f"{self.name} is not a Corpusmith store. Choose another file.")
-            self._db.execute("PRAGMA synchronous = NORMAL")
-            self._db.execute("PRAGMA cache_size = -32000")
+            self.connection.execute("PRAGMA synchronous = NORMAL")
+            self.connection.execute("PRAGMA cache_size = -32000")
             # A checkpoint rewrites every page that changed, so fewer and larger ones write less.
-            self._db.execute("PRAGMA wal_autocheckpoint = 10000")
-            self._db.execute("PRAGMA secure_delete = ON")
+            self.connection.execute("PRAGMA wal_autocheckpoint = 10000")
+            self.connection.execute("PRAGMA secure_delete = ON")
 
     def _create_tables(self) -> None:
         if self._value("PRAGMA application_id") == _APPLICATION_ID:
             return
         for table in TABLES:
             for statement in _schema(table):
-                self._db.execute(statement)
-        self._db.execute("CREATE TABLE ids AS SELECT 1 AS next")
-        self._db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+                self.connection.execute(statement)
+        self.connection.execute("CREATE TABLE ids AS SELECT 1 AS next")
+        self.connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
 
     def lock(self) -> None:
         try:
@@ -65,11 +65,11 @@ class SqliteStore:
             raise StoreError(f"Cannot write to the store {self.name}: {error.strerror}.") from None
 
     def transact(self, work: Callable[[], T]) -> T:
-        if self._db.in_transaction:
+        if self.connection.in_transaction:
             return work()
         with self._errors("write to"):
-            self._db.execute("BEGIN IMMEDIATE")
-            with self._db:
+            self.connection.execute("BEGIN IMMEDIATE")
+            with self.connection:
                 return work()
 
     def find(self, table: type[R], where: Where, order: str = "", limit: int = 0) -> list[R]:
@@ -94,7 +94,7 @@ class SqliteStore:
         if rows:
             table = type(rows[0])
             with self._errors("write to"):
-                self._db.executemany(_upsert(table), map(attrgetter(*table.columns()), rows))
+                self.connection.executemany(_upsert(table), map(attrgetter(*table.columns()), rows))
 
     def update(self, table: type[Row], where: Where, values: Mapping[str, Any]) -> int:
         changes = ", ".join(f'"{name}" = ?' for name in values)
@@ -106,28 +106,30 @@ class SqliteStore:
     def reserve_ids(self, count: int) -> range:
         def reserve() -> range:
             start = self._value("SELECT next FROM ids")
-            self._db.execute("UPDATE ids SET next = ?", [start + count])
+            self.connection.execute("UPDATE ids SET next = ?", [start + count])
             return range(start, start + count)
 
         return self.transact(reserve)
 
     def close(self) -> None:
-        self._db.close()
+        self.connection.close()
         self._lock.release()
 
     def _value(self, sql: str) -> int:
-        return int(self._db.execute(sql).fetchone()[0])
+        return int(self.connection.execute(sql).fetchone()[0])
 
     def _query(self, head: str, where: Where, tail: str) -> list[tuple[Any, ...]]:
         rows = []
         with self._errors("read"):
             for clause, values in _clauses(where):
-                rows += self._db.execute(head + clause + tail, values).fetchall()
+                rows += self.connection.execute(head + clause + tail, values).fetchall()
         return rows
 
     def _change(self, head: str, where: Where, values: list[Any]) -> int:
         with self._errors("write to"):
-            return sum(self._db.execute(head + c, values + v).rowcount for c, v in _clauses(where))
+            return sum(
+                self.connection.execute(head + c, values + v).rowcount for c, v in _clauses(where)
+            )
 
     @contextmanager
     def _errors(self, action: str) -> Iterator[None]:

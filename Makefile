@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SOURCE := corpusmith project spiders middlewares pipelines extractors
+
+.PHONY: demo test test-all lint
+
+demo: .venv/installed-base  ## Crawl a small bundled forum and show the Swiss German that was kept.
+	@$(BIN)/python examples/demo.py
+
+test: .venv/installed-test  ## Run the tests. Those whose service is not installed are listed as skipped.
+	$(BIN)/pytest -n 3 --dist loadgroup -rsfE
+
+test-all: .venv/installed-dev  ## Install MongoDB, Splash, Chromium and pywb too, and skip nothing.
+	tests/install-services
+	REQUIRE_SERVICES=1 $(MAKE) test
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy $(SOURCE)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Corpusmith needs Python 3.11 or newer. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed-base: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --no-warn-conflicts --editable '.[$*]'
+	$(BIN)/python -m pip install --quiet --no-deps cmoncrawl
+	@touch $@

@@ -1,0 +1,54 @@
+"""Fill a store through the same code that commits a crawl's pages."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from itertools import islice
+
+from corpusmith.corpus.commit import Terms, commit
+from corpusmith.corpus.examine import examine
+from corpusmith.frontier.decider import YieldDecider
+from corpusmith.frontier.plan import Plan
+from corpusmith.frontier.seeds import add_seeds
+from corpusmith.frontier.urls import url_key
+from corpusmith.page import Body, Page, Purpose, Status, Ticket
+from corpusmith.stores.base import Store
+from corpusmith.stores.rows import PageRow
+
+BATCH = 50
+
+
+def plant(store: Store, seeds: Sequence[str]) -> Plan:
+    plan = Plan(time.time())
+    store.transact(lambda: add_seeds(store, plan, seeds))
+    return plan
+
+
+def visit(
+    store: Store, plan: Plan, urls: Iterable[str], fill: Callable[[Page], None], body: int = 0
+) -> float:
+    """Commit a page for each known URL, and return the CPU seconds that the store took."""
+    urls, spent = iter(urls), 0.0
+    while batch := list(islice(urls, BATCH)):
+        pages = [
+            Page(url, datetime.now(UTC), extractor="text", results={"text": Status.EXTRACTED})
+            for url in batch
+        ]
+        for page in pages:
+            page.body = Body(200, [], os.urandom(body)) if body else None
+            fill(page)
+        began = time.process_time()
+        rows = {
+            row.url: row for row in store.find(PageRow, {"key": [url_key(url) for url in batch]})
+        }
+        for page in pages:
+            page.ticket = Ticket(0, Purpose.VISIT, rows[page.url])
+        entries = examine(store, pages)
+        for entry in entries:
+            assert entry.visit
+            entry.verdict = YieldDecider().judge(entry.visit)
+        store.transact(partial(commit, store, entries, plan, Terms()))
+        spent += time.process_time() - began
+    return spent

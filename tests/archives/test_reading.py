@@ -1,0 +1,137 @@
+import gzip
+
+import brotli
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import html, record
+
+from corpusmith.archives.capture import Capture
+from corpusmith.archives.warc import Damage, Lookup, Place, read_archive
+
+BODIES = [html([f"Page {n} " + "says something " * 20 * n]).encode() for n in range(1, 5)]
+
+
+def archive(packed):
+    return [
+        record(f"http://a.example/{n}", "2020-01-01", body, packed=packed)
+        for n, body in enumerate(BODIES)
+    ]
+
+
+def blocks(data, size=100):
+    return lambda offset: (data[at : at + size] for at in range(offset, len(data), size))
+
+
+def read(data, largest=10_000):
+    items = list(read_archive(Place("f"), blocks(data), largest))
+    return [item for item in items if isinstance(item, Capture)], [
+        item for item in items if isinstance(item, Damage)
+    ]
+
+
+FORMS = {
+    "plain": b"".join(archive(False)),
+    "by record": b"".join(archive(True)),
+    "whole": gzip.compress(b"".join(archive(False))),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_is_read_and_each_capture_is_found_again_by_its_place(form):
+    captures, damage = read(FORMS[form])
+    assert ([capture.body for capture in captures], damage) == (BODIES, [])
+    lookup = Lookup(lambda file, offset: blocks(FORMS[form])(offset), 10_000)
+    for capture in captures + captures[::-1]:
+        assert lookup.capture_at(Place.load(capture.place)) == capture
+
+
+@pytest.mark.parametrize("form", FORMS)
+@given(st.data())
+def test_a_cut_anywhere_gives_only_whole_records_and_is_reported(form, data):
+    cut = data.draw(st.integers(1, len(FORMS[form]) - 1))
+    captures, damage = read(FORMS[form][:cut])
+    assert [capture.body for capture in captures] == BODIES[: len(captures)]
+    if form != "whole":
+        parts = archive(form == "by record")
+        ends = [len(b"".join(parts[: n + 1])) for n in range(4)]
+        assert len(captures) >= sum(end <= cut for end in ends)
+        assert damage or any(end - 4 <= cut <= end for end in ends)
+    else:
+        assert damage
+
+
+@given(st.integers(20, 150))
+def test_reading_goes_on_after_a_corrupt_member(position):
+    parts = archive(True)
+    parts[1] = parts[1][:position] + bytes([parts[1][position] ^ 0xFF]) + parts[1][position + 1 :]
+    captures, damage = read(b"".join(parts))
+    assert [capture.body for capture in captures] == [BODIES[0], *BODIES[2:]]
+    assert [entry.place.offset for entry in damage] == [len(parts[0])]
+
+
+def test_a_short_record_does_not_swallow_the_next():
+    parts = archive(False)
+    captures, damage = read(b"".join([parts[0], parts[1][:-200], *parts[2:]]))
+    assert ([capture.body for capture in captures], len(damage)) == ([BODIES[0], *BODIES[2:]], 1)
+
+
+def chunked(body):
+    return b"%x\r\n%s\r\n0\r\n\r\n" % (len(body), body)
+
+
+BODY, CHUNKED, GZIP = BODIES[3], {"Transfer-Encoding": "chunked"}, {"Content-Encoding": "gzip"}
+
+
+@pytest.mark.parametrize(
+    ("stored", "http"),
+    [
+        (chunked(BODY), CHUNKED),
+        (BODY, CHUNKED),
+        (gzip.compress(BODY), GZIP),
+        (BODY, GZIP),
+        (chunked(gzip.compress(BODY)), CHUNKED | GZIP),
+    ],
+)
+def test_bodies_are_decoded_even_under_a_stale_header(stored, http):
+    assert read(record("http://a.example/", "2020-01-01", stored, http=http))[0][0].body == BODY
+
+
+@pytest.mark.parametrize(
+    ("stored", "options"),
+    [
+        (chunked(BODY)[:500], {"http": CHUNKED}),
+        (gzip.compress(BODY)[:-20], {"http": GZIP}),
+        (BODY[:500], {"http": {"Content-Length": len(BODY)}}),
+        (BODY[:500], {"warc": {"WARC-Truncated": "length"}}),
+        (gzip.compress(BODY * 100), {"http": GZIP}),
+    ],
+)
+def test_half_a_page_or_an_oversized_one_has_no_body(stored, options):
+    (capture,), _ = read(record("http://a.example/", "2020-01-01", stored, **options))
+    assert (bool(capture.fault), capture.body) == (True, b"")
+
+
+def test_arc_and_brotli_replay(work, fresh):
+    one, two = fresh()
+    version = b"1 0 test\nURL IP-address Archive-date Content-type Archive-length\n\n"
+    http = b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n" + html([one]).encode()
+    arc = b"filedesc://a.arc 0.0.0.0 20050101000000 text/plain %d\n%s\n" % (len(version), version)
+    work.write(
+        "in/a.arc",
+        arc + b"http://a.example/ 0.0.0.0 20050102030405 text/html %d\n%s\n" % (len(http), http),
+    )
+    work.write(
+        "in/b.warc.gz",
+        record(
+            "http://b.example/",
+            "2020-01-01",
+            brotli.compress(html([two]).encode()),
+            http={"Content-Encoding": "br"},
+        ),
+    )
+    work.replay("in")
+    assert {row["text"]: row["crawl_date"] for row in work.rows("sentences")} == {
+        one: "2005-01-02T03:04:05Z",
+        two: "2020-01-01T00:00:00Z",
+    }

@@ -1,0 +1,67 @@
+import itertools
+import uuid
+
+import pytest
+import services
+from hypothesis import settings
+from support import Site, Workplace, english
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=150
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that need MongoDB share one process, and so one server."""
+    for item in items:
+        if "mongodb_server" in item.fixturenames or "mongodb" in item.name:
+            item.add_marker(pytest.mark.xdist_group("mongodb"))
+
+
+@pytest.fixture
+def work(tmp_path):
+    workplace = Workplace(tmp_path)
+    yield workplace
+    for process in workplace.started:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture
+def sites():
+    """Each call starts a site on a loopback address of its own."""
+    started = []
+
+    def start(**options):
+        started.append(Site(f"127.0.0.{len(started) + 1}", **options))
+        return started[-1]
+
+    yield start
+    for site in started:
+        site.shutdown()
+        site.server_close()
+
+
+@pytest.fixture
+def site(sites):
+    return sites()
+
+
+@pytest.fixture
+def fresh():
+    """fresh(n) gives n English sentences that the test has not had yet."""
+    source = english()
+    return lambda count=2: list(itertools.islice(source, count))
+
+
+@pytest.fixture(scope="session")
+def mongodb_server(tmp_path_factory):
+    with services.mongod(tmp_path_factory.mktemp("mongodb")) as server:
+        yield server
+
+
+@pytest.fixture
+def mongodb(mongodb_server):
+    return mongodb_server[1].format(uuid.uuid4().hex)

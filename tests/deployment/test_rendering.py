@@ -1,0 +1,83 @@
+import json
+import subprocess
+import sys
+
+import pytest
+import services
+from support import Answer, as_json, free_port, html
+
+APP = """
+function show(text) { var p = document.createElement("p"); p.textContent = text; document.querySelector("main").appendChild(p); }
+function get(url) {
+  var request = new XMLHttpRequest();
+  request.onload = function () { if (request.status == 200) show(JSON.parse(request.responseText).text); };
+  request.open("GET", url);
+  request.send();
+}
+get("/data"); get("/forbidden"); get("/away"); get("PRIVATE/data");
+try { new WebSocket("PRIVATE/socket".replace("http", "ws")); } catch (error) {}
+"""
+
+
+@pytest.fixture(params=["splash", "playwright"])
+def renderer(request, tmp_path):
+    if request.param == "playwright":
+        services.chromium()
+        services.require_module("scrapy_playwright")
+        yield "playwright", ()
+    else:
+        with services.splash(tmp_path) as url:
+            yield "splash", ("-s", f"SPLASH_URL={url}")
+
+
+def test_a_rendered_page_keeps_its_url_and_status_and_obeys_the_rules(work, sites, fresh, renderer):
+    (name, options), site, private, (wanted,) = renderer, sites(), sites(), fresh(1)
+    private.fallback = Answer(
+        json.dumps({"text": fresh(1)[0]}), headers={"Access-Control-Allow-Origin": "*"}
+    )
+    loads = f'<script src="/app.js"></script><img src="{private.url}/image"><iframe src="{private.url}/frame"></iframe>'
+    busy = iter([Answer(status=429)])
+    site.pages = {
+        "/robots.txt": "User-agent: *\nDisallow: /forbidden",
+        "/": lambda hit: next(busy, html(links=["/gone"], body=loads)),
+        "/app.js": Answer(APP.replace("PRIVATE", private.url), kind="text/javascript"),
+        "/data": as_json({"text": wanted}),
+        "/forbidden": as_json({"text": fresh(1)[0]}),
+        "/away": Answer(status=302, headers={"Location": f"{private.url}/data"}),
+    }
+    work.crawl(
+        *work.configure(sites=[{"base_url": site.url, "render": name, "delay_seconds": 0.5}]),
+        *options,
+    )
+    assert [(row["text"], row["url"]) for row in work.rows("sentences")] == [
+        (wanted, f"{site.url}/")
+    ]
+    assert work.pages(site)["/gone"]["reason"] == "HTTP 404 Not Found"
+    assert sorted(site.asked()) == ["/", "/", "/app.js", "/away", "/data", "/gone"]
+    assert min(site.gaps()[1:]) > 0.25
+    assert private.hits == []
+    work.run("rebuild")
+    assert work.sentences() == [wanted]
+
+
+@pytest.mark.parametrize("name", ["splash", "playwright"])
+def test_a_renderer_that_is_down_leaves_the_pages_queued(work, site, name):
+    services.require_module(f"scrapy_{name}")
+    site.pages["/"] = html()
+    broken = (
+        "-s",
+        f"SPLASH_URL=http://127.0.0.1:{free_port()}",
+        "-s",
+        'PLAYWRIGHT_LAUNCH_OPTIONS={"executable_path": "missing"}',
+    )
+    config = work.configure(routes=[{"regexes": [".*"], "extractors": [], "render": name}])
+    assert "stay queued" in work.refuses("crawl", site.url, *config, *broken)
+    assert work.statuses(site) == {"/": "queued"}
+
+
+def test_scrapy_splash_still_needs_its_mend():
+    services.require_module("scrapy_splash")
+    done = subprocess.run(
+        [sys.executable, "-c", "import scrapy_splash"], capture_output=True, text=True, check=False
+    )
+    assert "canonicalize_url" in done.stderr

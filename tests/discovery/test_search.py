@@ -1,0 +1,115 @@
+from itertools import islice
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+from support import FAST, GERMAN, SWISS, Answer, as_json, html
+
+from corpusmith.discovery.engines import Brave, SearXNG
+from corpusmith.discovery.queries import DistinctiveWords
+from corpusmith.errors import CorpusError
+from corpusmith.web import Client
+
+
+def query_of(hit):
+    return dict(parse_qsl(urlsplit(hit.target).query))
+
+
+def results(*urls):
+    return {"results": [{"url": url} for url in urls]}
+
+
+def test_queries_prefer_dialect_words_and_leave_out_names_and_numbers():
+    sentences = [
+        f"Mir sind am {n}. Mai in Winterthur gsi und die Chind händ nöd gschlafe."
+        for n in range(20)
+    ]
+    (query,) = islice(DistinctiveWords(["gsw"]).queries(sentences), 1)
+    assert len(query.split()) == 3
+    assert set(query.split()) <= {"gsi", "händ", "nöd", "gschlafe"}
+
+
+def test_queries_from_a_file_are_never_repeated(work):
+    work.write("sentences.txt", "\r\n".join(SWISS))
+    first, second = (
+        work.run("queries", "--from", "sentences.txt", "-n", "3", "-l", "gsw").stdout.splitlines()
+        for _ in range(2)
+    )
+    assert len({*first, *second}) == 6
+
+
+def test_rounds_close_the_loop_and_results_pass_the_filter_blacklist_and_guard(work, sites, fresh):
+    site, engine, private = sites(), sites(), sites()
+    wanted = fresh(3)
+    site.pages = {"/": html(fresh(40)), "/found": html(wanted + GERMAN)}
+    urls = [
+        f"{site.url}/found?utm_source=x",
+        f"{site.url}/a.pdf",
+        f"{site.url}/banned",
+        f"{private.url}/",
+        "ftp://a.example/",
+    ]
+    engine.pages["/search?*"] = as_json(results(*urls))
+    work.crawl(site.url)
+    work.run("forget", f"{site.url}/banned")
+    work.crawl("--rounds", "3", "--queries", "1", "--searxng", engine.url)
+    assert site.asked() == ["/", "/found"]
+    assert (private.hits, work.statuses()[f"{private.url}/"]) == ([], "blocked")
+    assert [(query["urls"], query["sentences"]) for query in work.status()["best_queries"]] == [
+        (2, 3),
+        (0, 0),
+    ]
+
+
+def test_a_query_that_meets_an_outage_stays_unused(work, site):
+    work.run("queries", "--from", work.write("s.txt", SWISS[0]), "-n", "1")
+    site.pages["/search?*"] = as_json({"results": [], "unresponsive_engines": [["a", "timeout"]]})
+    assert "did not answer" in work.refuses(
+        "search", "--searxng", site.url, *FAST, "-s", "RETRY_TIMES=1"
+    )
+    site.pages["/search?*"] = as_json(results(f"{site.url}/x"))
+    work.run("search", "--searxng", site.url, *FAST)
+    assert work.statuses(site) == {"/x": "queued"}
+    assert "no unused queries" in work.refuses("search", "--searxng", site.url)
+
+
+def test_searxng_is_paged_and_tells_how_to_enable_json(site):
+    site.pages["/search?*"] = lambda hit: as_json(
+        results(f"http://a.example/{min(int(query_of(hit)['pageno']), 2)}")
+    )
+    engine = SearXNG(site.url, Client())
+    assert list(engine.search("a&b")) == ["http://a.example/1", "http://a.example/2"]
+    assert query_of(site.hits[0])["q"] == "a&b"
+    site.pages["/search?*"] = Answer(status=403)
+    with pytest.raises(CorpusError, match="formats"):
+        list(engine.search("a"))
+
+
+def test_brave_is_paged_and_its_rate_limits_are_told_apart(site, caplog):
+    def limited(remaining):
+        return Answer(
+            status=429,
+            headers={"X-RateLimit-Remaining": remaining, "X-RateLimit-Reset": "1, 1419704"},
+        )
+
+    def page(number, more):
+        return as_json(
+            {
+                "query": {"more_results_available": more},
+                "web": results(f"http://a.example/{number}"),
+            }
+        )
+
+    answers = iter(
+        [page(0, True), limited("0, 900"), page(1, False), limited("1, 0"), Answer(status=401)]
+    )
+    site.pages["/?*"] = lambda hit: next(answers)
+    engine = Brave("secret-key", Client())
+    engine.URL = f"{site.url}/"
+    assert list(engine.search("q")) == ["http://a.example/0", "http://a.example/1"]
+    assert [query_of(hit)["offset"] for hit in site.hits] == ["0", "1", "1"]
+    assert site.gaps()[1] > 0.9
+    assert site.hits[0].headers["X-Subscription-Token"] == "secret-key"
+    for message in ("rate limit", "refused the key"):
+        with pytest.raises(CorpusError, match=message) as caught:
+            list(engine.search("q"))
+        assert "secret-key" not in f"{caught.value}{caplog.text}"

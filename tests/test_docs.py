@@ -1,0 +1,126 @@
+"""The manual's examples run, and its references are complete."""
+
+import re
+import shutil
+from urllib.parse import unquote
+
+from support import GERMAN, ROOT, SWISS, Answer, code_blocks, html
+
+from corpusmith.cli import app
+from corpusmith.settings import DEFAULTS, SCRAPY_DEFAULTS
+from corpusmith.text.rules import RULES
+
+DOCS = {
+    path: path.read_text(encoding="utf-8") for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+}
+
+
+def serve(site, folder):
+    for path in filter(lambda path: path.is_file(), folder.rglob("*")):
+        site.pages[f"/{path.relative_to(folder)}".removesuffix("index.html")] = Answer(
+            path.read_bytes()
+        )
+
+
+def follow(work, site, blocks):
+    script = "\n".join(block for block in blocks if "http.server" not in block)
+    return work.shell("bash", "-ec", script.replace("http://127.0.0.1:8000", site.url)).stdout
+
+
+def test_the_tutorial_runs(work, site):
+    serve(site, ROOT / "examples/forum")
+    assert "dropped: language deu" in follow(work, site, code_blocks("tutorial.md", "sh"))
+    assert (work.folder / "sample.csv").read_text().count("\n") == 6
+    assert "Uussicht" in (work.folder / "sentences.conllu").read_text()
+    assert site.asked("/intern") == []
+
+
+def test_the_film_tutorial_leads_to_its_answer(work, site):
+    shutil.copytree(ROOT / "examples/films", work.folder, dirs_exist_ok=True)
+    serve(site, work.folder / "site")
+    work.write(
+        "corpus.json",
+        (work.folder / "corpus.json").read_text().replace("http://127.0.0.1:8000", site.url),
+    )
+    assert follow(work, site, code_blocks("graph.md", "sh")).endswith(
+        code_blocks("graph.md", "text")[0]
+    )
+    assert site.asked("/about") == []
+
+
+def test_the_demo_keeps_the_dialect_and_drops_the_german(work):
+    corpus = work.shell("python", ROOT / "examples/demo.py").stdout.split("$ corpusmith")[2]
+    assert "Wie söll ich denn am Aabig no hei cho" in corpus
+    assert not any(word in corpus for word in ("Gemeinde", "Fahrrad", "Kühlschrank", "Ausflug"))
+
+
+def test_every_replacement_example_takes_effect(work, site):
+    source = "\n".join(code_blocks("parts.md", "python")).replace("https://forum.example", site.url)
+    work.write("modules/myparts.py", source)
+    settings = {
+        "CORPUS_URL_FILTER": "NoPrintViews", "CORPUS_DECIDER": "TwoLevelsWeekly", "CORPUS_NORMALIZER": "SwissSpelling",
+        "CORPUS_SPLITTER": "AtSemicolons", "CORPUS_SENTENCE_FILTER": "NoQuestions", "CORPUS_LANGUAGE_DETECTOR": "ByKeyword",
+        "CORPUS_STORE_CLASS": "SyncedStore", "CORPUS_SEED_CREATOR": "ExactPhrases", "CORPUS_SEARCH_ENGINE": "ForumSearch",
+    }  # fmt: skip
+    options = [f"--set={name}=myparts.{cls}" for name, cls in settings.items()]
+    text = f"D Straße isch hüt zue. Ja; Was isch denn da los?; {GERMAN[0]}; Das isch {SWISS[0]}"
+    site.pages = {"/": html([text], ["/print/1", "/logout", "/one"]), "/one": html(links=["/two"])}
+    work.crawl(
+        site.url,
+        *options,
+        '--set=ITEM_PIPELINES={"myparts.ShortSentencesOnly": 1350}',
+        language="gsw",
+    )
+    assert work.sentences() == ["D Strasse isch hüt zue. Ja"]
+    assert [row["rule"] for row in work.rows("rejected")] == ["question"]
+    assert work.statuses(site) == {
+        "/": "extracted",
+        "/one": "extracted",
+        "/logout": "held",
+        "/two": "held",
+    }
+    work.run("queries", *options)
+    work.run("search", *options)
+    assert '/search?q="D Strasse isch hüt zue. Ja"' in map(unquote, work.statuses(site))
+
+
+def test_the_resource_filter_example_runs(work, site):
+    work.write("modules/myfilters.py", code_blocks("extractors.md", "python")[2])
+    work.write(
+        "corpus.json",
+        code_blocks("extractors.md", "json")[0].replace("{", '{"fallback": "article", ', 1),
+    )
+    site.pages["/"] = html([" ".join(GERMAN)], ["/print/1"])
+    work.crawl(site.url, "--config", "corpus.json")
+    assert ([record["label"] for record in work.records()], site.asked()) == (["pilot"], ["/"])
+
+
+def test_every_setting_rule_and_command_is_documented():
+    assert [
+        name
+        for name in (*DEFAULTS, *SCRAPY_DEFAULTS)
+        if f"`{name}`" not in DOCS[ROOT / "docs/settings.md"]
+    ] == []
+    assert [
+        name
+        for name in RULES
+        if f"| `{name}` | {RULES[name].limit or ''}" not in DOCS[ROOT / "docs/language.md"]
+    ] == []
+    manual = "".join(DOCS.values())
+    assert [
+        c.callback.__name__
+        for c in app.registered_commands
+        if f"corpusmith {c.callback.__name__}" not in manual
+    ] == []
+    assert set(re.findall(r"CORPUS_[A-Z_]+[A-Z]", manual)) <= DEFAULTS.keys()
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    for path, text in DOCS.items():
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+            target = (path.parent / file).resolve() if file else path
+            assert target.exists(), (path, file)
+            headings = re.findall(r"^#+ (.*)", DOCS.get(target, ""), re.M)
+            assert not anchor or anchor in [
+                re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings
+            ], (path, anchor)
