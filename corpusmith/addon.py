@@ -6,9 +6,11 @@ from typing import Self
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings, Settings
 from scrapy.utils.asyncio import is_asyncio_available
+from scrapy.utils.python import without_none_values
 
 from corpusmith.crawl.spider import CorpusSpider
 from corpusmith.errors import CorpusError
+from corpusmith.parts import load_class
 from corpusmith.settings import SCRAPY_DEFAULTS, complete
 
 Components = Mapping[str, Mapping[str, int | None]]
@@ -79,6 +81,14 @@ class Addon:
             raise CorpusError(
                 "Corpusmith needs Scrapy's default asyncio reactor. Unset TWISTED_REACTOR."
             )
+        for name in (
+            "DOWNLOADER_MIDDLEWARES",
+            "EXTENSIONS",
+            "ITEM_PIPELINES",
+            "SPIDER_MIDDLEWARES",
+        ):
+            for path in without_none_values(settings.getdict(name)):
+                load_class(name, path)
         _add(settings, _FOR_EVERY_SPIDER)
         if self.live is not None:
             settings.setdict(dict(SCRAPY_DEFAULTS), "addon")

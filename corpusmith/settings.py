@@ -115,9 +115,9 @@ def store_location(settings: BaseSettings) -> str:
     """An argument or -s comes first, then the environment, then the project's settings."""
     explicit = (settings.getpriority("CORPUS_STORE") or 0) >= 40
     location = (not explicit and os.environ.get("CORPUS_STORE")) or settings["CORPUS_STORE"]
-    if not location and ("SCRAPYD_JOB" in os.environ or "SCRAPY_JOB" in os.environ):
-        # All of scrapyd's jobs have one working directory.
-        return f"corpus-{os.environ.get('SCRAPY_PROJECT', 'default')}.db"
+    if not location and (project := os.environ.get("SCRAPY_PROJECT")):
+        # scrapyd sets this, and runs the jobs of all projects in one working directory.
+        return f"corpus-{project}.db"
     return str(location or "corpus.db")
 
 

@@ -1,6 +1,7 @@
 """Crawl live sites."""
 
 import asyncio
+from http.client import responses
 from typing import Any
 
 from scrapy import Request, signals
@@ -8,7 +9,6 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import load_object
-from scrapy.utils.response import response_status_message
 
 from corpusmith import signals as corpus_signals
 from corpusmith.crawl.refusals import Blocked, Postponed, Unavailable
@@ -18,6 +18,7 @@ from corpusmith.errors import CorpusError, describe
 from corpusmith.frontier.frontier import Frontier
 from corpusmith.frontier.pace import retry_after
 from corpusmith.frontier.replan import replan
+from corpusmith.frontier.seed_watch import SeedWatch
 from corpusmith.frontier.seeds import add_seeds, add_sitemaps, read_seeds
 from corpusmith.frontier.urls import host_of, resolve
 from corpusmith.page import Lead, Outcome, Page, Status, Ticket, Via
@@ -54,27 +55,18 @@ class LiveSpider(CorpusSpider):
         names = settings.getlist("RETRY_EXCEPTIONS")
         self._passing_errors = tuple(load_object(name) for name in names)
         self._sending: set[asyncio.Task[None]] = set()
-        self._seed_failures: list[str] = []
-        self._healthy = not self._seeds and bool(
-            await run.store.read(first, PageRow, {"status": Status.EXTRACTED})
-        )
+        done = await run.store.read(first, PageRow, {"status": Status.EXTRACTED})
+        watch = SeedWatch(succeeded_before=bool(done) and not self._seeds)
         for start in range(0, len(self._seeds), _SEEDS_A_TRANSACTION):
-            rows = await run.store.write(
-                add_seeds, run.plan, self._seeds[start : start + _SEEDS_A_TRANSACTION]
-            )
-            self._healthy = self._healthy or any(row.status == Status.EXTRACTED for row in rows)
-            self._seed_failures += [
-                f"{row.url}: it is blacklisted"
-                for row in rows[:5]
-                if row.status == Status.BLACKLISTED
-            ]
+            seeds = self._seeds[start : start + _SEEDS_A_TRANSACTION]
+            watch.added(await run.store.write(add_seeds, run.plan, seeds))
         await run.store.read(replan, run.plan)
-        self.crawler.signals.connect(self._note_results, corpus_signals.pages_committed)
+        self.crawler.signals.connect(watch.committed, corpus_signals.pages_committed)
         self.crawler.signals.connect(self._queue_sitemaps, signals.robots_parsed)
         self.frontier = Frontier(run, self.presence, self._fetch)
         await self.frontier.crawl()
-        if self._seed_failures and not self._healthy and not run.stopping:
-            run.report("\n  ".join(["Every seed failed.", *self._seed_failures[:5]]))
+        if (complaint := watch.complaint()) and not run.stopping:
+            run.report(complaint)
 
     def activity(self) -> str:
         hosts = list(self.frontier.hosts) if self.frontier else []
@@ -179,15 +171,6 @@ class LiveSpider(CorpusSpider):
             if urls:
                 await self.run.store.write(add_sitemaps, plan, ticket.row, urls)
 
-    def _note_results(self, pages: list[Page]) -> None:
-        for page in pages:
-            if page.status in (Status.FAILED, Status.BLOCKED):
-                if page.ticket and page.ticket.row.seed and len(self._seed_failures) < 50:
-                    failure = f"{page.url}: {page.reason}"
-                    self._seed_failures += [failure] * (failure not in self._seed_failures)
-            elif not any(lead.via == Via.REDIRECT for lead in page.links.values()):
-                self._healthy = True
-
 
 def _message(code: int) -> str:
-    return f"HTTP {response_status_message(code)}"
+    return f"HTTP {code} {responses.get(code, '')}".strip()

@@ -65,3 +65,8 @@ def mongodb_server(tmp_path_factory):
 @pytest.fixture
 def mongodb(mongodb_server):
     return mongodb_server[1].format(uuid.uuid4().hex)
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Bodies make unreadable ids, and gzipped ones differ from one process to the next."""
+    return argname if isinstance(val, bytes) else None

@@ -1,6 +1,7 @@
 """CDX indexes: Common Crawl, the Wayback Machine and pywb."""
 
 import json
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
@@ -15,7 +16,10 @@ from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.fetched import may_be_text
 from corpusmith.frontier.urls import resolve
+from corpusmith.stores import redact
 from corpusmith.web import Client, Outage, checked, require_success
+
+logger = logging.getLogger(__name__)
 
 INDEXES = {
     "commoncrawl": "https://index.commoncrawl.org/collinfo.json",
@@ -64,14 +68,23 @@ class Index:
             query["from"] = f"{span.since:%Y%m%d%H%M%S}"
         if span.before:
             query["to"] = f"{span.before - timedelta(seconds=1):%Y%m%d%H%M%S}"
+        answered = False
         for api in self._apis(span):
             wayback = urlsplit(api).path.rstrip("/").endswith("/cdx/search/cdx")
             try:
                 for entry in self._resumed(api, query) if wayback else self._paged(api, query):
                     if listed := self._listed(api, entry):
+                        answered = True
                         yield listed
             except CorpusError as error:
+                answered = True
                 yield error
+        if not answered:  # pywb gives the same empty answer for a collection that does not exist.
+            logger.warning(
+                "%s lists no page for %s. Check the index, pattern and dates.",
+                redact(self._url),
+                pattern,
+            )
 
     def _apis(self, span: Span) -> list[str]:
         if not urlsplit(self._url).path.endswith("collinfo.json"):

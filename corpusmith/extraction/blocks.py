@@ -191,7 +191,7 @@ def _open_container(layout: Layout, node: LexborNode, tag: str, parent: int) -> 
     if len(attributes) > bool(name):
         for extra in filter(None, map(attributes.get, ("id", "role", "itemprop"))):
             hints |= hints_of("", extra)
-        if _is_hidden(attributes):
+        if _is_hidden(attributes) or attributes.get("role") in ("dialog", "alertdialog"):
             hints |= HIDDEN
     if hints & CONSENT and (hints & LANDMARK or node.css_first("main, article")):
         hints &= ~CONSENT  # A page about cookies, or a wrapper that notes the consent state.

@@ -36,8 +36,9 @@ def in_context(
         if len(guess) == 1 and (only := best(guess))[1] > _BEYOND_DOUBT:
             answers.append(only)
             continue
+        # The less a sentence can speak for itself, the more the page's majority decides.
         support = {
-            language: max(page[language] - probability * trust, 0) / total
+            language: (max(page[language] - probability * trust, 0) / total) ** (2 - trust)
             + _PARAGRAPH_WEIGHT * min(max(nearby[paragraph, language] - probability * trust, 0), 1)
             for language, probability in guess.items()
         }

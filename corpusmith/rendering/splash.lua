@@ -1,28 +1,38 @@
 -- Render the given HTML from the given assets alone, and report what else the page asked for.
 function main(splash, args)
-  local wanted = {}
+  local assets, wanted = args.assets, {}
   splash.images_enabled = false
   splash.media_source_enabled = false
   splash:set_user_agent(args.user_agent)
+  -- Splash lets a request through if this raises, and its sandbox lacks most string functions.
   splash:on_request(function(request)
-    local url = request.url:gsub("#.*", "")
-    if args.assets[url] and request.method == "GET" then
-      request:set_url(args.assets[url])
-    elseif url:sub(1, 5) ~= "data:" then
-      if request.method == "GET" then wanted[url] = true end
+    local url = request.url
+    if assets[url] and request.method == "GET" then
+      request:set_url(assets[url])
+    elseif string.sub(url, 1, 5) ~= "data:" then
       request:abort()
+      if request.method == "GET" then wanted[url] = true end
     end
   end)
+  -- Navigation can be locked only once a document stands, so the page is written into an empty one.
+  splash:set_content{data = "<!DOCTYPE html>", mime_type = "text/html; charset=utf-8", baseurl = args.url}
   splash:lock_navigation()
-  -- Sockets pass by on_request, and an answer from a data: URL has no status of its own.
-  splash:autoload([[
-    delete window.WebSocket;
-    delete window.Worker;
-    Object.defineProperty(XMLHttpRequest.prototype, "status", {
-      get: function () { return this.readyState > 1 && this.getResponseHeader("Content-Type") ? 200 : 0; }
-    });
-  ]])
-  splash:set_content{data = args.html, mime_type = "text/html; charset=utf-8", baseurl = args.url}
+  splash:jsfunc([[function (html) {
+    // These would pass by on_request.
+    window.WebSocket = window.Worker = undefined;
+    // An answer from a data: URL has no status of its own.
+    var Request = window.XMLHttpRequest;
+    window.XMLHttpRequest = function () {
+      return Object.defineProperty(new Request(), "status", {
+        get: function () { return this.response ? 200 : 0; }
+      });
+    };
+    window.XMLHttpRequest.prototype = Request.prototype;
+    window.XMLHttpRequest.DONE = Request.DONE;
+    document.open();
+    document.write(html);
+    document.close();
+  }]])(args.html)
   splash:wait(args.wait)
   return {page = splash:html(), wanted = wanted}
 end

@@ -4,8 +4,10 @@ import json
 from base64 import b64encode
 from importlib.resources import files
 from typing import Any
+from urllib.parse import urljoin
 
 import scrapy.utils.url
+from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadTimeoutError
 from w3lib.url import canonicalize_url
@@ -69,10 +71,12 @@ class SplashRenderer:
         request = self._splash.process_request(request, self._crawler.spider)
         request.meta["download_timeout"] = _TIMEOUT + 10
         where = f"Splash at {redact(settings['SPLASH_URL'])}"
+        # Splash would answer from its cache with what an earlier page loaded under the same URL.
+        forget = request.replace(url=urljoin(request.url, "_gc"), body=b"{}", cls=Request)
+        download = self._crawler.engine.downloader.handlers.download_request_async
         try:
-            response = await self._crawler.engine.downloader.handlers.download_request_async(
-                request
-            )
+            await download(forget)
+            response = await download(request)
         except DownloadTimeoutError:
             raise CorpusError("rendering took too long") from None
         except Exception as error:

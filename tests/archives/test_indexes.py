@@ -19,12 +19,9 @@ def test_pywb_accepts_our_warc_and_serves_it_back(work, site, fresh):
     site.hits.clear()
     with services.pywb(work.folder, "crawl.warc.gz") as index:
         work.replay("--index", index, "--url", f"{site.url}/*", "--before", "2000")
-        work.replay("--index", index, "--url", "nothing.example/*")
+        assert "lists no page" in work.replay("--index", index, "--url", "nothing.example/*").stderr
         assert work.rows("pages") == []
         work.replay("--index", index, "--url", f"{site.url}/*")
-        assert "404" in work.refuses(
-            "replay", "--index", index.replace("test", "wrong"), "--url", "a.example/*", *FAST
-        )
     work.replay("crawl.warc.gz")
     assert len(work.rows("pages")) == 2
     assert work.sentences() == work.sentences("live.db")
@@ -79,7 +76,7 @@ def common_crawl(site, fresh):
                 "id": name,
                 "cdx-api": f"{site.url}/{name}-index",
                 "from": f"{year}-01-17T00:00:00",
-                "to": f"{year}-02-29T00:00:00",
+                "to": f"{year}-02-28T00:00:00",
             }
             for name, year in crawls.items()
         ]

@@ -127,6 +127,7 @@ def test_no_link_redirect_or_name_leads_to_another_private_host(work, sites, fre
     work.crawl(site.url, f"{site.url}/seed", "--scope", "web")
     assert inner.hits == []
     assert list(work.statuses().values()).count("blocked") == 4
+    inner.pages["/name"] = html(fresh())
     work.crawl(f"{by_name}name")
     assert inner.asked() == ["/name"]
 

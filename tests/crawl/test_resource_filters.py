@@ -35,7 +35,7 @@ class Beside(ResourceFilter):
 class Last(ResourceFilter):
     def callback(self, resource):
         original = resource.extra["original"]
-        resource.records[0].data |= {"order": resource.extra["order"], "was": original["records"][0].data["text"]}
+        resource.records[0].data.update({"order": resource.extra["order"], "was": original["records"][0].data["text"]})
 """
 EXTRACTOR = 'def extract(response):\n    yield {"text": response.css("p::text").get(), **response.meta["filters"]}'
 

@@ -29,7 +29,7 @@ def test_queries_prefer_dialect_words_and_leave_out_names_and_numbers():
 
 
 def test_queries_from_a_file_are_never_repeated(work):
-    work.write("sentences.txt", "\r\n".join(SWISS))
+    work.write("sentences.txt", "\r\n".join(SWISS * 3))
     first, second = (
         work.run("queries", "--from", "sentences.txt", "-n", "3", "-l", "gsw").stdout.splitlines()
         for _ in range(2)

@@ -1,0 +1,41 @@
+"""Tell whether a crawl failed as a whole: none of its seeds gave anything but an error."""
+
+from collections.abc import Iterable
+
+from corpusmith.page import Page, Status, Via
+from corpusmith.stores.rows import PageRow
+
+_MOST_SHOWN = 5
+
+
+class SeedWatch:
+    def __init__(self, succeeded_before: bool) -> None:
+        self._succeeded = succeeded_before
+        self._done_before: set[int] = set()
+        self._failures: dict[str, str] = {}
+
+    def added(self, seeds: Iterable[PageRow]) -> None:
+        for row in seeds:
+            if row.status == Status.EXTRACTED:
+                self._done_before.add(row.id)
+            elif row.status == Status.BLACKLISTED:
+                self._note(row.url, "it is blacklisted")
+
+    def committed(self, pages: list[Page]) -> None:
+        for page in pages:
+            if page.status not in (Status.FAILED, Status.BLOCKED):
+                redirects = any(lead.via == Via.REDIRECT for lead in page.links.values())
+                self._succeeded = self._succeeded or not redirects
+            elif page.ticket and page.ticket.row.seed:
+                self._done_before.discard(page.ticket.row.id)
+                self._note(page.url, page.reason)
+
+    def _note(self, url: str, reason: str) -> None:
+        if url in self._failures or len(self._failures) < _MOST_SHOWN:
+            self._failures[url] = reason
+
+    def complaint(self) -> str | None:
+        if self._succeeded or self._done_before or not self._failures:
+            return None
+        lines = (f"{url}: {reason}" for url, reason in self._failures.items())
+        return "\n  ".join(["Every seed failed.", *lines])
