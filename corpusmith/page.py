@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from corpusmith.dates import iso
 from corpusmith.errors import CorpusError
+from corpusmith.text.lines import unwrap
 
 if TYPE_CHECKING:
     from corpusmith.resource_filters import Resource
@@ -72,7 +73,8 @@ class Record(NamedTuple):
         values = (
             value if isinstance(value, list) else [value] for value in map(self.data.get, fields)
         )
-        return [text for value in values for text in value if isinstance(text, str)]
+        texts = (text for value in values for text in value if isinstance(text, str))
+        return [unwrap(text.split("\n")) for text in texts]
 
 
 class Triple(NamedTuple):

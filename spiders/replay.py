@@ -134,9 +134,11 @@ class ReplaySpider(CorpusSpider):
         if not self.rebuild:
             self._order.append(ticket.number)
         media = media_type(capture.headers)
-        if capture.status not in (200, 304) or not may_be_text(media):
+        if capture.status not in (200, 203, 304) or not may_be_text(media):
             why = (
-                f"its media type is {media}" if capture.status == 200 else f"HTTP {capture.status}"
+                f"its media type is {media}"
+                if capture.status in (200, 203)
+                else f"HTTP {capture.status}"
             )
             self.run.save(bare_page(ticket, Status.SKIPPED, why))
         elif capture.refers_to:

@@ -1,5 +1,6 @@
 """One archived response."""
 
+import re
 from base64 import b32encode
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -22,7 +23,8 @@ class Capture:
     fault: str = ""
     """Why its body must not be used."""
     refers_to: str | None = None
-    """For a revisit record, the payload that it stands for."""
+    """For a revisit record, the names of the payload that it stands for, parted by spaces."""
+    record_id: str = ""
 
     def row(self) -> PageRow:
         row = capture_row(self.url, self.date, self.digest, Via.ARCHIVE)
@@ -35,6 +37,16 @@ def capture_row(url: str, date: datetime, payload: str, via: Via) -> PageRow:
     timestamp = date.timestamp()
     key = digest(f"{canonical(url)} {int(timestamp)} {payload}")
     return PageRow(0, key, url, host_of(url), via, crawl_date=timestamp, capture_of=address_of(url))
+
+
+def plain_digest(labelled: str | None) -> str:
+    """Drop the algorithm's name, and write a hexadecimal SHA-1 in base 32 as most tools do."""
+    value = (labelled or "").rpartition(":")[2]
+    return (
+        b32encode(bytes.fromhex(value)).decode()
+        if re.fullmatch("[0-9a-fA-F]{40}", value)
+        else value
+    )
 
 
 def payload_digest(payload: bytes) -> str:

@@ -10,7 +10,8 @@ from urllib.parse import unquote_plus, urljoin, urlsplit
 
 import httpx
 
-from corpusmith.archives.capture import Capture, Span
+from corpusmith.archives.bodies import too_large
+from corpusmith.archives.capture import Capture, Span, plain_digest
 from corpusmith.archives.warc import Place, read_archive
 from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError
@@ -53,7 +54,7 @@ def listed_in_file(entry: Entry, data_url: str) -> Listed | None:
 
 def _capture(entry: Entry) -> Capture | None:
     url = resolve(entry.get("url") or entry.get("original") or "")
-    digest = (entry.get("digest") or "").rpartition(":")[2]
+    digest = plain_digest(entry.get("digest"))
     return Capture(url, parse_date(entry.get("timestamp") or "1970"), digest) if url else None
 
 
@@ -181,7 +182,7 @@ def _replayed(client: Client, listed: Listed, largest: int) -> Capture:
             for block in response.iter_bytes():
                 capture.body += block
                 if 0 < largest < len(capture.body):
-                    capture.fault = f"it is larger than DOWNLOAD_MAXSIZE ({largest} bytes)"
+                    capture.fault = too_large(largest)
                     break
             kept = ("content-type", "x-robots-tag", "x-archive-orig-x-robots-tag")
             capture.headers = [

@@ -85,9 +85,10 @@ class Replay:
         )
 
     def _of_archive(self, file: str) -> Iterator[Step]:
-        # A file that has changed, or another span of dates, starts from the beginning.
+        # A file that has changed, other dates or another size limit start it from the beginning.
         status = None if is_remote(file) else Path(file).stat()
-        name = f"{file} {status and (status.st_size, status.st_mtime_ns)} {self._span.since} {self._span.before}"
+        version = status and (status.st_size, status.st_mtime_ns)
+        name = f"{file} {version} {self._span.since} {self._span.before} {self._largest}"
         progress: ArchiveRow | None = self._ask(first, ArchiveRow, {"name": name})
         if progress and progress.place is None:
             self.counts["archives done before"] += 1
@@ -145,15 +146,9 @@ class Replay:
         """Revisit records whose original has been read by now, in this replay or an earlier one."""
         lookup = Lookup(partial(read_blocks, client=self._client), self._largest)
         for rows in self._pages({"status": Status.HELD, "hold": Hold.ORIGINAL}):
-            wanted = {"reference": list({row.digest for row in rows})}
-            places = {
-                p.reference: Place.load(p.place)
-                for p in self._ask(lambda s, w=wanted: s.find(PayloadRow, w))
-            }
-            for row in sorted(rows, key=lambda row: places.get(row.digest or "", Place(""))):
-                if (place := places.get(row.digest or "")) and (
-                    original := lookup.capture_at(place)
-                ):
+            places = self._ask(_originals, rows)
+            for row in sorted(rows, key=lambda row: places.get(row.id, Place(""))):
+                if row.id in places and (original := lookup.capture_at(places[row.id])):
                     row = replace(row, hold=None, place=original.place, digest=original.digest)
                     yield Task(
                         Purpose.CAPTURE, row, replace(original, date=moment_of(row.crawl_date or 0))
@@ -201,15 +196,27 @@ class Replay:
             onward["id"] = Range(above=rows[-1].id)
 
 
+def _originals(store: Store, revisits: Sequence[PageRow]) -> dict[int, Place]:
+    names = [(row.id, name) for row in revisits for name in reversed((row.digest or "").split())]
+    wanted = {"reference": list({name for _, name in names})}
+    places = {row.reference: Place.load(row.place) for row in store.find(PayloadRow, wanted)}
+    return {page: places[name] for page, name in names if name in places}
+
+
 def _unknown(store: Store, captures: Sequence[Capture]) -> list[Capture]:
-    keys = [capture.row().key for capture in captures]
-    known = {key for (key,) in store.select(PageRow, ["key"], {"key": keys})}
-    forbidden = banned(store, [capture.url for capture in captures])
-    return [
-        c
-        for c, key in zip(captures, keys, strict=True)
-        if key not in known and c.url not in forbidden
-    ]
+    """Known captures only have their place brought up to date, in case their archive has moved."""
+    by_key = {capture.row().key: capture for capture in captures}
+    for row in store.find(PageRow, {"key": list(by_key)}):
+        if not row.was_unreadable:
+            capture = by_key.pop(row.key)
+            if (
+                capture.body
+                and capture.place not in (None, row.place)
+                and not is_remote(Place.load(capture.place).file)
+            ):
+                store.update(PageRow, {"id": row.id}, {"place": capture.place})
+    forbidden = banned(store, [capture.url for capture in by_key.values()])
+    return [capture for capture in by_key.values() if capture.url not in forbidden]
 
 
 def _note_payloads(store: Store, captures: Sequence[Capture]) -> None:
@@ -217,7 +224,8 @@ def _note_payloads(store: Store, captures: Sequence[Capture]) -> None:
         name: capture.place
         for capture in captures
         if capture.body and capture.place
-        for name in (capture.digest, reference(capture.url, iso(capture.date)))
+        for name in (capture.digest, reference(capture.url, iso(capture.date)), capture.record_id)
+        if name
     }
     if places:
         store.transact(lambda: store.put([PayloadRow(*pair) for pair in places.items()]))

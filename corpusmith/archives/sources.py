@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import quote
 
+from corpusmith.archives.bodies import too_large
 from corpusmith.archives.capture import Capture, payload_digest
 from corpusmith.archives.cdx import Listed, listed_in_file
 from corpusmith.archives.streams import is_remote, list_s3
@@ -81,8 +82,8 @@ def saved_page(source: Source, url: str, date: datetime | None, largest: int) ->
     own = resolve("./" + quote(source.name), url) if source.name and url.endswith("/") else url
     try:
         status = path.stat()
-        too_large = 0 < largest < status.st_size
-        body = b"" if too_large else path.read_bytes()
+        oversized = 0 < largest < status.st_size
+        body = b"" if oversized else path.read_bytes()
     except OSError as error:
         raise CorpusError(f"Cannot read {path}: {error.strerror}.") from None
     capture = Capture(own or url, date or moment_of(status.st_mtime), payload_digest(body))
@@ -91,7 +92,7 @@ def saved_page(source: Source, url: str, date: datetime | None, largest: int) ->
         [("Content-Type", "text/html")],
         body,
     )
-    capture.fault = f"it is larger than DOWNLOAD_MAXSIZE ({largest} bytes)" if too_large else ""
+    capture.fault = too_large(largest) if oversized else ""
     return capture
 
 

@@ -13,7 +13,7 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
 from corpusmith.archives.bodies import read_body
-from corpusmith.archives.capture import Capture, payload_digest
+from corpusmith.archives.capture import Capture, payload_digest, plain_digest
 from corpusmith.archives.members import GZIP_SIGNATURE, Damaged, Feed, Member
 from corpusmith.archives.streams import Blocks
 from corpusmith.dates import parse_date
@@ -59,7 +59,9 @@ def read_archive(
         with closing(blocks_from(place.offset)) as blocks:
             feed = Feed(blocks, place.offset)
             if packed is None:
-                packed = feed.peek(2) == GZIP_SIGNATURE[:2]
+                head = feed.peek(5)
+                unclear = head not in (b"WARC/", b"filed") and start.file.lower().endswith(".gz")
+                packed = head.startswith(GZIP_SIGNATURE[:2]) or (unclear and not start.offset)
             elif not feed.skip_to(GZIP_SIGNATURE if packed else b"WARC/1."):
                 return
             items = (
@@ -79,8 +81,15 @@ def read_archive(
 
 def _members(feed: Feed, start: Place, largest: int) -> Iterator[Capture | Damage]:
     within = start.within
-    while feed.peek(16).strip(b"\0\r\n"):
+    while feed.peek(1):
         offset, member = feed.tell(), Member(feed)
+        if feed.peek(1) in b"\0\r\n":
+            # Padding may end a file. With more data after it, it has overwritten something.
+            while block := feed.read(1 << 16):
+                if block.strip(b"\0\r\n"):
+                    yield Damage(Place(start.file, offset), "it has a gap")
+                    return
+            return
         try:
             member.skip_to(within)
         except Damaged as error:
@@ -95,7 +104,7 @@ def _records(
     def place_at(offset: int) -> Place:
         return Place(file, offset) if member is None else Place(file, member, offset)
 
-    records = ArchiveIterator(stream, arc2warc=True)
+    records = ArchiveIterator(stream, arc2warc=True, check_digests=member is not None)
     records.INC_RECORD = ""  # warcio would print this warning. Its count is checked below.
     place = place_at(records.offset)
     try:
@@ -108,6 +117,10 @@ def _records(
             # In a member of its own, a record that is a byte off in length is still whole.
             if records.err_count > complaints and (member is None or records.next_line):
                 raise Damaged("a record is not as long as it says")
+            # The checksum of a member that holds many records comes too late for this one.
+            shares_member = place.within or records.next_line
+            if shares_member and any("block" in fault for fault in record.digest_checker.problems):
+                raise Damaged("a record does not match its digest")
             if capture:
                 yield capture
             place = place_at(records.offset)
@@ -124,8 +137,9 @@ def _capture(record: Any, place: Place, largest: int) -> Capture | None:
     url = resolve(header("WARC-Target-URI") or "")
     if record.rec_type not in ("response", "resource", "revisit") or not url:
         return None
-    digest = (header("WARC-Payload-Digest") or "").rpartition(":")[2]
+    digest = plain_digest(header("WARC-Payload-Digest"))
     capture = Capture(url, _date(header("WARC-Date") or ""), digest, place.dump())
+    capture.record_id = header("WARC-Record-ID") or ""
     if http:
         code = http.get_statuscode()
         capture.status, capture.headers = int(code) if code.isdecimal() else 0, list(http.headers)
@@ -137,8 +151,9 @@ def _capture(record: Any, place: Place, largest: int) -> Capture | None:
             resolve(header("WARC-Refers-To-Target-URI") or "") or url, then
         )
         unchanged = "server-not-modified" in (header("WARC-Profile") or "")
-        capture.refers_to = (by_name if unchanged else None) or digest or by_name or "unknown"
-    elif capture.status == 200 and may_be_text(media_type(capture.headers)):
+        names = None if unchanged else digest, by_name, header("WARC-Refers-To")
+        capture.refers_to = " ".join(filter(None, names)) or digest or "unknown"
+    elif capture.status in (200, 203) and may_be_text(media_type(capture.headers)):
         read_body(capture, record, largest)
     capture.digest = capture.digest or str(record.length)
     return capture

@@ -56,15 +56,18 @@ def commit(store: Store, entries: Sequence[Entry], plan: Plan, terms: Terms) -> 
     tallies = Counter[str]()
     book = SentenceBook(store, tallies, terms.boilerplate_pages)
     batch = _rows_of(store, entries, terms.crawler)
-    replacing = [(entry, row) for entry, row in batch if _replaces(entry)]
+    stored = {row.id: row for row in store.find(ContentRow, {"id": [row.id for _, row in batch]})}
+    replacing = [(entry, row) for entry, row in batch if _replaces(entry, stored.get(row.id))]
     old = {
-        row.id: Content.unpack(row.compressed)
-        for row in store.find(ContentRow, {"id": [row.id for _, row in replacing]})
+        row.id: Content.unpack(stored[row.id].compressed)
+        for _, row in replacing
+        if row.id in stored
     }
     rebuilt = {row.id for entry, row in replacing if entry.ticket.purpose is Purpose.REBUILD}
     for entry, row in replacing:
         if row.id in rebuilt:
-            _retract_outdated(book, entry, row, old.get(row.id), terms)
+            earlier_result = old[row.id] if _is_rebuild_of(entry, stored.get(row.id)) else None
+            _retract_outdated(book, entry, row, earlier_result, terms)
     gained = book.add(
         [(row, e.page.crawl_date.timestamp(), e.sentences) for e, row in replacing], rebuilt
     )
@@ -90,7 +93,7 @@ def _rows_of(store: Store, entries: Sequence[Entry], crawler: str) -> Batch:
         ticket = entry.ticket
         row = rows.get(ticket.row.key)
         if ticket.purpose is Purpose.CAPTURE:
-            if row is None or row.hold == Hold.ORIGINAL:
+            if row is None or row.hold == Hold.ORIGINAL or row.was_unreadable:
                 row = replace(ticket.row, id=row.id if row else 0)
             else:
                 continue
@@ -104,12 +107,18 @@ def _rows_of(store: Store, entries: Sequence[Entry], crawler: str) -> Batch:
     return list(batch.values())
 
 
-def _replaces(entry: Entry) -> bool:
-    """Whether the page's earlier text and output give way. After a failure they stay."""
-    if entry.ticket.purpose is Purpose.REBUILD and entry.page.status in (
-        Status.SKIPPED,
-        Status.UNROUTED,
-    ):
+def _is_rebuild_of(entry: Entry, stored: ContentRow | OutputRow | None) -> bool:
+    """Whether the entry comes from the very body that gave the stored row."""
+    same_date = stored is not None and stored.date == entry.page.crawl_date.timestamp()
+    return same_date and entry.ticket.purpose is Purpose.REBUILD
+
+
+def _replaces(entry: Entry, stored: ContentRow | None) -> bool:
+    """Whether the page's earlier text and output give way.
+
+    They outlast a failed revisit and a crash, but not a rebuild that finds their own body wanting.
+    """
+    if entry.page.status != Status.FAILED and _is_rebuild_of(entry, stored):
         return True
     return bool(entry.content) and entry.page.outcome is Outcome.ANSWERED
 
@@ -153,12 +162,16 @@ def _replace_contents(
 
 
 def _replace_outputs(store: Store, batch: Batch, tallies: Counter[str]) -> None:
-    results = {row.id: entry.page.results for entry, row in batch}
-    stale = [
-        output
-        for output in store.find(OutputRow, {"page": list(results)})
-        if results[output.page].get(output.extractor, Status.EXTRACTED) == Status.EXTRACTED
-    ]
+    entries = {row.id: entry for entry, row in batch}
+
+    def is_stale(output: OutputRow) -> bool:
+        entry = entries[output.page]
+        result = entry.page.results.get(output.extractor, Status.EXTRACTED)
+        return result == Status.EXTRACTED or (
+            result != Status.FAILED and _is_rebuild_of(entry, output)
+        )
+
+    stale = list(filter(is_stale, store.find(OutputRow, {"page": list(entries)})))
     for output in stale:
         store.delete(OutputRow, {"page": output.page, "extractor": output.extractor})
     fresh = [replace(output, page=row.id) for entry, row in batch for output in entry.outputs]

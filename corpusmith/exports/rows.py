@@ -102,7 +102,7 @@ def sentence_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
                     "url": url,
                     "crawl_date": dates[row.crawl_date],
                     "occurrences": row.occurrences,
-                    "boilerplate": bool(row.boilerplate),
+                    "boilerplate": row.boilerplate,
                 }
 
 

@@ -8,6 +8,16 @@ from functools import cache, partial
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from corpusmith.extraction.hints import CONSENT, HIDDEN, LANDMARK, hints_of
+from corpusmith.extraction.inline import (
+    Attributes,
+    is_hidden,
+    is_styled_as_block,
+    is_unseen,
+    replacement_text,
+    shifted_text,
+    stands_alone,
+)
+from corpusmith.text.lines import unwrap
 
 _BLOCK_TAGS = frozenset(
     [
@@ -60,34 +70,16 @@ _BLOCK_TAGS = frozenset(
     ]
 )
 _NOT_TEXT = frozenset(
-    [
-        "-comment",
-        "audio",
-        "button",
-        "canvas",
-        "datalist",
-        "embed",
-        "iframe",
-        "math",
-        "noembed",
-        "noframes",
-        "object",
-        "rp",
-        "rt",
-        "rtc",
-        "script",
-        "select",
-        "style",
-        "svg",
-        "template",
-        "textarea",
-        "title",
-        "video",
-    ]
+    ["-comment", "annotation", "annotation-xml", "datalist", "del", "noembed", "noframes", "rp", "rt", "rtc", "script", "style", "template", "title"]
 )
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
-_UNSEEN_CLASS = re.compile(r"sr-only|screen-reader|visually-?hidden|mw-editsection")
-_FOOTNOTE_MARK = re.compile(r"\[\s*\w{1,3}\s*\]")
+_SPACES = frozenset(
+    ["audio", "button", "canvas", "embed", "iframe", "input", "object", "select", "svg", "textarea", "video"]
+)
+_SPECIAL = _NOT_TEXT | _SPACES | {"br", "img", "sub", "sup"}
+_KEEPS_LINES = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)", re.I)
+_WRAP_IN_CJK = re.compile(
+    "(?<=[\u3000-\u9fff\uff00-\uffef])[ \t]*\n\\s*(?=[\u3000-\u9fff\uff00-\uffef])"
+)
 # The parser has turned every carriage return in the source into a line feed, so this one is free.
 _BREAK = "\r"
 _LONGEST_NOTICE = 1000
@@ -119,13 +111,14 @@ def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
     page_size = cache(partial(_text_size, tree.body))
     parts: list[str] = []
     path: list[tuple[LexborNode, str, bool]] = []
-    container = linked = in_link = in_pre = 0
+    keeping_lines: set[int] = set()
+    container = linked = in_link = 0
 
     def end_block() -> None:
         nonlocal linked
         text = "".join(parts)
         parts.clear()
-        if not text.isspace() and (text := _tidy(text, in_pre > 0)):
+        if not text.isspace() and (text := _tidy(text, bool(keeping_lines))):
             layout.texts.append(text)
             layout.linked.append(min(linked, len(text)))
             layout.owners.append(container)
@@ -139,8 +132,8 @@ def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
                 if parts:
                     end_block()
                 layout.ends[container] = len(layout.texts)
+                keeping_lines.discard(container)
                 container = layout.parents[container]
-                in_pre -= tag == "pre"
             elif tag == "a":
                 in_link -= 1
         elif (tag := node.tag or "") == "-text":
@@ -149,17 +142,22 @@ def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
                 parts.append(text)
                 if in_link:
                     linked += len(text.strip())
-        elif tag == "br":
-            parts.append(_BREAK)
-        elif tag not in _NOT_TEXT and (tag != "noscript" or _holds_the_page(node, page_size)):
+        elif (stand_in := _stand_in(node, tag, parts) if tag in _SPECIAL else None) is not None:
+            if parts or stand_in.strip():
+                parts.append(stand_in)
+        elif tag != "noscript" or _holds_the_page(node, page_size):
             child = node.first_child
-            is_block = tag in _BLOCK_TAGS or ("-" in tag and not parts)
+            attributes = node.attributes if child is not None else {}
+            is_block = tag in _BLOCK_TAGS or _acts_as_block(node, tag, attributes)
             if is_block and parts:
                 end_block()
-            if child is not None and (tag not in ("span", "sup") or not _is_unseen(node, tag)):
+            if child is not None and (is_block or not (attributes and is_unseen(attributes))):
                 if is_block:
-                    container = _open_container(layout, node, tag, container)
-                    in_pre += tag == "pre"
+                    container = _open_container(layout, node, tag, attributes, container)
+                    if tag == "pre" or (
+                        "style" in attributes and _KEEPS_LINES.search(attributes["style"] or "")
+                    ):
+                        keeping_lines.add(container)
                 elif tag == "a":
                     in_link += 1
                 path.append((node, tag, is_block))
@@ -169,6 +167,23 @@ def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
     end_block()
     layout.ends[0] = len(layout.texts)
     return layout
+
+
+def _stand_in(node: LexborNode, tag: str, parts: list[str]) -> str | None:
+    """The text that stands for a whole element, or None if its children are to be read."""
+    if tag == "br":
+        return _BREAK
+    if tag == "img":
+        return replacement_text(node) if parts else ""
+    if tag in ("sup", "sub"):
+        return shifted_text(node, tag, parts[-1] if parts else "")
+    return " " if tag in _SPACES else ""
+
+
+def _acts_as_block(node: LexborNode, tag: str, attributes: Attributes) -> bool:
+    if tag == "span":
+        return bool(attributes) and is_styled_as_block(attributes)
+    return (tag == "label" or "-" in tag) and stands_alone(node)
 
 
 def _holds_the_page(noscript: LexborNode, page_size: Callable[[], int]) -> bool:
@@ -184,17 +199,18 @@ def _text_size(body: LexborNode) -> int:
     return len(body.text(strip=True)) - code
 
 
-def _open_container(layout: Layout, node: LexborNode, tag: str, parent: int) -> int:
-    attributes = node.attributes
+def _open_container(
+    layout: Layout, node: LexborNode, tag: str, attributes: Attributes, parent: int
+) -> int:
     name = attributes.get("class") or ""
     hints = hints_of(tag, name)
     if len(attributes) > bool(name):
         for extra in filter(None, map(attributes.get, ("id", "role", "itemprop"))):
             hints |= hints_of("", extra)
-        if _is_hidden(attributes) or attributes.get("role") in ("dialog", "alertdialog"):
+        if is_hidden(attributes) or attributes.get("role") in ("dialog", "alertdialog"):
             hints |= HIDDEN
     if hints & CONSENT and (hints & LANDMARK or node.css_first("main, article")):
-        hints &= ~CONSENT  # A page about cookies, or a wrapper that notes the consent state.
+        hints &= ~CONSENT  # A page about consent, or a wrapper that notes its state.
     layout.tags.append(tag)
     layout.names.append(name)
     layout.hints.append(hints)
@@ -204,39 +220,12 @@ def _open_container(layout: Layout, node: LexborNode, tag: str, parent: int) -> 
     return len(layout.tags) - 1
 
 
-def _is_hidden(attributes: dict[str, str | None]) -> bool:
-    style = attributes.get("style")
-    return "hidden" in attributes or bool(style and _HIDING_STYLE.search(style))
-
-
-def _is_unseen(node: LexborNode, tag: str) -> bool:
-    """Whether an inline element is no part of the sentence around it."""
-    if tag == "sup":
-        return bool(node.css_first("a[href*='#']") or _FOOTNOTE_MARK.fullmatch(node.text()))
-    attributes = node.attributes
-    return _is_hidden(attributes) or bool(_UNSEEN_CLASS.search(attributes.get("class") or ""))
-
-
-def _tidy(text: str, preformatted: bool) -> str:
+def _tidy(text: str, keep_lines: bool) -> str:
     """Collapse white space as a browser does, with a line feed for each line break."""
-    if preformatted:
+    if keep_lines:
         text = text.replace("\n", _BREAK)
+    elif "\n" in text and not text.isascii():
+        text = _WRAP_IN_CJK.sub("", text)
     if _BREAK not in text:
         return " ".join(text.split())
-    pieces: list[str] = []
-    previous = ""
-    for line in (" ".join(line.split()) for line in text.split(_BREAK)):
-        if line:
-            wrapped = _runs_on(previous, line)
-            pieces += (" " if wrapped else "\n", line)
-            previous = f"{previous[0]}{line}" if wrapped else line
-        else:
-            previous = ""
-    return "".join(pieces[1:])
-
-
-def _runs_on(line: str, following: str) -> bool:
-    """Whether a break only wraps a sentence. Lines written all in lower case stay apart."""
-    if len(line) < 25 or not following[0].islower():
-        return False
-    return line[-1] == "," or (line[-1].isalpha() and (line[0].isupper() or ". " in line))
+    return unwrap(line.strip() for line in text.split(_BREAK))

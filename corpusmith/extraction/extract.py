@@ -12,11 +12,12 @@ from pydantic_core import to_jsonable_python
 from scrapy.http import HtmlResponse, TextResponse
 
 from corpusmith.errors import describe
+from corpusmith.extraction.directives import directives, opt_out
 from corpusmith.extraction.document import Document, document_of
+from corpusmith.extraction.error_pages import is_error_page
 from corpusmith.extraction.fetched import Fetched, media_type
 from corpusmith.extraction.listings import read_listing
 from corpusmith.extraction.loader import Extractor, place_of
-from corpusmith.extraction.screening import directives, is_error_page, opt_out
 from corpusmith.frontier.urls import digest, resolve
 from corpusmith.graph.terms import Terms
 from corpusmith.outputs import Link, NextPage, Statement, Text
@@ -80,13 +81,18 @@ class Extraction:
         if word := opt_out(robots):
             page.status, page.reason = Status.SKIPPED, f"it opts out with {word}"
             return False
-        if document and is_error_page(document):
+        if document and is_error_page(document) and not self._is_recognised(fetched, response):
             page.status, page.reason = Status.SKIPPED, "it is an error page sent as 200"
         elif fetched.routing.extractors:
             self._run_all(page, fetched, response, document, follow)
         elif not fetched.routing.links_only:
             page.status, page.reason = Status.UNROUTED, fetched.routing.why
         return True
+
+    def _is_recognised(self, fetched: Fetched, response: TextResponse) -> bool:
+        """An extractor that finds the structure it requires knows better than the page's title."""
+        extractors = filter(None, map(self.extractors.get, fetched.routing.extractors))
+        return any(e.requires and all(map(response.css, e.requires)) for e in extractors)
 
     def _run_all(
         self,

@@ -33,8 +33,6 @@ _WORD_GROUPS = {
     "review": "review reviews",
     "note": "note notes footnote footnotes reference references notice alert",
     "overlay": "modal popup overlay dialog alertdialog tooltip drawer hidden",
-    "consent": "consent gdpr cookie cookies cookiebanner cookiebar cookieconsent cookienotice"
-    " cookiebot cmpbox cmplz onetrust didomi usercentrics borlabs truste nojs noscript browsehappy",
 }
 _TAG_GROUPS = {
     "<p>": "p",
@@ -55,10 +53,21 @@ _TAG_GROUPS = {
     "<form>": "form fieldset",
     "<dialog>": "dialog",
 }
-HINT_NAMES = (*_WORD_GROUPS, *_TAG_GROUPS, "hidden")
+HINT_NAMES = (*_WORD_GROUPS, *_TAG_GROUPS, "consent", "hidden")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # These class names tell the state or the topic of a post, not what the element is.
-_STATE_CLASS = re.compile(r"\b(?:tag|category|has|with|no(?![-_]?js))[-_]\S+")
+_STATE_CLASS = re.compile(r"\b(?:tag|category|has|with|no(?![-_]?js|[-_]script))[-_]\S+")
+# "cookie" and "consent" alone can be an article's topic, and "no-js" is a state of the page.
+_NOTICE = re.compile(
+    r"""cookies?[-_]*(?:alert|banner|bar|bot|box|consent|container|dialog|disclaimer|hinweis|info|law
+            |layer|message|modal|msg|noti|overlay|polic|popup|script|settings|wall|warning|wrap)
+      | (?<![\w-])(?:cookies?|consent|gdpr|dsgvo|cmp|cc[-_](?:window|banner)|noscript|browsehappy)(?![\w-])
+      | (?:consent|gdpr|privacy)[-_]*(?:banner|bar|box|dialog|layer|manager|modal|notice|overlay|popup|wall)
+      | borlabs | cmpbox | cmplz | didomi | iubenda | klaro | onetrust | qc-cmp | truste[-_] | usercentrics
+      | (?:no-?(?:js|script)|javascript|js)[-_](?:alert|disabled|message|msg|notice|required|warning)""",
+    re.I | re.X,
+)
+_UNSEEN = re.compile(r"(?<![\w-])(?:sr-only|visually-?hidden|screen-reader-text)(?![\w-])|^d-none$")
 
 
 def mask(*names: str) -> int:
@@ -76,7 +85,11 @@ HIDDEN, CONSENT, LANDMARK = mask("hidden"), mask("consent"), mask("<main>", "<ar
 @lru_cache(maxsize=20_000)
 def hints_of(tag: str, names: str) -> int:
     hints = _TAGS.get(tag, 0)
-    words = _STATE_CLASS.sub("", names[:300]).replace("no-js", "nojs")
+    words = _STATE_CLASS.sub("", names[:300])
+    if _NOTICE.search(f"{tag} {words}"):
+        hints |= CONSENT
+    if tag == "dialog" or _UNSEEN.search(words):
+        hints |= HIDDEN
     for word in _WORD.findall(f"{tag} {words}" if "-" in tag else words):
         hints |= _WORDS.get(word.lower(), 0)
     return hints

@@ -89,21 +89,23 @@ def choose(blocks: Blocks, scores: Column) -> str:
 
 
 def barred(blocks: Blocks) -> Choice:
-    """Consent dialogs and hidden text, unless the whole page is wrapped in such a container."""
+    """Consent dialogs, and hidden text unless the page hides all of its prose until a script runs."""
+    hidden: Choice = blocks.all_hints & HIDDEN > 0
+    if (
+        not blocks.ends_sentence[~hidden & (blocks.prose > 0)].any()
+        or blocks.styles.max() >= _PLAIN_PAGE_STYLES
+    ):
+        hidden = blocks.local_hints & HIDDEN > 0
     consent: Choice = blocks.all_hints & CONSENT > 0
-    if consent.all() and blocks.styles.max() > 2:
-        consent = blocks.local_hints & CONSENT > 0
-    hidden = blocks.local_hints if blocks.styles.max() >= _PLAIN_PAGE_STYLES else blocks.all_hints
-    unseen: Choice = hidden & HIDDEN > 0
-    return consent | unseen
+    return consent | hidden
 
 
 def comments(blocks: Blocks) -> Choice:
     """The running text of reader comments, which the training labels mostly leave out."""
     beside = blocks.own_hints & _BESIDE_A_COMMENT > 0
-    apart = blocks.local_hints & mask("<form>", "<nav>", "<aside>", "signature") > 0
+    apart = blocks.local_hints & mask("<nav>", "respond", "related", "signature") > 0
     found: Choice = (blocks.local_hints & mask("comment") > 0) & ~beside & ~apart
-    return found & _reads_as_text(blocks)
+    return found & _reads_as_text(blocks, unfinished=20)
 
 
 def _running_text(blocks: Blocks) -> Choice:
@@ -112,7 +114,8 @@ def _running_text(blocks: Blocks) -> Choice:
     return outside & landmarks & _reads_as_text(blocks)
 
 
-def _reads_as_text(blocks: Blocks) -> Choice:
-    long_enough = blocks.size >= np.where(blocks.ends_sentence, 12, 30)
+def _reads_as_text(blocks: Blocks, unfinished: int = 30) -> Choice:
+    """`unfinished` is the least size of a block that lacks a final stop."""
+    long_enough = blocks.size >= np.where(blocks.ends_sentence, 12, unfinished)
     text: Choice = long_enough & (blocks.link_density < np.where(blocks.ends_sentence, 0.8, 0.3))
     return text

@@ -10,10 +10,10 @@ _NOISE_PARAMETER = re.compile(
     r"""(?: utm_\w+ | pk_(?:campaign|kwd|source|medium) | mtm_\w+ | mc_[ce]id | _hs(?:enc|mi)
           | [dg]clid | [gw]braid | fbclid | msclkid | yclid | twclid | ttclid | igshid | _ga | _gl
           | gad_source | srsltid | mkt_tok | wt_mc | ref_src
-          | (?:php|j|asp|cf)?_?sess(?:ion)?[_-]?(?:id)?(?==.{8}) | (?:php|j)sess(?:ion)?id
+          | (?:php|j)sess(?:ion)?id | (?:asp|cf)?_?sess(?:ion)?[_-]?id(?!=\d{1,9}$)
           | aspsessionid\w* | cfid | cftoken | oscsid | zenid )(?:=|$)
-      # Short values of these names are story ids and search terms.
-      | (?:s|sid|s_id)=(?=[a-z]*\d)(?=\d*[a-z])[0-9a-z]{20,}$""",
+      # Under these names, other values are story ids, search terms and conference sessions.
+      | (?:sid=(?=.{6})|(?:s|s_id|sess|session)=(?=.{16}))(?=[a-z]*\d)(?=\d*[a-z])[0-9a-z]+$""",
     re.I | re.X,
 )
 _PATH_SESSION = re.compile(

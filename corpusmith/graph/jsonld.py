@@ -12,15 +12,14 @@ from corpusmith.outputs import IRI, Literal, Statement
 
 _SCHEMA_ORG = re.compile(r"https?://(www\.)?schema\.org\b.*", re.I)
 # The part of schema.org's own context that matters on ordinary pages.
-_LINK_PROPERTIES = "contentUrl embedUrl image license logo mainEntityOfPage sameAs thumbnailUrl url"
+_LINKS = ["contentUrl", "embedUrl", "image", "license", "logo", "mainEntityOfPage", "sameAs", "thumbnailUrl", "url"]
 _SCHEMA_ORG_CONTEXT = {
     "@vocab": "https://schema.org/",
     "schema": "https://schema.org/",
     "id": "@id",
     "type": "@type",
-    **{name: {"@type": "@id"} for name in _LINK_PROPERTIES.split()},
+    **{name: {"@type": "@id"} for name in _LINKS},
 }
-_HOLD_IRIS = {"@id", *_LINK_PROPERTIES.split()}
 
 
 def statements_of(document: Any, base: str, label: str) -> Iterator[Statement]:
@@ -47,11 +46,28 @@ def _resource(node: Any, label: str) -> IRI:
 
 
 def _offline(value: Any, key: str = "") -> Any:
-    """Replace schema.org's context by a local one, and leave other remote contexts out."""
+    """Replace schema.org's context by a local one, leave other remote contexts out, and mend the
+    small faults for which the parser would refuse the whole document."""
     if isinstance(value, dict):
-        return {name: _offline(item, name) for name, item in value.items() if name != "@import"}
+        unusable = {
+            "@import",
+            *(name for name in ("@id", "id") if not isinstance(value.get(name), str)),
+        }
+        unusable |= {"id"} if "@id" in value else set()
+        unusable = {"@import"} if key == "@context" else unusable
+        return {name: _offline(item, name) for name, item in value.items() if name not in unusable}
     if isinstance(value, list):
         return [_offline(item, key) for item in value]
-    if isinstance(value, str) and key == "@context":
+    if not isinstance(value, str):
+        return value
+    if key == "@context":
         return _SCHEMA_ORG_CONTEXT if _SCHEMA_ORG.fullmatch(value.strip()) else {}
-    return absolute_iri(value) if isinstance(value, str) and key in _HOLD_IRIS else value
+    if key == "@vocab" and _SCHEMA_ORG.fullmatch(value):
+        return _SCHEMA_ORG_CONTEXT["@vocab"]
+    if key in _LINKS and "/" not in value and (not value or " " in value):
+        return {"@value": value} if value else None
+    return (
+        absolute_iri(value)
+        if key in ("@id", "id", *_LINKS)
+        else value.encode(errors="replace").decode()
+    )

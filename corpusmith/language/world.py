@@ -31,9 +31,10 @@ class Bags:
         """Weigh each feature of each of `size` rows by log(1 + its count)."""
         # Sorting is the main cost, and 32-bit keys sort twice as fast.
         keys = (rows << _FEATURE_BITS | features).astype(np.int32 if size < 4096 else np.int64)
-        pairs, counts = np.unique(keys, return_counts=True)
+        unique, counts = np.unique(keys, return_counts=True)
+        pairs = unique.astype(np.intp)
         bounds = np.searchsorted(pairs >> _FEATURE_BITS, np.arange(size + 1))
-        found = (pairs & (1 << _FEATURE_BITS) - 1).astype(np.intp)
+        found = pairs & (1 << _FEATURE_BITS) - 1
         return cls(found, np.log1p(counts, dtype=np.float32), bounds)
 
     def __matmul__(self, table: Matrix) -> Matrix:

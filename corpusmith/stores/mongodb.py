@@ -42,6 +42,9 @@ class MongoStore:
         # At Scrapy's DEBUG level the driver would log every command with its documents.
         logging.getLogger("pymongo").setLevel(logging.WARNING)
         try:
+            # The driver would take the rest of such a password for a host, and name it in errors.
+            if re.search("://[^=]*[/?@].*@", self._location):
+                raise ValueError
             self._client: MongoClient[Document] = MongoClient(
                 self._location, serverSelectionTimeoutMS=10_000, socketTimeoutMS=120_000
             )

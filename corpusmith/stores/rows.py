@@ -94,6 +94,11 @@ class PageRow(Row):
     place: str | None = None
     """Where a capture lies in its archive."""
 
+    @property
+    def was_unreadable(self) -> bool:
+        """Whether this capture failed before any extractor saw it."""
+        return self.status == "failed" and not self.extractor
+
 
 @dataclass(slots=True)
 class VisitRow(Row):

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import fields
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from corpusmith.stores.rows import TABLES, Row
 
 _APPLICATION_ID = int.from_bytes(b"Corp")
 _MOST_VARIABLES = 10_000
+
+sqlite3.register_converter("FLAG", b"1".__eq__)
 
 
 class SqliteStore:
@@ -31,7 +34,11 @@ class SqliteStore:
             raise StoreError(f"There is no store at {self.name}. Crawl first, or give --store.")
         with self._errors("open"):
             self.connection = sqlite3.connect(
-                self._path, 60, isolation_level=None, check_same_thread=False
+                self._path,
+                60,
+                detect_types=sqlite3.PARSE_DECLTYPES,
+                isolation_level=None,
+                check_same_thread=False,
             )
             if create and not self._value("SELECT count(*) FROM sqlite_master"):
                 self.connection.execute("PRAGMA journal_mode = WAL")
@@ -155,7 +162,10 @@ def _upsert(table: type[Row]) -> str:
 
 
 def _schema(table: type[Row]) -> Iterator[str]:
-    columns = ", ".join('"id" INTEGER' if name == "id" else f'"{name}"' for name in table.columns())
+    types = {field.name: "FLAG" for field in fields(table) if field.type is bool} | {
+        "id": "INTEGER"
+    }
+    columns = ", ".join(f'"{name}" {types.get(name, "")}'.strip() for name in table.columns())
     compact = "WITHOUT ROWID" if table.KEY != ("id",) and table.TABLE != "outputs" else ""
     yield f"CREATE TABLE {table.TABLE} ({columns}, PRIMARY KEY ({_names(table.KEY)})) {compact}"
     for index in table.INDEXES:

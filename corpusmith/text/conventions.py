@@ -1,7 +1,7 @@
 """What a full stop can mean besides the end of a sentence, language by language."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 def _words(text: str) -> frozenset[str]:
@@ -45,7 +45,7 @@ _GERMAN = Conventions(
     leading=_words(
         """abb abs allg bd bspw bzgl bzw d.h dipl dt ehem eigtl einschl engl ev evt evtl exkl fr
         frl frz geb gegr gem gest ggf ggü griech hl hr hrn hrsg inkl insb ital jur kath kt lat lt
-        med mind mag pfr phil rd resp rer röm russ schweiz eidg sog span stv u.a v.a vgl z.b
+        med mind pfr phil rd resp rer röm russ schweiz eidg sog span stv u.a v.a vgl z.b
         zb z.t z.z zzgl zw verh gebr mhd ahd alem bsp"""
     ),
     trailing=_words(
@@ -117,9 +117,12 @@ _BY_LANGUAGE = {
             trailing=_words("atd atď apod aj tis mil mld stol str odst sb kč hod"),
         ),
     ),
+    "fin": Conventions(leading=_words("esim mm ns ks"), trailing=_words("jne yms ym")),
+    "tur": Conventions(leading=_words("doç yrd av sn"), trailing=_words("vb vs")),
     "pol": Conventions(
-        leading=_words("np tzw tzn tj m.in ul św inż hab ks gen im ok"),
+        leading=_words("np tzw tzn tj m.in ul św inż hab ks gen im"),
         trailing=_words("itd itp tys mln godz proc"),
+        numbering=_words("ok"),
     ),
     **dict.fromkeys(
         ("dan", "nob", "nno", "swe"),
@@ -147,4 +150,8 @@ def conventions_of(languages: Sequence[str]) -> Conventions:
     conventions = _EVERYWHERE
     for language in languages or _BY_LANGUAGE:
         conventions |= _BY_LANGUAGE.get(language, _EVERYWHERE)
-    return conventions
+    if languages:
+        return conventions
+    # One language's short abbreviation is another's word, such as "me", "on" and "es".
+    leading = {word for word in conventions.leading if len(word) > 2} | _EVERYWHERE.leading
+    return replace(conventions, leading=frozenset(leading))

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from hashlib import blake2b
 
-_SEPARATOR_IN_A_NUMBER = re.compile(r"[.,:/–-](?<=\d.)(?=\d)")
+_SEPARATOR_IN_A_NUMBER = re.compile(r"[.,:/–%-](?:(?<=\d.)(?=\d)|(?<=\d%)|(?<=\s-)(?=\d))")
 _ASCII_IGNORED = bytes(c for c in range(128) if unicodedata.category(chr(c))[0] in "PZC" and c != 1)
 
 
@@ -20,8 +20,8 @@ _IGNORED = _Ignored()
 
 
 def sentence_key(text: str) -> bytes:
-    """A 128-bit hash. It tells 3,5 from 35, since that punctuation changes the meaning."""
-    text = _SEPARATOR_IN_A_NUMBER.sub("\1", text.lower())
+    """A 128-bit hash. It tells 3,5 from 35 and -5 from 5, where punctuation changes the meaning."""
+    text = _SEPARATOR_IN_A_NUMBER.sub("\1", text.casefold())
     if text.isascii():
         essence = text.encode().translate(None, _ASCII_IGNORED + b"`")
     else:

@@ -19,6 +19,8 @@ _INVISIBLE = re.compile(
 _IDLE_BREAK = re.compile("(?<![\u0e00-\u109f\u1780-\u17ff])\u200b")
 # UTF-8 read as a one-byte encoding always has two non-ASCII characters in a row, or a lost space.
 _MAYBE_MOJIBAKE = re.compile("[\x80-\u2122]{2}|[\x80-\x9f]|[ÃÂ] ")
+# Such as “AMANHÃ”, whose last two characters happen to be the UTF-8 of Ô.
+_WORD_IN_CAPITALS = re.compile("[A-ZÇ]{2}[ÃÂ](?:[”»’…–—](?![A-Z])| )")
 _EMOJI = regex.compile(
     r"[#*0-9]\ufe0f?\u20e3|(?:\p{Emoji_Presentation}|\p{Extended_Pictographic}\ufe0f)"
     r"(?:[\ufe0f\U000e0020-\U000e007f]|\u200d\p{Extended_Pictographic})*"
@@ -44,7 +46,7 @@ class DefaultNormalizer:
 
     def normalize(self, text: str) -> str:
         # ftfy.fix_text and NFKC both rewrite clean text: they turn 10⁶ into 106, for one.
-        if not text.isascii() and _MAYBE_MOJIBAKE.search(text):
+        if not text.isascii() and _MAYBE_MOJIBAKE.search(_WORD_IN_CAPITALS.sub("", text)):
             text = ftfy.fix_encoding(text)
         if not text.isprintable():
             text = _IDLE_BREAK.sub("", _INVISIBLE.sub("", text))

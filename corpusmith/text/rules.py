@@ -25,12 +25,14 @@ _ADDRESS = re.compile(
 _CODE_MARK = re.compile(r"[][{}<&=|_$]|\(\)|\);")
 _CODE = re.compile(
     r"[{}]|</?[a-zA-Z][^<>]{0,80}>|\[/?(?:url|img|quote|b|i|code)\b[^]]{0,80}\]|&#?\w{2,7};"
-    r"|[=!]==?\s.{0,80}[;)]$|\w\(\)|\w\([^()]{0,80}\);$|=>|&&|\|\||\w=[\"']|\$\(|\w_\w+ ?[=(]"
+    r"|[=!]==?\s.{0,80}[;)]$|\w\(\)|\w\([^()]{0,80}\);$|\)\s?=>|&&|\|\||\w=[\"']|\$\(|\w_\w+(?: ?=|\()"
 )
 _SEPARATOR = re.compile(r"[|•]|\s[·»›>/]\s")
-_GARBLE_MARK = re.compile("[\ufffd\ud800-\udfff\x80-\x9fÃÂ€¿?]")
-_GARBLED = re.compile("[\ufffd\ud800-\udfff\x80-\x9f]|[ÃÂ][\xa1-\xbf]|â€|ï¿½|\\?{2}\\w+\\?+\\w")
-_LONG_RUN = re.compile(r"([^\d\s])\1{9}")
+_GARBLE_MARK = re.compile("[\ufffd\ud800-\udfff\x80-\x9fÀ-ÿ€¿?]")
+_GARBLED = re.compile(
+    "[\ufffd\ud800-\udfff\x80-\x9f]|[ÃÂ][\xa1-\xbf]|â€|ï¿½|[À-ÿ]{5}|\\?{2}\\w+\\?+\\w"
+)
+_LONG_RUN = re.compile(r"([^\d\s!?.])\1{9}")
 _FINAL_MARKS = tuple(".!?…。！？؟۔।॥።։\"'”“»«)")
 
 
@@ -76,7 +78,7 @@ def _is_short(shape: Shape, limit: float) -> bool:
 def _is_menu(shape: Shape, limit: float) -> bool:
     if shape.text.endswith(_FINAL_MARKS):
         return shape.text.count("|") >= limit
-    return "|" in shape.text or len(_SEPARATOR.findall(shape.text)) >= limit
+    return "|" in shape.text[:-1] or len(_SEPARATOR.findall(shape.text)) >= limit
 
 
 def _is_title(shape: Shape, limit: float) -> bool:

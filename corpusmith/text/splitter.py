@@ -13,12 +13,12 @@ _CLOSERS = "\"'”“’‘»«›‹)\\]"
 _SMILEYS = r"(?: ?(?:[:;]-?[)(DP]+(?!\w)|[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f\u200d]+))*+"
 _BOUNDARY = re.compile(
     rf"""(?P<marks>[.!?…‽؟۔।॥።፧։။។៕།\u037e]++)
-         (?P<closers>(?:[{_CLOSERS}]|\ [»›](?=\s|$))*+){_SMILEYS.replace(" ", "[ ]")}(?P<gap>\s*+)
-       | (?P<wide>[。！？｡]++)(?P<shut>[」』”’）》】)\]]*+)\s*+
+         (?P<closers>(?:[{_CLOSERS}]|\ [»›](?=\s|$))*+)(?:\[\d{{1,3}}\])*+{_SMILEYS.replace(" ", "[ ]")}(?P<gap>\s*+)
+       | (?P<wide>[。！？｡]++|．(?![0-9０-９]))(?P<shut>[」』”’）》】)\]]*+)\s*+
        | (?<=[ ])(?P<smiley>[:;]-?[)(D]++)[ ]++""",
     re.VERBOSE,
 )
-_MARK = re.compile("[.!?…‽؟۔।॥።፧։။។៕།\u037e。！？｡:;]")
+_MARK = re.compile("[.!?…‽؟۔।॥።፧։။។៕།\u037e。！？｡．:;]")
 _UNAMBIGUOUS = frozenset("؟۔।॥።፧։။។៕།\u037e")
 _WORD_BEFORE = re.compile(r"[^\s(\[\"“„«»‘/]*$")
 _WORD_AFTER = re.compile(r"[-–—\s\"'“„«»‘‚‹›(\[¿¡*]{0,6}(\w[\w'’]{0,30})?")
@@ -27,8 +27,11 @@ _DOTTED = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]{1,2}")
 _ORDINAL = re.compile(r"(?:\d{1,3}\.?[-–/.])*\d{1,3}|[IVX][IVXivx]{0,4}")
 _LIST_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*|[a-zA-Z]|[IVX]{1,4}")
 _VOWELLESS = re.compile(r"[b-df-hj-np-tv-xz]{2,4}")
+# One letter with its marks is an initial or a title in Arabic and Indic scripts.
+_SYLLABLE = re.compile("[\u0621-\u064a]|[\u0904-\u0939](?:\u094d.)?[\u093e-\u094c]?(?<!है)")
 _IDEOGRAPH = re.compile("[\u3040-\u9fff]")
 _QUOTING_PARTICLES = ("と", "って", "の", "を", "が", "は", "など", "に")
+_BEFORE_ANYTHING = frozenset(["bspw", "bzw", "cf", "feat", "inkl", "sog", "vgl", "vs", "zb"])
 _REACH = 40
 
 
@@ -93,7 +96,8 @@ class RuleSplitter:
         capital, lower = following[:1].isupper(), following[:1].islower()
         starts = capital and following.lower() in known.starters
         if key in known.leading and not (len(word) > 1 and word.isupper() and "." not in word):
-            return False
+            # It may be an ordinary word after all, as in "He lives on Main St. The house is red."
+            return starts and len(following) > 1 and key not in _BEFORE_ANYTHING and "." not in key
         if key in known.numbering and following[:1].isdigit():
             return False
         if key in known.trailing:
@@ -107,7 +111,9 @@ class RuleSplitter:
                 return starts
             return capital or (informal and lower) or not (lower or following[:1].isdigit())
         if lower and not informal:
-            return not _VOWELLESS.fullmatch(key)
+            return not (_VOWELLESS.fullmatch(key) or key.isdecimal())
+        if _SYLLABLE.fullmatch(key):
+            return False
         return True
 
 

@@ -1,0 +1,33 @@
+"""Tell a line break that only wraps a sentence from one that parts two."""
+
+from collections.abc import Iterable
+
+# No sentence ends in one of these, and a German noun after it has a capital.
+_OPEN_ENDS = frozenset(
+    ["am", "and", "dem", "den", "der", "des", "die", "eine", "einem", "einen", "einer", "im", "of", "the", "und", "vom", "zum", "zur"]
+)
+_SHORTEST_WRAPPED = 25
+
+
+def unwrap(lines: Iterable[str]) -> str:
+    """Collapse white space, and join the lines with a space or a line feed as they deserve."""
+    pieces: list[str] = []
+    previous = ""
+    for raw in lines:
+        if line := " ".join(raw.split()):
+            wrapped = _runs_on(previous, line, indented=raw[0].isspace() and raw[:2].isspace())
+            pieces += (" " if wrapped else "\n", line)
+            previous = previous[0] + line if wrapped else line
+        else:
+            previous = ""
+    return "".join(pieces[1:])
+
+
+def _runs_on(line: str, following: str, indented: bool) -> bool:
+    """Lines written all in lower case stay apart: in a forum, each is a sentence."""
+    if not line or (len(line) < _SHORTEST_WRAPPED and not (indented and line[0].isupper())):
+        return False
+    careful = line[0].isupper() or ". " in line
+    if not following[0].islower():
+        return careful and line.rpartition(" ")[2] in _OPEN_ENDS
+    return line[-1] == "," or (line[-1].isalpha() and careful)
