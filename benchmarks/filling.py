@@ -9,6 +9,7 @@ from itertools import islice
 
 from corpusmith.corpus.commit import Terms, commit
 from corpusmith.corpus.examine import examine
+from corpusmith.corpus.novelty import Formulas
 from corpusmith.frontier.decider import YieldDecider
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import add_seeds
@@ -45,7 +46,7 @@ def visit(
         }
         for page in pages:
             page.ticket = Ticket(0, Purpose.VISIT, rows[page.url])
-        entries = examine(store, pages)
+        entries = examine(store, pages, Formulas())
         for entry in entries:
             assert entry.visit
             entry.verdict = YieldDecider().judge(entry.visit)

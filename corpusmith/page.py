@@ -151,6 +151,8 @@ class Ticket:
     purpose: Purpose
     row: "PageRow"
     resource: "Resource | None" = None
+    rest_until: float = 0
+    """When its host may be asked again."""
 
 
 def _texts(sentences: list[Sentence]) -> list[str]:
@@ -195,6 +197,8 @@ class Page:
     route: str = ""
     """Why it went to these extractors."""
     outcome: Outcome = Outcome.ANSWERED
+    withdrawn: bool = False
+    """It has moved for good or opted out, which retracts its earlier text and output."""
     http_status: int = 0
     etag: str | None = None
     last_modified: str | None = None

@@ -12,7 +12,6 @@ from scrapy.utils.httpobj import urlparse_cached
 from corpusmith.crawl.refusals import Blocked
 from corpusmith.crawl.run import Run
 from corpusmith.frontier.addresses import addresses_of, is_public
-from corpusmith.frontier.urls import site_of
 from corpusmith.stores.base import first
 from corpusmith.stores.rows import HostRow
 
@@ -56,6 +55,6 @@ class AddressGuardMiddleware:
 
     async def _is_trusted(self, host: str) -> bool:
         if host not in self._trusted:
-            named = {"host": [site_of(host), f"www.{site_of(host)}"], "trusted": True}
+            named = {"host": host.removeprefix("www."), "trusted": True}
             self._trusted[host] = await self.run.store.read(first, HostRow, named) is not None
         return self._trusted[host]

@@ -12,7 +12,7 @@ from scrapy.utils.datatypes import LocalCache
 
 from corpusmith.crawl.run import Interrupted, Run
 from corpusmith.extraction.fetched import RENDERED
-from corpusmith.frontier.urls import host_of, resolve
+from corpusmith.frontier.urls import resolve, site_of
 from corpusmith.parts import load_class
 from corpusmith.rendering.base import Asset, Renderer, RendererDown
 
@@ -79,7 +79,7 @@ class RenderMiddleware:
             return None
         if url in self._scripts:
             return self._scripts[url]
-        request = Request(url, NO_CALLBACK, meta={"download_slot": host_of(url)}, dont_filter=True)
+        request = Request(url, NO_CALLBACK, meta={"download_slot": site_of(url)}, dont_filter=True)
         try:
             response = await self.run.crawler.engine.download_async(request)
         except Exception:

@@ -19,6 +19,7 @@ from corpusmith.crawl.run import Interrupted
 from corpusmith.dates import DAY
 from corpusmith.errors import describe
 from corpusmith.frontier.pace import retry_after, slow_down
+from corpusmith.frontier.urls import site_of
 from corpusmith.settings import agent_of
 
 _LARGEST = 512 * 1024
@@ -63,12 +64,21 @@ class RobotsMiddleware:
             raise Blocked("robots.txt forbids it")
         if delay := parser.crawl_delay(self.agent):
             downloader = self.crawler.engine.downloader
-            slow_down(downloader, downloader.get_slot_key(request), delay)
+            host = downloader.get_slot_key(request)
+            slow_down(downloader, host, min(delay, DAY))
             if waited and "ticket" in request.meta:
-                raise Postponed
+                if delay < self.crawler.settings.getfloat("CORPUS_MAX_WAIT") - 1:
+                    raise Postponed
+                # No run would wait this long after robots.txt, so no page would ever be fetched.
+                downloader.slots[host].lastseen = float("-inf")
 
     async def _fetch(self, origin: str, cause: Request) -> Rules:
-        meta = {"dont_obey_robotstxt": True, "dont_retry": True, "redirect_ttl": 10}
+        meta = {
+            "dont_obey_robotstxt": True,
+            "dont_retry": True,
+            "redirect_ttl": 10,
+            "download_slot": site_of(origin),
+        }
         request = Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta, dont_filter=True)
         self.crawler.stats.inc_value("robotstxt/request_count")
         try:

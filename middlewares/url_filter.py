@@ -22,7 +22,7 @@ class UrlFilterMiddleware(BaseSpiderMiddleware):
         if isinstance(item, Page) and item.links and item.ticket:
             found = len(item.links)
             try:
-                item.links = self.gate.admit(item.links, self.plan, from_seed=item.ticket.row.seed)
+                item.links = self.gate.admit(item.links, self.plan, item.ticket.row)
             except Exception as error:
                 item.links = {}
                 item.fail(f"URL filter: {describe(error)}")

@@ -20,7 +20,7 @@ from corpusmith.frontier.pace import retry_after
 from corpusmith.frontier.replan import replan
 from corpusmith.frontier.seed_watch import SeedWatch
 from corpusmith.frontier.seeds import add_seeds, add_sitemaps, read_seeds
-from corpusmith.frontier.urls import host_of, resolve
+from corpusmith.frontier.urls import resolve, site_of
 from corpusmith.page import Lead, Outcome, Page, Status, Ticket, Via
 from corpusmith.stores.base import first
 from corpusmith.stores.rows import HostRow, PageRow
@@ -56,7 +56,7 @@ class LiveSpider(CorpusSpider):
         self._passing_errors = tuple(load_object(name) for name in names)
         self._sending: set[asyncio.Task[None]] = set()
         done = await run.store.read(first, PageRow, {"status": Status.EXTRACTED})
-        watch = SeedWatch(succeeded_before=bool(done) and not self._seeds)
+        watch = SeedWatch(had_pages=bool(done), has_seeds=bool(self._seeds))
         for start in range(0, len(self._seeds), _SEEDS_A_TRANSACTION):
             seeds = self._seeds[start : start + _SEEDS_A_TRANSACTION]
             watch.added(await run.store.write(add_seeds, run.plan, seeds))
@@ -97,8 +97,8 @@ class LiveSpider(CorpusSpider):
     def without_content(self, ticket: Ticket, response: Response) -> Page | None:
         assert self.frontier
         code, row = response.status, ticket.row
-        if code in self._passing_codes:
-            asked_for = retry_after(response.headers.get("Retry-After"))
+        asked_for = retry_after(response.headers.get("Retry-After")) if code >= 400 else 0
+        if code in self._passing_codes or 500 <= code < 600 or asked_for:
             return self._passing_failure(ticket, _message(code), asked_for, whole_host=code != 500)
         self.frontier.hosts[row.host].backoff.succeeded()
         if code in (200, 203):
@@ -108,7 +108,9 @@ class LiveSpider(CorpusSpider):
             page.outcome = Outcome.UNCHANGED
             return page
         if code in _REDIRECTS and (location := response.headers.get("Location")):
-            return self._redirect(ticket, location)
+            page = self._redirect(ticket, location)
+            page.withdrawn = code in (301, 308) and page.status == Status.SKIPPED
+            return page
         return bare_page(ticket, Status.SKIPPED if code < 300 else Status.FAILED, _message(code))
 
     def _redirect(self, ticket: Ticket, location: bytes) -> Page:
@@ -166,7 +168,7 @@ class LiveSpider(CorpusSpider):
             urls = [
                 url
                 for name in named
-                if (url := resolve(name, request.url)) and plan.in_scope(host_of(url))
+                if (url := resolve(name, request.url)) and plan.in_scope(site_of(url))
             ]
             if urls:
                 await self.run.store.write(add_sitemaps, plan, ticket.row, urls)

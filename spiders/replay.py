@@ -46,10 +46,6 @@ class ReplaySpider(CorpusSpider):
         since, before, self._date = (
             parse_date(d) if d else None for d in (self.since, self.before, self.date)
         )
-        if since and before and since >= before:
-            raise CorpusError(
-                f"No date lies in the span from {self.since} until before {self.before}."
-            )
         self._span = Span(since, before)
         self._status = None if self.rebuild in ("", "all") else status_named(self.rebuild)
         if not (self._sources or self.index or self.rebuild):

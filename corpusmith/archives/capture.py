@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import sha1
 
-from corpusmith.frontier.urls import address_of, canonical, digest, host_of
+from corpusmith.errors import CorpusError
+from corpusmith.frontier.urls import address_of, canonical, digest, site_of
 from corpusmith.page import Via
 from corpusmith.stores.rows import PageRow
 
@@ -36,7 +37,7 @@ def capture_row(url: str, date: datetime, payload: str, via: Via) -> PageRow:
     """Captures are the same if their URL, second and payload are, whichever source they come from."""
     timestamp = date.timestamp()
     key = digest(f"{canonical(url)} {int(timestamp)} {payload}")
-    return PageRow(0, key, url, host_of(url), via, crawl_date=timestamp, capture_of=address_of(url))
+    return PageRow(0, key, url, site_of(url), via, crawl_date=timestamp, capture_of=address_of(url))
 
 
 def plain_digest(labelled: str | None) -> str:
@@ -58,6 +59,10 @@ def payload_digest(payload: bytes) -> str:
 class Span:
     since: datetime | None = None
     before: datetime | None = None
+
+    def __post_init__(self) -> None:
+        if self.since and self.before and self.since >= self.before:
+            raise CorpusError(f"No date is both since {self.since:%F} and before {self.before:%F}.")
 
     def __contains__(self, date: datetime) -> bool:
         return not ((self.since and date < self.since) or (self.before and date >= self.before))

@@ -1,6 +1,7 @@
 """Read WARC and ARC files as captures. Only whole records come out."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -9,7 +10,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from warcio.archiveiterator import ArchiveIterator
+from warcio.digestverifyingreader import DigestVerifyingReader
 from warcio.exceptions import ArchiveLoadFailed
+from warcio.recordloader import ArcWarcRecordLoader
 from warcio.statusandheaders import StatusAndHeadersParserException
 
 from corpusmith.archives.bodies import read_body
@@ -22,6 +25,19 @@ from corpusmith.extraction.fetched import may_be_text, media_type
 from corpusmith.frontier.urls import resolve
 
 _MALFORMED = (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError, ValueError)
+_SHA1 = re.compile(r"sha1:([A-Z2-7]{32}|[0-9a-f]{40})")
+
+
+class _Loader(ArcWarcRecordLoader):  # type: ignore[misc]
+    """Checks block digests in the usual spellings only, since warcio fails on other digests."""
+
+    def wrap_digest_verifying_stream(
+        self, stream: Any, rec_type: str, rec_headers: Any, digest_checker: Any, length: int
+    ) -> tuple[Any, bool]:
+        digest = rec_headers.get_header("WARC-Block-Digest") or ""
+        if not _SHA1.fullmatch(digest):
+            return stream, False
+        return DigestVerifyingReader(stream, length, digest_checker, rec_type, None, digest), True
 
 
 class Place(NamedTuple):
@@ -105,6 +121,7 @@ def _records(
         return Place(file, offset) if member is None else Place(file, member, offset)
 
     records = ArchiveIterator(stream, arc2warc=True, check_digests=member is not None)
+    records.loader = _Loader(verify_http=False, arc2warc=True)
     records.INC_RECORD = ""  # warcio would print this warning. Its count is checked below.
     place = place_at(records.offset)
     try:
@@ -119,7 +136,7 @@ def _records(
                 raise Damaged("a record is not as long as it says")
             # The checksum of a member that holds many records comes too late for this one.
             shares_member = place.within or records.next_line
-            if shares_member and any("block" in fault for fault in record.digest_checker.problems):
+            if shares_member and record.digest_checker.problems:
                 raise Damaged("a record does not match its digest")
             if capture:
                 yield capture

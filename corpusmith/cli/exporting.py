@@ -21,6 +21,7 @@ from corpusmith.errors import CorpusError
 
 if TYPE_CHECKING:
     from corpusmith.exports.rows import Selection
+    from corpusmith.stores.base import Store
 
 HostOption = Annotated[
     list[str] | None, Option("--host", help="Only this host. Repeat it for several.")
@@ -54,12 +55,12 @@ def _selection(
     from corpusmith.archives.capture import Span
     from corpusmith.dates import parse_date
     from corpusmith.exports.rows import Selection
-    from corpusmith.frontier.urls import host_of, resolve, site_of
+    from corpusmith.frontier.urls import resolve, site_of
     from corpusmith.language.codes import language_codes
 
     start, end, added = (parse_date(text) if text else None for text in (since, before, new_since))
     names = (name.strip() for host in hosts or () for name in host.split(","))
-    sites = [site_of(host_of(resolve(n if "://" in n else f"http://{n}") or "")) for n in names]
+    sites = [site_of(resolve(n if "://" in n else f"http://{n}") or "") for n in names]
     return Selection(
         language_codes(language or []), sites, Span(start, end), new_since=added, **rest
     )
@@ -104,13 +105,21 @@ def export(
         near_duplicates=near_duplicates, sample=sample, seed=seed,
     )  # fmt: skip
     with store_of(load_settings(store=store)) as opened:
-        _refuse_to_overwrite(opened.name, output)
+        _refuse_to_overwrite(opened, output)
         exporting.export(opened, kind, form, selection, output)
 
 
-def _refuse_to_overwrite(store: str, output: Path | None) -> None:
-    if output and output.resolve() == Path(store).resolve():
-        raise CorpusError(f"{output} is the store itself. Choose another file.")
+def _refuse_to_overwrite(store: "Store", output: Path | None) -> None:
+    from corpusmith.stores.base import Range, first
+    from corpusmith.stores.rows import ArchiveRow
+
+    if output and (path := output.resolve()).exists():
+        if path == Path(store.name).resolve():
+            raise CorpusError(f"{output} is the store itself. Choose another file.")
+        if first(store, ArchiveRow, {"name": Range(above=f"{path} ", at_most=f"{path}!")}):
+            raise CorpusError(
+                f"{output} is an archive that the store refers to. Choose another file."
+            )
 
 
 def publish(
@@ -150,7 +159,7 @@ def report(
     from corpusmith.exports.target import opened
 
     with store_of(load_settings(store=store)) as source:
-        _refuse_to_overwrite(source.name, output)
+        _refuse_to_overwrite(source, output)
         with opened(output) as file:
             file.write(reporting.report(source).encode())
     tell(f"Wrote {output}.")
@@ -174,7 +183,7 @@ def sparql(
 
     if (form := form.lower()) not in ("table", "csv", "json"):
         raise CorpusError(f"--format must be table, csv or json, not {form!r}.")
-    query = query if "{" in query or "<" in query else read_text(query)
+    query = query if not Path(query[:200]).is_file() else read_text(query)
     settings, out = load_settings(config=config, store=store), sys.stdout.buffer
     with store_of(settings) as opened:
         job = Job.resolve(settings, opened, rebuilding=True)

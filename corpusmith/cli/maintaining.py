@@ -48,6 +48,16 @@ def forget(
                     f"Blacklisted the {'URL' if '/' in entry else 'host'} {entry} and removed {counts}."
                 ]
             )
+            if shared := removed["shared"]:
+                print_lines(
+                    [
+                        f"  Kept {plural(shared, 'sentence')} that other pages have too. `explain` lists their sources."
+                    ]
+                )
+            if entry.endswith("/") and entry.count("/") == 1:
+                print_lines(
+                    ["  That was the front page only. For the whole site, give just its host."]
+                )
 
 
 def blacklist(

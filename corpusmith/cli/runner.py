@@ -17,14 +17,10 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.utils.misc import load_object
 
 from corpusmith.cli.options import plural, store_of
+from corpusmith.cli.summary import closing_lines
 from corpusmith.cli.terminal import printable
-from corpusmith.corpus.status import held_patterns
-from corpusmith.corpus.tallies import read_tallies, under
 from corpusmith.crawl.run import ERROR_STAT
 from corpusmith.errors import CorpusError
-from corpusmith.page import Status
-from corpusmith.stores.base import count
-from corpusmith.stores.rows import PageRow
 
 _INTERRUPTED = 130
 
@@ -71,21 +67,12 @@ class Runner:
     def run(self, work: Callable[[], Awaitable[object]]) -> None:
         from twisted.internet import reactor
 
-        async def main() -> None:
-            spinner = Spinner("dots")
-            console = self.console if not self._logs_to_terminal else Console(quiet=True)
-            with Live(
-                console=console,
-                transient=True,
-                refresh_per_second=4,
-                get_renderable=lambda: self._progress(spinner),
-            ):
-                await work()
-
-        task = asyncio.get_event_loop().create_task(main())
-        task.add_done_callback(lambda _: _stop(reactor))
-        self._process.start(stop_after_crawl=False)
-        self.console.show_cursor()
+        spinner = Spinner("dots")
+        console = Console(quiet=True) if self._logs_to_terminal else self.console
+        with Live(console=console, transient=True, get_renderable=lambda: self._progress(spinner)):
+            task = asyncio.ensure_future(work())
+            task.add_done_callback(lambda _: _stop(reactor))
+            self._process.start(stop_after_crawl=False)
         self._close(task.exception() if task.done() else None, interrupted=not task.done())
 
     def _stats(self) -> Iterator[dict[str, Any]]:
@@ -149,13 +136,12 @@ class Runner:
             if counts := self._counts(f"corpus/{prefix}/"):
                 ranked = sorted(counts.items(), key=lambda item: -item[1])
                 yield f"  {title}: {', '.join(f'{n:,} {name}' for name, n in ranked)}"
+        if removed := sum(self._counts("corpus/sentences/removed").values()):
+            yield f"  Sentences removed: {removed:,}"
         with suppress(CorpusError), store_of(self.settings) as store:
-            if patterns := held_patterns(store):
-                yield f"  Patterns held because they give nothing: {'  '.join(patterns[:10])}"
-            total = sum(under(read_tallies(store), "sentences").values())
-            queued = count(store, PageRow, {"status": Status.QUEUED})
-            waiting = f", and {plural(queued, 'URL')} for a later crawl" if queued else ""
-            yield f"{store.name} holds {plural(total, 'sentence')}{waiting}."
+            yield from closing_lines(
+                store, self._counts("corpus/pages/"), self._crawlers[-1].spidercls.name == "live"
+            )
 
 
 def _stop(reactor: Any) -> None:

@@ -8,13 +8,14 @@ from dataclasses import dataclass, field, replace
 from corpusmith.corpus.bans import banned
 from corpusmith.corpus.examine import Entry
 from corpusmith.corpus.packing import Content, output_tallies
+from corpusmith.corpus.rebuilding import revise_sentences
 from corpusmith.corpus.sentences import SentenceBook
 from corpusmith.corpus.tallies import add_to_tallies
-from corpusmith.corpus.visits import record_rebuild, record_visit, strike_of
+from corpusmith.corpus.visits import harvest_of, record_rebuild, record_visit
 from corpusmith.dates import DAY
 from corpusmith.frontier.leases import confirm_leases
 from corpusmith.frontier.plan import Plan
-from corpusmith.frontier.schedule import Harvest, Offer, Schedule
+from corpusmith.frontier.schedule import Offer, Schedule
 from corpusmith.page import Outcome, Purpose, Status
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import (
@@ -27,7 +28,6 @@ from corpusmith.stores.rows import (
     PageRow,
     VisitRow,
 )
-from corpusmith.text.identity import sentence_key
 
 Batch = list[tuple[Entry, PageRow]]
 
@@ -41,11 +41,15 @@ class Terms:
     min_probability: float = 0
     boilerplate_pages: int = 10
 
+    def is_wanted(self, language: str, probability: float) -> bool:
+        return language in (self.languages or [language]) and probability >= self.min_probability
+
 
 @dataclass
 class Receipt:
     statuses: Counter[str] = field(default_factory=Counter)
     new_sentences: int = 0
+    removed_sentences: int = 0
     new_links: int = 0
     hosts: dict[str, HostRow] = field(default_factory=dict)
     reordered: set[str] = field(default_factory=set)
@@ -64,10 +68,11 @@ def commit(store: Store, entries: Sequence[Entry], plan: Plan, terms: Terms) -> 
         if row.id in stored
     }
     rebuilt = {row.id for entry, row in replacing if entry.ticket.purpose is Purpose.REBUILD}
+    removed = 0
     for entry, row in replacing:
         if row.id in rebuilt:
-            earlier_result = old[row.id] if _is_rebuild_of(entry, stored.get(row.id)) else None
-            _retract_outdated(book, entry, row, earlier_result, terms)
+            before = old[row.id] if _is_rebuild_of(entry, stored.get(row.id)) else None
+            removed += revise_sentences(store, book, row, before, entry.sentences, terms.is_wanted)
     gained = book.add(
         [(row, e.page.crawl_date.timestamp(), e.sentences) for e, row in replacing], rebuilt
     )
@@ -78,7 +83,9 @@ def commit(store: Store, entries: Sequence[Entry], plan: Plan, terms: Terms) -> 
     add_to_tallies(store, tallies, terms.crawler if store.shared else "")
     finished = (row for e, row in batch if e.page.outcome not in (Outcome.RETRY, Outcome.DECLINED))
     statuses = Counter(str(row.status) for row in finished)
-    return Receipt(statuses, gained.total(), schedule.queued, schedule.hosts, schedule.reordered)
+    return Receipt(
+        statuses, gained.total(), removed, schedule.queued, schedule.hosts, schedule.reordered
+    )
 
 
 def _rows_of(store: Store, entries: Sequence[Entry], crawler: str) -> Batch:
@@ -120,28 +127,7 @@ def _replaces(entry: Entry, stored: ContentRow | None) -> bool:
     """
     if entry.page.status != Status.FAILED and _is_rebuild_of(entry, stored):
         return True
-    return bool(entry.content) and entry.page.outcome is Outcome.ANSWERED
-
-
-def _retract_outdated(
-    book: SentenceBook, entry: Entry, row: PageRow, old: Content | None, terms: Terms
-) -> None:
-    """Sentences from earlier versions of the page have no body to be checked against.
-
-    They stay as long as their language and probability are still wanted.
-    """
-    of_this_body = {sentence_key(sentence.text) for sentence in old.sentences} if old else set()
-    outdated = [
-        sentence
-        for sentence in book.of_page(row)
-        if sentence.key not in entry.sentences
-        and (
-            sentence.key in of_this_body
-            or (terms.languages and sentence.language not in terms.languages)
-            or (terms.languages and sentence.probability < terms.min_probability)
-        )
-    ]
-    row.gained = max(row.gained - book.retract(row, outdated), 0)
+    return entry.page.withdrawn or (bool(entry.content) and entry.page.outcome is Outcome.ANSWERED)
 
 
 def _replace_contents(
@@ -202,6 +188,7 @@ def _write_history(store: Store, batch: Batch, gained: Counter[int]) -> None:
         attempts += [
             AttemptRow(row.id, date, n, int(date // DAY), s) for n, s in page.results.items()
         ]
+    store.delete(BodyRow, {"id": [row.id for entry, row in batch if entry.page.withdrawn]})
     for rows in (bodies, visits, attempts):
         store.put(rows)
 
@@ -212,8 +199,7 @@ def _reschedule(store: Store, batch: Batch, gained: Counter[int], plan: Plan) ->
         row.gained += gained[row.id]
         if entry.ticket.purpose is Purpose.VISIT:
             if entry.page.outcome is not Outcome.DECLINED:
-                gain = gained[row.id] or int(bool(entry.visit and entry.visit.new_records))
-                harvests.append(Harvest(row.host, row.lane, gain, 0 if gain else strike_of(entry)))
+                harvests.append(harvest_of(row, entry))
             record_visit(row, entry, plan)
         else:
             record_rebuild(row, entry, plan)
@@ -221,6 +207,8 @@ def _reschedule(store: Store, batch: Batch, gained: Counter[int], plan: Plan) ->
     live = [(entry, row) for entry, row in batch if row.capture_of is None]
     schedule.offer([Offer(row, entry.page.links, entry.verdict) for entry, row in live])
     schedule.record(harvests)
+    for voucher in filter(None, (entry.voucher for entry, _ in live)):
+        store.update(PageRow, {"id": voucher.id}, {"vouched": voucher.vouched})
     schedule.credit([row for entry, row in live if entry.verdict.fruitful])
     schedule.finish()
     return schedule

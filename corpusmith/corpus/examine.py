@@ -1,12 +1,13 @@
 """Before a commit: pack each page, and find out what is new in it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
+from corpusmith.corpus.novelty import Formulas, Target, Targets, voucher
 from corpusmith.corpus.packing import Content, output_rows, storable
 from corpusmith.errors import CorpusError, describe
 from corpusmith.frontier.decider import Candidate, Verdict, Visit
-from corpusmith.frontier.urls import digest, url_key
+from corpusmith.frontier.urls import digest
 from corpusmith.page import Page, Purpose, Sentence, Status, Ticket
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import OutputRow, PageRow, SentenceRow
@@ -23,6 +24,7 @@ class Entry:
     content: bytes = b""
     outputs: list[OutputRow] = field(default_factory=list)
     visit: Visit | None = None
+    voucher: Target | None = None
     verdict: Verdict = field(default_factory=Verdict)
 
     def fail(self, reason: str) -> None:
@@ -39,30 +41,32 @@ def candidate_of(row: PageRow) -> Candidate:
     return Candidate(row.url, row.depth, row.distance, row.seed, first, row.fruitful, row.interval)
 
 
-def examine(store: Store, pages: Sequence[Page]) -> list[Entry]:
+def examine(store: Store, pages: Sequence[Page], formulas: Formulas) -> list[Entry]:
     entries = [_pack(page, store.largest_row) for page in pages]
     live = [entry for entry in entries if entry.ticket.row.capture_of is None]
     rows = {row.id: row for row in store.find(PageRow, {"id": [e.ticket.row.id for e in live]})}
     sentences = list({key for entry in live for key in entry.sentences})
     known = {key for (key,) in store.select(SentenceRow, ["key"], {"key": sentences})}
-    links = list({url_key(url) for entry in live for url in entry.page.links})
-    known.update(key for (key,) in store.select(PageRow, ["key"], {"key": links}))
+    targets = Targets(store, [entry.page for entry in live])
     for entry in live:
         row, page = rows[entry.ticket.row.id], entry.page
-        new_sentences = entry.sentences.keys() - known
-        new_links = {url_key(url) for url in page.links} - known
-        known |= new_sentences | new_links
-        was = candidate_of(row)
         rebuilt = entry.ticket.purpose is Purpose.REBUILD
+        new = [sentence for key, sentence in entry.sentences.items() if rebuilt or key not in known]
+        known.update(entry.sentences)
+        new = [] if formulas.are_all(row.host, new) else new
+        outputs = sum(output.record_count + output.statement_count for output in entry.outputs)
+        promising = [] if new or row.fruitful else targets.promising(page)
+        entry.voucher = voucher(row, promising)
         entry.visit = Visit(
-            was.url, was.depth, was.distance, was.seed, was.first, was.fruitful, was.interval,
+            **asdict(candidate_of(row)),
             status=page.status,
             sentences=len(entry.sentences),
-            new_sentences=len(entry.sentences if rebuilt else new_sentences),
-            new_records=sum(o.record_count + o.statement_count for o in entry.outputs)
-            * (entry.output_digest() != row.digest),
-            new_links=len(new_links),
-        )  # fmt: skip
+            new_sentences=len(new),
+            new_records=outputs * (entry.output_digest() != row.digest),
+            new_links=targets.claim_new(page),
+            promising_links=len(promising),
+            vouched_for=entry.voucher is not None,
+        )
     return entries
 
 

@@ -61,7 +61,7 @@ def _explain_page(store: Store, page: PageRow) -> Iterator[str]:
         ("Title", page.title),
         ("Status", f"{page.status}{': ' * bool(page.reason)}{page.reason}"),
     ]
-    facts += [("Found", way) for way in _trail(store, page)]
+    facts += [("Found", ", which was found ".join(_trail(store, page)))]
     facts += [("Query", query) for (query,) in store.select(HitRow, ["query"], {"page": page.id})]
     if page.capture_of is None:
         facts.append(("Depth", str(page.depth)))

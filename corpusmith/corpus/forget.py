@@ -15,7 +15,7 @@ from corpusmith.errors import CorpusError
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import revise, unplan
 from corpusmith.frontier.schedule import forbid
-from corpusmith.frontier.urls import address_of, host_of, resolve, site_of, url_key
+from corpusmith.frontier.urls import address_of, resolve, site_of, url_key
 from corpusmith.graph.sparql import index_folder
 from corpusmith.page import Status
 from corpusmith.stores import recall
@@ -30,6 +30,7 @@ from corpusmith.stores.rows import (
     Hold,
     OutputRow,
     PageRow,
+    ShelfRow,
     VisitRow,
 )
 
@@ -39,12 +40,16 @@ def target_of(text: str) -> str:
     url = resolve(text if "://" in text else f"http://{text}")
     if url is None or re.search(r"\s", text.strip()):
         raise CorpusError(f"{text!r} is neither a URL nor a host.")
-    return ban_target(url) if "/" in text else site_of(host_of(url))
+    if re.fullmatch("[0-9a-f]{32}", text):
+        raise CorpusError(
+            "That is a sentence. Forget the URLs that `corpusmith explain` lists for it."
+        )
+    return ban_target(url) if "/" in text else site_of(url)
 
 
 def _places(target: str) -> Iterator[Where]:
     if "/" not in target:
-        yield {"host": [target, f"www.{target}"]}
+        yield {"host": target}
     else:
         urls = [f"{scheme}://{www}{target}" for scheme in ("http", "https") for www in ("", "www.")]
         yield {"key": [url_key(url) for url in urls]}
@@ -54,15 +59,16 @@ def _places(target: str) -> Iterator[Where]:
 def forget(store: Store, target: str) -> Counter[str]:
     """Blacklist first and delete after, so that an interrupted call can simply be repeated."""
     store.transact(lambda: store.put([BanRow(target, time.time())]))
-    removed = Counter[str]()
+    removed, shared = Counter[str](), set[int]()
     for where in _places(target):
         for rows in chunks(store, PageRow, where, 100):
-            removed += store.transact(partial(_erase, store, [row.id for row in rows]))
+            removed += store.transact(partial(_erase, store, [row.id for row in rows], shared))
+    removed["shared"] = len(shared)
     shutil.rmtree(index_folder(store), ignore_errors=True)
     return removed
 
 
-def _erase(store: Store, ids: list[int]) -> Counter[str]:
+def _erase(store: Store, ids: list[int], shared: set[int]) -> Counter[str]:
     tallies, removed = Counter[str](), Counter[str]()
     book = SentenceBook(
         store, tallies, int(recall(store, "settings", {}).get("CORPUS_BOILERPLATE_PAGES", 10))
@@ -70,7 +76,10 @@ def _erase(store: Store, ids: list[int]) -> Counter[str]:
     rows = store.find(PageRow, {"id": ids})
     for row in rows:
         removed["pages"] += row.crawl_date is not None
-        removed["sentences"] += book.retract(row, book.of_page(row))
+        sentences = book.of_page(row)
+        removed["sentences"] += book.retract(row, sentences)
+        shared.difference_update(sentence.id for sentence in sentences)
+        shared.update(sentence.id for sentence in sentences if sentence.occurrences)
     for content in store.find(ContentRow, {"id": ids}):
         tallies.subtract(Content.unpack(content.compressed).tallies())
     outputs = output_tallies(store.find(OutputRow, {"page": ids}))
@@ -81,7 +90,7 @@ def _erase(store: Store, ids: list[int]) -> Counter[str]:
     tallies["graph changes"] += 1
     removed["bodies"] += store.delete(BodyRow, {"id": ids})
     store.delete(ContentRow, {"id": ids})
-    for table in (OutputRow, VisitRow, AttemptRow, HitRow):
+    for table in (OutputRow, VisitRow, AttemptRow, HitRow, ShelfRow):
         store.delete(table, {"page": ids})
     store.delete(PageRow, {"id": [row.id for row in rows if row.capture_of is not None]})
     blanks = [

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from corpusmith.frontier.urls import address_of, digest, site_of
+from corpusmith.frontier.urls import address_of, digest
 from corpusmith.page import Sentence
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import PageRow, SentenceRow, SourceRow
@@ -12,7 +12,7 @@ from corpusmith.text.rules import count_words
 
 
 def _site_hash(host: str) -> int:
-    return int.from_bytes(digest(site_of(host))[:4], signed=True)
+    return int.from_bytes(digest(host)[:4], signed=True)
 
 
 class SentenceBook:

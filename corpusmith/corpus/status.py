@@ -11,7 +11,7 @@ from corpusmith.stores import recall
 from corpusmith.stores.base import Range, Store
 from corpusmith.stores.rows import CrawlerRow, HitRow, Hold, LaneRow, PageRow, QueryRow
 
-_TROUBLE = (Status.FAILED, Status.UNKNOWN_SCHEMA, Status.INVALID, Status.BLOCKED)
+TROUBLE = (Status.FAILED, Status.UNKNOWN_SCHEMA, Status.INVALID, Status.BLOCKED)
 _REASONS_READ = 2000
 
 
@@ -37,10 +37,7 @@ def status_of(store: Store) -> dict[str, Any]:
         "records_by_extractor": records,
         "statements": tallies["statements"],
         "problems": [
-            problem
-            for status in _TROUBLE
-            if status in pages
-            for problem in _problems(store, status)
+            problem for status in TROUBLE if status in pages for problem in problems(store, status)
         ],
         "missing_extractors": dict(waiting),
         "held_patterns": held_patterns(store),
@@ -58,7 +55,7 @@ def status_of(store: Store) -> dict[str, Any]:
     }
 
 
-def _problems(store: Store, status: Status) -> list[dict[str, Any]]:
+def problems(store: Store, status: Status) -> list[dict[str, Any]]:
     """The commonest reasons among the newest pages of a status, each with one of its pages."""
     rows = store.select(PageRow, ["reason", "url"], {"status": status}, "-id", _REASONS_READ)
     examples = dict(rows)

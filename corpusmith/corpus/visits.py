@@ -4,6 +4,7 @@ import time
 
 from corpusmith.corpus.examine import Entry
 from corpusmith.frontier.plan import Plan
+from corpusmith.frontier.schedule import Harvest
 from corpusmith.frontier.urls import url_key
 from corpusmith.page import Outcome, Status, Via
 from corpusmith.stores.rows import Hold, PageRow
@@ -29,6 +30,8 @@ def record_visit(row: PageRow, entry: Entry, plan: Plan) -> None:
         row.etag = row.last_modified = None
     else:
         row.failures, row.interval = 0, entry.verdict.revisit_days
+        if page.status == Status.EXTRACTED:
+            row.redirects = min(row.redirects, 1)  # It may take a new session id on each visit.
         if page.outcome is Outcome.UNCHANGED:
             row.status = Status.EXTRACTED if row.status == Status.QUEUED else row.status
             row.reason = "" if row.reason.startswith("will be retried") else row.reason
@@ -91,7 +94,13 @@ def _take_verdict(row: PageRow, entry: Entry, plan: Plan) -> None:
         row.verdict = f"blacklist it: {verdict.reason}"
 
 
-def strike_of(entry: Entry) -> float:
+def harvest_of(row: PageRow, entry: Entry) -> Harvest:
+    assert entry.visit
+    gain = entry.visit.new_sentences or min(entry.visit.new_records, 1)
+    return Harvest(row.host, row.lane, gain, 0 if gain else _strike(entry), entry.ticket.rest_until)
+
+
+def _strike(entry: Entry) -> float:
     """How much a visit that gave nothing new counts towards holding its URL pattern."""
     page = entry.page
     if page.outcome is not Outcome.ANSWERED or not (entry.visit and entry.visit.first):
@@ -99,6 +108,8 @@ def strike_of(entry: Entry) -> float:
     # These say that an extractor needs mending or that the text is elsewhere.
     redirects = any(lead.via == Via.REDIRECT for lead in page.links.values())
     if page.status in (Status.UNKNOWN_SCHEMA, Status.INVALID) or (page.results and page.reason):
+        return 0
+    if entry.visit.vouched_for or page.http_status in (401, 403):
         return 0
     if page.status == Status.BLOCKED or (redirects and entry.visit.new_links):
         return 0

@@ -1,5 +1,6 @@
 """The language, scope and config of a run: as given, or as the store remembers them."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -12,6 +13,8 @@ from corpusmith.language.codes import language_codes
 from corpusmith.stores import recall, remember
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import ContentRow
+
+logger = logging.getLogger(__name__)
 
 _RECORDED = (
     "BOILERPLATE_PAGES DECIDER HOPS LANGUAGE_DETECTOR MIN_PROBABILITY NORMALIZER REMOVE_EMOJI "
@@ -77,10 +80,14 @@ class Job:
         job = {"languages": self.languages, "scope": self.scope, "model": self.model}
         names = [f"CORPUS_{name}" for name in _RECORDED.split()]
         values = settings.copy_to_dict()
+        recorded = {name: str(values[name]) for name in names}
+        for name, earlier in recall(store, "settings", {}).items():
+            if recorded.get(name) != earlier and not settings.getpriority(name):
+                logger.warning("%s is back at its default. The last run had %s.", name, earlier)
         remember(
             store,
             job=job | {"config": config, "folder": str(self.folder)},
-            settings={name: str(values[name]) for name in names},
+            settings=recorded,
         )
 
 

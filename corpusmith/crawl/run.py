@@ -235,6 +235,7 @@ class Run:
     def _count(self, pages: list[Page], receipt: Receipt) -> None:
         counts = {f"pages/{status}": total for status, total in receipt.statuses.items()}
         counts |= {"sentences/new": receipt.new_sentences, "links/new": receipt.new_links}
+        counts["sentences/removed"] = receipt.removed_sentences
         counts["records"] = sum(len(page.records) for page in pages)
         counts["statements"] = sum(len(page.statements) for page in pages)
         for name, total in counts.items():

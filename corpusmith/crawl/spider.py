@@ -182,7 +182,7 @@ class CorpusSpider(Spider):
 
     def _settle_lost_pages(self) -> None:
         """With the engine idle, whatever it still owes us was dropped on the way."""
-        for number in self._in_engine & self.run.under_way.keys():
+        for number in () if self.run.stopping else self._in_engine & self.run.under_way.keys():
             self.run.save(
                 bare_page(self.run.under_way[number], Status.SKIPPED, "dropped by a middleware")
             )

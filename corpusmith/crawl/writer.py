@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from itertools import accumulate
 from typing import Any, TypeVar
 
 from scrapy.signalmanager import SignalManager
@@ -14,6 +15,7 @@ from twisted.python.failure import Failure
 from corpusmith import signals
 from corpusmith.corpus.commit import Receipt, Terms, commit
 from corpusmith.corpus.examine import Entry, examine
+from corpusmith.corpus.novelty import Formulas
 from corpusmith.errors import describe
 from corpusmith.frontier.decider import Verdict
 from corpusmith.frontier.plan import Plan
@@ -23,6 +25,7 @@ from corpusmith.stores.base import Store
 T = TypeVar("T")
 
 BATCH = 50
+_LINKS_A_COMMIT = 20_000
 _LONGEST_WAIT = 1.0
 
 
@@ -58,6 +61,7 @@ class Writer:
         self._store, self._plan, self._terms, self._signals = store, plan, terms, signals
         self._pending: list[Page] = []
         self._oldest = 0.0
+        self._formulas = Formulas()
         self._wanted = asyncio.Event()
         self._progress = asyncio.Event()
         self._closing = self._broken = False
@@ -93,7 +97,7 @@ class Writer:
                         await asyncio.wait_for(self._wanted.wait(), _LONGEST_WAIT - waited)
                 self._wanted.clear()
                 if self._pending:
-                    pages, self._pending = self._pending[: 2 * BATCH], self._pending[2 * BATCH :]
+                    pages = self._take_batch()
                     receipt = await self._commit(pages)
                     self._signals.send_catch_log(
                         signals.pages_committed, pages=pages, receipt=receipt
@@ -103,8 +107,16 @@ class Writer:
             self._broken = True
             self._progress.set()
 
+    def _take_batch(self) -> list[Page]:
+        """Many large sitemaps at once would exceed MongoDB's limits for a transaction."""
+        links = accumulate(len(page.links) for page in self._pending[: 2 * BATCH])
+        size = max(sum(total <= _LINKS_A_COMMIT for total in links), 1)
+        pages, self._pending = self._pending[:size], self._pending[size:]
+        self.hurry()
+        return pages
+
     async def _commit(self, pages: list[Page]) -> Receipt:
-        entries = await self._store.read(examine, pages)
+        entries = await self._store.read(examine, pages, self._formulas)
         for entry in entries:
             if entry.visit and entry.page.outcome in (
                 Outcome.ANSWERED,

@@ -8,7 +8,8 @@ from corpusmith.exports.formats import write_rows
 from corpusmith.exports.rows import TABLES, Selection
 from corpusmith.exports.target import format_suffix, opened
 from corpusmith.graph.statements import write_statements
-from corpusmith.stores.base import Store
+from corpusmith.stores.base import Store, first
+from corpusmith.stores.rows import AttemptRow
 
 _FOR_ROWS = ("jsonl", "csv", "parquet")
 FORMATS: Mapping[str, tuple[str, ...]] = {
@@ -57,6 +58,11 @@ def export(store: Store, kind: str, form: str, selection: Selection, path: Path 
             kind not in kinds.split() or (form == "warc" and name not in ("status", "extractor"))
         ):
             raise CorpusError(f"{option} does not apply to {kind} as {form}.")
+    if selection.extractor and not first(store, AttemptRow, {"extractor": selection.extractor}):
+        names = [name for name, _ in store.totals(AttemptRow, ["extractor"], [], {})]
+        raise CorpusError(
+            f"No page was given to {selection.extractor!r}.{suggest(selection.extractor, names)}"
+        )
     by_record = form == "warc" and path is not None and path.suffix.lower() == ".gz"
     with opened(path, compress=not by_record) as file:
         if kind == "statements":

@@ -17,7 +17,7 @@ from corpusmith.exports.formats import ParquetFile
 from corpusmith.exports.masking import mask, mask_emails
 from corpusmith.exports.rows import TABLES, ExportRow, Selection, sentence_rows
 from corpusmith.exports.templates import fill
-from corpusmith.frontier.urls import host_of
+from corpusmith.frontier.urls import site_of
 from corpusmith.stores import recall
 from corpusmith.stores.base import Store
 from corpusmith.text.identity import sentence_key
@@ -41,7 +41,7 @@ class Summary:
     def add(self, row: ExportRow, split: str) -> None:
         self.splits[split] += 1
         self.languages[row["language"]] += 1
-        self.hosts[host_of(row["url"])] += 1
+        self.hosts[site_of(row["url"])] += 1
         self.words += round(count_words(row["text"]))
         date = row["crawl_date"][:10]
         self.first_date, self.last_date = min(self.first_date, date), max(self.last_date, date)

@@ -11,7 +11,7 @@ from corpusmith.archives.capture import Span
 from corpusmith.corpus.duplicates import NearDuplicates
 from corpusmith.corpus.packing import Content
 from corpusmith.dates import iso, moment_of
-from corpusmith.frontier.urls import digest, site_of
+from corpusmith.frontier.urls import digest
 from corpusmith.graph.terms import absolute_iri
 from corpusmith.stores.base import Range, Store, chunks
 from corpusmith.stores.rows import ContentRow, OutputRow, PageRow, SentenceRow
@@ -35,7 +35,7 @@ class Selection:
     seed: int = 0
 
     def takes_page(self, host: str, date: float | None) -> bool:
-        if self.hosts and site_of(host) not in self.hosts:
+        if self.hosts and host not in self.hosts:
             return False
         if self.span.since or self.span.before:
             return date is not None and moment_of(date) in self.span

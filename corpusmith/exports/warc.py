@@ -1,5 +1,6 @@
 """Write the stored bodies as a WARC file."""
 
+import logging
 from io import BytesIO
 from typing import IO
 
@@ -13,10 +14,12 @@ from corpusmith.exports.rows import Selection, selected_pages
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import BodyRow
 
+logger = logging.getLogger(__name__)
+
 
 def write_warc(store: Store, selection: Selection, file: IO[bytes], gzip: bool) -> int:
     """Return the number of pages written. With `gzip`, each record is a member of its own."""
-    writer, written = WARCWriter(file, gzip=gzip), 0
+    writer, written, left_out = WARCWriter(file, gzip=gzip), 0, 0
     writer.write_record(
         writer.create_warcinfo_record("", {"software": f"Corpusmith {__version__}"})
     )
@@ -35,4 +38,8 @@ def write_warc(store: Store, selection: Selection, file: IO[bytes], gzip: bool) 
             )
             writer.write_record(record)
             written += 1
+        else:
+            left_out += page.place is not None and bool(page.extractor)
+    if written and left_out:
+        logger.warning("Left out %d captures, whose bodies are only in their archives.", left_out)
     return written

@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from corpusmith.extraction.hints import CONSENT, HIDDEN, LANDMARK, hints_of
 from corpusmith.extraction.inline import (
     Attributes,
+    is_attribution,
     is_hidden,
     is_styled_as_block,
     is_unseen,
@@ -70,12 +71,39 @@ _BLOCK_TAGS = frozenset(
     ]
 )
 _NOT_TEXT = frozenset(
-    ["-comment", "annotation", "annotation-xml", "datalist", "del", "noembed", "noframes", "rp", "rt", "rtc", "script", "style", "template", "title"]
+    [
+        "-comment",
+        "annotation",
+        "annotation-xml",
+        "datalist",
+        "del",
+        "noembed",
+        "noframes",
+        "rp",
+        "rt",
+        "rtc",
+        "script",
+        "style",
+        "template",
+        "title",
+    ]
 )
 _SPACES = frozenset(
-    ["audio", "button", "canvas", "embed", "iframe", "input", "object", "select", "svg", "textarea", "video"]
+    [
+        "audio",
+        "button",
+        "canvas",
+        "embed",
+        "iframe",
+        "input",
+        "object",
+        "select",
+        "svg",
+        "textarea",
+        "video",
+    ]
 )
-_SPECIAL = _NOT_TEXT | _SPACES | {"br", "img", "sub", "sup"}
+_SPECIAL = _NOT_TEXT | _SPACES | {"br", "cite", "img", "sub", "sup"}
 _KEEPS_LINES = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)", re.I)
 _WRAP_IN_CJK = re.compile(
     "(?<=[\u3000-\u9fff\uff00-\uffef])[ \t]*\n\\s*(?=[\u3000-\u9fff\uff00-\uffef])"
@@ -148,7 +176,7 @@ def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
         elif tag != "noscript" or _holds_the_page(node, page_size):
             child = node.first_child
             attributes = node.attributes if child is not None else {}
-            is_block = tag in _BLOCK_TAGS or _acts_as_block(node, tag, attributes)
+            is_block = tag in _BLOCK_TAGS or _acts_as_block(node, tag, attributes, parts)
             if is_block and parts:
                 end_block()
             if child is not None and (is_block or not (attributes and is_unseen(attributes))):
@@ -173,6 +201,8 @@ def _stand_in(node: LexborNode, tag: str, parts: list[str]) -> str | None:
     """The text that stands for a whole element, or None if its children are to be read."""
     if tag == "br":
         return _BREAK
+    if tag == "cite":
+        return "" if is_attribution(node) else None
     if tag == "img":
         return replacement_text(node) if parts else ""
     if tag in ("sup", "sub"):
@@ -180,10 +210,10 @@ def _stand_in(node: LexborNode, tag: str, parts: list[str]) -> str | None:
     return " " if tag in _SPACES else ""
 
 
-def _acts_as_block(node: LexborNode, tag: str, attributes: Attributes) -> bool:
+def _acts_as_block(node: LexborNode, tag: str, attributes: Attributes, parts: list[str]) -> bool:
     if tag == "span":
         return bool(attributes) and is_styled_as_block(attributes)
-    return (tag == "label" or "-" in tag) and stands_alone(node)
+    return (tag == "label" or "-" in tag) and stands_alone(node, parts[-1] if parts else "")
 
 
 def _holds_the_page(noscript: LexborNode, page_size: Callable[[], int]) -> bool:

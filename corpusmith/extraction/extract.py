@@ -80,6 +80,7 @@ class Extraction:
             page.links |= dict.fromkeys(document.links() if follow else (), PLAIN_LINK)
         if word := opt_out(robots):
             page.status, page.reason = Status.SKIPPED, f"it opts out with {word}"
+            page.withdrawn = True
             return False
         if document and is_error_page(document) and not self._is_recognised(fetched, response):
             page.status, page.reason = Status.SKIPPED, "it is an error page sent as 200"

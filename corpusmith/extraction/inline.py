@@ -39,11 +39,17 @@ def is_styled_as_block(attributes: Attributes) -> bool:
     return bool(_BLOCK_STYLE.search(f"{attributes.get('style')} {attributes.get('class')}"))
 
 
-def stands_alone(node: LexborNode) -> bool:
+def stands_alone(node: LexborNode, preceding: str) -> bool:
     """Whether an element of unknown kind is a block: no running text flows into it or out of it."""
-    before, after = ((n.text_content or "") if n else "" for n in (node.prev, node.next))
-    flows_in = before.strip() and before[-1].isspace()
-    return not (flows_in or (after.strip() and not after[0].isalnum()))
+    after = (node.next and node.next.text_content) or ""
+    return not (preceding[-1:].isspace() or (after.strip() and not after[0].isalnum()))
+
+
+def is_attribution(node: LexborNode) -> bool:
+    """Whether a <cite> opens a quotation, as a forum's "… wrote:" does."""
+    parent = node.parent
+    holders = {holder.tag for holder in (parent, parent and parent.parent) if holder}
+    return "blockquote" in holders and not (node.prev and node.prev.text().strip())
 
 
 def shifted_text(node: LexborNode, tag: str, preceding: str) -> str | None:

@@ -38,6 +38,10 @@ class Visit(Candidate):
     new_records: int = 0
     """Records and statements, if they differ from those of the last visit."""
     new_links: int = 0
+    promising_links: int = 0
+    """If it did not yield: its links to known pages that did, or that are still queued."""
+    vouched_for: bool = False
+    """Whether it lists a page that yields and speaks for no other page of this URL pattern."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,11 +83,13 @@ class YieldDecider:
         if yielded or visit.fruitful:
             reason = "it yielded" if yielded else "it or its links yielded before"
             return Verdict(fruitful=yielded, revisit_days=days, reason=reason)
-        barren = not (visit.sentences or visit.new_links)
+        if visit.vouched_for and self.hops:
+            return Verdict(distance=1, revisit_days=days, reason="it lists pages that yield")
+        barren = not (visit.sentences or visit.new_links or visit.promising_links)
         distance = visit.distance + 1
         verdict = Verdict(distance <= self.hops, distance, revisit_days=days)
         if barren and visit.first and visit.status == Status.EXTRACTED and not visit.seed:
-            return replace(verdict, blacklist=True, reason="it gave nothing and led to nothing new")
+            return replace(verdict, blacklist=True, reason="it gave nothing and led to nothing")
         return replace(verdict, reason=f"nothing new for {distance} of {self.hops} hops allowed")
 
 

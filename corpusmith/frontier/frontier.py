@@ -15,7 +15,8 @@ from corpusmith.frontier.host import Host
 from corpusmith.frontier.lanes import Turn, draw
 from corpusmith.frontier.leases import claim_hosts, release_hosts
 from corpusmith.frontier.pace import Backoff, delay_of, slow_down
-from corpusmith.page import Page, Purpose, Ticket, Via
+from corpusmith.frontier.replan import scope_sites
+from corpusmith.page import Outcome, Page, Purpose, Status, Ticket, Via
 from corpusmith.stores.base import Store
 
 MOST_UNCOMMITTED = 180
@@ -43,7 +44,7 @@ class Frontier:
         self._in_engine = self._uncommitted = 0
         self._wake = asyncio.Event()
         self._timer: asyncio.Handle | None = None
-        self._claimed_at = 0.0
+        self._next_claim = 0.0
         self._crowded = False
         presence.on_renewal = self._keep_only
         run.crawler.signals.connect(self._saved, signals.page_saved)
@@ -55,7 +56,7 @@ class Frontier:
         while not self._run.stopping:
             self._wake.clear()
             await self._release_finished_hosts()
-            if not self.hosts or time.time() > self._claimed_at + _CLAIM_INTERVAL:
+            if not self.hosts or time.time() > self._next_claim:
                 work_elsewhere = await self._claim()
                 if not (self.hosts or work_elsewhere or self._uncommitted):
                     return
@@ -67,12 +68,18 @@ class Frontier:
     async def _claim(self) -> bool:
         run, order = self._run, "-score" if self._by_yield else "requests"
         terms = set(self.hosts), _MOST_HOSTS, run.plan.started, self._max_wait, order
+        began = time.time()
         claim = await run.store.write(claim_hosts, run.name, *terms)
-        self._claimed_at, self._crowded = time.time(), claim.crowded
+        # Among very many hosts a claim is slow, and must not take the time that commits need.
+        self._next_claim = time.time() + min(max(_CLAIM_INTERVAL, 10 * (time.time() - began)), 5)
+        self._crowded = claim.crowded
+        if any(row.in_scope and row.host not in run.plan.scope_sites for row in claim.hosts):
+            run.plan.scope_sites |= await run.store.read(scope_sites)  # Another crawler's seeds.
         for row in claim.hosts:
-            limit = self._downloader.per_slot_settings.get(row.host, {}).get(
-                "concurrency", self._per_host
-            )
+            slots = self._downloader.per_slot_settings
+            if f"www.{row.host}" in slots:
+                slots.setdefault(row.host, slots[f"www.{row.host}"])
+            limit = slots.get(row.host, {}).get("concurrency", self._per_host)
             self.hosts[row.host] = Host(row, limit, Backoff(row.rest_until))
             self._apply_site_delay(row.host)
         staying = [host for host in self.hosts.values() if not host.leaving]
@@ -174,6 +181,9 @@ class Frontier:
         assert page.ticket
         host = self.hosts[page.ticket.row.host]
         host.in_engine, host.answered = host.in_engine - 1, True
+        if page.outcome is Outcome.DECLINED or page.status == Status.BLOCKED:
+            host.last_lease = 0  # It cost the host no request.
+        page.ticket.rest_until = host.rests_until(self._downloader)
         self._in_engine -= 1
         if any(lead.via == Via.NEXT_PAGE for lead in page.links.values()):
             host.uncommitted[page.ticket.row.id] = True
@@ -196,7 +206,7 @@ class Frontier:
                 if name in receipt.reordered:
                     host.turns.clear()
             elif len(self.hosts) < _MOST_HOSTS // 10:
-                self._claimed_at = 0
+                self._next_claim = 0
         self._wake.set()
 
     def _keep_only(self, leased: set[str]) -> None:
@@ -235,6 +245,8 @@ class Frontier:
             del self.hosts[host.name]
             if host.backoff.given_up:
                 self._run.crawler.stats.inc_value("corpus/hosts/left for later after failures")
+            elif host.turns and host.rests_until(self._downloader) > time.time() + self._max_wait:
+                self._run.crawler.stats.inc_value("corpus/hosts/left for later as they asked")
         await self._run.store.write(release_hosts, self._run.name, terms)
 
     async def _release_all(self) -> None:

@@ -8,9 +8,10 @@ from scrapy.settings import BaseSettings
 
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.url_filter import UrlFilter
-from corpusmith.frontier.urls import host_of, resolve
+from corpusmith.frontier.urls import resolve, site_of
 from corpusmith.page import PLAIN_LINK, Lead, Via
 from corpusmith.parts import build_part
+from corpusmith.stores.rows import PageRow
 
 
 @dataclass(frozen=True)
@@ -30,14 +31,15 @@ class LinkGate:
             fixed = resolve(fixed)
         return fixed if fixed and not 0 < self.longest < len(fixed) else None
 
-    def admit(self, links: Mapping[str, Lead], plan: Plan, from_seed: bool) -> dict[str, Lead]:
+    def admit(self, links: Mapping[str, Lead], plan: Plan, parent: PageRow) -> dict[str, Lead]:
         admitted: dict[str, Lead] = {}
         for url, lead in links.items():
             # A seed's redirect is still that seed, and a gzipped sitemap is no media file.
-            is_seed = from_seed and lead.via == Via.REDIRECT
-            if not is_seed and not plan.in_scope(host_of(url)):
+            is_seed = parent.seed and lead.via == Via.REDIRECT
+            if not is_seed and not plan.in_scope(site_of(url)):
                 continue
-            fixed = self.fix(url) or (url if is_seed or lead.via == Via.SITEMAP else None)
+            is_sitemap = Via.SITEMAP in (lead.via, lead.via == Via.REDIRECT and parent.via)
+            fixed = self.fix(url) or (url if is_seed or is_sitemap else None)
             if fixed and admitted.get(fixed, PLAIN_LINK) == PLAIN_LINK:
                 admitted[fixed] = lead
         return admitted

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from corpusmith.dates import DAY
 from corpusmith.frontier.sites import Sites, lane_of
-from corpusmith.frontier.urls import digest, pattern_of, site_of
+from corpusmith.frontier.urls import digest, pattern_of
 from corpusmith.page import Status, Via
 from corpusmith.stores.rows import Hold, PageRow
 
@@ -35,7 +35,7 @@ class Plan:
         return digest(repr(parts)).hex()
 
     def in_scope(self, host: str) -> bool:
-        return self.scope == "web" or site_of(host) in self.scope_sites
+        return self.scope == "web" or host in self.scope_sites
 
     def place(self, row: PageRow) -> None:
         """Set the lane, hold and due time of a live URL, and the status of one that is waiting."""

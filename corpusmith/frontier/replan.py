@@ -6,7 +6,6 @@ from functools import partial
 
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.schedule import Schedule
-from corpusmith.frontier.urls import site_of
 from corpusmith.page import Status
 from corpusmith.stores import recall, remember
 from corpusmith.stores.base import Store, Where, chunks
@@ -14,7 +13,7 @@ from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
 
 
 def scope_sites(store: Store) -> set[str]:
-    return {site_of(host) for (host,) in store.select(HostRow, ["host"], {"in_scope": True})}
+    return {host for (host,) in store.select(HostRow, ["host"], {"in_scope": True})}
 
 
 def replan(store: Store, plan: Plan) -> None:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from corpusmith.corpus.bans import banned
 from corpusmith.frontier.decider import Verdict
 from corpusmith.frontier.plan import NEXT_LANE, Plan
-from corpusmith.frontier.urls import host_of, site_of, url_key
+from corpusmith.frontier.urls import site_of, url_key
 from corpusmith.page import Lead, Status, Via
 from corpusmith.stores.base import Range, Store
 from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
 
 _STRIKES = 20
 _MEMORY = 10
+_LEVELS_PAID = 2
 _SAME_PLACE = (Via.REDIRECT, Via.NEXT_PAGE)
 _SELF_LIFTING = (Hold.DECIDER, Hold.PATTERN)
 
@@ -35,6 +36,7 @@ class Harvest:
     gained: int
     strike: float
     """How much it counts towards holding its lane."""
+    rest_until: float = 0
 
 
 class Schedule:
@@ -53,7 +55,7 @@ class Schedule:
     def admit_host(self, name: str, trusted: bool) -> None:
         host = self.host(name)
         host.in_scope, host.trusted = True, host.trusted or trusted
-        self._plan.scope_sites.add(site_of(name))
+        self._plan.scope_sites.add(name)
 
     def save(self, rows: Sequence[PageRow]) -> None:
         """Write rows that have been placed, numbering the new ones and waking their lanes."""
@@ -102,7 +104,7 @@ class Schedule:
 
     def _discover(self, url: str, key: bytes, lead: Lead, offer: Offer) -> PageRow:
         parent, verdict = offer.parent, offer.verdict
-        row = PageRow(0, key, url, host_of(url), lead.via, parent=parent.id or None)
+        row = PageRow(0, key, url, site_of(url), lead.via, parent=parent.id or None)
         row.wanted, row.listed_as_of = lead.extractor, lead.modified
         row.depth, row.distance = _position(lead, offer)
         if lead.via == Via.REDIRECT:
@@ -150,10 +152,13 @@ class Schedule:
         if lead.via == Via.REDIRECT and parent.seed:
             row.seed = True
             self.admit_host(row.host, trusted=False)
+        if lead.via == Via.SITEMAP and row.via == Via.LINK:
+            row.via, row.hold = Via.SITEMAP, None
+            again = row.crawl_date is not None and not row.listing
         wanted = parent.wanted if lead.via == Via.REDIRECT else lead.extractor
         if wanted and not row.wanted:
             row.wanted = wanted
-            again = row.crawl_date is not None and wanted not in row.extractor.split(",")
+            again |= row.crawl_date is not None and wanted not in row.extractor.split(",")
             if again:
                 row.etag = row.last_modified = None
         if lead.modified and lead.modified > (row.listed_as_of or row.crawl_date or 0):
@@ -180,8 +185,17 @@ class Schedule:
                 parent.fruitful = True
                 self._pay(self._lanes[parent.host, parent.lane])
             self.pass_on(parents)
+            self._pay_lanes_above(parents)
             redirecting = {page.parent for page in pages if page.redirects}
             pages = [parent for parent in parents if parent.id in redirecting]
+
+    def _pay_lanes_above(self, pages: Sequence[PageRow]) -> None:
+        """The pages that lead to listings are worth their requests too."""
+        for _ in range(_LEVELS_PAID):
+            pages = self._store.find(PageRow, {"id": list({p.parent for p in pages if p.parent})})
+            self._load_lanes(lanes := {(page.host, page.lane) for page in pages})
+            for lane in lanes:
+                self._pay(self._lanes[lane])
 
     def pass_on(self, parents: Sequence[PageRow]) -> None:
         """Give the descendants of pages that came nearer their new distance and depth."""
@@ -207,6 +221,7 @@ class Schedule:
         for harvest in harvests:
             host, lane = self.hosts[harvest.host], self._lanes[harvest.host, harvest.lane]
             host.gained += harvest.gained
+            host.rest_until = max(host.rest_until, harvest.rest_until)
             for tracked in (host, lane):
                 tracked.requests += 1
                 tracked.score += (harvest.gained - tracked.score) / min(tracked.requests, _MEMORY)

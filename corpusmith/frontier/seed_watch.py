@@ -9,8 +9,8 @@ _MOST_SHOWN = 5
 
 
 class SeedWatch:
-    def __init__(self, succeeded_before: bool) -> None:
-        self._succeeded = succeeded_before
+    def __init__(self, had_pages: bool, has_seeds: bool) -> None:
+        self._had_pages, self._succeeded = had_pages, had_pages and not has_seeds
         self._done_before: set[int] = set()
         self._failures: dict[str, str] = {}
 
@@ -26,6 +26,8 @@ class SeedWatch:
             if page.status not in (Status.FAILED, Status.BLOCKED):
                 redirects = any(lead.via == Via.REDIRECT for lead in page.links.values())
                 self._succeeded = self._succeeded or not redirects
+                if redirects and not self._had_pages:  # Its target may be the start of a loop.
+                    self._note(page.url, page.reason)
             elif page.ticket and page.ticket.row.seed:
                 self._done_before.discard(page.ticket.row.id)
                 self._note(page.url, page.reason)

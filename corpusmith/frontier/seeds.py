@@ -10,7 +10,7 @@ from corpusmith.files import read_text
 from corpusmith.frontier.decider import Verdict
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.schedule import Offer, Schedule
-from corpusmith.frontier.urls import host_of, resolve, url_key
+from corpusmith.frontier.urls import resolve, site_of, url_key
 from corpusmith.page import Lead, Status, Via
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import Hold, PageRow
@@ -92,7 +92,7 @@ def add_seeds(store: Store, plan: Plan, urls: Sequence[str], via: Via = Via.SEED
     by_key = {url_key(url): url for url in urls}
     rows = {row.key: row for row in store.find(PageRow, {"key": list(by_key)})}
     for key, url in by_key.items():
-        row = rows.setdefault(key, PageRow(0, key, url, host_of(url), via))
+        row = rows.setdefault(key, PageRow(0, key, url, site_of(url), via))
         if row.hold == Hold.USER or (via == Via.SEARCH and row.status == Status.BLACKLISTED):
             continue
         schedule.admit_host(row.host, trusted=via == Via.SEED)

@@ -22,18 +22,18 @@ class Sites:
         self.all = sites
         self._by_host = defaultdict[str, list[Site]](list)
         for site in sorted(sites, key=lambda site: -len(target_of(site.base_url))):
-            self._by_host[site_of(host_of(site.base_url))].append(site)
+            self._by_host[site_of(site.base_url)].append(site)
         patterns = (entry.pattern for site in sites for entry in (*site.entities, *site.sources))
         self._compiled = {pattern: re.compile(pattern) for pattern in patterns}
 
     def on_host(self, host: str) -> Sequence[Site]:
-        return self._by_host.get(site_of(host), ())
+        return self._by_host.get(host, ())
 
     def site(self, url: str) -> Site | None:
         """The profile on the URL's host and port whose `base_url` is its longest prefix."""
         if not self.all:
             return None
-        sites = [site for site in self.on_host(host_of(url)) if _port(site.base_url) == _port(url)]
+        sites = [site for site in self.on_host(site_of(url)) if _port(site.base_url) == _port(url)]
         within = (site for site in sites if target_of(url).startswith(target_of(site.base_url)))
         return next(within, sites[-1] if sites else None)
 

@@ -107,7 +107,8 @@ class UrlFilter(Protocol):
 
 
 def _is_media(path: str) -> bool:
-    return path.rpartition(".")[2].lower() in _MEDIA
+    is_wiki_article = "/wiki/" in path and ":" not in path and path.count("/") <= 3  # Node.js
+    return path.rpartition(".")[2].lower() in _MEDIA and not is_wiki_article
 
 
 def _repeats(path: str) -> bool:

@@ -37,8 +37,9 @@ def host_of(url: str) -> str:
     return match[1].strip("[]") if match else ""
 
 
-def site_of(host: str) -> str:
-    return host.removeprefix("www.")
+def site_of(url: str) -> str:
+    """The host name without "www."."""
+    return host_of(url).removeprefix("www.")
 
 
 def target_of(url: str) -> str:

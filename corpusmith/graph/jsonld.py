@@ -12,7 +12,17 @@ from corpusmith.outputs import IRI, Literal, Statement
 
 _SCHEMA_ORG = re.compile(r"https?://(www\.)?schema\.org\b.*", re.I)
 # The part of schema.org's own context that matters on ordinary pages.
-_LINKS = ["contentUrl", "embedUrl", "image", "license", "logo", "mainEntityOfPage", "sameAs", "thumbnailUrl", "url"]
+_LINKS = [
+    "contentUrl",
+    "embedUrl",
+    "image",
+    "license",
+    "logo",
+    "mainEntityOfPage",
+    "sameAs",
+    "thumbnailUrl",
+    "url",
+]
 _SCHEMA_ORG_CONTEXT = {
     "@vocab": "https://schema.org/",
     "schema": "https://schema.org/",

@@ -45,7 +45,10 @@ def answer(store: Store, ontologies: Sequence[str], query: str) -> Iterator[Answ
     try:
         ox.Store().query(query, prefixes=PREFIXES)
     except SyntaxError as error:
-        raise CorpusError(f"The query is not valid SPARQL: {str(error)[:300]}") from None
+        fault = str(error).partition(", [")[0][:200]
+        raise CorpusError(
+            f"The query is not valid SPARQL, or uses an undeclared prefix: {fault}"
+        ) from None
     folder = index_folder(store)
     state = recall(store, "identity"), read_tallies(store)["graph changes"], ox.__version__
     current = folder / digest(repr((state, [read_bytes(path) for path in ontologies]))).hex()

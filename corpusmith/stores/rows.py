@@ -58,6 +58,7 @@ class PageRow(Row):
     key: bytes
     url: str
     host: str
+    """Without "www.", since both names are one site and share one delay."""
     via: str
     status: str = "queued"
     reason: str = ""
@@ -85,6 +86,8 @@ class PageRow(Row):
     title: str = ""
     verdict: str = ""
     fruitful: bool = False
+    vouched: str = ""
+    """The lanes in which it has spoken for a listing page, one a line."""
     gained: int = 0
     """The sentences that were new when this page gave them."""
     digest: str | None = None
@@ -184,6 +187,19 @@ class SourceRow(Row):
     site: int
     address: int
     page: int
+
+
+@dataclass(slots=True)
+class ShelfRow(Row):
+    """A sentence from an earlier version of a page, which a rebuild took out of the corpus."""
+
+    TABLE, KEY = "shelf", ("page", "key")
+    page: int
+    key: bytes
+    text: str
+    language: str
+    probability: float
+    crawl_date: float
 
 
 @dataclass(slots=True)
@@ -300,7 +316,8 @@ class NoteRow(Row):
 
 
 TABLES: tuple[type[Row], ...] = (
-    PageRow, VisitRow, BodyRow, ContentRow, OutputRow, AttemptRow, SentenceRow, SourceRow, HostRow,
+    PageRow, VisitRow, BodyRow, ContentRow, OutputRow, AttemptRow, SentenceRow, SourceRow, ShelfRow,
+    HostRow,
     LaneRow, LeaseRow, CrawlerRow, BanRow, ArchiveRow, PayloadRow, QueryRow, HitRow, TallyRow,
     NoteRow,
 )  # fmt: skip

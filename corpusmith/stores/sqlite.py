@@ -1,5 +1,6 @@
 """The default store: one SQLite file."""
 
+import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -34,8 +35,9 @@ class SqliteStore:
             raise StoreError(f"There is no store at {self.name}. Crawl first, or give --store.")
         with self._errors("open"):
             self.connection = sqlite3.connect(
-                self._path,
+                self._uri(),
                 60,
+                uri=True,
                 detect_types=sqlite3.PARSE_DECLTYPES,
                 isolation_level=None,
                 check_same_thread=False,
@@ -50,6 +52,13 @@ class SqliteStore:
             # A checkpoint rewrites every page that changed, so fewer and larger ones write less.
             self.connection.execute("PRAGMA wal_autocheckpoint = 10000")
             self.connection.execute("PRAGMA secure_delete = ON")
+
+    def _uri(self) -> str:
+        # Reading in WAL mode creates files beside the store, which a read-only folder forbids.
+        frozen = self._path.exists() and not os.access(self._path.parent, os.W_OK)
+        return self._path.as_uri() + "?immutable=1" * (
+            frozen and not Path(f"{self._path}-wal").exists()
+        )
 
     def _create_tables(self) -> None:
         if self._value("PRAGMA application_id") == _APPLICATION_ID:

@@ -4,7 +4,26 @@ from collections.abc import Iterable
 
 # No sentence ends in one of these, and a German noun after it has a capital.
 _OPEN_ENDS = frozenset(
-    ["am", "and", "dem", "den", "der", "des", "die", "eine", "einem", "einen", "einer", "im", "of", "the", "und", "vom", "zum", "zur"]
+    [
+        "am",
+        "and",
+        "dem",
+        "den",
+        "der",
+        "des",
+        "die",
+        "eine",
+        "einem",
+        "einen",
+        "einer",
+        "im",
+        "of",
+        "the",
+        "und",
+        "vom",
+        "zum",
+        "zur",
+    ]
 )
 _SHORTEST_WRAPPED = 25
 

@@ -112,9 +112,7 @@ class RuleSplitter:
             return capital or (informal and lower) or not (lower or following[:1].isdigit())
         if lower and not informal:
             return not (_VOWELLESS.fullmatch(key) or key.isdecimal())
-        if _SYLLABLE.fullmatch(key):
-            return False
-        return True
+        return not _SYLLABLE.fullmatch(key)
 
 
 def _candidates(text: str) -> Iterator[re.Match[str]]:

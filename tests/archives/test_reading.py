@@ -1,7 +1,9 @@
 import gzip
+import zlib
 
 import brotli
 import pytest
+import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 from support import html, record
@@ -70,6 +72,12 @@ def test_reading_goes_on_after_a_corrupt_member(position):
     assert [entry.place.offset for entry in damage] == [len(parts[0])]
 
 
+def test_zeros_are_padding_at_the_end_and_damage_elsewhere():
+    parts, zeros = archive(True), bytes(400)
+    captures, damage = read(b"".join([parts[0], zeros, *parts[1:], zeros]))
+    assert ([capture.body for capture in captures], len(damage)) == (BODIES, 1)
+
+
 def test_a_short_record_does_not_swallow_the_next():
     parts = archive(False)
     captures, damage = read(b"".join([parts[0], parts[1][:-200], *parts[2:]]))
@@ -90,6 +98,10 @@ BODY, CHUNKED, GZIP = BODIES[3], {"Transfer-Encoding": "chunked"}, {"Content-Enc
         (BODY, CHUNKED),
         (gzip.compress(BODY), GZIP),
         (BODY, GZIP),
+        (BODY, {"Content-Encoding": "br"}),
+        (gzip.compress(BODY[:99]) + gzip.compress(BODY[99:]), GZIP),
+        (zlib.compress(BODY), {"Content-Encoding": "deflate"}),
+        (zstandard.compress(BODY), {"Content-Encoding": "zstd"}),
         (chunked(gzip.compress(BODY)), CHUNKED | GZIP),
     ],
 )
@@ -102,6 +114,8 @@ def test_bodies_are_decoded_even_under_a_stale_header(stored, http):
     [
         (chunked(BODY)[:500], {"http": CHUNKED}),
         (gzip.compress(BODY)[:-20], {"http": GZIP}),
+        (brotli.compress(BODY)[:-20], {"http": {"Content-Encoding": "br"}}),
+        (zstandard.compress(BODY)[:-20], {"http": {"Content-Encoding": "zstd"}}),
         (BODY[:500], {"http": {"Content-Length": len(BODY)}}),
         (BODY[:500], {"warc": {"WARC-Truncated": "length"}}),
         (gzip.compress(BODY * 100), {"http": GZIP}),

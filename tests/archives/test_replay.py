@@ -177,8 +177,11 @@ def test_a_rebuild_keeps_the_sentences_that_have_left_their_page(work, site, fre
     before = work.rows("sentences")
     work.run("rebuild")
     assert (len(before), work.rows("sentences")) == (4, before)
+    assert "Sentences removed: 4" in work.run("rebuild", "--language", "deu").stderr
+    work.run("rebuild", "--language", "eng")
+    assert sorted(work.rows("sentences"), key=str) == sorted(before, key=str)
     work.run("rebuild", "-s", 'CORPUS_SENTENCE_RULES={"too_short": 99}')
-    assert work.rows("sentences") == before[:2]
+    assert work.sentences() == sorted(row["text"] for row in before[:2])
 
 
 def test_an_interrupted_rebuild_leaves_a_usable_store(work, fresh):
@@ -212,3 +215,34 @@ def test_a_crawl_exported_as_warc_replays_to_the_same_corpus(work, site, fresh):
     assert bodies == list(site.pages.values())
     work.replay("crawl.warc.gz", "--store", "again.db")
     assert work.rows("sentences", "again.db") == work.rows("sentences")
+
+
+def test_a_moved_archive_is_found_again_and_is_safe_from_exports(work, fresh):
+    work.write(
+        "a.warc.gz",
+        record(
+            "http://a.example/",
+            "2020-01-01",
+            html(wanted := fresh(40)),
+            warc={"WARC-Payload-Digest": "sha1:A"},
+        ),
+    )
+    work.replay("a.warc.gz", "-s", "DOWNLOAD_MAXSIZE=500")
+    assert list(work.statuses().values()) == ["failed"]
+    work.replay("a.warc.gz")
+    (work.folder / "a.warc.gz").rename(work.folder / "b.warc.gz")
+    work.replay("b.warc.gz")
+    assert "1 page in" in work.run("rebuild").stderr
+    assert "an archive" in work.refuses("export", "pages", "-o", "b.warc.gz")
+    assert work.sentences() == sorted(wanted)
+
+
+def test_a_rebuild_drops_the_output_that_no_longer_passes_its_checks(work):
+    work.write("a.warc.gz", record("http://a.example/", "2020-01-01", "<b></b>"))
+    work.replay("a.warc.gz", *work.configure({"news": STORY.format("b")}, fallback="news"))
+    work.write("extractors/news.py", "def extract(response):\n    1 / 0")
+    assert "ZeroDivisionError" in work.run("rebuild").stderr
+    assert work.records() == [{"year": 2020}]
+    work.write("extractors/news.py", STORY.format("section"))
+    work.run("rebuild")
+    assert (work.records(), work.status()["records"]) == ([], 0)

@@ -3,7 +3,7 @@ import ssl
 
 import pytest
 import trustme
-from support import Answer, free_port, html, redirect
+from support import FAST, Answer, eventually, free_port, html, redirect
 
 
 def test_the_default_pace_is_one_request_a_second_under_an_honest_name(work, site, fresh):
@@ -161,3 +161,37 @@ def test_a_crawl_whose_seeds_all_fail_says_why(work, site, fresh):
     assert "HTTP 404" in message
     assert "refused" in message
     work.crawl(f"{site.url}/moved", f"{site.url}/good", "-s", "RETRY_TIMES=0")
+
+
+def test_a_seed_in_a_redirect_loop_counts_as_failed(work, site):
+    site.pages = {"/": redirect("/b"), "/b": redirect("/")}
+    assert "redirects to" in work.crawl(site.url, code=1).stderr
+
+
+def test_any_server_error_is_retried_and_its_retry_after_outlasts_a_crash(work, site, fresh):
+    site.pages = {
+        "/": html(fresh(), ["/a"]),
+        "/a": Answer(status=520, headers={"Retry-After": "100"}),
+    }
+    crawl = work.start("crawl", site.url, *FAST)
+    eventually(lambda: site.asked("/a") and "retried" in work.pages(site)["/a"]["reason"])
+    crawl.kill()
+    assert "Nothing is due" in work.run("crawl", *FAST, "-s", "CORPUS_MAX_WAIT=5").stderr
+    assert site.asked() == ["/", "/a"]
+
+
+def test_a_very_long_crawl_delay_allows_one_page_a_run(work, site, fresh):
+    site.pages = {"/robots.txt": "User-agent: *\nCrawl-delay: 600", "/": html(fresh(), ["/a"])}
+    work.crawl(site.url)
+    work.crawl()
+    assert (site.asked(), len(work.sentences())) == (["/"], 2)
+
+
+def test_no_page_is_lost_among_many_paced_hosts(work, sites, fresh):
+    hosts, wanted = [sites() for _ in range(12)], []
+    for site in hosts:
+        for n in range(25):
+            wanted += (text := fresh(1))
+            site.pages[f"/{n}"] = html(text, [f"/{k}" for k in range(25)])
+    work.crawl(*(f"{site.url}/0" for site in hosts), "-s", "DOWNLOAD_DELAY=0.15")
+    assert work.sentences() == sorted(wanted)

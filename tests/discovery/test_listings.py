@@ -1,4 +1,5 @@
 import gzip
+import re
 
 from support import Answer, html
 
@@ -66,6 +67,6 @@ def test_entities_and_oversized_files_are_refused(work, site, fresh):
         gzip.compress(b"<urlset>" + b" " * 20_000_000), kind="application/gzip"
     )
     message = work.crawl(*(site.url + target for target in site.pages), code=1).stderr
-    assert message.count("declares XML entities") == 2
+    assert set(re.findall(r"/(map|feed)\b.*declares XML entities", message)) == {"map", "feed"}
     assert "larger than" in message
     assert sorted(site.asked()) == sorted(site.pages)

@@ -153,6 +153,8 @@ def test_a_file_appears_only_when_it_is_complete(tmp_path):
         "030/5550100",
         "(212) 555-0100",
         "0041445550100",
+        "8 (495) 555-01-00",
+        "347 5550100",
     ],
 )
 def test_addresses_and_numbers_are_masked(text):
@@ -168,10 +170,18 @@ def test_addresses_and_numbers_are_masked(text):
         "pi is 3.14159265358",
         "0,123456789",
         "2024-01-02",
+        "01.05.-03.05.2020",
     ],
 )
 def test_dates_and_amounts_are_not_masked(text):
     assert mask(text) == text
+
+
+def test_masking_leaves_the_words_around_it():
+    assert (
+        mask("请发邮件到abc@example.com联系 Tel.079 555 01 00")
+        == "请发邮件到[email]联系 Tel.[phone]"
+    )
 
 
 def test_a_published_dataset_is_masked_split_and_described(work):

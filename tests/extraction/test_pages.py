@@ -54,6 +54,13 @@ def test_text_arrives_whole_in_any_encoding(encoding, kind, head):
 
 def test_a_wrong_charset_lets_no_garbled_sentence_through():
     assert sentences(html(GERMAN).encode("cp1252")) == GERMAN[2:]
+    assert (
+        sentences(
+            html(["Завтра мы поедем на озеро вместе."]).encode("cp1251"),
+            "text/html; charset=latin1",
+        )
+        == []
+    )
 
 
 @pytest.mark.parametrize(
@@ -61,6 +68,10 @@ def test_a_wrong_charset_lets_no_garbled_sentence_through():
     [
         '<div id="CybotCookiebotDialog"><p>{}</p></div>',
         '<section class="cookie-notice">{}</section>',
+        '<div class="cc-window">{}</div>',
+        '<div id="cookiehinweis">{}</div>',
+        "<dialog>{}</dialog>",
+        '<div class="sr-only">{}</div>',
         '<div role="dialog"><p>{}</p></div>',
         "<noscript><p>{}</p></noscript>",
         '<div class="no-js-warning">{}</div>',
@@ -83,6 +94,8 @@ def test_what_is_not_text_stays_out(noise):
         "Wir <nobr>fahren</nobr> <x-word>morgen</x-word> <b>an</b> den <a href='/x'>See</a>.",
         "Wir fah&shy;ren mor<wbr>gen\n   an den See.<sup><a href='#n1'>[1]</a></sup>",
         "Wir fahren <ruby>morgen<rp>(</rp><rt>früh</rt><rp>)</rp></ruby> an den See.",
+        "<x-word>Wir</x-word> fahren <del>heute</del> morgen<a hidden>hin</a> an<img>den See.<sup>2</sup>",
+        "<blockquote><div><cite>Gast hat geschrieben:</cite>Wir fahren morgen an den See.</div></blockquote>",
         "Wir fahren<span class='sr-only'> (Link)</span> morgen\0 an den See.",
     ],
 )
@@ -98,6 +111,8 @@ def test_inline_markup_leaves_a_sentence_whole(markup):
         "<table><tr><td>{}<td>{}</table>",
         "<p>{}<br>{}</p>",
         "{}<hr>{}",
+        "<span style='display: block'>{}</span><span class='d-block'>{}</span>",
+        "<div style='white-space: pre-wrap'>{}\n{}</div>",
         "<pre>{}\n{}</pre>",
         "<x-post>{}</x-post><x-post>{}</x-post>",
     ],
@@ -109,6 +124,31 @@ def test_neighbouring_blocks_are_never_glued(layout):
 
 def test_a_line_break_that_only_wraps_does_not_cut_a_sentence():
     assert sentences(html([GERMAN[0].replace(" fast ", "<br>fast ")])) == GERMAN[:1]
+
+
+def test_exponents_and_wrapped_japanese_keep_their_meaning():
+    assert sentences(html(["Es sind 10<sup>6</sup> Teile CO<sub>2</sub> in der Luft."])) == [
+        "Es sind 10⁶ Teile CO₂ in der Luft."
+    ]
+    assert sentences(html(["今日は家\n  族と公園へ行きました。"])) == [
+        "今日は家族と公園へ行きました。"
+    ]
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        'class="no-js cookies-not-set"',
+        'class="cookie-recipe"',
+        'id="age-of-consent"',
+        'style="display:none"',
+    ],
+)
+def test_a_wrapper_that_only_sounds_like_a_notice_keeps_its_text(wrapper):
+    assert (
+        sentences(html(body=f"<div {wrapper}><p>{' '.join(GERMAN)}</p></div>", links=["/a"]))
+        == GERMAN
+    )
 
 
 def test_a_plain_page_and_an_unfamiliar_thread_never_come_out_empty():
@@ -158,6 +198,8 @@ def test_a_forum_that_serves_its_posts_in_noscript_is_read():
         "Seite nicht gefunden – Dorfzeitung",
         "Oops! That page can’t be found.",
         "Page introuvable",
+        "The page you requested could not be found « Blog",
+        "404错误",
         "503 Service Unavailable",
     ],
 )
@@ -168,7 +210,13 @@ def test_an_error_page_sent_as_200_gives_nothing(title):
 
 @pytest.mark.parametrize(
     "title",
-    ["How to fix a 404 error", "Missing hiker not found after a week", "Bus 404 fährt wieder"],
+    [
+        "How to fix a 404 error",
+        "Missing hiker not found after a week",
+        "Bus 404 fährt wieder",
+        "Wartungsarbeiten: Hallenbad bleibt zu",
+        "Fiat Forum | 500",
+    ],
 )
 def test_an_article_about_errors_is_no_error_page(title):
     assert sentences(html(GERMAN, title=title)) == GERMAN

@@ -154,3 +154,62 @@ def test_a_page_budget_goes_to_the_rich_host(work, sites, fresh):
     assert len(rich.asked()) > 110
     assert all(len(site.asked()) >= 4 for site in poor)
     assert "queued" in json.dumps(work.statuses())
+
+
+def test_an_index_whose_first_posts_are_known_is_still_walked_and_never_blacklisted(
+    work, site, fresh
+):
+    wanted = fresh(30)
+    for n, sentence in enumerate(wanted):
+        site.pages[f"/post/{n}"] = html([sentence])
+        site.pages[f"/index/{n}"] = html(
+            links=[f"/post/{n}", "/post/0", f"/index/{min(n + 1, 29)}"]
+        )
+    site.pages["/news"] = html(links=["/post/0"])
+    site.pages["/calendar?*"] = lambda hit: html(links=[hit.target + "1", "/post/0", "/post/1"])
+    site.pages["/"] = html(
+        links=["/index/0", "/news", "/calendar?d", *(f"/post/{n}" for n in range(12))]
+    )
+    work.crawl(site.url)
+    assert work.sentences() == sorted(wanted)
+    assert work.statuses(site)["/news"] == "extracted"
+    assert len(site.asked("/calendar")) < 10
+
+
+def test_a_pattern_two_levels_above_the_text_is_not_held(work, site, fresh):
+    wanted = fresh(80)
+    for n, sentence in enumerate(wanted):
+        site.pages |= {
+            f"/region/{n}": html(links=[f"/town/{n}"]),
+            f"/town/{n}": html(links=[f"/story/{n}"]),
+            f"/story/{n}": html([sentence]),
+        }
+    site.pages["/"] = html(links=[f"/region/{n}" for n in range(80)])
+    work.crawl(site.url)
+    assert work.sentences() == sorted(wanted)
+
+
+def test_a_calendar_with_one_numbered_sentence_ends(work, site):
+    def year(hit):
+        number = int(hit.target.partition("?")[2])
+        return html(
+            [f"There are no events planned for the year {number}."], [f"/year?{number + 1}"]
+        )
+
+    site.pages["/year?*"] = year
+    work.crawl(f"{site.url}/year?2000", "-s", "CLOSESPIDER_PAGECOUNT=100")
+    assert len(site.asked()) < 40
+
+
+def test_a_page_that_moved_for_good_takes_its_records_along(work, site):
+    site.pages = {
+        "/": html(links=["/a"], title="Home"),
+        "/a": html(title="Old"),
+        "/b": html(title="New"),
+    }
+    extractor = 'def extract(response):\n    yield {"title": response.css("title::text").get()}'
+    work.crawl(site.url, *work.configure({"x": extractor}, fallback="x"))
+    site.pages["/a"] = redirect("/b", 301)
+    work.crawl(*AGAIN)
+    work.run("rebuild")
+    assert [record["title"] for record in work.records()] == ["Home", "New"]

@@ -34,6 +34,7 @@ def test_damage_is_repaired(raw, clean):
         "ﬁn",
         "ภาษา\u200bไทย",
         "NÃO É",
+        "Ele disse “AMANHÃ” e MAÇÃ VERDE",
     ],
 )
 def test_meaning_and_spelling_survive(text):
@@ -59,7 +60,15 @@ def test_case_spacing_and_punctuation_do_not_make_a_new_sentence():
 
 
 @pytest.mark.parametrize(
-    ("one", "other"), [("3,5 kg", "35 kg"), ("schon", "schön"), ("किला", "काला"), ("5 €", "5 $")]
+    ("one", "other"),
+    [
+        ("3,5 kg", "35 kg"),
+        ("schon", "schön"),
+        ("किला", "काला"),
+        ("5 €", "5 $"),
+        ("bei -5 Grad", "bei 5 Grad"),
+        ("um 5%", "um 5"),
+    ],
 )
 def test_a_different_meaning_makes_a_new_sentence(one, other):
     assert sentence_key(one) != sentence_key(other)

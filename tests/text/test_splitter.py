@@ -13,6 +13,9 @@ CASES = [
     ("gsw", "das isch guet gsi.|mir chömed wieder!|und du?|ja klar :)"),
     ("eng", 'Mr. J. R. Hill paid $3.50 for it.|"Why?" he asked.|It was (see p. 4) cheap.'),
     ("eng", "They sell pens, ink etc.|The shop is in the U.S. capital.|Visit example.org today."),
+    ("eng", "He lives on Main St.|The house was built in 1820.[3]|It is red."),
+    ("hin", "डॉ. शर्मा आए।|वे खुश थे।"),
+    ("hrv", "To je bilo 1990. godine u gradu.|Sada je bolje."),
     ("fra", "M. Martin a dit : « Bonjour ! »|Il est parti… sans nous."),
     ("rus", "Он жил на ул. Ленина в 1990 г. с семьёй.|Потом уехал."),
     ("zho", "他说：“好。”|我们走吧！|去哪儿？"),
@@ -27,6 +30,11 @@ CASES = [
 def test_boundaries(language, marked):
     text = marked.replace("|", "" if language in ("zho", "jpn") else " ")
     assert RuleSplitter([language]).split(text) == marked.split("|")
+
+
+def test_without_a_language_no_ordinary_word_counts_as_an_abbreviation():
+    sentences = ["Please come with me.", "Lights stay on.", "So ist es.", "Morgen geht es los."]
+    assert RuleSplitter().split(" ".join(sentences)) == sentences
 
 
 @given(st.text(st.sampled_from(list('aB1 .!?…"»()。「」:;-\n🙂'))) | st.text())

@@ -1,0 +1,34 @@
+"""The end of a run's summary: what needs attention, and where the store stands."""
+
+from collections.abc import Iterator, Mapping
+
+from corpusmith.cli.options import plural
+from corpusmith.corpus.status import TROUBLE, held_patterns, problems
+from corpusmith.corpus.tallies import read_tallies, under
+from corpusmith.dates import iso
+from corpusmith.page import Status
+from corpusmith.stores import recall
+from corpusmith.stores.base import Range, Store, count, first
+from corpusmith.stores.rows import HostRow, PageRow
+
+
+def closing_lines(store: Store, pages: Mapping[str, int], live: bool) -> Iterator[str]:
+    """`pages` counts the statuses that this run gave."""
+    for status in (status for status in TROUBLE if status in pages):
+        for problem in problems(store, status)[:1]:
+            yield f"  Most often {status}: {problem['reason']} ({problem['example']})"
+    if config := recall(store, "job", {}).get("config"):
+        yield f"  Config: {config}"
+    if live and (patterns := held_patterns(store)):
+        yield f"  Patterns held because they give nothing: {'  '.join(patterns[:10])}"
+    if live and not pages and (host := first(store, HostRow, {"due": Range()}, "due")):
+        when = iso(max(host.due or 0, host.rest_until))
+        yield f"  Nothing is due before {when}. -s CORPUS_REVISIT_DAYS=0 fetches all pages again."
+    total = sum(under(read_tallies(store), "sentences").values())
+    waiting = {
+        status: count(store, PageRow, {"status": status}) for status in (Status.QUEUED, Status.HELD)
+    }
+    rest = "".join(
+        f", {plural(number, 'URL')} {status}" for status, number in waiting.items() if number
+    )
+    yield f"{store.name} holds {plural(total, 'sentence')}{rest}."
