@@ -91,7 +91,8 @@ def main() -> None:
     print(f"{share:.1%} of the content pages are in the target language; {requests} requests made")
     verdict(
         (
-            f"{ours:.2f} new sentences a request, breadth-first {theirs:.2f}: {ours / theirs:.1f} times",
+            f"{ours:.2f} new sentences a request, breadth-first {theirs:.2f}: "
+            f"{ours / theirs:.1f} times",
             ours >= 3 * theirs,
         )
     )

@@ -65,7 +65,8 @@ def usual_page(seed: object, links: Sequence[str] = (), scale: int = 1) -> str:
     own = "".join(f'<a href="{link}">Next</a>' for link in links)
     return (
         f"<html><head><title>Notes</title><script>{script}</script></head><body><nav>{own}</nav>"
-        f'<main><article><h1>Notes</h1>{article}</article></main><aside class="related">{teasers}</aside>'
+        f"<main><article><h1>Notes</h1>{article}</article></main><aside "
+        f'class="related">{teasers}</aside>'
     )
 
 
@@ -89,7 +90,10 @@ def serve(addresses: Sequence[str], answer: Callable[[str, str], str | None]) ->
                     else answer(writer.get_extra_info("sockname")[0], target)
                 )
                 body, status = (html or "").encode(), "200 OK" if html else "404 Not Found"
-                head = f"HTTP/1.1 {status}\r\nContent-Type: text/html; charset=utf-8\r\nContent-Length: {len(body)}"
+                head = (
+                    f"HTTP/1.1 {status}\r\nContent-Type: text/html; "
+                    f"charset=utf-8\r\nContent-Length: {len(body)}"
+                )
                 writer.write(f"{head}\r\n\r\n".encode() + body)
         writer.close()
 

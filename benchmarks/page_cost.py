@@ -34,7 +34,8 @@ def main() -> None:
     ratio = (many.cpu - few.cpu) / 0.3 / all_ms
     verdict(
         (
-            f"main process: {main_ms:.1f} ms of CPU a page, of {all_ms:.1f} ms in all; {size / 3200e3:.0f} kB stored",
+            f"main process: {main_ms:.1f} ms of CPU a page, of {all_ms:.1f} ms in all; "
+            f"{size / 3200e3:.0f} kB stored",
             main_ms <= 4,
         ),
         (f"a page ten times the size: {ratio:.1f} times the CPU", ratio <= 12),

@@ -42,7 +42,8 @@ def main() -> None:
             busy > 0.85 * cores,
         ),
         (
-            f"all processes: {small.megabytes:.0f} MB for 100 MB, {large.megabytes:.0f} MB for 1 GB",
+            f"all processes: {small.megabytes:.0f} MB for 100 MB, "
+            f"{large.megabytes:.0f} MB for 1 GB",
             large.megabytes < 1.1 * small.megabytes,
         ),
     )

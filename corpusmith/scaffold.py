@@ -47,7 +47,8 @@ def create_project(folder: Path) -> Path:
     name = folder.name.replace("-", "_")
     if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) or keyword.iskeyword(name):
         raise CorpusError(
-            f"{folder.name!r} cannot be a project's name. Use letters, digits and _, with a letter first."
+            f"{folder.name!r} cannot be a project's name. Use letters, digits and _, "
+            "with a letter first."
         )
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CorpusError(f"{folder} exists already. Choose another name.")

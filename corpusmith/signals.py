@@ -5,7 +5,7 @@ url_leased = object()
 and any other exception fails it."""
 
 url_approved = object()
-"""Next, with `ticket` and `request`. Handlers may be coroutines, and an exception fails the page."""
+"""Next, with `ticket` and `request`. Handlers may be coroutines, and an error fails the page."""
 
 page_saved = object()
 """A `page` has joined the next commit."""

@@ -33,7 +33,8 @@ def main() -> None:
     corpusmith("export", "sentences", "--format", "txt")
     corpusmith("explain", f"{url}thema/3.html")
     print(
-        f"\nThe command is {Path(sys.executable).with_name('corpusmith')}. docs/tutorial.md goes on from here."
+        f"\nThe command is {Path(sys.executable).with_name('corpusmith')}. "
+        "docs/tutorial.md goes on from here."
     )
 
 

@@ -17,7 +17,7 @@ from corpusmith.stores.rows import HostRow
 
 
 class AddressGuardMiddleware:
-    """Lets a request reach a private or loopback address only if the user named its host as a seed."""
+    """Lets a request reach a private or loopback address only if its host is that of a seed."""
 
     def __init__(self, run: Run) -> None:
         self.run = run

@@ -174,7 +174,8 @@ def validate(examples: list[Example]) -> None:
     for kind in sorted(recall):
         p, r = fmean(precision[kind]), fmean(recall[kind])
         print(
-            f"{kind:14} {len(recall[kind]):5} pages  P {p:.3f}  R {r:.3f}  F1 {2 * p * r / (p + r):.3f}"
+            f"{kind:14} {len(recall[kind]):5} pages  P {p:.3f}  R {r:.3f}  F1 "
+            f"{2 * p * r / (p + r):.3f}"
         )
 
 

@@ -34,7 +34,7 @@ class Capture:
 
 
 def capture_row(url: str, date: datetime, payload: str, via: Via) -> PageRow:
-    """Captures are the same if their URL, second and payload are, whichever source they come from."""
+    """Captures are the same if their URL, second and payload are, whatever their source."""
     timestamp = date.timestamp()
     key = digest(f"{canonical(url)} {int(timestamp)} {payload}")
     return PageRow(0, key, url, site_of(url), via, crawl_date=timestamp, capture_of=address_of(url))

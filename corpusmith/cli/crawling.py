@@ -144,7 +144,8 @@ def _replay_on_cluster(
     task = FileReplay(arguments, str(Path.cwd()), location)
     for number, (file, code, messages) in enumerate(replay_on_cluster(address, files, task), 1):
         tell(
-            f"[{number}/{len(files)}] {file}: {'failed' if code else messages.partition(chr(10))[0]}"
+            f"[{number}/{len(files)}] {file}: "
+            f"{'failed' if code else messages.partition(chr(10))[0]}"
         )
         failures += [f"{file}: {messages.rpartition('Error: ')[2]}"] * bool(code)
     if failures:

@@ -109,7 +109,9 @@ def _drift_lines(entry: "Drift") -> Iterator[str]:
         periods = [{"name": f"{entry.extractor}_old", "to": entry.since}] * bool(entry.since)
         periods += [{"name": entry.extractor, **dates}]
         periods += [{"name": f"{entry.extractor}_new", "since": entry.to}] * bool(entry.to)
-        yield "Write an extractor for the other layout, route by date, and run `corpusmith rebuild`:"
+        yield (
+            "Write an extractor for the other layout, route by date, and run `corpusmith rebuild`:"
+        )
         yield f'  "extractors": {json.dumps(periods)}'
     yield ""
 

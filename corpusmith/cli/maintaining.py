@@ -45,13 +45,15 @@ def forget(
             counts = ", ".join(plural(removed[key], noun) for noun, key in nouns.items())
             print_lines(
                 [
-                    f"Blacklisted the {'URL' if '/' in entry else 'host'} {entry} and removed {counts}."
+                    f"Blacklisted the {'URL' if '/' in entry else 'host'} {entry} and removed "
+                    f"{counts}."
                 ]
             )
             if shared := removed["shared"]:
                 print_lines(
                     [
-                        f"  Kept {plural(shared, 'sentence')} that other pages have too. `explain` lists their sources."
+                        f"  Kept {plural(shared, 'sentence')} that other pages have too. "
+                        "`explain` lists their sources."
                     ]
                 )
             if entry.endswith("/") and entry.count("/") == 1:
@@ -78,7 +80,8 @@ def blacklist(
             opened.lock()
             print_lines(
                 [
-                    f"Took {entry} off the blacklist and queued {plural(pardon(opened, entry), 'URL')}."
+                    f"Took {entry} off the blacklist and queued "
+                    f"{plural(pardon(opened, entry), 'URL')}."
                 ]
             )
 

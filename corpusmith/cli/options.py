@@ -33,7 +33,7 @@ BeforeOption = Annotated[
 
 
 def load_settings(pairs: list[str] | None = None, **options: Any) -> "Settings":
-    """Those of the surrounding Scrapy project, or else of the ready one. `options` are CORPUS_ settings."""
+    """Those of the surrounding Scrapy project or the ready one. `options` are CORPUS_ settings."""
     from scrapy.settings import Settings
     from scrapy.utils.project import get_project_settings, inside_project
 

@@ -61,7 +61,8 @@ def extract(
     saved = SavedPage(resolve(url or "") or address, moment, content_type, body, extractor)
     why, output = trial.run(saved)
     tell(
-        f"{saved.url} on {moment:%F} goes to {output['extractor'] or 'no extractor'}, because {why}."
+        f"{saved.url} on {moment:%F} goes to {output['extractor'] or 'no extractor'}, "
+        f"because {why}."
     )
     print_lines([json.dumps(output, indent=2, ensure_ascii=False)])
     if save:

@@ -97,7 +97,10 @@ class Runner:
         }
         parts = [plural(n, noun) for noun, n in totals.items() if n or noun == "new sentence"]
         pages = sum(self._counts("corpus/pages/").values())
-        return f"{plural(pages, 'page')} in {time.monotonic() - self._began:,.0f} s: {', '.join(parts)}"
+        return (
+            f"{plural(pages, 'page')} in {time.monotonic() - self._began:,.0f} s: "
+            f"{', '.join(parts)}"
+        )
 
     def _progress(self, spinner: Spinner) -> Spinner:
         activity = ""

@@ -73,7 +73,8 @@ def train(
     for result in assessments:
         print_lines(
             [
-                f"{result.language}: {result.examples} examples, cross-validated precision {result.precision:.3f}, recall {result.recall:.3f}",
+                f"{result.language}: {result.examples} examples, "
+                f"cross-validated precision {result.precision:.3f}, recall {result.recall:.3f}",
                 f"  Confused with: {_listed(result.taken_for + result.taken_from)}",
             ]
         )

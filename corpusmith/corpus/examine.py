@@ -81,7 +81,7 @@ def _pack(page: Page, largest: int) -> Entry:
         if page.status == Status.EXTRACTED:
             for sentence in page.sentences:
                 if not sentence.text.isascii():
-                    sentence.text.encode()  # A lone surrogate raises here, not in the batch's commit.
+                    sentence.text.encode()  # A lone surrogate raises here, not in the commit.
                 entry.sentences.setdefault(sentence_key(sentence.text), sentence)
             entry.content = Content(page.text, page.sentences, page.rejected).pack()
             entry.outputs = list(output_rows(page))

@@ -72,7 +72,8 @@ def _explain_page(store: Store, page: PageRow) -> Iterator[str]:
         facts.append(
             (
                 "Visit",
-                f"{iso(visit.date)} {', '.join(map(str, filter(None, parts)))}, {visit.gained} new sentences",
+                f"{iso(visit.date)} {', '.join(map(str, filter(None, parts)))}, "
+                f"{visit.gained} new sentences",
             )
         )
     facts += [
@@ -84,7 +85,8 @@ def _explain_page(store: Store, page: PageRow) -> Iterator[str]:
         facts.append(
             (
                 "Output",
-                f"{output.record_count} records and {output.statement_count} statements from {output.extractor}",
+                f"{output.record_count} records and {output.statement_count} statements from "
+                f"{output.extractor}",
             )
         )
     yield from (f"  {name:11}{value}" for name, value in facts if value)
@@ -115,13 +117,15 @@ def _explain_sentence(store: Store, text: str) -> Iterator[str]:
     row = first(store, SentenceRow, {"key": bytes.fromhex(text) if is_id else sentence_key(text)})
     if row is None:
         raise CorpusError(
-            "That sentence is not in the corpus. `corpusmith explain URL` shows what a page lost, and why."
+            "That sentence is not in the corpus. "
+            "`corpusmith explain URL` shows what a page lost, and why."
         )
     yield row.text
     yield f"  Id         {row.key.hex()}"
     yield f"  Language   {row.language} {row.probability:.2f}"
     yield f"  Added      {iso(row.added)}"
-    yield f"  Sources    {row.occurrences} distinct URLs{', so many on one site that it is boilerplate' * bool(row.boilerplate)}"
+    note = ", so many on one site that it is boilerplate" if row.boilerplate else ""
+    yield f"  Sources    {row.occurrences} distinct URLs{note}"
     ids = [number for (number,) in store.select(SourceRow, ["page"], {"sentence": row.id})]
     for date, url in sorted(
         (date or 0, url) for date, url in store.select(PageRow, ["crawl_date", "url"], {"id": ids})

@@ -44,7 +44,7 @@ class Interrupted(Exception):
 
 
 class Run:
-    """The store, the workers and the pages under way. It raises a `CorpusError` if it cannot start."""
+    """The store, the workers and the pages under way. Raises `CorpusError` if it cannot start."""
 
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler

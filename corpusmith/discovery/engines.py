@@ -90,7 +90,7 @@ class Brave:
 
     def search(self, query: str) -> Iterator[str]:
         for page in range(_MOST_PAGES):
-            # Its offset counts pages. Its spelling correction would turn a dialect into the standard.
+            # Its offset counts pages. Its spell check would turn a dialect into the standard.
             parameters = {
                 "q": query,
                 "count": 20,

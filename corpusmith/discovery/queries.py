@@ -22,7 +22,7 @@ _NEWEST_SENTENCES = 50_000
 
 class SeedCreator(Protocol):
     def queries(self, sentences: Sequence[str]) -> Iterable[str]:
-        """Yield queries, the most promising first. Those that are stored already are passed over."""
+        """Yield queries, the most promising first. Stored ones are passed over."""
 
 
 class DistinctiveWords:
@@ -47,7 +47,7 @@ class DistinctiveWords:
         candidates = [words[: self.words + 2] for words in candidates if len(words) >= self.words]
         candidates.sort(key=lambda words: -sum(scores[word] for word in words[: self.words]))
         uses = Counter[str]()
-        # Each pass lets a word be used more often, so that early queries differ as much as they can.
+        # Each pass lets a word be used more often, so that early queries differ the most.
         for most in (1, 2, 4, 16, math.inf):
             for words in candidates:
                 for chosen in combinations(words, self.words):

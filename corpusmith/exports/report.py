@@ -80,7 +80,8 @@ def _chart(
     chart = kind(
         style=_STYLE, width=560, height=280, js=[], show_legend=any(series), legend_at_bottom=True,
         x_labels_major_count=min(len(labels), 5), show_minor_x_labels=False, truncate_label=-1,
-        include_x_axis=True, max_scale=5, margin_right=40, value_formatter="{:,.0f}".format, **options,
+        include_x_axis=True, max_scale=5, margin_right=40, value_formatter="{:,.0f}".format,
+        **options,
     )  # fmt: skip
     chart.x_labels = labels
     for name, values in series.items():

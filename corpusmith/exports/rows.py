@@ -227,7 +227,8 @@ TABLES = {
     "pages": Table(
         page_rows,
         _columns(
-            "url crawl_date status reason extractor title text sentences parent depth graph duplicate_of",
+            "url crawl_date status reason extractor title text sentences parent depth graph "
+            "duplicate_of",
             sentences=list,
             depth=int,
         ),

@@ -217,7 +217,7 @@ def _acts_as_block(node: LexborNode, tag: str, attributes: Attributes, parts: li
 
 
 def _holds_the_page(noscript: LexborNode, page_size: Callable[[], int]) -> bool:
-    """<noscript> is mostly a notice, but forums such as Discourse and Flarum put their posts there."""
+    """<noscript> is mostly a notice, but forums such as Discourse put their posts there."""
     text = noscript.text(strip=True)
     if len(text) < (_LONGEST_NOTICE if "javascript" in text.lower() else _LONGEST_NOTICE / 4):
         return False

@@ -61,10 +61,14 @@ _STATE_CLASS = re.compile(r"\b(?:tag|category|has|with|no(?![-_]?js|[-_]script))
 _NOTICE = re.compile(
     r"""cookies?[-_]*(?:alert|banner|bar|bot|box|consent|container|dialog|disclaimer|hinweis|info|law
             |layer|message|modal|msg|noti|overlay|polic|popup|script|settings|wall|warning|wrap)
-      | (?<![\w-])(?:cookies?|consent|gdpr|dsgvo|cmp|cc[-_](?:window|banner)|noscript|browsehappy)(?![\w-])
-      | (?:consent|gdpr|privacy)[-_]*(?:banner|bar|box|dialog|layer|manager|modal|notice|overlay|popup|wall)
-      | borlabs | cmpbox | cmplz | didomi | iubenda | klaro | onetrust | qc-cmp | truste[-_] | usercentrics
-      | (?:no-?(?:js|script)|javascript|js)[-_](?:alert|disabled|message|msg|notice|required|warning)""",
+      | (?<![\w-])(?:cookies?|consent|gdpr|dsgvo|cmp|cc[-_](?:window|banner))(?![\w-])
+      | (?<![\w-])(?:noscript|browsehappy)(?![\w-])
+      | (?:consent|gdpr|privacy)[-_]*
+        (?:banner|bar|box|dialog|layer|manager|modal|notice|overlay|popup|wall)
+      | borlabs | cmpbox | cmplz | didomi | iubenda | klaro | onetrust
+      | qc-cmp | truste[-_] | usercentrics
+      | (?:no-?(?:js|script)|javascript|js)[-_]
+        (?:alert|disabled|message|msg|notice|required|warning)""",
     re.I | re.X,
 )
 _UNSEEN = re.compile(r"(?<![\w-])(?:sr-only|visually-?hidden|screen-reader-text)(?![\w-])|^d-none$")

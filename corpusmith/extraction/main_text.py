@@ -89,7 +89,7 @@ def choose(blocks: Blocks, scores: Column) -> str:
 
 
 def barred(blocks: Blocks) -> Choice:
-    """Consent dialogs, and hidden text unless the page hides all of its prose until a script runs."""
+    """Consent dialogs, and hidden text unless the page hides all its prose until scripts run."""
     hidden: Choice = blocks.all_hints & HIDDEN > 0
     if (
         not blocks.ends_sentence[~hidden & (blocks.prose > 0)].any()

@@ -72,7 +72,8 @@ class Trial:
         """Return why the page went to its extractors, and what came out."""
         if saved.extractor and saved.extractor not in self.extractors:
             raise CorpusError(
-                f"There is no extractor {saved.extractor!r}.{suggest(saved.extractor, self.extractors)}"
+                "There is no extractor "
+                f"{saved.extractor!r}.{suggest(saved.extractor, self.extractors)}"
             )
         routing = self._router.route(saved.url, saved.date, saved.extractor)
         headers = [("Content-Type", saved.content_type)]

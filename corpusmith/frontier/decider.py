@@ -99,7 +99,7 @@ def _next_interval(visit: Visit, changed: bool) -> float:
 
 
 class OnlyNewUrls(YieldDecider):
-    """Never fetches a page again. Seeds are the exception, since new URLs must come from somewhere."""
+    """Never fetches a page again. Seeds are the exception, since they lead to new URLs."""
 
     def should_crawl(self, candidate: Candidate) -> bool:
         return candidate.first or candidate.seed

@@ -78,7 +78,7 @@ class Plan:
         if self.revisit_days is not None:
             return row.crawl_date + self.revisit_days * DAY
         if row.failures:
-            # The next few runs try again. After six failures the wait doubles, from an hour up to ten days.
+            # Later runs try again. After six failures the wait doubles, from an hour to ten days.
             rest = _FIRST_REST * 2 ** min(row.failures - 6, 8) if row.failures >= 6 else 0
             return float(row.crawl_date + rest)
         days = 0 if row.listing else row.interval if pattern_days is None else pattern_days

@@ -41,7 +41,7 @@ def index_folder(store: Store) -> Path:
 
 @contextmanager
 def answer(store: Store, ontologies: Sequence[str], query: str) -> Iterator[Answer]:
-    """The default graph is the union of all pages and ontologies. Each page is also a named graph."""
+    """The default graph unites all pages and ontologies. Each page is also a named graph."""
     try:
         ox.Store().query(query, prefixes=PREFIXES)
     except SyntaxError as error:

@@ -21,7 +21,7 @@ class DefaultDetector:
     """py3langid, overlaid with the bundled dialects and with any languages that the user added."""
 
     def __init__(self, added: AddedLanguages | None = None, wanted: Sequence[str] = ()) -> None:
-        """With `wanted`, dialects are told apart only where that decides whether a sentence is kept."""
+        """With `wanted`, dialects are told apart only where that decides what is kept."""
         self._wanted = wanted if set(wanted) <= set(world_model().languages) else ()
         self._added = added
         own: list[str] = added.languages.tolist() if added else []

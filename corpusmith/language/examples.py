@@ -34,7 +34,8 @@ def read_examples(path: Path) -> dict[str, list[str]]:
             titles += 1
         elif not (match and sentence):
             raise CorpusError(
-                f"{path}, line {number}: expected a language code, a tab and a sentence, not {line[:60]!r}."
+                f"{path}, line {number}: expected a language code, a tab and a sentence, "
+                f"not {line[:60]!r}."
             )
         else:
             try:
@@ -46,7 +47,8 @@ def read_examples(path: Path) -> dict[str, list[str]]:
     for code, sentences in examples.items():
         if len(sentences) < FEWEST:
             raise CorpusError(
-                f"{path} has {len(sentences)} distinct sentences of {code}. It takes {FEWEST} at least, and 200 for a good model."
+                f"{path} has {len(sentences)} distinct sentences of {code}. "
+                f"It takes {FEWEST} at least, and 200 for a good model."
             )
     return {code: list(sentences.values()) for code, sentences in examples.items()}
 

@@ -298,7 +298,7 @@ class HitRow(Row):
 
 @dataclass(slots=True)
 class TallyRow(Row):
-    """A running total. Each crawler of a shared store has its own, so that none waits for another."""
+    """A running total. Each crawler of a shared store has its own, so that none has to wait."""
 
     TABLE, KEY = "tallies", ("writer", "name")
     writer: str

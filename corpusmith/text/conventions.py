@@ -87,7 +87,8 @@ _BY_LANGUAGE = {
         trailing=_words("j.-c hab sq boul"),
         numbering=_words("janv févr avr juil déc t"),
         starters=_words(
-            "au ce cela ces cette dans elle elles en il ils je la le les mais nous on par pour un une"
+            "au ce cela ces cette dans elle elles en il ils je la le les mais nous on par pour "
+            "un une"
         ),
     ),
     "ita": Conventions(

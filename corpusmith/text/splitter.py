@@ -13,7 +13,8 @@ _CLOSERS = "\"'”“’‘»«›‹)\\]"
 _SMILEYS = r"(?: ?(?:[:;]-?[)(DP]+(?!\w)|[\u2600-\u27bf\U0001f300-\U0001faff\ufe0f\u200d]+))*+"
 _BOUNDARY = re.compile(
     rf"""(?P<marks>[.!?…‽؟۔।॥።፧։။។៕།\u037e]++)
-         (?P<closers>(?:[{_CLOSERS}]|\ [»›](?=\s|$))*+)(?:\[\d{{1,3}}\])*+{_SMILEYS.replace(" ", "[ ]")}(?P<gap>\s*+)
+         (?P<closers>(?:[{_CLOSERS}]|\ [»›](?=\s|$))*+)(?:\[\d{{1,3}}\])*+
+         {_SMILEYS.replace(" ", "[ ]")}(?P<gap>\s*+)
        | (?P<wide>[。！？｡]++|．(?![0-9０-９]))(?P<shut>[」』”’）》】)\]]*+)\s*+
        | (?<=[ ])(?P<smiley>[:;]-?[)(D]++)[ ]++""",
     re.VERBOSE,
@@ -116,7 +117,7 @@ class RuleSplitter:
 
 
 def _candidates(text: str) -> Iterator[re.Match[str]]:
-    """As `_BOUNDARY.finditer`, but a search for one class of characters is several times as fast."""
+    """As `_BOUNDARY.finditer`, but a search for one class of characters is much faster."""
     at = 0
     while mark := _MARK.search(text, at):
         match = _BOUNDARY.match(text, mark.start())

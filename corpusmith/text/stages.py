@@ -62,7 +62,8 @@ class TextStages:
         for language in self._languages:
             if language not in self.detector.languages:
                 raise CorpusError(
-                    f"The language detector does not know {language!r}. Teach it from 200 sentences "
+                    f"The language detector does not know {language!r}. "
+                    "Teach it from 200 sentences "
                     "with `corpusmith train`, then set CORPUS_LANGUAGE_MODEL to the model's file."
                 )
 

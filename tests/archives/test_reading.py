@@ -1,4 +1,6 @@
+import base64
 import gzip
+import hashlib
 import zlib
 
 import brotli
@@ -149,3 +151,15 @@ def test_arc_and_brotli_replay(work, fresh):
         one: "2005-01-02T03:04:05Z",
         two: "2020-01-01T00:00:00Z",
     }
+
+
+def test_a_changed_record_in_a_file_gzipped_whole_does_not_come_out():
+    signed = []
+    for whole in archive(False):
+        head, _, rest = whole.partition(b"\r\n\r\n")
+        digest = base64.b32encode(hashlib.sha1(rest[:-4]).digest())
+        signed.append(b"%b\r\nWARC-Block-Digest: sha1:%b\r\n\r\n%b" % (head, digest, rest))
+    changed = b"".join(signed).replace(b"Page 2", b"Pagf 2")
+    captures, damage = read(gzip.compress(changed))
+    assert [capture.body for capture in captures] == BODIES[:1]
+    assert "digest" in damage[0].reason
