@@ -174,6 +174,7 @@ def _die_with(parent: int) -> None:
 
 def _serve(tool_path: str, descriptor: int, parent: int) -> None:
     _die_with(parent)
+    gc.set_threshold(20_000)
     tool_class, tool = load_class("worker", tool_path), None
     with socket.socket(fileno=descriptor) as channel, channel.makefile("rb") as incoming:
         while header := incoming.read(_HEADER):
@@ -182,7 +183,6 @@ def _serve(tool_path: str, descriptor: int, parent: int) -> None:
                 if tool is None:
                     tool, reply = tool_class(*pickle.loads(data)), _frame((True, None))
                     gc.freeze()
-                    gc.set_threshold(20_000)
                 else:
                     method, arguments = pickle.loads(data)
                     reply = _frame((True, getattr(tool, method)(*arguments)))

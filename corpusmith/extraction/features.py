@@ -17,20 +17,18 @@ _OF_NEIGHBOURS = ("length", "link density", "ends a sentence")
 _BITS = np.arange(len(HINT_NAMES))
 
 
-def _character_table(characters: str) -> NDArray[np.bool_]:
-    table = np.zeros(0x10000, dtype=np.bool_)
-    table[[ord(character) for character in characters]] = True
-    return table
-
-
 _CHARACTER_CLASSES = {
-    "full stops": _character_table(".!?。！？।؟۔።։"),
-    "commas": _character_table(",;，、،"),
-    "separators": _character_table("|•·»›/©:@$€£%"),
-    "digits": _character_table("0123456789"),
-    "capitals": _character_table("".join(c for c in map(chr, range(0x530)) if c.isupper())),
-    "line breaks": _character_table("\n"),
+    "full stops": ".!?。！？।؟۔።։",
+    "commas": ",;，、،",
+    "separators": "|•·»›/©:@$€£%",
+    "digits": "0123456789",
+    "capitals": "".join(c for c in map(chr, range(0x530)) if c.isupper()),
+    "line breaks": "\n",
 }
+# Each character's class, counted from 1.
+_CLASS_OF = np.zeros(0x10000, np.uint8)
+for _number, _members in enumerate(_CHARACTER_CLASSES.values(), 1):
+    _CLASS_OF[[ord(character) for character in _members]] = _number
 
 
 class Blocks:
@@ -133,8 +131,10 @@ class Blocks:
         copies = Counter(self.texts)
         seen: dict[str, int] = {}
         codes = np.frombuffer("".join(self.texts).encode("utf-32-le", "replace"), np.uint32)
-        codes = np.minimum(codes, 0xFFFF)
-        offsets = np.cumsum(self._characters) - self._characters
+        classes = _CLASS_OF.take(codes, mode="clip")
+        places = np.flatnonzero(classes)
+        blocks = np.searchsorted(np.cumsum(self._characters), places, side="right")
+        classes = classes[places]
         columns: Columns = {
             "length": np.log(self.size) / 5,
             "prose": np.minimum(self.prose / 300, 1),
@@ -147,8 +147,8 @@ class Blocks:
             * np.array([seen.setdefault(t, n) < n for n, t in enumerate(self.texts)]),
             "in the title": 1.0 * np.array([len(t) > 10 and t in self.title for t in self.texts]),
         }
-        for name, table in _CHARACTER_CLASSES.items():
-            count = np.add.reduceat(table[codes], offsets, dtype=np.int32)
+        for number, name in enumerate(_CHARACTER_CLASSES, 1):
+            count = np.bincount(blocks[classes == number], minlength=len(self.texts))
             columns[name] = np.sqrt(count / self._characters)
         return columns
 

@@ -69,7 +69,12 @@ _NOTICE = re.compile(
       | qc-cmp | truste[-_] | usercentrics
       | (?:no-?(?:js|script)|javascript|js)[-_]
         (?:alert|disabled|message|msg|notice|required|warning)""",
-    re.I | re.X,
+    re.X,
+)
+# Every notice has one of these, and looking for them is much faster.
+_NOTICE_STEM = re.compile(
+    "cookie|consent|gdpr|dsgvo|cmp|cc[-_]|script|js[-_]|privacy|browsehappy|borlabs|didomi|iubenda"
+    "|klaro|onetrust|truste|usercentrics"
 )
 _UNSEEN = re.compile(r"(?<![\w-])(?:sr-only|visually-?hidden|screen-reader-text)(?![\w-])|^d-none$")
 
@@ -90,7 +95,8 @@ HIDDEN, CONSENT, LANDMARK = mask("hidden"), mask("consent"), mask("<main>", "<ar
 def hints_of(tag: str, names: str) -> int:
     hints = _TAGS.get(tag, 0)
     words = _STATE_CLASS.sub("", names[:300])
-    if _NOTICE.search(f"{tag} {words}"):
+    lowered = f"{tag} {words}".lower()
+    if _NOTICE_STEM.search(lowered) and _NOTICE.search(lowered):
         hints |= CONSENT
     if tag == "dialog" or _UNSEEN.search(words):
         hints |= HIDDEN

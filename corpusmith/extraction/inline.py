@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -30,13 +31,23 @@ def is_unseen(attributes: Attributes) -> bool:
     """Whether an element is for screen readers, an icon or a tooltip."""
     return (
         attributes.get("role") == "tooltip"
-        or bool(_UNSEEN_CLASS.search(attributes.get("class") or ""))
+        or _is_unseen_class(attributes.get("class"))
         or is_hidden(attributes)
     )
 
 
 def is_styled_as_block(attributes: Attributes) -> bool:
-    return bool(_BLOCK_STYLE.search(f"{attributes.get('style')} {attributes.get('class')}"))
+    return _is_block_style(attributes.get("class")) or _is_block_style(attributes.get("style"))
+
+
+@lru_cache(maxsize=2000)
+def _is_unseen_class(names: str | None) -> bool:
+    return bool(names and _UNSEEN_CLASS.search(names))
+
+
+@lru_cache(maxsize=2000)
+def _is_block_style(text: str | None) -> bool:
+    return bool(text and _BLOCK_STYLE.search(text))
 
 
 def stands_alone(node: LexborNode, preceding: str) -> bool:

@@ -18,7 +18,7 @@ _INVISIBLE = re.compile(
 # A zero-width space parts words in these scripts. Elsewhere it only offers a line break.
 _IDLE_BREAK = re.compile("(?<![\u0e00-\u109f\u1780-\u17ff])\u200b")
 # UTF-8 read as a one-byte encoding always has two non-ASCII characters in a row, or a lost space.
-_MAYBE_MOJIBAKE = re.compile("[\x80-\u2122]{2}|[\x80-\x9f]|[ÃÂ] ")
+_MAYBE_MOJIBAKE = re.compile("[\x80-\u2122](?:[\x80-\u2122]|(?<=[\x80-\x9f])|(?<=[ÃÂ]) )")
 # Such as “AMANHÃ”, whose last two characters happen to be the UTF-8 of Ô.
 _WORD_IN_CAPITALS = re.compile("[A-ZÇ]{2}[ÃÂ](?:[”»’…–—](?![A-Z])| )")
 _EMOJI = regex.compile(
@@ -46,7 +46,8 @@ class DefaultNormalizer:
 
     def normalize(self, text: str) -> str:
         # ftfy.fix_text and NFKC both rewrite clean text: they turn 10⁶ into 106, for one.
-        if not text.isascii() and _MAYBE_MOJIBAKE.search(_WORD_IN_CAPITALS.sub("", text)):
+        suspect = not text.isascii() and _MAYBE_MOJIBAKE.search(text)
+        if suspect and _MAYBE_MOJIBAKE.search(_WORD_IN_CAPITALS.sub("", text)):
             text = ftfy.fix_encoding(text)
         if not text.isprintable():
             text = _IDLE_BREAK.sub("", _INVISIBLE.sub("", text))

@@ -22,14 +22,14 @@ _BEYOND_SPACES = re.compile("[\u0e00-\u17ff\u3040-\ufaff\U00020000-\U0003ffff]")
 _ADDRESS = re.compile(
     r"://|\bwww\.\w|(?<=\w)@[\w-]{1,63}\.\w|(?<=\w)\.(?:com|org|net|info|[a-z]{2})/\w"
 )
-_CODE_MARK = re.compile(r"[][{}<&=|_$]|\(\)|\);")
+_CODE_MARK = re.compile(r"[][{}<&=|_$]")
 _CODE = re.compile(
     r"[{}]|</?[a-zA-Z][^<>]{0,80}>|\[/?(?:url|img|quote|b|i|code)\b[^]]{0,80}\]|&#?\w{2,7};"
     r"|[=!]==?\s.{0,80}[;)]$|\w\(\)|\w\([^()]{0,80}\);$|\)\s?=>"
     r"|&&|\|\||\w=[\"']|\$\(|\w_\w+(?: ?=|\()"
 )
 _SEPARATOR = re.compile(r"[|•]|\s[·»›>/]\s")
-_GARBLE_MARK = re.compile("[\ufffd\ud800-\udfff\x80-\x9fÀ-ÿ€¿?]")
+_GARBLE_MARK = re.compile("[\ufffd\ud800-\udfff\x80-\x9fÀ-ÿ€¿]")
 _GARBLED = re.compile(
     "[\ufffd\ud800-\udfff\x80-\x9f]|[ÃÂ][\xa1-\xbf]|â€|ï¿½|[À-ÿ]{5}|\\?{2}\\w+\\?+\\w"
 )
@@ -95,12 +95,14 @@ def _has_address(shape: Shape, limit: float) -> bool:
 
 
 def _has_code(shape: Shape, limit: float) -> bool:
-    return bool(_CODE_MARK.search(shape.text) and _CODE.search(shape.text))
+    text = shape.text
+    return bool((_CODE_MARK.search(text) or "()" in text or ");" in text) and _CODE.search(text))
 
 
 def _is_garbled(shape: Shape, limit: float) -> bool:
     text = shape.text
-    return bool(_GARBLE_MARK.search(text) and _GARBLED.search(text))
+    suspect = "??" in text or (not text.isascii() and _GARBLE_MARK.search(text))
+    return bool(suspect and _GARBLED.search(text))
 
 
 def _repeats(shape: Shape, limit: float) -> bool:
