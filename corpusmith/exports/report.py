@@ -56,7 +56,7 @@ def report(store: Store) -> str:
         today=iso(time.time())[:10],
         status=status,
         figures=figures
-        | {"pages fetched": sum(pages for _, pages, _ in hosts), "hosts": len(hosts)},
+        | {"pages handled": sum(pages for _, pages, _ in hosts), "hosts": len(hosts)},
         funnel=_funnel(status, read_tallies(store)["kept"]),
         hosts=heapq.nlargest(15, hosts, lambda host: host[2]),
         charts={

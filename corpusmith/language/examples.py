@@ -1,6 +1,5 @@
 """Read the training file of `corpusmith train`."""
 
-import csv
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -13,25 +12,26 @@ from corpusmith.text.normalizer import DefaultNormalizer
 
 FEWEST = 50
 _LINE = re.compile(r"""\s*"?([A-Za-z]{2,3}(?:[-_][A-Za-z]{2,4})?)"?[ ]*([\t;,|])(.*)""")
-_COLUMN_NAMES = {"text", "sentence", "sentences", "example", "satz"}
+_HEADER = re.compile(
+    r'[^\t;,|]*[\t;,|][ "]*(?:text|sentences?|example|satz)[ "]*(?:$|[\t;,|](.*))', re.I
+)
 _MOST_TITLE_LINES = 5
 
 
 def read_examples(path: Path) -> dict[str, list[str]]:
     """Return the distinct sentences of each language, normalized as in a crawl."""
     examples = defaultdict[str, dict[bytes, str]](dict)
-    normalize, titles = DefaultNormalizer().normalize, 0
+    normalize, titles, is_table = DefaultNormalizer().normalize, 0, False
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if not line.strip('\t;,| "') or line.lstrip().startswith("#"):
             continue
         match = _LINE.fullmatch(line)
-        sentence = normalize(_cell(match[3], match[2])) if match else ""
-        if (
-            not examples
-            and (not match or sentence.lower() in _COLUMN_NAMES)
-            and titles < _MOST_TITLE_LINES
-        ):
+        sentence = normalize(_cell(match[3], match[2], is_table)) if match else ""
+        header = None if examples else _HEADER.match(line)
+        if not examples and (header or not match) and titles < _MOST_TITLE_LINES:
             titles += 1
+            # Commas belong to the sentence, unless the header names further columns.
+            is_table = bool(header and header[1])
         elif not (match and sentence):
             raise CorpusError(
                 f"{path}, line {number}: expected a language code, a tab and a sentence, "
@@ -53,9 +53,10 @@ def read_examples(path: Path) -> dict[str, list[str]]:
     return {code: list(sentences.values()) for code, sentences in examples.items()}
 
 
-def _cell(rest: str, delimiter: str) -> str:
-    """Undo a spreadsheet's quoting and its empty columns."""
+def _cell(rest: str, delimiter: str, is_table: bool) -> str:
+    """Undo a spreadsheet's quoting, and leave out the columns after the sentence."""
     rest = rest.strip().strip(delimiter)
-    if re.fullmatch(r'"(?:[^"]|"")*"', rest):
-        return next(csv.reader([rest]))[0]
-    return rest.split("\t")[0]
+    ends = "\t" + delimiter * is_table
+    if quoted := re.match(rf'"((?:[^"]|"")*)"(?:$|[{ends}])', rest):
+        return quoted[1].replace('""', '"')
+    return re.split(f"[{ends}]", rest)[0]

@@ -1,4 +1,4 @@
-"""The bundled word frequencies of 118 languages."""
+"""The bundled word frequencies of over a hundred languages."""
 
 import json
 from collections import Counter

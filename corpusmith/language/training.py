@@ -1,6 +1,6 @@
 """Learn new languages from their example sentences alone.
 
-Counter-examples are strings of words drawn from the bundled word frequencies of 118 languages.
+Counter-examples are strings of words drawn from the bundled word frequencies.
 """
 
 from collections import Counter

@@ -108,6 +108,8 @@ def test_a_language_is_learnt_and_then_crawled(work, site):
         ("My examples\n\nlang\ttext\n", "qaa\t{}\t\n"),
         ("code;sentence\n", 'qaa;"{}"\n'),
         ("", "qaa,{}\r"),
+        ("", 'qaa\t"{}"\ta note\n'),
+        ("language;text;source\n", "qaa;{};a book\n"),
     ],
 )
 def test_examples_are_read_as_people_save_them(tmp_path, head, line):
