@@ -132,11 +132,21 @@ def fit(examples: list[Example], features: list[Matrix], members: int) -> Networ
             random_state=seed,
         )
         networks.append(network.fit(sample, labels[drawn]))
-    return Network(
+    merged = Network(
         np.hstack([network.coefs_[0] for network in networks]),
         np.concatenate([network.intercepts_[0] for network in networks]),
         np.concatenate([network.coefs_[1][:, 0] for network in networks]) / members,
         np.mean([network.intercepts_[1] for network in networks], axis=0),
+    )
+    return pruned(merged)
+
+
+def pruned(network: Network) -> Network:
+    """Drop the units and weights that decayed to nothing. Subnormal numbers are slow on x86."""
+    hidden = network.hidden * (abs(network.hidden) > 1e-8)
+    alive = np.linalg.norm(hidden, axis=0) * abs(network.output) > 1e-3
+    return Network(
+        hidden[:, alive], network.hidden_bias[alive], network.output[alive], network.output_bias
     )
 
 

@@ -104,6 +104,7 @@ _SPACES = frozenset(
     ]
 )
 _SPECIAL = _NOT_TEXT | _SPACES | {"br", "cite", "img", "sub", "sup"}
+_TELLING = frozenset(["hidden", "id", "itemprop", "role", "style"])
 _KEEPS_LINES = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)", re.I)
 _WRAP_IN_CJK = re.compile(
     "(?<=[\u3000-\u9fff\uff00-\uffef])[ \t]*\n\\s*(?=[\u3000-\u9fff\uff00-\uffef])"
@@ -234,9 +235,10 @@ def _open_container(
 ) -> int:
     name = attributes.get("class") or ""
     hints = hints_of(tag, name)
-    if len(attributes) > bool(name):
-        for extra in filter(None, map(attributes.get, ("id", "role", "itemprop"))):
-            hints |= hints_of("", extra)
+    if not _TELLING.isdisjoint(attributes):
+        for key in ("id", "role", "itemprop"):
+            if extra := attributes.get(key):
+                hints |= hints_of("", extra)
         if is_hidden(attributes) or attributes.get("role") in ("dialog", "alertdialog"):
             hints |= HIDDEN
     if hints & CONSENT and (hints & LANDMARK or node.css_first("main, article")):

@@ -18,7 +18,8 @@ _REFRESH = re.compile(r"[\d.\s]*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
 class Document:
     def __init__(self, response: TextResponse) -> None:
         html = response.text
-        _refuse_deep_nesting(html)
+        if response.body.count(b"<") >= 2 * DEEPEST:
+            _refuse_deep_nesting(html)
         self._encoding = response.encoding
         self.tree = tree = LexborHTMLParser(html)
         self.title = next(
@@ -78,8 +79,6 @@ def _is_of_page(parent: object) -> bool:
 
 def _refuse_deep_nesting(html: str) -> None:
     """The parser's time grows with the square of the depth."""
-    if html.count("<") < 2 * DEEPEST:
-        return
     depth = 0
     for closing in _NESTING_TAG.findall(html):
         depth = max(depth - 1, 0) if closing else depth + 1

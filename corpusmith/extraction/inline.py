@@ -30,8 +30,8 @@ def is_hidden(attributes: Attributes) -> bool:
 def is_unseen(attributes: Attributes) -> bool:
     """Whether an element is for screen readers, an icon or a tooltip."""
     return (
-        attributes.get("role") == "tooltip"
-        or _is_unseen_class(attributes.get("class"))
+        ("class" in attributes and _is_unseen_class(attributes["class"]))
+        or attributes.get("role") == "tooltip"
         or is_hidden(attributes)
     )
 

@@ -7,7 +7,7 @@ headline full of names, while a clear one keeps its language wherever it stands.
 from collections import defaultdict
 from collections.abc import Sequence
 
-from corpusmith.language.guess import Guess, best
+from corpusmith.language.guess import UNKNOWN, Guess, best
 
 _PARAGRAPH_WEIGHT = 0.5
 # The prior of a language that nothing around the sentence is in. Context may count heavily
@@ -36,16 +36,21 @@ def in_context(
         if len(guess) == 1 and (only := best(guess))[1] > _BEYOND_DOUBT:
             answers.append(only)
             continue
-        # The less a sentence can speak for itself, the more the page's majority decides.
-        support = {
-            language: (max(page[language] - probability * trust, 0) / total) ** (2 - trust)
-            + _PARAGRAPH_WEIGHT * min(max(nearby[paragraph, language] - probability * trust, 0), 1)
-            for language, probability in guess.items()
-        }
-        lightly = _posterior(guess, support, _FLOOR_FOR * trust)
-        heavily = _posterior(guess, support, _FLOOR_AGAINST * trust)
-        language, probability = best(lightly)
-        answers.append((language, min(probability, heavily.get(language, 0.0))))
+        unlisted = max(1 - sum(guess.values()), 0)
+        favour, doubt = _FLOOR_FOR * trust, _FLOOR_AGAINST * trust
+        light_total, heavy_total = unlisted * favour, unlisted * doubt
+        winner, light, heavy = UNKNOWN, 0.0, 0.0
+        for language, p in guess.items():
+            # The less a sentence can speak for itself, the more the page's majority decides.
+            on_page, beside = page[language] - p * trust, nearby[paragraph, language] - p * trust
+            support = (on_page / total) ** (2 - trust) if on_page > 0 else 0
+            support += _PARAGRAPH_WEIGHT * (beside if beside < 1 else 1) if beside > 0 else 0
+            lightly, heavily = p * (favour + support), p * (doubt + support)
+            light_total += lightly
+            heavy_total += heavily
+            if lightly > light:
+                winner, light, heavy = language, lightly, heavily
+        answers.append((winner, light and min(light / light_total, heavy / heavy_total)))
     return answers
 
 
@@ -58,9 +63,3 @@ def _trust(sentence: str) -> float:
             return 1.0
     caseless = sentence.isupper() or sentence.upper() == sentence.lower()
     return 1.0 if caseless else _DOUBT_PER_MISSING_WORD**missing
-
-
-def _posterior(guess: Guess, support: Guess, floor: float) -> Guess:
-    weights = {language: p * (floor + support[language]) for language, p in guess.items()}
-    total = sum(weights.values()) + max(1 - sum(guess.values()), 0) * floor
-    return {language: weight / total for language, weight in weights.items() if weight}

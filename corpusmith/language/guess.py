@@ -8,6 +8,7 @@ Guess = Mapping[str, float]
 """The probabilities of a sentence's likeliest languages, by ISO 639-3 code."""
 
 LANGUAGES_A_GUESS = 4
+UNKNOWN = "und"
 
 
 class LanguageDetector(Protocol):
@@ -20,4 +21,4 @@ class LanguageDetector(Protocol):
 
 
 def best(guess: Guess) -> tuple[str, float]:
-    return max(guess.items(), key=itemgetter(1), default=("und", 0.0))
+    return max(guess.items(), key=itemgetter(1), default=(UNKNOWN, 0.0))
