@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from support import html, record
 
 from corpusmith import IRI, Literal, Statement
+from corpusmith.graph.jsonld import statements_of
 from corpusmith.graph.terms import Terms
 
 XSD = "http://www.w3.org/2001/XMLSchema#"
@@ -125,3 +126,11 @@ def test_a_revisit_retracts_and_no_remote_context_is_fetched(work, site):
         == f'<{site.url}/#it> <https://schema.org/name> "New" <{site.url}/> .\n'
     )
     assert site.asked() == ["/", "/"]
+
+
+def test_a_numeric_id_or_an_empty_link_does_not_cost_the_document():
+    document = {"@context": "https://schema.org", "id": 42, "image": "", "name": "Kept"}
+    statements = list(statements_of(document, "http://a.example/", "x"))
+    assert [(s.predicate, s.object.value) for s in statements] == [
+        ("https://schema.org/name", "Kept")
+    ]
