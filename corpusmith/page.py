@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from corpusmith.dates import iso
 from corpusmith.errors import CorpusError
+from corpusmith.language.guess import UNKNOWN
 from corpusmith.text.lines import unwrap
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class Sentence(NamedTuple):
     text: str
     paragraph: int = 0
     position: int = 0
-    language: str = "und"
+    language: str = UNKNOWN
     probability: float = 0.0
     rule: str = ""
     """Why it was dropped."""

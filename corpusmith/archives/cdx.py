@@ -178,12 +178,13 @@ def _replayed(client: Client, listed: Listed, largest: int) -> Capture:
                 continue
             if not response.is_redirect:
                 require_success(response)
-            capture.status, capture.body = response.status_code, b""
+            body = bytearray()
             for block in response.iter_bytes():
-                capture.body += block
-                if 0 < largest < len(capture.body):
+                body += block
+                if 0 < largest < len(body):
                     capture.fault = too_large(largest)
                     break
+            capture.status, capture.body = response.status_code, bytes(body)
             kept = ("content-type", "x-robots-tag", "x-archive-orig-x-robots-tag")
             capture.headers = [
                 (name.removeprefix("x-archive-orig-"), value)

@@ -103,9 +103,8 @@ class Replay:
             self._ask(_note_payloads, captures)
             yield from self._tasks(captures)
             for damage in (item for item in batch if isinstance(item, Damage)):
-                whole = (
-                    False  # No progress is noted past it, so that the next replay reports it too.
-                )
+                # No progress is noted past it, so that the next replay reports it too.
+                whole = False
                 yield CorpusError(str(damage))
             if whole:
                 yield ArchiveRow(name, captures[-1].place)

@@ -87,12 +87,13 @@ def read_archive(
             )
             place = None
             for item in items:
-                if not (in_damage and isinstance(item, Damage)):
-                    yield item
-                if in_damage := isinstance(item, Damage):
-                    assert isinstance(item, Damage)
-                    place = Place(start.file, item.place.offset + 1)
+                if isinstance(item, Damage):
+                    if not in_damage:
+                        yield item
+                    in_damage, place = True, Place(start.file, item.place.offset + 1)
                     break
+                in_damage = False
+                yield item
 
 
 def _members(feed: Feed, start: Place, largest: int) -> Iterator[Capture | Damage]:

@@ -16,7 +16,7 @@ from corpusmith.cli.options import (
     plural,
     store_of,
 )
-from corpusmith.cli.terminal import print_lines, table, tell
+from corpusmith.cli.terminal import counted, print_lines, table, tell
 from corpusmith.errors import CorpusError
 
 if TYPE_CHECKING:
@@ -146,8 +146,7 @@ def publish(
     )  # fmt: skip
     with store_of(load_settings(store=store)) as opened:
         splits = publishing.publish(opened, folder, selection, mask).splits
-    parts = ", ".join(f"{count:,} {name}" for name, count in splits.items())
-    tell(f"Published {plural(splits.total(), 'sentence')} in {folder}: {parts}.")
+    tell(f"Published {plural(splits.total(), 'sentence')} in {folder}: {counted(splits)}.")
 
 
 def report(

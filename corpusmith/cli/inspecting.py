@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from corpusmith.cli.options import StoreOption, load_settings, plural, store_of
-from corpusmith.cli.terminal import print_lines, table
+from corpusmith.cli.terminal import counted, print_lines, table
 
 if TYPE_CHECKING:
     from corpusmith.corpus.drift import Drift
@@ -24,10 +24,6 @@ def status(as_json: JsonOption = False, store: StoreOption = None) -> None:
     print_lines([json.dumps(facts, indent=2)] if as_json else _status_lines(facts))
 
 
-def _listed(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
-
-
 def _status_lines(facts: Mapping[str, Any]) -> Iterator[str]:
     sections = {
         "Store": [facts["store"]],
@@ -37,13 +33,13 @@ def _status_lines(facts: Mapping[str, Any]) -> Iterator[str]:
         "Language": [", ".join(facts["language"]) or "every language"],
         "Scope": [facts["scope"]],
         "Config": [facts["config"]],
-        "Pages": [_listed(facts["pages"]) or "none"],
+        "Pages": [counted(facts["pages"]) or "none"],
         "Sentences": [
             f"{facts['sentences']:,} with {plural(facts['words'], 'word')}",
-            _listed(facts["sentences_by_language"]),
+            counted(facts["sentences_by_language"]),
         ],
-        "Dropped": [_listed(facts["dropped_sentences"])],
-        "Records": [_listed(facts["records_by_extractor"])],
+        "Dropped": [counted(facts["dropped_sentences"])],
+        "Records": [counted(facts["records_by_extractor"])],
         "Statements": [facts["statements"] and f"{facts['statements']:,}"],
         "Problems": [
             f"{p['pages']:,} {p['status']}: {p['reason']} ({p['example']})"

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -18,7 +19,7 @@ from scrapy.utils.misc import load_object
 
 from corpusmith.cli.options import plural, store_of
 from corpusmith.cli.summary import closing_lines
-from corpusmith.cli.terminal import printable
+from corpusmith.cli.terminal import counted, printable
 from corpusmith.crawl.run import ERROR_STAT
 from corpusmith.errors import CorpusError
 
@@ -80,23 +81,19 @@ class Runner:
             with suppress(RuntimeError):  # It has not started.
                 yield dict(crawler.stats.get_stats())
 
-    def _counts(self, prefix: str) -> dict[str, int]:
-        counts: dict[str, int] = {}
+    def _counts(self, prefix: str) -> Counter[str]:
+        counts = Counter[str]()
         for stats in self._stats():
             for name, value in stats.items():
                 if name.startswith(prefix) and value:
-                    counts[name.removeprefix(prefix)] = (
-                        counts.get(name.removeprefix(prefix), 0) + value
-                    )
+                    counts[name.removeprefix(prefix)] += value
         return counts
 
     def _headline(self) -> str:
         gains = {"new sentence": "sentences/new", "record": "records", "statement": "statements"}
-        totals = {
-            noun: sum(self._counts(f"corpus/{name}").values()) for noun, name in gains.items()
-        }
+        totals = {noun: self._counts(f"corpus/{name}").total() for noun, name in gains.items()}
         parts = [plural(n, noun) for noun, n in totals.items() if n or noun == "new sentence"]
-        pages = sum(self._counts("corpus/pages/").values())
+        pages = self._counts("corpus/pages/").total()
         return (
             f"{plural(pages, 'page')} in {time.monotonic() - self._began:,.0f} s: "
             f"{', '.join(parts)}"
@@ -137,9 +134,8 @@ class Runner:
             ("Hosts", "hosts"),
         ):
             if counts := self._counts(f"corpus/{prefix}/"):
-                ranked = sorted(counts.items(), key=lambda item: -item[1])
-                yield f"  {title}: {', '.join(f'{n:,} {name}' for name, n in ranked)}"
-        if removed := sum(self._counts("corpus/sentences/removed").values()):
+                yield f"  {title}: {counted(dict(counts.most_common()))}"
+        if removed := self._counts("corpus/sentences/removed").total():
             yield f"  Sentences removed: {removed:,}"
         with suppress(CorpusError), store_of(self.settings) as store:
             yield from closing_lines(

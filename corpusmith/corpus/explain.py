@@ -8,6 +8,7 @@ from corpusmith.dates import iso
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.url_filter import DefaultUrlFilter
 from corpusmith.frontier.urls import address_of, resolve, url_key
+from corpusmith.language.guess import UNKNOWN
 from corpusmith.page import Sentence, Via
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import (
@@ -98,7 +99,7 @@ def _explain_page(store: Store, page: PageRow) -> Iterator[str]:
 
 
 def fate_of(sentence: Sentence) -> str:
-    language = f" {sentence.language} {sentence.probability:.2f}" * (sentence.language != "und")
+    language = f" {sentence.language} {sentence.probability:.2f}" * (sentence.language != UNKNOWN)
     return f"dropped: {sentence.rule}{language}" if sentence.rule else f"kept:{language}"
 
 

@@ -22,6 +22,7 @@ from corpusmith.corpus.commit import Receipt, Terms
 from corpusmith.crawl.job import Job
 from corpusmith.crawl.workers import Workers
 from corpusmith.crawl.writer import StoreThread, Writer
+from corpusmith.dates import moment_of
 from corpusmith.errors import CorpusError, describe
 from corpusmith.extraction.loader import load_extractors
 from corpusmith.extraction.router import Router
@@ -56,7 +57,6 @@ class Run:
         self._tasks: list[asyncio.Task[None]] = []
         self._waiting: set[asyncio.Timeout] = set()
         self.stopping = False
-        self._resources = ExitStack()
         with ExitStack() as resources:
             self._open(resources)
             self._resources = resources.pop_all()
@@ -246,5 +246,5 @@ def bare_page(ticket: Ticket, status: Status, reason: str) -> Page:
     """A page that has only a status to show."""
     row = ticket.row
     live = ticket.purpose is Purpose.VISIT or row.crawl_date is None
-    date = datetime.now(UTC) if live else datetime.fromtimestamp(row.crawl_date or 0, UTC)
+    date = datetime.now(UTC) if live else moment_of(row.crawl_date or 0)
     return Page(row.url, date, status, reason, ticket=ticket)

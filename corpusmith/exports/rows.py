@@ -13,6 +13,7 @@ from corpusmith.corpus.packing import Content
 from corpusmith.dates import iso, moment_of
 from corpusmith.frontier.urls import digest
 from corpusmith.graph.terms import absolute_iri
+from corpusmith.language.guess import UNKNOWN
 from corpusmith.stores.base import Range, Store, chunks
 from corpusmith.stores.rows import ContentRow, OutputRow, PageRow, SentenceRow
 
@@ -163,7 +164,7 @@ def rejected_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
         for row, content in _with_contents(store, rows):
             for sentence in sorted(content.rejected, key=lambda sentence: sentence.position):
                 if selection.takes_sentence(sentence.language, sentence.probability):
-                    detected = sentence.language != "und"
+                    detected = sentence.language != UNKNOWN
                     yield {
                         "text": sentence.text,
                         "rule": sentence.rule,

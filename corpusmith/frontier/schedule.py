@@ -7,7 +7,7 @@ from corpusmith.corpus.bans import banned
 from corpusmith.frontier.decider import Verdict
 from corpusmith.frontier.plan import NEXT_LANE, Plan
 from corpusmith.frontier.urls import site_of, url_key
-from corpusmith.page import Lead, Status, Via
+from corpusmith.page import PLAIN_LINK, Lead, Status, Via
 from corpusmith.stores.base import Range, Store
 from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
 
@@ -97,7 +97,7 @@ class Schedule:
                 elif row.hold != Hold.USER and row.id != offer.parent.id:
                     if self._come_nearer(row, lead, offer):
                         changed[key] = nearer[key] = row
-                    if lead != Lead() and self._heed(row, lead, offer.parent):
+                    if lead != PLAIN_LINK and self._heed(row, lead, offer.parent):
                         changed[key] = row
         self.save(list(changed.values()))
         self.pass_on([row for row in nearer.values() if row.crawl_date])

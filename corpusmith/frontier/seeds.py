@@ -20,7 +20,7 @@ _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?(/\S*)?")
 _TRY_AGAIN = (Status.HELD, Status.FAILED, Status.BLOCKED, Status.BLACKLISTED)
 
 
-def read_seeds(seeds: str | Iterable[str], folder: Path = Path()) -> list[str]:
+def read_seeds(seeds: str | Iterable[str]) -> list[str]:
     """Expand URLs and files of URLs. One string may hold several URLs, parted by commas."""
     if isinstance(seeds, str):
         seeds = re.split(r"[,\s]+(?=https?://)", seeds.strip(), flags=re.I)
@@ -28,7 +28,7 @@ def read_seeds(seeds: str | Iterable[str], folder: Path = Path()) -> list[str]:
     for seed in filter(None, seeds):
         if _SCHEME.match(seed.strip()):
             urls.append(_url(seed, "The seed"))
-        elif (path := folder / Path(seed).expanduser()).exists() or ".egg/" in str(path):
+        elif (path := Path(seed).expanduser()).exists() or ".egg/" in str(path):
             urls += _read_file(path)
         else:
             raise CorpusError(

@@ -59,12 +59,11 @@ def _offline(value: Any, key: str = "") -> Any:
     """Replace schema.org's context by a local one, leave other remote contexts out, and mend the
     small faults for which the parser would refuse the whole document."""
     if isinstance(value, dict):
-        unusable = {
-            "@import",
-            *(name for name in ("@id", "id") if not isinstance(value.get(name), str)),
-        }
-        unusable |= {"id"} if "@id" in value else set()
-        unusable = {"@import"} if key == "@context" else unusable
+        unusable = {"@import"}
+        if key != "@context":
+            unusable |= {name for name in ("@id", "id") if not isinstance(value.get(name), str)}
+            if "@id" in value:
+                unusable.add("id")
         return {name: _offline(item, name) for name, item in value.items() if name not in unusable}
     if isinstance(value, list):
         return [_offline(item, key) for item in value]

@@ -5,6 +5,7 @@ A change here needs a new format version and a migration in `corpusmith.stores`.
 
 from dataclasses import dataclass, fields
 from enum import StrEnum, auto
+from functools import cache
 from typing import Any, ClassVar
 
 
@@ -24,8 +25,9 @@ class Row:
     INDEXES: ClassVar[tuple[Index, ...]] = ()
 
     @classmethod
-    def columns(cls) -> list[str]:
-        return [field.name for field in fields(cls)]
+    @cache
+    def columns(cls) -> tuple[str, ...]:
+        return tuple(field.name for field in fields(cls))
 
 
 class Hold(StrEnum):
@@ -317,7 +319,6 @@ class NoteRow(Row):
 
 TABLES: tuple[type[Row], ...] = (
     PageRow, VisitRow, BodyRow, ContentRow, OutputRow, AttemptRow, SentenceRow, SourceRow, ShelfRow,
-    HostRow,
-    LaneRow, LeaseRow, CrawlerRow, BanRow, ArchiveRow, PayloadRow, QueryRow, HitRow, TallyRow,
-    NoteRow,
+    HostRow, LaneRow, LeaseRow, CrawlerRow, BanRow, ArchiveRow, PayloadRow, QueryRow, HitRow,
+    TallyRow, NoteRow,
 )  # fmt: skip
