@@ -13,10 +13,10 @@ from corpusmith.corpus.novelty import Formulas
 from corpusmith.frontier.decider import YieldDecider
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import add_seeds
-from corpusmith.frontier.urls import url_key
 from corpusmith.page import Body, Page, Purpose, Status, Ticket
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import PageRow
+from corpusmith.urls import url_key
 
 BATCH = 50
 

@@ -5,13 +5,15 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from corpusmith.version import __version__ as __version__
+
 if TYPE_CHECKING:
-    from corpusmith.addon import Addon
+    from corpusmith.crawl.addon import Addon
+    from corpusmith.exports.links import SaveResourcesFilter
     from corpusmith.outputs import IRI, Link, Literal, NextPage, Statement, Text
     from corpusmith.page import Page
-    from corpusmith.resource_filters import Resource, ResourceFilter, SaveResourcesFilter
+    from corpusmith.resource_filters import Resource, ResourceFilter
 
-__version__ = "0.1.0"
 __all__ = [
     "IRI",
     "Addon",
@@ -27,11 +29,11 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Addon": "addon",
+    "Addon": "crawl.addon",
     "Page": "page",
     "Resource": "resource_filters",
     "ResourceFilter": "resource_filters",
-    "SaveResourcesFilter": "resource_filters",
+    "SaveResourcesFilter": "exports.links",
 }
 
 

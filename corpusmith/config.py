@@ -23,7 +23,7 @@ from w3lib.encoding import resolve_encoding
 from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.files import read_text
-from corpusmith.frontier.urls import resolve
+from corpusmith.urls import resolve
 
 EARLIEST, LATEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 
@@ -101,13 +101,13 @@ class Route(Section):
     render: Renderer | None = None
 
 
-class Source(Section):
+class PathPattern(Section):
     pattern: Annotated[str, AfterValidator(_path_pattern)]
     weight: Annotated[Number, Field(gt=0)] = 1
     revisit_days: Number = 30
 
 
-class Entity(Source):
+class Entity(PathPattern):
     revisit_days: Number = 365
     extractors: list[str] = []
 
@@ -119,7 +119,7 @@ class Site(Section):
     delay_seconds: Number | None = None
     source_first: bool = False
     render: Renderer | None = None
-    sources: list[Source] = []
+    sources: list[PathPattern] = []
     entities: list[Entity] = []
 
 

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
 from corpusmith.errors import CorpusError
@@ -39,3 +40,16 @@ def moment_of(timestamp: float) -> datetime:
 def iso(moment: float | datetime) -> str:
     moment = moment if isinstance(moment, datetime) else moment_of(moment)
     return moment.isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+@dataclass(frozen=True)
+class Span:
+    since: datetime | None = None
+    before: datetime | None = None
+
+    def __post_init__(self) -> None:
+        if self.since and self.before and self.since >= self.before:
+            raise CorpusError(f"No date is both since {self.since:%F} and before {self.before:%F}.")
+
+    def __contains__(self, date: datetime) -> bool:
+        return not ((self.since and date < self.since) or (self.before and date >= self.before))

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from corpusmith.dates import iso
 from corpusmith.errors import CorpusError
-from corpusmith.language.guess import UNKNOWN
-from corpusmith.text.lines import unwrap
+from corpusmith.lines import unwrap
 
 if TYPE_CHECKING:
     from corpusmith.resource_filters import Resource
     from corpusmith.stores.rows import PageRow
+
+UNKNOWN = "und"
+"""The code for a language that is not known."""
 
 
 class Status(StrEnum):
@@ -87,7 +89,7 @@ class Triple(NamedTuple):
     object: str
 
 
-class Lead(NamedTuple):
+class Outlink(NamedTuple):
     """What a page says about one of its links."""
 
     via: Via = Via.LINK
@@ -97,7 +99,7 @@ class Lead(NamedTuple):
     """A redirect's target before the URL filter changed it."""
 
 
-PLAIN_LINK = Lead()
+PLAIN_LINK = Outlink()
 
 
 class Draft(NamedTuple):
@@ -192,7 +194,7 @@ class Page:
     rejected: list[Sentence] = field(default_factory=list)
     records: list[Record] = field(default_factory=list, metadata={"serializer": _dicts})
     statements: list[Triple] = field(default_factory=list)
-    links: dict[str, Lead] = field(default_factory=dict)
+    links: dict[str, Outlink] = field(default_factory=dict)
     results: dict[str, Status] = field(default_factory=dict)
     """How each of the page's extractors fared."""
     route: str = ""

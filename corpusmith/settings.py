@@ -9,9 +9,9 @@ from typing import Any
 
 from scrapy.settings import BaseSettings, default_settings
 
-from corpusmith import __version__
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.page import FEED_FIELDS
+from corpusmith.version import __version__
 
 DEFAULTS: Mapping[str, Any] = {
     "CORPUS_BOILERPLATE_PAGES": 10,

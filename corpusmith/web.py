@@ -9,9 +9,9 @@ import httpx
 from scrapy.settings import BaseSettings
 
 from corpusmith.errors import CorpusError, describe
-from corpusmith.frontier.pace import retry_after
+from corpusmith.headers import retry_after
 from corpusmith.settings import SCRAPY_DEFAULTS
-from corpusmith.stores import redact
+from corpusmith.urls import redact
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")

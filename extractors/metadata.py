@@ -7,14 +7,14 @@ from typing import Any
 from scrapy.http import TextResponse
 
 from corpusmith import Statement
-from corpusmith.extraction.document import document_of
+from corpusmith.extraction.parsed import parse_of
 from corpusmith.graph.jsonld import statements_of
 
 
 def extract(response: TextResponse) -> Iterator[dict[str, Any] | Statement]:
     import extruct
 
-    base = document_of(response).base
+    base = parse_of(response).base
     found = {"json-ld": []} | extruct.extract(
         response.selector.root, base, syntaxes=["microdata", "opengraph"], uniform=True
     )

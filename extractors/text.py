@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from scrapy.http import TextResponse
 
 from corpusmith import Text
-from corpusmith.extraction.document import document_of
+from corpusmith.extraction.parsed import parse_of
 
 
 def extract(response: TextResponse) -> Iterator[Text]:
-    yield Text(document_of(response).text)
+    yield Text(parse_of(response).text)

@@ -12,9 +12,9 @@ from scrapy.utils.datatypes import LocalCache
 
 from corpusmith.crawl.run import Interrupted, Run
 from corpusmith.extraction.fetched import RENDERED
-from corpusmith.frontier.urls import resolve, site_of
 from corpusmith.parts import load_class
 from corpusmith.rendering.base import Asset, Renderer, RendererDown
+from corpusmith.urls import resolve, site_of
 
 _RENDERERS = {
     "splash": "corpusmith.rendering.splash.SplashRenderer",

@@ -19,11 +19,11 @@ from corpusmith import signals as corpus_signals
 from corpusmith.config import FilterEntry
 from corpusmith.crawl.run import Run
 from corpusmith.errors import CorpusError, describe
-from corpusmith.frontier.urls import resolve, url_key
 from corpusmith.page import PLAIN_LINK, Outcome, Page, Record, Ticket
 from corpusmith.parts import load_class
 from corpusmith.resource_filters import Resource, ResourceFilter
 from corpusmith.stores.rows import PageRow
+from corpusmith.urls import resolve, url_key
 
 _BUILT: dict[str, ResourceFilter] = {}
 

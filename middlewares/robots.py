@@ -18,9 +18,10 @@ from corpusmith.crawl.refusals import Blocked, Postponed, Unavailable
 from corpusmith.crawl.run import Interrupted
 from corpusmith.dates import DAY
 from corpusmith.errors import describe
-from corpusmith.frontier.pace import retry_after, slow_down
-from corpusmith.frontier.urls import site_of
+from corpusmith.frontier.pace import slow_down
+from corpusmith.headers import retry_after
 from corpusmith.settings import agent_of
+from corpusmith.urls import site_of
 
 _LARGEST = 512 * 1024
 

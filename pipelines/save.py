@@ -8,12 +8,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from corpusmith.archives.capture import capture_row
 from corpusmith.crawl.items import StandIns
 from corpusmith.crawl.run import Run
 from corpusmith.errors import describe
-from corpusmith.frontier.urls import digest, resolve
+from corpusmith.hashing import digest
 from corpusmith.page import Page, Purpose, Status, Via
+from corpusmith.sources.capture import capture_row
+from corpusmith.urls import resolve
 
 
 class SavePipeline:

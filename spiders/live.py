@@ -13,17 +13,17 @@ from scrapy.utils.misc import load_object
 from corpusmith import signals as corpus_signals
 from corpusmith.crawl.refusals import Blocked, Postponed, Unavailable
 from corpusmith.crawl.run import Run, bare_page
+from corpusmith.crawl.seed_watch import SeedWatch
 from corpusmith.crawl.spider import CorpusSpider
 from corpusmith.errors import CorpusError, describe
 from corpusmith.frontier.frontier import Frontier
-from corpusmith.frontier.pace import retry_after
 from corpusmith.frontier.replan import replan
-from corpusmith.frontier.seed_watch import SeedWatch
 from corpusmith.frontier.seeds import add_seeds, add_sitemaps, read_seeds
-from corpusmith.frontier.urls import resolve, site_of
-from corpusmith.page import Lead, Outcome, Page, Status, Ticket, Via
+from corpusmith.headers import retry_after
+from corpusmith.page import Outcome, Outlink, Page, Status, Ticket, Via
 from corpusmith.stores.base import first
 from corpusmith.stores.rows import HostRow, PageRow
+from corpusmith.urls import resolve, site_of
 
 _SEEDS_A_TRANSACTION = 5000
 _REDIRECTS = (301, 302, 303, 307, 308)
@@ -122,7 +122,7 @@ class LiveSpider(CorpusSpider):
         if ticket.row.redirects >= self.run.plan.max_redirects:
             return bare_page(ticket, Status.FAILED, "it ends a chain of too many redirects")
         page = bare_page(ticket, Status.SKIPPED, f"it redirects to {target}")
-        page.links[target] = Lead(Via.REDIRECT, spelling=target)
+        page.links[target] = Outlink(Via.REDIRECT, spelling=target)
         return page
 
     def after_error(self, ticket: Ticket, error: BaseException) -> Page | None:

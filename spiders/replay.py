@@ -9,21 +9,20 @@ from scrapy import Request
 from scrapy.http import Response
 
 from corpusmith import signals
-from corpusmith.archives.capture import Span
-from corpusmith.archives.cdx import INDEXES
-from corpusmith.archives.replay import Replay, Step, Task
-from corpusmith.archives.sources import find_sources
-from corpusmith.archives.warc import Place
 from corpusmith.crawl.run import Run, bare_page
 from corpusmith.crawl.spider import CorpusSpider
 from corpusmith.crawl.threads import in_thread
-from corpusmith.dates import parse_date
+from corpusmith.dates import Span, parse_date
 from corpusmith.errors import CorpusError
-from corpusmith.extraction.fetched import headers_of, may_be_text, media_type
-from corpusmith.frontier.urls import resolve
+from corpusmith.headers import headers_of, may_be_text, media_type
 from corpusmith.page import Page, Status, Ticket, status_named
+from corpusmith.sources.cdx import INDEXES
+from corpusmith.sources.inputs import find_inputs
+from corpusmith.sources.replay import Replay, Step, Task
+from corpusmith.sources.warc import Place
 from corpusmith.stores import remember
 from corpusmith.stores.rows import ArchiveRow, Hold
+from corpusmith.urls import resolve
 from corpusmith.web import Client
 
 
@@ -42,7 +41,7 @@ class ReplaySpider(CorpusSpider):
 
     def check(self, run: Run) -> None:
         names = [self.source] if isinstance(self.source, str) else self.source
-        self._sources = find_sources(filter(None, names))
+        self._sources = find_inputs(filter(None, names))
         since, before, self._date = (
             parse_date(d) if d else None for d in (self.since, self.before, self.date)
         )

@@ -10,9 +10,9 @@ from typing import Annotated
 
 import typer
 
-from corpusmith import __version__
 from corpusmith.cli import crawling, discovery, exporting, inspecting, maintaining, projects, text
 from corpusmith.errors import CorpusError
+from corpusmith.version import __version__
 
 app = typer.Typer(
     add_completion=False,

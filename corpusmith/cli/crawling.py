@@ -127,15 +127,15 @@ def _replay_on_cluster(
 ) -> None:
     from pathlib import Path
 
-    from corpusmith.archives.cluster import FileReplay, replay_on_cluster
-    from corpusmith.archives.sources import find_sources
-    from corpusmith.crawl.job import Job
+    from corpusmith.corpus.job import Job
     from corpusmith.settings import store_location
+    from corpusmith.sources.cluster import FileReplay, replay_on_cluster
+    from corpusmith.sources.inputs import find_inputs
     from corpusmith.stores import is_mongodb
 
     if not (is_mongodb(location := store_location(settings)) or settings["CORPUS_STORE_CLASS"]):
         raise CorpusError("--dask needs a store that all workers can reach. Give a mongodb:// URI.")
-    sources = find_sources(names)
+    sources = find_inputs(names)
     if any(source.is_saved_page for source in sources):
         raise CorpusError("--dask takes archives and record files. Replay saved HTML without it.")
     with store_of(settings, create=True) as store:

@@ -52,11 +52,10 @@ def _selection(
     new_since: str | None,
     **rest: Any,
 ) -> "Selection":
-    from corpusmith.archives.capture import Span
-    from corpusmith.dates import parse_date
+    from corpusmith.dates import Span, parse_date
     from corpusmith.exports.rows import Selection
-    from corpusmith.frontier.urls import resolve, site_of
     from corpusmith.language.codes import language_codes
+    from corpusmith.urls import resolve, site_of
 
     start, end, added = (parse_date(text) if text else None for text in (since, before, new_since))
     names = (name.strip() for host in hosts or () for name in host.split(","))
@@ -175,10 +174,10 @@ def sparql(
 
     import pyoxigraph as ox
 
-    from corpusmith.crawl.job import Job
+    from corpusmith.corpus.job import Job
     from corpusmith.exports.formats import csv_lines, write_lines
+    from corpusmith.exports.sparql import answer
     from corpusmith.files import read_text
-    from corpusmith.graph.sparql import answer
 
     if (form := form.lower()) not in ("table", "csv", "json"):
         raise CorpusError(f"--format must be table, csv or json, not {form!r}.")

@@ -48,7 +48,7 @@ def extract(
 
     from corpusmith.dates import parse_date
     from corpusmith.extraction.trial import SavedPage, Trial
-    from corpusmith.frontier.urls import resolve
+    from corpusmith.urls import resolve
 
     settings = load_settings(setting, config=config)
     trial, moment = (
@@ -77,7 +77,7 @@ def extract(
 def _read(source: str, settings: "Settings") -> tuple[str, str, bytes]:
     """Return the URL, content type and body."""
     from corpusmith.files import read_bytes
-    from corpusmith.frontier.urls import resolve
+    from corpusmith.urls import resolve
     from corpusmith.web import Client, require_success
 
     if not (url := resolve(source)):

@@ -63,7 +63,7 @@ def train(
     """Learn a language from its example sentences."""
     from corpusmith.exports.target import opened
     from corpusmith.language import training
-    from corpusmith.language.examples import read_examples
+    from corpusmith.sources.examples import read_examples
 
     if output.resolve() == examples.resolve():
         raise CorpusError(f"{output} is the file of examples. Choose another name for the model.")

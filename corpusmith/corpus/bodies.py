@@ -2,9 +2,9 @@
 
 import json
 
-from corpusmith.archives.capture import Capture
-from corpusmith.corpus.packing import decompress
+from corpusmith.compression import decompress
 from corpusmith.dates import moment_of
+from corpusmith.sources.capture import Capture
 from corpusmith.stores.rows import BodyRow, PageRow
 
 

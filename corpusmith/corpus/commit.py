@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from corpusmith.corpus.bans import banned
 from corpusmith.corpus.examine import Entry
 from corpusmith.corpus.packing import Content, output_tallies
 from corpusmith.corpus.rebuilding import revise_sentences
@@ -13,6 +12,7 @@ from corpusmith.corpus.sentences import SentenceBook
 from corpusmith.corpus.tallies import add_to_tallies
 from corpusmith.corpus.visits import harvest_of, record_rebuild, record_visit
 from corpusmith.dates import DAY
+from corpusmith.frontier.blacklist import banned
 from corpusmith.frontier.leases import confirm_leases
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.schedule import Offer, Schedule

@@ -7,7 +7,7 @@ from corpusmith.corpus.novelty import Formulas, Target, Targets, voucher
 from corpusmith.corpus.packing import Content, output_rows, storable
 from corpusmith.errors import CorpusError, describe
 from corpusmith.frontier.decider import Candidate, Verdict, Visit
-from corpusmith.frontier.urls import digest
+from corpusmith.hashing import digest
 from corpusmith.page import Page, Purpose, Sentence, Status, Ticket
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import OutputRow, PageRow, SentenceRow

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-from corpusmith.corpus.bans import banned
 from corpusmith.corpus.packing import Content
 from corpusmith.dates import iso
 from corpusmith.errors import CorpusError
+from corpusmith.frontier.blacklist import banned
 from corpusmith.frontier.url_filter import DefaultUrlFilter
-from corpusmith.frontier.urls import address_of, resolve, url_key
-from corpusmith.language.guess import UNKNOWN
-from corpusmith.page import Sentence, Via
+from corpusmith.page import UNKNOWN, Sentence, Via
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import (
     ContentRow,
@@ -21,6 +19,7 @@ from corpusmith.stores.rows import (
     VisitRow,
 )
 from corpusmith.text.identity import sentence_key
+from corpusmith.urls import resolve, url_hash, url_key
 
 _WAYS = {
     Via.SEED: "as a seed",
@@ -43,7 +42,7 @@ def explain(store: Store, subject: str) -> Iterator[str]:
 def _explain_url(store: Store, url: str) -> Iterator[str]:
     spellings = list({url, DefaultUrlFilter().filter(url) or url})
     pages = store.find(PageRow, {"key": [url_key(spelling) for spelling in spellings]})
-    captures = store.find(PageRow, {"capture_of": [address_of(spelling) for spelling in spellings]})
+    captures = store.find(PageRow, {"capture_of": [url_hash(spelling) for spelling in spellings]})
     if not (pages or captures):
         why = (
             "It is on the blacklist."

@@ -7,18 +7,16 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from corpusmith.corpus.bans import ban_target, banned
 from corpusmith.corpus.packing import Content, output_tallies
 from corpusmith.corpus.sentences import SentenceBook
 from corpusmith.corpus.tallies import add_to_tallies, under
 from corpusmith.errors import CorpusError
+from corpusmith.frontier.blacklist import ban_target, banned
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import revise, unplan
 from corpusmith.frontier.schedule import forbid
-from corpusmith.frontier.urls import address_of, resolve, site_of, url_key
-from corpusmith.graph.sparql import index_folder
 from corpusmith.page import Status
-from corpusmith.stores import recall
+from corpusmith.stores import derived_folder, recall
 from corpusmith.stores.base import Store, Where, chunks
 from corpusmith.stores.rows import (
     ArchiveRow,
@@ -33,6 +31,7 @@ from corpusmith.stores.rows import (
     ShelfRow,
     VisitRow,
 )
+from corpusmith.urls import resolve, site_of, url_hash, url_key
 
 
 def target_of(text: str) -> str:
@@ -53,7 +52,7 @@ def _places(target: str) -> Iterator[Where]:
     else:
         urls = [f"{scheme}://{www}{target}" for scheme in ("http", "https") for www in ("", "www.")]
         yield {"key": [url_key(url) for url in urls]}
-        yield {"capture_of": [address_of(url) for url in urls]}
+        yield {"capture_of": [url_hash(url) for url in urls]}
 
 
 def forget(store: Store, target: str) -> Counter[str]:
@@ -64,7 +63,7 @@ def forget(store: Store, target: str) -> Counter[str]:
         for rows in chunks(store, PageRow, where, 100):
             removed += store.transact(partial(_erase, store, [row.id for row in rows], shared))
     removed["shared"] = len(shared)
-    shutil.rmtree(index_folder(store), ignore_errors=True)
+    shutil.rmtree(derived_folder(store, "graph"), ignore_errors=True)
     return removed
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from scrapy.utils.datatypes import LocalCache
 
-from corpusmith.frontier.urls import url_key
 from corpusmith.page import Page, Sentence
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import PageRow
+from corpusmith.urls import url_key
 
 _NUMBER = re.compile(r"\d+")
 _FORMULA_PAGES = 25

@@ -1,33 +1,16 @@
 """How a page's text, sentences, records and statements are laid out in rows."""
 
 import json
-import threading
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
 import rapidjson
-import zstandard
 
+from corpusmith.compression import compress, decompress
 from corpusmith.page import Page, Sentence, Status
 from corpusmith.stores.rows import OutputRow
-
-
-class _Compressors(threading.local):
-    def __init__(self) -> None:
-        self.own = zstandard.ZstdCompressor(level=1)
-
-
-_COMPRESSORS = _Compressors()
-
-
-def compress(data: bytes) -> bytes:
-    return _COMPRESSORS.own.compress(data)
-
-
-def decompress(data: bytes) -> bytes:
-    return zstandard.decompress(data)
 
 
 def storable(text: str) -> str:

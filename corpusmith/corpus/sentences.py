@@ -4,11 +4,12 @@ import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from corpusmith.frontier.urls import address_of, digest
+from corpusmith.hashing import digest
 from corpusmith.page import Sentence
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import PageRow, SentenceRow, SourceRow
 from corpusmith.text.rules import count_words
+from corpusmith.urls import url_hash
 
 
 def _site_hash(host: str) -> int:
@@ -36,7 +37,7 @@ class SentenceBook:
         seen: dict[int, set[int]] = {}
         recurring: dict[int, dict[int, SentenceRow]] = {}
         for page, date, sentences in pages:
-            site, address = _site_hash(page.host), address_of(page.url)
+            site, address = _site_hash(page.host), url_hash(page.url)
             known = [rows[key].id for key in sentences if key in rows]
             here = seen.setdefault(address, set())
             unsure = {
@@ -96,7 +97,7 @@ class SentenceBook:
         if not rows:
             return 0
         store, ids = self._store, [row.id for row in rows]
-        place = {"sentence": ids, "site": _site_hash(page.host), "address": address_of(page.url)}
+        place = {"sentence": ids, "site": _site_hash(page.host), "address": url_hash(page.url)}
         store.delete(SourceRow, {**place, "page": page.id})
         still_here = {sentence for sentence, _ in store.totals(SourceRow, ["sentence"], [], place)}
         for row in rows:

@@ -5,9 +5,9 @@ import time
 from corpusmith.corpus.examine import Entry
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.schedule import Harvest
-from corpusmith.frontier.urls import url_key
 from corpusmith.page import Outcome, Status, Via
 from corpusmith.stores.rows import Hold, PageRow
+from corpusmith.urls import url_key
 
 # Prose in another language is weak evidence against a pattern: the next page may be the needle.
 _FOREIGN_STRIKE = 0.1

@@ -19,7 +19,7 @@ from scrapy.exceptions import CloseSpider
 
 from corpusmith import signals
 from corpusmith.corpus.commit import Receipt, Terms
-from corpusmith.crawl.job import Job
+from corpusmith.corpus.job import Job
 from corpusmith.crawl.workers import Workers
 from corpusmith.crawl.writer import StoreThread, Writer
 from corpusmith.dates import moment_of

@@ -17,7 +17,8 @@ from corpusmith.crawl.presence import Presence
 from corpusmith.crawl.run import Interrupted, Run, bare_page
 from corpusmith.crawl.workers import JobFailed
 from corpusmith.errors import CorpusError, describe, suggest
-from corpusmith.extraction.fetched import RENDERED, Fetched, kept_headers
+from corpusmith.extraction.fetched import RENDERED, Fetched
+from corpusmith.headers import kept_headers
 from corpusmith.page import Outcome, Page, Purpose, Status, Ticket
 
 _AS_SETTINGS = ("language", "config", "store", "scope")

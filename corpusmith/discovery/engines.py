@@ -9,7 +9,7 @@ import httpx
 from scrapy.settings import BaseSettings
 
 from corpusmith.errors import CorpusError
-from corpusmith.frontier.pace import retry_after
+from corpusmith.headers import retry_after
 from corpusmith.parts import build_part
 from corpusmith.web import Client, Outage, checked, require_success
 

@@ -7,15 +7,15 @@ from itertools import islice
 
 from scrapy.settings import BaseSettings
 
-from corpusmith.corpus.bans import banned
 from corpusmith.discovery.engines import SearchEngine
+from corpusmith.frontier.blacklist import banned
 from corpusmith.frontier.links import LinkGate
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import add_seeds
-from corpusmith.frontier.urls import resolve
 from corpusmith.page import Status, Via
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import HitRow, QueryRow
+from corpusmith.urls import resolve
 
 
 def unused_queries(store: Store) -> list[str]:

@@ -6,8 +6,8 @@ from pathlib import Path
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.exports.formats import write_rows
 from corpusmith.exports.rows import TABLES, Selection
+from corpusmith.exports.statements import write_statements
 from corpusmith.exports.target import format_suffix, opened
-from corpusmith.graph.statements import write_statements
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import AttemptRow
 

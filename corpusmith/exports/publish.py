@@ -10,18 +10,18 @@ from dataclasses import dataclass, field, fields
 from importlib.metadata import version
 from pathlib import Path
 
-from corpusmith import __version__
 from corpusmith.dates import iso
 from corpusmith.errors import CorpusError
 from corpusmith.exports.formats import ParquetFile
 from corpusmith.exports.masking import mask, mask_emails
 from corpusmith.exports.rows import TABLES, ExportRow, Selection, sentence_rows
 from corpusmith.exports.templates import fill
-from corpusmith.frontier.urls import site_of
 from corpusmith.stores import recall
 from corpusmith.stores.base import Store
 from corpusmith.text.identity import sentence_key
 from corpusmith.text.rules import count_words
+from corpusmith.urls import site_of
+from corpusmith.version import __version__
 
 _SPLITS = ("train", "validation", "test")
 _HELD_OUT = 20

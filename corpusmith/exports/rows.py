@@ -7,13 +7,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, TypeVar
 
-from corpusmith.archives.capture import Span
 from corpusmith.corpus.duplicates import NearDuplicates
 from corpusmith.corpus.packing import Content
-from corpusmith.dates import iso, moment_of
-from corpusmith.frontier.urls import digest
-from corpusmith.graph.terms import absolute_iri
-from corpusmith.language.guess import UNKNOWN
+from corpusmith.dates import Span, iso, moment_of
+from corpusmith.hashing import digest
+from corpusmith.iris import absolute_iri
+from corpusmith.page import UNKNOWN
 from corpusmith.stores.base import Range, Store, chunks
 from corpusmith.stores.rows import ContentRow, OutputRow, PageRow, SentenceRow
 

@@ -7,12 +7,12 @@ from typing import IO
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from corpusmith import __version__
 from corpusmith.corpus.bodies import stored_capture
 from corpusmith.dates import iso
 from corpusmith.exports.rows import Selection, selected_pages
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import BodyRow
+from corpusmith.version import __version__
 
 logger = logging.getLogger(__name__)
 

@@ -18,7 +18,7 @@ from corpusmith.extraction.inline import (
     shifted_text,
     stands_alone,
 )
-from corpusmith.text.lines import unwrap
+from corpusmith.lines import unwrap
 
 _BLOCK_TAGS = frozenset(
     [

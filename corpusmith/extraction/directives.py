@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable
 
-from corpusmith.extraction.document import Document
+from corpusmith.extraction.parsed import ParsedPage
 
 _OPT_OUTS = ("noindex", "none", "noai")
 _VALUED_DIRECTIVES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 
 
-def directives(headers: Iterable[str], document: Document | None, agent: str) -> set[str]:
+def directives(headers: Iterable[str], parsed: ParsedPage | None, agent: str) -> set[str]:
     """The robots directives for us, from X-Robots-Tag headers and meta tags."""
     found = set()
     for header in headers:
@@ -20,7 +20,7 @@ def directives(headers: Iterable[str], document: Document | None, agent: str) ->
                 applies, name = name in (agent, "*"), rest
             if applies:
                 found.update(name.split())
-    for content in document.meta("robots", agent) if document else ():
+    for content in parsed.meta("robots", agent) if parsed else ():
         found.update(re.split(r"[\s,;]+", re.sub(r"\s*:\s*", ":", content.lower())))
     return found
 

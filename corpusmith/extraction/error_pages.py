@@ -2,7 +2,7 @@
 
 import re
 
-from corpusmith.extraction.document import Document
+from corpusmith.extraction.parsed import ParsedPage
 
 _LONGEST_TEXT = 900
 _TITLE_SEPARATOR = re.compile(r"\s[-·«»•/]\s|[|:：–—]")
@@ -10,7 +10,7 @@ _ERROR = r"(?:http|error|fehler|erreur|errore|erro|fout|chyba|błąd|ошибк�
 _APOLOGY = r"(?:oops|sorry|whoops|ups|hoppla|oups|error|fehler|erreur)"
 _NOT_FOUND = rf"""
     (?:{_ERROR}\W*)*404\W*{_ERROR}?
-  | (?:(?:the|this|that|requested)\s)*(?:page|file|article|post|topic|content|document|product|url)?
+  | (?:(?:the|this|that|requested)\s)*(?:page|file|article|post|topic|content|parsed|product|url)?
     (?:\syou\s(?:requested|(?:are|were)\slooking\sfor))?\s?
     (?:(?:was\s|is\s)?(?:not|can.?t\sbe|cannot\sbe|could\s?n.t\sbe)\sfound
        | does\s?n.t\sexist | no\slonger\sexists)
@@ -51,9 +51,9 @@ _DOUBTFUL = re.compile(
 )
 
 
-def is_error_page(document: Document) -> bool:
+def is_error_page(parsed: ParsedPage) -> bool:
     """Whether the title or the heading is nothing but an error message, above little text."""
-    titles = (document.title[:150], document.heading[:150])
+    titles = (parsed.title[:150], parsed.heading[:150])
     parts = [part for title in titles for part in (title, *_TITLE_SEPARATOR.split(title))]
     named = any(map(_CLEAR.fullmatch, parts)) or any(map(_DOUBTFUL.fullmatch, titles))
-    return named and len(document.text) < _LONGEST_TEXT
+    return named and len(parsed.text) < _LONGEST_TEXT

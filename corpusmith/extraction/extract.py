@@ -13,15 +13,17 @@ from scrapy.http import HtmlResponse, TextResponse
 
 from corpusmith.errors import describe
 from corpusmith.extraction.directives import directives, opt_out
-from corpusmith.extraction.document import Document, document_of
 from corpusmith.extraction.error_pages import is_error_page
-from corpusmith.extraction.fetched import Fetched, media_type
+from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.listings import read_listing
 from corpusmith.extraction.loader import Extractor, place_of
-from corpusmith.frontier.urls import digest, resolve
-from corpusmith.graph.terms import Terms
+from corpusmith.extraction.parsed import ParsedPage, parse_of
+from corpusmith.extraction.statements import TermWriter
+from corpusmith.hashing import digest
+from corpusmith.headers import media_type
 from corpusmith.outputs import Link, NextPage, Statement, Text
-from corpusmith.page import PLAIN_LINK, Lead, Outcome, Page, Record, Status, Triple, Via
+from corpusmith.page import PLAIN_LINK, Outcome, Outlink, Page, Record, Status, Triple, Via
+from corpusmith.urls import resolve
 
 
 class Rejection(Exception):
@@ -34,13 +36,13 @@ class Output:
     texts: list[str] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)
     statements: list[Triple] = field(default_factory=list)
-    links: dict[str, Lead] = field(default_factory=dict)
+    links: dict[str, Outlink] = field(default_factory=dict)
 
     def add_link(self, url: str | None, link: Link | NextPage, extractor: str) -> None:
         if url and isinstance(link, NextPage):
-            self.links[url] = Lead(Via.NEXT_PAGE, extractor)
+            self.links[url] = Outlink(Via.NEXT_PAGE, extractor)
         elif url and isinstance(link, Link) and self.links.get(url, PLAIN_LINK) == PLAIN_LINK:
-            self.links[url] = Lead(Via.LINK, link.extractor)
+            self.links[url] = Outlink(Via.LINK, link.extractor)
 
 
 @dataclass(frozen=True)
@@ -71,21 +73,21 @@ class Extraction:
             page.status = Status.SKIPPED
             page.reason = f"its media type is {media_type(fetched.headers) or 'not HTML'}"
             return False
-        document = document_of(response) if isinstance(response, HtmlResponse) else None
+        parsed = parse_of(response) if isinstance(response, HtmlResponse) else None
         tags = (value for name, value in fetched.headers if name.lower() == "x-robots-tag")
-        robots = directives(tags, document, self.agent)
+        robots = directives(tags, parsed, self.agent)
         follow = fetched.wants_links and not robots & {"nofollow", "none"}
-        if document:
-            page.title = document.title
-            page.links |= dict.fromkeys(document.links() if follow else (), PLAIN_LINK)
+        if parsed:
+            page.title = parsed.title
+            page.links |= dict.fromkeys(parsed.links() if follow else (), PLAIN_LINK)
         if word := opt_out(robots):
             page.status, page.reason = Status.SKIPPED, f"it opts out with {word}"
             page.withdrawn = True
             return False
-        if document and is_error_page(document) and not self._is_recognised(fetched, response):
+        if parsed and is_error_page(parsed) and not self._is_recognised(fetched, response):
             page.status, page.reason = Status.SKIPPED, "it is an error page sent as 200"
         elif fetched.routing.extractors:
-            self._run_all(page, fetched, response, document, follow)
+            self._run_all(page, fetched, response, parsed, follow)
         elif not fetched.routing.links_only:
             page.status, page.reason = Status.UNROUTED, fetched.routing.why
         return True
@@ -100,16 +102,16 @@ class Extraction:
         page: Page,
         fetched: Fetched,
         response: TextResponse,
-        document: Document | None,
+        parsed: ParsedPage | None,
         follow: bool,
     ) -> None:
         texts, reasons = [], []
         for name in fetched.routing.extractors:
-            terms = Terms(
-                document.base if document else page.url, digest(fetched.identity + name).hex()
+            terms = TermWriter(
+                parsed.base if parsed else page.url, digest(fetched.identity + name).hex()
             )
             try:
-                output = self._run(name, response, document, terms)
+                output = self._run(name, response, parsed, terms)
             except Rejection as rejection:
                 page.results[name] = rejection.status
                 reasons.append(f"{name}: {rejection.reason}")
@@ -125,7 +127,7 @@ class Extraction:
             page.status = next(iter(page.results.values()))
 
     def _run(
-        self, name: str, response: TextResponse, document: Document | None, terms: Terms
+        self, name: str, response: TextResponse, parsed: ParsedPage | None, terms: TermWriter
     ) -> Output:
         if (extractor := self.extractors.get(name)) is None:
             raise Rejection(Status.FAILED, "there is no such extractor")
@@ -141,7 +143,7 @@ class Extraction:
                     if _has_value(item):
                         output.statements.append(Triple(name, *terms.of(item)))
                 elif isinstance(item, Link | NextPage):
-                    resolver = document.resolve if document else partial(resolve, base=response.url)
+                    resolver = parsed.resolve if parsed else partial(resolve, base=response.url)
                     output.add_link(resolver(item.url) if item.url else None, item, name)
                 else:
                     output.records.append(Record(name, _validated(item, extractor.schema)))

@@ -5,43 +5,16 @@ from datetime import datetime
 from typing import Any
 
 from scrapy import Request
-from scrapy.http import Headers, HtmlResponse, Response, TextResponse, XmlResponse
+from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
 from scrapy.responsetypes import responsetypes
 
-from corpusmith.corpus.packing import compress
+from corpusmith.compression import compress
 from corpusmith.extraction.router import Routing
+from corpusmith.headers import HTML_TYPES, headers_of, may_be_text, media_type
 from corpusmith.page import Body
 
 RENDERED = "X-Corpusmith-Rendered"
 """A header that names the renderer whose output the body is."""
-# These describe the body as it travelled, or are private to the crawl.
-_NOT_KEPT = (b"Content-Encoding", b"Content-Length", b"Transfer-Encoding", b"Set-Cookie")
-_HTML = ("text/html", "application/xhtml+xml", "application/vnd.wap.xhtml+xml")
-
-
-def kept_headers(headers: Headers) -> list[tuple[str, str]]:
-    return [
-        (name.decode("latin-1"), value.decode("latin-1"))
-        for name, values in headers.items()
-        if name not in _NOT_KEPT
-        for value in values
-    ]
-
-
-def headers_of(pairs: list[tuple[str, str]]) -> Headers:
-    headers = Headers()
-    for name, value in pairs:
-        headers.appendlist(name.encode("latin-1", "replace"), value.encode("latin-1", "replace"))
-    return headers
-
-
-def media_type(headers: list[tuple[str, str]]) -> str:
-    declared = next((value for name, value in headers if name.lower() == "content-type"), "")
-    return declared.partition(";")[0].partition(",")[0].strip().lower()
-
-
-def may_be_text(media: str) -> bool:
-    return media in (*_HTML, "", "application/octet-stream") or media.endswith(("xml", "json"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +41,7 @@ class Fetched:
         """The response that extractors get, or None for a media type that is not for them."""
         media = media_type(self.headers)
         cls: type[Response] = Response
-        if media in _HTML:
+        if media in HTML_TYPES:
             cls = HtmlResponse
         elif media in ("", "application/octet-stream"):
             cls = responsetypes.from_body(self.body.replace(b"\0", b"", 8))

@@ -12,14 +12,14 @@ from scrapy.utils.sitemap import Sitemap
 
 from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError
-from corpusmith.frontier.urls import resolve
-from corpusmith.page import Lead, Via
+from corpusmith.page import Outlink, Via
+from corpusmith.urls import resolve
 
 _ROOT = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF|html)[\s>]")
 _URL_LIST = re.compile(rb"\s*https?://\S+\s*(?:\n|$)")
 
 
-def read_listing(url: str, body: bytes, largest: int) -> dict[str, Lead] | None:
+def read_listing(url: str, body: bytes, largest: int) -> dict[str, Outlink] | None:
     """Return the links of a sitemap or a feed, or None if the body is neither."""
     if body.startswith(b"\x1f\x8b"):
         try:
@@ -28,7 +28,7 @@ def read_listing(url: str, body: bytes, largest: int) -> dict[str, Lead] | None:
             raise CorpusError(f"it is larger than {largest} bytes when unpacked") from None
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
     if _URL_LIST.match(body):
-        entries = [(line, Lead()) for line in body.decode(errors="replace").split()]
+        entries = [(line, Outlink()) for line in body.decode(errors="replace").split()]
     elif not (root := _ROOT.search(body[:20_000])) or root[1] == b"html":
         return None
     else:
@@ -50,11 +50,11 @@ def _refuse_entities(body: bytes) -> None:
             raise CorpusError("it declares XML entities") from None
 
 
-def _sitemap_entries(body: bytes) -> list[tuple[str, Lead]]:
+def _sitemap_entries(body: bytes) -> list[tuple[str, Outlink]]:
     sitemap = Sitemap(body)
     via = Via.SITEMAP if sitemap.type == "sitemapindex" else Via.LINK
     return [
-        (entry["loc"], Lead(via, modified=_timestamp(entry.get("lastmod")))) for entry in sitemap
+        (entry["loc"], Outlink(via, modified=_timestamp(entry.get("lastmod")))) for entry in sitemap
     ]
 
 
@@ -64,7 +64,7 @@ def _timestamp(text: str | None) -> float | None:
     return None
 
 
-def _feed_entries(url: str, body: bytes) -> list[tuple[str, Lead]]:
+def _feed_entries(url: str, body: bytes) -> list[tuple[str, Outlink]]:
     import feedparser
 
     # Given bytes, feedparser would first try them as the name of a file.
@@ -75,5 +75,5 @@ def _feed_entries(url: str, body: bytes) -> list[tuple[str, Lead]]:
     for entry in feed.entries:
         date = dict(entry).get("updated_parsed") or entry.get("published_parsed")
         if link := entry.get("link"):
-            entries.append((link, Lead(modified=timegm(date) if date else None)))
+            entries.append((link, Outlink(modified=timegm(date) if date else None)))
     return entries

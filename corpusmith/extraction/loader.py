@@ -20,7 +20,7 @@ from scrapy.http import TextResponse
 from corpusmith.config import Route
 from corpusmith.errors import CorpusError, describe
 from corpusmith.extraction.cmoncrawl import adapt
-from corpusmith.frontier.urls import digest
+from corpusmith.hashing import digest
 
 BUILT_IN = "corpusmith.extractors"
 

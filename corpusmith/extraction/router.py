@@ -8,7 +8,7 @@ from datetime import datetime
 from corpusmith.config import Config, Entity, Route
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.extraction.loader import Extractor
-from corpusmith.frontier.sites import Sites
+from corpusmith.sites import Sites
 
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^]\\])*\]|\{[\d,]*\}|.", re.S)
 _CHANGES_THE_RULES = re.compile(r"\(\?[aiLmsux#-]|\\[xuUN0-9]")

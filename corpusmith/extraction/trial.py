@@ -9,14 +9,14 @@ from typing import Any, Self
 
 from scrapy.settings import BaseSettings
 
-from corpusmith.crawl.job import Job
+from corpusmith.corpus.job import Job
 from corpusmith.dates import iso, parse_date
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.extraction.extract import Extraction
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.loader import load_extractors
 from corpusmith.extraction.router import Router
-from corpusmith.frontier.urls import digest
+from corpusmith.hashing import digest
 from corpusmith.page import PLAIN_LINK
 from corpusmith.settings import agent_of
 

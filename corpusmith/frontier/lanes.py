@@ -5,7 +5,7 @@ from collections.abc import Set
 from dataclasses import dataclass
 
 from corpusmith.frontier.plan import NEXT_LANE, SEED_LANE, Plan
-from corpusmith.frontier.sites import lane_of
+from corpusmith.sites import lane_of
 from corpusmith.stores.base import Range, Store, first
 from corpusmith.stores.rows import HostRow, LaneRow, PageRow
 

@@ -8,10 +8,10 @@ from scrapy.settings import BaseSettings
 
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.url_filter import UrlFilter
-from corpusmith.frontier.urls import resolve, site_of
-from corpusmith.page import PLAIN_LINK, Lead, Via
+from corpusmith.page import PLAIN_LINK, Outlink, Via
 from corpusmith.parts import build_part
 from corpusmith.stores.rows import PageRow
+from corpusmith.urls import resolve, site_of
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,10 @@ class LinkGate:
             fixed = resolve(fixed)
         return fixed if fixed and not 0 < self.longest < len(fixed) else None
 
-    def admit(self, links: Mapping[str, Lead], plan: Plan, parent: PageRow) -> dict[str, Lead]:
-        admitted: dict[str, Lead] = {}
+    def admit(
+        self, links: Mapping[str, Outlink], plan: Plan, parent: PageRow
+    ) -> dict[str, Outlink]:
+        admitted: dict[str, Outlink] = {}
         for url, lead in links.items():
             # A seed's redirect is still that seed, and a gzipped sitemap is no media file.
             is_seed = parent.seed and lead.via == Via.REDIRECT

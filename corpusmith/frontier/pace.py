@@ -2,13 +2,9 @@
 
 import time
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 
 from scrapy.core.downloader import Downloader
 
-from corpusmith.dates import DAY
-
-_LONGEST_RETRY_AFTER = 7 * DAY
 _FAILURES_TO_GIVE_UP = 6
 
 
@@ -27,19 +23,6 @@ def delay_of(downloader: Downloader, host: str) -> float:
         return live.delay
     default = downloader.settings.getfloat("DOWNLOAD_DELAY")
     return float(downloader.per_slot_settings.get(host, {}).get("delay", default))
-
-
-def retry_after(header: bytes | str | None) -> float:
-    """The seconds that a Retry-After header asks for, as a number or as a date."""
-    text = (header.decode("latin-1") if isinstance(header, bytes) else header or "").strip()
-    try:
-        is_number = text.replace(".", "", 1).isdecimal()
-        seconds = (
-            float(text) if is_number else parsedate_to_datetime(text).timestamp() - time.time()
-        )
-    except (ValueError, OverflowError):
-        return 0
-    return min(max(seconds, 0), _LONGEST_RETRY_AFTER)
 
 
 @dataclass(slots=True)

@@ -4,10 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from corpusmith.dates import DAY
-from corpusmith.frontier.sites import Sites, lane_of
-from corpusmith.frontier.urls import digest, pattern_of
+from corpusmith.hashing import digest
 from corpusmith.page import Status, Via
+from corpusmith.sites import Sites, lane_of
 from corpusmith.stores.rows import Hold, PageRow
+from corpusmith.urls import pattern_of
 
 NEXT_LANE, SEED_LANE = "next pages", "seeds"
 _PLANNED_HOLDS = (Hold.DEPTH, Hold.SCOPE, Hold.SITE, Hold.EXTRACTOR)

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from corpusmith.corpus.bans import banned
+from corpusmith.frontier.blacklist import banned
 from corpusmith.frontier.decider import Verdict
 from corpusmith.frontier.plan import NEXT_LANE, Plan
-from corpusmith.frontier.urls import site_of, url_key
-from corpusmith.page import PLAIN_LINK, Lead, Status, Via
+from corpusmith.page import PLAIN_LINK, Outlink, Status, Via
 from corpusmith.stores.base import Range, Store
 from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
+from corpusmith.urls import site_of, url_key
 
 _STRIKES = 20
 _MEMORY = 10
@@ -23,7 +23,7 @@ class Offer:
     """The links of one page, and the verdict on them."""
 
     parent: PageRow
-    links: Mapping[str, Lead]
+    links: Mapping[str, Outlink]
     verdict: Verdict
 
 
@@ -102,7 +102,7 @@ class Schedule:
         self.save(list(changed.values()))
         self.pass_on([row for row in nearer.values() if row.crawl_date])
 
-    def _discover(self, url: str, key: bytes, lead: Lead, offer: Offer) -> PageRow:
+    def _discover(self, url: str, key: bytes, lead: Outlink, offer: Offer) -> PageRow:
         parent, verdict = offer.parent, offer.verdict
         row = PageRow(0, key, url, site_of(url), lead.via, parent=parent.id or None)
         row.wanted, row.listed_as_of = lead.extractor, lead.modified
@@ -121,11 +121,11 @@ class Schedule:
         self._plan.place(row)
         return row
 
-    def _follows(self, url: str, lead: Lead, verdict: Verdict) -> bool:
+    def _follows(self, url: str, lead: Outlink, verdict: Verdict) -> bool:
         asked_for = lead.via != Via.LINK or lead.extractor is not None
         return verdict.follow or asked_for or self._plan.sites.has_patterns(url)
 
-    def _come_nearer(self, row: PageRow, lead: Lead, offer: Offer) -> bool:
+    def _come_nearer(self, row: PageRow, lead: Outlink, offer: Offer) -> bool:
         """Take a better way to a known URL, which may release it."""
         depth, distance = _position(lead, offer)
         released = row.hold == Hold.DECIDER and row.status == Status.HELD
@@ -145,7 +145,7 @@ class Schedule:
         if row.status == Status.HELD:
             self._plan.place(row)
 
-    def _heed(self, row: PageRow, lead: Lead, parent: PageRow) -> bool:
+    def _heed(self, row: PageRow, lead: Outlink, parent: PageRow) -> bool:
         """Apply what a page says about a known URL: its extractor, its turn, or that it changed."""
         before = row.wanted, row.via, row.listed_as_of, row.seed, row.due
         again = False
@@ -278,7 +278,7 @@ class Schedule:
             self._lanes |= {(host, row.lane): row for row in found}
 
 
-def _position(lead: Lead, offer: Offer) -> tuple[int, int]:
+def _position(lead: Outlink, offer: Offer) -> tuple[int, int]:
     """The depth and the distance of a link."""
     if lead.via == Via.REDIRECT:
         return offer.parent.depth, offer.parent.distance

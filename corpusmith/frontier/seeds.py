@@ -10,10 +10,10 @@ from corpusmith.files import read_text
 from corpusmith.frontier.decider import Verdict
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.schedule import Offer, Schedule
-from corpusmith.frontier.urls import resolve, site_of, url_key
-from corpusmith.page import Lead, Status, Via
+from corpusmith.page import Outlink, Status, Via
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import Hold, PageRow
+from corpusmith.urls import resolve, site_of, url_key
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.I)
 _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?(/\S*)?")
@@ -109,5 +109,5 @@ def add_seeds(store: Store, plan: Plan, urls: Sequence[str], via: Via = Via.SEED
 
 def add_sitemaps(store: Store, plan: Plan, seed: PageRow, urls: Sequence[str]) -> None:
     schedule = Schedule(store, plan)
-    schedule.offer([Offer(seed, dict.fromkeys(urls, Lead(Via.SITEMAP)), Verdict())])
+    schedule.offer([Offer(seed, dict.fromkeys(urls, Outlink(Via.SITEMAP)), Verdict())])
     schedule.finish()

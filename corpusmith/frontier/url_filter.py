@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Protocol
 
-from corpusmith.frontier.urls import target_of
+from corpusmith.urls import target_of
 
 _NOISE_PARAMETER = re.compile(
     r"""(?: utm_\w+ | pk_(?:campaign|kwd|source|medium) | mtm_\w+ | mc_[ce]id | _hs(?:enc|mi)

@@ -1,1 +1,1 @@
-"""RDF: statements, their export and SPARQL."""
+"""RDF that others wrote: JSON-LD in pages, and ontologies."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from corpusmith.graph.terms import absolute_iri
+from corpusmith.iris import absolute_iri
 from corpusmith.outputs import IRI, Literal, Statement
 
 _SCHEMA_ORG = re.compile(r"https?://(www\.)?schema\.org\b.*", re.I)

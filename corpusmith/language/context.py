@@ -7,7 +7,8 @@ headline full of names, while a clear one keeps its language wherever it stands.
 from collections import defaultdict
 from collections.abc import Sequence
 
-from corpusmith.language.guess import UNKNOWN, Guess, best
+from corpusmith.language.guess import Guess, best
+from corpusmith.page import UNKNOWN
 
 _PARAGRAPH_WEIGHT = 0.5
 # The prior of a language that nothing around the sentence is in. Context may count heavily

@@ -4,11 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from operator import itemgetter
 from typing import Protocol
 
+from corpusmith.page import UNKNOWN
+
 Guess = Mapping[str, float]
 """The probabilities of a sentence's likeliest languages, by ISO 639-3 code."""
 
 LANGUAGES_A_GUESS = 4
-UNKNOWN = "und"
 
 
 class LanguageDetector(Protocol):

@@ -1,24 +1,21 @@
 """Where the frontier and the corpus are kept."""
 
 import json
-import re
+import os
 import uuid
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from corpusmith.errors import StoreError
 from corpusmith.parts import load_class
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import NoteRow
+from corpusmith.urls import redact
 
 FORMAT = 1
 MIGRATIONS: Mapping[int, Callable[[Store], None]] = {}
 """The step from each older format to the next."""
-
-
-def redact(location: str) -> str:
-    """Drop the credentials and options of a URI."""
-    return re.sub(r"://.*@", "://", location, flags=re.S).partition("?")[0]
 
 
 def is_mongodb(location: str) -> bool:
@@ -60,3 +57,11 @@ def recall(store: Store, name: str, default: Any = None) -> Any:
 
 def remember(store: Store, **notes: Any) -> None:
     store.put([NoteRow(name, json.dumps(value)) for name, value in notes.items()])
+
+
+def derived_folder(store: Store, suffix: str) -> Path:
+    """Where an index lies that can be made again from the store."""
+    if (file := Path(store.name).expanduser()).is_file():
+        return Path(f"{file}.{suffix}")
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return cache / "corpusmith" / f"{recall(store, 'identity')}.{suffix}"

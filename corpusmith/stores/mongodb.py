@@ -8,9 +8,9 @@ from typing import Any
 from urllib.parse import unquote
 
 from corpusmith.errors import StoreError, needs_extra
-from corpusmith.stores import redact
 from corpusmith.stores.base import R, Range, T, Where
 from corpusmith.stores.rows import TABLES, Index, Row
+from corpusmith.urls import redact
 
 with needs_extra("mongodb"):
     from pymongo import IndexModel, MongoClient, ReplaceOne, ReturnDocument

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import html, record
 
-from corpusmith.archives.capture import Capture
-from corpusmith.archives.warc import Damage, Lookup, Place, read_archive
+from corpusmith.sources.capture import Capture
+from corpusmith.sources.warc import Damage, Lookup, Place, read_archive
 
 BODIES = [html([f"Page {n} " + "says something " * 20 * n]).encode() for n in range(1, 5)]
 

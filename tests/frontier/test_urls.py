@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.addresses import is_public
-from corpusmith.frontier.pace import retry_after
 from corpusmith.frontier.seeds import read_seeds
 from corpusmith.frontier.url_filter import DefaultUrlFilter
-from corpusmith.frontier.urls import canonical, pattern_of, resolve, url_key
+from corpusmith.headers import retry_after
+from corpusmith.urls import canonical, pattern_of, resolve, url_key
 
 SITE = "http://a.example"
 fix = DefaultUrlFilter().filter

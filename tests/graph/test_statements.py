@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from support import html, record
 
 from corpusmith import IRI, Literal, Statement
+from corpusmith.extraction.statements import TermWriter
 from corpusmith.graph.jsonld import statements_of
-from corpusmith.graph.terms import Terms
 
 XSD = "http://www.w3.org/2001/XMLSchema#"
-TERMS = Terms("http://a.example/dir/page?a[]=1", "0")
+TERMS = TermWriter("http://a.example/dir/page?a[]=1", "0")
 NAMES = """
 from corpusmith import IRI, Statement
 def extract(response):

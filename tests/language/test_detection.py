@@ -13,9 +13,9 @@ from corpusmith.errors import CorpusError
 from corpusmith.language.codes import language_codes
 from corpusmith.language.context import in_context
 from corpusmith.language.detector import DefaultDetector
-from corpusmith.language.examples import read_examples
 from corpusmith.language.guess import best
 from corpusmith.language.world import world_model
+from corpusmith.sources.examples import read_examples
 
 ENGLISH = list(itertools.islice(english(), 400))
 INVENTED = [sentence.translate(str.maketrans("aeioutnr", "uoaeiksl")) for sentence in ENGLISH]

@@ -15,14 +15,14 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 from warcio.statusandheaders import StatusAndHeadersParserException
 
-from corpusmith.archives.bodies import read_body
-from corpusmith.archives.capture import Capture, payload_digest, plain_digest
-from corpusmith.archives.members import GZIP_SIGNATURE, Damaged, Feed, Member
-from corpusmith.archives.streams import Blocks
 from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError
-from corpusmith.extraction.fetched import may_be_text, media_type
-from corpusmith.frontier.urls import resolve
+from corpusmith.headers import may_be_text, media_type
+from corpusmith.sources.bodies import read_body
+from corpusmith.sources.capture import Capture, payload_digest, plain_digest
+from corpusmith.sources.members import GZIP_SIGNATURE, Damaged, Feed, Member
+from corpusmith.sources.streams import Blocks
+from corpusmith.urls import resolve
 
 _MALFORMED = (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError, ValueError)
 _SHA1 = re.compile(r"sha1:([A-Z2-7]{32}|[0-9a-f]{40})")

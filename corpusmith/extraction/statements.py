@@ -1,36 +1,19 @@
 """Turn an extractor's statements into valid RDF terms."""
 
 import math
-import re
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
-from urllib.parse import quote, urljoin
 
 import pyoxigraph as ox
 
+from corpusmith.iris import absolute_iri
 from corpusmith.outputs import IRI, Literal, Statement
 
 _XSD = "http://www.w3.org/2001/XMLSchema#"
-_NOT_IN_AN_IRI = re.compile(
-    '[\0- <>"{}|\\\\^`\x7f-\x9f\ud800-\uf8ff\ufdd0-\ufdef\ufff0-\uffff\U000e0000-\U0010ffff]'
-    "|%(?![0-9A-Fa-f]{2})"
-)
-_ORIGIN = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:(?://[^/?#]*)?")
 
 
-def absolute_iri(value: str, base: str = "") -> str:
-    """Resolve against `base`, and percent-encode what an IRI cannot hold."""
-    value = _NOT_IN_AN_IRI.sub(lambda match: quote(match[0], errors="replace"), value.strip())
-    if not _ORIGIN.match(value) and base:
-        value = urljoin(absolute_iri(base), value) + "#" * value.endswith("#")
-    origin = match[0] if (match := _ORIGIN.match(value)) else ""
-    location, mark, fragment = value.removeprefix(origin).partition("#")
-    rest = location + mark + fragment.replace("#", "%23")
-    return origin + rest.replace("[", "%5B").replace("]", "%5D")
-
-
-class Terms:
+class TermWriter:
     """Writes the terms of one page. `scope` keeps its blank nodes apart from all other pages'."""
 
     def __init__(self, base: str, scope: str) -> None:

@@ -1,7 +1,6 @@
 """SPARQL over the statements and the ontologies, from an index that is kept between queries."""
 
 import logging
-import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,11 +12,11 @@ from filelock import FileLock
 from corpusmith.corpus.tallies import read_tallies
 from corpusmith.errors import CorpusError
 from corpusmith.exports.rows import Selection
+from corpusmith.exports.statements import nquads, quads
 from corpusmith.files import read_bytes
-from corpusmith.frontier.urls import digest
 from corpusmith.graph.ontologies import read_ontology
-from corpusmith.graph.statements import nquads, quads
-from corpusmith.stores import recall
+from corpusmith.hashing import digest
+from corpusmith.stores import derived_folder, recall
 from corpusmith.stores.base import Store
 
 logger = logging.getLogger(__name__)
@@ -32,13 +31,6 @@ PREFIXES = {
 }
 
 
-def index_folder(store: Store) -> Path:
-    if (file := Path(store.name).expanduser()).is_file():
-        return Path(f"{file}.graph")
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return cache / "corpusmith" / f"{recall(store, 'identity')}.graph"
-
-
 @contextmanager
 def answer(store: Store, ontologies: Sequence[str], query: str) -> Iterator[Answer]:
     """The default graph unites all pages and ontologies. Each page is also a named graph."""
@@ -49,7 +41,7 @@ def answer(store: Store, ontologies: Sequence[str], query: str) -> Iterator[Answ
         raise CorpusError(
             f"The query is not valid SPARQL, or uses an undeclared prefix: {fault}"
         ) from None
-    folder = index_folder(store)
+    folder = derived_folder(store, "graph")
     state = recall(store, "identity"), read_tallies(store)["graph changes"], ox.__version__
     current = folder / digest(repr((state, [read_bytes(path) for path in ontologies]))).hex()
     try:

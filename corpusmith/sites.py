@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-from corpusmith.config import Entity, Site, Source
-from corpusmith.frontier.urls import host_of, site_of, target_of
+from corpusmith.config import Entity, PathPattern, Site
+from corpusmith.urls import host_of, site_of, target_of
 
 
-def lane_of(pattern: Source) -> str:
+def lane_of(pattern: PathPattern) -> str:
     return f"{'entity' if isinstance(pattern, Entity) else 'source'} {pattern.pattern}"
 
 
@@ -41,7 +41,7 @@ class Sites:
         site = self.site(url)
         return bool(site and (site.sources or site.entities))
 
-    def pattern(self, url: str) -> Source | None:
+    def pattern(self, url: str) -> PathPattern | None:
         """The first entity that matches, or else the first source."""
         if site := self.site(url):
             target = target_of(url)

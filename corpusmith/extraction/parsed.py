@@ -8,14 +8,14 @@ from selectolax.lexbor import LexborHTMLParser
 
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.main_text import main_text
-from corpusmith.frontier.urls import resolve
+from corpusmith.urls import resolve
 
 DEEPEST = 5000
 _NESTING_TAG = re.compile(r"<(/?)(?:div|section|article|blockquote|center|ul|ol|dl|table)\b", re.I)
 _REFRESH = re.compile(r"[\d.\s]*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
 
 
-class Document:
+class ParsedPage:
     def __init__(self, response: TextResponse) -> None:
         html = response.text
         if response.body.count(b"<") >= 2 * DEEPEST:
@@ -61,12 +61,12 @@ class Document:
         return main_text(self.tree, self.title)
 
 
-def document_of(response: TextResponse) -> Document:
+def parse_of(response: TextResponse) -> ParsedPage:
     """The parse that all extractors of a response share."""
-    if "document" not in response.meta:
-        response.meta["document"] = Document(response)
-    document: Document = response.meta["document"]
-    return document
+    if "parsed" not in response.meta:
+        response.meta["parsed"] = ParsedPage(response)
+    parsed: ParsedPage = response.meta["parsed"]
+    return parsed
 
 
 def _text(text: str) -> str:

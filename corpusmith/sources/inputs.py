@@ -10,14 +10,14 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import quote
 
-from corpusmith.archives.bodies import too_large
-from corpusmith.archives.capture import Capture, payload_digest
-from corpusmith.archives.cdx import Listed, listed_in_file
-from corpusmith.archives.streams import is_remote, list_s3
-from corpusmith.archives.warc import Place
 from corpusmith.dates import moment_of
 from corpusmith.errors import CorpusError, describe
-from corpusmith.frontier.urls import resolve
+from corpusmith.sources.bodies import too_large
+from corpusmith.sources.capture import Capture, payload_digest
+from corpusmith.sources.cdx import Listed, listed_in_file
+from corpusmith.sources.streams import is_remote, list_s3
+from corpusmith.sources.warc import Place
+from corpusmith.urls import resolve
 
 _ARCHIVES = (".warc", ".arc", ".warc.gz", ".arc.gz")
 _RECORD_FILES = (".jsonl", ".ndjson")
@@ -25,7 +25,7 @@ _SAVED_PAGES = (".html", ".htm", ".xhtml")
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     location: str
     name: str = ""
     """Its path within the folder that the user named, if that is how it was found."""
@@ -43,8 +43,8 @@ def is_saved_page(location: str) -> bool:
     return location.lower().endswith(_SAVED_PAGES) and not is_remote(location)
 
 
-def find_sources(names: Iterable[str]) -> list[Source]:
-    sources: dict[str, Source] = {}
+def find_inputs(names: Iterable[str]) -> list[InputFile]:
+    sources: dict[str, InputFile] = {}
     for name in names:
         if not (found := list(_expand(name))):
             raise CorpusError(f"{name} names no file: no WARC, ARC, record file or saved page.")
@@ -52,7 +52,7 @@ def find_sources(names: Iterable[str]) -> list[Source]:
     return list(sources.values())
 
 
-def _expand(name: str) -> Iterator[Source]:
+def _expand(name: str) -> Iterator[InputFile]:
     if name.lower().startswith("s3://") and (name.endswith("/") or "*" in name):
         found = list_s3(re.split(r"\*", name)[0])
         wanted = (
@@ -60,11 +60,11 @@ def _expand(name: str) -> Iterator[Source]:
             for url in found
             if fnmatchcase(url, name) or (name.endswith("/") and url.endswith(_ARCHIVES))
         )
-        yield from map(Source, wanted)
+        yield from map(InputFile, wanted)
     elif is_remote(name):
-        yield Source(name)
+        yield InputFile(name)
     elif (path := Path(name).expanduser()).is_file():
-        yield Source(str(path.resolve()))
+        yield InputFile(str(path.resolve()))
     else:
         matches = [str(path)] if path.exists() else glob.glob(str(path), recursive=True)  # noqa: PTH207
         for match in map(Path, sorted(matches)):
@@ -73,10 +73,10 @@ def _expand(name: str) -> Iterator[Source]:
                 known = file.name.lower().endswith(_ARCHIVES + _RECORD_FILES + _SAVED_PAGES)
                 if file.is_file() and not file.name.startswith(".") and (known or file == match):
                     within = file.relative_to(match).as_posix() if file != match else file.name
-                    yield Source(str(file.resolve()), within)
+                    yield InputFile(str(file.resolve()), within)
 
 
-def saved_page(source: Source, url: str, date: datetime | None, largest: int) -> Capture:
+def saved_page(source: InputFile, url: str, date: datetime | None, largest: int) -> Capture:
     """A URL that ends in "/" is the folder's, and each file's path is added to it."""
     path = Path(source.location)
     own = resolve("./" + quote(source.name), url) if source.name and url.endswith("/") else url

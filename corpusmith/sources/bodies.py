@@ -10,8 +10,8 @@ import brotli
 import zstandard
 from warcio.bufferedreaders import ChunkedDataException, ChunkedDataReader
 
-from corpusmith.archives.capture import Capture, payload_digest
-from corpusmith.archives.members import GZIP_SIGNATURE, Damaged
+from corpusmith.sources.capture import Capture, payload_digest
+from corpusmith.sources.members import GZIP_SIGNATURE, Damaged
 
 _PARTIAL = "the archive holds only part of it"
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z][\x20-\x7e\s]{3}")

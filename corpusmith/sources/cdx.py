@@ -10,14 +10,13 @@ from urllib.parse import unquote_plus, urljoin, urlsplit
 
 import httpx
 
-from corpusmith.archives.bodies import too_large
-from corpusmith.archives.capture import Capture, Span, plain_digest
-from corpusmith.archives.warc import Place, read_archive
-from corpusmith.dates import parse_date
+from corpusmith.dates import Span, parse_date
 from corpusmith.errors import CorpusError
-from corpusmith.extraction.fetched import may_be_text
-from corpusmith.frontier.urls import resolve
-from corpusmith.stores import redact
+from corpusmith.headers import may_be_text
+from corpusmith.sources.bodies import too_large
+from corpusmith.sources.capture import Capture, plain_digest
+from corpusmith.sources.warc import Place, read_archive
+from corpusmith.urls import redact, resolve
 from corpusmith.web import Client, Outage, checked, require_success
 
 logger = logging.getLogger(__name__)
@@ -58,7 +57,7 @@ def _capture(entry: Entry) -> Capture | None:
     return Capture(url, parse_date(entry.get("timestamp") or "1970"), digest) if url else None
 
 
-class Index:
+class CdxIndex:
     def __init__(self, client: Client, url: str, data_url: str | None) -> None:
         self._client, self._url, self._data_url = client, INDEXES.get(url.lower(), url), data_url
 

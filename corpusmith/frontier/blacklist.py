@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from corpusmith.frontier.urls import canonical, site_of, target_of
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import BanRow
+from corpusmith.urls import canonical, site_of, target_of
 
 
 def ban_target(url: str) -> str:

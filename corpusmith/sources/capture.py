@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import sha1
 
-from corpusmith.errors import CorpusError
-from corpusmith.frontier.urls import address_of, canonical, digest, site_of
+from corpusmith.hashing import digest
 from corpusmith.page import Via
 from corpusmith.stores.rows import PageRow
+from corpusmith.urls import canonical, site_of, url_hash
 
 
 @dataclass(slots=True)
@@ -37,7 +37,7 @@ def capture_row(url: str, date: datetime, payload: str, via: Via) -> PageRow:
     """Captures are the same if their URL, second and payload are, whatever their source."""
     timestamp = date.timestamp()
     key = digest(f"{canonical(url)} {int(timestamp)} {payload}")
-    return PageRow(0, key, url, site_of(url), via, crawl_date=timestamp, capture_of=address_of(url))
+    return PageRow(0, key, url, site_of(url), via, crawl_date=timestamp, capture_of=url_hash(url))
 
 
 def plain_digest(labelled: str | None) -> str:
@@ -53,16 +53,3 @@ def plain_digest(labelled: str | None) -> str:
 def payload_digest(payload: bytes) -> str:
     """As WARC files and CDX indexes write it."""
     return b32encode(sha1(payload, usedforsecurity=False).digest()).decode()
-
-
-@dataclass(frozen=True)
-class Span:
-    since: datetime | None = None
-    before: datetime | None = None
-
-    def __post_init__(self) -> None:
-        if self.since and self.before and self.since >= self.before:
-            raise CorpusError(f"No date is both since {self.since:%F} and before {self.before:%F}.")
-
-    def __contains__(self, date: datetime) -> bool:
-        return not ((self.since and date < self.since) or (self.before and date >= self.before))

@@ -2,11 +2,12 @@
 
 import re
 from functools import lru_cache
-from hashlib import blake2b
 from string import punctuation
 from urllib.parse import quote
 
 from ada_url import join_url
+
+from corpusmith.hashing import digest, short_hash
 
 _ESCAPE = re.compile("%[0-9A-Fa-f]{2}|[][|^`{}\"<>' ]")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
@@ -66,13 +67,9 @@ def url_key(url: str) -> bytes:
     return digest(canonical(url))
 
 
-def digest(text: str) -> bytes:
-    return blake2b(text.encode(errors="replace"), digest_size=16).digest()
-
-
-def address_of(url: str) -> int:
+def url_hash(url: str) -> int:
     """A short hash that a live page shares with all captures of its URL."""
-    return int.from_bytes(url_key(url)[:8], signed=True)
+    return short_hash(url_key(url))
 
 
 def pattern_of(url: str) -> str:
@@ -106,3 +103,8 @@ def _parameter_kind(parameter: str) -> str:
     if name in _VERB_PARAMETERS and _KEYWORD.fullmatch(value):
         return parameter
     return name if _KEYWORD.fullmatch(name) else "*"
+
+
+def redact(location: str) -> str:
+    """Drop the credentials and options of a URI."""
+    return re.sub(r"://.*@", "://", location, flags=re.S).partition("?")[0]

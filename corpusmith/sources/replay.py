@@ -9,16 +9,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from corpusmith.archives.capture import Capture, Span
-from corpusmith.archives.cdx import COMMON_CRAWL_DATA, Index, Listed, fetch
-from corpusmith.archives.sources import Source, is_saved_page, record_file, saved_page
-from corpusmith.archives.streams import is_remote, read_blocks
-from corpusmith.archives.warc import Damage, Lookup, Place, read_archive, reference
-from corpusmith.corpus.bans import banned
 from corpusmith.corpus.bodies import stored_capture
-from corpusmith.dates import iso, moment_of
+from corpusmith.dates import Span, iso, moment_of
 from corpusmith.errors import CorpusError
+from corpusmith.frontier.blacklist import banned
 from corpusmith.page import Purpose, Status
+from corpusmith.sources.capture import Capture
+from corpusmith.sources.cdx import COMMON_CRAWL_DATA, CdxIndex, Listed, fetch
+from corpusmith.sources.inputs import InputFile, is_saved_page, record_file, saved_page
+from corpusmith.sources.streams import is_remote, read_blocks
+from corpusmith.sources.warc import Damage, Lookup, Place, read_archive, reference
 from corpusmith.stores.base import Range, Store, first
 from corpusmith.stores.rows import ArchiveRow, BodyRow, ContentRow, Hold, PageRow, PayloadRow
 from corpusmith.web import Client, Outage
@@ -62,7 +62,7 @@ class Replay:
         self.reading = ""
 
     def of_sources(
-        self, sources: Sequence[Source], url: str, date: datetime | None
+        self, sources: Sequence[InputFile], url: str, date: datetime | None
     ) -> Iterator[Step]:
         for source in sources:
             self.reading = source.location
@@ -81,7 +81,7 @@ class Replay:
     def of_index(self, index: str, pattern: str) -> Iterator[Step]:
         self.reading = index
         yield from self._of_listed(
-            Index(self._client, index, self._data_url).search(pattern, self._span)
+            CdxIndex(self._client, index, self._data_url).search(pattern, self._span)
         )
 
     def _of_archive(self, file: str) -> Iterator[Step]:
@@ -179,7 +179,7 @@ class Replay:
             return None
         place, date = Place.load(row.place), moment_of(row.crawl_date or 0)
         if is_saved_page(place.file) and Path(place.file).is_file():
-            found: Capture | None = saved_page(Source(place.file), row.url, date, self._largest)
+            found: Capture | None = saved_page(InputFile(place.file), row.url, date, self._largest)
         else:
             found = lookup.capture_at(place)
         return (

@@ -1,1 +1,0 @@
-"""Web archives as sources of captures."""

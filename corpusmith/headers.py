@@ -1,0 +1,58 @@
+"""What HTTP headers say."""
+
+import time
+from email.utils import parsedate_to_datetime
+
+from scrapy.http import Headers
+
+from corpusmith.dates import DAY
+
+HeaderList = list[tuple[str, str]]
+
+HTML_TYPES = ("text/html", "application/xhtml+xml", "application/vnd.wap.xhtml+xml")
+_LONGEST_RETRY_AFTER = 7 * DAY
+# These describe the body as it travelled, or are private to the crawl.
+_NOT_KEPT = (b"Content-Encoding", b"Content-Length", b"Transfer-Encoding", b"Set-Cookie")
+
+
+def kept_headers(headers: Headers) -> HeaderList:
+    return [
+        (name.decode("latin-1"), value.decode("latin-1"))
+        for name, values in headers.items()
+        if name not in _NOT_KEPT
+        for value in values
+    ]
+
+
+def headers_of(pairs: HeaderList) -> Headers:
+    headers = Headers()
+    for name, value in pairs:
+        headers.appendlist(name.encode("latin-1", "replace"), value.encode("latin-1", "replace"))
+    return headers
+
+
+def media_type(headers: HeaderList) -> str:
+    declared = next((value for name, value in headers if name.lower() == "content-type"), "")
+    return declared.partition(";")[0].partition(",")[0].strip().lower()
+
+
+def may_be_text(media: str) -> bool:
+    return media in (*HTML_TYPES, "", "application/octet-stream") or media.endswith(("xml", "json"))
+
+
+def retry_after(header: bytes | str | None) -> float:
+    """The seconds that a Retry-After header asks for, as a number or as a date."""
+    text = (header.decode("latin-1") if isinstance(header, bytes) else header or "").strip()
+    try:
+        is_number = text.replace(".", "", 1).isdecimal()
+        seconds = (
+            float(text) if is_number else parsedate_to_datetime(text).timestamp() - time.time()
+        )
+    except (ValueError, OverflowError):
+        return 0
+    return min(max(seconds, 0), _LONGEST_RETRY_AFTER)
+
+
+def values_of(headers: HeaderList, name: str) -> list[str]:
+    """The values of a header, whose `name` is given in lower case."""
+    return [value for key, value in headers if key.lower() == name]
