@@ -8,7 +8,7 @@ demo: .venv/installed-base  ## Crawl a small bundled forum and show the Swiss Ge
 	@$(BIN)/python examples/demo.py
 
 test: .venv/installed-test  ## Run the tests. Those whose service is not installed are listed as skipped.
-	$(BIN)/pytest -n 3 --dist loadgroup -rsfE
+	$(BIN)/pytest -n 4 --dist loadgroup -rsfE
 
 test-all: .venv/installed-dev  ## Install MongoDB, Splash, Chromium and pywb too, and skip nothing.
 	tests/install-services
@@ -17,6 +17,7 @@ test-all: .venv/installed-dev  ## Install MongoDB, Splash, Chromium and pywb too
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
 	$(BIN)/mypy $(SOURCE)
 
 $(BIN)/python:

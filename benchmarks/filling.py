@@ -7,13 +7,15 @@ from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
 
-from corpusmith.corpus.commit import Terms, commit
 from corpusmith.corpus.examine import examine
+
+from corpusmith.corpus.commit import Terms, commit
 from corpusmith.corpus.novelty import Formulas
 from corpusmith.frontier.decider import YieldDecider
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import add_seeds
-from corpusmith.page import Body, Page, Purpose, Status, Ticket
+from corpusmith.frontier.tickets import Purpose, Ticket
+from corpusmith.page import Body, Page, Status
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import PageRow
 from corpusmith.urls import url_key

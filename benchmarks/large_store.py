@@ -10,8 +10,8 @@ from filling import plant, visit
 from harness import NO_DELAY, hosts, measure, sentences, serve, small_page, verdict
 
 from corpusmith.page import PLAIN_LINK, Page, Sentence
-from corpusmith.stores import open_store
 from corpusmith.stores.base import count
+from corpusmith.stores.locations import open_store
 from corpusmith.stores.rows import PageRow, SentenceRow
 
 HOSTS = hosts(200)

@@ -7,7 +7,7 @@ from filling import plant, visit
 from harness import measure, verdict
 
 from corpusmith.page import Page, Triple
-from corpusmith.stores import open_store
+from corpusmith.stores.locations import open_store
 
 
 def fill(page: Page) -> None:

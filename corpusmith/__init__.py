@@ -9,14 +9,16 @@ from corpusmith.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from corpusmith.crawl.addon import Addon
+    from corpusmith.crawl.text_pipeline import TextPipeline
     from corpusmith.exports.links import SaveResourcesFilter
     from corpusmith.outputs import IRI, Link, Literal, NextPage, Statement, Text
-    from corpusmith.page import Page
+    from corpusmith.page import Draft, Page
     from corpusmith.resource_filters import Resource, ResourceFilter
 
 __all__ = [
     "IRI",
     "Addon",
+    "Draft",
     "Link",
     "Literal",
     "NextPage",
@@ -26,11 +28,14 @@ __all__ = [
     "SaveResourcesFilter",
     "Statement",
     "Text",
+    "TextPipeline",
 ]
 
 _HOMES = {
     "Addon": "crawl.addon",
+    "Draft": "page",
     "Page": "page",
+    "TextPipeline": "crawl.text_pipeline",
     "Resource": "resource_filters",
     "ResourceFilter": "resource_filters",
     "SaveResourcesFilter": "exports.links",

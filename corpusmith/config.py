@@ -23,7 +23,8 @@ from w3lib.encoding import resolve_encoding
 from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.files import read_text
-from corpusmith.urls import resolve
+from corpusmith.patterns import Pattern
+from corpusmith.urls import redact, resolve, without_passwords
 
 EARLIEST, LATEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 
@@ -35,12 +36,8 @@ def _date(value: Any) -> datetime | None:
         raise ValueError(error) from None
 
 
-def _regex(pattern: str) -> str:
-    try:
-        re.compile(pattern)
-    except re.error as error:
-        raise ValueError(f"{pattern!r} is not a valid regular expression: {error}") from None
-    return pattern
+def _regex(source: str) -> str:
+    return Pattern(source).source
 
 
 def _path_pattern(pattern: str) -> str:
@@ -52,7 +49,7 @@ def _path_pattern(pattern: str) -> str:
 def _url(value: str) -> str:
     if url := resolve(value):
         return url
-    raise ValueError(f"{value!r} is not an http or https URL")
+    raise ValueError(f"{redact(value)!r} is not an http or https URL")
 
 
 def _iri(value: str) -> str:
@@ -121,6 +118,8 @@ class Site(Section):
     render: Renderer | None = None
     sources: list[PathPattern] = []
     entities: list[Entity] = []
+    seed: str = Field("", validation_alias="base_url", exclude=True, repr=False)
+    """`base_url` as it was written, with any password."""
 
 
 class Rewrite(Section):
@@ -192,10 +191,15 @@ def _explain(details: ErrorDetails) -> str:
     place = "".join(steps).removeprefix(".") or "at the top"
     if details["type"] == "extra_forbidden":
         sections = (Config, Route, Period, Site, Entity, Rewrite, FilterEntry)
-        keys = {field.alias or name for s in sections for name, field in s.model_fields.items()}
+        keys = {
+            field.alias or name
+            for s in sections
+            for name, field in s.model_fields.items()
+            if not field.exclude
+        }
         key = str(details["loc"][-1])
         return f"{place}: unknown key.{suggest(key.lower(), keys - {key})}"
     message = details["msg"].removeprefix("Value error, ").rstrip(".")
     if details["type"] not in ("value_error", "missing"):
-        message += f", not {json.dumps(details['input'])[:60]}"
+        message += f", not {without_passwords(json.dumps(details['input']))[:60]}"
     return f"{place}: {message}."

@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime
 from corpusmith.errors import CorpusError
 
 DAY = 86_400.0
+_LAST_SECOND = 253_402_300_799
 _UNAMBIGUOUS_FORMATS = (
     "%Y", "%Y-%m", "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d %B %Y", "%d %b %Y",
     "%d-%b-%Y", "%B %d, %Y", "%b %d, %Y",
@@ -19,7 +20,10 @@ def parse_date(value: str | date) -> datetime:
     if isinstance(value, str):
         value = _parse(value.strip())
     moment = value if isinstance(value, datetime) else datetime(*value.timetuple()[:3], tzinfo=UTC)
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    try:
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except OverflowError:
+        raise CorpusError(f"{moment} lies outside the years 1 to 9999.") from None
 
 
 def _parse(text: str) -> datetime:
@@ -34,7 +38,8 @@ def _parse(text: str) -> datetime:
 
 
 def moment_of(timestamp: float) -> datetime:
-    return datetime.fromtimestamp(timestamp, UTC)
+    # The last instants of the year 9999 round up to a year that `datetime` does not have.
+    return datetime.fromtimestamp(min(timestamp, _LAST_SECOND), UTC)
 
 
 def iso(moment: float | datetime) -> str:

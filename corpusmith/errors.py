@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+from corpusmith.urls import without_passwords
+
 
 class CorpusError(Exception):
     """Says what was wrong, where, and what to do."""
@@ -13,9 +15,13 @@ class StoreError(CorpusError):
     """The store cannot be opened, read or written."""
 
 
+class Interrupted(Exception):
+    """The crawl is stopping. The page stays as it is in the store, for the next run."""
+
+
 def describe(error: BaseException) -> str:
     """One line about an exception, short enough for a page's reason."""
-    message = " ".join(str(error).split())[:300]
+    message = without_passwords(" ".join(str(error).split()))[:300]
     if isinstance(error, CorpusError):
         return message
     return f"{type(error).__name__}: {message}" if message else type(error).__name__

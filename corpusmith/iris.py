@@ -14,7 +14,7 @@ def absolute_iri(value: str, base: str = "") -> str:
     """Resolve against `base`, and percent-encode what an IRI cannot hold."""
     value = _NOT_IN_AN_IRI.sub(lambda match: quote(match[0], errors="replace"), value.strip())
     if not _ORIGIN.match(value) and base:
-        value = urljoin(absolute_iri(base), value) + "#" * value.endswith("#")
+        value = urljoin(absolute_iri(base), value) + ("#" if value.endswith("#") else "")
     origin = match[0] if (match := _ORIGIN.match(value)) else ""
     location, mark, fragment = value.removeprefix(origin).partition("#")
     rest = location + mark + fragment.replace("#", "%23")

@@ -50,3 +50,8 @@ def _runs_on(line: str, following: str, indented: bool) -> bool:
     if not following[0].islower():
         return careful and line.rpartition(" ")[2] in _OPEN_ENDS
     return line[-1] == "," or (line[-1].isalpha() and careful)
+
+
+def paragraphs_of(text: str) -> list[str]:
+    # str.splitlines would also cut at U+0085, which mojibake is full of.
+    return [line for line in text.replace("\r", "\n").split("\n") if line.strip()]

@@ -3,17 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from enum import Enum, StrEnum, auto
+from enum import Enum, Flag, StrEnum, auto
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from corpusmith.dates import iso
 from corpusmith.errors import CorpusError
-from corpusmith.lines import unwrap
-
-if TYPE_CHECKING:
-    from corpusmith.resource_filters import Resource
-    from corpusmith.stores.rows import PageRow
+from corpusmith.lines import paragraphs_of, unwrap
 
 UNKNOWN = "und"
 """The code for a language that is not known."""
@@ -95,6 +91,7 @@ class Outlink(NamedTuple):
     via: Via = Via.LINK
     extractor: str | None = None
     modified: float | None = None
+    """The date that a sitemap or a feed gives for it, or 0 if it lists it without one."""
     spelling: str | None = None
     """A redirect's target before the URL filter changed it."""
 
@@ -102,26 +99,55 @@ class Outlink(NamedTuple):
 PLAIN_LINK = Outlink()
 
 
-class Draft(NamedTuple):
-    """A text on its way through the text stages."""
+@dataclass(slots=True)
+class Draft:
+    """A page's text on its way through the text pipelines, which change it in place."""
 
+    url: str
     paragraphs: list[str]
-    sentences: list[Sentence]
-    rejected: list[Sentence]
+    sentences: list[Sentence] = field(default_factory=list)
+    rejected: list[Sentence] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, url: str, text: str) -> Self:
+        return cls(url, paragraphs_of(text))
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Plain tuples cross to another process three times as fast as named ones.
-        return _draft, (self.paragraphs, *(list(map(tuple, part)) for part in self[1:]))
+        parts = (list(map(tuple, part)) for part in (self.sentences, self.rejected))
+        return _draft, (self.url, self.paragraphs, *parts)
 
 
-def _draft(paragraphs: list[str], *parts: list[tuple[Any, ...]]) -> Draft:
-    return Draft(paragraphs, *(list(map(_as_sentence, part)) for part in parts))
+def _draft(url: str, paragraphs: list[str], *parts: list[tuple[Any, ...]]) -> Draft:
+    return Draft(url, paragraphs, *(list(map(_as_sentence, part)) for part in parts))
 
 
-class Purpose(Enum):
-    VISIT = auto()
-    CAPTURE = auto()
-    REBUILD = auto()
+class OptOut(NamedTuple):
+    kind: str
+    """One of `OPT_OUT_KINDS`."""
+    signal: str
+    """How the page or its site said so."""
+
+    @property
+    def reason(self) -> str:
+        return f"it opts out with {self.signal}"
+
+
+OPT_OUT_KINDS = ("noindex", "noai", "tdm")
+
+
+class Doubt(Flag):
+    """Signs that an answer may not be the whole page."""
+
+    NONE = 0
+    EMPTY = auto()
+    """Its extractors found no text, record or statement."""
+    THIN = auto()
+    """It has no link at all and little text, as error pages do."""
+    OPEN_ENDED = auto()
+    """Its length was not declared, and its HTML is not closed."""
+    UNREAD = auto()
+    """A renderer or a user's extractor may have failed to see its text."""
 
 
 class Outcome(Enum):
@@ -144,18 +170,6 @@ class Body(NamedTuple):
     status: int
     headers: list[tuple[str, str]]
     compressed: bytes
-
-
-@dataclass(slots=True)
-class Ticket:
-    """A page that the crawl has taken on and must account for."""
-
-    number: int
-    purpose: Purpose
-    row: "PageRow"
-    resource: "Resource | None" = None
-    rest_until: float = 0
-    """When its host may be asked again."""
 
 
 def _texts(sentences: list[Sentence]) -> list[str]:
@@ -200,13 +214,21 @@ class Page:
     route: str = ""
     """Why it went to these extractors."""
     outcome: Outcome = Outcome.ANSWERED
-    withdrawn: bool = False
-    """It has moved for good or opted out, which retracts its earlier text and output."""
+    doubt: Doubt = Doubt.NONE
+    redirects_to: str | None = None
+    moved: bool = False
+    """It redirects for good, which retracts its earlier text and output."""
+    opt_out: OptOut | None = None
+    tdm_allowed: bool = False
+    """It lifts its site's TDM reservation."""
     http_status: int = 0
     etag: str | None = None
     last_modified: str | None = None
     body: Body | None = None
-    ticket: Ticket | None = None
+    ticket: int = 0
+    """The number under which the crawl accounts for it."""
+    has_paragraphs: bool = False
+    """Whether `paragraphs` has been filled, so that an empty list means no text."""
     ahead: tuple[str, Draft] | None = None
     """A text and what the first text pipelines make of it, worked out during extraction."""
 
@@ -215,6 +237,15 @@ class Page:
         self.status, self.reason, self.text = Status.FAILED, reason, ""
         self.paragraphs, self.sentences, self.rejected = [], [], []
         self.records, self.statements = [], []
+
+    def skip(self, reason: str) -> None:
+        """Discard all that the page gave except its links."""
+        self.fail(reason)
+        self.status, self.title, self.body, self.results = Status.SKIPPED, "", None, {}
+
+    def withdraw(self, opt_out: OptOut) -> None:
+        self.skip(opt_out.reason)
+        self.opt_out, self.outcome = opt_out, Outcome.ANSWERED
 
     def __repr__(self) -> str:
         return f"<Page {self.status} {self.url}, {len(self.sentences)} sentences>"

@@ -22,6 +22,18 @@ def load_class(origin: str, path: Any) -> Any:
         raise CorpusError(f"{origin}: cannot load {path!r}. {describe(error)}") from None
 
 
+def check_components(settings: "BaseSettings") -> None:
+    """Name a component that cannot be imported, before Scrapy fails on it with a traceback."""
+    for name in ("DOWNLOADER_MIDDLEWARES", "ITEM_PIPELINES", "SPIDER_MIDDLEWARES"):
+        load_enabled(settings, name)
+
+
+def load_enabled(settings: "BaseSettings", name: str) -> None:
+    for path, order in settings.getdict(name).items():
+        if order is not None:
+            load_class(name, path)
+
+
 def build_part(settings: "BaseSettings", setting: str, *members: str) -> Any:
     """Call the class's `from_settings` if it has one, and check that the part has `members`."""
     cls = load_class(setting, settings[setting])

@@ -7,10 +7,11 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from scrapy.settings import BaseSettings, default_settings
+from scrapy.settings import BaseSettings, Settings, default_settings
+from scrapy.utils.project import get_project_settings
 
-from corpusmith.errors import CorpusError, suggest
-from corpusmith.page import FEED_FIELDS
+from corpusmith.errors import CorpusError, describe, suggest
+from corpusmith.page import FEED_FIELDS, OPT_OUT_KINDS
 from corpusmith.version import __version__
 
 DEFAULTS: Mapping[str, Any] = {
@@ -22,6 +23,7 @@ DEFAULTS: Mapping[str, Any] = {
     "CORPUS_EXTRACT_TIMEOUT": 20.0,
     "CORPUS_FOLLOW_YIELD": True,
     "CORPUS_HOPS": 3,
+    "CORPUS_IP_DELAY": None,
     "CORPUS_KEEP_BODIES": True,
     "CORPUS_LANGUAGE": None,
     "CORPUS_LANGUAGE_DETECTOR": "corpusmith.language.detector.DefaultDetector",
@@ -29,6 +31,7 @@ DEFAULTS: Mapping[str, Any] = {
     "CORPUS_MAX_WAIT": 120.0,
     "CORPUS_MIN_PROBABILITY": 0.5,
     "CORPUS_NORMALIZER": "corpusmith.text.normalizer.DefaultNormalizer",
+    "CORPUS_OPT_OUTS": list(OPT_OUT_KINDS),
     "CORPUS_REMOVE_EMOJI": False,
     "CORPUS_RENDER_WAIT": 0.5,
     "CORPUS_REVISIT_DAYS": None,
@@ -45,6 +48,7 @@ DEFAULTS: Mapping[str, Any] = {
     "CORPUS_STRAIGHTEN_QUOTES": False,
     "CORPUS_URL_FILTER": "corpusmith.frontier.url_filter.DefaultUrlFilter",
     "CORPUS_WORKERS": 0,
+    "CORPUS_WORKER_MEMORY": 500,
 }
 
 SCRAPY_DEFAULTS: Mapping[str, Any] = {
@@ -54,7 +58,7 @@ SCRAPY_DEFAULTS: Mapping[str, Any] = {
     "COOKIES_ENABLED": False,
     # Scrapy asks for English, which makes multilingual sites hide their other languages.
     "DEFAULT_REQUEST_HEADERS": {"Accept-Language": None},
-    "DOWNLOADER": "corpusmith.crawl.downloader.InterruptibleDownloader",
+    "DOWNLOADER": "corpusmith.crawl.scrapy_internals.InterruptibleDownloader",
     "DOWNLOAD_DELAY": 1.0,
     "DOWNLOAD_DELAY_JITTER": 0.0,
     "DOWNLOAD_MAXSIZE": 10 * 1024 * 1024,
@@ -80,8 +84,28 @@ _READERS: Mapping[type, tuple[Callable[[BaseSettings, str], Any], str]] = {
     float: (BaseSettings.getfloat, "a number, 0 or more"),
     dict: (BaseSettings.getdict, "a JSON object"),
 }
-_KINDS = {"CORPUS_REVISIT_DAYS": float, "DOWNLOAD_TIMEOUT": float, "DNS_TIMEOUT": float}
+_KINDS = dict.fromkeys(
+    ("CORPUS_IP_DELAY", "CORPUS_REVISIT_DAYS", "DOWNLOAD_TIMEOUT", "DNS_TIMEOUT"), float
+)
 _MAY_BE_NEGATIVE = ("PRIORITY", "PRIORITY_ADJUST", "INDENT")
+
+
+def load_settings(pairs: list[str] | None = None, **options: Any) -> Settings:
+    """Those of the surrounding Scrapy project or the ready one. `options` are CORPUS_ settings."""
+    try:
+        settings = get_project_settings()
+    except Exception as error:
+        raise CorpusError(f"Cannot load the Scrapy project's settings. {describe(error)}") from None
+    for pair in pairs or ():
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise CorpusError(f"Write -s {pair} as -s NAME=VALUE.")
+        settings.set(name.strip(), value, "cmdline")
+    for name, value in options.items():
+        if value is not None:
+            settings.set(f"CORPUS_{name.upper()}", value, "cmdline")
+    complete(settings)
+    return settings
 
 
 def complete(settings: BaseSettings) -> None:
@@ -96,6 +120,18 @@ def complete(settings: BaseSettings) -> None:
             _check(settings, name, kind)
     if settings.getfloat("CORPUS_MIN_PROBABILITY") > 1:
         raise CorpusError("CORPUS_MIN_PROBABILITY must lie between 0 and 1.")
+    opt_out_kinds(settings)
+
+
+def opt_out_kinds(settings: BaseSettings) -> list[str]:
+    """The kinds of opt-out that are honoured."""
+    given = {str(kind).strip().lower() for kind in settings.getlist("CORPUS_OPT_OUTS")} - {""}
+    if unknown := given - set(OPT_OUT_KINDS):
+        raise CorpusError(
+            f"CORPUS_OPT_OUTS: there is no kind {unknown.pop()!r}. "
+            f"There are: {', '.join(OPT_OUT_KINDS)}. An empty value honours none."
+        )
+    return [kind for kind in OPT_OUT_KINDS if kind in given]
 
 
 def _check(settings: BaseSettings, name: str, kind: type) -> None:
@@ -109,6 +145,13 @@ def _check(settings: BaseSettings, name: str, kind: type) -> None:
     except (TypeError, ValueError):
         pass
     raise CorpusError(f"The setting {name} must be {wanted}, not {settings[name]!r}.")
+
+
+def ip_delay(settings: BaseSettings) -> float:
+    """The seconds between two requests to one IP address."""
+    if settings["CORPUS_IP_DELAY"] is None:
+        return min(settings.getfloat("DOWNLOAD_DELAY"), 1) / 8
+    return settings.getfloat("CORPUS_IP_DELAY")
 
 
 def store_location(settings: BaseSettings) -> str:

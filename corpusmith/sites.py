@@ -1,12 +1,12 @@
 """Find the site profile and the pattern that a URL belongs to."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from urllib.parse import unquote
 
 from corpusmith.config import Entity, PathPattern, Site
-from corpusmith.urls import host_of, site_of, target_of
+from corpusmith.patterns import Pattern
+from corpusmith.urls import host_of, origin_of, site_of, target_of
 
 
 def lane_of(pattern: PathPattern) -> str:
@@ -14,7 +14,7 @@ def lane_of(pattern: PathPattern) -> str:
 
 
 def _port(url: str) -> str:
-    return url.removesuffix(target_of(url)).rpartition(host_of(url))[2]
+    return origin_of(url).rpartition(host_of(url))[2]
 
 
 class Sites:
@@ -24,7 +24,7 @@ class Sites:
         for site in sorted(sites, key=lambda site: -len(target_of(site.base_url))):
             self._by_host[site_of(site.base_url)].append(site)
         patterns = (entry.pattern for site in sites for entry in (*site.entities, *site.sources))
-        self._compiled = {pattern: re.compile(pattern) for pattern in patterns}
+        self._compiled = {pattern: Pattern(pattern, "a site profile") for pattern in patterns}
 
     def on_host(self, host: str) -> Sequence[Site]:
         return self._by_host.get(host, ())
@@ -42,11 +42,11 @@ class Sites:
         return bool(site and (site.sources or site.entities))
 
     def pattern(self, url: str) -> PathPattern | None:
-        """The first entity that matches, or else the first source."""
+        """The first entity that matches, or else the first source. It may raise `SlowPattern`."""
         if site := self.site(url):
             target = target_of(url)
             for entry in (*site.entities, *site.sources):
-                matches = self._compiled[entry.pattern].fullmatch
+                matches = self._compiled[entry.pattern].matches_all
                 if matches(target) or ("%" in target and matches(unquote(target))):
                     return entry
         return None

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from corpusmith.cli.options import load_settings
-from corpusmith.extraction.trial import SavedPage, Trial
+from corpusmith.corpus.job import Job
+from corpusmith.extraction.trial import SavedPage
+from corpusmith.settings import load_settings
 
 
 def fixtures(folder: str | Path, name: str = "fixture") -> pytest.MarkDecorator:
@@ -21,5 +22,6 @@ def fixtures(folder: str | Path, name: str = "fixture") -> pytest.MarkDecorator:
 def replay(fixture: Path, config: str | Path | None = None) -> tuple[object, object]:
     """Return what the extractors give for a saved page now, and what they gave then."""
     saved, expected = SavedPage.load(fixture)
-    trial = Trial(load_settings(config=config and str(config)))
+    settings = load_settings(config=config and str(config))
+    trial = Job.resolve(settings, None).trial(settings)
     return trial.run(saved)[1], expected

@@ -12,6 +12,7 @@ from corpusmith.hashing import digest, short_hash
 _ESCAPE = re.compile("%[0-9A-Fa-f]{2}|[][|^`{}\"<>' ]")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _HOST = re.compile(r"[^/]*//(?:[^/@]*@)?(\[[^]]*\]|[^/:?]*)([^/?]*)")
+_CREDENTIALS = re.compile(r"://[^/?#\s]*@")
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|cfm|pl|do)$")
 _KEYWORD = re.compile(r"[a-zA-Z_.-]{1,20}")
 _VERB_PARAMETERS = frozenset(
@@ -20,7 +21,10 @@ _VERB_PARAMETERS = frozenset(
 
 
 def resolve(link: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
-    """Return the absolute http(s) URL that a link means, without its fragment, or None."""
+    """Return the absolute http(s) URL that a link means, or None.
+
+    It has no fragment, and no user name or password: every URL that is stored comes from here.
+    """
     if not link.isascii() and not encoding.startswith("utf"):
         # Browsers send a query in the encoding of the page that links to it.
         path, mark, query = link.strip().partition("?")
@@ -29,7 +33,19 @@ def resolve(link: str, base: str | None = None, encoding: str = "utf-8") -> str 
         url = join_url(base or "about:blank", link)
     except ValueError:
         return None
-    return url.partition("#")[0] if url.startswith(("http://", "https://")) else None
+    if not url.startswith(("http://", "https://")):
+        return None
+    return without_passwords(url.partition("#")[0])
+
+
+def without_passwords(text: str) -> str:
+    """Drop the user name and the password from each URL in a text."""
+    return _CREDENTIALS.sub("://", text) if "@" in text else text
+
+
+def origin_of(url: str) -> str:
+    """The scheme, host and port of a resolved URL."""
+    return url.removesuffix(target_of(url))
 
 
 def host_of(url: str) -> str:
@@ -51,7 +67,7 @@ def target_of(url: str) -> str:
 
 def canonical(url: str) -> str:
     """One spelling for the URLs that differ only in their escapes or their parameters' order."""
-    origin = url.removesuffix(target := target_of(url))
+    origin, target = origin_of(url), target_of(url)
     path, _, query = _ESCAPE.sub(_canonical_escape, target).partition("?")
     parameters = sorted(filter(None, query.split("&")), key=lambda part: part.partition("=")[0])
     return f"{origin}{path}?{'&'.join(parameters)}" if parameters else origin + path
@@ -106,5 +122,5 @@ def _parameter_kind(parameter: str) -> str:
 
 
 def redact(location: str) -> str:
-    """Drop the credentials and options of a URI."""
+    """Drop the credentials and options of a service's URI, even of a malformed one."""
     return re.sub(r"://.*@", "://", location, flags=re.S).partition("?")[0]

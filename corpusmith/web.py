@@ -7,9 +7,11 @@ from typing import Any, Self, TypeVar
 
 import httpx
 from scrapy.settings import BaseSettings
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential
 
 from corpusmith.errors import CorpusError, describe
 from corpusmith.headers import retry_after
+from corpusmith.logins import Logins
 from corpusmith.settings import SCRAPY_DEFAULTS
 from corpusmith.urls import redact
 
@@ -28,6 +30,16 @@ class Outage(CorpusError):
         self.wait = wait
 
 
+_OUTAGES = (httpx.TransportError, httpx.DecodingError, Outage)
+_BACK_OFF = wait_exponential(multiplier=0.5)
+
+
+def _error(state: RetryCallState) -> BaseException:
+    error = state.outcome.exception() if state.outcome else None
+    assert error
+    return error
+
+
 class Client:
     def __init__(
         self, user_agent: str = SCRAPY_DEFAULTS["USER_AGENT"], retries: int = 5, delay: float = 0
@@ -35,7 +47,8 @@ class Client:
         # httpx logs every URL at the level that Scrapy shows by default.
         for name in ("httpx", "httpcore"):
             logging.getLogger(name).setLevel(logging.WARNING)
-        self.http = httpx.Client(headers={"User-Agent": user_agent}, timeout=120)
+        self.logins = Logins()
+        self.http = httpx.Client(headers={"User-Agent": user_agent}, timeout=120, auth=self._log_in)
         self._retries, self._delay, self._last = retries, delay, 0.0
 
     @classmethod
@@ -51,27 +64,44 @@ class Client:
             agent, int(changed.get("RETRY_TIMES", 5)), float(changed.get("DOWNLOAD_DELAY", 1))
         )
 
+    def _log_in(self, request: httpx.Request) -> httpx.Request:
+        if header := self.logins.authorization(str(request.url)):
+            request.headers["Authorization"] = header
+        elif request.url.userinfo:
+            return next(
+                httpx.BasicAuth(request.url.username, request.url.password).auth_flow(request)
+            )
+        return request
+
     def persist(self, url: str, attempt: Callable[[], T]) -> T:
         """Repeat an attempt for as long as it ends in an outage, waiting longer each time."""
-        failures = 0
-        while True:
-            time.sleep(max(self._last + self._delay - time.monotonic(), 0))
-            self._last = time.monotonic()
-            try:
-                return attempt()
-            except (httpx.TransportError, httpx.DecodingError, Outage) as error:
-                wait = max(getattr(error, "wait", 0), 0.5 * 2**failures)
-                failures += 1
-                if failures > self._retries or wait > _LONGEST_WAIT:
-                    raise Outage(
-                        f"{redact(url)} is unavailable: {describe(error)}. Try again later."
-                    ) from None
-                logger.warning(
-                    "%s: %s. Trying again in %.0f s.", redact(url), describe(error), wait
-                )
-                time.sleep(wait)
-            except (httpx.HTTPError, httpx.InvalidURL) as error:
-                raise CorpusError(f"Cannot get {redact(url)}: {describe(error)}") from None
+
+        def warn(state: RetryCallState) -> None:
+            problem, seconds = describe(_error(state)), state.upcoming_sleep
+            logger.warning("%s: %s. Trying again in %.0f s.", redact(url), problem, seconds)
+
+        retrying = Retrying(
+            retry=retry_if_exception_type(_OUTAGES),
+            wait=lambda state: max(getattr(_error(state), "wait", 0), _BACK_OFF(state)),
+            stop=lambda state: (
+                state.attempt_number > self._retries or state.upcoming_sleep > _LONGEST_WAIT
+            ),
+            before=self._keep_the_delay,
+            before_sleep=warn,
+            reraise=True,
+        )
+        try:
+            return retrying(attempt)
+        except _OUTAGES as error:
+            raise Outage(
+                f"{redact(url)} is unavailable: {describe(error)}. Try again later."
+            ) from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise CorpusError(f"Cannot get {redact(url)}: {describe(error)}") from None
+
+    def _keep_the_delay(self, state: RetryCallState) -> None:
+        time.sleep(max(self._last + self._delay - time.monotonic(), 0))
+        self._last = time.monotonic()
 
     def get(self, url: str, read: Callable[[httpx.Response], T], **options: Any) -> T:
         """Request a URL and pass the answer to `read`, which may raise an `Outage` itself."""

@@ -1,25 +1,26 @@
 """Run the JavaScript of the pages whose site or route asks for it."""
 
 import asyncio
+from functools import partial
 from typing import Self
 
+from cachetools import LRUCache
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
-from scrapy.utils.datatypes import LocalCache
 
-from corpusmith.crawl.run import Interrupted, Run
+from corpusmith.config import Config
+from corpusmith.crawl.scrapy_internals import download_directly
+from corpusmith.crawl.services import service
+from corpusmith.crawl.shutdown import Shutdown
+from corpusmith.errors import Interrupted
 from corpusmith.extraction.fetched import RENDERED
-from corpusmith.parts import load_class
+from corpusmith.extraction.router import Router
 from corpusmith.rendering.base import Asset, Renderer, RendererDown
 from corpusmith.urls import resolve, site_of
 
-_RENDERERS = {
-    "splash": "corpusmith.rendering.splash.SplashRenderer",
-    "playwright": "corpusmith.rendering.playwright.PlaywrightRenderer",
-}
 _MOST_ASSETS = 50
 _AT_ONCE = 4
 
@@ -28,20 +29,30 @@ class RenderMiddleware:
     """The crawl fetches the page and all that it loads, so robots.txt, the delay and the address
     guard hold for each request, and the page keeps its URL and status."""
 
-    def __init__(self, run: Run, renderers: dict[str, Renderer]) -> None:
-        self.run, self.renderers = run, renderers
-        self._scripts = LocalCache[str, Asset](limit=100)
+    def __init__(
+        self, crawler: Crawler, router: Router, shutdown: Shutdown, renderers: dict[str, Renderer]
+    ) -> None:
+        self.crawler, self.router, self.shutdown = crawler, router, shutdown
+        self.renderers = renderers
+        self._scripts = LRUCache[str, Asset](100)
         self._places = asyncio.Semaphore(_AT_ONCE)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        run = Run.of(crawler)
-        config = run.job.config
+        config, download = service(crawler, Config), partial(download_directly, crawler)
         names = {site.render for site in config.sites} | {route.render for route in config.routes}
-        renderers = {str(n): load_class("render", _RENDERERS[n])(crawler) for n in names if n}
+        renderers: dict[str, Renderer] = {}
+        if "splash" in names:
+            from corpusmith.rendering.splash import SplashRenderer
+
+            renderers["splash"] = SplashRenderer(crawler, download)
+        if "playwright" in names:
+            from corpusmith.rendering.playwright import PlaywrightRenderer
+
+            renderers["playwright"] = PlaywrightRenderer(crawler)
         if not renderers:
             raise NotConfigured
-        middleware = cls(run, renderers)
+        middleware = cls(crawler, service(crawler, Router), service(crawler, Shutdown), renderers)
         crawler.signals.connect(middleware.spider_closed, signals.spider_closed)
         return middleware
 
@@ -49,9 +60,9 @@ class RenderMiddleware:
         ticket = request.meta.get("ticket")
         if not (ticket and response.status == 200 and isinstance(response, HtmlResponse)):
             return response
-        if not (name := self.run.router.renderer(ticket.row.url)):
+        if not (name := self.router.renderer(ticket.row.url)):
             return response
-        if charset := self.run.router.charset(ticket.row.url):
+        if charset := self.router.charset(ticket.row.url):
             response = response.replace(encoding=charset)
         asked = 0
 
@@ -64,9 +75,9 @@ class RenderMiddleware:
             async with self._places:
                 html = await self.renderers[name].render(response.url, response.text, load)
         except RendererDown as error:
-            self.run.abort(f"{error} The pages to render stay queued.")
+            self.shutdown.abort(f"{error} The pages to render stay queued.")
             raise Interrupted from None
-        if self.run.stopping:  # Some of its assets may be missing.
+        if self.shutdown.stopping:  # Some of its assets may be missing.
             raise Interrupted
         response.headers.update({"Content-Type": "text/html; charset=utf-8", RENDERED: name})
         return response.replace(body=html.encode(errors="replace"), encoding="utf-8")
@@ -81,9 +92,9 @@ class RenderMiddleware:
             return self._scripts[url]
         request = Request(url, NO_CALLBACK, meta={"download_slot": site_of(url)}, dont_filter=True)
         try:
-            response = await self.run.crawler.engine.download_async(request)
+            response = await self.crawler.engine.download_async(request)
         except Exception:
-            self.run.crawler.stats.inc_value("corpus/render/assets_refused")
+            self.crawler.stats.inc_value("corpus/render/assets_refused")
             return None
         kind = (response.headers.get("Content-Type") or b"text/plain").decode("latin-1")
         asset = Asset(kind, response.body, response.status)

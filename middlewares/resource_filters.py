@@ -15,14 +15,18 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, NotConfigured
 from scrapy.http import Response
 
-from corpusmith import signals as corpus_signals
 from corpusmith.config import FilterEntry
-from corpusmith.crawl.run import Run
+from corpusmith.corpus.job import Job
+from corpusmith.crawl.checkpoints import Checkpoints
+from corpusmith.crawl.services import service
+from corpusmith.crawl.shutdown import Shutdown
 from corpusmith.errors import CorpusError, describe
-from corpusmith.page import PLAIN_LINK, Outcome, Page, Record, Ticket
+from corpusmith.frontier.tickets import Ticket
+from corpusmith.page import PLAIN_LINK, Outcome, Page, Record
 from corpusmith.parts import load_class
 from corpusmith.resource_filters import Resource, ResourceFilter
 from corpusmith.stores.rows import PageRow
+from corpusmith.stores.thread import StoreThread
 from corpusmith.urls import resolve, url_key
 
 _BUILT: dict[str, ResourceFilter] = {}
@@ -65,20 +69,24 @@ class Member:
 
 
 class ResourceFilterMiddleware:
-    def __init__(self, run: Run, members: list[Member]) -> None:
-        self.run, self.members = run, members
+    def __init__(
+        self, members: list[Member], text_fields: list[str], store: StoreThread, shutdown: Shutdown
+    ) -> None:
+        self.members, self.text_fields = members, text_fields
+        self.store, self.shutdown = store, shutdown
         self._set_up: list[Member] = []
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        run = Run.of(crawler)
-        if not (entries := run.job.config.resource_filters):
+        job = service(crawler, Job)
+        if not (entries := job.config.resource_filters):
             raise NotConfigured
-        places = (f"{run.job.config_path}, resource_filters[{n}]" for n in range(len(entries)))
-        middleware = cls(run, list(map(Member.build, entries, places)))
+        places = (f"{job.config_path}, resource_filters[{n}]" for n in range(len(entries)))
+        members, fields = list(map(Member.build, entries, places)), job.config.text_fields
+        middleware = cls(members, fields, service(crawler, StoreThread), service(crawler, Shutdown))
         crawler.signals.connect(middleware.spider_opened, signals.spider_opened)
         crawler.signals.connect(middleware.spider_closed, signals.spider_closed)
-        crawler.signals.connect(middleware.url_approved, corpus_signals.url_approved)
+        service(crawler, Checkpoints).gates.append(middleware)
         return middleware
 
     async def spider_opened(self) -> None:
@@ -87,7 +95,7 @@ class ResourceFilterMiddleware:
                 await member.call("setup")
                 self._set_up.append(member)
         except CorpusError as error:
-            self.run.report(str(error))
+            self.shutdown.report(str(error))
             raise CloseSpider("error") from None
 
     async def spider_closed(self) -> None:
@@ -95,30 +103,25 @@ class ResourceFilterMiddleware:
             try:
                 await member.call("finish")
             except CorpusError as error:
-                self.run.report(str(error))
+                self.shutdown.report(str(error))
 
-    async def url_approved(self, ticket: Ticket, request: Request) -> None:
-        ticket.resource = Resource(ticket.row.url)
-        request.meta["filters"] = await self._run_all("apply", ticket.resource)
+    async def approve(self, ticket: Ticket, request: Request) -> None:
+        resource = request.meta["resource"] = Resource(ticket.row.url)
+        request.meta["filters"] = await self._run_all("apply", resource)
 
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
         async for item in result:
-            if (
-                isinstance(item, Page)
-                and item.outcome is not Outcome.UNCHANGED
-                and item.ticket
-                and item.ticket.resource
-            ):
-                await self._call_back(item, item.ticket.resource)
+            if isinstance(item, Page) and item.outcome is not Outcome.UNCHANGED:
+                request = getattr(response, "request", None)
+                if resource := request and request.meta.get("resource"):
+                    await self._call_back(item, resource)
             yield item
 
     async def _call_back(self, page: Page, resource: Resource) -> None:
         keys = {"key": [url_key(url) for url in page.links]}
-        known = {
-            key for (key,) in await self.run.store.read(lambda s: s.select(PageRow, ["key"], keys))
-        }
+        known = {key for (key,) in await self.store.run(lambda s: s.select(PageRow, ["key"], keys))}
         new = {url: page.links.pop(url) for url in list(page.links) if url_key(url) not in known}
         resource.records, resource.links = page.records, list(new)
         resource.extra["original"] = deepcopy(
@@ -143,9 +146,7 @@ class ResourceFilterMiddleware:
             page.text = "\n".join([page.text, *changed]).strip()
 
     def _texts(self, records: list[Record]) -> list[str]:
-        return [
-            text for record in records for text in record.texts(self.run.job.config.text_fields)
-        ]
+        return [text for record in records for text in record.texts(self.text_fields)]
 
     async def _run_all(self, method: str, resource: Resource) -> dict[str, Any]:
         results, beside = {}, []

@@ -2,28 +2,33 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Self
 
+from cachetools import LRUCache
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest, NotConfigured
-from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
-from scrapy.utils.datatypes import LocalCache
-from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import build_from_crawler, load_object
 
+from corpusmith.crawl.policies import PolicyFiles
 from corpusmith.crawl.refusals import Blocked, Postponed, Unavailable
-from corpusmith.crawl.run import Interrupted
+from corpusmith.crawl.scrapy_internals import DownloadSlots
+from corpusmith.crawl.services import service
 from corpusmith.dates import DAY
-from corpusmith.errors import describe
-from corpusmith.frontier.pace import slow_down
+from corpusmith.errors import Interrupted, describe
+from corpusmith.extraction.policies import ROBOTS_TXT, robots_lines
+from corpusmith.frontier.plan import Plan
+from corpusmith.frontier.seeds import add_sitemaps
 from corpusmith.headers import retry_after
 from corpusmith.settings import agent_of
-from corpusmith.urls import site_of
+from corpusmith.stores.rows import PageRow
+from corpusmith.stores.thread import StoreThread
+from corpusmith.urls import origin_of
 
-_LARGEST = 512 * 1024
+SitemapSink = Callable[[PageRow, list[str]], Awaitable[None]]
 
 
 @dataclass(frozen=True)
@@ -36,23 +41,29 @@ class RobotsMiddleware:
     """Scrapy's own lets through the requests that queue while robots.txt downloads, takes a server
     error for permission, ignores Crawl-delay and never forgets a host."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self.crawler = crawler
+    def __init__(
+        self, crawler: Crawler, files: PolicyFiles, slots: DownloadSlots, on_sitemaps: SitemapSink
+    ) -> None:
+        self.crawler, self.files, self.slots, self.on_sitemaps = crawler, files, slots, on_sitemaps
         self.agent = agent_of(crawler.settings)
         self._parser_class = load_object(crawler.settings["ROBOTSTXT_PARSER"])
-        self._rules = LocalCache[str, asyncio.Task[Rules]](limit=2000)
+        self._rules = LRUCache[str, asyncio.Task[Rules]](2000)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
             raise NotConfigured
-        return cls(crawler)
+        store, plan = service(crawler, StoreThread), service(crawler, Plan)
+
+        async def queue(seed: PageRow, links: list[str]) -> None:
+            await store.transact(add_sitemaps, plan, seed, links)
+
+        return cls(crawler, service(crawler, PolicyFiles), service(crawler, DownloadSlots), queue)
 
     async def process_request(self, request: Request) -> None:
         if request.meta.get("dont_obey_robotstxt"):
             return
-        url = urlparse_cached(request)
-        origin = f"{url.scheme}://{url.netloc}"
+        origin = origin_of(request.url)
         task = self._rules.get(origin)
         if task is None or (
             task.done() and (task.exception() or task.result().expires < time.time())
@@ -64,26 +75,15 @@ class RobotsMiddleware:
             self.crawler.stats.inc_value("robotstxt/forbidden")
             raise Blocked("robots.txt forbids it")
         if delay := parser.crawl_delay(self.agent):
-            downloader = self.crawler.engine.downloader
-            host = downloader.get_slot_key(request)
-            slow_down(downloader, host, min(delay, DAY))
-            if waited and "ticket" in request.meta:
-                if delay < self.crawler.settings.getfloat("CORPUS_MAX_WAIT") - 1:
-                    raise Postponed
-                # No run would wait this long after robots.txt, so no page would ever be fetched.
-                downloader.slots[host].lastseen = float("-inf")
+            host = self.slots.key_of(request)
+            self.slots.slow_down(host, min(delay, DAY))
+            if waited and "ticket" in request.meta and not self.slots.skip_a_hopeless_wait(host):
+                raise Postponed
 
     async def _fetch(self, origin: str, cause: Request) -> Rules:
-        meta = {
-            "dont_obey_robotstxt": True,
-            "dont_retry": True,
-            "redirect_ttl": 10,
-            "download_slot": site_of(origin),
-        }
-        request = Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta, dont_filter=True)
         self.crawler.stats.inc_value("robotstxt/request_count")
         try:
-            response = await self.crawler.engine.download_async(request)
+            response = await self.files.fetch(origin, ROBOTS_TXT)
         except (Blocked, Interrupted):
             raise
         except IgnoreRequest:  # Endless redirects count as no file.
@@ -94,7 +94,11 @@ class RobotsMiddleware:
             if response.status >= 500 or response.status == 429:
                 wait = retry_after(response.headers.get("Retry-After"))
                 raise Unavailable(f"robots.txt answered HTTP {response.status}", wait)
-            body = response.body[:_LARGEST] if response.status < 300 else b""
+            body = response.body
+        lines = robots_lines(body.decode("utf-8-sig", "replace"))
+        sitemaps = [value for name, value in lines if name in ("sitemap", "sitemaps", "site-map")]
+        if sitemaps and (ticket := cause.meta.get("ticket")):
+            await self.on_sitemaps(ticket.row, sitemaps)
         parser = build_from_crawler(self._parser_class, self.crawler, body)
         await self.crawler.signals.send_catch_log_async(
             signals.robots_parsed, robotparser=parser, request=cause

@@ -7,7 +7,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from corpusmith.crawl.run import Run
+from corpusmith.crawl.services import service
 from corpusmith.extraction.router import Router
 
 
@@ -20,7 +20,7 @@ class ExtractorRouterMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Run.of(crawler).router)
+        return cls(service(crawler, Router))
 
     def process_response(self, request: Request, response: Response) -> Response:
         if ticket := request.meta.get("ticket"):

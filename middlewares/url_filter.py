@@ -1,28 +1,34 @@
 """Fix and drop the links of a page."""
 
-from typing import Any
+from typing import Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
-from corpusmith.crawl.run import Run
+from corpusmith.crawl.ledger import Ledger
+from corpusmith.crawl.services import service
 from corpusmith.errors import describe
 from corpusmith.frontier.links import LinkGate
+from corpusmith.frontier.plan import Plan
 from corpusmith.page import Page
 
 
 class UrlFilterMiddleware(BaseSpiderMiddleware):
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, gate: LinkGate, plan: Plan, ledger: Ledger) -> None:
         super().__init__(crawler)
-        self.gate = LinkGate.from_settings(crawler.settings)
-        self.plan = Run.of(crawler).plan
+        self.gate, self.plan, self.ledger = gate, plan, ledger
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        gate = LinkGate.from_settings(crawler.settings)
+        return cls(crawler, gate, service(crawler, Plan), service(crawler, Ledger))
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
-        if isinstance(item, Page) and item.links and item.ticket:
+        if isinstance(item, Page) and item.links and (ticket := self.ledger.open.get(item.ticket)):
             found = len(item.links)
             try:
-                item.links = self.gate.admit(item.links, self.plan, item.ticket.row)
+                item.links = self.gate.admit(item.links, self.plan, ticket.row)
             except Exception as error:
                 item.links = {}
                 item.fail(f"URL filter: {describe(error)}")

@@ -1,9 +1,22 @@
 """Drop malformed sentences."""
 
-from .base import TextPipeline
+from scrapy.settings import BaseSettings
+
+from corpusmith.crawl.text_pipeline import TextPipeline
+from corpusmith.page import Draft, Sentence
+from corpusmith.parts import build_part
+from corpusmith.text.rules import SentenceFilter
 
 
 class FilterPipeline(TextPipeline):
-    """Moves to `Page.rejected` what CORPUS_SENTENCE_FILTER finds fault with."""
+    def setup(self, settings: BaseSettings) -> None:
+        self.filter: SentenceFilter = build_part(settings, "CORPUS_SENTENCE_FILTER", "fault")
 
-    stage = "filter"
+    def process_text(self, draft: Draft) -> None:
+        kept = []
+        for sentence in draft.sentences:
+            if rule := self.filter.fault(sentence.text):
+                draft.rejected.append(Sentence(*sentence[:-1], rule))
+            else:
+                kept.append(sentence)
+        draft.sentences = kept

@@ -6,8 +6,8 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from corpusmith.config import Rewrite
-from corpusmith.crawl.run import Run
+from corpusmith.config import Config, Rewrite
+from corpusmith.crawl.services import service
 from corpusmith.page import Page, Triple
 
 
@@ -22,7 +22,7 @@ class MappingPipeline:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if rewrites := Run.of(crawler).job.config.mapping:
+        if rewrites := service(crawler, Config).mapping:
             return cls(rewrites)
         raise NotConfigured
 

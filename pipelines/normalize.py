@@ -1,9 +1,16 @@
 """Clean a page's text."""
 
-from .base import TextPipeline
+from scrapy.settings import BaseSettings
+
+from corpusmith.crawl.text_pipeline import TextPipeline
+from corpusmith.page import Draft
+from corpusmith.parts import build_part
+from corpusmith.text.normalizer import Normalizer
 
 
 class NormalizePipeline(TextPipeline):
-    """Fills `Page.paragraphs` from `Page.text`, through CORPUS_NORMALIZER."""
+    def setup(self, settings: BaseSettings) -> None:
+        self.normalizer: Normalizer = build_part(settings, "CORPUS_NORMALIZER", "normalize")
 
-    stage = "normalize"
+    def process_text(self, draft: Draft) -> None:
+        draft.paragraphs = list(map(self.normalizer.normalize, draft.paragraphs))

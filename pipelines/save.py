@@ -6,24 +6,32 @@ from typing import Any, Self
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.statscollectors import StatsCollector
 from twisted.python.failure import Failure
 
-from corpusmith.crawl.items import StandIns
-from corpusmith.crawl.run import Run
+from corpusmith.crawl.item_opt_outs import ItemOptOuts
+from corpusmith.crawl.items import ItemPages
+from corpusmith.crawl.ledger import Ledger
+from corpusmith.crawl.services import service
+from corpusmith.crawl.stats import count
 from corpusmith.errors import describe
+from corpusmith.frontier.tickets import Purpose
 from corpusmith.hashing import digest
-from corpusmith.page import Page, Purpose, Status, Via
+from corpusmith.page import Page, Status, Via
 from corpusmith.sources.capture import capture_row
-from corpusmith.urls import resolve
+from corpusmith.urls import resolve, without_passwords
 
 
 class SavePipeline:
-    def __init__(self, run: Run, stand_ins: StandIns) -> None:
-        self.run, self.stand_ins = run, stand_ins
+    def __init__(
+        self, ledger: Ledger, items: ItemPages, opt_outs: ItemOptOuts, stats: StatsCollector
+    ) -> None:
+        self.ledger, self.items, self.opt_outs, self.stats = ledger, items, opt_outs, stats
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        pipeline = cls(Run.of(crawler), StandIns.of(crawler))
+        ledger, items = service(crawler, Ledger), service(crawler, ItemPages)
+        pipeline = cls(ledger, items, service(crawler, ItemOptOuts), crawler.stats)
         crawler.signals.connect(pipeline.item_scraped, signals.item_scraped)
         crawler.signals.connect(pipeline.item_dropped, signals.item_dropped)
         crawler.signals.connect(pipeline.item_error, signals.item_error)
@@ -38,28 +46,33 @@ class SavePipeline:
         self, item: Any, response: Response | Failure | None, spider: Spider
     ) -> None:
         """Save another spider's item. Only this signal tells which response it came from."""
-        if page := self.stand_ins.take(item):
-            source = getattr(response, "url", None)
-            page.url = (page.url and resolve(page.url, source)) or source or f"spider:{spider.name}"
-            page.extractor = spider.name
-            row = capture_row(page.url, page.crawl_date, digest(page.text).hex(), Via.ITEM)
-            row.key = digest(f"item {page.url} {page.text}")  # The same item again is no new page.
-            page.ticket = self.run.issue(Purpose.CAPTURE, row)
-            self._save(page)
-            await self.run.writer.room()
+        if (page := self.items.take(item)) is None:
+            return
+        source = without_passwords(getattr(response, "url", "")) or None
+        page.url = (page.url and resolve(page.url, source)) or source or f"spider:{spider.name}"
+        page.extractor = spider.name
+        row = capture_row(page.url, page.crawl_date, digest(page.text).hex(), Via.ITEM)
+        row.key = digest(f"item {page.url} {page.text}")  # The same item again is no new page.
+        if isinstance(response, Response):
+            await self.opt_outs.apply(page, response)
+        page.ticket = self.ledger.issue(Purpose.CAPTURE, row).number
+        self._save(page)
+        await self.ledger.room()
 
     def item_dropped(self, item: Any, exception: BaseException) -> None:
-        if isinstance(item, Page) and item.ticket and item.ticket.number in self.run.under_way:
-            item.fail(f"dropped by a pipeline: {exception}")
-            item.status = Status.SKIPPED
-            self._save(item)
+        self._settle(item, Status.SKIPPED, f"dropped by a pipeline: {exception}")
 
     def item_error(self, item: Any, failure: Failure) -> None:
-        if isinstance(item, Page) and item.ticket and item.ticket.number in self.run.under_way:
-            item.fail(f"a pipeline failed: {describe(failure.value or Exception())}")
+        reason = f"a pipeline failed: {describe(failure.value or Exception())}"
+        self._settle(item, Status.FAILED, reason)
+
+    def _settle(self, item: Any, status: Status, reason: str) -> None:
+        self.items.take(item)
+        if isinstance(item, Page) and item.ticket in self.ledger.open:
+            item.fail(reason)
+            item.status = status
             self._save(item)
 
     def _save(self, page: Page) -> None:
-        for rule, count in Counter(sentence.rule for sentence in page.rejected).items():
-            self.run.crawler.stats.inc_value(f"corpus/sentences/dropped/{rule}", count)
-        self.run.save(page)
+        count(self.stats, "sentences/dropped/", Counter(s.rule for s in page.rejected))
+        self.ledger.save(page)

@@ -1,9 +1,19 @@
 """Cut paragraphs into sentences."""
 
-from .base import TextPipeline
+from scrapy.settings import BaseSettings
+
+from corpusmith.crawl.text_pipeline import TextPipeline
+from corpusmith.page import Draft, Sentence
+from corpusmith.parts import build_part
+from corpusmith.text.splitter import Splitter
 
 
 class SplitPipeline(TextPipeline):
-    """Fills `Page.sentences`, through CORPUS_SPLITTER."""
+    def setup(self, settings: BaseSettings) -> None:
+        self.splitter: Splitter = build_part(settings, "CORPUS_SPLITTER", "split")
 
-    stage = "split"
+    def process_text(self, draft: Draft) -> None:
+        sentences = draft.sentences = list[Sentence]()
+        for number, paragraph in enumerate(draft.paragraphs):
+            for text in self.splitter.split(paragraph):
+                sentences.append(Sentence(text, number, len(sentences)))

@@ -1,29 +1,44 @@
 """Crawl live sites."""
 
 import asyncio
+from collections.abc import Sequence
 from http.client import responses
 from typing import Any
 
-from scrapy import Request, signals
+from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
-from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import load_object
 
-from corpusmith import signals as corpus_signals
-from corpusmith.crawl.refusals import Blocked, Postponed, Unavailable
-from corpusmith.crawl.run import Run, bare_page
+from corpusmith import signals
+from corpusmith.content_codings import CutOff
+from corpusmith.corpus.commit import Receipt
+from corpusmith.corpus.job import Job
+from corpusmith.corpus.keeping import Keeping
+from corpusmith.crawl import stats
+from corpusmith.crawl.presence import Presence
+from corpusmith.crawl.refusals import Blocked, Postponed, Unavailable, Unreadable
+from corpusmith.crawl.scrapy_internals import DownloadSlots
 from corpusmith.crawl.seed_watch import SeedWatch
+from corpusmith.crawl.services import service
 from corpusmith.crawl.spider import CorpusSpider
 from corpusmith.errors import CorpusError, describe
-from corpusmith.frontier.frontier import Frontier
+from corpusmith.extraction.opt_outs import OptOuts
+from corpusmith.frontier.frontier import Frontier, Limits
+from corpusmith.frontier.pace import AddressPace
+from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import replan
-from corpusmith.frontier.seeds import add_seeds, add_sitemaps, read_seeds
-from corpusmith.headers import retry_after
-from corpusmith.page import Outcome, Outlink, Page, Status, Ticket, Via
-from corpusmith.stores.base import first
+from corpusmith.frontier.seeds import add_seeds
+from corpusmith.frontier.tickets import Purpose, Ticket
+from corpusmith.headers import kept_headers, retry_after
+from corpusmith.logins import Logins
+from corpusmith.page import Outcome, Outlink, Page, Status, Via
+from corpusmith.settings import agent_of
+from corpusmith.sources.seeds import read_seeds
+from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import HostRow, PageRow
-from corpusmith.urls import resolve, site_of
+from corpusmith.stores.thread import StoreThread
+from corpusmith.urls import resolve, without_passwords
 
 _SEEDS_A_TRANSACTION = 5000
 _REDIRECTS = (301, 302, 303, 307, 308)
@@ -34,47 +49,81 @@ class LiveSpider(CorpusSpider):
     live = True
     ARGUMENTS = ("seeds",)
     seeds: str | list[str] = ""
-    frontier: Frontier | None = None
+    frontier: Frontier
 
-    def check(self, run: Run) -> None:
-        config = run.job.config
-        listed = [seed if "://" in seed else run.job.locate(seed) for seed in config.seeds]
-        self._seeds = [
-            *read_seeds(self.seeds),
-            *read_seeds(listed),
-            *(s.base_url for s in config.sites),
-        ]
-        store = getattr(run, "store", None)
-        if not self._seeds and not (store and first(store.store, HostRow, {"in_scope": True})):
+    def read_arguments(self, job: Job, store: Store | None, logins: Logins) -> None:
+        listed = [seed if "://" in seed else job.locate(seed) for seed in job.config.seeds]
+        listed += [site.seed for site in job.config.sites]
+        self._seeds = read_seeds(self.seeds, logins) + read_seeds(listed, logins)
+        if not self._seeds and not (store and first(store, HostRow, {"in_scope": True})):
             raise CorpusError("There is nothing to crawl. Give a seed: a URL, or a file of URLs.")
 
     async def feed(self) -> None:
-        run, settings = self.run, self.settings
-        self._retries = settings.getint("RETRY_TIMES") * settings.getbool("RETRY_ENABLED")
+        crawler, settings = self.crawler, self.settings
+        self._store, self._plan = service(crawler, StoreThread), service(crawler, Plan)
+        self._presence = service(crawler, Presence)
+        self._honoured = service(crawler, Keeping).opt_outs
+        self._retries = settings.getint("RETRY_TIMES") if settings.getbool("RETRY_ENABLED") else 0
         self._passing_codes = set(map(int, settings.getlist("RETRY_HTTP_CODES")))
-        names = settings.getlist("RETRY_EXCEPTIONS")
-        self._passing_errors = tuple(load_object(name) for name in names)
+        self._passing_errors = tuple(map(load_object, settings.getlist("RETRY_EXCEPTIONS")))
         self._sending: set[asyncio.Task[None]] = set()
-        done = await run.store.read(first, PageRow, {"status": Status.EXTRACTED})
+        self._watch = await self._add_seeds()
+        await self._store.run(replan, self._plan)
+        self.frontier = self._open_frontier()
+        await self.frontier.crawl()
+        if (complaint := self._watch.complaint()) and not self.shutdown.stopping:
+            self.shutdown.report(complaint)
+
+    async def _add_seeds(self) -> SeedWatch:
+        done = await self._store.run(first, PageRow, {"status": Status.EXTRACTED})
         watch = SeedWatch(had_pages=bool(done), has_seeds=bool(self._seeds))
         for start in range(0, len(self._seeds), _SEEDS_A_TRANSACTION):
             seeds = self._seeds[start : start + _SEEDS_A_TRANSACTION]
-            watch.added(await run.store.write(add_seeds, run.plan, seeds))
-        await run.store.read(replan, run.plan)
-        self.crawler.signals.connect(watch.committed, corpus_signals.pages_committed)
-        self.crawler.signals.connect(self._queue_sitemaps, signals.robots_parsed)
-        self.frontier = Frontier(run, self.presence, self._fetch)
-        await self.frontier.crawl()
-        if (complaint := watch.complaint()) and not run.stopping:
-            run.report(complaint)
+            watch.added(await self._store.transact(add_seeds, self._plan, seeds))
+        return watch
+
+    def _open_frontier(self) -> Frontier:
+        crawler, settings = self.crawler, self.settings
+        limits = Limits(
+            settings.getint("CONCURRENT_REQUESTS"),
+            settings.getfloat("CORPUS_MAX_WAIT"),
+            any(map(settings.getint, ("CLOSESPIDER_PAGECOUNT", "CLOSESPIDER_ITEMCOUNT"))),
+            settings.getfloat("CLOSESPIDER_TIMEOUT") > 0,
+        )
+        paces = service(crawler, DownloadSlots), service(crawler, AddressPace)
+        frontier = Frontier(self._store, self._plan, self._presence.row.name, limits, *paces, self)
+        self._presence.on_renewal = frontier.keep_only
+        crawler.signals.connect(self._saved, signals.page_saved)
+        crawler.signals.connect(self._committed, signals.pages_committed)
+        crawler.signals.connect(self._finished, signals.run_finished)
+        return frontier
+
+    def _saved(self, page: Page, ticket: Ticket) -> None:
+        ticket.rest_until = self.frontier.answered(ticket.row, page)
+
+    def _committed(
+        self, pages: Sequence[Page], tickets: Sequence[Ticket], receipt: Receipt
+    ) -> None:
+        self._watch.committed(pages, tickets)
+        self.frontier.committed([t.row for t in tickets], receipt.hosts, receipt.reordered)
+
+    async def _finished(self) -> None:
+        await self.frontier.close()
+        stats.count(self.crawler.stats, "hosts/left for later ", self.frontier.left_for_later)
+
+    def may_fetch(self) -> bool:
+        return self._presence.is_current and not self.shutdown.stopping
+
+    def commit_soon(self) -> None:
+        self.ledger.commit_soon()
 
     def activity(self) -> str:
-        hosts = list(self.frontier.hosts) if self.frontier else []
+        hosts = list(self.frontier.hosts) if hasattr(self, "frontier") else []
         more = f" and {len(hosts) - 3} more hosts" if len(hosts) > 3 else ""
         return f"crawling {', '.join(hosts[:3])}{more}" if hosts else "waiting for a host"
 
-    def _fetch(self, ticket: Ticket) -> None:
-        row = ticket.row
+    def fetch(self, row: PageRow) -> None:
+        ticket = self.ledger.issue(Purpose.VISIT, row)
         validators = {"If-None-Match": row.etag, "If-Modified-Since": row.last_modified}
         headers = {name: value.encode("latin-1") for name, value in validators.items() if value}
         # A redirect's target and a retry both come back through the frontier.
@@ -82,7 +131,7 @@ class LiveSpider(CorpusSpider):
         try:
             request = Request(row.url, headers=headers, meta=meta)
         except ValueError as error:
-            self.run.save(bare_page(ticket, Status.FAILED, describe(error)))
+            self.ledger.save(ticket.bare_page(Status.FAILED, describe(error)))
             return
         task = asyncio.create_task(self.send(ticket, request))
         self._sending.add(task)
@@ -95,7 +144,6 @@ class LiveSpider(CorpusSpider):
         }
 
     def without_content(self, ticket: Ticket, response: Response) -> Page | None:
-        assert self.frontier
         code, row = response.status, ticket.row
         asked_for = retry_after(response.headers.get("Retry-After")) if code >= 400 else 0
         if code in self._passing_codes or 500 <= code < 600 or asked_for:
@@ -104,39 +152,48 @@ class LiveSpider(CorpusSpider):
         if code in (200, 203):
             return None
         if code == 304 and (row.etag or row.last_modified):
-            page = bare_page(ticket, Status.EXTRACTED, "not modified")
-            page.outcome = Outcome.UNCHANGED
-            return page
+            return self._unchanged(ticket, response)
         if code in _REDIRECTS and (location := response.headers.get("Location")):
             page = self._redirect(ticket, location)
-            page.withdrawn = code in (301, 308) and page.status == Status.SKIPPED
+            page.moved = code in (301, 308) and page.status == Status.SKIPPED
             return page
-        return bare_page(ticket, Status.SKIPPED if code < 300 else Status.FAILED, _message(code))
+        return ticket.bare_page(Status.SKIPPED if code < 300 else Status.FAILED, _message(code))
+
+    def _unchanged(self, ticket: Ticket, response: Response) -> Page:
+        """A site can add an opt-out to its headers without changing the page."""
+        page = ticket.bare_page(Status.EXTRACTED, "not modified")
+        page.outcome = Outcome.UNCHANGED
+        said = OptOuts.of(kept_headers(response.headers), None, agent_of(self.settings), ())
+        if opt_out := said.first_of(self._honoured):
+            page.withdraw(opt_out)
+        return page
 
     def _redirect(self, ticket: Ticket, location: bytes) -> Page:
         escaped = "".join(chr(byte) if byte < 128 else f"%{byte:02X}" for byte in location)
         if (target := resolve(escaped, ticket.row.url)) is None:
-            return bare_page(
-                ticket, Status.BLOCKED, f"it redirects to {escaped}, which is not http or https"
-            )
-        if ticket.row.redirects >= self.run.plan.max_redirects:
-            return bare_page(ticket, Status.FAILED, "it ends a chain of too many redirects")
-        page = bare_page(ticket, Status.SKIPPED, f"it redirects to {target}")
-        page.links[target] = Outlink(Via.REDIRECT, spelling=target)
+            reason = f"it redirects to {without_passwords(escaped)}, which is not http or https"
+            return ticket.bare_page(Status.BLOCKED, reason)
+        if ticket.row.redirects >= self._plan.max_redirects:
+            return ticket.bare_page(Status.FAILED, "it ends a chain of too many redirects")
+        page = ticket.bare_page(Status.SKIPPED, f"it redirects to {target}")
+        page.links[target], page.redirects_to = Outlink(Via.REDIRECT, spelling=target), target
         return page
 
     def after_error(self, ticket: Ticket, error: BaseException) -> Page | None:
-        assert self.frontier
         if isinstance(error, Postponed):
-            self.frontier.put_back(ticket)
+            if self.ledger.abandon(ticket.number):
+                self.frontier.put_back(ticket.row)
             return None
         if isinstance(error, Blocked):
-            return bare_page(ticket, Status.BLOCKED, str(error))
+            return ticket.bare_page(Status.BLOCKED, str(error))
         if isinstance(error, Unavailable):
             return self._passing_failure(ticket, str(error), error.retry_after, whole_host=True)
+        if isinstance(error, CutOff):
+            return self._passing_failure(ticket, "its body is cut off", 0, whole_host=False)
+        if isinstance(error, Unreadable):
+            return ticket.bare_page(Status.FAILED, str(error))
         if isinstance(error, IgnoreRequest):
-            status = Status.FAILED if "DOWNLOAD_MAXSIZE" in str(error) else Status.SKIPPED
-            return bare_page(ticket, status, str(error) or "ignored by a middleware")
+            return ticket.bare_page(Status.SKIPPED, str(error) or "ignored by a middleware")
         if isinstance(error, self._passing_errors):
             return self._passing_failure(ticket, describe(error), 0, whole_host=True)
         return super().after_error(ticket, error)
@@ -144,34 +201,14 @@ class LiveSpider(CorpusSpider):
     def _passing_failure(
         self, ticket: Ticket, reason: str, asked_for: float, whole_host: bool
     ) -> Page:
-        assert self.frontier
         self.frontier.hosts[ticket.row.host].backoff.failed(
             ticket.row.failures, asked_for, whole_host
         )
-        page = bare_page(ticket, Status.FAILED, reason)
+        page = ticket.bare_page(Status.FAILED, reason)
         page.outcome = (
             Outcome.RETRY if ticket.row.failures < self._retries else Outcome.PASSING_FAILURE
         )
         return page
-
-    async def _queue_sitemaps(self, robotparser: RobotParser, request: Request) -> None:
-        """The sitemaps that a seed's robots.txt names are crawled with it."""
-        ticket: Ticket | None = request.meta.get("ticket")
-        plan = self.run.plan
-        if (
-            ticket
-            and ticket.row.seed
-            and ticket.row.via != Via.SEARCH
-            and not plan.sites.has_patterns(request.url)
-        ):
-            named = getattr(getattr(robotparser, "rp", None), "sitemaps", [])
-            urls = [
-                url
-                for name in named
-                if (url := resolve(name, request.url)) and plan.in_scope(site_of(url))
-            ]
-            if urls:
-                await self.run.store.write(add_sitemaps, plan, ticket.row, urls)
 
 
 def _message(code: int) -> str:

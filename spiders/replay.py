@@ -1,28 +1,40 @@
 """Replay web archives, or rebuild a corpus from the pages in its store."""
 
 import asyncio
-from collections import deque
-from collections.abc import Iterable
+from collections import Counter, deque
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from scrapy import Request
 from scrapy.http import Response
 
 from corpusmith import signals
-from corpusmith.crawl.run import Run, bare_page
+from corpusmith.corpus.commit import Receipt
+from corpusmith.corpus.job import Job
+from corpusmith.corpus.remembered import finish_rebuild
+from corpusmith.crawl import stats
+from corpusmith.crawl.policies import Policies
+from corpusmith.crawl.processing import Processing
+from corpusmith.crawl.services import service
 from corpusmith.crawl.spider import CorpusSpider
 from corpusmith.crawl.threads import in_thread
 from corpusmith.dates import Span, parse_date
 from corpusmith.errors import CorpusError
-from corpusmith.headers import headers_of, may_be_text, media_type
-from corpusmith.page import Page, Status, Ticket, status_named
+from corpusmith.extraction.policies import LARGEST_POLICY
+from corpusmith.frontier.tickets import Ticket
+from corpusmith.headers import headers_of, may_be_text, media_type, values_of
+from corpusmith.logins import Logins
+from corpusmith.page import Page, Status, status_named
+from corpusmith.sources.capture import Capture, Task
 from corpusmith.sources.cdx import INDEXES
 from corpusmith.sources.inputs import find_inputs
-from corpusmith.sources.replay import Replay, Step, Task
+from corpusmith.sources.replay import Replay, Step
+from corpusmith.sources.stored import NOT_AT_HAND, rebuild_tasks
 from corpusmith.sources.warc import Place
-from corpusmith.stores import remember
+from corpusmith.stores.base import Store
 from corpusmith.stores.rows import ArchiveRow, Hold
-from corpusmith.urls import resolve
+from corpusmith.stores.thread import StoreThread
+from corpusmith.urls import origin_of, resolve, without_passwords
 from corpusmith.web import Client
 
 
@@ -34,14 +46,22 @@ class ReplaySpider(CorpusSpider):
     index = url = date = since = before = ""
     rebuild = ""
     """The status of the pages to rebuild, or "all" for every page."""
+    _replay: Replay | None = None
 
     @property
-    def rebuilding(self) -> bool:  # type: ignore[override]
+    def rebuilding(self) -> bool:
         return bool(self.rebuild)
 
-    def check(self, run: Run) -> None:
+    @property
+    def may_change_language(self) -> bool:
+        return self.rebuild == "all"
+
+    def read_arguments(self, job: Job, store: Store | None, logins: Logins) -> None:
         names = [self.source] if isinstance(self.source, str) else self.source
-        self._sources = find_inputs(filter(None, names))
+        self._sources = find_inputs(map(logins.take, filter(None, names)))
+        self.index, self.url = logins.take(self.index), without_passwords(self.url)
+        data_url = self.settings["CORPUS_COMMON_CRAWL_DATA"]
+        self._data_url = logins.take(data_url) if data_url else None
         since, before, self._date = (
             parse_date(d) if d else None for d in (self.since, self.before, self.date)
         )
@@ -64,54 +84,76 @@ class ReplaySpider(CorpusSpider):
             )
 
     async def feed(self) -> None:
-        run, settings = self.run, self.settings
-        largest, data = settings.getint("DOWNLOAD_MAXSIZE"), settings["CORPUS_COMMON_CRAWL_DATA"]
-        self._replay = replay = Replay(
-            run.store.wait, Client.from_settings(settings), self._span, largest, data
-        )
-        self._room = asyncio.Semaphore(4 * run.workers.count + 4)
+        self._store = service(self.crawler, StoreThread)
+        self._room = asyncio.Semaphore(4 * service(self.crawler, Processing).worker_count + 4)
         self._uncommitted: set[int] = set()
         self._order = deque[int | ArchiveRow]()
         self._progress = asyncio.Event()
+        self._not_rebuilt = 0
         self.crawler.signals.connect(self._saved, signals.page_saved)
         self.crawler.signals.connect(self._committed, signals.pages_committed)
-        if self.rebuild:
-            await self._process(replay.of_store(self._status))
-            if not self._status:
-                await run.store.write(lambda store: remember(store, unfinished_rebuild=False))
-        else:
-            await self._process(
-                replay.of_sources(self._sources, resolve(self.url) or "", self._date)
-            )
-            if self.index:
-                await self._process(replay.of_index(self.index, self.url))
-            await self._process(replay.of_revisits())
-        for name, count in replay.counts.items():
-            self.crawler.stats.set_value(f"corpus/replay/{name}", count)
+        left_out = await (self._rebuild() if self.rebuild else self._replay_sources())
+        stats.count(self.crawler.stats, "replay/", left_out)
+
+    async def _rebuild(self) -> Counter[str]:
+        left_out, largest = Counter[str](), self.settings.getint("DOWNLOAD_MAXSIZE")
+        await self._process(rebuild_tasks(self._store, self._status, largest, left_out))
+        left_out["failed and left as they were"] = self._not_rebuilt
+        if not (self._status or left_out[NOT_AT_HAND] or self._not_rebuilt or self.shutdown.errors):
+            await self._store.transact(finish_rebuild)
+        return left_out
+
+    async def _replay_sources(self) -> Counter[str]:
+        client, largest = (
+            Client.from_settings(self.settings),
+            self.settings.getint("DOWNLOAD_MAXSIZE"),
+        )
+        client.logins = service(self.crawler, Logins)
+        self._replay = replay = Replay(self._store, client, self._span, largest, self._data_url)
+        await self._process(replay.of_sources(self._sources, resolve(self.url) or "", self._date))
+        if self.index:
+            await self._process(replay.of_index(self.index, self.url))
+        await self._process(replay.of_revisits())
+        return replay.counts
 
     def activity(self) -> str:
-        return f"reading {self._replay.reading}" if hasattr(self, "_replay") else "starting"
+        return f"reading {self._replay.reading if self._replay else 'the store'}"
 
     async def _process(self, steps: Iterable[Step]) -> None:
         """Return when all that the steps gave is committed."""
         try:
             async for step in in_thread(steps, ahead=8):
                 if isinstance(step, CorpusError):
-                    self.run.report(str(step))
+                    self.shutdown.report(str(step))
                 elif isinstance(step, ArchiveRow):
                     self._order.append(step)
                     await self._note_progress()
                 else:
+                    await self._note_policy(step.capture)
                     await self._room.acquire()
-                    await self.run.writer.room()
+                    await self.ledger.room()
                     await self._begin(step)
         except CorpusError as error:
-            self.run.report(str(error))
+            self.shutdown.report(str(error))
+        await self._drain()
+        await self._note_progress()
+
+    async def _drain(self) -> None:
         while self._uncommitted:
-            self.run.writer.hurry()
+            self.ledger.commit_soon()
             self._progress.clear()
             await self._progress.wait()
-        await self._note_progress()
+
+    async def _note_policy(self, capture: Capture) -> None:
+        """An archived robots.txt or tdmrep.json also covers the pages that came before it."""
+        is_conclusive = capture.status in (200, 404, 410) and not (
+            capture.fault or capture.refers_to
+        )
+        if (file := capture.policy_file) and is_conclusive and not self.rebuild:
+            policies, body = service(self.crawler, Policies), capture.body[:LARGEST_POLICY]
+            if policies.reserves(file, body):
+                await self._drain()
+            await policies.note(origin_of(capture.url), file, body, capture.date.timestamp())
 
     async def _note_progress(self) -> None:
         reached = {}
@@ -121,37 +163,35 @@ class ReplaySpider(CorpusSpider):
             if isinstance(step := self._order.popleft(), ArchiveRow):
                 reached[step.name] = step
         if reached:
-            await self.run.store.write(lambda store: store.put(list(reached.values())))
+            await self._store.transact(lambda store: store.put(list(reached.values())))
 
     async def _begin(self, task: Task) -> None:
-        capture, ticket = task.capture, self.run.issue(task.purpose, task.row)
+        capture, ticket = task.capture, self.ledger.issue(task.purpose, task.row)
         self._uncommitted.add(ticket.number)
         if not self.rebuild:
             self._order.append(ticket.number)
         media = media_type(capture.headers)
-        if capture.status not in (200, 203, 304) or not may_be_text(media):
-            why = (
-                f"its media type is {media}"
-                if capture.status in (200, 203)
-                else f"HTTP {capture.status}"
-            )
-            self.run.save(bare_page(ticket, Status.SKIPPED, why))
+        if capture.status not in (200, 203) and not (capture.status == 304 and capture.refers_to):
+            self.ledger.save(_without_a_page(ticket, capture))
+        elif not may_be_text(media):
+            self.ledger.save(ticket.bare_page(Status.SKIPPED, f"its media type is {media}"))
         elif capture.refers_to:
             task.row.hold = Hold.ORIGINAL
-            self.run.save(
-                bare_page(ticket, Status.HELD, "a revisit whose original is not among the inputs")
+            self.ledger.save(
+                ticket.bare_page(Status.HELD, "a revisit whose original is not among the inputs")
             )
         elif capture.fault:
-            self.run.save(bare_page(ticket, Status.FAILED, capture.fault))
+            self.ledger.save(ticket.bare_page(Status.FAILED, capture.fault))
         else:
             response = Response(
-                task.row.url, capture.status, headers_of(capture.headers), capture.body
+                task.row.url,
+                capture.status,
+                headers_of(capture.headers),
+                capture.body,
+                flags=["partial"] if capture.length_unknown else [],
             )
             meta = {"capture": response, "crawl_date": capture.date, "keep_body": task.keep_body}
             await self.send(ticket, Request(task.row.url, meta=meta))
-
-    def without_content(self, ticket: Ticket, response: Response) -> Page | None:
-        return bare_page(ticket, Status.SKIPPED, "HTTP 304") if response.status == 304 else None
 
     def details(self, ticket: Ticket, response: Response) -> dict[str, Any]:
         row = ticket.row
@@ -168,6 +208,14 @@ class ReplaySpider(CorpusSpider):
         self._room.release()
         self._progress.set()
 
-    def _committed(self, pages: list[Page]) -> None:
-        self._uncommitted -= {page.ticket.number for page in pages if page.ticket}
+    def _committed(self, pages: Sequence[Page], receipt: Receipt) -> None:
+        self._uncommitted -= {page.ticket for page in pages}
+        self._not_rebuilt += receipt.not_rebuilt
         self._progress.set()
+
+
+def _without_a_page(ticket: Ticket, capture: Capture) -> Page:
+    page = ticket.bare_page(Status.SKIPPED, f"HTTP {capture.status}")
+    if 300 <= capture.status < 400 and (locations := values_of(capture.headers, "location")):
+        page.redirects_to = resolve(locations[0], capture.url)
+    return page

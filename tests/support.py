@@ -17,8 +17,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import NamedTuple
 
+import forkserver
+
 from corpusmith.exports.rows import TABLES, Selection
-from corpusmith.stores import open_store
+from corpusmith.extraction.policies import POLICY_FILES
+from corpusmith.stores.locations import open_store
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
@@ -133,7 +136,7 @@ class Site(ThreadingHTTPServer):
         return [
             hit.target
             for hit in self.hits
-            if hit.target.startswith(prefix) and hit.target != "/robots.txt"
+            if hit.target.startswith(prefix) and hit.target not in POLICY_FILES
         ]
 
     def gaps(self):
@@ -215,8 +218,10 @@ class Workplace:
         assert done.returncode == code, done.stderr[-3000:]
         return done
 
-    def run(self, *arguments, **options):
-        return self.shell("corpusmith", *arguments, **options)
+    def run(self, *arguments, code=0, stdin="", cwd="."):
+        done = forkserver.run(list(map(str, arguments)), self.folder / cwd, self.env, stdin)
+        assert done.returncode == code, done.stderr[-3000:]
+        return done
 
     def refuses(self, *arguments):
         message = self.run(*arguments, code=1).stderr

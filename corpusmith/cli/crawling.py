@@ -12,8 +12,8 @@ from corpusmith.cli.options import (
     SetOption,
     SinceOption,
     StoreOption,
-    load_settings,
     plural,
+    settings_of,
     store_of,
 )
 from corpusmith.cli.terminal import tell
@@ -49,7 +49,7 @@ def crawl(
     from corpusmith.cli.discovery import find_seeds
     from corpusmith.cli.runner import Runner
 
-    settings = load_settings(
+    settings = settings_of(
         setting, language=language, config=config, store=store, scope=scope, searxng_url=searxng
     )
     if rounds > 1:
@@ -95,7 +95,7 @@ def replay(
     """Replay web archives into the store."""
     from corpusmith.cli.runner import Runner
 
-    settings = load_settings(setting, language=language, config=config, store=store, scope=scope)
+    settings = settings_of(setting, language=language, config=config, store=store, scope=scope)
     if dask:
         options = {
             "url": url,
@@ -131,7 +131,8 @@ def _replay_on_cluster(
     from corpusmith.settings import store_location
     from corpusmith.sources.cluster import FileReplay, replay_on_cluster
     from corpusmith.sources.inputs import find_inputs
-    from corpusmith.stores import is_mongodb
+    from corpusmith.stores.locations import is_mongodb
+    from corpusmith.urls import redact
 
     if not (is_mongodb(location := store_location(settings)) or settings["CORPUS_STORE_CLASS"]):
         raise CorpusError("--dask needs a store that all workers can reach. Give a mongodb:// URI.")
@@ -144,10 +145,11 @@ def _replay_on_cluster(
     task = FileReplay(arguments, str(Path.cwd()), location)
     for number, (file, code, messages) in enumerate(replay_on_cluster(address, files, task), 1):
         tell(
-            f"[{number}/{len(files)}] {file}: "
+            f"[{number}/{len(files)}] {redact(file)}: "
             f"{'failed' if code else messages.partition(chr(10))[0]}"
         )
-        failures += [f"{file}: {messages.rpartition('Error: ')[2]}"] * bool(code)
+        if code:
+            failures.append(f"{redact(file)}: {messages.rpartition('Error: ')[2]}")
     if failures:
         raise CorpusError(
             "\n".join(
@@ -166,7 +168,7 @@ def rebuild(
     """Run extraction and the pipelines over the stored pages again, offline."""
     from corpusmith.cli.runner import Runner
 
-    runner = Runner(load_settings(setting, language=language, config=config, store=store))
+    runner = Runner(settings_of(setting, language=language, config=config, store=store))
     runner.run(lambda: runner.crawl(_REPLAY, rebuild=status or "all"))
 
 

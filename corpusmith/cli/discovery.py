@@ -9,8 +9,8 @@ from corpusmith.cli.options import (
     LanguageOption,
     SetOption,
     StoreOption,
-    load_settings,
     plural,
+    settings_of,
     store_of,
 )
 from corpusmith.cli.terminal import print_lines, tell
@@ -37,7 +37,7 @@ def queries(
     setting: SetOption = None,
 ) -> None:
     """Make search queries from the corpus, store them and print them."""
-    made = _make_queries(load_settings(setting, store=store, language=language), count, sentences)
+    made = _make_queries(settings_of(setting, store=store, language=language), count, sentences)
     if not made:
         raise CorpusError(
             "These sentences give no new query. Crawl more, or give sentences with --from FILE."
@@ -50,7 +50,7 @@ def _make_queries(settings: "Settings", count: int, file: Path | None = None) ->
     from corpusmith.files import read_text
     from corpusmith.language.codes import language_codes
     from corpusmith.parts import build_part
-    from corpusmith.stores import recall
+    from corpusmith.stores.notes import recall
     from corpusmith.text.normalizer import DefaultNormalizer
 
     lines = list(map(DefaultNormalizer().normalize, read_text(file).split("\n"))) if file else None
@@ -71,7 +71,7 @@ def search(
     setting: SetOption = None,
 ) -> None:
     """Search the web, and queue the results as seeds."""
-    if not _search(load_settings(setting, store=store, searxng_url=searxng), queries):
+    if not _search(settings_of(setting, store=store, searxng_url=searxng), queries):
         raise CorpusError("There are no unused queries. Make some with `corpusmith queries`.")
 
 

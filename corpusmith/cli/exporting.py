@@ -12,8 +12,8 @@ from corpusmith.cli.options import (
     LanguageOption,
     SinceOption,
     StoreOption,
-    load_settings,
     plural,
+    settings_of,
     store_of,
 )
 from corpusmith.cli.terminal import counted, print_lines, table, tell
@@ -103,7 +103,7 @@ def export(
         status=status and status_named(status), extractor=extractor, boilerplate=boilerplate,
         near_duplicates=near_duplicates, sample=sample, seed=seed,
     )  # fmt: skip
-    with store_of(load_settings(store=store)) as opened:
+    with store_of(settings_of(store=store)) as opened:
         _refuse_to_overwrite(opened, output)
         exporting.export(opened, kind, form, selection, output)
 
@@ -143,7 +143,7 @@ def publish(
         language, host, since, before, new_since, min_probability=min_probability,
         boilerplate=boilerplate, near_duplicates=near_duplicates, sample=sample, seed=seed,
     )  # fmt: skip
-    with store_of(load_settings(store=store)) as opened:
+    with store_of(settings_of(store=store)) as opened:
         splits = publishing.publish(opened, folder, selection, mask).splits
     tell(f"Published {plural(splits.total(), 'sentence')} in {folder}: {counted(splits)}.")
 
@@ -156,7 +156,7 @@ def report(
     from corpusmith.exports import report as reporting
     from corpusmith.exports.target import opened
 
-    with store_of(load_settings(store=store)) as source:
+    with store_of(settings_of(store=store)) as source:
         _refuse_to_overwrite(source, output)
         with opened(output) as file:
             file.write(reporting.report(source).encode())
@@ -175,14 +175,14 @@ def sparql(
     import pyoxigraph as ox
 
     from corpusmith.corpus.job import Job
-    from corpusmith.exports.formats import csv_lines, write_lines
+    from corpusmith.exports.formats import csv_lines, escaping, write_lines
     from corpusmith.exports.sparql import answer
     from corpusmith.files import read_text
 
     if (form := form.lower()) not in ("table", "csv", "json"):
         raise CorpusError(f"--format must be table, csv or json, not {form!r}.")
     query = query if not Path(query[:200]).is_file() else read_text(query)
-    settings, out = load_settings(config=config, store=store), sys.stdout.buffer
+    settings, out = settings_of(config=config, store=store), escaping(sys.stdout.buffer)
     with store_of(settings) as opened:
         job = Job.resolve(settings, opened, rebuilding=True)
         with answer(opened, [job.locate(path) for path in job.config.ontologies], query) as result:

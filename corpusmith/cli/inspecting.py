@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from corpusmith.cli.options import StoreOption, load_settings, plural, store_of
-from corpusmith.cli.terminal import counted, print_lines, table
+from corpusmith.cli.options import StoreOption, plural, settings_of, store_of, url_filter_of
+from corpusmith.cli.terminal import UNFINISHED_REBUILD, counted, print_lines, setting_lines, table
 
 if TYPE_CHECKING:
     from corpusmith.corpus.drift import Drift
@@ -19,7 +19,7 @@ def status(as_json: JsonOption = False, store: StoreOption = None) -> None:
     """Show what the store holds, and who is crawling."""
     from corpusmith.corpus.status import status_of
 
-    with store_of(load_settings(store=store)) as opened:
+    with store_of(settings_of(store=store)) as opened:
         facts = status_of(opened)
     print_lines([json.dumps(facts, indent=2)] if as_json else _status_lines(facts))
 
@@ -27,12 +27,16 @@ def status(as_json: JsonOption = False, store: StoreOption = None) -> None:
 def _status_lines(facts: Mapping[str, Any]) -> Iterator[str]:
     sections = {
         "Store": [facts["store"]],
-        "Warning": ["A rebuild is unfinished. Run `corpusmith rebuild` again."]
-        * facts["unfinished_rebuild"]
-        + ["This copy is incomplete. Run `corpusmith copy` again."] * facts["incomplete_copy"],
+        "Warning": [
+            facts["unfinished_rebuild"] and UNFINISHED_REBUILD,
+            facts["incomplete_copy"] and "This copy is incomplete. Run `corpusmith copy` again.",
+        ],
         "Language": [", ".join(facts["language"]) or "every language"],
         "Scope": [facts["scope"]],
         "Config": [facts["config"]],
+        "Settings": setting_lines(facts["settings"]),
+        "Some pages had": [line for v in facts["earlier_settings"] for line in setting_lines(v)],
+        "Opted out": [counted(facts["opt_outs"])],
         "Pages": [counted(facts["pages"]) or "none"],
         "Sentences": [
             f"{facts['sentences']:,} with {plural(facts['words'], 'word')}",
@@ -70,8 +74,9 @@ def explain(
     """Tell what became of a page and each of its sentences, or where a sentence is from."""
     from corpusmith.corpus import explain as explaining
 
-    with store_of(load_settings(store=store)) as opened:
-        print_lines(explaining.explain(opened, subject.strip()))
+    settings = settings_of(store=store)
+    with store_of(settings) as opened:
+        print_lines(explaining.explain(opened, subject.strip(), url_filter_of(opened, settings)))
 
 
 def drift(as_json: JsonOption = False, store: StoreOption = None) -> None:
@@ -80,7 +85,7 @@ def drift(as_json: JsonOption = False, store: StoreOption = None) -> None:
 
     from corpusmith.corpus.drift import drift_of
 
-    with store_of(load_settings(store=store)) as opened:
+    with store_of(settings_of(store=store)) as opened:
         drifts = drift_of(opened)
     if as_json:
         print_lines([json.dumps([asdict(entry) for entry in drifts], indent=2)])
@@ -102,9 +107,11 @@ def _drift_lines(entry: "Drift") -> Iterator[str]:
     if entry.to:
         yield f"The layout broke on {entry.to}. It last worked on {entry.last_good}."
     if dates := {key: date for key, date in (("since", entry.since), ("to", entry.to)) if date}:
-        periods = [{"name": f"{entry.extractor}_old", "to": entry.since}] * bool(entry.since)
-        periods += [{"name": entry.extractor, **dates}]
-        periods += [{"name": f"{entry.extractor}_new", "since": entry.to}] * bool(entry.to)
+        periods = [{"name": entry.extractor, **dates}]
+        if entry.since:
+            periods.insert(0, {"name": f"{entry.extractor}_old", "to": entry.since})
+        if entry.to:
+            periods.append({"name": f"{entry.extractor}_new", "since": entry.to})
         yield (
             "Write an extractor for the other layout, route by date, and run `corpusmith rebuild`:"
         )

@@ -1,12 +1,16 @@
 """requeue, forget, blacklist and copy."""
 
+from collections.abc import Iterator, Mapping
 from contextlib import closing
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from corpusmith.cli.options import StoreOption, load_settings, plural, store_of
+from corpusmith.cli.options import StoreOption, plural, settings_of, store_of, url_filter_of
 from corpusmith.cli.terminal import print_lines
+
+if TYPE_CHECKING:
+    from corpusmith.corpus.erasing import Erased
 
 
 def requeue(
@@ -18,7 +22,7 @@ def requeue(
     from corpusmith.page import status_named
 
     wanted = status_named(status)
-    with store_of(load_settings(store=store)) as opened:
+    with store_of(settings_of(store=store)) as opened:
         opened.lock()
         print_lines([f"Queued {plural(replan.requeue(opened, wanted), 'URL')}."])
 
@@ -30,36 +34,37 @@ def forget(
     """Delete what URLs or hosts gave, and blacklist them."""
     from corpusmith.corpus import forget as forgetting
 
-    entries = [forgetting.target_of(target) for target in targets]
-    with store_of(load_settings(store=store)) as opened:
+    settings = settings_of(store=store)
+    with store_of(settings) as opened:
         opened.lock()
-        for entry in entries:
-            removed = forgetting.forget(opened, entry)
-            nouns = {
-                "page": "pages",
-                "body": "bodies",
-                "sentence": "sentences",
-                "record": "records",
-                "statement": "statements",
-            }
-            counts = ", ".join(plural(removed[key], noun) for noun, key in nouns.items())
-            print_lines(
-                [
-                    f"Blacklisted the {'URL' if '/' in entry else 'host'} {entry} and removed "
-                    f"{counts}."
-                ]
-            )
-            if shared := removed["shared"]:
-                print_lines(
-                    [
-                        f"  Kept {plural(shared, 'sentence')} that other pages have too. "
-                        "`explain` lists their sources."
-                    ]
-                )
-            if entry.endswith("/") and entry.count("/") == 1:
-                print_lines(
-                    ["  That was the front page only. For the whole site, give just its host."]
-                )
+        fix = url_filter_of(opened, settings)
+        bans = {target: forgetting.bans_for(opened, target, fix) for target in targets}
+        erased = forgetting.forget(opened, [ban for own in bans.values() for ban in own])
+    for own in bans.values():
+        print_lines(_forgotten_lines([ban.target for ban in own], erased))
+
+
+def _forgotten_lines(entries: list[str], erased: Mapping[str, "Erased"]) -> Iterator[str]:
+    from corpusmith.corpus.erasing import Erased
+
+    total, (first, *others) = Erased(), entries
+    for entry in entries:
+        total.add(erased.get(entry, Erased()))
+    what = f"the {'URL' if '/' in first else 'host'} {first}"
+    if total.counts["page"]:
+        nouns = ("page", "body", "sentence", "record", "statement")
+        counts = ", ".join(plural(total.counts[noun], noun) for noun in nouns)
+        yield f"Blacklisted {what} and removed {counts}."
+    else:
+        yield f"Nothing matched {what}, so nothing was removed. It is blacklisted all the same."
+    yield from (f"  That includes {other}, which it leads to." for other in others)
+    if total.shared:
+        yield (
+            f"  Kept {plural(len(total.shared), 'sentence')} that other pages have too. "
+            "`explain` lists their sources."
+        )
+    if first.endswith("/") and first.count("/") == 1:
+        yield "  That was the front page only. For the whole site, give just its host."
 
 
 def blacklist(
@@ -69,21 +74,18 @@ def blacklist(
     store: StoreOption = None,
 ) -> None:
     """List what `forget` has blacklisted, or undo an entry."""
-    from corpusmith.corpus.forget import pardon, target_of
+    from corpusmith.corpus.forget import bans_for, pardon
     from corpusmith.dates import iso
     from corpusmith.stores.rows import BanRow
 
-    with store_of(load_settings(store=store)) as opened:
+    with store_of(settings_of(store=store)) as opened:
         if not remove:
             print_lines(f"{iso(ban.date)}  {ban.target}" for ban in opened.find(BanRow, {}, "date"))
-        for entry in map(target_of, remove or ()):
+        for target in remove or ():
             opened.lock()
-            print_lines(
-                [
-                    f"Took {entry} off the blacklist and queued "
-                    f"{plural(pardon(opened, entry), 'URL')}."
-                ]
-            )
+            bans = bans_for(opened, target)
+            queued = plural(pardon(opened, bans), "URL")
+            print_lines([f"Took {bans[0].target} off the blacklist and queued {queued}."])
 
 
 def copy(
@@ -91,9 +93,9 @@ def copy(
 ) -> None:
     """Copy a store, such as from SQLite to MongoDB."""
     from corpusmith.corpus.copy import copy_store
-    from corpusmith.stores import open_store
+    from corpusmith.corpus.opening import open_for_use
 
-    with closing(open_store(source)) as old, closing(open_store(target, create=True)) as new:
+    with closing(open_for_use(source)) as old, closing(open_for_use(target, create=True)) as new:
         print_lines(f"{table}: {count:,}" for table, count in copy_store(old, new) if count)
 
 

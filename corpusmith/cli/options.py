@@ -1,12 +1,12 @@
 """Options that several commands have, and the settings and store that they lead to."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from corpusmith.errors import CorpusError, describe
+from corpusmith.errors import CorpusError
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
@@ -32,37 +32,32 @@ BeforeOption = Annotated[
 ]
 
 
-def load_settings(pairs: list[str] | None = None, **options: Any) -> "Settings":
-    """Those of the surrounding Scrapy project or the ready one. `options` are CORPUS_ settings."""
-    from scrapy.settings import Settings
-    from scrapy.utils.project import get_project_settings, inside_project
+def settings_of(pairs: list[str] | None = None, **options: Any) -> "Settings":
+    from corpusmith.settings import load_settings
 
-    from corpusmith.settings import complete
-
-    try:
-        settings = get_project_settings() if inside_project() else Settings()
-    except Exception as error:
-        raise CorpusError(f"Cannot load the Scrapy project's settings. {describe(error)}") from None
-    for pair in pairs or ():
-        name, equals, value = pair.partition("=")
-        if not equals:
-            raise CorpusError(f"Write -s {pair} as -s NAME=VALUE.")
-        settings.set(name.strip(), value, "cmdline")
-    for name, value in options.items():
-        if value is not None:
-            settings.set(f"CORPUS_{name.upper()}", value, "cmdline")
-    complete(settings)
-    return settings
+    return load_settings(pairs, **options)
 
 
 @contextmanager
 def store_of(settings: "Settings", create: bool = False) -> Iterator["Store"]:
-    from corpusmith.settings import store_location
-    from corpusmith.stores import open_store
+    from corpusmith.corpus.opening import open_configured
 
-    location, store_class = store_location(settings), settings["CORPUS_STORE_CLASS"]
-    with closing(open_store(location, create=create, store_class=store_class)) as store:
+    with closing(open_configured(settings, create)) as store:
         yield store
+
+
+def url_filter_of(store: "Store", settings: "Settings") -> Callable[[str], str | None]:
+    """That of the store's crawls, or the default one if its module is not at hand."""
+    from corpusmith.corpus.remembered import Remembered
+    from corpusmith.frontier.links import LinkGate
+    from corpusmith.frontier.url_filter import without_noise
+
+    settings = settings.copy()
+    settings.setdict(Remembered(settings, store).recalled, "cmdline")
+    try:
+        return LinkGate.from_settings(settings).fix
+    except CorpusError:
+        return without_noise
 
 
 def plural(count: int, noun: str) -> str:

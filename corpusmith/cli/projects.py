@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from corpusmith.cli.options import ConfigOption, SetOption, load_settings
+from corpusmith.cli.options import ConfigOption, SetOption, settings_of
 from corpusmith.cli.terminal import print_lines, tell
 from corpusmith.errors import CorpusError
 
@@ -46,17 +46,16 @@ def extract(
     """Show which extractor takes a page, why, and what comes out."""
     from datetime import UTC, datetime
 
+    from corpusmith.corpus.job import Job
     from corpusmith.dates import parse_date
-    from corpusmith.extraction.trial import SavedPage, Trial
-    from corpusmith.urls import resolve
+    from corpusmith.extraction.trial import SavedPage
+    from corpusmith.urls import redact, resolve
 
-    settings = load_settings(setting, config=config)
-    trial, moment = (
-        Trial(settings),
-        parse_date(date) if date else datetime.now(UTC).replace(microsecond=0),
-    )
+    settings = settings_of(setting, config=config)
+    trial = Job.resolve(settings, None).trial(settings)
+    moment = parse_date(date) if date else datetime.now(UTC).replace(microsecond=0)
     if url and not resolve(url):
-        raise CorpusError(f"--url {url} is not an http or https URL.")
+        raise CorpusError(f"--url {redact(url)} is not an http or https URL.")
     address, content_type, body = _read(source, settings)
     saved = SavedPage(resolve(url or "") or address, moment, content_type, body, extractor)
     why, output = trial.run(saved)
@@ -83,7 +82,9 @@ def _read(source: str, settings: "Settings") -> tuple[str, str, bytes]:
     if not (url := resolve(source)):
         return Path(source).absolute().as_uri(), "text/html", read_bytes(source)
     settings.set("RETRY_TIMES", 1, "command")
-    response = Client.from_settings(settings).get(url, lambda answer: answer, follow_redirects=True)
+    client = Client.from_settings(settings)
+    client.logins.take(source)
+    response = client.get(url, lambda answer: answer, follow_redirects=True)
     require_success(response)
     return str(response.url), response.headers.get("Content-Type", ""), response.content
 

@@ -19,8 +19,9 @@ from scrapy.utils.misc import load_object
 
 from corpusmith.cli.options import plural, store_of
 from corpusmith.cli.summary import closing_lines
-from corpusmith.cli.terminal import counted, printable
-from corpusmith.crawl.run import ERROR_STAT
+from corpusmith.cli.terminal import counted
+from corpusmith.controls import printable
+from corpusmith.crawl.shutdown import ERROR_STAT
 from corpusmith.errors import CorpusError
 
 _INTERRUPTED = 130
@@ -112,7 +113,8 @@ class Runner:
         if error and not isinstance(error, CorpusError):
             raise error
         errors = [message for stats in self._stats() for message in stats.get(ERROR_STAT, ())]
-        errors += [str(error)] * bool(error)
+        if error:
+            errors.append(str(error))
         interrupted = interrupted or any(
             s.get("finish_reason") == "shutdown" for s in self._stats()
         )
@@ -135,6 +137,8 @@ class Runner:
         ):
             if counts := self._counts(f"corpus/{prefix}/"):
                 yield f"  {title}: {counted(dict(counts.most_common()))}"
+        if opt_outs := self._counts("corpus/opt_outs/"):
+            yield f"  Pages that opted out: {counted(opt_outs)} (see CORPUS_OPT_OUTS)"
         if removed := self._counts("corpus/sentences/removed").total():
             yield f"  Sentences removed: {removed:,}"
         with suppress(CorpusError), store_of(self.settings) as store:

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Mapping
 
 from corpusmith.cli.options import plural
+from corpusmith.cli.terminal import UNFINISHED_REBUILD, setting_lines
+from corpusmith.corpus.remembered import remembered_values
 from corpusmith.corpus.status import TROUBLE, held_patterns, problems
 from corpusmith.corpus.tallies import read_tallies, under
 from corpusmith.dates import iso
 from corpusmith.page import Status
-from corpusmith.stores import recall
 from corpusmith.stores.base import Range, Store, count, first
+from corpusmith.stores.notes import recall
 from corpusmith.stores.rows import HostRow, PageRow
 
 
@@ -19,6 +21,10 @@ def closing_lines(store: Store, pages: Mapping[str, int], live: bool) -> Iterato
             yield f"  Most often {status}: {problem['reason']} ({problem['example']})"
     if config := recall(store, "job", {}).get("config"):
         yield f"  Config: {config}"
+    if settings := setting_lines(remembered_values(store)):
+        yield f"  Settings that the store remembers: {' '.join(settings)}"
+    if recall(store, "unfinished_rebuild"):
+        yield f"  {UNFINISHED_REBUILD}"
     if live and (patterns := held_patterns(store)):
         yield f"  Patterns held because they give nothing: {'  '.join(patterns[:10])}"
     if live and not pages and (host := first(store, HostRow, {"due": Range()}, "due")):

@@ -1,15 +1,16 @@
 """Print text that came from the web."""
 
-import re
+import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+from corpusmith.controls import printable
+
+UNFINISHED_REBUILD = "The last rebuild is unfinished: some pages still have the earlier settings."
 
 
-def printable(text: str) -> str:
-    """Escape sequences in a page must not reach the terminal as commands."""
-    return _CONTROL.sub("\ufffd", text)
+def setting_lines(values: Mapping[str, object]) -> list[str]:
+    return [f"{name}={v if isinstance(v, str) else json.dumps(v)}" for name, v in values.items()]
 
 
 def print_lines(lines: Iterable[str]) -> None:

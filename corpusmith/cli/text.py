@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from corpusmith.cli.options import LanguageOption, SetOption, load_settings
+from corpusmith.cli.options import LanguageOption, SetOption, settings_of
 from corpusmith.cli.terminal import print_lines
 from corpusmith.errors import CorpusError
 
@@ -28,9 +28,10 @@ def _input_lines() -> Iterator[str]:
 def split(language: LanguageOption = None, setting: SetOption = None) -> None:
     """Split each line of the input into a JSON list of sentences."""
     from corpusmith.language.codes import language_codes
-    from corpusmith.text.stages import TextStages
+    from corpusmith.parts import build_part
 
-    splitter = TextStages(load_settings(setting, language=language_codes(language or []))).splitter
+    settings = settings_of(setting, language=language_codes(language or []))
+    splitter = build_part(settings, "CORPUS_SPLITTER", "split")
     for line in _input_lines():
         sys.stdout.buffer.write(
             f"{json.dumps(splitter.split(line), ensure_ascii=False)}\n".encode()
@@ -46,10 +47,11 @@ def identify(
 ) -> None:
     """Print the language and probability of each line of the input."""
     from corpusmith.language.guess import best
-    from corpusmith.text.stages import TextStages
+    from corpusmith.parts import build_part
 
-    stages = TextStages(load_settings(setting, language_model=model))
-    detector, lines = stages.detector, map(stages.normalizer.normalize, _input_lines())
+    settings = settings_of(setting, language_model=model)
+    detector = build_part(settings, "CORPUS_LANGUAGE_DETECTOR", "detect", "languages")
+    lines = map(build_part(settings, "CORPUS_NORMALIZER", "normalize").normalize, _input_lines())
     while batch := list(islice(lines, 1 if sys.stdin.isatty() else 256)):
         print_lines(
             f"{code}\t{probability:.4f}" for code, probability in map(best, detector.detect(batch))

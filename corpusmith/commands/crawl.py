@@ -8,7 +8,8 @@ from scrapy.commands import crawl
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
-from corpusmith.crawl.run import ERROR_STAT
+from corpusmith.crawl.scrapy_internals import could_not_start, crawler_for
+from corpusmith.crawl.shutdown import ERROR_STAT
 from corpusmith.errors import CorpusError
 
 logger = logging.getLogger(__name__)
@@ -19,7 +20,7 @@ class Command(crawl.Command):
         if len(args) != 1:
             super().run(args, opts)
         assert self.crawler_process
-        crawler = self._create_crawler(args[0])
+        crawler = crawler_for(self, args[0])
         crawling = self.crawler_process.crawl(crawler, **opts.spargs)
         if isinstance(crawling, Deferred):
             crawling.addErrback(self._failed)
@@ -28,7 +29,7 @@ class Command(crawl.Command):
                 lambda task: self._failed(None if task.cancelled() else task.exception())
             )
         self.crawler_process.start()
-        if self.crawler_process.bootstrap_failed or crawler.stats.get_value(ERROR_STAT):
+        if could_not_start(self) or crawler.stats.get_value(ERROR_STAT):
             self.exitcode = 1
 
     def _failed(self, problem: BaseException | Failure | None) -> None:

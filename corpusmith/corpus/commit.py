@@ -2,21 +2,25 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from corpusmith.corpus.examine import Entry
+from corpusmith.corpus.answers import record_replay, record_visit, why_worse
+from corpusmith.corpus.entries import Entry
+from corpusmith.corpus.keeping import Keeping
+from corpusmith.corpus.novelty import Examiner
+from corpusmith.corpus.opt_outs import apply_opt_outs
 from corpusmith.corpus.packing import Content, output_tallies
 from corpusmith.corpus.rebuilding import revise_sentences
-from corpusmith.corpus.sentences import SentenceBook
+from corpusmith.corpus.sentences import SentenceBook, Sighting
 from corpusmith.corpus.tallies import add_to_tallies
-from corpusmith.corpus.visits import harvest_of, record_rebuild, record_visit
 from corpusmith.dates import DAY
-from corpusmith.frontier.blacklist import banned
+from corpusmith.frontier import following
 from corpusmith.frontier.leases import confirm_leases
 from corpusmith.frontier.plan import Plan
-from corpusmith.frontier.schedule import Offer, Schedule
-from corpusmith.page import Outcome, Purpose, Status
+from corpusmith.frontier.schedule import RequestYield, Schedule
+from corpusmith.frontier.tickets import Purpose
+from corpusmith.page import Outcome, Status
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import (
     AttemptRow,
@@ -25,190 +29,237 @@ from corpusmith.stores.rows import (
     Hold,
     HostRow,
     OutputRow,
-    PageRow,
     VisitRow,
 )
-
-Batch = list[tuple[Entry, PageRow]]
-
-
-@dataclass(frozen=True)
-class Terms:
-    """The settings that a commit depends on."""
-
-    crawler: str = ""
-    languages: Sequence[str] = ()
-    min_probability: float = 0
-    boilerplate_pages: int = 10
-
-    def is_wanted(self, language: str, probability: float) -> bool:
-        return language in (self.languages or [language]) and probability >= self.min_probability
+from corpusmith.urls import url_key
 
 
 @dataclass
 class Receipt:
     statuses: Counter[str] = field(default_factory=Counter)
+    opt_outs: Counter[str] = field(default_factory=Counter)
+    """The pages that each kind of opt-out cost."""
     new_sentences: int = 0
     removed_sentences: int = 0
     new_links: int = 0
+    not_rebuilt: int = 0
+    """Pages that failed in a rebuild, and so keep what they gave before."""
     hosts: dict[str, HostRow] = field(default_factory=dict)
     reordered: set[str] = field(default_factory=set)
 
 
-def commit(store: Store, entries: Sequence[Entry], plan: Plan, terms: Terms) -> Receipt:
-    """Call this in a transaction. It leaves `entries` as they are, so that it can be run again."""
-    tallies = Counter[str]()
-    book = SentenceBook(store, tallies, terms.boilerplate_pages)
-    batch = _rows_of(store, entries, terms.crawler)
-    stored = {row.id: row for row in store.find(ContentRow, {"id": [row.id for _, row in batch]})}
-    replacing = [(entry, row) for entry, row in batch if _replaces(entry, stored.get(row.id))]
-    old = {
-        row.id: Content.unpack(stored[row.id].compressed)
-        for _, row in replacing
-        if row.id in stored
-    }
-    rebuilt = {row.id for entry, row in replacing if entry.ticket.purpose is Purpose.REBUILD}
-    removed = 0
-    for entry, row in replacing:
-        if row.id in rebuilt:
-            before = old[row.id] if _is_rebuild_of(entry, stored.get(row.id)) else None
-            removed += revise_sentences(store, book, row, before, entry.sentences, terms.is_wanted)
-    gained = book.add(
-        [(row, e.page.crawl_date.timestamp(), e.sentences) for e, row in replacing], rebuilt
-    )
-    _replace_contents(store, replacing, old, tallies)
-    _replace_outputs(store, replacing, tallies)
-    _write_history(store, batch, gained)
-    schedule = _reschedule(store, batch, gained, plan)
-    add_to_tallies(store, tallies, terms.crawler if store.shared else "")
-    finished = (row for e, row in batch if e.page.outcome not in (Outcome.RETRY, Outcome.DECLINED))
-    statuses = Counter(str(row.status) for row in finished)
-    return Receipt(
-        statuses, gained.total(), removed, schedule.queued, schedule.hosts, schedule.reordered
-    )
+@dataclass(frozen=True)
+class Committer:
+    plan: Plan
+    keeping: Keeping
+    examiner: Examiner
+    crawler: str = ""
 
+    def commit(self, store: Store, entries: Sequence[Entry]) -> Receipt:
+        """Call this in a transaction. It may be run again on the same entries after a conflict."""
+        tallies, receipt, schedule = Counter[str](), Receipt(), Schedule(store, self.plan)
+        book = SentenceBook(store, tallies, self.keeping.boilerplate_pages)
+        withdrawn = apply_opt_outs(store, entries, self.keeping.opt_outs, book, tallies)
+        receipt.opt_outs, receipt.removed_sentences = withdrawn.kinds, withdrawn.sentences
+        batch = self._with_current_rows(store, schedule, entries)
+        stored = _stored_contents(store, batch)
+        for entry in batch:
+            _spare_the_stored_version(entry, stored.get(entry.row.id))
+        live = [entry for entry in batch if entry.is_live]
+        known = book.known(key for entry in batch for key in entry.sentences)
+        self.examiner.examine(live, known, schedule)
 
-def _rows_of(store: Store, entries: Sequence[Entry], crawler: str) -> Batch:
-    """Pair entries with their current rows, leaving out those that must not be written."""
-    keys = [entry.ticket.row.key for entry in entries]
-    rows = {row.key: row for row in store.find(PageRow, {"key": keys})}
-    visited = {entry.ticket.row.host for entry in entries if entry.ticket.purpose is Purpose.VISIT}
-    ours = confirm_leases(store, crawler, visited) if store.shared else visited
-    forbidden = banned(store, [entry.page.url for entry in entries])
-    batch: dict[bytes, tuple[Entry, PageRow]] = {}
-    for entry in entries:
-        ticket = entry.ticket
-        row = rows.get(ticket.row.key)
-        if ticket.purpose is Purpose.CAPTURE:
-            if row is None or row.hold == Hold.ORIGINAL or row.was_unreadable:
-                row = replace(ticket.row, id=row.id if row else 0)
-            else:
+        replacing = [entry for entry in batch if _replaces(entry, stored.get(entry.row.id))]
+        rebuilt = [entry for entry in replacing if entry.ticket.purpose is Purpose.REBUILD]
+        before = {
+            e.row.id: stored[e.row.id].content
+            for e in rebuilt
+            if _is_rebuild_of(e, stored.get(e.row.id))
+        }
+        receipt.removed_sentences += revise_sentences(store, book, rebuilt, before, self.keeping)
+        gained = book.add(
+            [
+                Sighting(e.row, e.date, e.sentences, e.ticket.purpose is Purpose.REBUILD)
+                for e in replacing
+            ]
+        )
+        _replace_contents(store, replacing, stored, tallies)
+        _replace_outputs(store, replacing, stored, tallies)
+        _write_history(store, batch, gained)
+        _reschedule(schedule, batch, gained)
+        add_to_tallies(store, tallies, self.crawler if store.shared else "")
+
+        receipt.statuses.update(str(entry.row.status) for entry in batch if _is_final(entry))
+        receipt.opt_outs.update(e.page.opt_out.kind for e in batch if e.page.opt_out)
+        receipt.not_rebuilt = sum(
+            e.ticket.purpose is Purpose.REBUILD and e.page.status == Status.FAILED
+            for e in batch
+            if e.row.id in stored
+        )
+        receipt.new_sentences, receipt.new_links = gained.total(), schedule.queued
+        receipt.hosts, receipt.reordered = schedule.hosts, schedule.reordered
+        return receipt
+
+    def _with_current_rows(
+        self, store: Store, schedule: Schedule, entries: Sequence[Entry]
+    ) -> list[Entry]:
+        """Load the rows of the pages, their parents and their links. Leave out the pages that are
+        forgotten, known captures, or on a host whose lease is lost."""
+        keys = {entry.ticket.row.key for entry in entries}
+        keys.update(url_key(url) for entry in entries for url in entry.page.links)
+        parents = {entry.ticket.row.parent for entry in entries} - {None}
+        schedule.load([{"key": list(keys)}, {"id": list(parents)}])
+        visited = {e.ticket.row.host for e in entries if e.ticket.purpose is Purpose.VISIT}
+        ours = confirm_leases(store, self.crawler, visited) if store.shared and visited else visited
+        forbidden = schedule.blacklist.covered(entry.page.url for entry in entries)
+        batch: dict[bytes, Entry] = {}
+        for entry in entries:
+            ticket = entry.ticket
+            row = schedule.get(ticket.row.key)
+            if ticket.purpose is Purpose.CAPTURE:
+                if row and row.hold != Hold.ORIGINAL and row.status != Status.FAILED:
+                    continue
+                known = {"id": row.id, "failures": row.failures} if row else {"id": 0}
+                row = replace(ticket.row, **known)  # type: ignore[arg-type]
+            elif ticket.purpose is Purpose.VISIT and ticket.row.host not in ours:
                 continue
-        elif ticket.purpose is Purpose.VISIT and ticket.row.host not in ours:
-            continue
-        if row and entry.page.url not in forbidden:
-            batch[row.key] = entry, row
-    if new := [row for _, row in batch.values() if not row.id]:
-        for row, number in zip(new, store.reserve_ids(len(new)), strict=True):
-            row.id = number
-    return list(batch.values())
+            if row and entry.page.url not in forbidden:
+                entry.row, batch[row.key] = row, entry
+        if new := [entry.row for entry in batch.values() if not entry.row.id]:
+            for row, number in zip(new, store.reserve_ids(len(new)), strict=True):
+                row.id = number
+        return list(batch.values())
 
 
-def _is_rebuild_of(entry: Entry, stored: ContentRow | OutputRow | None) -> bool:
+@dataclass(frozen=True)
+class _Stored:
+    date: float
+    content: Content
+
+
+def _stored_contents(store: Store, batch: Sequence[Entry]) -> dict[int, _Stored]:
+    ids = [
+        e.row.id
+        for e in batch
+        if e.row.crawl_date is not None and e.ticket.purpose is not Purpose.CAPTURE
+    ]
+    rows = store.find(ContentRow, {"id": ids}) if ids else []
+    return {row.id: _Stored(row.date, Content.unpack(row.compressed)) for row in rows}
+
+
+def _spare_the_stored_version(entry: Entry, stored: _Stored | None) -> None:
+    is_visit = entry.ticket.purpose is Purpose.VISIT
+    if stored and is_visit and (why := why_worse(entry, stored.content)):
+        entry.page.skip(f"{why}, so the stored version stays")
+        entry.discard_output()
+
+
+def _is_rebuild_of(entry: Entry, stored: _Stored | OutputRow | None) -> bool:
     """Whether the entry comes from the very body that gave the stored row."""
-    same_date = stored is not None and stored.date == entry.page.crawl_date.timestamp()
+    same_date = stored is not None and stored.date == entry.date
     return same_date and entry.ticket.purpose is Purpose.REBUILD
 
 
-def _replaces(entry: Entry, stored: ContentRow | None) -> bool:
+def _replaces(entry: Entry, stored: _Stored | None) -> bool:
     """Whether the page's earlier text and output give way.
 
     They outlast a failed revisit and a crash, but not a rebuild that finds their own body wanting.
     """
     if entry.page.status != Status.FAILED and _is_rebuild_of(entry, stored):
         return True
-    return entry.page.withdrawn or (bool(entry.content) and entry.page.outcome is Outcome.ANSWERED)
+    return entry.page.moved or (bool(entry.content) and entry.page.outcome is Outcome.ANSWERED)
+
+
+def _is_final(entry: Entry) -> bool:
+    """Whether the page has its status for this run. A revisit record may get its body yet."""
+    is_put_off = entry.page.outcome in (Outcome.RETRY, Outcome.DECLINED)
+    return not is_put_off and entry.row.hold != Hold.ORIGINAL
 
 
 def _replace_contents(
-    store: Store, batch: Batch, old: dict[int, Content], tallies: Counter[str]
+    store: Store, batch: Sequence[Entry], stored: Mapping[int, _Stored], tallies: Counter[str]
 ) -> None:
-    for content in old.values():
-        tallies.subtract(content.tallies())
-    for entry, _ in batch:
+    for entry in batch:
+        if old := stored.get(entry.row.id):
+            tallies.subtract(old.content.tallies())
         tallies.update(Content("", entry.page.sentences, entry.page.rejected).tallies())
-    store.delete(ContentRow, {"id": [row.id for entry, row in batch if not entry.content]})
-    store.put(
-        [
-            ContentRow(row.id, e.page.crawl_date.timestamp(), e.content)
-            for e, row in batch
-            if e.content
-        ]
-    )
+    if emptied := [entry.row.id for entry in batch if not entry.content]:
+        store.delete(ContentRow, {"id": emptied})
+    store.put([ContentRow(e.row.id, e.date, e.content) for e in batch if e.content])
 
 
-def _replace_outputs(store: Store, batch: Batch, tallies: Counter[str]) -> None:
-    entries = {row.id: entry for entry, row in batch}
+def _replace_outputs(
+    store: Store, batch: Sequence[Entry], stored: Mapping[int, _Stored], tallies: Counter[str]
+) -> None:
+    known = {
+        e.row.id: e for e in batch if e.row.id in stored or e.ticket.purpose is Purpose.REBUILD
+    }
 
     def is_stale(output: OutputRow) -> bool:
-        entry = entries[output.page]
+        entry = known[output.page]
         result = entry.page.results.get(output.extractor, Status.EXTRACTED)
         return result == Status.EXTRACTED or (
             result != Status.FAILED and _is_rebuild_of(entry, output)
         )
 
-    stale = list(filter(is_stale, store.find(OutputRow, {"page": list(entries)})))
-    for output in stale:
-        store.delete(OutputRow, {"page": output.page, "extractor": output.extractor})
-    fresh = [replace(output, page=row.id) for entry, row in batch for output in entry.outputs]
-    store.put(fresh)
+    stale = list(filter(is_stale, store.find(OutputRow, {"page": list(known)}))) if known else []
+    if stale:
+        store.delete(OutputRow, [{"page": o.page, "extractor": o.extractor} for o in stale])
+    if fresh := [replace(output, page=e.row.id) for e in batch for output in e.outputs]:
+        store.put(fresh)
     tallies.update(output_tallies(fresh))
     tallies.subtract(output_tallies(stale))
     before, after = (
         {(o.page, o.statements) for o in rows if o.statements} for rows in (stale, fresh)
     )
-    tallies["graph changes"] += before != after
+    if before != after:
+        tallies["graph changes"] += 1
 
 
-def _write_history(store: Store, batch: Batch, gained: Counter[int]) -> None:
+def _write_history(store: Store, batch: Sequence[Entry], gained: Counter[int]) -> None:
     bodies, visits, attempts = [], [], []
-    for entry, row in batch:
-        page, date = entry.page, entry.page.crawl_date.timestamp()
-        if entry.ticket.purpose is Purpose.REBUILD:
-            store.delete(AttemptRow, {"page": row.id, "date": date})
-        elif entry.ticket.purpose is Purpose.VISIT and page.outcome is not Outcome.DECLINED:
-            status = row.status if page.outcome is Outcome.UNCHANGED else page.status
+    for entry in batch:
+        page, number, date = entry.page, entry.row.id, entry.date
+        if entry.ticket.purpose is Purpose.VISIT and page.outcome is not Outcome.DECLINED:
+            status = entry.row.status if page.outcome is Outcome.UNCHANGED else page.status
             visits.append(
-                VisitRow(row.id, date, status, page.reason, page.http_status, gained[row.id])
+                VisitRow(number, date, status, page.reason, page.http_status, gained[number])
             )
         if body := page.body:
             bodies.append(
-                BodyRow(row.id, date, body.status, json.dumps(body.headers), body.compressed)
+                BodyRow(number, date, body.status, json.dumps(body.headers), body.compressed)
             )
         attempts += [
-            AttemptRow(row.id, date, n, int(date // DAY), s) for n, s in page.results.items()
+            AttemptRow(number, date, n, int(date // DAY), s) for n, s in page.results.items()
         ]
-    store.delete(BodyRow, {"id": [row.id for entry, row in batch if entry.page.withdrawn]})
+    if rebuilt := [e for e in batch if e.ticket.purpose is Purpose.REBUILD]:
+        store.delete(AttemptRow, [{"page": e.row.id, "date": e.date} for e in rebuilt])
+    if moved := [entry.row.id for entry in batch if entry.page.moved]:
+        store.delete(BodyRow, {"id": moved})
     for rows in (bodies, visits, attempts):
         store.put(rows)
 
 
-def _reschedule(store: Store, batch: Batch, gained: Counter[int], plan: Plan) -> Schedule:
-    schedule, harvests = Schedule(store, plan), []
-    for entry, row in batch:
-        row.gained += gained[row.id]
-        if entry.ticket.purpose is Purpose.VISIT:
-            if entry.page.outcome is not Outcome.DECLINED:
-                harvests.append(harvest_of(row, entry))
-            record_visit(row, entry, plan)
+def _reschedule(schedule: Schedule, batch: Sequence[Entry], gained: Counter[int]) -> None:
+    for entry in batch:
+        entry.row.gained += gained[entry.row.id]
+        if entry.ticket.purpose is not Purpose.VISIT:
+            record_replay(entry, schedule.plan)
         else:
-            record_rebuild(row, entry, plan)
-    schedule.save([row for _, row in batch])
-    live = [(entry, row) for entry, row in batch if row.capture_of is None]
-    schedule.offer([Offer(row, entry.page.links, entry.verdict) for entry, row in live])
-    schedule.record(harvests)
-    for voucher in filter(None, (entry.voucher for entry, _ in live)):
-        store.update(PageRow, {"id": voucher.id}, {"vouched": voucher.vouched})
-    schedule.credit([row for entry, row in live if entry.verdict.fruitful])
+            if entry.page.outcome is not Outcome.DECLINED:
+                schedule.count(_yield_of(entry))
+            record_visit(entry, schedule.plan)
+        schedule.save(entry.row)
+    live = [entry for entry in batch if entry.is_live]
+    for entry in live:
+        schedule.add_links(entry.row, entry.page.links, entry.verdict)
+    schedule.credit_parents([entry.row for entry in live if entry.verdict.fruitful])
     schedule.finish()
-    return schedule
+
+
+def _yield_of(entry: Entry) -> RequestYield:
+    row, visit = entry.row, entry.visit
+    assert visit
+    gain = visit.new_sentences or min(visit.new_records, 1)
+    miss = 0 if gain else following.miss_of(row, entry.page, visit)
+    return RequestYield((row.host, row.lane), gain, miss, entry.ticket.rest_until)

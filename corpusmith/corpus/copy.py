@@ -1,15 +1,19 @@
 """Copy a store into an empty one, of the same kind or another."""
 
-import time
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from uuid import uuid4
 
+from corpusmith.corpus.crawlers import running
+from corpusmith.corpus.forget import finish_forgetting
+from corpusmith.corpus.tallies import one_state
 from corpusmith.errors import CorpusError
-from corpusmith.stores import recall, remember
-from corpusmith.stores.base import Range, Store, chunks, first
+from corpusmith.stores.base import Store, chunks, first
+from corpusmith.stores.notes import recall, remember
 from corpusmith.stores.rows import (
     TABLES,
+    BanRow,
     BodyRow,
     ContentRow,
     CrawlerRow,
@@ -23,7 +27,7 @@ _LARGE = (BodyRow, ContentRow, OutputRow)
 
 
 def copy_store(source: Store, target: Store) -> Iterator[tuple[str, int]]:
-    """Yield each table's name and size. An interrupted copy can be run again."""
+    """Yield each table's name and size. An interrupted copy starts afresh when run again."""
     identity = recall(source, "identity")
     if identity == recall(target, "identity"):
         raise CorpusError(f"{source.name} and {target.name} are the same store.")
@@ -31,20 +35,32 @@ def copy_store(source: Store, target: Store) -> Iterator[tuple[str, int]]:
         raise CorpusError(f"{target.name} already holds pages. Copy into a new store.")
     source.lock()
     target.lock()
-    if source.shared and first(source, CrawlerRow, {"until": Range(above=time.time())}):
+    if source.shared and running(source):
         raise CorpusError(f"A crawl is running on {source.name}. Stop it before you copy.")
+    own_bans = [replace(ban, erased=False) for ban in target.find(BanRow, {})]
+    was_begun = bool(recall(target, "incomplete_copy_of"))
     remember(target, incomplete_copy_of=identity)
+    tables = [table for table in TABLES if table not in (CrawlerRow, LeaseRow, NoteRow)]
+    if was_begun:  # It may hold rows that the source has deleted since.
+        for table in tables:
+            if table is not BanRow:
+                target.delete(table, {})
+        target.purge()
     target.reserve_ids(source.reserve_ids(0).start)
-    for table in TABLES:
-        if table not in (CrawlerRow, LeaseRow, NoteRow):
+    with one_state(source):
+        for table in tables:
             total = 0
             for rows in chunks(source, table, {}, 20 if table in _LARGE else 2000):
                 target.transact(partial(target.put, rows))
                 total += len(rows)
             yield table.TABLE, total
+        notes = source.find(NoteRow, {})
+        copied = {ban.target for ban in source.find(BanRow, {})}
 
     def finish() -> None:
-        target.put(source.find(NoteRow, {}))
+        target.put(notes)
+        target.put([ban for ban in own_bans if ban.target not in copied])
         remember(target, identity=uuid4().hex, incomplete_copy_of=None)
 
     target.transact(finish)
+    finish_forgetting(target)

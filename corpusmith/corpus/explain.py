@@ -2,24 +2,25 @@
 
 from collections.abc import Iterator
 
+from corpusmith.corpus.lookup import UrlFix, pages_at, redirect_targets
 from corpusmith.corpus.packing import Content
 from corpusmith.dates import iso
 from corpusmith.errors import CorpusError
-from corpusmith.frontier.blacklist import banned
-from corpusmith.frontier.url_filter import DefaultUrlFilter
+from corpusmith.frontier.blacklist import Blacklist
+from corpusmith.frontier.url_filter import without_noise
 from corpusmith.page import UNKNOWN, Sentence, Via
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import (
     ContentRow,
     HitRow,
+    OccurrenceRow,
     OutputRow,
     PageRow,
     SentenceRow,
-    SourceRow,
     VisitRow,
 )
 from corpusmith.text.identity import sentence_key
-from corpusmith.urls import resolve, url_hash, url_key
+from corpusmith.urls import resolve
 
 _WAYS = {
     Via.SEED: "as a seed",
@@ -34,23 +35,22 @@ _WAYS = {
 _LONGEST_TRAIL = 10
 
 
-def explain(store: Store, subject: str) -> Iterator[str]:
+def explain(store: Store, subject: str, fix: UrlFix = without_noise) -> Iterator[str]:
     url = resolve(subject) if len(subject.split()) == 1 else None
-    return _explain_url(store, url) if url else _explain_sentence(store, subject)
+    return _explain_url(store, url, fix) if url else _explain_sentence(store, subject)
 
 
-def _explain_url(store: Store, url: str) -> Iterator[str]:
-    spellings = list({url, DefaultUrlFilter().filter(url) or url})
-    pages = store.find(PageRow, {"key": [url_key(spelling) for spelling in spellings]})
-    captures = store.find(PageRow, {"capture_of": [url_hash(spelling) for spelling in spellings]})
-    if not (pages or captures):
+def _explain_url(store: Store, url: str, fix: UrlFix) -> Iterator[str]:
+    urls = (url, *redirect_targets(store, url, fix))
+    pages = {page.id: page for each in urls for page in pages_at(store, each, fix)}
+    if not pages:
         why = (
             "It is on the blacklist."
-            if banned(store, [url])
+            if Blacklist(store).covered([url])
             else "No seed, link or capture in scope led to it."
         )
         raise CorpusError(f"{store.name} does not know {url}. {why}")
-    for page in pages + sorted(captures, key=lambda page: page.crawl_date or 0):
+    for page in pages.values():
         yield from _explain_page(store, page)
         yield ""
 
@@ -59,7 +59,7 @@ def _explain_page(store: Store, page: PageRow) -> Iterator[str]:
     yield page.url
     facts = [
         ("Title", page.title),
-        ("Status", f"{page.status}{': ' * bool(page.reason)}{page.reason}"),
+        ("Status", f"{page.status}: {page.reason}" if page.reason else page.status),
     ]
     facts += [("Found", ", which was found ".join(_trail(store, page)))]
     facts += [("Query", query) for (query,) in store.select(HitRow, ["query"], {"page": page.id})]
@@ -80,7 +80,8 @@ def _explain_page(store: Store, page: PageRow) -> Iterator[str]:
         ("Route", page.route and f"{page.extractor or 'no extractor'}, because {page.route}"),
         ("Verdict", page.verdict),
     ]
-    facts.append(("Next visit", iso(page.due) if page.due and page.crawl_date else ""))
+    if page.due:
+        facts.append(("Next visit" if page.crawl_date else "Held until", iso(page.due)))
     for output in store.find(OutputRow, {"page": page.id}):
         facts.append(
             (
@@ -98,7 +99,8 @@ def _explain_page(store: Store, page: PageRow) -> Iterator[str]:
 
 
 def fate_of(sentence: Sentence) -> str:
-    language = f" {sentence.language} {sentence.probability:.2f}" * (sentence.language != UNKNOWN)
+    is_labelled = sentence.language != UNKNOWN
+    language = f" {sentence.language} {sentence.probability:.2f}" if is_labelled else ""
     return f"dropped: {sentence.rule}{language}" if sentence.rule else f"kept:{language}"
 
 
@@ -126,7 +128,7 @@ def _explain_sentence(store: Store, text: str) -> Iterator[str]:
     yield f"  Added      {iso(row.added)}"
     note = ", so many on one site that it is boilerplate" if row.boilerplate else ""
     yield f"  Sources    {row.occurrences} distinct URLs{note}"
-    ids = [number for (number,) in store.select(SourceRow, ["page"], {"sentence": row.id})]
+    ids = [number for (number,) in store.select(OccurrenceRow, ["page"], {"sentence": row.id})]
     for date, url in sorted(
         (date or 0, url) for date, url in store.select(PageRow, ["crawl_date", "url"], {"id": ids})
     ):

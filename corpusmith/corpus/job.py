@@ -1,6 +1,5 @@
 """The language, scope and config of a run: as given, or as the store remembers them."""
 
-import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -8,25 +7,23 @@ from typing import Self
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from corpusmith.config import Config, load_config
+from corpusmith.corpus.remembered import Remembered, absolute
 from corpusmith.errors import CorpusError
+from corpusmith.extraction.extract import extraction_of
+from corpusmith.extraction.loader import Extractor, load_extractors
+from corpusmith.extraction.router import Router
+from corpusmith.extraction.trial import Trial
 from corpusmith.language.codes import language_codes
-from corpusmith.stores import recall, remember
 from corpusmith.stores.base import Store, first
+from corpusmith.stores.notes import recall, remember
 from corpusmith.stores.rows import ContentRow
-
-logger = logging.getLogger(__name__)
-
-_RECORDED = (
-    "BOILERPLATE_PAGES DECIDER HOPS LANGUAGE_DETECTOR MIN_PROBABILITY NORMALIZER REMOVE_EMOJI "
-    "SENTENCE_FILTER SENTENCE_RULES SPLITTER STRAIGHTEN_QUOTES URL_FILTER"
-)
 
 
 @dataclass(frozen=True)
 class Job:
     languages: list[str]
     scope: str
-    model: str | None
+    remembered: Remembered
     config: Config
     config_path: str | None
     folder: Path
@@ -46,9 +43,7 @@ class Job:
         scope = str(settings["CORPUS_SCOPE"] or past.get("scope", "site")).strip().lower()
         if scope not in ("site", "web"):
             raise CorpusError(f"The scope must be site or web, not {scope!r}.")
-        model = settings["CORPUS_LANGUAGE_MODEL"]
-        model = past.get("model") if model is None else _absolute(model)
-        path, folder = _absolute(settings["CORPUS_CONFIG"]), Path.cwd()
+        path, folder = absolute(settings["CORPUS_CONFIG"]), Path.cwd()
         explicit = (settings.getpriority("CORPUS_CONFIG") or 0) > SETTINGS_PRIORITIES["project"]
         if not explicit and past.get("config"):
             path, folder, explicit = past["config"], Path(past["folder"]), True
@@ -57,7 +52,9 @@ class Job:
                     f"The store remembers the config file {path}, which is gone. "
                     "Give its new place with --config, or --config '' to go on without one."
                 )
-        return cls(languages, scope, model, load_config(path), path, folder, explicit)
+        return cls(
+            languages, scope, Remembered(settings, store), load_config(path), path, folder, explicit
+        )
 
     @property
     def extractors_folder(self) -> str | None:
@@ -73,27 +70,42 @@ class Job:
                 return str(beside)
         return str(self.folder / relative)
 
-    def remember(self, store: Store, settings: BaseSettings, rebuilding: bool) -> None:
-        if rebuilding and self.languages != recall(store, "job", {}).get("languages"):
+    def apply(self, settings: BaseSettings, with_pipelines: bool) -> None:
+        """Complete the settings with what the store remembers."""
+        values = {"CORPUS_LANGUAGE": self.languages, **self.remembered.recalled}
+        if not with_pipelines:
+            values.pop("ITEM_PIPELINES", None)
+        settings.setdict(values, "cmdline")
+
+    def with_hint(self, message: str) -> str:
+        """Add to an error about a setting that its value came from the store."""
+        names = [
+            name
+            for name, v in self.remembered.recalled.items()
+            if name in message or str(v) in message
+        ]
+        hint = "".join(
+            f" The store remembers {name}. Change it with -s {name}=VALUE." for name in names
+        )
+        return message + hint
+
+    def load_routes(self, settings: BaseSettings) -> tuple[dict[str, Extractor], Router]:
+        packages = settings.getlist("CORPUS_EXTRACTOR_MODULES")
+        extractors = load_extractors(self.extractors_folder, packages)
+        return extractors, Router(self.config, extractors, str(self.config_path))
+
+    def trial(self, settings: BaseSettings) -> Trial:
+        extractors, router = self.load_routes(settings)
+        return Trial(router, extraction_of(settings, extractors, self.config.text_fields))
+
+    def remember(self, store: Store, rebuilding: bool) -> None:
+        before = recall(store, "job", {}).get("languages", self.languages)
+        changed = self.remembered.save(store, None if before == self.languages else before)
+        if rebuilding and changed:
             remember(store, unfinished_rebuild=True)
         config = self.config_path if self.config_given else None
-        job = {"languages": self.languages, "scope": self.scope, "model": self.model}
-        names = [f"CORPUS_{name}" for name in _RECORDED.split()]
-        values = settings.copy_to_dict()
-        recorded = {name: str(values[name]) for name in names}
-        for name, earlier in recall(store, "settings", {}).items():
-            if recorded.get(name) != earlier and not settings.getpriority(name):
-                logger.warning("%s is back at its default. The last run had %s.", name, earlier)
-        remember(
-            store,
-            job=job | {"config": config, "folder": str(self.folder)},
-            settings=recorded,
-        )
-
-
-def _absolute(path: object) -> str | None:
-    text = str(path or "")
-    return (text if "://" in text else str(Path(text).expanduser().absolute())) if text else None
+        job = {"languages": self.languages, "scope": self.scope}
+        remember(store, job=job | {"config": config, "folder": str(self.folder)})
 
 
 def _refuse_another_language(store: Store, languages: list[str], wanted: list[str]) -> None:

@@ -1,85 +1,86 @@
-"""What is new in the pages of a batch, as the decider is told it."""
+"""Tell the decider what is new in each page of a batch, and take its verdicts."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
 
-from scrapy.utils.datatypes import LocalCache
+from cachetools import LRUCache
 
-from corpusmith.page import Page, Sentence
-from corpusmith.stores.base import Store
-from corpusmith.stores.rows import PageRow
+from corpusmith.corpus.entries import Entry
+from corpusmith.errors import describe
+from corpusmith.frontier import following
+from corpusmith.frontier.decider import Verdict, Visit
+from corpusmith.frontier.schedule import Schedule
+from corpusmith.frontier.tickets import Purpose
+from corpusmith.page import Doubt, Outcome, Sentence
 from corpusmith.urls import url_key
 
+Judge = Callable[[Sequence[Visit]], Sequence[Verdict | Exception]]
+
 _NUMBER = re.compile(r"\d+")
-_FORMULA_PAGES = 25
-_MOST_VOUCHED_LANES = 4
+_MOST_NUMBERED_PAGES = 25
+_JUDGED = (Outcome.ANSWERED, Outcome.UNCHANGED)
 
 
-class Formulas:
-    """Notices pages whose only news is a known sentence with other numbers, as on a calendar."""
+class Examiner:
+    """Lasts for a whole crawl."""
 
-    def __init__(self) -> None:
-        self._seen = LocalCache[tuple[str, str], int](limit=20_000)
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+        self._numbered = LRUCache[tuple[str, str], int](20_000)
 
-    def are_all(self, host: str, sentences: Sequence[Sentence]) -> bool:
+    def examine(self, entries: Sequence[Entry], known: set[bytes], schedule: Schedule) -> None:
+        """Set the `visit` and the `verdict` of live pages. `known` has the stored sentences."""
+        known, claimed = set(known), set[bytes]()
+        visits = [self._visit(entry, known, claimed, schedule) for entry in entries]
+        judged = [(e, v) for e, v in zip(entries, visits, strict=True) if e.page.outcome in _JUDGED]
+        verdicts = self._judge([visit for _, visit in judged]) if judged else []
+        for (entry, _), verdict in zip(judged, verdicts, strict=True):
+            if isinstance(verdict, Exception):
+                entry.fail(f"decider: {describe(verdict)}")
+                entry.page.outcome = Outcome.ANSWERED
+                verdict = Verdict(follow=False, distance=1, reason="the decider failed")
+            entry.verdict = verdict
+        for entry in entries:
+            if entry.page.outcome is Outcome.LISTING:
+                entry.verdict = Verdict(reason="it is a sitemap or a feed")
+
+    def _visit(
+        self, entry: Entry, known: set[bytes], claimed: set[bytes], schedule: Schedule
+    ) -> Visit:
+        """`known` and `claimed` grow, so that only the first page with a sentence or link gains."""
+        row, page = entry.row, entry.page
+        rebuilt = entry.ticket.purpose is Purpose.REBUILD
+        new = [sentence for key, sentence in entry.sentences.items() if rebuilt or key not in known]
+        known.update(entry.sentences)
+        if self._differ_only_in_numbers(row.host, new):
+            new = []
+        targets = {key: schedule.get(key) for key in map(url_key, page.links)}
+        new_links = {key for key, target in targets.items() if target is None} - claimed
+        claimed |= new_links
+        promising = []
+        if not (new or row.fruitful):
+            promising = [t for t in targets.values() if t and following.is_promising(t)]
+        if crediting := following.credit_listing(row, promising):
+            schedule.save(crediting)
+        outputs = sum(output.record_count + output.statement_count for output in entry.outputs)
+        entry.visit = Visit(
+            **asdict(following.candidate_of(row)),
+            status=page.status,
+            sentences=len(entry.sentences),
+            new_sentences=len(new),
+            new_records=outputs if entry.output_digest() != row.digest else 0,
+            new_links=len(new_links),
+            promising_links=len(promising),
+            vouched_for=crediting is not None,
+            conclusive=not (page.reason or page.doubt & ~Doubt.EMPTY),
+        )
+        return entry.visit
+
+    def _differ_only_in_numbers(self, host: str, sentences: Sequence[Sentence]) -> bool:
+        """Whether many of the host's pages had these with other numbers, as on a calendar."""
         if not 0 < len(sentences) <= 2 or not all(_NUMBER.search(s.text) for s in sentences):
             return False
         key = host, _NUMBER.sub("0", " ".join(sorted(sentence.text for sentence in sentences)))
-        self._seen[key] = self._seen.get(key, 0) + 1
-        return self._seen[key] > _FORMULA_PAGES
-
-
-@dataclass(slots=True)
-class Target:
-    """A known URL that a page of the batch links to."""
-
-    id: int
-    seed: bool
-    gained: int
-    crawl_date: float | None
-    hold: str | None
-    distance: int
-    lane: str
-    vouched: str
-
-    @property
-    def is_promising(self) -> bool:
-        """It yielded, or has not had its turn yet."""
-        return not self.seed and (self.gained > 0 or (self.crawl_date is None and not self.hold))
-
-    @property
-    def can_vouch(self) -> bool:
-        """It yielded, or was found on a page that did."""
-        return self.gained > 0 or not self.distance
-
-
-class Targets:
-    def __init__(self, store: Store, pages: Sequence[Page]) -> None:
-        keys = list({url_key(url) for page in pages for url in page.links})
-        rows = store.select(PageRow, ["key", *Target.__slots__], {"key": keys})
-        self._known: dict[bytes, Target | None] = {key: Target(*rest) for key, *rest in rows}
-
-    def claim_new(self, page: Page) -> int:
-        """Count the page's links that nothing before it had."""
-        new = {url_key(url) for url in page.links} - self._known.keys()
-        self._known |= dict.fromkeys(new)
-        return len(new)
-
-    def promising(self, page: Page) -> list[Target]:
-        targets = (self._known.get(url_key(url)) for url in page.links)
-        return [target for target in targets if target and target.is_promising]
-
-
-def voucher(row: PageRow, targets: Sequence[Target]) -> Target | None:
-    """A promising link that can speak for a page which lists it but did not find it first.
-
-    Each speaks for one page of a pattern, so links that every page has do not prolong a trap.
-    """
-    for target in targets:
-        lanes = target.vouched.split("\n")
-        unspent = row.lane not in lanes and len(lanes) <= _MOST_VOUCHED_LANES
-        if target.can_vouch and unspent and target.lane != row.lane:
-            target.vouched += f"\n{row.lane}"
-            return target
-    return None
+        self._numbered[key] = self._numbered.get(key, 0) + 1
+        return self._numbered[key] > _MOST_NUMBERED_PAGES

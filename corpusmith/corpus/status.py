@@ -4,12 +4,14 @@ import time
 from collections import Counter
 from typing import Any
 
+from corpusmith.corpus.crawlers import running
+from corpusmith.corpus.remembered import earlier_settings, languages_held, remembered_values
 from corpusmith.corpus.tallies import read_tallies, under
 from corpusmith.dates import iso
 from corpusmith.page import Status
-from corpusmith.stores import recall
 from corpusmith.stores.base import Range, Store
-from corpusmith.stores.rows import CrawlerRow, HitRow, Hold, LaneRow, PageRow, QueryRow
+from corpusmith.stores.notes import recall
+from corpusmith.stores.rows import HitRow, Hold, LaneRow, PageRow, QueryRow
 
 TROUBLE = (Status.FAILED, Status.UNKNOWN_SCHEMA, Status.INVALID, Status.BLOCKED)
 _REASONS_READ = 2000
@@ -19,13 +21,16 @@ def status_of(store: Store) -> dict[str, Any]:
     tallies, job = read_tallies(store), recall(store, "job", {})
     pages = dict(store.totals(PageRow, ["status"], [], {}))
     waiting = store.totals(PageRow, ["wanted"], [], {"status": Status.HELD, "hold": Hold.EXTRACTOR})
-    crawlers = store.find(CrawlerRow, {"until": Range(above=time.time())})
+    crawlers = running(store)
     languages, records = under(tallies, "sentences"), under(tallies, "records")
     return {
         "store": store.name,
-        "language": job.get("languages", []),
+        "language": languages_held(store),
         "scope": job.get("scope"),
         "config": job.get("config"),
+        "settings": remembered_values(store),
+        "earlier_settings": earlier_settings(store),
+        "opt_outs": opt_out_counts(store),
         "unfinished_rebuild": recall(store, "unfinished_rebuild", False),
         "incomplete_copy": bool(recall(store, "incomplete_copy_of")),
         "pages": {str(status): pages[status] for status in Status if status in pages},
@@ -55,6 +60,11 @@ def status_of(store: Store) -> dict[str, Any]:
     }
 
 
+def opt_out_counts(store: Store) -> dict[str, int]:
+    """The pages that each kind of opt-out keeps out."""
+    return dict(store.totals(PageRow, ["opt_out"], [], {"opt_out": Range()}))
+
+
 def problems(store: Store, status: Status) -> list[dict[str, Any]]:
     """The commonest reasons among the newest pages of a status, each with one of its pages."""
     rows = store.select(PageRow, ["reason", "url"], {"status": status}, "-id", _REASONS_READ)
@@ -67,7 +77,7 @@ def problems(store: Store, status: Status) -> list[dict[str, Any]]:
 
 
 def held_patterns(store: Store) -> list[str]:
-    lanes = store.find(LaneRow, {"held": True}, "-requests", 50)
+    lanes = store.find(LaneRow, {"held_until": Range(above=time.time())}, "-requests", 50)
     return [f"{lane.host}{lane.lane}" for lane in lanes]
 
 

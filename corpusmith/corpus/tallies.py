@@ -1,17 +1,24 @@
 """Running totals, so that `status` need not count a large store."""
 
 from collections import Counter
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import TallyRow
 
+CHANGES = "changes"
 
-def add_to_tallies(store: Store, changes: Counter[str], writer: str = "") -> None:
-    names = [name for name, change in changes.items() if change]
-    totals = {
-        row.name: row.total for row in store.find(TallyRow, {"writer": writer, "name": names})
-    }
-    store.put([TallyRow(writer, name, totals.get(name, 0) + changes[name]) for name in names])
+
+def add_to_tallies(store: Store, changes: Mapping[str, int], writer: str = "") -> None:
+    """Call this once in each transaction that changes the corpus."""
+    changes = {**changes, CHANGES: 1}
+    store.add([TallyRow(writer, name, n) for name, n in changes.items() if n], "total")
+
+
+def one_state(store: Store) -> AbstractContextManager[None]:
+    """Within this, all reads see the store as it is now."""
+    return store.snapshot(lambda: read_tallies(store)[CHANGES])
 
 
 def read_tallies(store: Store) -> Counter[str]:

@@ -6,17 +6,16 @@ from typing import Self
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings, Settings
 from scrapy.utils.asyncio import is_asyncio_available
-from scrapy.utils.python import without_none_values
 
 from corpusmith.crawl.spider import CorpusSpider
 from corpusmith.errors import CorpusError
-from corpusmith.parts import load_class
+from corpusmith.parts import load_enabled
 from corpusmith.settings import SCRAPY_DEFAULTS, complete
 
 Components = Mapping[str, Mapping[str, int | None]]
 
 _FOR_EVERY_SPIDER: Components = {
-    "EXTENSIONS": {"corpusmith.crawl.run.Run": 0},
+    "EXTENSIONS": {"corpusmith.crawl.assembly.Assembly": 0},
     # They come last, so that they see a project's items as its own pipelines leave them.
     "ITEM_PIPELINES": {
         "corpusmith.pipelines.normalize.NormalizePipeline": 1100,
@@ -30,6 +29,8 @@ _FOR_EVERY_SPIDER: Components = {
 _FOR_OUR_SPIDERS: Components = {
     "DOWNLOADER_MIDDLEWARES": {
         "corpusmith.middlewares.router.ExtractorRouterMiddleware": 560,
+        "corpusmith.middlewares.decompression.DecompressionMiddleware": 590,
+        "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
         "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     },
@@ -49,8 +50,11 @@ _FOR_OUR_SPIDERS: Components = {
 _FOR_LIVE: Components = {
     "DOWNLOADER_MIDDLEWARES": {
         "corpusmith.middlewares.robots.RobotsMiddleware": 100,
+        "corpusmith.middlewares.policies.PolicyFilesMiddleware": 110,
+        "corpusmith.middlewares.login.LoginMiddleware": 310,
         "corpusmith.middlewares.render.RenderMiddleware": 570,
         "corpusmith.middlewares.guard.AddressGuardMiddleware": 800,
+        "corpusmith.middlewares.address_pace.AddressPaceMiddleware": 950,
     },
     "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "ftp", "s3")),
 }
@@ -81,14 +85,7 @@ class Addon:
             raise CorpusError(
                 "Corpusmith needs Scrapy's default asyncio reactor. Unset TWISTED_REACTOR."
             )
-        for name in (
-            "DOWNLOADER_MIDDLEWARES",
-            "EXTENSIONS",
-            "ITEM_PIPELINES",
-            "SPIDER_MIDDLEWARES",
-        ):
-            for path in without_none_values(settings.getdict(name)):
-                load_class(name, path)
+        load_enabled(settings, "EXTENSIONS")
         _add(settings, _FOR_EVERY_SPIDER)
         if self.live is not None:
             settings.setdict(dict(SCRAPY_DEFAULTS), "addon")

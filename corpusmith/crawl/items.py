@@ -1,31 +1,18 @@
-"""The pages that stand in for the items of a project's own spiders."""
+"""A page for each item of a project's own spiders."""
 
 from datetime import UTC, datetime
-from typing import Any, ClassVar
-from weakref import WeakKeyDictionary
+from typing import Any
 
 from itemadapter import ItemAdapter, is_item
-from scrapy import signals
-from scrapy.crawler import Crawler
 
 from corpusmith.page import Page, Record
 
 
-class StandIns:
+class ItemPages:
     """Keeps each item's sentences beside it, so that the item itself stays as it is."""
-
-    _of_crawler: ClassVar["WeakKeyDictionary[Crawler, StandIns]"] = WeakKeyDictionary()
 
     def __init__(self) -> None:
         self._pages: dict[int, tuple[Any, Page]] = {}
-
-    @classmethod
-    def of(cls, crawler: Crawler) -> "StandIns":
-        if crawler not in cls._of_crawler:
-            stand_ins = cls._of_crawler[crawler] = cls()
-            crawler.signals.connect(stand_ins.take, signals.item_dropped)
-            crawler.signals.connect(stand_ins.take, signals.item_error)
-        return cls._of_crawler[crawler]
 
     def page_of(self, item: Any) -> Page | None:
         """The item if it is a page, else a page with its `text` field, else None."""

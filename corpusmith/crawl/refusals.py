@@ -1,4 +1,4 @@
-"""Why a downloader middleware did not let a request through."""
+"""Why a downloader middleware did not let a request or its answer through."""
 
 from scrapy.exceptions import IgnoreRequest
 
@@ -17,3 +17,7 @@ class Unavailable(IgnoreRequest):
 
 class Postponed(IgnoreRequest):
     """The URL goes back to the frontier as it was."""
+
+
+class Unreadable(IgnoreRequest):
+    """The answer came, but its body cannot be used."""

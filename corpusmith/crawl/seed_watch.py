@@ -1,7 +1,8 @@
 """Tell whether a crawl failed as a whole: none of its seeds gave anything but an error."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from corpusmith.frontier.tickets import Ticket
 from corpusmith.page import Page, Status, Via
 from corpusmith.stores.rows import PageRow
 
@@ -21,15 +22,15 @@ class SeedWatch:
             elif row.status == Status.BLACKLISTED:
                 self._note(row.url, "it is blacklisted")
 
-    def committed(self, pages: list[Page]) -> None:
-        for page in pages:
+    def committed(self, pages: Sequence[Page], tickets: Sequence[Ticket]) -> None:
+        for page, ticket in zip(pages, tickets, strict=True):
             if page.status not in (Status.FAILED, Status.BLOCKED):
-                redirects = any(lead.via == Via.REDIRECT for lead in page.links.values())
+                redirects = any(link.via == Via.REDIRECT for link in page.links.values())
                 self._succeeded = self._succeeded or not redirects
                 if redirects and not self._had_pages:  # Its target may be the start of a loop.
                     self._note(page.url, page.reason)
-            elif page.ticket and page.ticket.row.seed:
-                self._done_before.discard(page.ticket.row.id)
+            elif ticket.row.seed:
+                self._done_before.discard(ticket.row.id)
                 self._note(page.url, page.reason)
 
     def _note(self, url: str, reason: str) -> None:

@@ -1,6 +1,5 @@
 """What the live and replay spiders have in common."""
 
-import time
 from collections.abc import AsyncIterator
 from typing import Any, ClassVar, Self
 
@@ -12,14 +11,21 @@ from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from twisted.python.failure import Failure
 
-from corpusmith import signals
-from corpusmith.crawl.presence import Presence
-from corpusmith.crawl.run import Interrupted, Run, bare_page
-from corpusmith.crawl.workers import JobFailed
-from corpusmith.errors import CorpusError, describe, suggest
+from corpusmith.corpus.job import Job
+from corpusmith.crawl.checkpoints import Checkpoints
+from corpusmith.crawl.ledger import Ledger
+from corpusmith.crawl.policies import Policies
+from corpusmith.crawl.processing import Processing
+from corpusmith.crawl.services import service
+from corpusmith.crawl.shutdown import Shutdown
+from corpusmith.errors import CorpusError, Interrupted, describe, suggest
 from corpusmith.extraction.fetched import RENDERED, Fetched
+from corpusmith.extraction.router import Router
+from corpusmith.frontier.tickets import Purpose, Ticket
 from corpusmith.headers import kept_headers
-from corpusmith.page import Outcome, Page, Purpose, Status, Ticket
+from corpusmith.logins import Logins
+from corpusmith.page import Outcome, Page, Status
+from corpusmith.stores.base import Store
 
 _AS_SETTINGS = ("language", "config", "store", "scope")
 
@@ -29,8 +35,14 @@ class CorpusSpider(Spider):
 
     ARGUMENTS: ClassVar[tuple[str, ...]] = ()
     live: ClassVar[bool]
-    rebuilding = False
-    run: Run
+
+    @property
+    def rebuilding(self) -> bool:
+        return False
+
+    @property
+    def may_change_language(self) -> bool:
+        return False
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -54,8 +66,8 @@ class CorpusSpider(Spider):
         crawler.signals.connect(spider._settle_error, scrapy_signals.spider_error)
         return spider
 
-    def check(self, run: Run) -> None:
-        """Raise a `CorpusError` for arguments that cannot work. The store may not exist yet."""
+    def read_arguments(self, job: Job, store: Store | None, logins: Logins) -> None:
+        """Raise a `CorpusError` for arguments that cannot work. A new store is still None."""
 
     async def feed(self) -> None:
         """Send pages to the engine, and return when all of them are committed."""
@@ -66,66 +78,57 @@ class CorpusSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         # spider_idle never fires while start() runs, so the feeding happens beside it.
-        self.run = Run.of(self.crawler)
+        self.ledger, self.shutdown = service(self.crawler, Ledger), service(self.crawler, Shutdown)
+        self._checkpoints = service(self.crawler, Checkpoints)
+        self._processing = service(self.crawler, Processing)
+        self._policies = service(self.crawler, Policies)
+        self._router = service(self.crawler, Router)
         self._in_engine: set[int] = set()
-        self.presence = Presence(self.run, self.name, self.activity, time.time())
-        self.run.spawn(self._feed_then_stop())
+        self.shutdown.spawn(self._feed_then_stop())
         return
         yield
 
     async def _feed_then_stop(self) -> None:
-        await self.presence.announce()
-        self.run.spawn(self.presence.keep_announcing())
         await self.feed()
-        self.run.stop("finished")
+        self.shutdown.stop("finished")
 
     async def send(self, ticket: Ticket, request: Request) -> None:
         """Let the decider and the resource filters see a request, then hand it to the engine."""
         request.meta.update(ticket=ticket, depth=ticket.row.depth, handle_httpstatus_all=True)
         request.callback, request.errback, request.dont_filter = self.parse, self._failed, True
-        if error := await self._objection(ticket, request):
-            page = bare_page(ticket, Status.FAILED, describe(error))
+        try:
+            await self._checkpoints.approve(ticket, request)
+        except Exception as error:
+            page = ticket.bare_page(Status.FAILED, describe(error))
             if isinstance(error, IgnoreRequest):
                 page.outcome, page.reason = Outcome.DECLINED, str(error)
-            self.run.save(page)
+            self.ledger.save(page)
             return
-        if len(self._in_engine) > 2 * len(self.run.under_way):
-            self._in_engine.intersection_update(self.run.under_way)
+        if len(self._in_engine) > 2 * len(self.ledger.open):
+            self._in_engine.intersection_update(self.ledger.open)
         self._in_engine.add(ticket.number)
         self.crawler.engine.crawl(request)
-
-    async def _objection(self, ticket: Ticket, request: Request) -> BaseException | None:
-        manager = self.crawler.signals
-        for _, answer in manager.send_catch_log(
-            signals.url_leased, ticket=ticket, dont_log=Exception
-        ):
-            if isinstance(answer, Failure):
-                return answer.value
-        answers = await manager.send_catch_log_async(
-            signals.url_approved, ticket=ticket, request=request, dont_log=Exception
-        )
-        return next((answer for _, answer in answers if isinstance(answer, Exception)), None)
 
     async def parse(self, response: Response, **kwargs: Any) -> list[Page]:
         ticket: Ticket = response.meta["ticket"]
         try:
             page = self.without_content(ticket, response) or await self._extract(ticket, response)
         except Interrupted:
-            self.run.abandon(ticket)
+            self.ledger.abandon(ticket.number)
             return []
-        page.ticket, page.http_status = ticket, response.status
+        page.ticket, page.http_status = ticket.number, response.status
         return self._emit(page)
 
     def without_content(self, ticket: Ticket, response: Response) -> Page | None:
         """The page for a response that is not to be extracted, such as a redirect."""
-        raise NotImplementedError
+        return None
 
     def details(self, ticket: Ticket, response: Response) -> dict[str, Any]:
         """The fields of `Fetched` that differ between the spiders."""
         raise NotImplementedError
 
     async def _extract(self, ticket: Ticket, response: Response) -> Page:
-        run, meta, row = self.run, response.meta, ticket.row
+        meta, row = response.meta, ticket.row
         fetched = Fetched(
             row.url,
             kept_headers(response.headers),
@@ -133,25 +136,14 @@ class CorpusSpider(Spider):
             meta["crawl_date"],
             meta["routing"],
             response.status,
-            None if RENDERED in response.headers else run.router.charset(row.url),
+            None if RENDERED in response.headers else self._router.charset(row.url),
             row.key.hex(),
             filters=meta.get("filters", {}),
+            site_opt_outs=await self._policies.opt_outs(row.url),
+            length_unknown="partial" in response.flags,
             **self.details(ticket, response),
         )
-        try:
-            page: Page = await run.unless_stopped(
-                run.workers.run("extract", fetched, run.first_stages)
-            )
-        except JobFailed as error:
-            names = ",".join(fetched.routing.extractors)
-            page = Page(
-                row.url, fetched.crawl_date, Status.FAILED, f"{names or 'parsing'}: {error}", names
-            )
-            page.results = dict.fromkeys(fetched.routing.extractors, Status.FAILED)
-            page.body = fetched.stored_body()
-        except CorpusError as error:
-            run.abort(str(error))
-            raise Interrupted from None
+        page = await self._processing.extract(fetched)
         page.route = fetched.routing.why
         if ticket.purpose is Purpose.VISIT and RENDERED not in response.headers:
             validators = dict(fetched.headers)
@@ -162,29 +154,31 @@ class CorpusSpider(Spider):
         ticket: Ticket = failure.request.meta["ticket"]  # type: ignore[attr-defined]
         error = failure.value or Exception()
         if isinstance(error, Interrupted):
-            self.run.abandon(ticket)
+            self.ledger.abandon(ticket.number)
             return []
         page = self.after_error(ticket, error)
         return self._emit(page) if page else []
 
     def after_error(self, ticket: Ticket, error: BaseException) -> Page | None:
-        return bare_page(ticket, Status.FAILED, describe(error))
+        return ticket.bare_page(Status.FAILED, describe(error))
 
     def _emit(self, page: Page) -> list[Page]:
         if page.outcome is Outcome.RETRY:
-            self.run.save(page)
+            self.ledger.save(page)
             return []
         return [page]
 
     def _settle_error(self, failure: Failure, response: Response | Failure | None) -> None:
         request = getattr(response, "request", None)
         if request and (ticket := request.meta.get("ticket")):
-            self.run.save(bare_page(ticket, Status.FAILED, describe(failure.value or Exception())))
+            self.ledger.save(
+                ticket.bare_page(Status.FAILED, describe(failure.value or Exception()))
+            )
 
     def _settle_lost_pages(self) -> None:
         """With the engine idle, whatever it still owes us was dropped on the way."""
-        for number in () if self.run.stopping else self._in_engine & self.run.under_way.keys():
-            self.run.save(
-                bare_page(self.run.under_way[number], Status.SKIPPED, "dropped by a middleware")
-            )
+        if not self.shutdown.stopping:
+            for number in self._in_engine & self.ledger.open.keys():
+                ticket = self.ledger.open[number]
+                self.ledger.save(ticket.bare_page(Status.SKIPPED, "dropped by a middleware"))
         raise DontCloseSpider

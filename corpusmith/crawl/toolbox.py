@@ -1,37 +1,65 @@
-"""What a worker process holds, and the jobs that it does with it."""
+"""What a worker process holds, and the tasks that it does with it."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Protocol
 
-from scrapy.settings import Settings
+from scrapy.settings import BaseSettings, Settings
 
 from corpusmith.errors import describe
-from corpusmith.extraction.extract import Extraction
+from corpusmith.extraction.extract import extraction_of
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.loader import load_extractors
 from corpusmith.page import Draft, Page
-from corpusmith.settings import agent_of
-from corpusmith.text.stages import TextStages, draft_of
+from corpusmith.parts import load_class
+
+
+class Stage(Protocol):
+    def setup(self, settings: BaseSettings) -> None: ...
+
+    def process_text(self, draft: Draft) -> None: ...
 
 
 class Toolbox:
-    def __init__(self, values: dict[str, Any], folder: str | None, text_fields: list[str]) -> None:
+    def __init__(
+        self,
+        values: dict[str, Any],
+        folder: str | None,
+        text_fields: Sequence[str],
+        stages: Sequence[str],
+    ) -> None:
+        """`stages` are the dotted paths of the text pipelines. Tasks name them by number."""
         settings = Settings(values)
         extractors = load_extractors(folder, settings.getlist("CORPUS_EXTRACTOR_MODULES"))
-        largest = settings.getint("DOWNLOAD_MAXSIZE")
-        self._extraction = Extraction(extractors, text_fields, agent_of(settings), largest)
-        self._stages = TextStages(settings)
-        self._stages.check()
+        self.extraction = extraction_of(settings, extractors, text_fields)
+        self.stages: list[Stage] = [load_class("ITEM_PIPELINES", path)() for path in stages]
+        for stage in self.stages:
+            stage.setup(settings)
 
-    def extract(self, fetched: Fetched, stages: Sequence[str]) -> Page:
-        """Extract, and spare the pipelines a second trip by running their first stages too."""
-        page = self._extraction.page_of(fetched)
-        if page.text and stages:
+
+@dataclass(frozen=True, slots=True)
+class ProcessText:
+    stages: range
+    draft: Draft
+
+    def run(self, tool: Toolbox) -> Draft:
+        for number in self.stages:
+            tool.stages[number].process_text(self.draft)
+        return self.draft
+
+
+@dataclass(frozen=True, slots=True)
+class Extract:
+    fetched: Fetched
+    stages: range
+    """The first text pipelines, which are run ahead to spare the page a second trip."""
+
+    def run(self, tool: Toolbox) -> Page:
+        page = tool.extraction.page_of(self.fetched)
+        if page.text and self.stages:
             try:
-                page.ahead = page.text, self.process(stages, draft_of(page.text))
+                draft = ProcessText(self.stages, Draft.of(page.url, page.text)).run(tool)
+                page.ahead = page.text, draft
             except Exception as error:
                 page.fail(f"text stages: {describe(error)}")
         return page
-
-    def process(self, stages: Sequence[str], draft: Draft) -> Draft:
-        return self._stages.run(stages, draft)

@@ -1,152 +1,215 @@
-"""Worker processes, in which a crash or a hang costs one job.
+"""Worker processes, in which a crash or a hang costs one task.
 
 Pools that build on multiprocessing import the user's script again in every worker, which would
 restart a crawl that has no `__main__` guard. They also cannot start in a daemonic process.
 """
 
 import asyncio
-import ctypes
-import gc
 import os
 import pickle
 import signal
 import socket
 import subprocess
 import sys
-import threading
 import time
-from typing import Any
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
 
-from corpusmith.errors import CorpusError, describe
-from corpusmith.parts import load_class
+import psutil
+
+from corpusmith.crawl import worker_process
+from corpusmith.crawl.worker_process import HEADER, frame
+from corpusmith.errors import CorpusError
+
+Tool = TypeVar("Tool")
+Tool_contra = TypeVar("Tool_contra", contravariant=True)
+Result = TypeVar("Result")
+Result_co = TypeVar("Result_co", covariant=True)
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # glibc would hand each page's buffers back to the kernel, and fault them in again for the next.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
-_PR_SET_PDEATHSIG = 1
-_HEADER = 8
+_TICK = 0.05
+_LONGEST_TICK = 1.0
 
 
-class JobFailed(Exception):
-    """A job raised, ran out of time or crashed its worker."""
+class Task(Protocol[Tool_contra, Result_co]):
+    def run(self, tool: Tool_contra) -> Result_co:
+        """Runs in a worker."""
 
 
-def _frame(message: Any) -> bytes:
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return len(data).to_bytes(_HEADER) + data
+class TaskFailed(Exception):
+    """A task raised, went past a limit or crashed its worker."""
+
+
+class _WorkerLost(TaskFailed):
+    """The worker may have been killed from outside, or bloated by earlier tasks."""
+
+
+@dataclass(frozen=True)
+class WorkerLimits:
+    """For one task. 0 is no limit."""
+
+    seconds: float = 0
+    megabytes: int = 0
+
+
+def launch(channel: socket.socket, module: str) -> subprocess.Popen[bytes]:
+    arguments = [str(channel.fileno()), str(os.getpid()), module]
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", worker_process.__name__, *arguments],
+        env=os.environ | _ONE_THREAD | _KEEP_MEMORY | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        stdin=subprocess.DEVNULL,
+        stdout=2,  # An extractor's print() must not end up in a feed on standard output.
+        pass_fds=[channel.fileno()],
+        start_new_session=True,  # Ctrl-C is for the crawl, which then stops its workers.
+    )
 
 
 class _Worker:
-    def __init__(self, tool: str) -> None:
-        self.socket, theirs = socket.socketpair()
-        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
+    def __init__(self, module: str) -> None:
+        self._socket, theirs = socket.socketpair()
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
         with theirs:
-            self.process = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    __name__,
-                    tool,
-                    str(theirs.fileno()),
-                    str(os.getpid()),
-                ],
-                env=os.environ
-                | _ONE_THREAD
-                | _KEEP_MEMORY
-                | {"PYTHONPATH": os.pathsep.join(sys.path)},
-                stdin=subprocess.DEVNULL,
-                stdout=2,  # An extractor's print() must not end up in a feed on standard output.
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,  # Ctrl-C is for the crawl, which then stops its workers.
-            )
-        self.socket.setblocking(False)
-        self.ready = False
+            self._process = launch(theirs, module)
+        self._socket.setblocking(False)
+        self.ready = self.is_dead = False
+        self._memory_when_ready = 0
 
-    async def ask(self, message: Any) -> tuple[bool, Any]:
-        await asyncio.get_running_loop().sock_sendall(self.socket, _frame(message))
-        reply: tuple[bool, Any] = pickle.loads(
-            await self._read(int.from_bytes(await self._read(_HEADER)))
-        )
+    async def prepare(self, build: Callable[[], object]) -> None:
+        try:
+            self.ready, problem = await self._ask(build)
+        except OSError:
+            problem = f"A worker process died as it started ({_ending(self.kill())})."
+        if not self.ready:
+            raise CorpusError(problem)
+        self._memory_when_ready = self._memory()
+
+    async def run(self, task: Task[Any, Result], limits: WorkerLimits) -> Result:
+        watch = _Watch(self, limits)
+        try:
+            succeeded, result = await self._ask(task)
+        except OSError:
+            ending = _ending(self.kill())
+            raise watch.verdict or _WorkerLost(f"it crashed its worker ({ending})") from None
+        finally:
+            watch.cancel()
+        if not succeeded:
+            raise TaskFailed(result)
+        reply: Result = result
         return reply
+
+    async def _ask(self, message: object) -> tuple[bool, Any]:
+        data = frame(message)
+        try:
+            await asyncio.get_running_loop().sock_sendall(self._socket, data)
+            reply = await self._read(int.from_bytes(await self._read(HEADER)))
+        except BaseException:
+            self.kill()  # Otherwise the next task would get this one's reply.
+            raise
+        try:
+            answer: tuple[bool, Any] = pickle.loads(reply)
+        except Exception as error:
+            return False, f"its result cannot be read: {error}"
+        return answer
 
     async def _read(self, size: int) -> bytearray:
         data = bytearray(size)
         rest = memoryview(data)
         while rest:
-            if not (count := await asyncio.get_running_loop().sock_recv_into(self.socket, rest)):
+            if not (count := await asyncio.get_running_loop().sock_recv_into(self._socket, rest)):
                 raise ConnectionResetError
             rest = rest[count:]
         return data
 
-    def kill(self) -> int:
-        if self.process.returncode is None:
+    def _memory(self) -> int:
+        with suppress(psutil.Error):
+            return psutil.Process(self._process.pid).memory_info().rss
+        return 0
+
+    def grown_megabytes(self) -> float:
+        return (self._memory() - self._memory_when_ready) / 1e6
+
+    def stop(self) -> None:
+        """End the process, so that whoever waits for its reply finds the channel closed."""
+        self.is_dead = True
+        if self._process.returncode is None:
             try:
-                os.killpg(self.process.pid, signal.SIGKILL)
+                os.killpg(self._process.pid, signal.SIGKILL)
             except (ProcessLookupError, PermissionError):
-                self.process.kill()
-        self.socket.close()
-        return self.process.wait()
+                self._process.kill()
+
+    def kill(self) -> int:
+        self.stop()
+        self._socket.close()
+        return self._process.wait()
 
 
-class Workers:
-    """Each worker builds `tool(*arguments)` once, and then runs its methods."""
+class _Watch:
+    """Stops a worker whose task goes past a limit."""
 
-    def __init__(self, count: int, timeout: float, tool: str) -> None:
+    def __init__(self, worker: _Worker, limits: WorkerLimits) -> None:
+        self._worker, self._limits, self._spent = worker, limits, 0.0
+        self.verdict: TaskFailed | None = None
+        self._schedule()
+
+    def _schedule(self) -> None:
+        self._timer = asyncio.get_running_loop().call_later(_TICK, self._check, time.monotonic())
+
+    def _check(self, since: float) -> None:
+        # A very late tick means that the process was suspended, which is not the task's doing.
+        self._spent += min(time.monotonic() - since, _LONGEST_TICK)
+        seconds, megabytes = self._limits.seconds, self._limits.megabytes
+        if 0 < seconds < self._spent:
+            self.verdict = TaskFailed(f"it took over {seconds:g} s (CORPUS_EXTRACT_TIMEOUT)")
+        elif 0 < megabytes < self._worker.grown_megabytes():
+            self.verdict = _WorkerLost(f"it took over {megabytes} MB (CORPUS_WORKER_MEMORY)")
+        if self.verdict:
+            self._worker.stop()
+        else:
+            self._schedule()
+
+    def cancel(self) -> None:
+        self._timer.cancel()
+
+
+class Workers(Generic[Tool]):
+    """Each worker builds a tool once, and then runs tasks with it."""
+
+    def __init__(self, count: int, limits: WorkerLimits, module: str) -> None:
+        """The processes start at once, and import `module` while the crawl gets ready."""
         self.count = count or _cores()
-        self._timeout, self._tool = timeout, tool
-        self._all = [_Worker(tool) for _ in range(self.count)]
+        self._limits, self._module = limits, module
+        self._all = [_Worker(module) for _ in range(self.count)]
         self._idle = asyncio.Queue[int]()
 
-    async def start(self, *arguments: Any) -> None:
-        self._arguments = arguments
-        for problem in await asyncio.gather(*map(self._prepare, self._all), return_exceptions=True):
+    async def start(self, build: Callable[[], Tool]) -> None:
+        self._build = build
+        starts = (worker.prepare(build) for worker in self._all)
+        for problem in await asyncio.gather(*starts, return_exceptions=True):
             if problem:
                 raise problem
         for place in range(self.count):
             self._idle.put_nowait(place)
 
-    async def _prepare(self, worker: _Worker) -> None:
-        try:
-            worker.ready, problem = await worker.ask(self._arguments)
-        except OSError:
-            problem = f"A worker process died as it started ({_ending(worker.kill())})."
-        if not worker.ready:
-            raise CorpusError(problem)
-
-    async def run(self, method: str, *arguments: Any) -> Any:
+    async def run(self, task: Task[Tool, Result]) -> Result:
         place = await self._idle.get()
         try:
-            # The worker may have been killed from outside, so a crash gets a second chance.
-            for _ in range(2):
-                worker = self._all[place]
-                if not worker.ready:
-                    await self._prepare(worker)
-                try:
-                    async with asyncio.timeout(self._timeout or None):
-                        succeeded, result = await worker.ask((method, arguments))
-                except TimeoutError:
-                    self._replace(place)
-                    raise JobFailed(
-                        f"it took over {self._timeout:g} s (CORPUS_EXTRACT_TIMEOUT)"
-                    ) from None
-                except OSError:
-                    succeeded, result = (
-                        False,
-                        f"it crashed its worker ({_ending(self._replace(place))})",
-                    )
-                else:
-                    break
-            if not succeeded:
-                raise JobFailed(result)
-            return result
+            with suppress(_WorkerLost):  # That gets a second chance, in a new worker.
+                return await self._run_at(place, task)
+            return await self._run_at(place, task)
         finally:
             self._idle.put_nowait(place)
 
-    def _replace(self, place: int) -> int:
-        code = self._all[place].kill()
-        self._all[place] = _Worker(self._tool)
-        return code
+    async def _run_at(self, place: int, task: Task[Tool, Result]) -> Result:
+        if self._all[place].is_dead:
+            self._all[place].kill()
+            self._all[place] = _Worker(self._module)
+        if not self._all[place].ready:
+            await self._all[place].prepare(self._build)
+        return await self._all[place].run(task, self._limits)
 
     def close(self) -> None:
         for worker in self._all:
@@ -159,39 +222,3 @@ def _cores() -> int:
 
 def _ending(code: int) -> str:
     return signal.strsignal(-code) or str(code) if code < 0 else f"exit code {code}"
-
-
-def _die_with(parent: int) -> None:
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
-    if sys.platform == "linux":  # This works even while C code holds the interpreter.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _serve(tool_path: str, descriptor: int, parent: int) -> None:
-    _die_with(parent)
-    gc.set_threshold(20_000)
-    tool_class, tool = load_class("worker", tool_path), None
-    with socket.socket(fileno=descriptor) as channel, channel.makefile("rb") as incoming:
-        while header := incoming.read(_HEADER):
-            data = incoming.read(int.from_bytes(header))
-            try:
-                if tool is None:
-                    tool, reply = tool_class(*pickle.loads(data)), _frame((True, None))
-                    gc.freeze()
-                else:
-                    method, arguments = pickle.loads(data)
-                    reply = _frame((True, getattr(tool, method)(*arguments)))
-            except Exception as error:
-                reply = _frame(
-                    (False, str(error) if isinstance(error, CorpusError) else describe(error))
-                )
-            channel.sendall(reply)
-
-
-if __name__ == "__main__":
-    _serve(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]))

@@ -60,7 +60,7 @@ class DistinctiveWords:
         # A word that is never written in lower case is taken for a name.
         counts = Counter(
             {
-                w: n + (w.title() != w) * written[w.title()]
+                w: n + (written[w.title()] if w.title() != w else 0)
                 for w, n in written.items()
                 if w == w.lower()
             }

@@ -8,7 +8,7 @@ from itertools import islice
 from scrapy.settings import BaseSettings
 
 from corpusmith.discovery.engines import SearchEngine
-from corpusmith.frontier.blacklist import banned
+from corpusmith.frontier.blacklist import Blacklist
 from corpusmith.frontier.links import LinkGate
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import add_seeds
@@ -39,7 +39,7 @@ def search(
 
 
 def _queue(store: Store, query: str, urls: list[str]) -> tuple[int, int]:
-    forbidden, now = banned(store, urls), time.time()
+    forbidden, now = Blacklist(store).covered(urls), time.time()
     rows = add_seeds(
         store, Plan(now, scope="web"), [url for url in urls if url not in forbidden], Via.SEARCH
     )

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from corpusmith.corpus.tallies import one_state
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.exports.formats import write_rows
 from corpusmith.exports.rows import TABLES, Selection
 from corpusmith.exports.statements import write_statements
-from corpusmith.exports.target import format_suffix, opened
+from corpusmith.exports.target import format_suffix, is_terminal, opened
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import AttemptRow
 
@@ -64,7 +65,9 @@ def export(store: Store, kind: str, form: str, selection: Selection, path: Path 
             f"No page was given to {selection.extractor!r}.{suggest(selection.extractor, names)}"
         )
     by_record = form == "warc" and path is not None and path.suffix.lower() == ".gz"
-    with opened(path, compress=not by_record) as file:
+    if form in ("parquet", "warc") and is_terminal(path):
+        raise CorpusError(f"A terminal cannot show {form}. Name a file with -o.")
+    with one_state(store), opened(path, compress=not by_record) as file:
         if kind == "statements":
             write_statements(store, selection, form, file)
         elif form == "warc":

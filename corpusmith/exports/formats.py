@@ -1,5 +1,6 @@
 """Write rows as JSON Lines, CSV, Parquet, plain text, CoNLL-U or Sketch Engine vertical."""
 
+import codecs
 import csv
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -7,11 +8,12 @@ from contextlib import closing
 from functools import partial
 from io import StringIO
 from itertools import chain, groupby, islice
-from typing import IO, Any
+from typing import IO, Any, cast
 from xml.sax.saxutils import escape
 
 import regex
 
+from corpusmith.controls import escaped, printable
 from corpusmith.errors import needs_extra
 
 Rows = Iterable[Mapping[str, Any]]
@@ -38,9 +40,10 @@ def csv_lines(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> Iterator[
     writer = csv.writer(line)
     for cells in chain([header], rows):
         writer.writerow(
-            spreadsheet_text(_to_json(c) if isinstance(c, dict | list) else c) for c in cells
+            spreadsheet_text(escaped(_to_json(c)) if isinstance(c, dict | list) else c)
+            for c in cells
         )
-        yield line.getvalue()
+        yield printable(line.getvalue())
         line.seek(0)
         line.truncate()
 
@@ -50,20 +53,11 @@ def _csv(rows: Rows, columns: Columns) -> Iterator[str]:
 
 
 def _json_lines(rows: Rows, columns: Columns) -> Iterator[str]:
-    for row in rows:
-        line = _to_json(row)
-        # Many readers also end a line at these.
-        if not line.isascii():
-            line = (
-                line.replace("\u2028", "\\u2028")
-                .replace("\u2029", "\\u2029")
-                .replace("\x85", "\\u0085")
-            )
-        yield line + "\n"
+    return (escaped(_to_json(row)) + "\n" for row in rows)
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.split())
+    return printable(" ".join(text.split()))
 
 
 def _text(rows: Rows, columns: Columns) -> Iterator[str]:
@@ -150,6 +144,23 @@ TEXT_FORMATS: Mapping[str, Callable[[Rows, Columns], Iterator[str]]] = {
     "conllu": _conllu,
     "vertical": _vertical,
 }
+
+
+class _EscapingWriter:
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._decoder = file, codecs.getincrementaldecoder("utf-8")()
+
+    def write(self, data: bytes) -> int:
+        self._file.write(escaped(self._decoder.decode(data)).encode())
+        return len(data)
+
+    def flush(self) -> None:
+        self._file.flush()
+
+
+def escaping(file: IO[bytes]) -> IO[bytes]:
+    """Escape the control characters in the JSON or RDF that a library writes to a file."""
+    return cast(IO[bytes], _EscapingWriter(file))
 
 
 def write_lines(lines: Iterator[str], file: IO[bytes]) -> None:

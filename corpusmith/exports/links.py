@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from scrapy.utils.datatypes import LocalCache
+from cachetools import LRUCache
 
 from corpusmith.exports.formats import spreadsheet_text
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import add_seeds
 from corpusmith.page import Via
 from corpusmith.resource_filters import Resource, ResourceFilter
-from corpusmith.stores import open_store
+from corpusmith.stores.locations import open_store
 
 
 class SaveResourcesFilter(ResourceFilter):
@@ -26,7 +26,7 @@ class SaveResourcesFilter(ResourceFilter):
         self._to = str(options["to"])
         self._format = "" if "://" in self._to else Path(self._to).suffix.lower()
         # A link stays new for all pages that carry it until the first of them is committed.
-        self._written = LocalCache[str, None](limit=100_000)
+        self._written = LRUCache[str, None](100_000)
 
     def setup(self) -> None:
         if self._format in (".csv", ".jsonl", ".ndjson"):

@@ -1,29 +1,139 @@
 """Mask email addresses and phone numbers."""
 
 import re
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+import phonenumbers
+from phonenumbers import PhoneMetadata, PhoneNumberFormat, PhoneNumberType
 
 # Latin letters only: in Chinese or Thai, no space parts an address from the words around it.
 _LETTER = r"0-9A-Za-z_À-ɏ"
+_LABEL = rf"[{_LETTER}-]{{1,63}}"
+_LOCAL = rf"(?<![{_LETTER}.+-])[{_LETTER}.+-]{{1,64}}"
+_AT = "at|ät|arroba|arobase|chiocciola|apenstaartje|małpa"
+_DOT = "dot|punkt|point|punto|ponto|punt|kropka"
+_MARKED_DOT = rf"(?:\.|\s?[(\[{{](?:{_DOT}|\.)[)\]}}]\s?)"
+_SPELT_DOT = rf"\s(?:{_DOT})\s"
+_PROVIDERS = "gmail|googlemail|hotmail|outlook|yahoo|gmx|bluewin|icloud|protonmail|yandex|aol"
+_ENDING = r"(?:com|org|net|edu|gov|info|(?!of|to|in|on|is|an|as|or|he|we)[a-z]{2})\b"
+# "Have a look at example dot com" names a site.
+_NOT_A_NAME = (
+    "us|me|it|them|him|her|look|looking|looked|online|available|found|more|out|is|are|was|and|or"
+    "|site|website|page|blog|work|works|working|account|here|up|now"
+)
 _EMAIL = re.compile(
-    rf"(?<![{_LETTER}.+-])[{_LETTER}.+-]{{1,64}}(?:@|%40|\s?[(\[](?:at|ät)[)\]]\s?)[{_LETTER}-]{{1,63}}"
-    rf"(?:(?:\.|\s?[(\[](?:dot|punkt)[)\]]\s?)[{_LETTER}-]{{1,63}})+",
+    rf"""{_LOCAL}(?:@|%40|\s@\s|\s?[(\[{{](?:{_AT}|@)[)\]}}]\s?)
+            {_LABEL}(?:(?:{_MARKED_DOT}{_LABEL})+|{_SPELT_DOT}{_ENDING})
+      | (?!(?:{_NOT_A_NAME})\s){_LOCAL}(?:{_SPELT_DOT}{_LABEL}){{0,2}}\s(?:{_AT})\s
+            (?: (?:{_PROVIDERS})(?:{_MARKED_DOT}{_ENDING}){{1,2}}
+              | (?!(?:the|this|that|some|one|a|any)\s)(?:{_LABEL}{_SPELT_DOT}){{1,3}}{_ENDING})""",
+    re.I | re.X,
+)
+_MAY_HAVE_EMAIL = re.compile(rf"@|%40|\b(?:{_AT})\b", re.I)
+
+_DIGIT_RUN = re.compile(
+    r"(?<![0-9A-Za-z])(?<!\d[.,'’])\(?\+?\d(?:[ \xa0./()\-–]{0,3}\d){6,60}(?!\d)"
+)
+_GROUP = re.compile(r"\(?\+?\d+\)?")
+_YEAR = r"(?:1\d|20)\d\d"
+_DATE = (
+    rf"(?:[0-3]?\d[./-])?[01]?\d[./-]{_YEAR}|{_YEAR}(?:[./-][01]\d(?:[./-][0-3]\d)?)?"
+    r"|[0-3]?\d[./][0-5]?\d(?:[./](?:\d\d)?)?"
+)
+_DATES = re.compile(rf"(?:{_DATE})(?:[ /–-]{{1,3}}(?:{_DATE})){{0,3}}(?:\ [0-2]?\d)?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([ \xa0.])\d{3}(?:\1\d{3})*")
+_UNIT_AFTER = re.compile(
+    r"[.,]\d|\.[–-]|\s?(?:[$€£¥₽₹%]|(?:euros?|eur|chf|usd|gbp|fr|franken|francs?|dollars?|pounds?"
+    r"|kr|kronor|kroner|zł|kč|руб\w*|pesos?|reais|km|m|kg|t|tonnes?|tonnen|tons|people|inhabitants"
+    r"|habitants|habitantes|personnes|personas|menschen|einwohner|views|votes|years|bytes)\b)",
     re.I,
 )
-_PHONE = re.compile(
-    r"""(?<![0-9A-Za-z])(?<!\d[.,'’\-])
-    (?!\d\d?[./-]\d\d?[./-](?:(?:19|20)\d\d\b|\ ?[-–]))             # not a date or a range of dates
-    (?: \(?(?:\+|00)\d(?:[ ./()\-–]{0,3}\d){7,14}                   # with a country code
-      | \(?0[1-9](?:[ ./()\-–]{0,3}\d){7,11}                        # with a trunk prefix
-      | (?:[18][ .-]?)?(?:\(\d{3}\)[ ]?|\d{3}[ .-])\d{3}[ .-]\d\d[ -]?\d\d  # with an area code
-      | \d{3}[ -]\d{7} | 1[3-9]\d{9}                                # mobiles in Italy and China
-    )(?!\d)""",
-    re.X,
-)
-
-
-def mask_emails(text: str) -> str:
-    return _EMAIL.sub("[email]", text)
+_LABEL_BEFORE = re.compile(r"(?:[$€£¥₽₹]|\b(?:eur|chf|usd|gbp|fr|isbn|issn|doi)\W{0,2})\s?$", re.I)
+_DECIMAL_OR_IP = re.compile(r"\d+\.\d+|\d{1,3}(\.\d{1,3}){3}")
+_MOST_GROUPS = 7
 
 
 def mask(text: str) -> str:
-    return _PHONE.sub("[phone]", mask_emails(text))
+    if _MAY_HAVE_EMAIL.search(text):
+        text = _EMAIL.sub("[email]", text)
+    return _DIGIT_RUN.sub(_mask_run, text)
+
+
+def _mask_run(match: re.Match[str]) -> str:
+    text, before = match.string, match.string[max(match.start() - 8, 0) : match.start()]
+    bracket = "(" if match[0].startswith("(") and ")" not in match[0] else ""
+    run = match[0].removeprefix(bracket)
+    if _DATES.fullmatch(run) or _LABEL_BEFORE.search(before):
+        return match[0]
+    if _THOUSANDS.fullmatch(run):
+        is_amount = run.endswith("000") or _UNIT_AFTER.match(text, match.end())
+        return f"{bracket}[phone]" if not is_amount and _is_phone(run) else match[0]
+    return bracket + _mask_numbers(run)
+
+
+def _mask_numbers(run: str) -> str:
+    """A run of digits may hold several numbers, or a number beside a year or a postcode."""
+    groups = list(_GROUP.finditer(run))
+    for first, opening in enumerate(groups):
+        start = opening.start()
+        if start and run[start - 1] not in " /":
+            continue
+        for closing in reversed(groups[first : first + _MOST_GROUPS]):
+            end = closing.end()
+            is_whole = first == 0 and end == len(run)
+            stands_apart = run[start] in "+0(" and run[end : end + 1] in ("", " ", "/")
+            if (is_whole or stands_apart) and _is_phone(run[start:end]):
+                return f"{run[:start]}[phone]{_mask_numbers(run[end:])}"
+    return run
+
+
+@lru_cache(maxsize=10_000)
+def _is_phone(text: str) -> bool:
+    """Whether some country has this number, and writes it with a prefix or in these groups."""
+    groups = re.findall(r"\d+", text)
+    digits = "".join(groups)
+    if not 7 <= len(digits) <= 17 or _DATES.fullmatch(text):
+        return False
+    if "+" in text or digits.startswith("00"):
+        number = _parse("+" + text.lstrip("(+").removeprefix("00"), None)
+        return number is not None and phonenumbers.is_possible_number(number)
+    if len(digits) < 8 or _DECIMAL_OR_IP.fullmatch(text):
+        return False
+    return any(_is_national(groups, region) for region, fits in _regions() if fits(digits))
+
+
+def _is_national(groups: list[str], region: str) -> bool:
+    digits = "".join(groups)
+    number = _parse(digits, region)
+    if number is None or not phonenumbers.is_valid_number_for_region(number, region):
+        return False
+    usual = re.findall(r"\d+", phonenumbers.format_number(number, PhoneNumberFormat.NATIONAL))
+    if digits.startswith("0"):
+        return len(digits) >= 9 and "".join(usual) == digits
+    if len(groups) == 1:  # Of the numbers without a prefix, only these are told by digits alone.
+        return region == "CN" and phonenumbers.number_type(number) == PhoneNumberType.MOBILE
+    if len(digits) == len("".join(usual)) + 1 and len(groups[0]) == 1:
+        groups = groups[1:]  # A trunk prefix that the usual form leaves out.
+    if len(digits) < 9:
+        return groups == usual
+    return "".join(groups) == "".join(usual) and groups[0] == usual[0] and len(groups[-1]) > 1
+
+
+def _parse(text: str, region: str | None) -> phonenumbers.PhoneNumber | None:
+    try:
+        return phonenumbers.parse(text, region)
+    except phonenumbers.NumberParseException:
+        return None
+
+
+@cache
+def _regions() -> list[tuple[str, Callable[[str], object]]]:
+    """Each region with a quick test that spares most of the parsing."""
+    regions: list[tuple[str, Callable[[str], object]]] = []
+    for region in sorted(phonenumbers.SUPPORTED_REGIONS):
+        data = PhoneMetadata.metadata_for_region(region)
+        if data and data.general_desc:
+            prefix, number = data.national_prefix or "", data.general_desc.national_number_pattern
+            regions.append((region, re.compile(f"(?:{prefix})?(?:{number})").fullmatch))
+    return regions

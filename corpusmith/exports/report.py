@@ -16,7 +16,7 @@ from corpusmith.corpus.drift import drift_of
 from corpusmith.corpus.explain import fate_of
 from corpusmith.corpus.packing import Content
 from corpusmith.corpus.status import status_of
-from corpusmith.corpus.tallies import read_tallies
+from corpusmith.corpus.tallies import one_state, read_tallies
 from corpusmith.dates import iso
 from corpusmith.exports.templates import fill
 from corpusmith.page import Status
@@ -36,13 +36,18 @@ _STYLE = Style(
 
 
 def report(store: Store) -> str:
+    with one_state(store):
+        return _report(store, time.time())
+
+
+def _report(store: Store, now: float) -> str:
     status = status_of(store)
     growth, words, spread = Counter[float](), Counter[float](), Counter[int]()
     drawn: list[SentenceRow] = []
     weakest: list[SentenceRow] = []
     for rows in chunks(store, SentenceRow, {}, 5000):
         for row in rows:
-            growth[second := row.crawl_date // 1] += 1
+            growth[second := min(row.crawl_date, now) // 1] += 1
             words[second] += row.words
             spread[min(int(row.probability * _BINS), _BINS - 1)] += 1
         drawn = heapq.nsmallest(_SAMPLES, drawn + rows, lambda row: row.key)
@@ -53,7 +58,7 @@ def report(store: Store) -> str:
     return fill(
         "report.html.jinja",
         name=Path(store.name).name,
-        today=iso(time.time())[:10],
+        today=iso(now)[:10],
         status=status,
         figures=figures
         | {"pages handled": sum(pages for _, pages, _ in hosts), "hosts": len(hosts)},
@@ -128,7 +133,8 @@ def _funnel(status: Mapping[str, Any], kept: int) -> list[tuple[str, int, bool]]
     rows.append(("Pages extracted", pages.get(Status.EXTRACTED, 0), True))
     rows.append(("Sentences found", kept + sum(dropped.values()), True))
     rows += [(rule, count, False) for rule, count in dropped.items()]
-    rows += [("repeats", kept - status["sentences"], False)] * (kept > status["sentences"])
+    if kept > status["sentences"]:
+        rows.append(("repeats", kept - status["sentences"], False))
     return [*rows, ("Distinct sentences kept", status["sentences"], True)]
 
 

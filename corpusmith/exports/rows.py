@@ -2,7 +2,8 @@
 
 import heapq
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, TypeVar
@@ -13,8 +14,8 @@ from corpusmith.dates import Span, iso, moment_of
 from corpusmith.hashing import digest
 from corpusmith.iris import absolute_iri
 from corpusmith.page import UNKNOWN
-from corpusmith.stores.base import Range, Store, chunks
-from corpusmith.stores.rows import ContentRow, OutputRow, PageRow, SentenceRow
+from corpusmith.stores.base import Range, Store, chunks, chunks_by
+from corpusmith.stores.rows import ContentRow, OccurrenceRow, OutputRow, PageRow, SentenceRow
 
 T = TypeVar("T")
 ExportRow = dict[str, Any]
@@ -33,6 +34,13 @@ class Selection:
     near_duplicates: bool = True
     sample: int | None = None
     seed: int = 0
+
+    def takes(self, page: PageRow) -> bool:
+        return (
+            self.takes_page(page.host, page.crawl_date)
+            and self.status in (None, page.status)
+            and self.extractor in (None, *page.extractor.split(","))
+        )
 
     def takes_page(self, host: str, date: float | None) -> bool:
         if self.hosts and host not in self.hosts:
@@ -56,43 +64,76 @@ class Selection:
         return [item for _, item in sorted(chosen, key=lambda pair: pair[0])]
 
 
-def _pages_by_id(store: Store, ids: Iterable[int]) -> dict[int, PageRow]:
-    return {row.id: row for row in store.find(PageRow, {"id": list(set(ids))})}
+def _dates(span: Span) -> Range:
+    """A range for the index. It is a little wide, and `Selection.takes_page` has the last word."""
+    above = span.since.timestamp() - 1 if span.since else None
+    return Range(above, span.before.timestamp() if span.before else None)
 
 
-def _copies(store: Store, selection: Selection) -> set[int]:
-    """The pages to leave out as near-duplicates."""
-    if selection.near_duplicates:
-        return set()
+def selected_pages(store: Store, selection: Selection) -> Iterator[list[PageRow]]:
+    batches: Iterable[list[PageRow]]
+    if selection.hosts:
+        hosts = dict.fromkeys(selection.hosts)
+        batches = (rows for host in hosts for rows in chunks(store, PageRow, {"host": host}, 100))
+    elif selection.span != Span():
+        batches = chunks_by(store, PageRow, "crawl_date", _dates(selection.span), 100)
+    else:
+        batches = chunks(
+            store, PageRow, {"status": selection.status} if selection.status else {}, 100
+        )
+    for rows in batches:
+        yield [row for row in rows if selection.takes(row)]
+
+
+def _originals(store: Store, takes: Callable[[list[PageRow]], list[PageRow]]) -> dict[int, str]:
+    """Map each near-duplicate among the pages that `takes` picks to its earliest copy's URL."""
     with NearDuplicates() as index:
-        rows = (row for chunk in chunks(store, ContentRow, {}, 100) for row in chunk)
         return {
-            row.id
-            for row in rows
-            if index.original_of(str(row.id), Content.unpack(row.compressed).text)
+            row.id: original
+            for rows in chunks_by(store, PageRow, "crawl_date", Range(), 100)
+            for row, content in _with_contents(store, takes(rows))
+            if (original := index.original_of(row.url, content.text))
         }
 
 
+def _sentence_batches(store: Store, selection: Selection) -> Iterator[list[SentenceRow]]:
+    """Read along the index that narrows the selection most."""
+    if selection.hosts:
+        for pages in selected_pages(store, Selection(hosts=selection.hosts)):
+            yield store.find(SentenceRow, {"page": [page.id for page in pages]}, "id")
+    elif selection.span != Span():
+        yield from chunks_by(store, SentenceRow, "crawl_date", _dates(selection.span), 5000)
+    elif selection.languages:
+        for language in selection.languages:
+            yield from chunks(store, SentenceRow, {"language": language}, 5000)
+    else:
+        yield from chunks(store, SentenceRow, {}, 5000)
+
+
+def _only_on_copies(store: Store, rows: Sequence[SentenceRow], copies: Collection[int]) -> set[int]:
+    ids = {row.id for row in rows if row.page in copies}
+    sources = store.select(OccurrenceRow, ["sentence", "page"], {"sentence": list(ids)})
+    return ids - {sentence for sentence, page in sources if page not in copies}
+
+
 def sentence_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
-    copies = _copies(store, selection)
-    where = {"added": Range(above=selection.new_since.timestamp())} if selection.new_since else {}
-    for rows in chunks(store, SentenceRow, where, 5000):
-        found = store.select(
-            PageRow, ["id", "url", "host"], {"id": list({row.page for row in rows})}
-        )
+    copies: Collection[int] = ()
+    if not selection.near_duplicates:
+        copies = _originals(store, lambda rows: list(filter(selection.takes, rows)))
+    added_after = selection.new_since.timestamp() if selection.new_since else -math.inf
+    for rows in _sentence_batches(store, selection):
+        found = store.select(PageRow, ["id", "url", "host"], {"id": list({r.page for r in rows})})
         pages = {number: (url, host) for number, url, host in found}
         dates = {date: iso(date) for date in {row.crawl_date for row in rows}}
+        repeated = _only_on_copies(store, rows, copies)
         for row in rows:
-            # A page can go while the export runs, and its sentences with it.
-            if (
-                row.page not in pages
-                or row.page in copies
-                or (row.boilerplate and not selection.boilerplate)
-            ):
-                continue
             url, host = pages[row.page]
-            if selection.takes_sentence(row.language, row.probability) and selection.takes_page(
-                host, row.crawl_date
+            if (
+                row.id not in repeated
+                and row.added > added_after
+                and (selection.boilerplate or not row.boilerplate)
+                and selection.takes_sentence(row.language, row.probability)
+                and selection.takes_page(host, row.crawl_date)
             ):
                 yield {
                     "id": row.key.hex(),
@@ -106,18 +147,6 @@ def sentence_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
                 }
 
 
-def selected_pages(store: Store, selection: Selection) -> Iterator[list[PageRow]]:
-    for rows in chunks(
-        store, PageRow, {"status": selection.status} if selection.status else {}, 100
-    ):
-        yield [
-            row
-            for row in rows
-            if selection.takes_page(row.host, row.crawl_date)
-            and selection.extractor in (None, *row.extractor.split(","))
-        ]
-
-
 def _with_contents(store: Store, rows: Sequence[PageRow]) -> Iterator[tuple[PageRow, Content]]:
     packed = dict(store.select(ContentRow, ["id", "compressed"], {"id": [row.id for row in rows]}))
     for row in rows:
@@ -125,37 +154,39 @@ def _with_contents(store: Store, rows: Sequence[PageRow]) -> Iterator[tuple[Page
 
 
 def page_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
-    with NearDuplicates() as index:
-        for rows in selected_pages(store, selection):
-            parents = dict(
-                store.select(
-                    PageRow, ["id", "url"], {"id": [row.parent for row in rows if row.parent]}
-                )
-            )
-            for row, content in _with_contents(store, rows):
-                kept = [
-                    s.text
-                    for s in content.sentences
-                    if selection.takes_sentence(s.language, s.probability)
-                ]
-                if not kept and (selection.languages or selection.min_probability):
-                    continue
-                original = index.original_of(row.url, content.text)
-                if selection.near_duplicates or not original:
-                    yield {
-                        "url": row.url,
-                        "crawl_date": iso(row.crawl_date) if row.crawl_date is not None else None,
-                        "status": row.status,
-                        "reason": row.reason,
-                        "extractor": row.extractor or None,
-                        "title": row.title,
-                        "text": content.text,
-                        "sentences": kept,
-                        "parent": parents.get(row.parent),
-                        "depth": row.depth,
-                        "graph": graph_of(row),
-                        "duplicate_of": original,
-                    }
+    def with_sentences(rows: Sequence[PageRow]) -> Iterator[tuple[PageRow, Content, list[str]]]:
+        for row, content in _with_contents(store, rows):
+            kept = [
+                s.text
+                for s in content.sentences
+                if selection.takes_sentence(s.language, s.probability)
+            ]
+            if kept or not (selection.languages or selection.min_probability):
+                yield row, content, kept
+
+    def takes(rows: list[PageRow]) -> list[PageRow]:
+        return [row for row, _, _ in with_sentences(list(filter(selection.takes, rows)))]
+
+    originals = _originals(store, takes)
+    for rows in selected_pages(store, selection):
+        ids = [row.parent for row in rows if row.parent]
+        parents = dict(store.select(PageRow, ["id", "url"], {"id": ids}))
+        for row, content, kept in with_sentences(rows):
+            if selection.near_duplicates or row.id not in originals:
+                yield {
+                    "url": row.url,
+                    "crawl_date": iso(row.crawl_date) if row.crawl_date is not None else None,
+                    "status": row.status,
+                    "reason": row.reason,
+                    "extractor": row.extractor or None,
+                    "title": row.title,
+                    "text": content.text,
+                    "sentences": kept,
+                    "parent": parents.get(row.parent),
+                    "depth": row.depth,
+                    "graph": graph_of(row),
+                    "duplicate_of": originals.get(row.id),
+                }
 
 
 def rejected_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
@@ -174,20 +205,43 @@ def rejected_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
                     }
 
 
-def selected_outputs(store: Store, selection: Selection) -> Iterator[tuple[PageRow, OutputRow]]:
-    copies = _copies(store, selection)
-    for outputs in chunks(
-        store, OutputRow, {"extractor": selection.extractor} if selection.extractor else {}, 100
-    ):
-        pages = _pages_by_id(store, (output.page for output in outputs))
-        for output in outputs:
-            page = pages.get(output.page)
-            if page and page.id not in copies and selection.takes_page(page.host, output.date):
-                yield page, output
+def selected_outputs(
+    store: Store, selection: Selection, kind: str
+) -> Iterator[tuple[PageRow, OutputRow]]:
+    """The outputs that have a `kind`: "record" or "statement"."""
+    where: dict[str, Any] = {f"{kind}_count": Range(above=0)}
+    if selection.extractor:
+        where["extractor"] = selection.extractor
+
+    def outputs_of(pages: Sequence[PageRow]) -> Iterator[tuple[PageRow, OutputRow]]:
+        by_id = {page.id: page for page in pages}
+        for output in store.find(OutputRow, {"page": list(by_id), **where}, "page extractor"):
+            if selection.takes_page(by_id[output.page].host, output.date):
+                yield by_id[output.page], output
+
+    copies: Collection[int] = ()
+    if not selection.near_duplicates:
+        copies = _originals(
+            store, lambda rows: list({p.id: p for p, _ in outputs_of(rows)}.values())
+        )
+    batches = _with_outputs(store)
+    if selection.hosts or selection.span.since:
+        # An output can be older than its page's last visit, but never newer.
+        wider = Selection(hosts=selection.hosts, span=Span(selection.span.since))
+        batches = selected_pages(store, wider)
+    for pages in batches:
+        yield from outputs_of([page for page in pages if page.id not in copies])
+
+
+def _with_outputs(store: Store) -> Iterator[list[PageRow]]:
+    where = {"page": Range()}
+    while ids := [number for (number,) in store.select(OutputRow, ["page"], where, "page", 100)]:
+        yield store.find(PageRow, {"id": list(set(ids))})
+        where = {"page": Range(above=ids[-1])}
 
 
 def record_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
-    for page, output in selected_outputs(store, selection):
+    for page, output in selected_outputs(store, selection, "record"):
         for data in json.loads(output.records):
             yield {
                 "url": page.url,

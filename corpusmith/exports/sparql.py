@@ -9,15 +9,16 @@ from pathlib import Path
 import pyoxigraph as ox
 from filelock import FileLock
 
-from corpusmith.corpus.tallies import read_tallies
+from corpusmith.corpus.tallies import one_state, read_tallies
 from corpusmith.errors import CorpusError
 from corpusmith.exports.rows import Selection
 from corpusmith.exports.statements import nquads, quads
 from corpusmith.files import read_bytes
 from corpusmith.graph.ontologies import read_ontology
 from corpusmith.hashing import digest
-from corpusmith.stores import derived_folder, recall
 from corpusmith.stores.base import Store
+from corpusmith.stores.locations import derived_folder
+from corpusmith.stores.notes import recall
 
 logger = logging.getLogger(__name__)
 
@@ -42,13 +43,14 @@ def answer(store: Store, ontologies: Sequence[str], query: str) -> Iterator[Answ
             f"The query is not valid SPARQL, or uses an undeclared prefix: {fault}"
         ) from None
     folder = derived_folder(store, "graph")
-    state = recall(store, "identity"), read_tallies(store)["graph changes"], ox.__version__
-    current = folder / digest(repr((state, [read_bytes(path) for path in ontologies]))).hex()
+    sources = ox.__version__, [read_bytes(path) for path in ontologies]
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "lock"):
-            if not current.exists():
-                _build(store, ontologies, current)
+            with one_state(store):
+                state = recall(store, "identity"), read_tallies(store)["graph changes"]
+                if not (current := folder / digest(repr((state, sources))).hex()).exists():
+                    _build(store, ontologies, current)
             yield ox.Store.read_only(str(current)).query(query, prefixes=PREFIXES)
     except BrokenPipeError:
         raise

@@ -6,7 +6,7 @@ from typing import IO
 
 import pyoxigraph as ox
 
-from corpusmith.exports.formats import write_lines
+from corpusmith.exports.formats import escaping, write_lines
 from corpusmith.exports.rows import Selection, graph_of, selected_outputs
 from corpusmith.stores.base import Store
 
@@ -19,7 +19,9 @@ _PREFIXES = {"schema": "https://schema.org/", "xsd": "http://www.w3.org/2001/XML
 
 
 def nquads(store: Store, selection: Selection) -> Iterator[str]:
-    for _, group in groupby(selected_outputs(store, selection), lambda pair: pair[0].id):
+    for _, group in groupby(
+        selected_outputs(store, selection, "statement"), lambda pair: pair[0].id
+    ):
         pages, outputs = zip(*group, strict=True)
         ending = f"<{graph_of(pages[0])}> .\n"
         lines = "".join(output.statements for output in outputs).split("\n")[:-1]
@@ -32,6 +34,7 @@ def quads(lines: Iterator[str]) -> Iterator[ox.Quad]:
 
 
 def write_statements(store: Store, selection: Selection, form: str, file: IO[bytes]) -> None:
+    file = escaping(file)
     lines = iter(selection.draw(nquads(store, selection), str))
     if form == "nquads":
         write_lines(lines, file)

@@ -1,5 +1,6 @@
 """Write the stored bodies as a WARC file."""
 
+import json
 import logging
 from io import BytesIO
 from typing import IO
@@ -7,7 +8,7 @@ from typing import IO
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from corpusmith.corpus.bodies import stored_capture
+from corpusmith.compression import decompress
 from corpusmith.dates import iso
 from corpusmith.exports.rows import Selection, selected_pages
 from corpusmith.stores.base import Store, first
@@ -26,15 +27,15 @@ def write_warc(store: Store, selection: Selection, file: IO[bytes], gzip: bool) 
     pages = (page for rows in selected_pages(store, selection) for page in rows if page.crawl_date)
     for page in selection.draw(pages, lambda page: page.key.hex()):
         if body := first(store, BodyRow, {"id": page.id}):
-            capture = stored_capture(page, body)
-            headers = [*capture.headers, ("Content-Length", str(len(capture.body)))]
+            data = decompress(body.compressed)
+            headers = [*map(tuple, json.loads(body.headers)), ("Content-Length", str(len(data)))]
             record = writer.create_warc_record(
                 page.url,
                 "response",
-                payload=BytesIO(capture.body),
-                length=len(capture.body),
-                warc_headers_dict={"WARC-Date": iso(capture.date)},
-                http_headers=StatusAndHeaders(f"{capture.status} OK", headers, "HTTP/1.1"),
+                payload=BytesIO(data),
+                length=len(data),
+                warc_headers_dict={"WARC-Date": iso(body.date)},
+                http_headers=StatusAndHeaders(f"{body.status} OK", headers, "HTTP/1.1"),
             )
             writer.write_record(record)
             written += 1

@@ -1,10 +1,10 @@
 """Recognise an error page that was sent with status 200."""
 
 import re
+from enum import Enum, auto
 
-from corpusmith.extraction.parsed import ParsedPage
+from corpusmith.extraction.parsed import LITTLE_TEXT, ParsedPage
 
-_LONGEST_TEXT = 900
 _TITLE_SEPARATOR = re.compile(r"\s[-·«»•/]\s|[|:：–—]")
 _ERROR = r"(?:http|error|fehler|erreur|errore|erro|fout|chyba|błąd|ошибка|错误|エラー|page|seite)"
 _APOLOGY = r"(?:oops|sorry|whoops|ups|hoppla|oups|error|fehler|erreur)"
@@ -31,18 +31,22 @@ _NOT_FOUND = rf"""
   | halaman\stidak\sditemukan | không\stìm\sthấy\strang
   | الصفحة\sغير\sموجودة | صفحه\s(?:یافت|پیدا)\sنشد
   | (?:お探しの)?ページ[がは]見つかりません(?:でした)? | 페이지를\s찾을\s수\s없습니다
-  | 页面(?:不存在|未找到) | 找不到(?:页面|網頁|网页)
-  | attention\srequired!"""
+  | 页面(?:不存在|未找到) | 找不到(?:页面|網頁|网页)"""
 _OTHER_CODE = rf"(?:{_ERROR}\W*)*(?:40[013]|410|429|50[0234])\W*{_ERROR}?"
 _OTHER_TROUBLE = r"""
     (?:page|service)\s(?:temporarily\s)?(?:unavailable|not\savailable)
   | access\sdenied | forbidden | internal\sserver\serror | bad\sgateway | too\smany\srequests
   | database\serror | (?:site\s)?(?:under|down\sfor)\smaintenance | just\sa\smoment
-  | zugriff\sverweigert | wartungsarbeiten"""
+  | zugriff\sverweigert | wartungsarbeiten | gateway\stime-?out | maintenance(?:\smode)?
+  | (?:we.ll|we\swill)\sbe\s(?:right\s)?back(?:\ssoon|\sshortly)? | something\swent\swrong
+  | an\serror\s(?:has\s)?occurred | site\sen\smaintenance | error | fehler | erreur"""
+_CLEAR_TROUBLE = r"""
+    attention\srequired! | error\sestablishing\sa\sdatabase\sconnection
+  | fehler\sbeim\saufbau\seiner\sdatenbankverbindung | wartungsmodus | account\ssuspended"""
 # These can stand beside the site's name.
+_MISSING = re.compile(rf"\W*(?:{_APOLOGY}\W*)?(?:(?:{_NOT_FOUND})\W*){{1,2}}", re.I | re.X)
 _CLEAR = re.compile(
-    rf"\W*(?:{_APOLOGY}\W*)?"
-    rf"(?:(?:(?:{_NOT_FOUND})\W*){{1,2}} | {_OTHER_CODE}\W*(?:{_OTHER_TROUBLE})\W*)",
+    rf"\W*(?:{_APOLOGY}\W*)?(?:{_OTHER_CODE}\W*(?:{_OTHER_TROUBLE}) | {_CLEAR_TROUBLE})\W*",
     re.I | re.X,
 )
 # These are also the topics of ordinary pages, so they count only as a whole title or heading.
@@ -51,9 +55,19 @@ _DOUBTFUL = re.compile(
 )
 
 
-def is_error_page(parsed: ParsedPage) -> bool:
-    """Whether the title or the heading is nothing but an error message, above little text."""
+class ErrorPage(Enum):
+    NOT_FOUND = auto()
+    OUTAGE = auto()
+
+
+def error_of(parsed: ParsedPage) -> ErrorPage | None:
+    """An error page has nothing but a message for its title or heading, above little text."""
     titles = (parsed.title[:150], parsed.heading[:150])
     parts = [part for title in titles for part in (title, *_TITLE_SEPARATOR.split(title))]
-    named = any(map(_CLEAR.fullmatch, parts)) or any(map(_DOUBTFUL.fullmatch, titles))
-    return named and len(parsed.text) < _LONGEST_TEXT
+    if any(map(_MISSING.fullmatch, parts)):
+        error = ErrorPage.NOT_FOUND
+    elif any(map(_CLEAR.fullmatch, parts)) or any(map(_DOUBTFUL.fullmatch, titles)):
+        error = ErrorPage.OUTAGE
+    else:
+        return None
+    return error if len(parsed.text) < LITTLE_TEXT else None

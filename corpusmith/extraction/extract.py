@@ -1,6 +1,6 @@
 """Run a page's extractors, each of which succeeds or fails by itself."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -10,19 +10,32 @@ from itemadapter import ItemAdapter, is_item
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 from scrapy.http import HtmlResponse, TextResponse
+from scrapy.settings import BaseSettings
 
 from corpusmith.errors import describe
-from corpusmith.extraction.directives import directives, opt_out
-from corpusmith.extraction.error_pages import is_error_page
-from corpusmith.extraction.fetched import Fetched
+from corpusmith.extraction.error_pages import ErrorPage, error_of
+from corpusmith.extraction.fetched import RENDERED, Fetched
 from corpusmith.extraction.listings import read_listing
 from corpusmith.extraction.loader import Extractor, place_of
+from corpusmith.extraction.opt_outs import OptOuts
 from corpusmith.extraction.parsed import ParsedPage, parse_of
 from corpusmith.extraction.statements import TermWriter
 from corpusmith.hashing import digest
-from corpusmith.headers import media_type
+from corpusmith.headers import media_type, values_of
 from corpusmith.outputs import Link, NextPage, Statement, Text
-from corpusmith.page import PLAIN_LINK, Outcome, Outlink, Page, Record, Status, Triple, Via
+from corpusmith.page import (
+    OPT_OUT_KINDS,
+    PLAIN_LINK,
+    Doubt,
+    Outcome,
+    Outlink,
+    Page,
+    Record,
+    Status,
+    Triple,
+    Via,
+)
+from corpusmith.settings import agent_of, opt_out_kinds
 from corpusmith.urls import resolve
 
 
@@ -51,9 +64,12 @@ class Extraction:
     text_fields: Sequence[str] = ("text",)
     agent: str = "corpusmith"
     largest: int = 0
+    opt_outs: Collection[str] = OPT_OUT_KINDS
 
     def page_of(self, fetched: Fetched) -> Page:
         page = Page(fetched.url, fetched.crawl_date, http_status=fetched.status)
+        if whole := fetched.without_loose_end():
+            fetched, page.doubt = whole, Doubt.OPEN_ENDED
         try:
             if self._fill(page, fetched):
                 page.body = fetched.stored_body()
@@ -69,27 +85,39 @@ class Extraction:
             page.outcome, page.reason, page.links = Outcome.LISTING, "a sitemap or a feed", listing
             if fetched.routing.by_fallback or fetched.routing.links_only:
                 return False
+        if not fetched.body.strip():
+            _take_for_an_outage(page, "it is blank")
+            return False
         if (response := fetched.response()) is None:
             page.status = Status.SKIPPED
             page.reason = f"its media type is {media_type(fetched.headers) or 'not HTML'}"
             return False
         parsed = parse_of(response) if isinstance(response, HtmlResponse) else None
-        tags = (value for name, value in fetched.headers if name.lower() == "x-robots-tag")
-        robots = directives(tags, parsed, self.agent)
-        follow = fetched.wants_links and not robots & {"nofollow", "none"}
+        said = OptOuts.of(fetched.headers, parsed, self.agent, fetched.site_opt_outs)
+        follow, error = fetched.wants_links and not said.nofollow, None
         if parsed:
             page.title = parsed.title
             page.links |= dict.fromkeys(parsed.links() if follow else (), PLAIN_LINK)
-        if word := opt_out(robots):
-            page.status, page.reason = Status.SKIPPED, f"it opts out with {word}"
-            page.withdrawn = True
+            error = error_of(parsed)
+            if error and self._is_recognised(fetched, response):
+                error = None
+        # An outage or a bot check says noindex about itself, not about the page that it hides.
+        kinds = set(self.opt_outs) - {"noindex"} if error is ErrorPage.OUTAGE else self.opt_outs
+        page.tdm_allowed = said.tdm_allowed
+        if opt_out := said.first_of(kinds):
+            page.withdraw(opt_out)
             return False
-        if parsed and is_error_page(parsed) and not self._is_recognised(fetched, response):
+        if error:
             page.status, page.reason = Status.SKIPPED, "it is an error page sent as 200"
         elif fetched.routing.extractors:
             self._run_all(page, fetched, response, parsed, follow)
         elif not fetched.routing.links_only:
             page.status, page.reason = Status.UNROUTED, fetched.routing.why
+        page.doubt |= _doubt(page, fetched, parsed)
+        if error is ErrorPage.OUTAGE:
+            _take_for_an_outage(page, page.reason)
+        elif Doubt.EMPTY | Doubt.THIN in page.doubt and not (page.title or page.links):
+            _take_for_an_outage(page, "it is blank")
         return True
 
     def _is_recognised(self, fetched: Fetched, response: TextResponse) -> bool:
@@ -154,6 +182,28 @@ class Extraction:
             place = Path(place_of(error, extractor.file)).name
             raise Rejection(Status.FAILED, f"{describe(error)} ({place})") from None
         return output
+
+
+def extraction_of(
+    settings: BaseSettings, extractors: Mapping[str, Extractor], text_fields: Sequence[str]
+) -> Extraction:
+    largest = settings.getint("DOWNLOAD_MAXSIZE")
+    return Extraction(extractors, text_fields, agent_of(settings), largest, opt_out_kinds(settings))
+
+
+def _doubt(page: Page, fetched: Fetched, parsed: ParsedPage | None) -> Doubt:
+    doubt = Doubt.THIN if parsed and parsed.is_thin else Doubt.NONE
+    gave_nothing = not (page.text.strip() or page.records or page.statements)
+    if page.status == Status.EXTRACTED and page.results and gave_nothing:
+        doubt |= Doubt.EMPTY
+    if page.extractor not in ("", "text") or values_of(fetched.headers, RENDERED.lower()):
+        doubt |= Doubt.UNREAD
+    return doubt
+
+
+def _take_for_an_outage(page: Page, reason: str) -> None:
+    page.status, page.reason = Status.SKIPPED, reason
+    page.outcome, page.links = Outcome.PASSING_FAILURE, {}
 
 
 def _has_value(statement: Statement) -> bool:

@@ -1,20 +1,30 @@
 """A response in the form that travels to a worker."""
 
-from dataclasses import dataclass, field
+import re
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
-from scrapy.responsetypes import responsetypes
 
 from corpusmith.compression import compress
 from corpusmith.extraction.router import Routing
 from corpusmith.headers import HTML_TYPES, headers_of, may_be_text, media_type
-from corpusmith.page import Body
+from corpusmith.page import Body, OptOut
 
 RENDERED = "X-Corpusmith-Rendered"
 """A header that names the renderer whose output the body is."""
+
+_BINARY = re.compile(rb"[\0-\x08\x0b\x0e-\x1a\x1c-\x1f]")
+_OPENS = re.compile(rb"<(?:html|body)\b", re.I)
+_CLOSES = re.compile(rb"</(?:html|body)>", re.I)
+_BLOCK_TAG = re.compile(
+    rb"</?(?:p|div|li|t[dhr]|br|h[1-6]|blockquote|article|section|body)\b", re.I
+)
+_FINISHED = re.compile(rb"[a-z]{4}[.!?]\s*(?:</\w+>\s*)*$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +43,9 @@ class Fetched:
     keep_body: bool = False
     archive: dict[str, Any] = field(default_factory=dict)
     filters: dict[str, Any] = field(default_factory=dict)
+    site_opt_outs: Sequence[OptOut] = ()
+    length_unknown: bool = False
+    """Only the end of the connection ended the body, so it may have been cut off."""
 
     def stored_body(self) -> Body | None:
         return Body(self.status, self.headers, compress(self.body)) if self.keep_body else None
@@ -44,7 +57,7 @@ class Fetched:
         if media in HTML_TYPES:
             cls = HtmlResponse
         elif media in ("", "application/octet-stream"):
-            cls = responsetypes.from_body(self.body.replace(b"\0", b"", 8))
+            cls = _sniffed(self.body[:5000].replace(b"\0", b"", 8))
         elif may_be_text(media):
             cls = XmlResponse if media.endswith("xml") else TextResponse
         if not issubclass(cls, HtmlResponse if self.routing.by_fallback else TextResponse):
@@ -58,3 +71,20 @@ class Fetched:
             encoding=self.charset,
             request=Request(self.url, meta=meta),
         )
+
+    def without_loose_end(self) -> "Fetched | None":
+        """If the HTML may have been cut off, a copy that ends with its last finished block."""
+        if not (self.length_unknown and _OPENS.search(self.body) and not _CLOSES.search(self.body)):
+            return None
+        tags = deque(_BLOCK_TAG.finditer(self.body), maxlen=1)
+        end = tags[0].start() if tags else 0
+        is_finished = _FINISHED.search(self.body[end:][-200:])
+        return self if is_finished else replace(self, body=self.body[:end])
+
+
+def _sniffed(start: bytes) -> type[Response]:
+    if _BINARY.search(start):
+        return Response
+    if re.search(rb"<html|<!doctype html", start, re.I):
+        return HtmlResponse
+    return XmlResponse if b"<?xml" in start else TextResponse

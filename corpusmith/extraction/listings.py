@@ -7,9 +7,9 @@ from io import BytesIO
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import ParseError, iterparse
-from scrapy.utils.gz import gunzip
-from scrapy.utils.sitemap import Sitemap
+from lxml import etree
 
+from corpusmith.content_codings import CutOff, decoded, size_limit
 from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.page import Outlink, Via
@@ -23,19 +23,21 @@ def read_listing(url: str, body: bytes, largest: int) -> dict[str, Outlink] | No
     """Return the links of a sitemap or a feed, or None if the body is neither."""
     if body.startswith(b"\x1f\x8b"):
         try:
-            body = gunzip(body, max_size=largest)
-        except ValueError:
-            raise CorpusError(f"it is larger than {largest} bytes when unpacked") from None
+            body = decoded(body, "gzip", size_limit(largest))
+        except CutOff:
+            raise CorpusError("its compressed data is cut off or corrupt") from None
+        if len(body) >= size_limit(largest):
+            raise CorpusError(f"it is larger than {largest} bytes when unpacked")
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
     if _URL_LIST.match(body):
-        entries = [(line, Outlink()) for line in body.decode(errors="replace").split()]
+        entries = [(line, Outlink(modified=0)) for line in body.decode(errors="replace").split()]
     elif not (root := _ROOT.search(body[:20_000])) or root[1] == b"html":
         return None
     else:
         _refuse_entities(body)
         is_sitemap = root[1] in (b"urlset", b"sitemapindex")
         entries = _sitemap_entries(body) if is_sitemap else _feed_entries(url, body)
-    return {link: lead for href, lead in entries if (link := resolve(href, url))}
+    return {link: outlink for href, outlink in entries if (link := resolve(href, url))}
 
 
 def _refuse_entities(body: bytes) -> None:
@@ -51,17 +53,21 @@ def _refuse_entities(body: bytes) -> None:
 
 
 def _sitemap_entries(body: bytes) -> list[tuple[str, Outlink]]:
-    sitemap = Sitemap(body)
-    via = Via.SITEMAP if sitemap.type == "sitemapindex" else Via.LINK
+    parser = etree.XMLParser(recover=True, remove_comments=True, resolve_entities=False)
+    if (root := etree.fromstring(body, parser)) is None:
+        return []
+    via = Via.SITEMAP if root.tag.endswith("sitemapindex") else Via.LINK
     return [
-        (entry["loc"], Outlink(via, modified=_timestamp(entry.get("lastmod")))) for entry in sitemap
+        (url.strip(), Outlink(via, modified=_timestamp(entry.findtext("{*}lastmod"))))
+        for entry in root
+        if (url := entry.findtext("{*}loc"))
     ]
 
 
-def _timestamp(text: str | None) -> float | None:
+def _timestamp(text: str | None) -> float:
     with suppress(CorpusError, OverflowError):
-        return parse_date(text).timestamp() if text else None
-    return None
+        return parse_date(text).timestamp() if text else 0
+    return 0
 
 
 def _feed_entries(url: str, body: bytes) -> list[tuple[str, Outlink]]:
@@ -75,5 +81,5 @@ def _feed_entries(url: str, body: bytes) -> list[tuple[str, Outlink]]:
     for entry in feed.entries:
         date = dict(entry).get("updated_parsed") or entry.get("published_parsed")
         if link := entry.get("link"):
-            entries.append((link, Outlink(modified=timegm(date) if date else None)))
+            entries.append((link, Outlink(modified=timegm(date) if date else 0)))
     return entries

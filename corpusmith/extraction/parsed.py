@@ -11,6 +11,7 @@ from corpusmith.extraction.main_text import main_text
 from corpusmith.urls import resolve
 
 DEEPEST = 5000
+LITTLE_TEXT = 900
 _NESTING_TAG = re.compile(r"<(/?)(?:div|section|article|blockquote|center|ul|ol|dl|table)\b", re.I)
 _REFRESH = re.compile(r"[\d.\s]*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
 
@@ -55,6 +56,11 @@ class ParsedPage:
     def heading(self) -> str:
         node = self.tree.css_first("main h1, article h1") or self.tree.css_first("h1")
         return _text(node.text()) if node else ""
+
+    @cached_property
+    def is_thin(self) -> bool:
+        """Whether it has no link and little text."""
+        return self.tree.css_first("a[href], frame") is None and len(self.text) < LITTLE_TEXT
 
     @cached_property
     def text(self) -> str:

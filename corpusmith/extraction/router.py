@@ -1,6 +1,5 @@
 """Choose a page's extractors by its URL and crawl date."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,10 +7,8 @@ from datetime import datetime
 from corpusmith.config import Config, Entity, Route
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.extraction.loader import Extractor
+from corpusmith.patterns import Pattern
 from corpusmith.sites import Sites
-
-_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^]\\])*\]|\{[\d,]*\}|.", re.S)
-_CHANGES_THE_RULES = re.compile(r"\(\?[aiLmsux#-]|\\[xuUN0-9]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +33,13 @@ class Router:
         routes += [(f"URLS of {e.file}", e.claim) for e in extractors.values() if e.claim]
         self._renders = any(route.render for _, route in routes)
         self._patterns = [
-            (required_text(regex), re.compile(regex), place, route)
+            (Pattern(regex, place), place, route)
             for place, route in routes
             for regex in route.regexes
         ]
 
     def route(self, url: str, date: datetime, wanted: str | None = None) -> Routing:
+        """It may raise `SlowPattern`."""
         if wanted:
             return Routing((wanted,), "its link named it")
         if pattern := self.sites.pattern(url):
@@ -70,9 +68,9 @@ class Router:
         return site.charset if site else None
 
     def _matches(self, url: str) -> Iterator[tuple[str, str, Route]]:
-        for text, regex, place, route in self._patterns:
-            if text in url and regex.match(url):
-                yield place, regex.pattern, route
+        for pattern, place, route in self._patterns:
+            if pattern.matches_start(url):
+                yield place, pattern.source, route
 
 
 def _named_extractors(config: Config) -> Iterator[tuple[str, str]]:
@@ -86,26 +84,3 @@ def _named_extractors(config: Config) -> Iterator[tuple[str, str]]:
             )
     if config.fallback is not None:
         yield "fallback", config.fallback
-
-
-def required_text(regex: str) -> str:
-    """The longest plain text that every match contains. Finding it is far cheaper than matching."""
-    if _CHANGES_THE_RULES.search(regex):
-        return ""
-    runs, depth = [""], 0
-    for token in _TOKEN.findall(regex):
-        depth += (token == "(") - (token == ")")
-        if depth == 0 and token == "|":
-            return ""
-        plain = (
-            token not in ".^$*+?{}()"
-            if len(token) == 1
-            else token[0] == "\\" and not token[1].isalnum()
-        )
-        if depth == 0 and plain:
-            runs[-1] += token[-1]
-        else:
-            if token[0] in "*?{":
-                runs[-1] = runs[-1][:-1]
-            runs.append("")
-    return max(runs, key=len)

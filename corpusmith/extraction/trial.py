@@ -7,18 +7,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
 
-from scrapy.settings import BaseSettings
-
-from corpusmith.corpus.job import Job
 from corpusmith.dates import iso, parse_date
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.extraction.extract import Extraction
 from corpusmith.extraction.fetched import Fetched
-from corpusmith.extraction.loader import load_extractors
 from corpusmith.extraction.router import Router
 from corpusmith.hashing import digest
 from corpusmith.page import PLAIN_LINK
-from corpusmith.settings import agent_of
 
 
 @dataclass(frozen=True)
@@ -60,13 +55,9 @@ class SavedPage:
 
 
 class Trial:
-    def __init__(self, settings: BaseSettings) -> None:
-        job = Job.resolve(settings, None)
-        self.extractors = load_extractors(
-            job.extractors_folder, settings.getlist("CORPUS_EXTRACTOR_MODULES")
-        )
-        self._router = Router(job.config, self.extractors, str(job.config_path))
-        self._extraction = Extraction(self.extractors, job.config.text_fields, agent_of(settings))
+    def __init__(self, router: Router, extraction: Extraction) -> None:
+        self._router, self._extraction = router, extraction
+        self.extractors = extraction.extractors
 
     def run(self, saved: SavedPage) -> tuple[str, dict[str, Any]]:
         """Return why the page went to its extractors, and what came out."""
@@ -88,9 +79,9 @@ class Trial:
             "records": [record.data for record in page.records],
             "statements": [f"{s} {p} {o} ." for _, s, p, o in page.statements],
             "links": [
-                {"url": url, "via": str(lead.via), "extractor": lead.extractor}
-                for url, lead in page.links.items()
-                if lead != PLAIN_LINK
+                {"url": url, "via": str(link.via), "extractor": link.extractor}
+                for url, link in page.links.items()
+                if link != PLAIN_LINK
             ],
             "text": page.text,
         }

@@ -41,7 +41,9 @@ class Visit(Candidate):
     promising_links: int = 0
     """If it did not yield: its links to known pages that did, or that are still queued."""
     vouched_for: bool = False
-    """Whether it lists a page that yields and speaks for no other page of this URL pattern."""
+    """Whether it links to a page that yields, and is the first of its URL pattern to do so."""
+    conclusive: bool = True
+    """False if an outage, a renderer or an extractor may have hidden what the page holds."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +87,9 @@ class YieldDecider:
             return Verdict(fruitful=yielded, revisit_days=days, reason=reason)
         if visit.vouched_for and self.hops:
             return Verdict(distance=1, revisit_days=days, reason="it lists pages that yield")
-        barren = not (visit.sentences or visit.new_links or visit.promising_links)
+        barren = visit.conclusive and not (
+            visit.sentences or visit.new_links or visit.promising_links
+        )
         distance = visit.distance + 1
         verdict = Verdict(distance <= self.hops, distance, revisit_days=days)
         if barren and visit.first and visit.status == Status.EXTRACTED and not visit.seed:

@@ -1,23 +1,25 @@
 """Lease due URLs from the store, a few a host, and hand each out when its host is ready."""
 
 import asyncio
+import math
 import time
-from collections.abc import Callable
+from collections import Counter, deque
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import Protocol
 
-from corpusmith import signals
-from corpusmith.corpus.commit import Receipt
-from corpusmith.crawl.presence import Presence
-from corpusmith.crawl.run import Run
 from corpusmith.errors import StoreError
 from corpusmith.frontier.budget import Budget, Standing
 from corpusmith.frontier.host import Host
-from corpusmith.frontier.lanes import Turn, draw
+from corpusmith.frontier.lanes import Demand, Turn, draw
 from corpusmith.frontier.leases import claim_hosts, release_hosts
-from corpusmith.frontier.pace import Backoff, delay_of, slow_down
+from corpusmith.frontier.pace import AddressPace, Backoff, Slots
+from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import scope_sites
-from corpusmith.page import Outcome, Page, Purpose, Status, Ticket, Via
-from corpusmith.stores.base import Store
+from corpusmith.page import Outcome, Page, Status, Via
+from corpusmith.stores.rows import HostRow, PageRow
+from corpusmith.stores.thread import StoreThread
 
 MOST_UNCOMMITTED = 180
 """All that a crash can make the next run fetch again."""
@@ -26,34 +28,56 @@ _TURN_LENGTH = 200
 _CLAIM_INTERVAL = 1.0
 
 
+@dataclass(frozen=True)
+class Limits:
+    in_engine: int = 100
+    max_wait: float = 120
+    """How long to wait for a resting host before leaving it to a later run."""
+    has_page_budget: bool = False
+    has_time_budget: bool = False
+
+
+class Engine(Protocol):
+    """What the frontier needs of the crawl around it."""
+
+    def fetch(self, row: PageRow) -> None:
+        """Answer later with `answered` and then `committed`, or with `put_back`."""
+
+    def may_fetch(self) -> bool: ...
+
+    def commit_soon(self) -> None:
+        """The frontier can go on only after a commit."""
+
+
 class Frontier:
-    def __init__(self, run: Run, presence: Presence, fetch: Callable[[Ticket], None]) -> None:
-        self._run, self._presence, self._fetch = run, presence, fetch
-        settings = run.crawler.settings
-        self._downloader = run.crawler.engine.downloader
-        self._most_in_engine = settings.getint("CONCURRENT_REQUESTS") or MOST_UNCOMMITTED
+    def __init__(
+        self,
+        store: StoreThread,
+        plan: Plan,
+        crawler: str,
+        limits: Limits,
+        slots: Slots,
+        addresses: AddressPace,
+        engine: Engine,
+    ) -> None:
+        self._store, self._plan, self._crawler, self._engine = store, plan, crawler, engine
+        self._slots, self._addresses, self._max_wait = slots, addresses, limits.max_wait
+        self._most_in_engine = limits.in_engine or MOST_UNCOMMITTED
         self._most_uncommitted = max(MOST_UNCOMMITTED, self._most_in_engine + 80)
-        self._per_host = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") or 1
-        self._max_wait = settings.getfloat("CORPUS_MAX_WAIT")
-        pages = settings.getint("CLOSESPIDER_PAGECOUNT") or settings.getint("CLOSESPIDER_ITEMCOUNT")
-        self._by_yield = run.plan.follow_yield and bool(
-            pages or settings.getfloat("CLOSESPIDER_TIMEOUT")
-        )
-        self._budget = Budget() if pages and self._by_yield else None
+        self._by_yield = plan.follow_yield and (limits.has_page_budget or limits.has_time_budget)
+        self._budget = Budget() if limits.has_page_budget and self._by_yield else None
         self.hosts: dict[str, Host] = {}
+        self.left_for_later = Counter[str]()
+        """The hosts that this run gave up, by reason."""
         self._in_engine = self._uncommitted = 0
         self._wake = asyncio.Event()
         self._timer: asyncio.Handle | None = None
         self._next_claim = 0.0
         self._crowded = False
-        presence.on_renewal = self._keep_only
-        run.crawler.signals.connect(self._saved, signals.page_saved)
-        run.crawler.signals.connect(self._committed, signals.pages_committed)
-        run.crawler.signals.connect(self._release_all, signals.run_finished)
 
     async def crawl(self) -> None:
         """Return when nothing is due, here or on any other crawler of the store."""
-        while not self._run.stopping:
+        while True:
             self._wake.clear()
             await self._release_finished_hosts()
             if not self.hosts or time.time() > self._next_claim:
@@ -63,94 +87,82 @@ class Frontier:
             await self._refill()
             self._dispatch()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._wake.wait(), _CLAIM_INTERVAL)
+                async with asyncio.timeout(_CLAIM_INTERVAL):
+                    await self._wake.wait()
 
     async def _claim(self) -> bool:
-        run, order = self._run, "-score" if self._by_yield else "requests"
-        terms = set(self.hosts), _MOST_HOSTS, run.plan.started, self._max_wait, order
-        began = time.time()
-        claim = await run.store.write(claim_hosts, run.name, *terms)
+        plan, order, began = self._plan, "-score" if self._by_yield else "requests", time.time()
+        terms = set(self.hosts), _MOST_HOSTS, plan.started, self._max_wait, order
+        claim = await self._store.transact(claim_hosts, self._crawler, *terms)
         # Among very many hosts a claim is slow, and must not take the time that commits need.
         self._next_claim = time.time() + min(max(_CLAIM_INTERVAL, 10 * (time.time() - began)), 5)
         self._crowded = claim.crowded
-        if any(row.in_scope and row.host not in run.plan.scope_sites for row in claim.hosts):
-            run.plan.scope_sites |= await run.store.read(scope_sites)  # Another crawler's seeds.
+        if any(row.in_scope and row.host not in plan.scope_sites for row in claim.hosts):
+            plan.scope_sites |= await self._store.run(scope_sites)  # Another crawler's seeds.
         for row in claim.hosts:
-            slots = self._downloader.per_slot_settings
-            if f"www.{row.host}" in slots:
-                slots.setdefault(row.host, slots[f"www.{row.host}"])
-            limit = slots.get(row.host, {}).get("concurrency", self._per_host)
-            self.hosts[row.host] = Host(row, limit, Backoff(row.rest_until))
-            self._apply_site_delay(row.host)
+            self.hosts[row.host] = Host(
+                row, self._slots.concurrency(row.host), Backoff(row.rest_until)
+            )
+            sites = plan.sites.on_host(row.host)
+            if delays := [site.delay_seconds for site in sites if site.delay_seconds is not None]:
+                self._slots.use_delay(row.host, max(delays))
         staying = [host for host in self.hosts.values() if not host.leaving]
         for host in staying[max(claim.share, 1) :]:
             host.leaving = True
         return claim.work_elsewhere
 
-    def _apply_site_delay(self, host: str) -> None:
-        sites = self._run.plan.sites.on_host(host)
-        delays = [site.delay_seconds for site in sites if site.delay_seconds is not None]
-        if delays and "delay" not in self._downloader.per_slot_settings.get(host, {}):
-            self._downloader.per_slot_settings.setdefault(host, {})["delay"] = max(delays)
-            slow_down(self._downloader, host, max(delays))
-
     async def _refill(self) -> None:
-        wanted = []
+        hosts, demands = [], []
         for host in self.hosts.values():
-            size = (
-                4 if delay_of(self._downloader, host.name) >= 0.5 else min(8 + host.served // 2, 40)
-            )
+            size = 4 if self._slots.delay(host.name) >= 0.5 else min(8 + host.served // 2, 40)
             if len(host.turns) <= size // 2 and host.dry_at != host.commits and not host.leaving:
                 skip = {*host.uncommitted, *(turn.row.id for turn in host.turns)}
-                wanted.append((host, host.commits, size - len(host.turns), skip))
-        plan = self._run.plan
-
-        def draw_all(store: Store) -> list[list[Turn] | None]:
-            return [draw(store, plan, h.name, size, skip, h.passes) for h, _, size, skip in wanted]
-
-        drawn = await self._run.store.write(draw_all) if wanted else []
-        for (host, commits, size, _), turns in zip(wanted, drawn, strict=True):
-            host.turns.extend(turns or ())
-            host.leaving = host.leaving or turns is None
-            if len(turns or ()) < size:
+                hosts.append((host, host.commits))
+                demands.append(Demand(host.name, size - len(host.turns), skip, host.passes))
+        supplies = await self._store.transact(draw, self._plan, demands) if demands else []
+        for (host, commits), supply in zip(hosts, supplies, strict=True):
+            host.turns.extend(supply.turns)
+            host.leaving = host.leaving or supply.is_done
+            if not supply.has_more:
                 host.dry_at = commits
-            if host.leaving:
+            if host.leaving or (supply.has_more and not supply.turns):
                 self._wake.set()
 
     def _dispatch(self) -> None:
         if self._timer:
             self._timer.cancel()
         self._timer = None
-        if self._run.stopping or not self._presence.is_current:
+        if not self._engine.may_fetch():
             return
-        now, soonest = time.time(), float("inf")
+        now, soonest = time.time(), math.inf
         hosts = [host for host in self.hosts.values() if not host.leaving]
         if self._budget:
             awake = (h for h in hosts if h.backoff.until <= now and (h.turns or h.uncommitted))
             self._budget.survey((host.row.requests, host.row.score) for host in awake)
-        ready = [host for host in hosts if host.has_room and not host.blocked]
-        ready.sort(key=lambda host: -host.row.score if self._by_yield else host.last_lease)
-        while ready:
-            for host in list(ready):
-                if (
-                    self._in_engine >= self._most_in_engine
-                    or self._uncommitted >= self._most_uncommitted
-                ):
-                    ready = []
-                    break
-                if (until := host.rests_until(self._downloader)) > now:
-                    soonest = min(soonest, until)
-                elif not self._budget or self._budget.grant(
-                    host.row.requests, host.row.score, len(host.uncommitted)
-                ):
-                    self._lease(host, now)
-                    if host.has_room and not host.blocked:
-                        continue
-                ready.remove(host)
-        if soonest < float("inf"):
+        hosts = [host for host in hosts if host.has_room and not host.blocked]
+        hosts.sort(key=lambda host: -host.row.score if self._by_yield else host.last_lease)
+        ready = deque(hosts)
+        while ready and self._has_room():
+            host = ready.popleft()
+            if (until := host.rests_until(self._slots)) > now:
+                soonest = min(soonest, until)
+            elif self._addresses.is_crowded(host.name):
+                soonest = min(soonest, now + self._addresses.delay)
+            elif self._is_worth_a_request(host):
+                self._lease(host, now)
+                if host.has_room and not host.blocked:
+                    ready.append(host)
+        if soonest < math.inf:
             self._timer = asyncio.get_running_loop().call_later(soonest - now, self._dispatch)
         elif not self._in_engine:
-            self._run.writer.hurry()
+            self._engine.commit_soon()
+
+    def _has_room(self) -> bool:
+        return self._in_engine < self._most_in_engine and self._uncommitted < self._most_uncommitted
+
+    def _is_worth_a_request(self, host: Host) -> bool:
+        row, budget = host.row, self._budget
+        return budget is None or budget.grant(row.requests, row.score, len(host.uncommitted))
 
     def _dispatch_soon(self) -> None:
         if self._timer:
@@ -165,70 +177,66 @@ class Frontier:
         self._uncommitted += 1
         if len(host.turns) <= 2 * host.concurrency and host.dry_at != host.commits:
             self._wake.set()
-        self._fetch(self._run.issue(Purpose.VISIT, turn.row))
+        self._engine.fetch(turn.row)
 
-    def put_back(self, ticket: Ticket) -> None:
+    def put_back(self, row: PageRow) -> None:
         """Return a URL that was not requested after all to the head of its host's queue."""
-        if self._run.abandon(ticket):
-            host = self.hosts[ticket.row.host]
-            host.turns.appendleft(Turn(ticket.row, host.uncommitted.pop(ticket.row.id)))
-            host.in_engine -= 1
-            self._in_engine -= 1
-            self._uncommitted -= 1
-            self._dispatch_soon()
-
-    def _saved(self, page: Page) -> None:
-        assert page.ticket
-        host = self.hosts[page.ticket.row.host]
-        host.in_engine, host.answered = host.in_engine - 1, True
-        if page.outcome is Outcome.DECLINED or page.status == Status.BLOCKED:
-            host.last_lease = 0  # It cost the host no request.
-        page.ticket.rest_until = host.rests_until(self._downloader)
+        host = self.hosts[row.host]
+        host.turns.appendleft(Turn(row, host.uncommitted.pop(row.id)))
+        host.in_engine -= 1
         self._in_engine -= 1
-        if any(lead.via == Via.NEXT_PAGE for lead in page.links.values()):
-            host.uncommitted[page.ticket.row.id] = True
-        if (
-            host.blocked
-            and not host.in_engine
-            and host.rests_until(self._downloader) < time.time() + 1
-        ):
-            self._run.writer.hurry()
+        self._uncommitted -= 1
         self._dispatch_soon()
 
-    def _committed(self, pages: list[Page], receipt: Receipt) -> None:
-        for ticket in filter(None, (page.ticket for page in pages)):
-            del self.hosts[ticket.row.host].uncommitted[ticket.row.id]
-            self.hosts[ticket.row.host].commits += 1
-        self._uncommitted -= len(pages)
-        for name, row in receipt.hosts.items():
+    def answered(self, row: PageRow, page: Page) -> float:
+        """Note that a page waits for its commit. Return when its host may be asked again."""
+        host = self.hosts[row.host]
+        host.in_engine, host.answered = host.in_engine - 1, True
+        self._in_engine -= 1
+        if page.outcome is Outcome.DECLINED or page.status == Status.BLOCKED:
+            host.last_lease = 0  # It cost the host no request.
+        if any(link.via == Via.NEXT_PAGE for link in page.links.values()):
+            host.uncommitted[row.id] = True
+        rests_until = host.rests_until(self._slots)
+        if host.blocked and not host.in_engine and rests_until < time.time() + 1:
+            self._engine.commit_soon()
+        self._dispatch_soon()
+        return rests_until
+
+    def committed(
+        self, rows: Sequence[PageRow], hosts: Mapping[str, HostRow], reordered: Set[str]
+    ) -> None:
+        """`hosts` are those that the commit changed. On `reordered` ones, other URLs come first."""
+        for row in rows:
+            del self.hosts[row.host].uncommitted[row.id]
+            self.hosts[row.host].commits += 1
+        self._uncommitted -= len(rows)
+        for name, changed in hosts.items():
             if host := self.hosts.get(name):
-                host.row, host.commits = row, host.commits + 1
-                if name in receipt.reordered:
+                host.row, host.commits = changed, host.commits + 1
+                if name in reordered:
                     host.turns.clear()
             elif len(self.hosts) < _MOST_HOSTS // 10:
                 self._next_claim = 0
         self._wake.set()
 
-    def _keep_only(self, leased: set[str]) -> None:
+    def keep_only(self, leased: Set[str]) -> None:
         for host in self.hosts.values():
             host.dry_at = -1  # Another crawler may have added to it.
             if host.name not in leased:
                 host.leaving = True
         self._wake.set()
 
+    def _rests_too_long(self, host: Host) -> bool:
+        return host.rests_until(self._slots) > time.time() + self._max_wait
+
     def _should_leave(self, host: Host) -> bool:
-        if (
-            host.backoff.given_up
-            or host.rests_until(self._downloader) > time.time() + self._max_wait
-        ):
+        if host.backoff.given_up or self._rests_too_long(host):
             return True
         if not self._crowded:
             return False
-        poor = (
-            self._budget
-            and self._budget.standing(host.row.requests, host.row.score) is Standing.POOR
-        )
-        return bool(poor) or host.served >= _TURN_LENGTH
+        standing = self._budget and self._budget.standing(host.row.requests, host.row.score)
+        return standing is Standing.POOR or host.served >= _TURN_LENGTH
 
     async def _release_finished_hosts(self) -> None:
         for host in self.hosts.values():
@@ -240,16 +248,16 @@ class Frontier:
     async def _release(self, hosts: list[Host]) -> None:
         if not hosts:
             return
-        terms = [(h.name, h.rests_until(self._downloader), h.backoff.given_up) for h in hosts]
+        terms = [(h.name, h.rests_until(self._slots), h.backoff.given_up) for h in hosts]
         for host in hosts:
             del self.hosts[host.name]
             if host.backoff.given_up:
-                self._run.crawler.stats.inc_value("corpus/hosts/left for later after failures")
-            elif host.turns and host.rests_until(self._downloader) > time.time() + self._max_wait:
-                self._run.crawler.stats.inc_value("corpus/hosts/left for later as they asked")
-        await self._run.store.write(release_hosts, self._run.name, terms)
+                self.left_for_later["after failures"] += 1
+            elif host.turns and self._rests_too_long(host):
+                self.left_for_later["as they asked"] += 1
+        await self._store.transact(release_hosts, self._crawler, terms)
 
-    async def _release_all(self) -> None:
+    async def close(self) -> None:
         if self._timer:
             self._timer.cancel()
         with suppress(StoreError):  # The leases run out by themselves.

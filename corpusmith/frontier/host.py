@@ -1,13 +1,10 @@
 """A host that this crawler has leased."""
 
-import time
 from collections import deque
 from dataclasses import dataclass, field
 
-from scrapy.core.downloader import Downloader
-
 from corpusmith.frontier.lanes import Turn
-from corpusmith.frontier.pace import Backoff, delay_of
+from corpusmith.frontier.pace import Backoff, Slots
 from corpusmith.stores.rows import HostRow
 
 
@@ -44,11 +41,9 @@ class Host:
         # One request goes ahead alone, so that robots.txt can set the pace for the rest.
         return self.in_engine < (self.concurrency if self.answered else 1) and not self.leaving
 
-    def rests_until(self, downloader: Downloader) -> float:
-        """A request that waited in Scrapy's slot instead could not heed a Retry-After."""
-        delay = delay_of(downloader, self.name)
-        last = self.last_lease
-        if delay and (slot := downloader.slots.get(self.name)):
-            now = time.time()
-            last = now if slot.queue else max(last, now - (time.monotonic() - slot.lastseen))
+    def rests_until(self, slots: Slots) -> float:
+        """A request that waited in the downloader instead could not heed a Retry-After."""
+        delay, last = slots.delay(self.name), self.last_lease
+        if delay:
+            last = max(last, slots.last_request(self.name))
         return max(self.backoff.until, last + delay)

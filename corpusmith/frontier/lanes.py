@@ -1,13 +1,15 @@
 """Share a host's visits among its lanes: by a site profile's weights, or else by their yield."""
 
 from collections import deque
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from itertools import starmap
 
-from corpusmith.frontier.plan import NEXT_LANE, SEED_LANE, Plan
+from corpusmith.frontier.following import NEXT_LANE, SEED_LANE
+from corpusmith.frontier.plan import Plan
 from corpusmith.sites import lane_of
-from corpusmith.stores.base import Range, Store, first
-from corpusmith.stores.rows import HostRow, LaneRow, PageRow
+from corpusmith.stores.base import Range, Store, Where
+from corpusmith.stores.rows import HostRow, LaneRow, PageRow, Row
 
 _MOST_LANES = 64
 _NEXT, _FIRST_SOURCES, _SEEDS, _REST = range(4)
@@ -21,35 +23,142 @@ class Turn:
     """The host's other URLs wait for this one, because it may lead to more of its kind."""
 
 
-def draw(
-    store: Store, plan: Plan, host: str, size: int, skip: Set[int], passes: dict[str, float]
-) -> list[Turn] | None:
-    """Return the host's next URLs, or None if it has nothing due at all.
+@dataclass
+class Demand:
+    """What a crawler wants of one host."""
 
-    Lanes take turns by stride scheduling, whose state is kept in `passes`.
-    """
-    while lanes := _due_lanes(store, plan, host):
-        turns, dry = _take_turns(store, plan, lanes, size, skip, passes)
-        for lane in dry:
-            onward = {"host": host, "lane": lane, "due": Range()}
-            soonest = first(store, PageRow, onward, "due")
-            store.update(LaneRow, {"host": host, "lane": lane}, {"due": soonest and soonest.due})
-        if turns or not dry:
-            return turns
-    next_lane = first(store, LaneRow, {"host": host, "due": Range()}, "due")
-    store.update(HostRow, {"host": host}, {"due": next_lane and next_lane.due})
-    return None
+    host: str
+    size: int
+    skip: Set[int]
+    """The ids of the URLs that it has already."""
+    passes: dict[str, float]
+    """How far each lane has come in the stride scheduling. `draw` keeps it up to date."""
 
 
-def _due_lanes(store: Store, plan: Plan, host: str) -> list[LaneRow]:
-    due = {"host": host, "due": Range(at_most=plan.started)}
-    lanes = store.find(LaneRow, due, "-score", _MOST_LANES)
-    if len(lanes) == _MOST_LANES:
-        lanes += store.find(LaneRow, due, "requests", _MOST_LANES)
-        lanes += store.find(
-            LaneRow, {**due, "lane": [NEXT_LANE, SEED_LANE, *_profiled(plan, host)]}
-        )
-    return list({lane.lane: lane for lane in lanes}.values())
+@dataclass
+class Supply:
+    turns: list[Turn]
+    has_more: bool = False
+    """Whether another draw may give more at once."""
+    is_done: bool = False
+    """Whether the host has nothing due at all."""
+
+
+def draw(store: Store, plan: Plan, demands: Sequence[Demand]) -> list[Supply]:
+    """Choose the next URLs of each host, in a number of calls that does not grow with the hosts."""
+    lanes = _due_lanes(store, plan, [demand.host for demand in demands])
+    rounds = [_Round(demand, lanes[demand.host], plan) for demand in demands]
+    # A draw can use as many lanes as it has turns. Only if those fall short are the rest read.
+    _read_queues(store, plan, [(r, name) for r in rounds for name in r.order[: r.demand.size]])
+    short = [r for r in rounds if sum(map(len, r.queues.values())) < r.demand.size]
+    _read_queues(store, plan, [(r, name) for r in short for name in r.order[r.demand.size :]])
+    chosen = [r.take_turns() for r in rounds]
+    ids = [number for turns in chosen for number in turns]
+    rows = {row.id: row for row in store.find(PageRow, {"id": ids})}
+    _put_lanes_to_rest(store, [lane for r in rounds for lane in r.dry])
+    idle = [r.demand.host for r in rounds if len(r.dry) == len(r.order)]
+    done = _put_hosts_to_rest(store, plan, idle)
+    supplies = []
+    for demand, turns in zip(demands, chosen, strict=True):
+        is_cut = len(lanes[demand.host]) >= _MOST_LANES and bool(turns)
+        has_more = len(turns) == demand.size or is_cut or demand.host in idle
+        found = [Turn(rows[number], urgent) for number, urgent in turns.items()]
+        supplies.append(Supply(found, has_more, demand.host in done))
+    return supplies
+
+
+class _Round:
+    """One host's lanes, which take turns by stride scheduling."""
+
+    def __init__(self, demand: Demand, lanes: Sequence[LaneRow], plan: Plan) -> None:
+        self.demand, self.lanes = demand, {lane.lane: lane for lane in lanes}
+        best = max([0.1, *(lane.score for lane in lanes)])
+        fixed = {NEXT_LANE: (_NEXT, 1.0), SEED_LANE: (_SEEDS, 1.0)} | _profiled(plan, demand.host)
+        self._shares = {
+            n: fixed.get(n) or (_REST, _weight(la, best)) for n, la in self.lanes.items()
+        }
+        # A lane that had nothing due must not make up for the turns that it missed.
+        floor = min((demand.passes[n] for n in self.lanes if n in demand.passes), default=0.0)
+        self._passes = {name: demand.passes.get(name, floor) for name in self.lanes}
+        self.order = sorted(self.lanes, key=self._rank)
+        self.queues: dict[str, deque[int]] = {}
+        self.dry: list[LaneRow] = []
+        """The lanes that proved to have nothing due."""
+
+    def _rank(self, name: str) -> tuple[int, float]:
+        return self._shares[name][0], self._passes[name]
+
+    def take_turns(self) -> dict[int, bool]:
+        """Return the ids of the chosen URLs, and whether each is urgent."""
+        chosen: dict[int, bool] = {}
+        while self.queues and len(chosen) < self.demand.size:
+            name = min(self.queues, key=self._rank)
+            if self.queues[name]:
+                tier, weight = self._shares[name]
+                chosen[self.queues[name].popleft()] = tier < _SEEDS
+                self._passes[name] += 1 / weight
+            else:
+                del self.queues[name], self._passes[name]
+        self.demand.passes.clear()
+        self.demand.passes.update(self._passes)
+        return chosen
+
+
+def _due_lanes(store: Store, plan: Plan, hosts: Sequence[str]) -> dict[str, list[LaneRow]]:
+    """Of a host with very many lanes, the best, the least tried and those that come first."""
+    due = Range(at_most=plan.started)
+    lanes: dict[str, dict[str, LaneRow]] = {host: {} for host in hosts}
+
+    def read(wheres: list[Where], order: str) -> None:
+        if wheres:
+            for found in store.select_each(LaneRow, LaneRow.columns(), wheres, order, _MOST_LANES):
+                for lane in starmap(LaneRow, found):
+                    lanes[lane.host][lane.lane] = lane
+
+    read([{"host": host, "due": due} for host in hosts], "-score")
+    crowded = [host for host in hosts if len(lanes[host]) == _MOST_LANES]
+    read([{"host": host, "due": due} for host in crowded], "requests")
+    named = {host: [NEXT_LANE, SEED_LANE, *_profiled(plan, host)] for host in crowded}
+    read([{"host": host, "due": due, "lane": names} for host, names in named.items()], "")
+    return {host: list(found.values()) for host, found in lanes.items()}
+
+
+def _read_queues(store: Store, plan: Plan, wanted: Sequence[tuple[_Round, str]]) -> None:
+    if not wanted:
+        return
+    due = Range(at_most=plan.started)
+    wheres = [{"host": r.demand.host, "lane": name, "due": due} for r, name in wanted]
+    most = max(r.demand.size + len(r.demand.skip) for r, _ in wanted)
+    found = store.select_each(PageRow, ["id"], wheres, "due failures", most)
+    for (host, name), ids in zip(wanted, found, strict=True):
+        host.queues[name] = deque(number for (number,) in ids if number not in host.demand.skip)
+        if not ids:
+            host.dry.append(host.lanes[name])
+
+
+def _put_lanes_to_rest(store: Store, lanes: Sequence[LaneRow]) -> None:
+    if lanes:
+        wheres = [{"host": lane.host, "lane": lane.lane, "due": Range()} for lane in lanes]
+        for lane, due in zip(lanes, _soonest(store, PageRow, wheres), strict=True):
+            lane.due = due
+        store.put(lanes)
+
+
+def _put_hosts_to_rest(store: Store, plan: Plan, names: list[str]) -> set[str]:
+    """Return those that have nothing more for this run."""
+    if not names:
+        return set()
+    hosts = store.find(HostRow, {"host": names})
+    wheres = [{"host": host.host, "due": Range()} for host in hosts]
+    for host, due in zip(hosts, _soonest(store, LaneRow, wheres), strict=True):
+        host.due = due
+    store.put(hosts)
+    return set(names) - {h.host for h in hosts if h.due is not None and h.due <= plan.started}
+
+
+def _soonest(store: Store, table: type[Row], wheres: Sequence[Where]) -> list[float | None]:
+    found = store.select_each(table, ["due"], wheres, "due", 1)
+    return [rows[0][0] if rows else None for rows in found]
 
 
 def _profiled(plan: Plan, host: str) -> dict[str, tuple[int, float]]:
@@ -67,40 +176,3 @@ def _weight(lane: LaneRow, best: float) -> float:
     trials = min(lane.requests, 10)
     estimate = (lane.score * trials + best) / (trials + 1)
     return max((estimate / best) ** 2, _LEAST_WEIGHT)
-
-
-def _take_turns(
-    store: Store,
-    plan: Plan,
-    lanes: list[LaneRow],
-    size: int,
-    skip: Set[int],
-    passes: dict[str, float],
-) -> tuple[list[Turn], list[str]]:
-    """Return the turns, and the lanes that proved to have nothing due."""
-    host, best = lanes[0].host, max(max(lane.score for lane in lanes), 0.1)
-    fixed = {NEXT_LANE: (_NEXT, 1.0), SEED_LANE: (_SEEDS, 1.0)} | _profiled(plan, host)
-    shares = {lane.lane: fixed.get(lane.lane) or (_REST, _weight(lane, best)) for lane in lanes}
-    # A lane that had nothing due must not make up for the turns that it missed.
-    floor = min((passes[name] for name in shares if name in passes), default=0.0)
-    current = {name: passes.get(name, floor) for name in shares}
-    queues: dict[str, deque[int]] = {}
-    chosen: dict[int, bool] = {}
-    dry = []
-    while current and len(chosen) < size:
-        name = min(current, key=lambda name: (shares[name][0], current[name]))
-        if name not in queues:
-            due = {"host": host, "lane": name, "due": Range(at_most=plan.started)}
-            ids = [n for (n,) in store.select(PageRow, ["id"], due, "due", size + len(skip))]
-            queues[name] = deque(n for n in ids if n not in skip)
-            dry += [name] * (not ids)
-        if queues[name]:
-            tier, weight = shares[name]
-            chosen[queues[name].popleft()] = tier < _SEEDS
-            current[name] += 1 / weight
-        else:
-            del current[name]
-    passes.clear()
-    passes.update(current)
-    rows = {row.id: row for row in store.find(PageRow, {"id": list(chosen)})}
-    return [Turn(rows[number], urgent) for number, urgent in chosen.items()], dry

@@ -53,13 +53,22 @@ def confirm_leases(store: Store, crawler: str, hosts: Collection[str] | None = N
     The write makes a takeover conflict with the transaction that this is part of.
     """
     mine = {"crawler": crawler} if hosts is None else {"crawler": crawler, "host": list(hosts)}
-    store.update(LeaseRow, mine, {"until": time.time() + LEASE_SECONDS})
+    renewed = store.update(LeaseRow, mine, {"until": time.time() + LEASE_SECONDS})
+    if hosts is not None and renewed == len(hosts):
+        return set(hosts)
     return {host for (host,) in store.select(LeaseRow, ["host"], mine)}
 
 
 def release_hosts(store: Store, crawler: str, hosts: Iterable[tuple[str, float, bool]]) -> None:
     """Give up each (host, end of its rest, skip). No running crawler returns to a skipped one."""
-    for host, rest_until, skip in hosts:
-        if store.delete(LeaseRow, {"crawler": crawler, "host": host}):
-            changes = {"rest_until": rest_until} | ({"due": time.time()} if skip else {})
-            store.update(HostRow, {"host": host}, changes)
+    terms = {host: (rest_until, skip) for host, rest_until, skip in hosts}
+    mine = {"crawler": crawler, "host": list(terms)}
+    rows = store.find(
+        HostRow, {"host": [host for (host,) in store.select(LeaseRow, ["host"], mine)]}
+    )
+    for row in rows:
+        row.rest_until, skip = terms[row.host]
+        if skip:
+            row.due = time.time()
+    store.put(rows)
+    store.delete(LeaseRow, mine)

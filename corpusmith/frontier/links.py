@@ -35,13 +35,13 @@ class LinkGate:
         self, links: Mapping[str, Outlink], plan: Plan, parent: PageRow
     ) -> dict[str, Outlink]:
         admitted: dict[str, Outlink] = {}
-        for url, lead in links.items():
+        for url, link in links.items():
             # A seed's redirect is still that seed, and a gzipped sitemap is no media file.
-            is_seed = parent.seed and lead.via == Via.REDIRECT
+            is_seed = parent.seed and link.via == Via.REDIRECT
             if not is_seed and not plan.in_scope(site_of(url)):
                 continue
-            is_sitemap = Via.SITEMAP in (lead.via, lead.via == Via.REDIRECT and parent.via)
+            is_sitemap = (parent.via if link.via == Via.REDIRECT else link.via) == Via.SITEMAP
             fixed = self.fix(url) or (url if is_seed or is_sitemap else None)
             if fixed and admitted.get(fixed, PLAIN_LINK) == PLAIN_LINK:
-                admitted[fixed] = lead
+                admitted[fixed] = link
         return admitted

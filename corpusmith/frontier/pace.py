@@ -1,28 +1,60 @@
 """How often each host may be asked."""
 
+import asyncio
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Protocol
 
-from scrapy.core.downloader import Downloader
+from cachetools import LRUCache
 
 _FAILURES_TO_GIVE_UP = 6
+_REMEMBERED = 10_000
+_LONGEST_QUEUE = 4
 
 
-def slow_down(downloader: Downloader, host: str, delay: float) -> None:
-    """Raise a host's delay to at least `delay`, with no jitter below it."""
-    slot = downloader.per_slot_settings.setdefault(host, {})
-    if delay >= delay_of(downloader, host):
-        # Scrapy drops idle slots and builds them again from per_slot_settings.
-        slot.update(delay=delay, jitter=0)
-        if live := downloader.slots.get(host):
-            live.delay, live.jitter = delay, 0
+class Slots(Protocol):
+    """The downloader's queue for each host."""
+
+    def delay(self, host: str) -> float: ...
+
+    def concurrency(self, host: str) -> int: ...
+
+    def last_request(self, host: str) -> float:
+        """When it last sent a request: now if one is waiting, and 0 for never."""
+
+    def use_delay(self, host: str, delay: float) -> None:
+        """Take this delay, unless the user has set one for the host's slot."""
 
 
-def delay_of(downloader: Downloader, host: str) -> float:
-    if live := downloader.slots.get(host):
-        return live.delay
-    default = downloader.settings.getfloat("DOWNLOAD_DELAY")
-    return float(downloader.per_slot_settings.get(host, {}).get("delay", default))
+class AddressPace:
+    """Spaces the requests to one IP address, however many host names share it."""
+
+    def __init__(self, delay: float) -> None:
+        self.delay = delay
+        self._queues = LRUCache[str, _Queue](_REMEMBERED)
+        self._queue_of_host = LRUCache[str, _Queue](_REMEMBERED)
+
+    async def wait_for_turn(self, host: str, address: str) -> None:
+        queue = self._queue_of_host[host] = self._queues.setdefault(address, _Queue())
+        queue.waiting += 1
+        try:
+            async with queue.lock:
+                await asyncio.sleep(queue.last + self.delay - time.monotonic())
+                queue.last = time.monotonic()
+        finally:
+            queue.waiting -= 1
+
+    def is_crowded(self, host: str) -> bool:
+        """Whether a further request would only wait, and hold a place that others could use."""
+        queue = self._queue_of_host.get(host)
+        return queue is not None and queue.waiting >= _LONGEST_QUEUE
+
+
+@dataclass(slots=True)
+class _Queue:
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    last: float = float("-inf")
+    waiting: int = 0
 
 
 @dataclass(slots=True)

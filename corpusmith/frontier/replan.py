@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from corpusmith.frontier import following
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.schedule import Schedule
 from corpusmith.page import Status
-from corpusmith.stores import recall, remember
-from corpusmith.stores.base import Store, Where, chunks
+from corpusmith.stores.base import Range, Store, Where, chunks
+from corpusmith.stores.notes import recall, remember
 from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
 
 
@@ -22,14 +23,16 @@ def replan(store: Store, plan: Plan) -> None:
     last = recall(store, "planned", {})
     if last == current:
         return
-    lifted = [Hold.DECIDER] * (last.get("decider", plan.decider) != plan.decider)
+    lifted = []
+    if last.get("decider", plan.decider) != plan.decider:
+        lifted.append(Hold.DECIDER)
     if not plan.follow_yield:
         lifted.append(Hold.PATTERN)
         _reopen_lanes(store)
 
     def place(row: PageRow) -> None:
         row.hold = None if row.hold in lifted else row.hold
-        plan.place(row)
+        following.place(row, plan)
 
     unplan(store)
     revise(store, plan, {}, place)
@@ -41,8 +44,7 @@ def requeue(store: Store, status: str) -> int:
 
     def queue(row: PageRow) -> None:
         if row.hold != Hold.USER:
-            row.status, row.reason, row.hold, row.due = Status.QUEUED, "", None, 0.0
-            row.failures, row.etag, row.last_modified = 0, None, None
+            following.queue(row)
 
     if status == Status.HELD:
         _reopen_lanes(store)
@@ -55,20 +57,20 @@ def unplan(store: Store) -> None:
 
 
 def _reopen_lanes(store: Store) -> None:
-    store.update(LaneRow, {"held": True}, {"held": False, "strikes": 0})
+    store.update(LaneRow, {"held_until": Range()}, {"held_until": None, "misses": 0})
 
 
 def revise(store: Store, plan: Plan, where: Where, change: Callable[[PageRow], None]) -> int:
     def revise_batch(ids: list[int]) -> int:
-        changed = []
-        for row in store.find(PageRow, {"id": ids}):
+        schedule, changed = Schedule(store, plan), 0
+        for row in schedule.load({"id": ids}):
             before = replace(row)
             change(row)
-            changed += [row] * (row != before)
-        schedule = Schedule(store, plan)
-        schedule.save(changed)
+            if row != before:
+                schedule.save(row)
+                changed += 1
         schedule.finish()
-        return len(changed)
+        return changed
 
     batches = chunks(store, PageRow, {**where, "capture_of": None}, 2000)
     return sum(store.transact(partial(revise_batch, [row.id for row in rows])) for rows in batches)

@@ -1,293 +1,217 @@
-"""The frontier's writes within one transaction: new links, released links, lanes and hosts."""
+"""The frontier's rows within one transaction: read in few calls, and written once at the end."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from corpusmith.frontier.blacklist import banned
+from corpusmith.frontier import following
+from corpusmith.frontier.blacklist import Blacklist
 from corpusmith.frontier.decider import Verdict
-from corpusmith.frontier.plan import NEXT_LANE, Plan
-from corpusmith.page import PLAIN_LINK, Outlink, Status, Via
-from corpusmith.stores.base import Range, Store
+from corpusmith.frontier.plan import Plan
+from corpusmith.page import Outlink, Status, Via
+from corpusmith.stores.base import AnyOf, Range, Store, Where, alternatives
 from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
 from corpusmith.urls import site_of, url_key
 
-_STRIKES = 20
-_MEMORY = 10
-_LEVELS_PAID = 2
-_SAME_PLACE = (Via.REDIRECT, Via.NEXT_PAGE)
-_SELF_LIFTING = (Hold.DECIDER, Hold.PATTERN)
+LaneName = tuple[str, str]
+"""A host and a URL pattern."""
+
+_LEVELS_CREDITED = 2
 
 
-@dataclass(frozen=True, slots=True)
-class Offer:
-    """The links of one page, and the verdict on them."""
-
-    parent: PageRow
-    links: Mapping[str, Outlink]
-    verdict: Verdict
-
-
-@dataclass(frozen=True, slots=True)
-class Harvest:
+class RequestYield(NamedTuple):
     """What one request gave."""
 
-    host: str
-    lane: str
+    lane: LaneName
     gained: int
-    strike: float
-    """How much it counts towards holding its lane."""
+    miss: float
     rest_until: float = 0
 
 
 class Schedule:
+    """Each row is in memory once, so that all changes to it add up. Call `finish` to write them."""
+
     def __init__(self, store: Store, plan: Plan) -> None:
-        self._store, self._plan = store, plan
-        self._lanes: dict[tuple[str, str], LaneRow] = {}
+        self._store, self.plan = store, plan
+        self.blacklist = Blacklist(store)
+        self._by_key: dict[bytes, PageRow] = {}
+        self._by_id: dict[int, PageRow] = {}
+        self._changed: dict[bytes, PageRow] = {}
+        self._nearer: dict[int, PageRow] = {}
+        self._admitted: dict[str, bool] = {}
+        self._yields: list[RequestYield] = []
+        self._hits: list[LaneName] = []
         self.hosts: dict[str, HostRow] = {}
+        """After `finish`, the hosts that changed."""
         self.reordered: set[str] = set()
         """Hosts on which URLs drawn before this transaction may no longer come first."""
         self.queued = 0
 
-    def host(self, name: str) -> HostRow:
-        self._load_hosts([name])
-        return self.hosts[name]
+    def load(self, where: AnyOf) -> list[PageRow]:
+        rows = self._store.find(PageRow, where) if alternatives(where) else []
+        return [self._by_key.get(row.key) or self._keep(row) for row in rows]
+
+    def _keep(self, row: PageRow) -> PageRow:
+        self._by_key[row.key] = self._by_id[row.id] = row
+        return row
+
+    def get(self, key: bytes) -> PageRow | None:
+        """A row that has been loaded or saved."""
+        return self._by_key.get(key)
+
+    def save(self, row: PageRow) -> None:
+        self._changed[row.key] = self._keep(row)
 
     def admit_host(self, name: str, trusted: bool) -> None:
-        host = self.host(name)
-        host.in_scope, host.trusted = True, host.trusted or trusted
-        self._plan.scope_sites.add(name)
+        self._admitted[name] = trusted or self._admitted.get(name, False)
+        self.plan.scope_sites.add(name)
 
-    def save(self, rows: Sequence[PageRow]) -> None:
-        """Write rows that have been placed, numbering the new ones and waking their lanes."""
-        if new := [row for row in rows if not row.id]:
-            forbidden = banned(self._store, [row.url for row in new])
+    def add_links(self, parent: PageRow, links: Mapping[str, Outlink], verdict: Verdict) -> None:
+        """The rows of the links that the store knows must have been loaded."""
+        for url, link in links.items():
+            row = self.get(url_key(url))
+            if row and (row.hold == Hold.USER or row.key == parent.key):
+                continue
+            if link.via == Via.REDIRECT and parent.seed:
+                self.admit_host(site_of(url), trusted=False)
+            if row is None:
+                self.save(following.discover(url, link, parent, verdict, self.plan))
+                continue
+            if following.come_nearer(row, link, parent, verdict, self.plan):
+                self.came_nearer(row)
+            if following.heed(row, link, parent, self.plan):
+                self.save(row)
+
+    def came_nearer(self, row: PageRow) -> None:
+        """Save a row whose descendants may now be nearer to a seed or to a page that yielded."""
+        self.save(row)
+        if row.crawl_date:
+            self._nearer[row.id] = row
+
+    def count(self, request: RequestYield) -> None:
+        self._yields.append(request)
+
+    def credit_parents(self, pages: Sequence[PageRow]) -> None:
+        """Count the parents of pages that yielded as yielding, looking through redirects."""
+        credited: list[PageRow] = []
+        while pages:
+            parents = [parent for parent in self._parents(pages) if not parent.fruitful]
+            for parent in parents:
+                parent.fruitful = True
+                self.came_nearer(parent)
+                self._hits.append((parent.host, parent.lane))
+            credited += parents
+            redirecting = {page.parent for page in pages if page.redirects}
+            pages = [parent for parent in parents if parent.id in redirecting]
+        for _ in range(_LEVELS_CREDITED):  # The pages that lead to listings are worth it too.
+            credited = self._parents(credited)
+            self._hits += {(page.host, page.lane) for page in credited}
+
+    def _parents(self, pages: Iterable[PageRow]) -> list[PageRow]:
+        ids = sorted({page.parent for page in pages if page.parent})
+        self.load({"id": [number for number in ids if number not in self._by_id]})
+        return [self._by_id[number] for number in ids if number in self._by_id]
+
+    def finish(self) -> None:
+        self._pass_on()
+        self._number_new_rows()
+        lanes = self._load_lanes()
+        held, released = self._update_lanes(lanes)
+        for row in self.load([{**_in(lane), "hold": Hold.PATTERN} for lane in released]):
+            row.hold = None
+            following.place(row, self.plan)
+            self.save(row)
+        for row in self._changed.values():
+            if lane := lanes.get((row.host, row.lane)):
+                following.hold_with_lane(row, lane)
+                self._wake(lane, row.due)
+        for rows in (self._changed, lanes, self.hosts):
+            if rows:
+                self._store.put(list(rows.values()))
+        for lane in held:
+            self._hold_stored_rows(lane)
+
+    def _pass_on(self) -> None:
+        parents = self._nearer
+        farther = {} if self.plan.depth_limit else {"distance": Range(above=0)}
+        while parents:
+            stored = self.load({"parent": list(parents), **farther})
+            children = {row.key: row for row in stored} | self._changed
+            moved = [
+                child
+                for child in children.values()
+                if (parent := parents.get(child.parent or 0))
+                and following.follow_parent(child, parent, self.plan)
+            ]
+            for child in moved:
+                self.save(child)
+            parents = {row.id: row for row in moved if row.crawl_date}
+
+    def _number_new_rows(self) -> None:
+        if new := [row for row in self._changed.values() if not row.id]:
+            forbidden = self.blacklist.covered(row.url for row in new)
             for row, number in zip(new, self._store.reserve_ids(len(new)), strict=True):
                 row.id = number
                 if row.url in forbidden:
-                    forbid(row)
-        waking = [row for row in rows if row.due is not None]
-        self._load_lanes((row.host, row.lane) for row in waking)
-        for row in waking:
-            lane, host = self._lanes[row.host, row.lane], self.hosts[row.host]
-            if (
-                lane.held
-                and row.status == Status.QUEUED
-                and row.crawl_date is None
-                and not row.wanted
-            ):
-                row.status, row.hold, row.reason, row.due = _held_by(lane)
-            elif (due := row.due) is not None:
-                lane.due = due if lane.due is None else min(lane.due, due)
-                host.due = due if host.due is None else min(host.due, due)
-                if due <= self._plan.started and row.lane.startswith((NEXT_LANE, "source ")):
-                    self.reordered.add(row.host)
-        self.queued += sum(row.status == Status.QUEUED for row in new)
-        self._store.put(rows)
+                    following.forbid(row)
+            self.queued = sum(row.status == Status.QUEUED for row in new)
 
-    def offer(self, offers: Sequence[Offer]) -> None:
-        keys = list({url_key(url) for offer in offers for url in offer.links})
-        rows = {row.key: row for row in self._store.find(PageRow, {"key": keys})}
-        changed: dict[bytes, PageRow] = {}
-        nearer: dict[bytes, PageRow] = {}
-        for offer in offers:
-            for url, lead in offer.links.items():
-                key = url_key(url)
-                if (row := rows.get(key)) is None:
-                    rows[key] = changed[key] = self._discover(url, key, lead, offer)
-                elif row.hold != Hold.USER and row.id != offer.parent.id:
-                    if self._come_nearer(row, lead, offer):
-                        changed[key] = nearer[key] = row
-                    if lead != PLAIN_LINK and self._heed(row, lead, offer.parent):
-                        changed[key] = row
-        self.save(list(changed.values()))
-        self.pass_on([row for row in nearer.values() if row.crawl_date])
-
-    def _discover(self, url: str, key: bytes, lead: Outlink, offer: Offer) -> PageRow:
-        parent, verdict = offer.parent, offer.verdict
-        row = PageRow(0, key, url, site_of(url), lead.via, parent=parent.id or None)
-        row.wanted, row.listed_as_of = lead.extractor, lead.modified
-        row.depth, row.distance = _position(lead, offer)
-        if lead.via == Via.REDIRECT:
-            row.seed, row.redirects, row.wanted = parent.seed, parent.redirects + 1, parent.wanted
-            row.via = parent.via if parent.via in (Via.NEXT_PAGE, Via.SITEMAP) else Via.REDIRECT
-            if parent.seed:
-                self.admit_host(row.host, trusted=False)
-        if not self._follows(url, lead, verdict):
-            row.status, row.hold, row.reason = (
-                Status.HELD,
-                Hold.DECIDER,
-                f"its parent: {verdict.reason}",
-            )
-        self._plan.place(row)
-        return row
-
-    def _follows(self, url: str, lead: Outlink, verdict: Verdict) -> bool:
-        asked_for = lead.via != Via.LINK or lead.extractor is not None
-        return verdict.follow or asked_for or self._plan.sites.has_patterns(url)
-
-    def _come_nearer(self, row: PageRow, lead: Outlink, offer: Offer) -> bool:
-        """Take a better way to a known URL, which may release it."""
-        depth, distance = _position(lead, offer)
-        released = row.hold == Hold.DECIDER and row.status == Status.HELD
-        if not self._follows(row.url, lead, offer.verdict):
-            distance, released = row.distance, False
-        if not (released or depth < row.depth or distance < row.distance):
-            return False
-        if row.crawl_date is None:
-            row.parent = offer.parent.id or row.parent
-        self._move(row, depth, distance, released)
-        return True
-
-    def _move(self, row: PageRow, depth: int, distance: int, release: bool) -> None:
-        row.depth, row.distance = min(row.depth, depth), min(row.distance, distance)
-        if release and row.hold == Hold.DECIDER:
-            row.hold = None
-        if row.status == Status.HELD:
-            self._plan.place(row)
-
-    def _heed(self, row: PageRow, lead: Outlink, parent: PageRow) -> bool:
-        """Apply what a page says about a known URL: its extractor, its turn, or that it changed."""
-        before = row.wanted, row.via, row.listed_as_of, row.seed, row.due
-        again = False
-        if lead.via == Via.REDIRECT and parent.seed:
-            row.seed = True
-            self.admit_host(row.host, trusted=False)
-        if lead.via == Via.SITEMAP and row.via == Via.LINK:
-            row.via, row.hold = Via.SITEMAP, None
-            again = row.crawl_date is not None and not row.listing
-        wanted = parent.wanted if lead.via == Via.REDIRECT else lead.extractor
-        if wanted and not row.wanted:
-            row.wanted = wanted
-            again |= row.crawl_date is not None and wanted not in row.extractor.split(",")
-            if again:
-                row.etag = row.last_modified = None
-        if lead.modified and lead.modified > (row.listed_as_of or row.crawl_date or 0):
-            row.listed_as_of = lead.modified
-            again = again or (row.crawl_date or 0) < self._plan.started
-        is_due = row.due is not None and row.due <= self._plan.started
-        if lead.via == Via.NEXT_PAGE and (row.crawl_date is None or is_due or again):
-            row.via, row.lane = Via.NEXT_PAGE, NEXT_LANE
-        if row.hold in _SELF_LIFTING and (row.wanted or row.lane == NEXT_LANE):
-            row.hold = None
-        if again and row.crawl_date is not None:
-            row.status, row.reason = Status.QUEUED, ""
-        self._plan.place(row)
-        return before != (row.wanted, row.via, row.listed_as_of, row.seed, row.due) or again
-
-    def credit(self, pages: Sequence[PageRow]) -> None:
-        """Count the parents of pages that yielded as yielding, looking through redirects."""
-        while pages:
-            ids = list({page.parent for page in pages if page.parent})
-            parents = self._store.find(PageRow, {"id": ids, "fruitful": False})
-            self._store.update(PageRow, {"id": [row.id for row in parents]}, {"fruitful": True})
-            self._load_lanes((row.host, row.lane) for row in parents)
-            for parent in parents:
-                parent.fruitful = True
-                self._pay(self._lanes[parent.host, parent.lane])
-            self.pass_on(parents)
-            self._pay_lanes_above(parents)
-            redirecting = {page.parent for page in pages if page.redirects}
-            pages = [parent for parent in parents if parent.id in redirecting]
-
-    def _pay_lanes_above(self, pages: Sequence[PageRow]) -> None:
-        """The pages that lead to listings are worth their requests too."""
-        for _ in range(_LEVELS_PAID):
-            pages = self._store.find(PageRow, {"id": list({p.parent for p in pages if p.parent})})
-            self._load_lanes(lanes := {(page.host, page.lane) for page in pages})
-            for lane in lanes:
-                self._pay(self._lanes[lane])
-
-    def pass_on(self, parents: Sequence[PageRow]) -> None:
-        """Give the descendants of pages that came nearer their new distance and depth."""
-        while parents:
-            by_id = {parent.id: parent for parent in parents}
-            farther = {} if self._plan.depth_limit else {"distance": Range(above=0)}
-            moved = []
-            for child in self._store.find(PageRow, {"parent": list(by_id), **farther}):
-                parent, step = by_id[child.parent or 0], child.via not in _SAME_PLACE
-                depth, distance = (
-                    parent.depth + step,
-                    0 if parent.fruitful else parent.distance + step,
-                )
-                if depth < child.depth or distance < child.distance:
-                    self._move(child, depth, distance, release=distance < child.distance)
-                    moved.append(child)
-            self.save(moved)
-            parents = [row for row in moved if row.crawl_date]
-
-    def record(self, harvests: Sequence[Harvest]) -> None:
-        """Update the yield of hosts and lanes, and hold the lanes that keep giving nothing."""
-        self._load_lanes((harvest.host, harvest.lane) for harvest in harvests)
-        for harvest in harvests:
-            host, lane = self.hosts[harvest.host], self._lanes[harvest.host, harvest.lane]
-            host.gained += harvest.gained
-            host.rest_until = max(host.rest_until, harvest.rest_until)
-            for tracked in (host, lane):
-                tracked.requests += 1
-                tracked.score += (harvest.gained - tracked.score) / min(tracked.requests, _MEMORY)
-            lane.strikes += harvest.strike
-            if harvest.gained:
-                self._pay(lane)
-            exhausted = lane.strikes >= _STRIKES * (1 + lane.paid) and lane.lane.startswith("/")
-            if exhausted and not lane.held and self._plan.follow_yield:
-                lane.held = True
-                self.reordered.add(lane.host)
-                fresh = {
-                    "host": lane.host,
-                    "lane": lane.lane,
-                    "due": 0.0,
-                    "crawl_date": None,
-                    "wanted": None,
-                }
-                changes = zip(("status", "hold", "reason", "due"), _held_by(lane), strict=True)
-                self._store.update(PageRow, fresh, dict(changes))
-
-    def _pay(self, lane: LaneRow) -> None:
-        lane.paid, lane.strikes = lane.paid + 1, 0
-        if lane.held:
-            lane.held = False
-            held = {
-                "status": Status.HELD,
-                "hold": Hold.PATTERN,
-                "host": lane.host,
-                "lane": lane.lane,
-            }
-            rows = self._store.find(PageRow, held)
-            for row in rows:
-                row.hold = None
-                self._plan.place(row)
-            self.save(rows)
-
-    def finish(self) -> None:
-        self._store.put(list(self._lanes.values()))
-        self._store.put(list(self.hosts.values()))
-
-    def _load_hosts(self, names: Iterable[str]) -> None:
-        if missing := [name for name in set(names) if name not in self.hosts]:
-            self.hosts |= {name: HostRow(name) for name in missing}
-            self.hosts |= {row.host: row for row in self._store.find(HostRow, {"host": missing})}
-
-    def _load_lanes(self, pairs: Iterable[tuple[str, str]]) -> None:
-        by_host: dict[str, list[str]] = {}
-        for host, lane in set(pairs) - self._lanes.keys():
+    def _load_lanes(self) -> dict[LaneName, LaneRow]:
+        """Load the lanes and hosts that the changes touch."""
+        names = {(row.host, row.lane) for row in self._changed.values() if row.due is not None}
+        names.update(self._hits, (request.lane for request in self._yields))
+        by_host: dict[str, list[str]] = {host: [] for host in self._admitted}
+        for host, lane in names:
             by_host.setdefault(host, []).append(lane)
-            self._lanes[host, lane] = LaneRow(host, lane)
-        self._load_hosts(by_host)
-        for host, lanes in by_host.items():
-            found = self._store.find(LaneRow, {"host": host, "lane": lanes})
-            self._lanes |= {(host, row.lane): row for row in found}
+        lanes = {name: LaneRow(*name) for name in names}
+        self.hosts = {host: HostRow(host) for host in by_host}
+        if by_host:
+            wanted: list[Where] = [{"host": h, "lane": listed} for h, listed in by_host.items()]
+            lanes |= {(row.host, row.lane): row for row in self._store.find(LaneRow, wanted)}
+            self.hosts |= {r.host: r for r in self._store.find(HostRow, {"host": list(by_host)})}
+        for name, trusted in self._admitted.items():
+            self.hosts[name].in_scope = True
+            self.hosts[name].trusted |= trusted
+        return lanes
+
+    def _update_lanes(
+        self, lanes: Mapping[LaneName, LaneRow]
+    ) -> tuple[list[LaneRow], list[LaneRow]]:
+        """Count hits and misses. Return the lanes that this holds, and those that it releases."""
+        for lane in lanes.values():
+            following.reopen_if_due(lane, self.plan)
+        was_held = {name for name, lane in lanes.items() if lane.held_until}
+        for request in self._yields:
+            lane = lanes[request.lane]
+            host = self.hosts[lane.host]
+            host.gained += request.gained
+            host.rest_until = max(host.rest_until, request.rest_until)
+            following.count_request(host, request.gained)
+            following.count_request(lane, request.gained)
+            if request.gained:
+                following.count_hit(lane)
+            else:
+                following.count_miss(lane, request.miss, self.plan)
+        for name in self._hits:
+            following.count_hit(lanes[name])
+        held = [lane for name, lane in lanes.items() if lane.held_until and name not in was_held]
+        return held, [lanes[name] for name in was_held if not lanes[name].held_until]
+
+    def _wake(self, lane: LaneRow, due: float | None) -> None:
+        if due is None:
+            return
+        for tracked in (lane, self.hosts[lane.host]):
+            tracked.due = due if tracked.due is None else min(tracked.due, due)
+        if due <= self.plan.started and lane.lane.startswith((following.NEXT_LANE, "source ")):
+            self.reordered.add(lane.host)
+
+    def _hold_stored_rows(self, lane: LaneRow) -> None:
+        self.reordered.add(lane.host)
+        fresh = {"due": Range(at_most=self.plan.started), "crawl_date": None, "wanted": None}
+        held = {"status": Status.HELD, "hold": Hold.PATTERN, "due": lane.held_until}
+        self._store.update(
+            PageRow, {**_in(lane), **fresh}, held | {"reason": following.pattern_reason(lane)}
+        )
 
 
-def _position(lead: Outlink, offer: Offer) -> tuple[int, int]:
-    """The depth and the distance of a link."""
-    if lead.via == Via.REDIRECT:
-        return offer.parent.depth, offer.parent.distance
-    return offer.parent.depth + (lead.via == Via.LINK), offer.verdict.distance
-
-
-def _held_by(lane: LaneRow) -> tuple[Status, Hold, str, None]:
-    return Status.HELD, Hold.PATTERN, f"the pattern {lane.lane} keeps giving nothing", None
-
-
-def forbid(row: PageRow) -> None:
-    row.status, row.hold, row.reason, row.due = Status.BLACKLISTED, Hold.USER, "by the user", None
+def _in(lane: LaneRow) -> Where:
+    return {"host": lane.host, "lane": lane.lane}

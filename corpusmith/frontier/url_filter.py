@@ -132,19 +132,22 @@ class DefaultUrlFilter:
     """Removes session and tracking parameters, and drops links to media and repeating paths."""
 
     def filter(self, url: str) -> str | None:
-        location, _, query = url.partition("?")
-        if ";" in location or "(" in location:
-            location = _PATH_SESSION.sub("", location)
-        path = target_of(location)
-        for broken in PATH_RULES.values():
-            if broken(path):
-                return None
-        if query:
-            query = "&".join(filter(None, map(_without_noise, query.split("&"))))
-        return f"{location}?{query}" if query else location
+        url = without_noise(url)
+        path = target_of(url.partition("?")[0])
+        return None if any(broken(path) for broken in PATH_RULES.values()) else url
 
 
-def _without_noise(parameter: str) -> str:
+def without_noise(url: str) -> str:
+    """Remove session and tracking parameters."""
+    location, _, query = url.partition("?")
+    if ";" in location or "(" in location:
+        location = _PATH_SESSION.sub("", location)
+    if query:
+        query = "&".join(filter(None, map(_kept_part, query.split("&"))))
+    return f"{location}?{query}" if query else location
+
+
+def _kept_part(parameter: str) -> str:
     # Some forums part their parameters with semicolons.
     parts = parameter.split(";")
     return ";".join(p for p in parts if not _NOISE_PARAMETER.match(p.removeprefix("amp%3B")))

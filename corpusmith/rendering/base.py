@@ -4,6 +4,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+from scrapy import Request
+from scrapy.http import Response
+
 from corpusmith.errors import CorpusError
 
 
@@ -18,6 +21,9 @@ class Asset:
 
 Loader = Callable[[str], Awaitable[Asset | None]]
 """Fetches a URL under the crawl's rules. None means refused or failed."""
+
+Download = Callable[[Request], Awaitable[Response]]
+"""Sends a request to a rendering service, outside the crawl's rules."""
 
 
 class RendererDown(CorpusError):

@@ -13,7 +13,7 @@ from scrapy.exceptions import DownloadTimeoutError
 from w3lib.url import canonicalize_url
 
 from corpusmith.errors import CorpusError, describe, needs_extra
-from corpusmith.rendering.base import Loader, RendererDown
+from corpusmith.rendering.base import Download, Loader, RendererDown
 from corpusmith.urls import redact
 
 # scrapy-splash 0.11.1 imports this from where Scrapy used to offer it.
@@ -29,10 +29,10 @@ class SplashRenderer:
     """A script in Splash cannot wait for the crawl, so a page is rendered again for each round of
     assets that it asks for. The site sees each request once."""
 
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, download: Download) -> None:
         if not crawler.settings["SPLASH_URL"]:
             raise CorpusError('"render": "splash" needs the setting SPLASH_URL.')
-        self._crawler = crawler
+        self._crawler, self._download = crawler, download
         # Its methods take a spider, which Scrapy no longer passes, so they are called from here.
         self._splash = SplashMiddleware.from_crawler(crawler)
         self._script = (files(__package__) / "splash.lua").read_text(encoding="utf-8")
@@ -73,10 +73,9 @@ class SplashRenderer:
         where = f"Splash at {redact(settings['SPLASH_URL'])}"
         # Splash would answer from its cache with what an earlier page loaded under the same URL.
         forget = request.replace(url=urljoin(request.url, "_gc"), body=b"{}", cls=Request)
-        download = self._crawler.engine.downloader.handlers.download_request_async
         try:
-            await download(forget)
-            response = await download(request)
+            await self._download(forget)
+            response = await self._download(request)
         except DownloadTimeoutError:
             raise CorpusError("rendering took too long") from None
         except Exception as error:

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import sha1
 
+from corpusmith.extraction.policies import POLICY_FILES
+from corpusmith.frontier.tickets import Purpose
 from corpusmith.hashing import digest
 from corpusmith.page import Via
 from corpusmith.stores.rows import PageRow
-from corpusmith.urls import canonical, site_of, url_hash
+from corpusmith.urls import canonical, site_of, target_of, url_hash
 
 
 @dataclass(slots=True)
@@ -26,6 +28,13 @@ class Capture:
     refers_to: str | None = None
     """For a revisit record, the names of the payload that it stands for, parted by spaces."""
     record_id: str = ""
+    length_unknown: bool = False
+    """Nothing in its record shows that the server had finished when the body ended."""
+
+    @property
+    def policy_file(self) -> str | None:
+        target = target_of(self.url)
+        return target if target in POLICY_FILES else None
 
     def row(self) -> PageRow:
         row = capture_row(self.url, self.date, self.digest, Via.ARCHIVE)
@@ -53,3 +62,13 @@ def plain_digest(labelled: str | None) -> str:
 def payload_digest(payload: bytes) -> str:
     """As WARC files and CDX indexes write it."""
     return b32encode(sha1(payload, usedforsecurity=False).digest()).decode()
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """A capture to send through the crawl."""
+
+    purpose: Purpose
+    row: PageRow
+    capture: Capture
+    keep_body: bool = False

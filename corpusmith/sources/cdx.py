@@ -10,10 +10,11 @@ from urllib.parse import unquote_plus, urljoin, urlsplit
 
 import httpx
 
+from corpusmith.content_codings import too_large
 from corpusmith.dates import Span, parse_date
 from corpusmith.errors import CorpusError
+from corpusmith.extraction.policies import PREFERENCES
 from corpusmith.headers import may_be_text
-from corpusmith.sources.bodies import too_large
 from corpusmith.sources.capture import Capture, plain_digest
 from corpusmith.sources.warc import Place, read_archive
 from corpusmith.urls import redact, resolve
@@ -29,6 +30,7 @@ COMMON_CRAWL_DATA = "https://data.commoncrawl.org/"
 _WAYBACK_PAGE = 5000
 _NO_LIMIT = 10**9  # pywb cuts an answer at 100,000 lines unless told otherwise.
 _MOST_REDIRECTS = 5
+_OPT_OUT_HEADERS = ("x-robots-tag", "tdm-reservation", *PREFERENCES)
 
 Entry = dict[str, Any]
 
@@ -184,11 +186,11 @@ def _replayed(client: Client, listed: Listed, largest: int) -> Capture:
                     capture.fault = too_large(largest)
                     break
             capture.status, capture.body = response.status_code, bytes(body)
-            kept = ("content-type", "x-robots-tag", "x-archive-orig-x-robots-tag")
             capture.headers = [
                 (name.removeprefix("x-archive-orig-"), value)
                 for name, value in response.headers.multi_items()
-                if name in kept
+                if name == "content-type"
+                or name.removeprefix("x-archive-orig-") in _OPT_OUT_HEADERS
             ]
             return capture
     raise CorpusError(f"{listed.location} redirects in a loop.")

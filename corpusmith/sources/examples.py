@@ -5,43 +5,41 @@ from collections import defaultdict
 from pathlib import Path
 
 from corpusmith.errors import CorpusError
-from corpusmith.files import read_text
 from corpusmith.language.codes import language_code
+from corpusmith.tables import Form, read_table
 from corpusmith.text.identity import sentence_key
 from corpusmith.text.normalizer import DefaultNormalizer
 
 FEWEST = 50
-_LINE = re.compile(r"""\s*"?([A-Za-z]{2,3}(?:[-_][A-Za-z]{2,4})?)"?[ ]*([\t;,|])(.*)""")
-_HEADER = re.compile(
-    r'[^\t;,|]*[\t;,|][ "]*(?:text|sentences?|example|satz)[ "]*(?:$|[\t;,|](.*))', re.I
+_CODE = re.compile(r"\s*[A-Za-z]{2,3}(?:[-_][A-Za-z]{2,8})?\s*")
+_FORM = Form(
+    {
+        "language": ("language", "lang", "code", "label", "iso", "sprache"),
+        "text": ("text", "sentence", "sentences", "example", "satz"),
+    },
+    is_row=lambda cells: len(cells) > 1 and any(map(_CODE.fullmatch, cells[:2])),
 )
-_MOST_TITLE_LINES = 5
 
 
 def read_examples(path: Path) -> dict[str, list[str]]:
     """Return the distinct sentences of each language, normalized as in a crawl."""
     examples = defaultdict[str, dict[bytes, str]](dict)
-    normalize, titles, is_table = DefaultNormalizer().normalize, 0, False
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if not line.strip('\t;,| "') or line.lstrip().startswith("#"):
-            continue
-        match = _LINE.fullmatch(line)
-        sentence = normalize(_cell(match[3], match[2], is_table)) if match else ""
-        header = None if examples else _HEADER.match(line)
-        if not examples and (header or not match) and titles < _MOST_TITLE_LINES:
-            titles += 1
-            # Commas belong to the sentence, unless the header names further columns.
-            is_table = bool(header and header[1])
-        elif not (match and sentence):
-            raise CorpusError(
-                f"{path}, line {number}: expected a language code, a tab and a sentence, "
-                f"not {line[:60]!r}."
+    normalize, table = DefaultNormalizer().normalize, read_table(path, _FORM)
+    if table.rows and not table.places:
+        is_code_first = _CODE.fullmatch(table.rows[0].cells[0])
+        table = table.with_header(
+            *(("language", "text") if is_code_first else ("text", "language"))
+        )
+    for row in table.rows:
+        code, sentence = (normalize(table.cell(row, name)) for name in _FORM.columns)
+        if not (_CODE.fullmatch(code) and sentence):
+            raise table.error(
+                row, f"expected a language code, a tab and a sentence, not {row.text[:60]!r}"
             )
-        else:
-            try:
-                examples[language_code(match[1])].setdefault(sentence_key(sentence), sentence)
-            except CorpusError as error:
-                raise CorpusError(f"{path}, line {number}: {error}") from None
+        try:
+            examples[language_code(code)].setdefault(sentence_key(sentence), sentence)
+        except CorpusError as error:
+            raise table.error(row, str(error)) from None
     if not examples:
         raise CorpusError(f"{path} has no lines of a language code, a tab and a sentence.")
     for code, sentences in examples.items():
@@ -51,12 +49,3 @@ def read_examples(path: Path) -> dict[str, list[str]]:
                 f"It takes {FEWEST} at least, and 200 for a good model."
             )
     return {code: list(sentences.values()) for code, sentences in examples.items()}
-
-
-def _cell(rest: str, delimiter: str, is_table: bool) -> str:
-    """Undo a spreadsheet's quoting, and leave out the columns after the sentence."""
-    rest = rest.strip().strip(delimiter)
-    ends = "\t" + delimiter * is_table
-    if quoted := re.match(rf'"((?:[^"]|"")*)"(?:$|[{ends}])', rest):
-        return quoted[1].replace('""', '"')
-    return re.split(f"[{ends}]", rest)[0]

@@ -10,14 +10,14 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import quote
 
+from corpusmith.content_codings import too_large
 from corpusmith.dates import moment_of
 from corpusmith.errors import CorpusError, describe
-from corpusmith.sources.bodies import too_large
 from corpusmith.sources.capture import Capture, payload_digest
 from corpusmith.sources.cdx import Listed, listed_in_file
 from corpusmith.sources.streams import is_remote, list_s3
 from corpusmith.sources.warc import Place
-from corpusmith.urls import resolve
+from corpusmith.urls import redact, resolve
 
 _ARCHIVES = (".warc", ".arc", ".warc.gz", ".arc.gz")
 _RECORD_FILES = (".jsonl", ".ndjson")
@@ -47,7 +47,9 @@ def find_inputs(names: Iterable[str]) -> list[InputFile]:
     sources: dict[str, InputFile] = {}
     for name in names:
         if not (found := list(_expand(name))):
-            raise CorpusError(f"{name} names no file: no WARC, ARC, record file or saved page.")
+            raise CorpusError(
+                f"{redact(name)} names no file: no WARC, ARC, record file or saved page."
+            )
         sources |= {source.location: source for source in found}
     return list(sources.values())
 

@@ -7,8 +7,6 @@ or corrupt member in silence. Each member is therefore unpacked here and handed 
 import zlib
 from collections.abc import Iterator
 
-GZIP_SIGNATURE = b"\x1f\x8b\x08"
-
 
 class Damaged(Exception):
     pass

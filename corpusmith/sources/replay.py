@@ -1,39 +1,35 @@
-"""What a replay or a rebuild has to process. These generators run on a thread of their own."""
+"""What a replay has to process. These generators run on a thread of their own."""
 
+import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from corpusmith.corpus.bodies import stored_capture
 from corpusmith.dates import Span, iso, moment_of
 from corpusmith.errors import CorpusError
-from corpusmith.frontier.blacklist import banned
-from corpusmith.page import Purpose, Status
-from corpusmith.sources.capture import Capture
+from corpusmith.frontier.blacklist import Blacklist
+from corpusmith.frontier.tickets import Purpose
+from corpusmith.page import Status
+from corpusmith.sources.capture import Capture, Task
 from corpusmith.sources.cdx import COMMON_CRAWL_DATA, CdxIndex, Listed, fetch
-from corpusmith.sources.inputs import InputFile, is_saved_page, record_file, saved_page
+from corpusmith.sources.inputs import InputFile, record_file, saved_page
+from corpusmith.sources.stored import stored_pages
 from corpusmith.sources.streams import is_remote, read_blocks
 from corpusmith.sources.warc import Damage, Lookup, Place, read_archive, reference
 from corpusmith.stores.base import Range, Store, first
-from corpusmith.stores.rows import ArchiveRow, BodyRow, ContentRow, Hold, PageRow, PayloadRow
+from corpusmith.stores.rows import ArchiveRow, Hold, PageRow, PayloadRow
+from corpusmith.stores.thread import StoreThread
 from corpusmith.web import Client, Outage
 
 T = TypeVar("T")
 
 _BATCH = 20
-
-
-@dataclass(frozen=True, slots=True)
-class Task:
-    purpose: Purpose
-    row: PageRow
-    capture: Capture
-    keep_body: bool = False
+_MOST_ATTEMPTS = 3
 
 
 Step = Task | ArchiveRow | CorpusError
@@ -49,14 +45,13 @@ def _batches(items: Iterable[T], size: int = _BATCH) -> Iterator[list[T]]:
 class Replay:
     def __init__(
         self,
-        ask: Callable[..., Any],
+        store: StoreThread,
         client: Client,
         span: Span,
         largest: int,
         data_url: str | None,
     ) -> None:
-        """`ask(work, *arguments)` runs `work(store, *arguments)`."""
-        self._ask, self._client, self._span = ask, client, span
+        self._store, self._client, self._span = store, client, span
         self._largest, self._data_url = largest, data_url
         self.counts = Counter[str]()
         self.reading = ""
@@ -89,18 +84,16 @@ class Replay:
         status = None if is_remote(file) else Path(file).stat()
         version = status and (status.st_size, status.st_mtime_ns)
         name = f"{file} {version} {self._span.since} {self._span.before} {self._largest}"
-        progress: ArchiveRow | None = self._ask(first, ArchiveRow, {"name": name})
-        if progress and progress.place is None:
+        if (start := self._store.wait(_start_of, name, file)) is None:
             self.counts["archives done before"] += 1
             return
-        start = Place.load(progress.place) if progress and progress.place else Place(file)
         whole = True
         items = read_archive(
             start, lambda offset: read_blocks(file, offset, self._client), self._largest
         )
         for batch in _batches(items):
             captures = [item for item in batch if isinstance(item, Capture)]
-            self._ask(_note_payloads, captures)
+            self._store.wait(_note_payloads, captures)
             yield from self._tasks(captures)
             for damage in (item for item in batch if isinstance(item, Damage)):
                 # No progress is noted past it, so that the next replay reports it too.
@@ -132,8 +125,9 @@ class Replay:
                     yield error
 
     def _wanted(self, captures: Sequence[Capture]) -> list[Capture]:
-        timely = [capture for capture in captures if capture.date in self._span]
-        wanted: list[Capture] = self._ask(_unknown, timely)
+        """A site's policy files count whatever their date."""
+        timely = [c for c in captures if c.date in self._span or c.policy_file]
+        wanted: list[Capture] = self._store.wait(_unknown, timely)
         self.counts["outside the dates"] += len(captures) - len(timely)
         self.counts["known or blacklisted"] += len(timely) - len(wanted)
         return wanted
@@ -144,8 +138,8 @@ class Replay:
     def of_revisits(self) -> Iterator[Step]:
         """Revisit records whose original has been read by now, in this replay or an earlier one."""
         lookup = Lookup(partial(read_blocks, client=self._client), self._largest)
-        for rows in self._pages({"status": Status.HELD, "hold": Hold.ORIGINAL}):
-            places = self._ask(_originals, rows)
+        for rows in stored_pages(self._store, {"status": Status.HELD, "hold": Hold.ORIGINAL}):
+            places = self._store.wait(_originals, rows)
             for row in sorted(rows, key=lambda row: places.get(row.id, Place(""))):
                 if row.id in places and (original := lookup.capture_at(places[row.id])):
                     row = replace(row, hold=None, place=original.place, digest=original.digest)
@@ -155,44 +149,21 @@ class Replay:
                 else:
                     self.counts["revisits without their original"] += 1
 
-    def of_store(self, status: str | None) -> Iterator[Step]:
-        """Every stored page whose body is at hand."""
-        self.reading = "the store"
-        lookup = Lookup(partial(read_blocks, client=None), self._largest)
-        for rows in self._pages({"crawl_date": Range()} | ({"status": status} if status else {})):
-            ids = {"id": [row.id for row in rows]}
-            with_content = {
-                n for (n,) in self._ask(lambda s, w=ids: s.select(ContentRow, ["id"], w))
-            }
-            for row in sorted(
-                rows, key=lambda row: Place.load(row.place) if row.place else Place("")
-            ):
-                body = self._ask(first, BodyRow, {"id": row.id})
-                capture = stored_capture(row, body) if body else self._archived(row, lookup)
-                if capture:
-                    yield Task(Purpose.REBUILD, row, capture)
-                elif row.id in with_content or (row.extractor and row.hold != Hold.USER):
-                    self.counts["bodies not at hand"] += 1
 
-    def _archived(self, row: PageRow, lookup: Lookup) -> Capture | None:
-        if not row.place:
-            return None
-        place, date = Place.load(row.place), moment_of(row.crawl_date or 0)
-        if is_saved_page(place.file) and Path(place.file).is_file():
-            found: Capture | None = saved_page(InputFile(place.file), row.url, date, self._largest)
-        else:
-            found = lookup.capture_at(place)
-        return (
-            replace(found, date=date)
-            if found and found.digest == row.digest and found.body
-            else None
-        )
-
-    def _pages(self, where: dict[str, Any]) -> Iterator[list[PageRow]]:
-        onward = {**where, "id": Range(above=0)}
-        while rows := self._ask(lambda store: store.find(PageRow, onward, "id", 2000)):
-            yield rows
-            onward["id"] = Range(above=rows[-1].id)
+def _start_of(store: Store, name: str, file: str) -> Place | None:
+    """Where to read on: at the first capture whose extraction failed, or else where it stopped."""
+    if (progress := first(store, ArchiveRow, {"name": name})) is None:
+        return Place(file)
+    prefix = json.dumps([file])[:-1]
+    failed = {
+        "status": Status.FAILED,
+        "place": Range(above=f"{prefix},", at_most=f"{prefix}-"),
+        "failures": Range(at_most=_MOST_ATTEMPTS - 1),
+    }
+    places = [
+        place for place, tried in store.select(PageRow, ["place", "extractor"], failed) if tried
+    ]
+    return min(map(Place.load, filter(None, [progress.place, *places])), default=None)
 
 
 def _originals(store: Store, revisits: Sequence[PageRow]) -> dict[int, Place]:
@@ -206,7 +177,7 @@ def _unknown(store: Store, captures: Sequence[Capture]) -> list[Capture]:
     """Known captures only have their place brought up to date, in case their archive has moved."""
     by_key = {capture.row().key: capture for capture in captures}
     for row in store.find(PageRow, {"key": list(by_key)}):
-        if not row.was_unreadable:
+        if row.status != Status.FAILED:
             capture = by_key.pop(row.key)
             if (
                 capture.body
@@ -214,7 +185,7 @@ def _unknown(store: Store, captures: Sequence[Capture]) -> list[Capture]:
                 and not is_remote(Place.load(capture.place).file)
             ):
                 store.update(PageRow, {"id": row.id}, {"place": capture.place})
-    forbidden = banned(store, [capture.url for capture in by_key.values()])
+    forbidden = Blacklist(store).covered(capture.url for capture in by_key.values())
     return [capture for capture in by_key.values() if capture.url not in forbidden]
 
 

@@ -15,12 +15,13 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 from warcio.statusandheaders import StatusAndHeadersParserException
 
+from corpusmith.content_codings import GZIP_SIGNATURE
 from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.headers import may_be_text, media_type
 from corpusmith.sources.bodies import read_body
 from corpusmith.sources.capture import Capture, payload_digest, plain_digest
-from corpusmith.sources.members import GZIP_SIGNATURE, Damaged, Feed, Member
+from corpusmith.sources.members import Damaged, Feed, Member
 from corpusmith.sources.streams import Blocks
 from corpusmith.urls import resolve
 
@@ -171,7 +172,9 @@ def _capture(record: Any, place: Place, largest: int) -> Capture | None:
         unchanged = "server-not-modified" in (header("WARC-Profile") or "")
         names = None if unchanged else digest, by_name, header("WARC-Refers-To")
         capture.refers_to = " ".join(filter(None, names)) or digest or "unknown"
-    elif capture.status in (200, 203) and may_be_text(media_type(capture.headers)):
+    elif capture.status in (200, 203) and (
+        capture.policy_file or may_be_text(media_type(capture.headers))
+    ):
         read_body(capture, record, largest)
     capture.digest = capture.digest or str(record.length)
     return capture

@@ -1,9 +1,9 @@
 """The store's tables. Times are seconds since 1970 in UTC.
 
-A change here needs a new format version and a migration in `corpusmith.stores`.
+A change here needs a new format version and a migration in `corpusmith.stores.migrations`.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from enum import StrEnum, auto
 from functools import cache
 from typing import Any, ClassVar
@@ -15,6 +15,10 @@ class Index:
     unique: bool = False
     only_with: str = ""
     """Leave out the rows in which this field is None."""
+
+    @property
+    def name(self) -> str:
+        return "_".join(self.fields)
 
 
 class Row:
@@ -28,6 +32,11 @@ class Row:
     @cache
     def columns(cls) -> tuple[str, ...]:
         return tuple(field.name for field in fields(cls))
+
+    @classmethod
+    def defaults(cls) -> dict[str, Any]:
+        """What a column holds in the rows that were written before it was added."""
+        return {f.name: f.default for f in fields(cls) if f.default not in (MISSING, None)}
 
 
 class Hold(StrEnum):
@@ -51,10 +60,13 @@ class PageRow(Row):
     TABLE = "pages"
     INDEXES = (
         Index(("key",), unique=True),
-        Index(("host", "lane", "due"), only_with="due"),
+        Index(("host", "lane", "due", "failures"), only_with="due"),
         Index(("parent",), only_with="parent"),
         Index(("capture_of",), only_with="capture_of"),
         Index(("status",)),
+        Index(("opt_out",), only_with="opt_out"),
+        Index(("host", "id")),
+        Index(("crawl_date", "id"), only_with="crawl_date"),
     )
     id: int
     key: bytes
@@ -75,34 +87,36 @@ class PageRow(Row):
     """The extractor that its link named."""
     lane: str = ""
     due: float | None = None
-    """None if it is never due. A queued URL has its number of attempts here, and so comes first."""
+    """When to fetch it: 0 if it is queued, and None for never."""
     interval: float | None = None
     crawl_date: float | None = None
     failures: int = 0
+    """Failed attempts in a row."""
     etag: str | None = None
     last_modified: str | None = None
     listed_as_of: float | None = None
+    """The date that a sitemap or feed gave for it: 0 for no date, and None if none lists it."""
     listing: bool = False
     extractor: str = ""
     route: str = ""
     title: str = ""
     verdict: str = ""
     fruitful: bool = False
-    vouched: str = ""
-    """The lanes in which it has spoken for a listing page, one a line."""
+    credited_lanes: str = ""
+    """The lanes, one a line, in which a page got credit for linking to this one."""
     gained: int = 0
     """The sentences that were new when this page gave them."""
     digest: str | None = None
     """Of a capture's payload, or of a live page's records and statements."""
     capture_of: int | None = None
-    """The `address` of a capture's URL."""
+    """The `url_hash` of a capture's URL. It is None for a live page."""
     place: str | None = None
     """Where a capture lies in its archive."""
-
-    @property
-    def was_unreadable(self) -> bool:
-        """Whether this capture failed before any extractor saw it."""
-        return self.status == "failed" and not self.extractor
+    redirects_to: str | None = None
+    opt_out: str | None = None
+    """The kind of opt-out that keeps its text out."""
+    tdm_allowed: bool = False
+    """The page itself lifts its site's TDM reservation."""
 
 
 @dataclass(slots=True)
@@ -165,7 +179,12 @@ class AttemptRow(Row):
 @dataclass(slots=True)
 class SentenceRow(Row):
     TABLE = "sentences"
-    INDEXES = (Index(("key",), unique=True),)
+    INDEXES = (
+        Index(("key",), unique=True),
+        Index(("language", "id")),
+        Index(("crawl_date", "id")),
+        Index(("page",)),
+    )
     id: int
     key: bytes
     text: str
@@ -180,22 +199,22 @@ class SentenceRow(Row):
 
 
 @dataclass(slots=True)
-class SourceRow(Row):
-    """A sentence was seen on a page. `site` and `address` are hashes of its host and its URL."""
+class OccurrenceRow(Row):
+    """A sentence was seen on a page. `site` and `url` are hashes of the page's host and URL."""
 
-    TABLE, KEY = "sources", ("sentence", "site", "address", "page")
+    TABLE, KEY = "occurrences", ("sentence", "site", "url", "page")
     INDEXES = (Index(("page",)),)
     sentence: int
     site: int
-    address: int
+    url: int
     page: int
 
 
 @dataclass(slots=True)
-class ShelfRow(Row):
+class SetAsideRow(Row):
     """A sentence from an earlier version of a page, which a rebuild took out of the corpus."""
 
-    TABLE, KEY = "shelf", ("page", "key")
+    TABLE, KEY = "set_aside", ("page", "key")
     page: int
     key: bytes
     text: str
@@ -231,9 +250,11 @@ class LaneRow(Row):
     due: float | None = None
     requests: int = 0
     score: float = 0
-    paid: int = 0
-    strikes: float = 0
-    held: bool = False
+    hits: int = 0
+    """Its pages that yielded, or led to one that did."""
+    misses: float = 0
+    """Its pages since the last hit that gave nothing."""
+    held_until: float | None = None
 
 
 @dataclass(slots=True)
@@ -253,6 +274,8 @@ class CrawlerRow(Row):
     until: float
     pages: int
     activity: str
+    alone: bool = False
+    """No other process may change the store beside this one."""
 
 
 @dataclass(slots=True)
@@ -260,8 +283,34 @@ class BanRow(Row):
     """A host or a canonical URL that the user has blacklisted."""
 
     TABLE, KEY = "bans", ("target",)
+    INDEXES = (Index(("host",)), Index(("erased",)))
     target: str
     date: float
+    host: str = ""
+    erased: bool = False
+    """Whether the last trace of what it gave has been removed."""
+
+
+@dataclass(slots=True)
+class OptOutRow(Row):
+    """The latest date on which a URL opted out. Its versions up to then stay out."""
+
+    TABLE, KEY = "opt_outs", ("url",)
+    url: int
+    date: float
+    kind: str
+    signal: str
+
+
+@dataclass(slots=True)
+class PolicyRow(Row):
+    """The opt-outs in the latest robots.txt or tdmrep.json of an origin, as JSON."""
+
+    TABLE, KEY = "policies", ("origin", "file")
+    origin: str
+    file: str
+    date: float
+    rules: str
 
 
 @dataclass(slots=True)
@@ -318,7 +367,7 @@ class NoteRow(Row):
 
 
 TABLES: tuple[type[Row], ...] = (
-    PageRow, VisitRow, BodyRow, ContentRow, OutputRow, AttemptRow, SentenceRow, SourceRow, ShelfRow,
-    HostRow, LaneRow, LeaseRow, CrawlerRow, BanRow, ArchiveRow, PayloadRow, QueryRow, HitRow,
-    TallyRow, NoteRow,
+    PageRow, VisitRow, BodyRow, ContentRow, OutputRow, AttemptRow, SentenceRow, OccurrenceRow,
+    SetAsideRow, HostRow, LaneRow, LeaseRow, CrawlerRow, BanRow, OptOutRow, PolicyRow, ArchiveRow,
+    PayloadRow, QueryRow, HitRow, TallyRow, NoteRow,
 )  # fmt: skip

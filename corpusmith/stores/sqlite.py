@@ -4,7 +4,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import fields
+from itertools import starmap
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,14 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from corpusmith.errors import StoreError
-from corpusmith.stores.base import R, Range, T, Where
+from corpusmith.stores import sql
+from corpusmith.stores.base import AnyOf, R, T, Where
 from corpusmith.stores.rows import TABLES, Row
 
 _APPLICATION_ID = int.from_bytes(b"Corp")
-_MOST_VARIABLES = 10_000
+_WAIT_FOR_READERS = 20_000
+_WAIT_FOR_WRITERS = 60_000
+"""Both in milliseconds."""
 
 sqlite3.register_converter("FLAG", b"1".__eq__)
 
@@ -29,6 +32,7 @@ class SqliteStore:
         self.name = location
         self._path = Path(location).expanduser().resolve()
         self._lock = FileLock(f"{self._path}.lock", thread_local=False)
+        self._files: dict[Path, int] = {}
 
     def prepare(self, create: bool) -> None:
         if not create and not self._path.exists():
@@ -36,7 +40,7 @@ class SqliteStore:
         with self._errors("open"):
             self.connection = sqlite3.connect(
                 self._uri(),
-                60,
+                _WAIT_FOR_WRITERS / 1000,
                 uri=True,
                 detect_types=sqlite3.PARSE_DECLTYPES,
                 isolation_level=None,
@@ -52,20 +56,20 @@ class SqliteStore:
             # A checkpoint rewrites every page that changed, so fewer and larger ones write less.
             self.connection.execute("PRAGMA wal_autocheckpoint = 10000")
             self.connection.execute("PRAGMA secure_delete = ON")
+        files = (self._path, Path(f"{self._path}-wal"))
+        self._files = {path: path.stat().st_ino for path in files if path.exists()}
 
     def _uri(self) -> str:
         # Reading in WAL mode creates files beside the store, which a read-only folder forbids.
         frozen = self._path.exists() and not os.access(self._path.parent, os.W_OK)
-        return self._path.as_uri() + "?immutable=1" * (
-            frozen and not Path(f"{self._path}-wal").exists()
-        )
+        is_immutable = frozen and not Path(f"{self._path}-wal").exists()
+        return self._path.as_uri() + ("?immutable=1" if is_immutable else "")
 
     def _create_tables(self) -> None:
         if self._value("PRAGMA application_id") == _APPLICATION_ID:
             return
         for table in TABLES:
-            for statement in _schema(table):
-                self.connection.execute(statement)
+            self.reshape(table)
         self.connection.execute("CREATE TABLE ids AS SELECT 1 AS next")
         self.connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
 
@@ -74,8 +78,8 @@ class SqliteStore:
             self._lock.acquire(timeout=2)
         except Timeout:
             raise StoreError(
-                f"Another crawl is using {self.name}. Wait for it to end, choose another store, "
-                "or use MongoDB to crawl with several processes."
+                f"Another crawl or command is using {self.name}. Wait for it to end, "
+                "choose another store, or use MongoDB to crawl with several processes."
             ) from None
         except OSError as error:
             raise StoreError(f"Cannot write to the store {self.name}: {error.strerror}.") from None
@@ -86,38 +90,114 @@ class SqliteStore:
         with self._errors("write to"):
             self.connection.execute("BEGIN IMMEDIATE")
             with self.connection:
-                return work()
+                result = work()
+        self._check_files()
+        return result
 
-    def find(self, table: type[R], where: Where, order: str = "", limit: int = 0) -> list[R]:
-        return [table(*row) for row in self.select(table, table.columns(), where, order, limit)]
+    def _check_files(self) -> None:
+        """SQLite goes on writing to a file that has been deleted, and reports nothing."""
+        for path, inode in self._files.items():
+            if not (path.exists() and path.stat().st_ino == inode):
+                raise StoreError(f"{path} was deleted, moved or replaced while it was in use.")
+
+    @contextmanager
+    def snapshot(self, version: Callable[[], object]) -> Iterator[None]:
+        if self.connection.in_transaction:
+            yield
+            return
+        with self._errors("read"):
+            self.connection.execute("BEGIN")
+            self._value("SELECT next FROM ids")  # The first read fixes the state.
+        try:
+            yield
+        finally:
+            self.connection.rollback()
+
+    def find(self, table: type[R], where: AnyOf, order: str = "", limit: int = 0) -> list[R]:
+        return list(starmap(table, self.select(table, table.columns(), where, order, limit)))
 
     def select(
-        self, table: type[Row], fields: Sequence[str], where: Where, order: str = "", limit: int = 0
+        self, table: type[Row], fields: Sequence[str], where: AnyOf, order: str = "", limit: int = 0
     ) -> list[tuple[Any, ...]]:
-        tail = f' ORDER BY "{order.lstrip("-")}" {"DESC" * order.startswith("-")}' if order else ""
-        tail += f" LIMIT {limit}" if limit else ""
-        return self._query(f"SELECT {_names(fields)} FROM {table.TABLE}", where, tail)
+        with self._errors("read"):
+            return self._query(sql.select(table, fields), where, sql.tail(order, limit))
+
+    def select_each(
+        self,
+        table: type[Row],
+        fields: Sequence[str],
+        wheres: Sequence[Where],
+        order: str,
+        limit: int,
+    ) -> list[list[tuple[Any, ...]]]:
+        head, tail = sql.select(table, fields), sql.tail(order, limit)
+        with self._errors("read"):
+            return [self._query(head, where, tail) for where in wheres]
 
     def totals(
-        self, table: type[Row], by: Sequence[str], sums: Sequence[str], where: Where
+        self, table: type[Row], by: Sequence[str], sums: Sequence[str], where: AnyOf
     ) -> list[tuple[Any, ...]]:
         columns = [*(f'"{name}"' for name in by), "count(*)", *(f'sum("{name}")' for name in sums)]
-        tail = f" GROUP BY {_names(by)}" if by else ""
-        rows = self._query(f"SELECT {', '.join(columns)} FROM {table.TABLE}", where, tail)
+        tail = f" GROUP BY {sql.names(by)}" if by else ""
+        with self._errors("read"):
+            rows = self._query(f"SELECT {', '.join(columns)} FROM {table.TABLE}", where, tail)
         return [row for row in rows if row[len(by)]]
 
     def put(self, rows: Sequence[Row]) -> None:
+        self._insert(rows, None)
+
+    def add(self, rows: Sequence[Row], field: str) -> None:
+        self._insert(rows, field)
+
+    def _insert(self, rows: Sequence[Row], summed: str | None) -> None:
         if rows:
             table = type(rows[0])
+            values = map(attrgetter(*table.columns()), rows)
             with self._errors("write to"):
-                self.connection.executemany(_upsert(table), map(attrgetter(*table.columns()), rows))
+                self.connection.executemany(sql.upsert(table, summed), values)
 
-    def update(self, table: type[Row], where: Where, values: Mapping[str, Any]) -> int:
+    def update(self, table: type[Row], where: AnyOf, values: Mapping[str, Any]) -> int:
         changes = ", ".join(f'"{name}" = ?' for name in values)
         return self._change(f"UPDATE {table.TABLE} SET {changes}", where, list(values.values()))
 
-    def delete(self, table: type[Row], where: Where) -> int:
+    def delete(self, table: type[Row], where: AnyOf) -> int:
         return self._change(f"DELETE FROM {table.TABLE}", where, [])
+
+    def purge(self) -> None:
+        # secure_delete misses the copies of a row that rebalancing leaves behind in a page.
+        with self._errors("write to"):
+            self.connection.execute("VACUUM")
+            self.connection.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_READERS}")
+            is_being_read = self._value("PRAGMA wal_checkpoint(TRUNCATE)")
+            self.connection.execute(f"PRAGMA busy_timeout = {_WAIT_FOR_WRITERS}")
+        if is_being_read:
+            raise StoreError(f"Another process is still reading the old state of {self.name}.")
+
+    def reshape(self, table: type[Row], prune: bool = False) -> None:
+        def column_of(query: str) -> set[str]:
+            return {name for (name,) in self.connection.execute(query, [table.TABLE])}
+
+        def change() -> None:
+            execute = self.connection.execute
+            execute(sql.create_table(table))
+            columns = column_of("SELECT name FROM pragma_table_info(?)")
+            for name in table.columns():
+                if name not in columns:
+                    execute(f"ALTER TABLE {table.TABLE} ADD COLUMN {sql.column(table, name)}")
+            for index in table.INDEXES:
+                execute(sql.create_index(table, index))
+            if prune:
+                indexes = column_of("SELECT name FROM pragma_index_list(?) WHERE origin = 'c'")
+                for name in indexes - {f"{table.TABLE}_{index.name}" for index in table.INDEXES}:
+                    execute(f'DROP INDEX "{name}"')
+                for name in columns - set(table.columns()):
+                    execute(f'ALTER TABLE {table.TABLE} DROP COLUMN "{name}"')
+
+        self.transact(change)
+
+    def drop(self, table: type[Row]) -> None:
+        with self._errors("write to"):
+            self.connection.execute(f"DROP TABLE IF EXISTS {table.TABLE}")
 
     def reserve_ids(self, count: int) -> range:
         def reserve() -> range:
@@ -131,20 +211,20 @@ class SqliteStore:
         self.connection.close()
         self._lock.release()
 
-    def _value(self, sql: str) -> int:
-        return int(self.connection.execute(sql).fetchone()[0])
+    def _value(self, query: str) -> int:
+        return int(self.connection.execute(query).fetchone()[0])
 
-    def _query(self, head: str, where: Where, tail: str) -> list[tuple[Any, ...]]:
+    def _query(self, head: str, where: AnyOf, tail: str) -> list[tuple[Any, ...]]:
         rows = []
-        with self._errors("read"):
-            for clause, values in _clauses(where):
-                rows += self.connection.execute(head + clause + tail, values).fetchall()
+        for clause, values in sql.clauses(where):
+            rows += self.connection.execute(head + clause + tail, values).fetchall()
         return rows
 
-    def _change(self, head: str, where: Where, values: list[Any]) -> int:
+    def _change(self, head: str, where: AnyOf, values: list[Any]) -> int:
         with self._errors("write to"):
             return sum(
-                self.connection.execute(head + c, values + v).rowcount for c, v in _clauses(where)
+                self.connection.execute(head + c, values + v).rowcount
+                for c, v in sql.clauses(where)
             )
 
     @contextmanager
@@ -153,60 +233,3 @@ class SqliteStore:
             yield
         except sqlite3.Error as error:
             raise StoreError(f"Cannot {action} the store {self.name}: {error}.") from None
-
-
-def _names(names: Sequence[str]) -> str:
-    return ", ".join(f'"{name}"' for name in names)
-
-
-def _upsert(table: type[Row]) -> str:
-    columns = table.columns()
-    changes = ", ".join(
-        f'"{name}" = excluded."{name}"' for name in columns if name not in table.KEY
-    )
-    return (
-        f"INSERT INTO {table.TABLE} ({_names(columns)}) VALUES ({', '.join('?' * len(columns))}) "
-        f"ON CONFLICT ({_names(table.KEY)}) DO {f'UPDATE SET {changes}' if changes else 'NOTHING'}"
-    )
-
-
-def _schema(table: type[Row]) -> Iterator[str]:
-    types = {field.name: "FLAG" for field in fields(table) if field.type is bool} | {
-        "id": "INTEGER"
-    }
-    columns = ", ".join(f'"{name}" {types.get(name, "")}'.strip() for name in table.columns())
-    compact = "WITHOUT ROWID" if table.KEY != ("id",) and table.TABLE != "outputs" else ""
-    yield f"CREATE TABLE {table.TABLE} ({columns}, PRIMARY KEY ({_names(table.KEY)})) {compact}"
-    for index in table.INDEXES:
-        partial = f'WHERE "{index.only_with}" IS NOT NULL' if index.only_with else ""
-        yield (
-            f"CREATE {'UNIQUE' * index.unique} INDEX {table.TABLE}_{'_'.join(index.fields)} "
-            f"ON {table.TABLE} ({_names(index.fields)}) {partial}"
-        )
-
-
-def _clauses(where: Where) -> Iterator[tuple[str, list[Any]]]:
-    """One WHERE clause, or several if a list is longer than SQLite takes at once."""
-    tests, values = [], list[Any]()
-    for name, condition in where.items():
-        if isinstance(condition, list):
-            if len(condition) > _MOST_VARIABLES:
-                for start in range(0, len(condition), _MOST_VARIABLES):
-                    yield from _clauses({**where, name: condition[start : start + _MOST_VARIABLES]})
-                return
-            if not condition:
-                return
-            tests.append(f'"{name}" IN ({",".join("?" * len(condition))})')
-            values += condition
-        elif isinstance(condition, Range):
-            tests.append(f'"{name}" IS NOT NULL')
-            for operator, bound in ((">", condition.above), ("<=", condition.at_most)):
-                if bound is not None:
-                    tests.append(f'"{name}" {operator} ?')
-                    values.append(bound)
-        elif condition is None:
-            tests.append(f'"{name}" IS NULL')
-        else:
-            tests.append(f'"{name}" = ?')
-            values.append(condition)
-    yield (f" WHERE {' AND '.join(tests)}" if tests else ""), values

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 import regex
 
 from corpusmith.errors import CorpusError, suggest
+from corpusmith.patterns import Pattern
 
 if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
@@ -174,12 +175,12 @@ class RuleFilter:
         return None
 
 
-def _compile(name: str, pattern: str) -> re.Pattern[str]:
+def _compile(name: str, source: str) -> Pattern:
     try:
-        return re.compile(pattern)
-    except re.error as error:
+        return Pattern(source, f"the sentence rule {name}")
+    except ValueError as error:
         raise CorpusError(f"CORPUS_SENTENCE_RULES: {name} is a bad pattern: {error}.") from None
 
 
-def _contains(pattern: re.Pattern[str], shape: Shape, limit: float) -> bool:
-    return bool(pattern.search(shape.text))
+def _contains(pattern: Pattern, shape: Shape, limit: float) -> bool:
+    return pattern.occurs_in(shape.text)

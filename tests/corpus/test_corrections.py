@@ -80,6 +80,6 @@ def test_a_forgotten_url_leaves_no_trace_and_stays_out_until_pardoned(work, site
 def test_a_forgotten_host_takes_all_its_counts_with_it(work, site, texts):
     work.run("forget", "127.0.0.1")
     with work.store() as store:
-        assert set(read_tallies(store)) == {"graph changes"}
+        assert set(read_tallies(store)) == {"changes", "graph changes"}
     assert "blacklisted" in work.crawl(f"{site.url}/new", code=1).stderr
     assert (work.sentences(), work.records(), site.hits) == ([], [], [])

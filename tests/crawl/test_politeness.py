@@ -44,7 +44,7 @@ def test_retry_after_pauses_the_whole_host(work, site, fresh):
     }
     work.crawl(site.url, "-s", "DOWNLOAD_DELAY=0.3")
     assert site.asked()[1] == "/a"
-    assert site.gaps()[2] > 1.9
+    assert site.gaps()[3] > 1.9
     assert len(work.sentences()) == 4
 
 

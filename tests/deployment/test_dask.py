@@ -4,8 +4,8 @@ import psutil
 import services
 from support import BIN, eventually, free_port, html, record
 
-from corpusmith.stores import open_store
 from corpusmith.stores.base import count
+from corpusmith.stores.locations import open_store
 from corpusmith.stores.rows import PageRow
 
 

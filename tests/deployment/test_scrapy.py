@@ -72,7 +72,7 @@ def test_the_addon_serves_an_unguarded_script_and_changes_neither_items_nor_craw
     assert sorted(
         (row["text"], row["url"].rstrip("/"), row["occurrences"]) for row in work.rows("sentences")
     ) == [(text, site.url, 1) for text in sorted(wanted)]
-    assert [hit.target for hit in site.hits] == ["/", "/"]
+    assert site.asked() == ["/", "/"]
 
 
 @pytest.fixture

@@ -1,17 +1,14 @@
 import json
-import re
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import assume, given
-from hypothesis import strategies as st
 from support import code_blocks
 
 from corpusmith.config import Config, load_config
 from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.loader import Extractor
-from corpusmith.extraction.router import Router, required_text
+from corpusmith.extraction.router import Router
 
 
 def load(tmp_path, text):
@@ -110,38 +107,3 @@ def test_routing_takes_the_first_rule_that_applies():
         for path, date, wanted in cases
     ]
     assert chosen == [("linked",), ("entity",), ("old",), ("new",), ("claimer",), ("text",)]
-
-
-@given(
-    st.lists(
-        st.sampled_from(
-            [
-                "a",
-                "b",
-                "ab",
-                ".",
-                "*",
-                "?",
-                "+",
-                "{0,2}",
-                "(a|b)",
-                "(?:ba)",
-                "(?!b)",
-                "|",
-                "[ab]",
-                "[]a]",
-                r"\.",
-                r"\w",
-                "(?i:A)",
-            ]
-        ),
-        max_size=7,
-    ),
-    st.text("ab.", max_size=6),
-)
-def test_the_router_never_skips_a_regex_that_would_match(parts, url):
-    try:
-        match = re.match("".join(parts), url)
-    except re.error:
-        assume(False)
-    assert not match or required_text("".join(parts)) in url

@@ -34,7 +34,8 @@ def test_only_a_first_visit_that_gave_nothing_and_led_nowhere_is_blacklisted(wor
     work.crawl(site.url, f"{site.url}/seed")
     site.pages["/post"] = html()
     work.crawl(*AGAIN)
-    assert work.statuses(site) == dict.fromkeys(["/", "/seed", "/list", "/post"], "extracted") | {
+    assert work.statuses(site) == dict.fromkeys(["/", "/seed", "/list"], "extracted") | {
+        "/post": "skipped",
         "/empty": "blacklisted",
         "/gone": "failed",
     }
@@ -133,7 +134,7 @@ def test_a_pattern_that_keeps_giving_nothing_is_held_and_named(work, site, fresh
             [sentence], [f"/thread/{n}/print", *(f"/member.php?u={n}{k}" for k in range(5))]
         )
         site.pages[f"/thread/{n}/print"] = html([sentence])
-    site.pages["/member.php?*"] = html()
+    site.pages["/member.php?*"] = html(links=["/"])
     site.pages["/"] = html(links=[f"/thread/{n}" for n in range(60)])
     summary = work.crawl(site.url).stderr
     assert work.sentences() == sorted(wanted)

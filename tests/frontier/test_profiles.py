@@ -75,5 +75,5 @@ def test_the_longer_of_the_profile_delay_and_crawl_delay_holds(work, sites, fres
         )
     )
     for site, delay in ((own, 0.5), (robots, 1)):
-        assert len(site.hits) == 4
+        assert len(site.hits) == 5
         assert min(b.time - a.time for a, b in pairwise(site.hits[1:])) > 0.7 * delay

@@ -2,11 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from corpusmith.crawl.addresses import is_public
 from corpusmith.errors import CorpusError
-from corpusmith.frontier.addresses import is_public
-from corpusmith.frontier.seeds import read_seeds
 from corpusmith.frontier.url_filter import DefaultUrlFilter
 from corpusmith.headers import retry_after
+from corpusmith.logins import Logins
+from corpusmith.sources.seeds import read_seeds
 from corpusmith.urls import canonical, pattern_of, resolve, url_key
 
 SITE = "http://a.example"
@@ -122,7 +123,7 @@ def test_retry_after_is_read_as_seconds_or_as_a_date():
 )
 def test_seed_files_are_read_as_people_save_them(tmp_path, name, text):
     (tmp_path / name).write_bytes(text.encode())
-    assert read_seeds(str(tmp_path / name)) == [f"{SITE}/x,y", "http://b.example/"]
+    assert read_seeds(str(tmp_path / name), Logins()) == [f"{SITE}/x,y", "http://b.example/"]
 
 
 @pytest.mark.parametrize(
@@ -137,4 +138,4 @@ def test_seed_files_are_read_as_people_save_them(tmp_path, name, text):
 def test_a_bad_seed_file_is_named(tmp_path, data, message):
     (tmp_path / "seeds.txt").write_bytes(data)
     with pytest.raises(CorpusError, match=message):
-        read_seeds(str(tmp_path / "seeds.txt"))
+        read_seeds(str(tmp_path / "seeds.txt"), Logins())

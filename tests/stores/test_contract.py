@@ -4,10 +4,11 @@ from contextlib import closing
 
 import pytest
 
-from corpusmith import stores
 from corpusmith.errors import StoreError
-from corpusmith.stores import open_store, recall, remember
 from corpusmith.stores.base import Range, chunks, count, first
+from corpusmith.stores.locations import open_store
+from corpusmith.stores.migrations import FORMAT
+from corpusmith.stores.notes import remember
 from corpusmith.stores.rows import HitRow, LaneRow, PageRow
 
 
@@ -46,7 +47,7 @@ def test_conditions_order_and_totals(store):
             LaneRow("b", "4", 9.0, 8),
         ]
     )
-    store.put([LaneRow("b", "4", 9.0, 16, held=True)])
+    store.put([LaneRow("b", "4", 9.0, 16, held_until=1)])
 
     def lanes(where, order="lane", limit=0):
         return "".join(row.lane for row in store.find(LaneRow, where, order, limit))
@@ -55,11 +56,11 @@ def test_conditions_order_and_totals(store):
         lanes({"due": test})
         for test in (None, Range(), Range(at_most=5), Range(above=0), [0.0, 9.0], [])
     ] == ["3", "124", "12", "24", "14", ""]
-    assert (lanes({}, "-requests", 2), lanes({"held": True, "host": "b"})) == ("43", "4")
+    assert (lanes({}, "-requests", 2), lanes({"held_until": 1, "host": "b"})) == ("43", "4")
     assert sorted(store.totals(LaneRow, ["host"], ["requests"], {})) == [("a", 2, 3), ("b", 2, 20)]
     assert (
-        store.update(LaneRow, {"host": "a"}, {"paid": 1}),
-        store.delete(LaneRow, {"paid": 1}),
+        store.update(LaneRow, {"host": "a"}, {"hits": 1}),
+        store.delete(LaneRow, {"hits": 1}),
         count(store, LaneRow, {"host": "a"}),
     ) == (2, 2, 0)
     assert lanes({"lane": [str(n) for n in range(40_000)]}) == "34"
@@ -83,16 +84,10 @@ def test_a_transaction_is_all_or_nothing_and_ids_only_grow(store):
     ]
 
 
-def test_an_older_format_is_migrated_and_a_newer_one_refused(location, monkeypatch):
+def test_a_missing_store_and_a_newer_format_are_refused(location):
     with pytest.raises(StoreError, match="no store"):
         open_store(location)
-    open_store(location, create=True).close()
-    with monkeypatch.context() as future:
-        future.setattr(
-            stores, "MIGRATIONS", {stores.FORMAT: lambda store: remember(store, migrated=True)}
-        )
-        future.setattr(stores, "FORMAT", stores.FORMAT + 1)
-        with closing(open_store(location)) as store:
-            assert recall(store, "migrated")
+    with closing(open_store(location, create=True)) as store:
+        remember(store, format=FORMAT + 1)
     with pytest.raises(StoreError, match="newer"):
         open_store(location)

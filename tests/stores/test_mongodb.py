@@ -6,7 +6,7 @@ import pytest
 import services
 from support import FAST, GERMAN, Answer, as_json, eventually, free_port, html, record
 
-from corpusmith.stores import open_store
+from corpusmith.stores.locations import open_store
 from corpusmith.stores.rows import TABLES, LeaseRow
 
 BOTH = """

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from corpusmith.stores import FORMAT
+from corpusmith.stores.migrations import FORMAT
 
 FORMATS = Path(__file__).with_name("formats")
 

@@ -1,0 +1,67 @@
+"""A page on its way into a commit."""
+
+from dataclasses import dataclass, field
+
+from corpusmith.corpus.packing import Content, output_rows, storable
+from corpusmith.errors import CorpusError, describe
+from corpusmith.frontier.decider import Verdict, Visit
+from corpusmith.frontier.tickets import Ticket
+from corpusmith.hashing import digest
+from corpusmith.page import Page, Sentence, Status
+from corpusmith.stores.rows import OutputRow, PageRow
+from corpusmith.text.identity import sentence_key
+
+
+@dataclass(slots=True)
+class Entry:
+    page: Page
+    ticket: Ticket
+    row: PageRow
+    """The commit replaces this by the page's current row."""
+    sentences: dict[bytes, Sentence] = field(default_factory=dict)
+    content: bytes = b""
+    outputs: list[OutputRow] = field(default_factory=list)
+    visit: Visit | None = None
+    verdict: Verdict = field(default_factory=Verdict)
+
+    @property
+    def date(self) -> float:
+        return self.page.crawl_date.timestamp()
+
+    @property
+    def is_live(self) -> bool:
+        return self.row.capture_of is None
+
+    def discard_output(self) -> None:
+        self.sentences, self.content, self.outputs = {}, b"", []
+
+    def fail(self, reason: str) -> None:
+        self.page.fail(storable(reason))
+        self.discard_output()
+
+    def output_digest(self) -> str | None:
+        parts = [row.records + row.statements for row in self.outputs]
+        return digest("".join(parts)).hex() if parts else None
+
+
+def pack(page: Page, ticket: Ticket, largest: int) -> Entry:
+    """A page that no row of size `largest` can hold fails here, and not in the commit."""
+    entry = Entry(page, ticket, ticket.row)
+    try:
+        if page.body and len(page.body.compressed) > largest:
+            page.body = None
+            raise CorpusError("its body is too large")
+        page.title, page.reason = storable(page.title[:1000]), storable(page.reason[:2000])
+        if page.status == Status.EXTRACTED:
+            for sentence in page.sentences:
+                if not sentence.text.isascii():
+                    sentence.text.encode()  # This raises on a lone surrogate.
+                entry.sentences.setdefault(sentence_key(sentence.text), sentence)
+            entry.content = Content(page.text, page.sentences, page.rejected).pack()
+            entry.outputs = list(output_rows(page))
+            sizes = [len(f"{row.records}{row.statements}".encode()) for row in entry.outputs]
+            if max(len(entry.content), *sizes, 0) > largest:
+                raise CorpusError("its output is too large")
+    except Exception as error:
+        entry.fail(f"cannot be stored: {describe(error)}")
+    return entry

@@ -1,0 +1,48 @@
+"""Delete all that pages gave, in every version of them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from corpusmith.corpus.packing import Content, output_tallies
+from corpusmith.corpus.sentences import SentenceBook
+from corpusmith.corpus.tallies import under
+from corpusmith.stores.base import Store
+from corpusmith.stores.rows import BodyRow, ContentRow, OccurrenceRow, OutputRow, SetAsideRow
+
+
+@dataclass
+class Erased:
+    counts: Counter[str] = field(default_factory=Counter)
+    """By noun: page, body, sentence, record and statement."""
+    shared: set[int] = field(default_factory=set)
+    """The sentences that stay, because other pages have them."""
+    touched: set[int] = field(default_factory=set)
+
+    def add(self, later: "Erased") -> None:
+        self.counts += later.counts
+        self.shared -= later.touched
+        self.shared |= later.shared
+
+
+def erase(store: Store, ids: Sequence[int], book: SentenceBook, tallies: Counter[str]) -> Erased:
+    """The pages' own rows are left to the caller."""
+    erased, pages = Erased(), list(ids)
+    for row in book.retract(store.find(OccurrenceRow, {"page": pages})):
+        erased.touched.add(row.id)
+        if row.occurrences:
+            erased.shared.add(row.id)
+    erased.counts["sentence"] = len(erased.touched - erased.shared)
+    for content in store.find(ContentRow, {"id": pages}):
+        tallies.subtract(Content.unpack(content.compressed).tallies())
+    outputs = output_tallies(store.find(OutputRow, {"page": pages}))
+    erased.counts["record"] = sum(under(outputs, "records").values())
+    erased.counts["statement"] = outputs["statements"]
+    tallies.subtract(outputs)
+    if outputs["statements"]:
+        tallies["graph changes"] += 1
+    erased.counts["body"] = store.delete(BodyRow, {"id": pages})
+    store.delete(ContentRow, {"id": pages})
+    for table in (OutputRow, SetAsideRow):
+        store.delete(table, {"page": pages})
+    return erased

@@ -1,0 +1,23 @@
+"""Open a store for use."""
+
+from contextlib import ExitStack, closing
+
+from scrapy.settings import BaseSettings
+
+from corpusmith.corpus.forget import finish_forgetting
+from corpusmith.settings import store_location
+from corpusmith.stores.base import Store
+from corpusmith.stores.locations import open_store
+
+
+def open_for_use(location: str, create: bool = False, store_class: object = None) -> Store:
+    """Nothing may read a store in which a `forget` was cut short, so that is finished first."""
+    with ExitStack() as on_failure:
+        store = open_store(location, create=create, store_class=store_class)
+        finish_forgetting(on_failure.enter_context(closing(store)))
+        on_failure.pop_all()
+    return store
+
+
+def open_configured(settings: BaseSettings, create: bool = False) -> Store:
+    return open_for_use(store_location(settings), create, settings["CORPUS_STORE_CLASS"])

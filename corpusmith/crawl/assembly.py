@@ -1,0 +1,239 @@
+"""The extension that builds the parts of a crawl, starts them and stops them.
+
+No component knows this class. Each takes what it needs through `services.service`.
+"""
+
+import asyncio
+import os
+import socket
+import time
+import uuid
+from collections.abc import Sequence
+from concurrent.futures import wait
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from scrapy import Request
+from scrapy import signals as scrapy_signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+
+from corpusmith import signals
+from corpusmith.corpus.commit import Committer, Receipt
+from corpusmith.corpus.job import Job
+from corpusmith.corpus.keeping import Keeping
+from corpusmith.corpus.novelty import Examiner
+from corpusmith.corpus.opening import open_configured
+from corpusmith.crawl import stats
+from corpusmith.crawl.checkpoints import Checkpoints
+from corpusmith.crawl.item_opt_outs import ItemOptOuts
+from corpusmith.crawl.items import ItemPages
+from corpusmith.crawl.ledger import Ledger
+from corpusmith.crawl.policies import Policies, PolicyFiles
+from corpusmith.crawl.presence import Presence
+from corpusmith.crawl.processing import Processing
+from corpusmith.crawl.scrapy_internals import DownloadSlots, is_stopping, item_pipelines
+from corpusmith.crawl.services import provide
+from corpusmith.crawl.shutdown import Shutdown
+from corpusmith.crawl.spider import CorpusSpider
+from corpusmith.crawl.toolbox import Toolbox
+from corpusmith.crawl.workers import WorkerLimits, Workers
+from corpusmith.crawl.writer import Writer
+from corpusmith.errors import CorpusError, Interrupted
+from corpusmith.frontier.decider import Verdict, Visit
+from corpusmith.frontier.pace import AddressPace
+from corpusmith.frontier.plan import Plan
+from corpusmith.frontier.replan import scope_sites
+from corpusmith.frontier.tickets import Ticket
+from corpusmith.graph.ontologies import read_ontology
+from corpusmith.logins import Logins
+from corpusmith.page import Page
+from corpusmith.parts import check_components
+from corpusmith.settings import agent_of, ip_delay, opt_out_kinds, plain_values, store_location
+from corpusmith.stores.base import Store
+from corpusmith.stores.locations import is_mongodb
+from corpusmith.stores.notes import recall
+from corpusmith.stores.rows import CrawlerRow
+from corpusmith.stores.thread import StoreThread
+
+
+class Assembly:
+    """Raises `CorpusError` if the crawl cannot start."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, self._settings = crawler, crawler.settings
+        self._spider = crawler.spider if isinstance(crawler.spider, CorpusSpider) else None
+        self._rebuilding = bool(self._spider and self._spider.rebuilding)
+        self._writing: asyncio.Task[None] | None = None
+        with ExitStack() as resources:
+            self._workers = resources.enter_context(closing(_workers(self._settings)))
+            store = self._open_job(resources)
+            self._plan.scope_sites = scope_sites(store)
+            self._build(resources.enter_context(closing(StoreThread(store))))
+            self._resources = resources.pop_all()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        assembly = cls(crawler)
+        crawler.signals.connect(assembly._start, scrapy_signals.spider_opened)
+        crawler.signals.connect(assembly._finish, scrapy_signals.spider_closed)
+        return assembly
+
+    def _open_job(self, resources: ExitStack) -> Store:
+        if _is_new_file(self._settings) and not self._rebuilding:
+            self._read_job(None)  # A mistake leaves no empty store behind.
+            return self._open_store(resources)
+        store = self._open_store(resources)
+        self._read_job(store)
+        return store
+
+    def _open_store(self, resources: ExitStack) -> Store:
+        store = open_configured(self._settings, create=not self._rebuilding)
+        resources.callback(store.close)
+        if recall(store, "incomplete_copy_of"):
+            raise CorpusError(f"{store.name} is an incomplete copy. Run `corpusmith copy` again.")
+        if self._spider:
+            store.lock()
+        return store
+
+    def _read_job(self, store: Store | None) -> None:
+        crawler, settings, spider = self._crawler, self._settings, self._spider
+        job = Job.resolve(settings, store, bool(spider and spider.may_change_language))
+        self._job = provide(crawler, job)
+        job.apply(settings, with_pipelines=spider is not None)
+        try:
+            extractors, router = job.load_routes(settings)
+            check_components(settings)
+        except CorpusError as error:
+            raise CorpusError(job.with_hint(str(error))) from None
+        provide(crawler, router)
+        provide(crawler, job.config)
+        for path in job.config.ontologies:
+            read_ontology(job.locate(path))
+        days = settings["CORPUS_REVISIT_DAYS"]
+        plan = Plan(
+            time.time(),
+            router.sites,
+            set(extractors),
+            job.scope,
+            settings.getint("DEPTH_LIMIT"),
+            None if days is None else float(days),
+            f"{settings['CORPUS_DECIDER']} {settings.getint('CORPUS_HOPS')}",
+            settings.getbool("CORPUS_FOLLOW_YIELD"),
+            settings.getint("REDIRECT_MAX_TIMES"),
+        )
+        self._plan = provide(crawler, plan)
+        logins = provide(crawler, Logins())
+        if spider:
+            spider.read_arguments(job, store, logins)
+
+    def _build(self, store: StoreThread) -> None:
+        crawler, settings = self._crawler, self._settings
+        name = f"{socket.gethostname()}:{os.getpid()}:{uuid.uuid4().hex[:4]}"
+        spider = self._spider.name if self._spider else ""
+        row = CrawlerRow(name, spider, time.time(), 0, 0, "starting", alone=self._rebuilding)
+        keeping = Keeping(
+            self._job.languages,
+            settings.getfloat("CORPUS_MIN_PROBABILITY"),
+            settings.getint("CORPUS_BOILERPLATE_PAGES"),
+            opt_out_kinds(settings),
+        )
+        provide(crawler, keeping)
+        provide(crawler, DownloadSlots(crawler))
+        provide(crawler, AddressPace(ip_delay(settings)))
+        self._store = provide(crawler, store)
+        self._presence = provide(crawler, Presence(store, row))
+        self._shutdown = provide(crawler, Shutdown(crawler.stats, self._close_spider))
+        self._checkpoints = provide(crawler, Checkpoints())
+        committer = Committer(self._plan, keeping, Examiner(self._judge), name)
+        self._writer = Writer(store, committer, self._committed)
+        ledger = provide(crawler, Ledger(self._writer, crawler.signals))
+        items = provide(crawler, ItemPages())
+        self._processing = provide(
+            crawler, Processing(self._workers, self._shutdown, ledger, items)
+        )
+        on_withdrawal = partial(stats.count_withdrawal, crawler.stats)
+        policies = provide(crawler, Policies(store, keeping, agent_of(settings), on_withdrawal))
+        files = provide(crawler, PolicyFiles(policies, self._download))
+        provide(crawler, ItemOptOuts(files, policies, agent_of(settings), keeping.opt_outs))
+        crawler.signals.connect(files.stop_at_the_limit, scrapy_signals.bytes_received)
+
+    async def _start(self) -> None:
+        self._loop, job = asyncio.get_running_loop(), self._job
+        if self._shutdown.errors:
+            raise CloseSpider("error")
+        try:
+            stages = self._processing.plan_trips(item_pipelines(self._crawler))
+            values, fields = plain_values(self._settings), job.config.text_fields
+            await self._workers.start(
+                partial(Toolbox, values, job.extractors_folder, fields, stages)
+            )
+            if self._spider:
+                await self._presence.join()
+                self._shutdown.spawn(self._presence.keep_renewing(self._spider.activity))
+            await self._store.transact(job.remember, self._rebuilding)
+        except CorpusError as error:
+            self._shutdown.report(job.with_hint(str(error)))
+            raise CloseSpider("error") from None
+        self._writing = asyncio.create_task(self._shutdown.guarded(self._writer.keep_writing()))
+        self._shutdown.spawn(self._watch_for_a_stop())
+
+    async def _finish(self) -> None:
+        with self._resources:
+            await self._shutdown.cancel_tasks()
+            if self._writing:
+                self._writer.close()
+                await self._writing
+                await self._crawler.signals.send_catch_log_async(signals.run_finished)
+                await self._presence.leave()
+
+    async def _watch_for_a_stop(self) -> None:
+        while not is_stopping(self._crawler):
+            await asyncio.sleep(0.1)
+        self._shutdown.interrupt(grace=1.5)
+
+    async def _close_spider(self, reason: str) -> None:
+        if self._crawler.engine.spider:
+            await self._crawler.engine.close_spider_async(reason=reason)
+
+    async def _download(self, request: Request) -> Response:
+        return await self._crawler.engine.download_async(request)
+
+    def _judge(self, visits: Sequence[Visit]) -> list[Verdict | Exception]:
+        """A commit calls this on the store's thread. The user's decider stays on the reactor's."""
+
+        async def judge() -> list[Verdict | Exception]:
+            return self._checkpoints.judge_all(visits)
+
+        # After a second Ctrl-C the loop is gone, and the commit must not wait for it for ever.
+        verdicts = asyncio.run_coroutine_threadsafe(judge(), self._loop)
+        while not wait([verdicts], timeout=1).done:
+            if not self._loop.is_running():
+                raise Interrupted
+        return verdicts.result()
+
+    def _committed(
+        self, pages: Sequence[Page], tickets: Sequence[Ticket], receipt: Receipt
+    ) -> None:
+        self._presence.row.pages += receipt.statuses.total()
+        stats.count_commit(self._crawler.stats, pages, receipt)
+        self._crawler.signals.send_catch_log(
+            signals.pages_committed, pages=pages, tickets=tickets, receipt=receipt
+        )
+
+
+def _workers(settings: BaseSettings) -> Workers[Toolbox]:
+    limits = WorkerLimits(
+        settings.getfloat("CORPUS_EXTRACT_TIMEOUT"), settings.getint("CORPUS_WORKER_MEMORY")
+    )
+    return Workers(settings.getint("CORPUS_WORKERS"), limits, Toolbox.__module__)
+
+
+def _is_new_file(settings: BaseSettings) -> bool:
+    location = store_location(settings)
+    is_file = not (settings["CORPUS_STORE_CLASS"] or is_mongodb(location))
+    return is_file and not Path(location).expanduser().exists()

@@ -1,0 +1,37 @@
+"""The base of the item pipelines whose work is done in the worker processes."""
+
+from typing import Any, Self
+
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
+
+from corpusmith.crawl.processing import Processing
+from corpusmith.crawl.services import service
+from corpusmith.page import Draft
+
+
+class TextPipeline:
+    """Override `process_text`, and `setup` if it needs settings or a model.
+
+    The crawl and each worker have an instance of their own, built without arguments.
+    """
+
+    _processing: Processing
+
+    def setup(self, settings: BaseSettings) -> None:
+        """Runs once in each worker."""
+
+    def process_text(self, draft: Draft) -> None:
+        """Runs in a worker for each page that has text, and changes the draft in place."""
+        raise NotImplementedError
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        pipeline = cls()
+        pipeline._processing = service(crawler, Processing)
+        pipeline._processing.add_stage(pipeline, cls.process_item is TextPipeline.process_item)
+        return pipeline
+
+    async def process_item(self, item: Any) -> Any:
+        await self._processing.run_stage(self, item)
+        return item

@@ -1,0 +1,60 @@
+"""What a page's own headers and meta tags say against its use."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from corpusmith.extraction.parsed import ParsedPage
+from corpusmith.extraction.policies import PREFERENCES, forbids_training
+from corpusmith.headers import HeaderList, values_of
+from corpusmith.page import OptOut
+
+_KINDS = {"noindex": "noindex", "none": "noindex", "noai": "noai"}
+_TDM = "tdm-reservation"
+_VALUED_DIRECTIVES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
+
+
+def directives(headers: HeaderList, parsed: ParsedPage | None, agent: str) -> set[str]:
+    """The robots directives for us, from X-Robots-Tag headers and meta tags."""
+    found = set()
+    for header in values_of(headers, "x-robots-tag"):
+        applies = True
+        for part in header.lower().split(","):
+            name, colon, rest = (word.strip() for word in part.partition(":"))
+            if colon and name not in _VALUED_DIRECTIVES and " " not in name:
+                applies, name = name in (agent, "*"), rest
+            if applies:
+                found.update(name.split())
+    for content in parsed.meta("robots", agent) if parsed else ():
+        found.update(re.split(r"[\s,;]+", re.sub(r"\s*:\s*", ":", content.lower())))
+    return found
+
+
+@dataclass(frozen=True)
+class OptOuts:
+    """All that a page and its site say."""
+
+    found: list[OptOut]
+    tdm_allowed: bool
+    nofollow: bool
+
+    @classmethod
+    def of(
+        cls, headers: HeaderList, parsed: ParsedPage | None, agent: str, of_site: Iterable[OptOut]
+    ) -> Self:
+        robots = directives(headers, parsed, agent)
+        found = [OptOut(kind, word) for word, kind in _KINDS.items() if word in robots]
+        for name in PREFERENCES:
+            if forbids_training(name, ",".join(values_of(headers, name))):
+                found.append(OptOut("noai", f"a {name.title()} header"))
+        # The meta tag overrides the header, and both override the site's file.
+        stated = values_of(headers, _TDM) + (parsed.meta(_TDM) if parsed else [])
+        stated = [value.strip() for value in stated if value.strip() in ("0", "1")]
+        if stated and stated[-1] == "1":
+            found.append(OptOut("tdm", _TDM))
+        found += [opt_out for opt_out in of_site if opt_out.kind != "tdm" or not stated]
+        return cls(found, stated[-1:] == ["0"], bool(robots & {"nofollow", "none"}))
+
+    def first_of(self, kinds: Collection[str]) -> OptOut | None:
+        return next((opt_out for opt_out in self.found if opt_out.kind in kinds), None)

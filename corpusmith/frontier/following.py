@@ -1,0 +1,343 @@
+"""The policy for following links: what each event does to a URL and to its lane.
+
+These functions change the rows that they are given and nothing else. `Schedule` reads and writes
+the rows, and the decider judges each page. docs/architecture.md has the state diagram.
+"""
+
+from collections.abc import Iterable
+
+from corpusmith.dates import DAY
+from corpusmith.frontier.decider import Candidate, Verdict, Visit
+from corpusmith.frontier.plan import Plan
+from corpusmith.page import PLAIN_LINK, Doubt, Outcome, Outlink, Page, Status, Via
+from corpusmith.patterns import SlowPattern
+from corpusmith.sites import lane_of
+from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
+from corpusmith.urls import pattern_of, site_of, url_key
+
+NEXT_LANE, SEED_LANE = "next pages", "seeds"
+DECIDER_HOLD, PATTERN_HOLD = 90 * DAY, 30 * DAY
+MISSES_TO_HOLD = 20
+
+_WAITING = (Status.QUEUED, Status.HELD)
+_TIMED_HOLDS = (Hold.DECIDER, Hold.PATTERN)
+_TRY_SEED_AGAIN = (Status.HELD, Status.FAILED, Status.BLOCKED, Status.BLACKLISTED)
+_FIRST_REST = DAY / 24
+_SCORE_MEMORY = 10
+_MOST_CREDITED_LANES = 4
+# Prose in another language is weak evidence against a pattern: the next page may be the needle.
+_FOREIGN_MISS = 0.1
+
+
+# Where a URL stands under the run's settings.
+
+
+def place(row: PageRow, plan: Plan) -> None:
+    """Set the lane, hold and due time of a live URL, and the status of one that is waiting."""
+    try:
+        pattern = plan.sites.pattern(row.url)
+        limit, reason = _limit(row, plan, matched=pattern is not None)
+    except SlowPattern as error:
+        pattern, limit, reason = None, Hold.SITE, str(error)
+    waiting = row.status in _WAITING
+    if row.via == Via.NEXT_PAGE and (waiting or row.lane == NEXT_LANE):
+        row.lane = NEXT_LANE
+    elif pattern:
+        row.lane = lane_of(pattern)
+    else:
+        row.lane = SEED_LANE if row.seed or row.via == Via.SITEMAP else pattern_of(row.url)
+    if row.hold not in (*_TIMED_HOLDS, Hold.USER):
+        row.hold = limit
+        if waiting and (limit or row.status == Status.HELD):
+            row.status, row.reason = (Status.HELD if limit else Status.QUEUED), reason
+    if limit or row.hold == Hold.USER:
+        row.due = None
+    elif row.hold:
+        row.due = row.due or plan.started + DECIDER_HOLD
+    elif waiting:
+        row.due = 0.0
+    else:
+        row.due = _next_visit(row, plan, pattern.revisit_days if pattern else None)
+
+
+def _limit(row: PageRow, plan: Plan, matched: bool) -> tuple[Hold | None, str]:
+    """The setting that keeps a URL from being fetched, if there is one."""
+    if row.wanted and row.wanted not in plan.extractors:
+        return Hold.EXTRACTOR, f"there is no extractor {row.wanted!r} yet"
+    if row.seed and row.via != Via.SEARCH:
+        return None, ""
+    if not plan.in_scope(row.host):
+        return Hold.SCOPE, "outside the scope"
+    asked_for = row.wanted or row.via in (Via.NEXT_PAGE, Via.SITEMAP)
+    if not (matched or asked_for) and plan.sites.has_patterns(row.url):
+        return Hold.SITE, "matches no pattern of its site"
+    if 0 < plan.depth_limit < row.depth:
+        return Hold.DEPTH, f"deeper than DEPTH_LIMIT={plan.depth_limit}"
+    return None, ""
+
+
+def _next_visit(row: PageRow, plan: Plan, pattern_days: float | None) -> float | None:
+    if row.crawl_date is None:
+        return None
+    if row.status == Status.BLACKLISTED and pattern_days is None:
+        return row.crawl_date + DECIDER_HOLD
+    if plan.revisit_days is not None:
+        return row.crawl_date + plan.revisit_days * DAY
+    if row.failures:
+        # Later runs try again. After six failures the wait doubles, from an hour to ten days.
+        rest = _FIRST_REST * 2 ** min(row.failures - 6, 8) if row.failures >= 6 else 0
+        return float(row.crawl_date + rest)
+    if row.listing:
+        return row.crawl_date
+    days = row.interval if pattern_days is None else pattern_days
+    return None if days is None else row.crawl_date + days * DAY
+
+
+def _hold(row: PageRow, hold: Hold, reason: str, until: float | None) -> None:
+    row.status, row.hold, row.reason, row.due = Status.HELD, hold, reason, until
+
+
+# What the user asks for.
+
+
+def queue(row: PageRow) -> None:
+    """Fetch it afresh. The next `place` holds it again if a limit excludes it."""
+    row.status, row.reason, row.hold, row.due = Status.QUEUED, "", None, 0.0
+    row.failures, row.etag, row.last_modified = 0, None, None
+
+
+def forbid(row: PageRow) -> None:
+    row.status, row.hold, row.reason, row.due = Status.BLACKLISTED, Hold.USER, "by the user", None
+
+
+def make_seed(row: PageRow, via: Via) -> bool:
+    """Return False if it stays out. A search result does not override the decider's blacklist."""
+    if row.hold == Hold.USER or (via == Via.SEARCH and row.status == Status.BLACKLISTED):
+        return False
+    row.seed, row.depth, row.distance = True, 0, 0
+    if row.status in _TRY_SEED_AGAIN:
+        queue(row)
+    return True
+
+
+# A link is seen.
+
+
+def discover(url: str, link: Outlink, parent: PageRow, verdict: Verdict, plan: Plan) -> PageRow:
+    row = PageRow(0, url_key(url), url, site_of(url), link.via, parent=parent.id or None)
+    row.wanted, row.listed_as_of = link.extractor, link.modified
+    row.depth, row.distance = _position(link, parent, verdict)
+    if link.via == Via.REDIRECT:
+        row.seed, row.redirects, row.wanted = parent.seed, parent.redirects + 1, parent.wanted
+        row.via = parent.via if parent.via in (Via.NEXT_PAGE, Via.SITEMAP) else Via.REDIRECT
+    if not _is_followed(url, link, verdict, plan):
+        _hold(row, Hold.DECIDER, f"its parent: {verdict.reason}", None)
+    place(row, plan)
+    return row
+
+
+def _position(link: Outlink, parent: PageRow, verdict: Verdict) -> tuple[int, int]:
+    """The depth and the distance of a link."""
+    if link.via == Via.REDIRECT:
+        return parent.depth, parent.distance
+    return parent.depth + (link.via == Via.LINK), verdict.distance
+
+
+def _is_followed(url: str, link: Outlink, verdict: Verdict, plan: Plan) -> bool:
+    asked_for = link.via != Via.LINK or link.extractor is not None
+    return verdict.follow or asked_for or plan.sites.has_patterns(url)
+
+
+def come_nearer(row: PageRow, link: Outlink, parent: PageRow, verdict: Verdict, plan: Plan) -> bool:
+    """Take a better way to a known URL, which may release it. Return whether it is one."""
+    depth, distance = _position(link, parent, verdict)
+    released = row.hold == Hold.DECIDER and row.status == Status.HELD
+    if not _is_followed(row.url, link, verdict, plan):
+        distance, released = row.distance, False
+    if not (released or depth < row.depth or distance < row.distance):
+        return False
+    if row.crawl_date is None:
+        row.parent = parent.id or row.parent
+    _move(row, depth, distance, released, plan)
+    return True
+
+
+def follow_parent(child: PageRow, parent: PageRow, plan: Plan) -> bool:
+    """Pass on that a page came nearer or yielded. Return whether that changes its child."""
+    step = 0 if child.via in (Via.REDIRECT, Via.NEXT_PAGE) else 1
+    depth, distance = parent.depth + step, 0 if parent.fruitful else parent.distance + step
+    if depth >= child.depth and distance >= child.distance:
+        return False
+    _move(child, depth, distance, distance < child.distance, plan)
+    return True
+
+
+def _move(row: PageRow, depth: int, distance: int, release: bool, plan: Plan) -> None:
+    row.depth, row.distance = min(row.depth, depth), min(row.distance, distance)
+    if release and row.hold == Hold.DECIDER:
+        row.hold = None
+    if row.status == Status.HELD:
+        place(row, plan)
+
+
+def heed(row: PageRow, link: Outlink, parent: PageRow, plan: Plan) -> bool:
+    """Apply what a page says about a known URL: its extractor, its turn, or that it changed."""
+    if link == PLAIN_LINK:
+        return False
+    before = row.wanted, row.via, row.listed_as_of, row.seed, row.due
+    again = False
+    if link.via == Via.REDIRECT and parent.seed:
+        row.seed = True
+    if link.via == Via.SITEMAP and row.via == Via.LINK:
+        row.via, row.hold = Via.SITEMAP, None
+        again = not row.listing
+    wanted = parent.wanted if link.via == Via.REDIRECT else link.extractor
+    if wanted and not row.wanted:
+        row.wanted = wanted
+        if wanted not in row.extractor.split(","):
+            again, row.etag, row.last_modified = True, None, None
+    if link.modified and link.modified > (row.listed_as_of or row.crawl_date or 0):
+        row.listed_as_of = link.modified
+        again = again or (row.crawl_date or 0) < plan.started
+    elif link.modified is not None:
+        row.listed_as_of = row.listed_as_of or 0
+    is_due = row.due is not None and row.due <= plan.started
+    if link.via == Via.NEXT_PAGE and (row.crawl_date is None or is_due or again):
+        row.via, row.lane = Via.NEXT_PAGE, NEXT_LANE
+    if row.hold in _TIMED_HOLDS and (row.wanted or row.lane == NEXT_LANE):
+        row.hold = None
+    if again and row.crawl_date is not None:
+        row.status, row.reason = Status.QUEUED, ""
+    place(row, plan)
+    return again or before != (row.wanted, row.via, row.listed_as_of, row.seed, row.due)
+
+
+# A page is fetched.
+
+
+def candidate_of(row: PageRow) -> Candidate:
+    first = row.interval is None and not row.verdict
+    return Candidate(row.url, row.depth, row.distance, row.seed, first, row.fruitful, row.interval)
+
+
+def is_promising(row: PageRow) -> bool:
+    """Whether a link to it is worth something: it yielded, or has not had its turn yet."""
+    return not row.seed and (row.gained > 0 or (row.crawl_date is None and not row.hold))
+
+
+def credit_listing(listing: PageRow, targets: Iterable[PageRow]) -> PageRow | None:
+    """Give a page credit for a link to a good page that another page found first.
+
+    Each target gives credit to one page of a lane, so that the links which every page of a site
+    has do not keep a trap going. Return the target that gave it.
+    """
+    for target in targets:
+        lanes = target.credited_lanes.split("\n")
+        is_unused = listing.lane not in lanes and len(lanes) <= _MOST_CREDITED_LANES
+        is_good = target.gained > 0 or not target.distance
+        if is_good and is_unused and target.lane != listing.lane:
+            target.credited_lanes += f"\n{listing.lane}"
+            return target
+    return None
+
+
+def put_off(row: PageRow, page: Page, plan: Plan, now: float) -> None:
+    """The decider declined the request, or it failed and is retried in this run."""
+    if page.outcome is Outcome.RETRY:
+        if row.status == Status.HELD:
+            queue(row)
+        row.reason, row.due, row.failures = f"will be retried: {page.reason}", 0.0, row.failures + 1
+    elif row.status in _WAITING:
+        _hold(row, Hold.DECIDER, page.reason, plan.started + DECIDER_HOLD)
+    else:
+        row.due = now
+
+
+def finish_visit(row: PageRow, page: Page, verdict: Verdict, leased: PageRow, plan: Plan) -> None:
+    """Schedule a page whose row has its new status. `leased` is the row before the request."""
+    row.crawl_date, row.hold, row.lane = page.crawl_date.timestamp(), None, ""
+    if page.outcome is Outcome.PASSING_FAILURE:
+        row.failures += 1
+    else:
+        row.failures, row.interval = 0, verdict.revisit_days
+        if page.status == Status.EXTRACTED:
+            row.redirects = min(row.redirects, 1)  # It may take a new session id on each visit.
+        _take_verdict(row, verdict, plan)
+    _follow_redirect_to_itself(row, page, plan)
+    if row.wanted != leased.wanted and row.wanted not in page.results:
+        queue(row)
+    place(row, plan)
+
+
+def _take_verdict(row: PageRow, verdict: Verdict, plan: Plan) -> None:
+    action = "follow its links" if verdict.follow else "hold its links"
+    row.verdict = f"{action}: {verdict.reason}" if verdict.reason else action
+    row.fruitful = row.fruitful or verdict.fruitful or row.listing
+    if verdict.blacklist and not (row.listing or plan.sites.has_patterns(row.url)):
+        row.status, row.reason = Status.BLACKLISTED, verdict.reason or "by the decider"
+        row.verdict = f"blacklist it: {verdict.reason}"
+
+
+def _follow_redirect_to_itself(row: PageRow, page: Page, plan: Plan) -> None:
+    """Fetch the spelling that the site insists on, such as one with a session id."""
+    for url, link in page.links.items():
+        if link.via == Via.REDIRECT and link.spelling and url_key(url) == row.key:
+            if link.spelling == row.url or row.redirects >= plan.max_redirects:
+                row.status, row.reason = Status.FAILED, "it redirects in a loop"
+            else:
+                row.url, row.status, row.redirects = link.spelling, Status.QUEUED, row.redirects + 1
+                row.interval, row.verdict = None, ""
+
+
+# Lanes: the URLs of one host that share a pattern.
+
+
+def miss_of(row: PageRow, page: Page, visit: Visit) -> float:
+    """How much a visit that gave nothing new counts towards holding its lane."""
+    if page.outcome is not Outcome.ANSWERED or not visit.first or visit.vouched_for:
+        return 0
+    if page.redirects_to:
+        # A site's dead entries often redirect to its front page, and say nothing about the rest.
+        return 0 if visit.new_links or row.listed_as_of is not None else 1
+    # A dead link, an outage or a broken extractor says nothing about the lane's other pages.
+    is_readable = page.status in (Status.EXTRACTED, Status.UNROUTED) or page.opt_out
+    if not (is_readable or page.reason.startswith("its media type")):
+        return 0
+    is_foreign = any(sentence.rule == "language" for sentence in page.rejected)
+    if (page.results and page.reason) or (
+        Doubt.THIN in page.doubt and not page.sentences and not is_foreign
+    ):
+        return 0
+    return _FOREIGN_MISS if is_foreign and not page.sentences else 1
+
+
+def count_request(tracked: HostRow | LaneRow, gained: int) -> None:
+    tracked.requests += 1
+    tracked.score += (gained - tracked.score) / min(tracked.requests, _SCORE_MEMORY)
+
+
+def count_miss(lane: LaneRow, weight: float, plan: Plan) -> None:
+    """Each earlier hit buys a lane more patience. The lanes that a profile names are never held."""
+    lane.misses += weight
+    is_exhausted = lane.misses >= MISSES_TO_HOLD * (1 + lane.hits)
+    if is_exhausted and lane.lane.startswith("/") and plan.follow_yield and not lane.held_until:
+        lane.held_until = plan.started + PATTERN_HOLD
+
+
+def count_hit(lane: LaneRow) -> None:
+    lane.hits, lane.misses, lane.held_until = lane.hits + 1, 0, None
+
+
+def reopen_if_due(lane: LaneRow, plan: Plan) -> None:
+    if lane.held_until and lane.held_until <= plan.started:
+        lane.misses, lane.held_until = 0, None
+
+
+def hold_with_lane(row: PageRow, lane: LaneRow) -> None:
+    """A held lane holds its new URLs, except those that an extractor asked for."""
+    if lane.held_until and row.status == Status.QUEUED and not (row.crawl_date or row.wanted):
+        _hold(row, Hold.PATTERN, pattern_reason(lane), lane.held_until)
+
+
+def pattern_reason(lane: LaneRow) -> str:
+    return f"the pattern {lane.lane} keeps giving nothing"

@@ -1,0 +1,31 @@
+"""Every page that a crawl takes on gets a ticket, which must end in a status."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import Enum, auto
+
+from corpusmith.dates import moment_of
+from corpusmith.page import Page, Status
+from corpusmith.stores.rows import PageRow
+
+
+class Purpose(Enum):
+    VISIT = auto()
+    CAPTURE = auto()
+    REBUILD = auto()
+
+
+@dataclass(slots=True)
+class Ticket:
+    number: int
+    purpose: Purpose
+    row: PageRow
+    """As it was when the ticket was issued."""
+    rest_until: float = 0
+    """When its host may be asked again."""
+
+    def bare_page(self, status: Status, reason: str) -> Page:
+        """A page that has only a status to show."""
+        is_now = self.purpose is Purpose.VISIT or self.row.crawl_date is None
+        date = datetime.now(UTC) if is_now else moment_of(self.row.crawl_date or 0)
+        return Page(self.row.url, date, status, reason, ticket=self.number)

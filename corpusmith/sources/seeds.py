@@ -1,0 +1,71 @@
+"""Read seeds as users give them."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from corpusmith.errors import CorpusError
+from corpusmith.logins import Logins
+from corpusmith.tables import Form, read_table
+from corpusmith.urls import redact, resolve
+
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.I)
+_BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)*\.[^\W\d]{2,}(:\d+)?(/\S*)?")
+
+
+def read_seeds(seeds: str | Iterable[str], logins: Logins) -> list[str]:
+    """Expand URLs and files of URLs, and hand their passwords to `logins`.
+
+    One string may hold several URLs, parted by commas.
+    """
+    if isinstance(seeds, str):
+        seeds = re.split(r"[,\s]+(?=https?://)", seeds.strip(), flags=re.I)
+    texts: list[str] = []
+    for seed in filter(None, seeds):
+        if _SCHEME.match(seed.strip()):
+            if not resolve(seed):
+                raise CorpusError(f"The seed {redact(seed)!r} is not a valid http or https URL.")
+            texts.append(seed)
+        elif (path := Path(seed).expanduser()).exists() or ".egg/" in str(path):
+            texts += _read_file(path)
+        else:
+            raise CorpusError(
+                f"The seed {_shown(seed)!r} is neither a file nor a URL with http:// or https://."
+            )
+    return list(dict.fromkeys(filter(None, (resolve(logins.take(text)) for text in texts))))
+
+
+def _shown(text: str) -> str:
+    return re.sub(r"[^\s/:@]+:\S*@", "", redact(text))
+
+
+def _read_file(path: Path) -> list[str]:
+    table, urls = read_table(path, _FORM), []
+    for row in table.rows:
+        words = list(_words([table.cell(row, "url")] if table.places else row.cells))
+        found = [word for word in words if _SCHEME.match(word)]
+        if words and not (found and all(map(resolve, found))):
+            raise table.error(row, f"{_shown(row.text)!r} is not a URL with http:// or https://")
+        urls += found
+    if not urls:
+        raise CorpusError(f"{path} holds no URL. Put one on each line.")
+    return urls
+
+
+def _words(cells: Sequence[str]) -> Iterator[str]:
+    for cell in cells:
+        without_comment = re.sub(r"(?<=\S)\s+#.*", "", cell.strip())
+        for word in re.split(r"\s+|[,;](?=https?://)", without_comment):
+            if word := word.strip("\"'<>,;\u200b\ufeff"):
+                yield word
+
+
+def _is_row(cells: Sequence[str]) -> bool:
+    """A host without a scheme is a mistake to report, and no title."""
+    words = list(_words(cells))
+    return any(map(_SCHEME.match, words)) or bool(
+        len(words) == 1 and _BARE_HOST.fullmatch(words[0])
+    )
+
+
+_FORM = Form({"url": ("url", "urls", "seed", "seeds")}, _is_row, may_be_a_list=True)

@@ -1,0 +1,50 @@
+"""Open the store that a location names."""
+
+import os
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+from corpusmith.errors import StoreError
+from corpusmith.parts import load_class
+from corpusmith.stores.base import Store
+from corpusmith.stores.migrations import is_current, migrate
+from corpusmith.stores.notes import recall
+from corpusmith.urls import redact
+
+
+def is_mongodb(location: str) -> bool:
+    return location.lower().startswith(("mongodb://", "mongodb+srv://"))
+
+
+def open_store(location: str, *, create: bool = False, store_class: Any = None) -> Store:
+    """Open a store, and bring it to the current format if it has an older one."""
+    if not store_class:
+        if is_mongodb(location):
+            store_class = "corpusmith.stores.mongodb.MongoStore"
+        elif "://" in location:
+            raise StoreError(f"{redact(location)} is neither a file nor a mongodb:// URI.")
+        else:
+            store_class = "corpusmith.stores.sqlite.SqliteStore"
+    cls = load_class("CORPUS_STORE_CLASS", store_class)
+
+    def connect() -> Store:
+        store: Store = cls(location)
+        store.prepare(create)
+        return store
+
+    with ExitStack() as on_failure:
+        store = on_failure.enter_context(closing(connect()))
+        if not is_current(store):
+            with closing(connect()) as locked:  # Closing it releases the migration's lock.
+                migrate(locked)
+        on_failure.pop_all()
+    return store
+
+
+def derived_folder(store: Store, suffix: str) -> Path:
+    """Where an index lies that can be made again from the store."""
+    if (file := Path(store.name).expanduser()).is_file():
+        return Path(f"{file}.{suffix}")
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return cache / "corpusmith" / f"{recall(store, 'identity')}.{suffix}"
