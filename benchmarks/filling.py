@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
 
-from corpusmith.corpus.examine import examine
-
-from corpusmith.corpus.commit import Terms, commit
-from corpusmith.corpus.novelty import Formulas
+from corpusmith.corpus.commit import Committer
+from corpusmith.corpus.entries import pack
+from corpusmith.corpus.keeping import Keeping
+from corpusmith.corpus.novelty import Examiner
 from corpusmith.frontier.decider import YieldDecider
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import add_seeds
@@ -34,6 +34,8 @@ def visit(
 ) -> float:
     """Commit a page for each known URL, and return the CPU seconds that the store took."""
     urls, spent = iter(urls), 0.0
+    examiner = Examiner(lambda visits: list(map(YieldDecider().judge, visits)))
+    committer = Committer(plan, Keeping(), examiner)
     while batch := list(islice(urls, BATCH)):
         pages = [
             Page(url, datetime.now(UTC), extractor="text", results={"text": Status.EXTRACTED})
@@ -46,12 +48,10 @@ def visit(
         rows = {
             row.url: row for row in store.find(PageRow, {"key": [url_key(url) for url in batch]})
         }
-        for page in pages:
-            page.ticket = Ticket(0, Purpose.VISIT, rows[page.url])
-        entries = examine(store, pages, Formulas())
-        for entry in entries:
-            assert entry.visit
-            entry.verdict = YieldDecider().judge(entry.visit)
-        store.transact(partial(commit, store, entries, plan, Terms()))
+        entries = [
+            pack(page, Ticket(0, Purpose.VISIT, rows[page.url]), store.largest_row)
+            for page in pages
+        ]
+        store.transact(partial(committer.commit, store, entries))
         spent += time.process_time() - began
     return spent

@@ -86,7 +86,7 @@ def serve(addresses: Sequence[str], answer: Callable[[str, str], str | None]) ->
             while target := (await reader.readuntil(b"\r\n\r\n")).split()[1].decode():
                 html = (
                     None
-                    if target == "/robots.txt"
+                    if target in ("/robots.txt", "/.well-known/tdmrep.json")
                     else answer(writer.get_extra_info("sockname")[0], target)
                 )
                 body, status = (html or "").encode(), "200 OK" if html else "404 Not Found"

@@ -21,6 +21,7 @@ from corpusmith.crawl.threads import in_thread
 from corpusmith.dates import Span, parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.policies import LARGEST_POLICY
+from corpusmith.frontier.replan import unplan
 from corpusmith.frontier.tickets import Ticket
 from corpusmith.headers import headers_of, may_be_text, media_type, values_of
 from corpusmith.logins import Logins
@@ -97,6 +98,7 @@ class ReplaySpider(CorpusSpider):
 
     async def _rebuild(self) -> Counter[str]:
         left_out, largest = Counter[str](), self.settings.getint("DOWNLOAD_MAXSIZE")
+        await self._store.transact(unplan)  # It places URLs under its own settings.
         await self._process(rebuild_tasks(self._store, self._status, largest, left_out))
         left_out["failed and left as they were"] = self._not_rebuilt
         if not (self._status or left_out[NOT_AT_HAND] or self._not_rebuilt or self.shutdown.errors):

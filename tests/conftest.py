@@ -1,10 +1,13 @@
 import itertools
 import uuid
+from contextlib import closing
 
 import pytest
 import services
 from hypothesis import settings
 from support import Site, Workplace, english
+
+from corpusmith.stores.locations import open_store
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150
@@ -16,7 +19,8 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """Tests that need MongoDB share one process, and so one server."""
     for item in items:
-        if "mongodb_server" in item.fixturenames or "mongodb" in item.name:
+        is_grouped = item.get_closest_marker("xdist_group")
+        if not is_grouped and ("mongodb_server" in item.fixturenames or "mongodb" in item.name):
             item.add_marker(pytest.mark.xdist_group("mongodb"))
 
 
@@ -70,3 +74,16 @@ def mongodb(mongodb_server):
 def pytest_make_parametrize_id(val, argname):
     """Bodies make unreadable ids, and gzipped ones differ from one process to the next."""
     return argname if isinstance(val, bytes) else None
+
+
+@pytest.fixture(params=["sqlite", "mongodb"])
+def location(request, tmp_path):
+    return (
+        str(tmp_path / "a.db") if request.param == "sqlite" else request.getfixturevalue("mongodb")
+    )
+
+
+@pytest.fixture
+def store(location):
+    with closing(open_store(location, create=True)) as opened:
+        yield opened

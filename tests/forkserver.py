@@ -7,6 +7,7 @@ the suite's time. Tests of signals, crashes and packaging start real processes i
 import atexit
 import contextlib
 import gc
+import itertools
 import json
 import os
 import pkgutil
@@ -70,6 +71,19 @@ class _ForkedWorker:
         return self.returncode
 
 
+def _die_after(transactions):
+    from corpusmith.stores.sqlite import SqliteStore
+
+    transact, begun = SqliteStore.transact, itertools.count()
+
+    def counted(store, work):
+        if not store.connection.in_transaction and next(begun) == transactions:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return transact(store, work)
+
+    SqliteStore.transact = counted
+
+
 def _command(arguments, cwd, env, folder):
     from corpusmith.cli import main
 
@@ -80,6 +94,8 @@ def _command(arguments, cwd, env, folder):
     os.environ.update(env)
     sys.argv, sys.path[0] = ["corpusmith", *arguments], env["PYTHONPATH"]
     signal.alarm(_TIMEOUT)
+    if limit := env.get("KILL_AFTER_TRANSACTIONS"):
+        _die_after(int(limit))
     try:
         main()
     except SystemExit as ending:

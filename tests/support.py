@@ -25,6 +25,7 @@ from corpusmith.stores.locations import open_store
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
+AGAIN = ("-s", "CORPUS_REVISIT_DAYS=0")
 FAST = ("-s", "DOWNLOAD_DELAY=0", "-s", "CORPUS_WORKERS=1")
 GERMAN = [
     "Der Zug nach Hamburg hatte heute Morgen fast eine Stunde Verspätung.",
@@ -104,6 +105,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = answer.body.encode() if isinstance(answer.body, str) else answer.body
         headers = {"Content-Type": answer.kind, "Content-Length": len(body)} | answer.headers
         self.close_connection = headers["Content-Length"] != len(body)
+        headers = {name: value for name, value in headers.items() if value is not None}
         self.send_response(answer.status)
         for name, value in headers.items():
             self.send_header(name, value)
@@ -121,8 +123,8 @@ class Site(ThreadingHTTPServer):
 
     request_queue_size = 100
 
-    def __init__(self, address, tls=None):
-        super().__init__((address, 0), _Handler)
+    def __init__(self, address, tls=None, port=0):
+        super().__init__((address, port), _Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.url = f"{'https' if tls else 'http'}://{address}:{self.server_port}"
@@ -220,8 +222,18 @@ class Workplace:
 
     def run(self, *arguments, code=0, stdin="", cwd="."):
         done = forkserver.run(list(map(str, arguments)), self.folder / cwd, self.env, stdin)
-        assert done.returncode == code, done.stderr[-3000:]
+        assert code is None or done.returncode == code, done.stderr[-3000:]
         return done
+
+    def killed(self, transactions, *arguments):
+        """Run a command, and kill it as it begins a further transaction after this many."""
+        env = self.env | {"KILL_AFTER_TRANSACTIONS": str(transactions)}
+        return forkserver.run(list(map(str, arguments)), self.folder, env).returncode == -9
+
+    def bytes_on_disk(self, name="corpus.db"):
+        return b"".join(
+            path.read_bytes() for path in self.folder.glob(f"{name}*") if path.is_file()
+        )
 
     def refuses(self, *arguments):
         message = self.run(*arguments, code=1).stderr

@@ -64,11 +64,14 @@ def test_every_replacement_example_takes_effect(work, site):
     }  # fmt: skip
     options = [f"--set={name}=myparts.{cls}" for name, cls in settings.items()]
     text = f"D Straße isch hüt zue. Ja; Was isch denn da los?; {GERMAN[0]}; Das isch {SWISS[0]}"
-    site.pages = {"/": html([text], ["/print/1", "/logout", "/one"]), "/one": html(links=["/two"])}
+    site.pages = {
+        "/": html([text, "Hoi zäme, das isch en Gruess."], ["/print/1", "/logout", "/one"]),
+        "/one": html(links=["/two"]),
+    }
     work.crawl(
         site.url,
         *options,
-        '--set=ITEM_PIPELINES={"myparts.ShortSentencesOnly": 1350}',
+        '--set=ITEM_PIPELINES={"myparts.ShortSentencesOnly": 1350, "myparts.WithoutGreetings": 1150}',
         language="gsw",
     )
     assert work.sentences() == ["D Strasse isch hüt zue. Ja"]

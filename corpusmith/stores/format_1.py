@@ -70,7 +70,7 @@ def _drop_passwords(store: Store, row: PageRow) -> None:
     if (url := without_passwords(row.url)) == row.url:
         return
     credentials = row.url[: row.url.index("@") + 1].partition("//")[2]
-    row.url = url
+    row.url, row.reason = url, row.reason.replace(credentials, "")
     if row.capture_of is not None:
         row.capture_of = url_hash(url)
     elif first(store, PageRow, {"key": url_key(url)}) is None:
@@ -82,7 +82,7 @@ def _drop_passwords(store: Store, row: PageRow) -> None:
         output.records = output.records.replace(f"//{credentials}", "//")
         output.statements = output.statements.replace(f"//{credentials}", "//")
     for visit in visits:
-        visit.reason = without_passwords(visit.reason)
+        visit.reason = visit.reason.replace(credentials, "")
     store.put(outputs)
     store.put(visits)
 

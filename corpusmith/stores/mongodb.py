@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 Document = dict[str, Any]
 
 _LONGEST_OUTAGE = 300
-_LOOKUPS_A_QUERY = 250
+_LOOKUPS_A_QUERY = 190  # A pipeline may have 200 stages.
 _SNAPSHOT_TOO_OLD = 239
 _WAS_ROLLED_BACK = "TransientTransactionError"
 _MAY_HAVE_COMMITTED = "UnknownTransactionCommitResult"

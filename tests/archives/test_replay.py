@@ -246,3 +246,11 @@ def test_a_rebuild_drops_the_output_that_no_longer_passes_its_checks(work):
     work.write("extractors/news.py", STORY.format("section"))
     work.run("rebuild")
     assert (work.records(), work.status()["records"]) == ([], 0)
+
+
+def test_the_summary_counts_a_revisit_record_once(work, fresh):
+    digest = {"WARC-Payload-Digest": "sha1:ABC"}
+    original = record("http://a.example/", "2019-01-01", html(fresh()), warc=digest)
+    revisit = record("http://a.example/", "2021-01-01", "", kind="revisit", warc=digest)
+    summary = work.replay(work.write("a.warc.gz", original + revisit)).stderr
+    assert ("2 pages in" in summary, "held" in summary) == (True, False)

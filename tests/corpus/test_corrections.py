@@ -1,6 +1,9 @@
-import pytest
-from support import GERMAN, html, record
+from datetime import date, timedelta
 
+import pytest
+from support import GERMAN, html, record, redirect
+
+from corpusmith.corpus.forget import bans_for, forget
 from corpusmith.corpus.tallies import read_tallies
 
 BOTH = """
@@ -83,3 +86,98 @@ def test_a_forgotten_host_takes_all_its_counts_with_it(work, site, texts):
         assert set(read_tallies(store)) == {"changes", "graph changes"}
     assert "blacklisted" in work.crawl(f"{site.url}/new", code=1).stderr
     assert (work.sentences(), work.records(), site.hits) == ([], [], [])
+
+
+def test_forget_finds_a_url_under_every_spelling_and_behind_its_redirect(work, site, fresh):
+    front, session = fresh(), "sid=" + "a1" * 16
+    site.pages = {
+        "/": html(front, [f"/t?id=7&{session}", "/old", "/dead"]),
+        "/old": redirect("/new"),
+        "/dead": redirect("/"),
+    }
+    site.pages |= {"/t?id=7": html(fresh()), "/new": html(fresh())}
+    work.crawl(site.url)
+    captures = record(f"{site.url}/t?id=7&sid={'b2' * 16}", "2020-01-01", html(fresh()))
+    captures += record(
+        "http://a.example/old", "2020-01-01", "", status="301 Moved", http={"Location": "/new"}
+    )
+    work.replay(
+        work.write(
+            "a.warc.gz", captures + record("http://a.example/new", "2020-01-01", html(fresh()))
+        )
+    )
+    urls = (
+        f"{site.url}/t?utm_source=x&id=7&{session}",
+        f"{site.url}/old",
+        f"{site.url}/dead",
+        "https://www.a.example/old",
+    )
+    assert "Nothing matched" not in work.run("forget", *urls).stdout
+    assert work.sentences() == sorted(front)
+    assert "Nothing matched" in work.run("forget", f"{site.url}/unknown").stdout
+
+
+def test_forgotten_text_leaves_the_files_while_another_process_has_them_open(work, fresh):
+    texts = fresh(3000)
+    records = (
+        record(
+            f"http://h{n % 3}.example/{n}",
+            "2020-01-01",
+            html([*texts[n::300], *texts[n % 3 : 90 : 3]]),
+        )
+        for n in range(300)
+    )
+    work.replay(work.write("empty.warc", ""))
+    with work.store():
+        work.replay(work.write("a.warc.gz", b"".join(records)))
+        work.run("forget", "h0.example", "h1.example")
+        remains = work.bytes_on_disk()
+    assert [text for text in texts if text.encode() in remains] == texts[2::3]
+
+
+@pytest.mark.parametrize("transactions", [1, 2, 3])
+def test_the_next_command_finishes_a_forget_that_was_killed(work, fresh, transactions):
+    texts = fresh(150)
+    work.replay(
+        work.write(
+            "a.warc.gz",
+            b"".join(
+                record(f"http://a.example/{n}", "2020-01-01", html([t]))
+                for n, t in enumerate(texts)
+            ),
+        )
+    )
+    assert work.killed(transactions, "forget", "a.example")
+    assert work.run("export", "sentences").stdout == ""
+    assert not any(text.encode() in work.bytes_on_disk() for text in texts)
+
+
+def test_a_resumed_copy_leaves_out_what_was_forgotten_meanwhile(work, site, texts):
+    assert work.killed(12, "copy", "corpus.db", "copy.db")
+    assert texts[0].encode() in work.bytes_on_disk("copy.db")
+    assert "incomplete copy" in work.refuses("crawl", "--store", "copy.db")
+    work.run("forget", f"{site.url}/a")
+    work.run("copy", "corpus.db", "copy.db")
+    assert work.rows("sentences", "copy.db") == work.rows("sentences")
+    assert texts[0].encode() not in work.bytes_on_disk("copy.db")
+
+
+def test_the_work_of_forgetting_grows_with_the_number_of_captures(work, fresh):
+    def steps(captures):
+        name, texts = f"{captures}.db", fresh(5)
+        days = (date(2000, 1, 1) + timedelta(n) for n in range(captures))
+        work.replay(
+            work.write(
+                "a.warc.gz", b"".join(record("http://a.example/", d, html(texts)) for d in days)
+            ),
+            "--store",
+            name,
+        )
+        with work.store(name) as store:
+            counted = []
+            store.connection.set_progress_handler(lambda: counted.append(1), 100)
+            forget(store, bans_for(store, "a.example/"))
+        assert work.sentences(name) == []
+        return len(counted)
+
+    assert steps(1500) < 6 * steps(300)

@@ -1,9 +1,10 @@
 import gzip
 import ssl
+from base64 import b64encode
 
 import pytest
 import trustme
-from support import FAST, Answer, eventually, free_port, html, redirect
+from support import FAST, Answer, eventually, free_port, html, record, redirect
 
 
 def test_the_default_pace_is_one_request_a_second_under_an_honest_name(work, site, fresh):
@@ -195,3 +196,65 @@ def test_no_page_is_lost_among_many_paced_hosts(work, sites, fresh):
             site.pages[f"/{n}"] = html(text, [f"/{k}" for k in range(25)])
     work.crawl(*(f"{site.url}/0" for site in hosts), "-s", "DOWNLOAD_DELAY=0.15")
     assert work.sentences() == sorted(wanted)
+
+
+@pytest.mark.parametrize("coding", ["identity", "gzip"])
+def test_the_start_of_an_oversized_robots_txt_is_obeyed(work, site, fresh, coding):
+    rules = b"User-agent: *\nDisallow: /no\n" + b"# filler\n" * 2_000_000
+    site.fallback = html(fresh())
+    site.pages["/robots.txt"] = Answer(
+        gzip.compress(rules) if coding == "gzip" else rules, headers={"Content-Encoding": coding}
+    )
+    work.crawl(f"{site.url}/no", f"{site.url}/yes")
+    assert site.asked() == ["/yes"]
+
+
+ONE_SERVER = """
+from twisted.internet import defer
+from scrapy.resolver import CachingThreadedResolver
+
+class Resolver(CachingThreadedResolver):
+    def getHostByName(self, name, timeout=()):
+        return defer.succeed("127.0.0.1")
+"""
+
+
+def test_hosts_that_share_an_address_share_ten_requests_a_second(work, site, fresh):
+    work.write("modules/names.py", ONE_SERVER)
+    site.pages["/"] = lambda hit: html(fresh())
+    seeds = [f"http://h{n}.example:{site.server_port}/" for n in range(12)]
+    work.run("crawl", *seeds, "-s", "TWISTED_DNS_RESOLVER=names.Resolver", "-s", "CORPUS_WORKERS=1")
+    times = [hit.time for hit in site.hits]
+    assert (len(times), len(work.sentences())) == (36, 24)
+    assert min(b - a for a, b in zip(times, times[10:], strict=False)) > 1
+
+
+def test_a_seed_s_password_goes_to_its_host_alone_and_is_never_kept(work, sites, fresh):
+    site, other, wanted = sites(), sites(), fresh()
+    good = "Basic " + b64encode(b"me:Ses@me42").decode()
+    pages = {
+        "/": html(wanted[:1], ["/a", "/b"]),
+        "/a": html(wanted[1:]),
+    }
+    site.fallback = lambda hit: (
+        pages.get(hit.target, redirect(other.url))
+        if hit.headers["Authorization"] == good
+        else Answer(status=401)
+    )
+    locked = site.url.replace("//", "//me:Ses%40me42@")
+    shown = work.crawl(work.write("seeds.txt", locked), other.url, "-s", "LOG_LEVEL=DEBUG").stderr
+    pages["/a.warc.gz"] = Answer(
+        record(
+            "http://you:Ses%40me42@a.example/",
+            "2020-01-01",
+            html(),
+            warc={"WARC-Record-ID": "<urn:a>"},
+        )
+    )
+    shown += work.replay(f"{locked}/a.warc.gz", "-s", "LOG_LEVEL=DEBUG").stderr
+    shown += work.refuses("crawl", locked.replace("http", "ftp")) + work.refuses(
+        "forget", f"{locked}/a b"
+    )
+    assert (work.sentences(), "http://a.example/" in work.pages()) == (sorted(wanted), True)
+    assert ("me42" in shown, b"me42" in work.bytes_on_disk()) == (False, False)
+    assert {hit.headers["Authorization"] for hit in other.hits} == {None}

@@ -155,6 +155,12 @@ def test_a_file_appears_only_when_it_is_complete(tmp_path):
         "0041445550100",
         "8 (495) 555-01-00",
         "347 5550100",
+        "612 345 678",
+        "(11) 91234-5678",
+        "06 12 34 56 78",
+        "hans at gmail dot com",
+        "hans [at] mail [dot] example",
+        "hans ät bluewin.ch",
     ],
 )
 def test_addresses_and_numbers_are_masked(text):
@@ -171,6 +177,15 @@ def test_addresses_and_numbers_are_masked(text):
         "0,123456789",
         "2024-01-02",
         "01.05.-03.05.2020",
+        "4 025 000 000 euros",
+        "612 345 678 euros",
+        "03/2019 - 05/2021",
+        "in 1998 1999 2000 2001",
+        "ISBN 978-3-16-148410-0",
+        "08.00 - 12.00",
+        "at 192.168.100.200",
+        "have a look at example dot com",
+        "she left at some point in May",
     ],
 )
 def test_dates_and_amounts_are_not_masked(text):
@@ -254,3 +269,74 @@ def test_the_report_renders_in_chromium_with_page_text_as_text(tmp_path, site):
     assert "&lt;script&gt;" in dom
     assert dom.count('src="data:image/svg+xml') == 4
     assert site.hits == []
+
+
+def test_a_near_duplicate_gives_way_only_to_a_copy_that_is_exported(tmp_path):
+    work = Workplace(tmp_path)
+    for n, (url, year) in enumerate(
+        [("a.example/", 2023), ("a.example/", 2010), ("b.example/", 2024)]
+    ):
+        work.replay(
+            work.write(
+                f"{n}.warc.gz",
+                record(
+                    f"http://{url}", f"{year}-01-01", html([*SENTENCES[:10], SENTENCES[20 + n]])
+                ),
+            )
+        )
+    assert sorted(texts(work, "--no-near-duplicates")) == sorted([*SENTENCES[:10], SENTENCES[21]])
+    assert texts(work, "--no-near-duplicates", "--host", "b.example") == [SENTENCES[22]]
+
+
+def test_no_format_lets_an_escape_sequence_through(tmp_path):
+    work, text = Workplace(tmp_path), "A\x1b]0;owned\x07\x9b31m\x7f"
+    extractor = f'from corpusmith import Statement\ndef extract(response):\n    yield {{"a": {text!r}}}\n    yield Statement("a:s", "a:p", {text!r})'
+    work.replay(
+        work.write("a.warc.gz", record("http://a.example/", "2020-01-01", html(title=text))),
+        *work.configure({"x": extractor}, fallback="x"),
+    )
+    commands = [
+        f"export {kind} -f {form}".split()
+        for kind in ("pages", "records")
+        for form in ("csv", "jsonl")
+    ]
+    commands += [
+        ["export", "statements", "-f", form] for form in ("nquads", "turtle", "trig", "jsonld")
+    ]
+    commands += [
+        ["sparql", query, "-f", form]
+        for query in ("SELECT * {?s ?p ?o}", "CONSTRUCT WHERE {?s ?p ?o}")
+        for form in ("csv", "json")
+    ]
+    for command in commands:
+        printed = work.run(*command).stdout
+        assert ("owned" in printed, set(printed) & set("\x1b\x07\x9b\x7f")) == (True, set()), (
+            command
+        )
+    assert json.loads(work.run("export", "records").stdout)["data"] == {"a": text}
+
+
+def test_a_file_has_no_name_while_it_is_written(tmp_path):
+    with opened(tmp_path / "out.txt") as file:
+        file.write(b"text")
+        assert list(tmp_path.iterdir()) == []
+    assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("out.txt", b"text")]
+
+
+def test_captures_from_the_ends_of_time_are_reported_and_published_under_their_urls(tmp_path):
+    work, url = Workplace(tmp_path), "http://a.example/@me/a@b.example/0795550100"
+    dates = ("0001-01-01T00:00:00Z", "9999-12-31T23:59:59.999999Z")
+    work.replay(
+        work.write(
+            "a.warc.gz",
+            b"".join(
+                record(url, "", html([text]), warc={"WARC-Date": d})
+                for d, text in zip(dates, SENTENCES, strict=False)
+            ),
+        )
+    )
+    for command in ("report", "drift", f"explain {url}", "publish out"):
+        work.run(*command.split())
+    assert pyarrow.parquet.read_table(work.folder / "out/data/train.parquet")[
+        "url"
+    ].to_pylist() == [url]

@@ -2,12 +2,11 @@
 
 import json
 
-from support import Answer, html, redirect
+from support import AGAIN, Answer, html, redirect
 
 from corpusmith.stores.rows import PageRow, VisitRow
 
 DECIDERS = "CORPUS_DECIDER=corpusmith.frontier.decider."
-AGAIN = ("-s", "CORPUS_REVISIT_DAYS=0")
 
 
 def test_an_index_is_walked_to_its_end_and_a_calendar_is_held(work, site, fresh):

@@ -1,8 +1,7 @@
 from itertools import pairwise
 
-from support import GERMAN, Answer, html
+from support import AGAIN, GERMAN, Answer, html
 
-AGAIN = ("-s", "CORPUS_REVISIT_DAYS=0")
 URL = 'def extract(response):\n    yield {"url": response.url}\n'
 
 

@@ -118,6 +118,10 @@ def test_retry_after_is_read_as_seconds_or_as_a_date():
         ),
         ("seeds.txt", "My sites\n\nhttp://a.example/x,y\thome\nhttp://b.example/\tblog\n"),
         ("seeds.csv", 'url,name\n"http://a.example/x,y",A\nhttp://b.example/,B\n,\n'),
+        (
+            "seeds.csv",
+            'Note,URL\n"see\nhttp://c.example/ too","http://a.example/x,y"\nB,http://b.example/\n',
+        ),
         ("seeds.txt", "name;url\nA;http://a.example/x,y\nB;http://b.example/\n"),
     ],
 )

@@ -110,6 +110,8 @@ def test_a_language_is_learnt_and_then_crawled(work, site):
         ("", "qaa,{}\r"),
         ("", 'qaa\t"{}"\ta note\n'),
         ("language;text;source\n", "qaa;{};a book\n"),
+        ("Title\n\nNote,Sentence,Language\n", '"two\nlines","{}",qaa\n'),
+        ("", "{}\tqaa\n"),
     ],
 )
 def test_examples_are_read_as_people_save_them(tmp_path, head, line):

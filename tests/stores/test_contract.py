@@ -1,28 +1,19 @@
 """What every store must do."""
 
 from contextlib import closing
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 
+from corpusmith.corpus.tallies import one_state
 from corpusmith.errors import StoreError
-from corpusmith.stores.base import Range, chunks, count, first
+from corpusmith.stores.base import Range, chunks, chunks_by, count, first
 from corpusmith.stores.locations import open_store
 from corpusmith.stores.migrations import FORMAT
 from corpusmith.stores.notes import remember
-from corpusmith.stores.rows import HitRow, LaneRow, PageRow
-
-
-@pytest.fixture(params=["sqlite", "mongodb"])
-def location(request, tmp_path):
-    return (
-        str(tmp_path / "a.db") if request.param == "sqlite" else request.getfixturevalue("mongodb")
-    )
-
-
-@pytest.fixture
-def store(location):
-    with closing(open_store(location, create=True)) as opened:
-        yield opened
+from corpusmith.stores.rows import HitRow, Index, LaneRow, PageRow, Row, TallyRow
 
 
 def test_rows_come_back_as_they_went_in_and_text_stays_data(store):
@@ -91,3 +82,80 @@ def test_a_missing_store_and_a_newer_format_are_refused(location):
         remember(store, format=FORMAT + 1)
     with pytest.raises(StoreError, match="newer"):
         open_store(location)
+
+
+def test_several_conditions_and_queries_go_in_one_call(store):
+    store.put([LaneRow(host, str(n), float(n % 2), n) for host in "ab" for n in range(4)])
+    either = [{"host": "a", "lane": ["0", "1"]}, {"host": "b", "lane": "3"}, {"host": []}]
+    assert sorted(store.select(LaneRow, ["host", "lane"], either)) == [
+        ("a", "0"),
+        ("a", "1"),
+        ("b", "3"),
+    ]
+    each = [{"host": "b"}, {"host": "c"}, {"host": "a", "due": 1.0}] * 100
+    assert (
+        store.select_each(LaneRow, ["lane"], each, "due -requests", 2)
+        == [[("2",), ("0",)], [], [("3",), ("1",)]] * 100
+    )
+    assert store.select_each(HitRow, ["page"], [{"query": "q"}], "", 1) == [[]]
+    assert (
+        store.delete(LaneRow, either),
+        store.delete(LaneRow, []),
+        count(store, LaneRow, {}),
+    ) == (3, 0, 5)
+    for _ in range(2):
+        store.add([TallyRow("", "pages", 3)], "total")
+    assert store.find(TallyRow, {}) == [TallyRow("", "pages", 6)]
+
+
+def test_rows_stream_in_the_order_of_a_field_with_many_ties(store):
+    store.put([PageRow(n, bytes([n]), "", "", "", crawl_date=float(n % 3)) for n in range(1, 20)])
+    found = [
+        row.id
+        for rows in chunks_by(store, PageRow, "crawl_date", Range(above=0), 4)
+        for row in rows
+    ]
+    assert found == [*range(1, 20, 3), *range(2, 20, 3)]
+
+
+def test_a_snapshot_does_not_see_later_writes(location, store):
+    store.put([HitRow("q", 1)])
+    with one_state(store), closing(open_store(location)) as other:
+        other.transact(lambda: other.put([HitRow("q", 2)]))
+        assert count(store, HitRow, {}) == 1
+    assert count(store, HitRow, {}) == 2
+
+
+def test_a_table_gains_and_loses_columns_and_indexes(store):
+    @dataclass
+    class Before(Row):
+        TABLE, INDEXES = "things", (Index(("old",), unique=True),)
+        id: int
+        old: str
+
+    @dataclass
+    class After(Row):
+        TABLE, INDEXES = "things", (Index(("size",)),)
+        id: int
+        size: int = 7
+        seen: bool = False
+
+    store.reshape(Before)
+    store.put([Before(1, "a"), Before(2, "b")])
+    for prune in (False, False, True, True):
+        store.reshape(After, prune)
+    store.put([After(3, 8, True)])
+    assert store.find(After, {"size": 7, "seen": False}, "id") == [After(1), After(2)]
+    store.drop(After)
+    store.reshape(After)
+    assert store.find(After, {}) == []
+
+
+def test_a_store_that_was_deleted_takes_no_more_writes(location, store):
+    if location.startswith("mongodb"):
+        with import_module("pymongo").MongoClient(location) as client:
+            client.drop_database(client.get_default_database())
+    else:
+        Path(location).unlink()
+    with pytest.raises(StoreError, match="deleted"):
+        store.transact(lambda: store.put([HitRow("q", 1)]))

@@ -7,7 +7,7 @@ import services
 from support import FAST, GERMAN, Answer, as_json, eventually, free_port, html, record
 
 from corpusmith.stores.locations import open_store
-from corpusmith.stores.rows import TABLES, LeaseRow
+from corpusmith.stores.rows import TABLES, CrawlerRow, LeaseRow
 
 BOTH = """
 from corpusmith import Statement
@@ -145,3 +145,11 @@ def test_passwords_reach_no_message(work, mongodb, site):
 def test_a_standalone_mongodb_is_refused_with_the_fix(work, tmp_path_factory):
     with services.mongod(tmp_path_factory.mktemp("standalone"), replica_set=False) as (_, uri):
         assert "--replSet" in work.refuses("status", "--store", uri.format("db"))
+
+
+def test_a_rebuild_and_a_crawl_do_not_run_side_by_side(shared, site):
+    for alone, refused in ((False, ["rebuild", "--language", "deu"]), (True, ["crawl", site.url])):
+        with shared.store() as store:
+            store.put([CrawlerRow("other", "live", 0, time.time() + 999, 0, "", alone)])
+        assert "a rebuild needs the store to itself" in shared.refuses(*refused, *FAST)
+    assert (shared.status()["language"], site.hits) == ([], [])
