@@ -10,6 +10,7 @@ from corpusmith.version import __version__ as __version__
 if TYPE_CHECKING:
     from corpusmith.crawl.addon import Addon
     from corpusmith.crawl.text_pipeline import TextPipeline
+    from corpusmith.documents import Document
     from corpusmith.exports.links import SaveResourcesFilter
     from corpusmith.outputs import IRI, Link, Literal, NextPage, Statement, Text
     from corpusmith.page import Draft, Page
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 __all__ = [
     "IRI",
     "Addon",
+    "Document",
     "Draft",
     "Link",
     "Literal",
@@ -33,6 +35,7 @@ __all__ = [
 
 _HOMES = {
     "Addon": "crawl.addon",
+    "Document": "documents",
     "Draft": "page",
     "Page": "page",
     "TextPipeline": "crawl.text_pipeline",

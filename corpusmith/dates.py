@@ -1,6 +1,7 @@
 """Dates as users write them, and as Corpusmith prints them: ISO 8601 in UTC."""
 
 import re
+from calendar import isleap, monthrange
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
@@ -58,3 +59,12 @@ class Span:
 
     def __contains__(self, date: datetime) -> bool:
         return not ((self.since and date < self.since) or (self.before and date >= self.before))
+
+
+def period_of(published: str) -> tuple[float, float]:
+    """The first and the last second of an ISO 8601 year, month, day or moment."""
+    first = parse_date(published)
+    if "T" in published:
+        return first.timestamp(), first.timestamp()
+    days = {4: 365 + isleap(first.year), 7: monthrange(first.year, first.month)[1]}
+    return first.timestamp(), first.timestamp() + days.get(len(published), 1) * DAY - 1

@@ -1,5 +1,6 @@
 """Reading the files that users name."""
 
+import os
 import zipfile
 from pathlib import Path
 
@@ -25,3 +26,8 @@ def read_text(path: str | Path) -> str:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise CorpusError(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def cache_folder() -> Path:
+    """For what can be made again at any time."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "corpusmith"

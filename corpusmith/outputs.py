@@ -1,8 +1,11 @@
 """What an extractor can yield besides records."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, time
 from decimal import Decimal
+
+from corpusmith.documents import Document
 
 
 @dataclass(frozen=True)
@@ -10,6 +13,8 @@ class Text:
     """Text for the sentence pipelines that belongs to no record. Each line is a paragraph."""
 
     text: str
+    documents: Sequence[Document] = ()
+    """What the text is cut into, if anything. Its sentences then come from these alone."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple, Self
 
 from corpusmith.dates import iso
+from corpusmith.documents import Document
 from corpusmith.errors import CorpusError
 from corpusmith.lines import paragraphs_of, unwrap
 
@@ -203,6 +204,7 @@ class Page:
     title: str = ""
     text: str = ""
     """As extracted, one paragraph a line."""
+    documents: list[Document] = field(default_factory=list)
     paragraphs: list[str] = field(default_factory=list)
     sentences: list[Sentence] = field(default_factory=list, metadata={"serializer": _texts})
     rejected: list[Sentence] = field(default_factory=list)
@@ -229,14 +231,24 @@ class Page:
     """The number under which the crawl accounts for it."""
     has_paragraphs: bool = False
     """Whether `paragraphs` has been filled, so that an empty list means no text."""
-    ahead: tuple[str, Draft] | None = None
-    """A text and what the first text pipelines make of it, worked out during extraction."""
+    cut_from: str = ""
+    """The `text` that `documents` stand for. A pipeline may have changed `text` since."""
+    ahead: tuple[list[str], Draft] | None = None
+    """Paragraphs and what the first text pipelines make of them, worked out during extraction."""
+
+    def own_paragraphs(self) -> list[str]:
+        """The paragraphs without the quotations, bylines and signatures."""
+        own = [line for document in self.documents for line in paragraphs_of(document.text)]
+        if self.documents and self.text == self.cut_from:
+            return own
+        apart = set(paragraphs_of(self.cut_from)).difference(own)
+        return [line for line in paragraphs_of(self.text) if line not in apart]
 
     def fail(self, reason: str) -> None:
         """Discard all that the page gave except its links and body."""
         self.status, self.reason, self.text = Status.FAILED, reason, ""
         self.paragraphs, self.sentences, self.rejected = [], [], []
-        self.records, self.statements = [], []
+        self.documents, self.records, self.statements = [], [], []
 
     def skip(self, reason: str) -> None:
         """Discard all that the page gave except its links."""

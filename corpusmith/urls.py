@@ -18,6 +18,19 @@ _KEYWORD = re.compile(r"[a-zA-Z_.-]{1,20}")
 _VERB_PARAMETERS = frozenset(
     ["act", "action", "do", "mode", "module", "op", "option", "task", "view"]
 )
+_NOISE_PARAMETER = re.compile(
+    r"""(?: utm_\w+ | pk_(?:campaign|kwd|source|medium) | mtm_\w+ | mc_[ce]id | _hs(?:enc|mi)
+          | [dg]clid | [gw]braid | fbclid | msclkid | yclid | twclid | ttclid | igshid | _ga | _gl
+          | gad_source | srsltid | mkt_tok | wt_mc | ref_src
+          | (?:php|j)sess(?:ion)?id | (?:asp|cf)?_?sess(?:ion)?[_-]?id(?!=\d{1,9}$)
+          | aspsessionid\w* | cfid | cftoken | oscsid | zenid )(?:=|$)
+      # Under these names, other values are story ids, search terms and conference sessions.
+      | (?:sid=(?=.{6})|(?:s|s_id|sess|session)=(?=.{16}))(?=[a-z]*\d)(?=\d*[a-z])[0-9a-z]+$""",
+    re.I | re.X,
+)
+_PATH_SESSION = re.compile(
+    r";(?:jsessionid|phpsessid|sid)=[^/?;]*|/\([A-Z]\(\w{20,}\)\)(?=/)", re.I
+)
 
 
 def resolve(link: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
@@ -54,6 +67,7 @@ def host_of(url: str) -> str:
     return match[1].strip("[]") if match else ""
 
 
+@lru_cache(maxsize=1000)
 def site_of(url: str) -> str:
     """The host name without "www."."""
     return host_of(url).removeprefix("www.")
@@ -124,3 +138,19 @@ def _parameter_kind(parameter: str) -> str:
 def redact(location: str) -> str:
     """Drop the credentials and options of a service's URI, even of a malformed one."""
     return re.sub(r"://.*@", "://", location, flags=re.S).partition("?")[0]
+
+
+def without_noise(url: str) -> str:
+    """Remove session and tracking parameters."""
+    location, _, query = url.partition("?")
+    if ";" in location or "(" in location:
+        location = _PATH_SESSION.sub("", location)
+    if query:
+        query = "&".join(filter(None, map(_kept_part, query.split("&"))))
+    return f"{location}?{query}" if query else location
+
+
+def _kept_part(parameter: str) -> str:
+    # Some forums part their parameters with semicolons.
+    parts = parameter.split(";")
+    return ";".join(p for p in parts if not _NOISE_PARAMETER.match(p.removeprefix("amp%3B")))

@@ -1,5 +1,6 @@
 """Serve the bundled forum on loopback, crawl it for Swiss German, and show the corpus."""
 
+import json
 import shlex
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-STORE = "demo.db"
+STORE, ROWS = "demo.db", "demo.jsonl"
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -30,7 +31,10 @@ def main() -> None:
         url = f"http://127.0.0.1:{server.server_port}/"
         corpusmith("crawl", url, "--language", "gsw")
         server.shutdown()
-    corpusmith("export", "sentences", "--format", "txt")
+    corpusmith("export", "sentences", "-o", ROWS)
+    for line in Path(ROWS).read_text(encoding="utf-8").splitlines():
+        row = json.loads(line)
+        print(f"{row['published']}  {row['author']:15} {row['text']}")
     corpusmith("explain", f"{url}thema/3.html")
     print(
         f"\nThe command is {Path(sys.executable).with_name('corpusmith')}. "

@@ -1,27 +1,35 @@
-"""A news or blog article as one record, by trafilatura."""
+"""A news or blog article as one record. Its text is found by trafilatura."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 from scrapy.http import TextResponse
 
+from corpusmith import Document
+from corpusmith.extraction.article_facts import ArticleFacts
+from corpusmith.extraction.cutting import article_of
+from corpusmith.extraction.parsed import parse_of
+from corpusmith.lines import unwrap
 
-def extract(response: TextResponse) -> Iterator[dict[str, str | None]]:
+
+def extract(response: TextResponse) -> Iterator[Document | dict[str, Any]]:
     import trafilatura
 
-    article = trafilatura.bare_extraction(
-        response.text,
-        url=response.url,
-        with_metadata=True,
-        include_comments=False,
-        # Without a date in the markup, a guess from any year in the text would be a wrong result.
-        date_extraction_params={"original_date": True, "extensive_search": False},
-    )
-    if isinstance(article, trafilatura.settings.Document):
-        licence = response.css("[rel~=license]::attr(href)").get()
-        yield {
-            "title": article.title,
-            "author": article.author,
-            "date": article.date,
-            "licence": response.urljoin(licence) if licence else article.license,
-            "text": article.text,
-        }
+    if not (text := trafilatura.extract(response.text, include_comments=False)):
+        return
+    parsed, now = parse_of(response), response.meta["crawl_date"]
+    article, facts = article_of(parsed, now), ArticleFacts(parsed, now)
+    yield replace(article, text=unwrap(text.split("\n")))
+    yield {
+        "title": article.title,
+        "author": article.author,
+        "date": article.published and str(article.published)[:10],
+        "published": article.published,
+        "licence": article.licence,
+        "summary": facts.summary,
+        "section": facts.section,
+        "keywords": facts.keywords,
+        "canonical": facts.canonical,
+        "text": text,
+    }

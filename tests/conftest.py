@@ -1,13 +1,16 @@
 import itertools
+import os
 import uuid
 from contextlib import closing
 
 import pytest
 import services
 from hypothesis import settings
-from support import Site, Workplace, english
+from support import ROOT, Site, Workplace, english
 
 from corpusmith.stores.locations import open_store
+
+os.environ["XDG_CACHE_HOME"] = str(ROOT / ".pytest_cache/user")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150

@@ -19,7 +19,8 @@ from typing import NamedTuple
 
 import forkserver
 
-from corpusmith.exports.rows import TABLES, Selection
+from corpusmith.exports.rows import TABLES
+from corpusmith.exports.selection import Selection
 from corpusmith.extraction.policies import POLICY_FILES
 from corpusmith.stores.locations import open_store
 
@@ -194,7 +195,6 @@ class Workplace:
         self.folder = folder
         self.env = os.environ | {
             "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
-            "XDG_CACHE_HOME": str(folder / "cache"),
         }
         self.env.pop("CORPUS_STORE", None)
         self.env["PYTHONPATH"] = str(folder / "modules")

@@ -29,7 +29,10 @@ def follow(work, site, blocks):
 
 def test_the_tutorial_runs(work, site):
     serve(site, ROOT / "examples/forum")
-    assert "dropped: language deu" in follow(work, site, code_blocks("tutorial.md", "sh"))
+    shown = follow(work, site, code_blocks("tutorial.md", "sh"))
+    assert "dropped: language deu" in shown
+    assert code_blocks("tutorial.md", "text")[0] in shown
+    assert '"author": "velo_fan"' in shown
     assert (work.folder / "sample.csv").read_text().count("\n") == 6
     assert "Uussicht" in (work.folder / "sentences.conllu").read_text()
     assert site.asked("/intern") == []
@@ -50,7 +53,7 @@ def test_the_film_tutorial_leads_to_its_answer(work, site):
 
 def test_the_demo_keeps_the_dialect_and_drops_the_german(work):
     corpus = work.shell("python", ROOT / "examples/demo.py").stdout.split("$ corpusmith")[2]
-    assert "Wie söll ich denn am Aabig no hei cho" in corpus
+    assert "2024-11-12T17:31  gipfelstuermer  Wie söll ich denn am Aabig no hei cho" in corpus
     assert not any(word in corpus for word in ("Gemeinde", "Fahrrad", "Kühlschrank", "Ausflug"))
 
 
@@ -96,6 +99,14 @@ def test_the_resource_filter_example_runs(work, site):
     site.pages["/"] = html([" ".join(GERMAN)], ["/print/1"])
     work.crawl(site.url, "--config", "corpus.json")
     assert ([record["label"] for record in work.records()], site.asked()) == (["pilot"], ["/"])
+
+
+def test_the_document_example_runs(work, site):
+    post = f'<div class=entry id=a><b class=nick>me</b><time datetime="2020-02-03"></time><p>{SWISS[0]}</div>'
+    site.pages["/"] = html(body=post)
+    config = work.configure({"posts": code_blocks("extractors.md", "py")[0]}, fallback="posts")
+    work.crawl(site.url, *config, language="gsw")
+    assert [(r["author"], r["published"]) for r in work.rows("sentences")] == [("me", "2020-02-03")]
 
 
 def test_every_setting_rule_and_command_is_documented():

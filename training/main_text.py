@@ -34,6 +34,7 @@ from corpusmith.extraction.main_text import (
     Network,
     choose,
     first_features,
+    joined,
     second_features,
 )
 
@@ -177,7 +178,8 @@ def validate(examples: list[Example]) -> None:
         classifier = train([example for example in examples if example.site % FOLDS != fold])
         for example in examples:
             if example.site % FOLDS == fold and (gold := sentences(example.gold.get("text", ""))):
-                found = sentences(choose(example.blocks, classifier.score(example.blocks)))
+                chosen = choose(example.blocks, classifier.score(example.blocks))
+                found = sentences(joined(example.blocks, chosen))
                 for kind in ("all", example.gold["kind"]):
                     precision[kind] += [len(found & gold) / len(found)] if found else []
                     recall[kind].append(len(found & gold) / len(gold))

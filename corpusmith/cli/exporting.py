@@ -20,7 +20,7 @@ from corpusmith.cli.terminal import counted, print_lines, table, tell
 from corpusmith.errors import CorpusError
 
 if TYPE_CHECKING:
-    from corpusmith.exports.rows import Selection
+    from corpusmith.exports.selection import Selection
     from corpusmith.stores.base import Store
 
 HostOption = Annotated[
@@ -33,10 +33,26 @@ NewSinceOption = Annotated[
     str | None, Option(metavar="DATE", help="Only sentences added to the store since then.")
 ]
 BoilerplateOption = Annotated[
-    bool, Option(help="Include lines that recur on many pages of a site.")
+    bool, Option(help="Include sentences that recur in many documents of a site.")
 ]
 NearDuplicatesOption = Annotated[
-    bool, Option(help="Include pages that nearly repeat an earlier one.")
+    bool, Option(help="Include documents or pages that nearly repeat an earlier one.")
+]
+PublishedSinceOption = Annotated[
+    str | None, Option(metavar="DATE", help="Only what was published from this date on.")
+]
+PublishedBeforeOption = Annotated[
+    str | None, Option(metavar="DATE", help="Only what was published before this date.")
+]
+AuthorOption = Annotated[
+    list[str] | None, Option("--author", help="Only by this author. Repeat it for several.")
+]
+KindOption = Annotated[
+    list[str] | None, Option("--kind", help="Only these: article, post or comment.")
+]
+LicenceOption = Annotated[
+    list[str] | None,
+    Option("--licence", "--license", help='Only under this licence, such as "CC BY-SA", or "any".'),
 ]
 SampleOption = Annotated[
     int | None, Option(min=1, metavar="N", help="Draw a random sample of this size.")
@@ -47,26 +63,43 @@ SeedOption = Annotated[int, Option(help="The sample's seed.")]
 def _selection(
     language: str | None,
     hosts: list[str] | None,
-    since: str | None,
-    before: str | None,
+    crawled: tuple[str | None, str | None],
+    published: tuple[str | None, str | None],
     new_since: str | None,
+    kinds: list[str] | None,
     **rest: Any,
 ) -> "Selection":
     from corpusmith.dates import Span, parse_date
-    from corpusmith.exports.rows import Selection
+    from corpusmith.documents import KINDS
+    from corpusmith.exports.selection import Selection
     from corpusmith.language.codes import language_codes
     from corpusmith.urls import resolve, site_of
 
-    start, end, added = (parse_date(text) if text else None for text in (since, before, new_since))
-    names = (name.strip() for host in hosts or () for name in host.split(","))
-    sites = [site_of(resolve(n if "://" in n else f"http://{n}") or "") for n in names]
+    def span(limits: tuple[str | None, str | None]) -> Span:
+        return Span(*(parse_date(text) if text else None for text in limits))
+
+    def listed(values: list[str] | None) -> list[str]:
+        return [name.strip() for value in values or () for name in value.split(",")]
+
+    sites = [site_of(resolve(n if "://" in n else f"http://{n}") or "") for n in listed(hosts)]
+    kinds = [name.lower().removesuffix("s") for name in listed(kinds)]
+    if unknown := [name for name in kinds if name not in KINDS]:
+        raise CorpusError(f"There is no kind {unknown[0]!r}. There are: {', '.join(KINDS)}.")
     return Selection(
-        language_codes(language or []), sites, Span(start, end), new_since=added, **rest
+        language_codes(language or []),
+        sites,
+        span(crawled),
+        new_since=parse_date(new_since) if new_since else None,
+        published=span(published),
+        kinds=kinds,
+        **rest,
     )
 
 
 def export(
-    kind: Annotated[str, Argument(help="sentences, pages, records, statements or rejected.")],
+    what: Annotated[
+        str, Argument(help="sentences, documents, pages, records, statements or rejected.")
+    ],
     form: Annotated[
         str | None,
         Option(
@@ -83,6 +116,11 @@ def export(
     host: HostOption = None,
     since: SinceOption = None,
     before: BeforeOption = None,
+    published_since: PublishedSinceOption = None,
+    published_before: PublishedBeforeOption = None,
+    author: AuthorOption = None,
+    kind: KindOption = None,
+    licence: LicenceOption = None,
     min_probability: ProbabilityOption = 0,
     new_since: NewSinceOption = None,
     status: Annotated[str | None, Option(help="Only pages with this status.")] = None,
@@ -93,19 +131,20 @@ def export(
     seed: SeedOption = 0,
     store: StoreOption = None,
 ) -> None:
-    """Write sentences, pages, records, statements or rejected sentences."""
+    """Write sentences, documents, pages, records, statements or rejected sentences."""
     from corpusmith.exports import export as exporting
     from corpusmith.page import status_named
 
-    form = exporting.choose_format(kind, form, output)
+    form = exporting.choose_format(what, form, output)
     selection = _selection(
-        language, host, since, before, new_since, min_probability=min_probability,
+        language, host, (since, before), (published_since, published_before), new_since, kind,
+        authors=author or (), licences=licence or (), min_probability=min_probability,
         status=status and status_named(status), extractor=extractor, boilerplate=boilerplate,
         near_duplicates=near_duplicates, sample=sample, seed=seed,
     )  # fmt: skip
     with store_of(settings_of(store=store)) as opened:
         _refuse_to_overwrite(opened, output)
-        exporting.export(opened, kind, form, selection, output)
+        exporting.export(opened, what, form, selection, output)
 
 
 def _refuse_to_overwrite(store: "Store", output: Path | None) -> None:
@@ -124,10 +163,16 @@ def _refuse_to_overwrite(store: "Store", output: Path | None) -> None:
 def publish(
     folder: Annotated[Path, Argument(help="A new folder.")],
     mask: Annotated[bool, Option(help="Mask email addresses and phone numbers.")] = True,
+    pseudonyms: Annotated[bool, Option(help="Replace authors by pseudonyms.")] = True,
     language: LanguageOption = None,
     host: HostOption = None,
     since: SinceOption = None,
     before: BeforeOption = None,
+    published_since: PublishedSinceOption = None,
+    published_before: PublishedBeforeOption = None,
+    author: AuthorOption = None,
+    kind: KindOption = None,
+    licence: LicenceOption = None,
     min_probability: ProbabilityOption = 0,
     new_since: NewSinceOption = None,
     boilerplate: BoilerplateOption = True,
@@ -140,12 +185,17 @@ def publish(
     from corpusmith.exports import publish as publishing
 
     selection = _selection(
-        language, host, since, before, new_since, min_probability=min_probability,
+        language, host, (since, before), (published_since, published_before), new_since, kind,
+        authors=author or (), licences=licence or (), min_probability=min_probability,
         boilerplate=boilerplate, near_duplicates=near_duplicates, sample=sample, seed=seed,
     )  # fmt: skip
     with store_of(settings_of(store=store)) as opened:
-        splits = publishing.publish(opened, folder, selection, mask).splits
-    tell(f"Published {plural(splits.total(), 'sentence')} in {folder}: {counted(splits)}.")
+        summary = publishing.publish(opened, folder, selection, mask, pseudonyms)
+    splits, documents = summary.splits, plural(summary.documents.total(), "document")
+    tell(
+        f"Published {plural(splits.total(), 'sentence')} and {documents} in {folder}: "
+        f"{counted(splits)}."
+    )
 
 
 def report(

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from corpusmith.cli.options import StoreOption, plural, settings_of, store_of, url_filter_of
 from corpusmith.cli.terminal import print_lines
+from corpusmith.errors import CorpusError
 
 if TYPE_CHECKING:
     from corpusmith.corpus.erasing import Erased
+    from corpusmith.stores.rows import BanRow
 
 
 def requeue(
@@ -27,54 +29,87 @@ def requeue(
         print_lines([f"Queued {plural(replan.requeue(opened, wanted), 'URL')}."])
 
 
+def _several(name: str, metavar: str, text: str) -> Any:
+    return Option(f"--{name}", metavar=metavar, help=text, show_default=False)
+
+
 def forget(
-    targets: Annotated[list[str], Argument(help="URLs, or hosts such as example.org.")],
+    targets: Annotated[
+        list[str] | None,
+        Argument(help="URLs, hosts such as example.org, or ids from an export."),
+    ] = None,
+    prefix: Annotated[
+        list[str] | None, _several("prefix", "URL", "All URLs that begin so.")
+    ] = None,
+    thread: Annotated[
+        list[str] | None, _several("thread", "ID_OR_URL", "A thread, on all its pages.")
+    ] = None,
+    document: Annotated[
+        list[str] | None, _several("document", "ID_OR_LINK", "An article, a post or a comment.")
+    ] = None,
+    sentence: Annotated[list[str] | None, _several("sentence", "ID_OR_TEXT", "A sentence.")] = None,
+    author: Annotated[
+        list[str] | None, _several("author", "NAME", "All that someone wrote on --host.")
+    ] = None,
+    host: Annotated[str | None, Option(help="The site of --author.")] = None,
     store: StoreOption = None,
 ) -> None:
-    """Delete what URLs or hosts gave, and blacklist them."""
+    """Delete something with all its copies, and keep it out for good."""
+    from corpusmith.corpus import bans
     from corpusmith.corpus import forget as forgetting
 
+    if bool(author) != bool(host):
+        raise CorpusError("--author and --host go together. To forget a site, just name its host.")
+    if not (targets or prefix or thread or document or sentence or author):
+        raise CorpusError("Name what to forget. `corpusmith forget --help` lists the ways.")
     settings = settings_of(store=store)
     with store_of(settings) as opened:
         opened.lock()
         fix = url_filter_of(opened, settings)
-        bans = {target: forgetting.bans_for(opened, target, fix) for target in targets}
-        erased = forgetting.forget(opened, [ban for own in bans.values() for ban in own])
-    for own in bans.values():
-        print_lines(_forgotten_lines([ban.target for ban in own], erased))
+        wanted = [bans.bans_for(opened, target, fix) for target in targets or ()]
+        wanted += [[bans.prefix_ban(text)] for text in prefix or ()]
+        wanted += [[bans.thread_ban(opened, text, fix)] for text in thread or ()]
+        wanted += [[bans.document_ban(opened, text)] for text in document or ()]
+        wanted += [[bans.sentence_ban(text)] for text in sentence or ()]
+        wanted += [[bans.author_ban(name, host or "")] for name in author or ()]
+        wordings = [text for text in sentence or () if not bans.ID.fullmatch(text.strip())]
+        erased = forgetting.forget(opened, [ban for own in wanted for ban in own], wordings)
+    for own in wanted:
+        print_lines(_forgotten_lines(own, erased))
 
 
-def _forgotten_lines(entries: list[str], erased: Mapping[str, "Erased"]) -> Iterator[str]:
+def _forgotten_lines(entries: list["BanRow"], erased: Mapping[str, "Erased"]) -> Iterator[str]:
     from corpusmith.corpus.erasing import Erased
 
     total, (first, *others) = Erased(), entries
     for entry in entries:
-        total.add(erased.get(entry, Erased()))
-    what = f"the {'URL' if '/' in first else 'host'} {first}"
-    if total.counts["page"]:
-        nouns = ("page", "body", "sentence", "record", "statement")
+        total.add(erased.get(entry.target, Erased()))
+    what = f"the {first.kind or ('URL' if '/' in first.target else 'host')} {first.value}"
+    if total.counts.total() or total.touched:
+        nouns = ("page", "body", "document", "sentence", "record", "statement")
         counts = ", ".join(plural(total.counts[noun], noun) for noun in nouns)
         yield f"Blacklisted {what} and removed {counts}."
     else:
         yield f"Nothing matched {what}, so nothing was removed. It is blacklisted all the same."
-    yield from (f"  That includes {other}, which it leads to." for other in others)
+    yield from (f"  That includes {other.target}, which it leads to." for other in others)
     if total.shared:
         yield (
             f"  Kept {plural(len(total.shared), 'sentence')} that other pages have too. "
-            "`explain` lists their sources."
+            "`explain` lists their sources, and `forget --sentence` removes one everywhere."
         )
-    if first.endswith("/") and first.count("/") == 1:
+    if not first.kind and first.target.endswith("/") and first.target.count("/") == 1:
         yield "  That was the front page only. For the whole site, give just its host."
 
 
 def blacklist(
     remove: Annotated[
-        list[str] | None, Option(metavar="URL_OR_HOST", help="Take this off the list.")
+        list[str] | None, Option(metavar="ENTRY", help="Take this off the list.")
     ] = None,
     store: StoreOption = None,
 ) -> None:
     """List what `forget` has blacklisted, or undo an entry."""
-    from corpusmith.corpus.forget import bans_for, pardon
+    from corpusmith.corpus.bans import bans_for
+    from corpusmith.corpus.forget import pardon
     from corpusmith.dates import iso
     from corpusmith.stores.rows import BanRow
 
@@ -83,7 +118,7 @@ def blacklist(
             print_lines(f"{iso(ban.date)}  {ban.target}" for ban in opened.find(BanRow, {}, "date"))
         for target in remove or ():
             opened.lock()
-            bans = bans_for(opened, target)
+            bans = opened.find(BanRow, {"target": target}) or bans_for(opened, target)
             queued = plural(pardon(opened, bans), "URL")
             print_lines([f"Took {bans[0].target} off the blacklist and queued {queued}."])
 

@@ -55,7 +55,7 @@ def record_replay(entry: Entry, plan: Plan) -> None:
         row.failures = row.failures + 1 if page.status == Status.FAILED else 0
         return
     is_latest = entry.date >= (row.crawl_date or 0) - 1e-3 or row.status == Status.EXTRACTED
-    gave_nothing = page.status == Status.EXTRACTED and not (entry.sentences or entry.outputs)
+    gave_nothing = page.status == Status.EXTRACTED and not (entry.has_sentences or entry.outputs)
     if is_latest and not (row.status == Status.BLACKLISTED and gave_nothing):
         _take_result(entry)
         row.fruitful = row.fruitful or entry.verdict.fruitful

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field, replace
 
 from corpusmith.corpus.answers import record_replay, record_visit, why_worse
 from corpusmith.corpus.entries import Entry
+from corpusmith.corpus.homes import Homes
 from corpusmith.corpus.keeping import Keeping
+from corpusmith.corpus.keeping_out import keep_out_the_forgotten
 from corpusmith.corpus.novelty import Examiner
 from corpusmith.corpus.opt_outs import apply_opt_outs
 from corpusmith.corpus.packing import Content, output_tallies
-from corpusmith.corpus.rebuilding import revise_sentences
-from corpusmith.corpus.sentences import SentenceBook, Sighting
+from corpusmith.corpus.rebuilding import revise
+from corpusmith.corpus.sentences import SentenceBook
 from corpusmith.corpus.tallies import add_to_tallies
 from corpusmith.dates import DAY
 from corpusmith.frontier import following
@@ -65,9 +67,10 @@ class Committer:
         stored = _stored_contents(store, batch)
         for entry in batch:
             _spare_the_stored_version(entry, stored.get(entry.row.id))
-        live = [entry for entry in batch if entry.is_live]
-        known = book.known(key for entry in batch for key in entry.sentences)
-        self.examiner.examine(live, known, schedule)
+        keep_out_the_forgotten(store, batch, schedule.blacklist)
+        homes = Homes(store, batch)
+        known = book.known(key for entry in batch for key in homes.counting(entry))
+        self.examiner.examine([entry for entry in batch if entry.is_live], homes, known, schedule)
 
         replacing = [entry for entry in batch if _replaces(entry, stored.get(entry.row.id))]
         rebuilt = [entry for entry in replacing if entry.ticket.purpose is Purpose.REBUILD]
@@ -76,13 +79,11 @@ class Committer:
             for e in rebuilt
             if _is_rebuild_of(e, stored.get(e.row.id))
         }
-        receipt.removed_sentences += revise_sentences(store, book, rebuilt, before, self.keeping)
-        gained = book.add(
-            [
-                Sighting(e.row, e.date, e.sentences, e.ticket.purpose is Purpose.REBUILD)
-                for e in replacing
-            ]
-        )
+        sightings = homes.settle(replacing)
+        gained = book.add(sightings)
+        receipt.removed_sentences += revise(store, book, rebuilt, sightings, before, self.keeping)
+        outdated = book.retract(homes.outdated(book.ids()))
+        receipt.removed_sentences += sum(not row.occurrences for row in outdated)
         _replace_contents(store, replacing, stored, tallies)
         _replace_outputs(store, replacing, stored, tallies)
         _write_history(store, batch, gained)
@@ -234,8 +235,8 @@ def _write_history(store: Store, batch: Sequence[Entry], gained: Counter[int]) -
         ]
     if rebuilt := [e for e in batch if e.ticket.purpose is Purpose.REBUILD]:
         store.delete(AttemptRow, [{"page": e.row.id, "date": e.date} for e in rebuilt])
-    if moved := [entry.row.id for entry in batch if entry.page.moved]:
-        store.delete(BodyRow, {"id": moved})
+    if bodiless := [entry.row.id for entry in batch if entry.page.moved or entry.has_lost_its_body]:
+        store.delete(BodyRow, {"id": bodiless})
     for rows in (bodies, visits, attempts):
         store.put(rows)
 

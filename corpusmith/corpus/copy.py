@@ -21,9 +21,11 @@ from corpusmith.stores.rows import (
     NoteRow,
     OutputRow,
     PageRow,
+    TraceRow,
 )
 
 _LARGE = (BodyRow, ContentRow, OutputRow)
+_TAKEDOWNS = (BanRow, TraceRow)
 
 
 def copy_store(source: Store, target: Store) -> Iterator[tuple[str, int]]:
@@ -43,7 +45,7 @@ def copy_store(source: Store, target: Store) -> Iterator[tuple[str, int]]:
     tables = [table for table in TABLES if table not in (CrawlerRow, LeaseRow, NoteRow)]
     if was_begun:  # It may hold rows that the source has deleted since.
         for table in tables:
-            if table is not BanRow:
+            if table not in _TAKEDOWNS:
                 target.delete(table, {})
         target.purge()
     target.reserve_ids(source.reserve_ids(0).start)

@@ -1,11 +1,12 @@
-"""Find pages that are nearly the same as an earlier one, such as syndicated articles."""
+"""Find texts that are nearly the same as an earlier one, such as syndicated articles."""
 
-import re
 import sqlite3
 from array import array
 from contextlib import AbstractContextManager
 
 from rensa import RMinHash
+
+from corpusmith.text.words import words_of
 
 _PERMUTATIONS = 96
 _BAND = 4
@@ -13,7 +14,6 @@ _SHINGLE = 3
 _FEWEST_WORDS = 25
 _LEAST_SIMILARITY = 0.7
 _MOST_CANDIDATES = 50
-_WORD = re.compile(r"[\u0e00-\u109f\u3040-\u9fff]|\w+")
 
 
 class NearDuplicates(AbstractContextManager["NearDuplicates"]):
@@ -28,7 +28,7 @@ class NearDuplicates(AbstractContextManager["NearDuplicates"]):
 
     def original_of(self, name: str, text: str) -> str | None:
         """Return the name of an earlier text like this one. If there is none, note this one."""
-        words = _WORD.findall(text.lower())
+        words = words_of(text)
         if len(words) < _FEWEST_WORDS:
             return None
         minhash = RMinHash(num_perm=_PERMUTATIONS, seed=1)

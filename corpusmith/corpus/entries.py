@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 
 from corpusmith.corpus.packing import Content, output_rows, storable
+from corpusmith.corpus.showings import Showing, showings_of
 from corpusmith.errors import CorpusError, describe
 from corpusmith.frontier.decider import Verdict, Visit
 from corpusmith.frontier.tickets import Ticket
 from corpusmith.hashing import digest
-from corpusmith.page import Page, Sentence, Status
+from corpusmith.page import Page, Status, Via
 from corpusmith.stores.rows import OutputRow, PageRow
-from corpusmith.text.identity import sentence_key
 
 
 @dataclass(slots=True)
@@ -18,9 +18,11 @@ class Entry:
     ticket: Ticket
     row: PageRow
     """The commit replaces this by the page's current row."""
-    sentences: dict[bytes, Sentence] = field(default_factory=dict)
+    showings: list[Showing] = field(default_factory=list)
     content: bytes = b""
     outputs: list[OutputRow] = field(default_factory=list)
+    has_lost_its_body: bool = False
+    """It shows something forgotten, so neither this body nor an earlier one may be kept."""
     visit: Visit | None = None
     verdict: Verdict = field(default_factory=Verdict)
 
@@ -32,8 +34,12 @@ class Entry:
     def is_live(self) -> bool:
         return self.row.capture_of is None
 
+    @property
+    def has_sentences(self) -> bool:
+        return any(showing.sentences for showing in self.showings)
+
     def discard_output(self) -> None:
-        self.sentences, self.content, self.outputs = {}, b"", []
+        self.showings, self.content, self.outputs = [], b"", []
 
     def fail(self, reason: str) -> None:
         self.page.fail(storable(reason))
@@ -56,7 +62,8 @@ def pack(page: Page, ticket: Ticket, largest: int) -> Entry:
             for sentence in page.sentences:
                 if not sentence.text.isascii():
                     sentence.text.encode()  # This raises on a lone surrogate.
-                entry.sentences.setdefault(sentence_key(sentence.text), sentence)
+            is_item = ticket.row.via == Via.ITEM
+            entry.showings = showings_of(page, ticket.row.digest if is_item else None)
             entry.content = Content(page.text, page.sentences, page.rejected).pack()
             entry.outputs = list(output_rows(page))
             sizes = [len(f"{row.records}{row.statements}".encode()) for row in entry.outputs]

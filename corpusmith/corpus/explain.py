@@ -4,14 +4,17 @@ from collections.abc import Iterator
 
 from corpusmith.corpus.lookup import UrlFix, pages_at, redirect_targets
 from corpusmith.corpus.packing import Content
+from corpusmith.corpus.reading_order import positions_in
 from corpusmith.dates import iso
+from corpusmith.documents import Rank
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.blacklist import Blacklist
-from corpusmith.frontier.url_filter import without_noise
 from corpusmith.page import UNKNOWN, Sentence, Via
 from corpusmith.stores.base import Store, first
+from corpusmith.stores.document_rows import unpack_text
 from corpusmith.stores.rows import (
     ContentRow,
+    DocumentRow,
     HitRow,
     OccurrenceRow,
     OutputRow,
@@ -20,7 +23,7 @@ from corpusmith.stores.rows import (
     VisitRow,
 )
 from corpusmith.text.identity import sentence_key
-from corpusmith.urls import resolve
+from corpusmith.urls import resolve, without_noise
 
 _WAYS = {
     Via.SEED: "as a seed",
@@ -91,11 +94,30 @@ def _explain_page(store: Store, page: PageRow) -> Iterator[str]:
             )
         )
     yield from (f"  {name:11}{value}" for name, value in facts if value)
+    yield from _explain_documents(store, page)
     if row := first(store, ContentRow, {"id": page.id}):
         content = Content.unpack(row.compressed)
         yield f"  Sentences  {len(content.sentences)} kept, {len(content.rejected)} dropped"
         for sentence in sorted(content.sentences + content.rejected, key=lambda s: s.position):
             yield f"    {fate_of(sentence):32} {sentence.text}"
+
+
+def _explain_documents(store: Store, page: PageRow) -> Iterator[str]:
+    shown = [n for (n,) in store.select(OccurrenceRow, ["document"], {"page": page.id})]
+    found = store.find(DocumentRow, [{"page": page.id}, {"id": list(set(shown))}])
+    documents = {row.id: row for row in found}
+    positions = positions_in(store, list({row.thread for row in found}))
+    if documents:
+        yield f"  Documents  {len(documents)}"
+    for row in sorted(documents.values(), key=lambda row: (row.thread, positions[row.id])):
+        text = " ".join(unpack_text(row)[0].split())
+        yield f"    {row.key.hex()}  {_described(row)}: {text[:60]}{'…' * (len(text) > 60)}"
+
+
+def _described(row: DocumentRow) -> str:
+    parts = [row.kind, row.author and f"by {row.author}", row.published and f"of {row.published}"]
+    note = f" (a copy of {row.link})" if row.rank == Rank.COPY else ""
+    return " ".join(filter(None, parts)) + note
 
 
 def fate_of(sentence: Sentence) -> str:
@@ -127,8 +149,10 @@ def _explain_sentence(store: Store, text: str) -> Iterator[str]:
     yield f"  Language   {row.language} {row.probability:.2f}"
     yield f"  Added      {iso(row.added)}"
     note = ", so many on one site that it is boilerplate" if row.boilerplate else ""
-    yield f"  Sources    {row.occurrences} distinct URLs{note}"
-    ids = [number for (number,) in store.select(OccurrenceRow, ["page"], {"sentence": row.id})]
+    for document in store.find(DocumentRow, {"id": row.document}):
+        yield f"  Document   {document.key.hex()}  {_described(document)}"
+    yield f"  Sources    {row.occurrences} distinct documents{note}"
+    ids = list({n for (n,) in store.select(OccurrenceRow, ["page"], {"sentence": row.id})})
     for date, url in sorted(
         (date or 0, url) for date, url in store.select(PageRow, ["crawl_date", "url"], {"id": ids})
     ):

@@ -1,56 +1,61 @@
-"""Delete what a URL or a host gave, and keep it out for good."""
+"""Delete what the user wants forgotten, with its copies and quotations, and keep it out."""
 
-import re
 import shutil
-import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 
-from corpusmith.corpus.erasing import Erased, erase
-from corpusmith.corpus.lookup import UrlFix, pages_at, redirect_targets
+from corpusmith.corpus.erasing import Erased, erase, erase_documents
+from corpusmith.corpus.reading_order import documents_on
 from corpusmith.corpus.remembered import remembered_value
 from corpusmith.corpus.sentences import SentenceBook
+from corpusmith.corpus.sweeping import sweep, take_off_their_pages
 from corpusmith.corpus.tallies import add_to_tallies
+from corpusmith.corpus.traces import ban_number, sentences_in, traces_of
 from corpusmith.errors import CorpusError, StoreError
 from corpusmith.frontier import following
-from corpusmith.frontier.blacklist import Blacklist, ban_target, current_target
+from corpusmith.frontier.blacklist import Blacklist, Entries, current_target
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import revise, unplan
-from corpusmith.frontier.url_filter import without_noise
-from corpusmith.stores.base import Range, Store
+from corpusmith.stores.base import Range, Store, Where, chunks, first
+from corpusmith.stores.document_rows import unpack_text
 from corpusmith.stores.locations import derived_folder
-from corpusmith.stores.rows import ArchiveRow, AttemptRow, BanRow, HitRow, Hold, PageRow, VisitRow
-from corpusmith.urls import redact, resolve, site_of
+from corpusmith.stores.rows import (
+    ArchiveRow,
+    AttemptRow,
+    BanKind,
+    BanRow,
+    DocumentRow,
+    HitRow,
+    Hold,
+    OccurrenceRow,
+    PageRow,
+    SentenceRow,
+    TraceRow,
+    VisitRow,
+)
+from corpusmith.text.identity import sentence_key
 
-_PAGES_A_TRANSACTION = 100
+_A_TRANSACTION = 100
+"""Pages or documents."""
 
-
-def _url_of(text: str) -> str:
-    url = resolve(text if "://" in text else f"http://{text}")
-    if url is None or re.search(r"\s", text.strip()):
-        raise CorpusError(f"{redact(text)!r} is neither a URL nor a host.")
-    if re.fullmatch("[0-9a-f]{32}", text):
-        raise CorpusError(
-            "That is a sentence. Forget the URLs that `corpusmith explain` lists for it."
-        )
-    return url
-
-
-def bans_for(store: Store, text: str, fix: UrlFix = without_noise) -> list[BanRow]:
-    """The entries for what the user typed: a host, or a URL and those that it stands for."""
-    url, now = _url_of(text), time.time()
-    if "/" not in text:
-        return [BanRow(site_of(url), now, site_of(url))]
-    urls = [url, *redirect_targets(store, url, fix)]
-    urls += [page.url for each in urls for page in pages_at(store, each, fix)]
-    hosts = {ban_target(each): site_of(each) for each in urls}
-    return [BanRow(target, now, host) for target, host in hosts.items()]
+Step = Callable[[Store, SentenceBook, Counter[str]], Erased]
 
 
-def forget(store: Store, bans: Sequence[BanRow]) -> dict[str, Erased]:
-    """Return what each entry removed. The entries are stored first, so a kill undoes nothing."""
-    store.transact(lambda: store.put(bans))
+def forget(store: Store, bans: Sequence[BanRow], wordings: Sequence[str] = ()) -> dict[str, Erased]:
+    """Return what each entry removed. The entries are stored first, so a kill undoes nothing.
+
+    `wordings` are the sentences that the user spelt out, which the corpus may only quote.
+    """
+
+    def note() -> None:
+        store.put(bans)
+        for text in wordings:
+            target = f"{BanKind.SENTENCE} {sentence_key(text).hex()}"
+            store.put(list(traces_of(sentences_in(text), target)))
+
+    store.transact(note)
     return finish_forgetting(store)
 
 
@@ -62,9 +67,8 @@ def finish_forgetting(store: Store) -> dict[str, Erased]:
     shutil.rmtree(derived_folder(store, "graph"), ignore_errors=True)
     results = {ban.target: Erased() for ban in bans}
     try:
-        for host in {ban.host for ban in bans}:
-            for target, ids in _covered(store, host, [ban for ban in bans if ban.host == host]):
-                results[target].add(store.transact(partial(_erase_pages, store, ids)))
+        for target, step in _steps(store, bans):
+            results[target].add(store.transact(partial(_run, store, step)))
         store.purge()
         store.transact(lambda: store.update(BanRow, {"target": list(results)}, {"erased": True}))
     except StoreError as error:
@@ -75,25 +79,93 @@ def finish_forgetting(store: Store) -> dict[str, Erased]:
     return results
 
 
-def _covered(store: Store, host: str, bans: Sequence[BanRow]) -> Iterator[tuple[str, list[int]]]:
-    """Yield entries with some of their pages. No index knows every spelling of a URL."""
-    targets = {current_target(ban): ban.target for ban in bans}
+def _run(store: Store, step: Step) -> Erased:
+    tallies = Counter[str]()
+    book = SentenceBook(store, tallies, remembered_value(store, "CORPUS_BOILERPLATE_PAGES"))
+    erased = step(store, book, tallies)
+    add_to_tallies(store, tallies)
+    return erased
+
+
+def _steps(store: Store, bans: Sequence[BanRow]) -> Iterator[tuple[str, Step]]:
+    """Each step is one transaction, and counts for the entry that it comes with."""
+    for ban in bans:
+        if ban.kind is BanKind.SENTENCE:
+            yield ban.target, partial(_note_sentence, ban)
+    for host in sorted({ban.host for ban in bans} - {""}):
+        entries = Entries(ban for ban in bans if ban.host == host)
+        documents = ((entries.of_document(row), row.id) for row in documents_on(store, host))
+        for ban, ids in _batches(documents):
+            yield ban.target, partial(_erase_documents, ban, ids)
+        for ban, ids in _batches((entries.of_url(url), n) for n, url in _pages_on(store, host)):
+            yield ban.target, partial(_erase_pages, ids)
+    # What someone wrote can be quoted anywhere. A URL's text is looked for on its own site.
+    named = [ban for ban in bans if ban.kind not in (None, BanKind.PREFIX)]
+    keys = {bytes.fromhex(ban.value) for ban in named if ban.kind is BanKind.SENTENCE}
+    sweeps: dict[str, tuple[str, Where]] = {
+        ban.host: (ban.target, {"host": ban.host}) for ban in bans if ban.target != ban.host
+    }
+    for target, where in [(named[0].target, {})] if named else sweeps.values():
+        for pages in chunks(store, PageRow, where, _A_TRANSACTION // 2):
+            if ids := [page.id for page in pages if page.crawl_date is not None]:
+                yield target, partial(sweep, ids, keys)
+
+
+def _pages_on(store: Store, host: str) -> Iterator[tuple[int, str]]:
+    """No index knows every spelling of a URL."""
     where = {"host": host, "id": Range()}
     while rows := store.select(PageRow, ["id", "url"], where, "id", 5000):
         where["id"] = Range(above=rows[-1][0])
-        found: dict[str, list[int]] = {}
-        for number, url in rows:
-            if target := targets.get(host) or targets.get(ban_target(url)):
-                found.setdefault(target, []).append(number)
-        for target, ids in found.items():
-            for start in range(0, len(ids), _PAGES_A_TRANSACTION):
-                yield target, ids[start : start + _PAGES_A_TRANSACTION]
+        yield from rows
 
 
-def _erase_pages(store: Store, ids: list[int]) -> Erased:
+def _batches(pairs: Iterable[tuple[BanRow | None, int]]) -> Iterator[tuple[BanRow, list[int]]]:
+    covered = ((ban, number) for ban, number in pairs if ban)
+    while batch := list(islice(covered, _A_TRANSACTION)):
+        for ban in {ban.target: ban for ban, _ in batch}.values():
+            yield ban, [number for own, number in batch if own is ban]
+
+
+def _note_sentence(ban: BanRow, store: Store, book: SentenceBook, tallies: Counter[str]) -> Erased:
+    row = first(store, SentenceRow, {"key": bytes.fromhex(ban.value)})
+    # The entry itself is a trace, for a sentence that is too short to leave one.
+    store.put([TraceRow(0, ban_number(ban.target))])
+    store.put(list(traces_of(sentences_in(row.text if row else ""), ban.target)))
+    return Erased()
+
+
+def _erase_documents(
+    ban: BanRow, ids: list[int], store: Store, book: SentenceBook, tallies: Counter[str]
+) -> Erased:
+    """Keep traces of their own words, by which `sweep` finds the copies.
+
+    A sentence that an earlier document has is not theirs. If a page is forgotten, and not what
+    someone wrote, then a sentence stays wherever any other document has it.
+    """
+    rows = store.find(DocumentRow, {"id": ids})
+    numbers = store.select(OccurrenceRow, ["sentence"], {"document": ids})
+    sentences = book.by_id(number for (number,) in numbers).values()
+    owned = {row.id for row in sentences if row.document in ids}
+    erased = erase_documents(store, ids, book)
+    is_of_a_page = ban.kind in (None, BanKind.PREFIX)
+    staying = erased.shared if is_of_a_page else erased.shared - owned
+    if ban.target != ban.host:
+        texts = [*(unpack_text(row)[0] for row in rows), *(row.text for row in sentences)]
+        spared = {
+            sentence_key(part)
+            for row in sentences
+            if row.id in staying
+            for part in sentences_in(row.text)
+        }
+        own = {s for text in texts for s in sentences_in(text) if sentence_key(s) not in spared}
+        store.put(list(traces_of(own, ban.target)))
+    if not is_of_a_page:
+        erased.add(take_off_their_pages(store, rows, tallies))
+    return erased
+
+
+def _erase_pages(ids: list[int], store: Store, book: SentenceBook, tallies: Counter[str]) -> Erased:
     """A live page keeps its URL, so that links to it are known to be blacklisted."""
-    tallies = Counter[str]()
-    book = SentenceBook(store, tallies, remembered_value(store, "CORPUS_BOILERPLATE_PAGES"))
     rows = store.find(PageRow, {"id": ids})
     erased = erase(store, ids, book, tallies)
     erased.counts["page"] = sum(row.crawl_date is not None for row in rows)
@@ -101,7 +173,6 @@ def _erase_pages(store: Store, ids: list[int]) -> Erased:
         store.delete(table, {"page": ids})
     store.delete(PageRow, {"id": [row.id for row in rows if row.capture_of is not None]})
     store.put([_blanked(row) for row in rows if row.capture_of is None])
-    add_to_tallies(store, tallies)
     return erased
 
 
@@ -122,6 +193,7 @@ def pardon(store: Store, bans: Iterable[BanRow]) -> int:
         raise CorpusError(
             f"{next(iter(wanted))} is not on the blacklist. `corpusmith blacklist` lists it."
         )
+    store.delete(TraceRow, {"ban": list(map(ban_number, listed))})
     store.delete(BanRow, {"target": listed})
     store.delete(ArchiveRow, {})  # Archives that count as done may hold its captures.
     unplan(store)

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from corpusmith.frontier.url_filter import without_noise
 from corpusmith.stores.base import Store, Where
 from corpusmith.stores.rows import PageRow
-from corpusmith.urls import target_of, url_hash, url_key
+from corpusmith.urls import target_of, url_hash, url_key, without_noise
 
 UrlFix = Callable[[str], str | None]
 """The crawl's URL filter."""

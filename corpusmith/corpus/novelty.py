@@ -7,6 +7,7 @@ from dataclasses import asdict
 from cachetools import LRUCache
 
 from corpusmith.corpus.entries import Entry
+from corpusmith.corpus.homes import Homes
 from corpusmith.errors import describe
 from corpusmith.frontier import following
 from corpusmith.frontier.decider import Verdict, Visit
@@ -29,10 +30,12 @@ class Examiner:
         self._judge = judge
         self._numbered = LRUCache[tuple[str, str], int](20_000)
 
-    def examine(self, entries: Sequence[Entry], known: set[bytes], schedule: Schedule) -> None:
+    def examine(
+        self, entries: Sequence[Entry], homes: Homes, known: set[bytes], schedule: Schedule
+    ) -> None:
         """Set the `visit` and the `verdict` of live pages. `known` has the stored sentences."""
         known, claimed = set(known), set[bytes]()
-        visits = [self._visit(entry, known, claimed, schedule) for entry in entries]
+        visits = [self._visit(entry, homes, known, claimed, schedule) for entry in entries]
         judged = [(e, v) for e, v in zip(entries, visits, strict=True) if e.page.outcome in _JUDGED]
         verdicts = self._judge([visit for _, visit in judged]) if judged else []
         for (entry, _), verdict in zip(judged, verdicts, strict=True):
@@ -46,13 +49,15 @@ class Examiner:
                 entry.verdict = Verdict(reason="it is a sitemap or a feed")
 
     def _visit(
-        self, entry: Entry, known: set[bytes], claimed: set[bytes], schedule: Schedule
+        self, entry: Entry, homes: Homes, known: set[bytes], claimed: set[bytes], schedule: Schedule
     ) -> Visit:
         """`known` and `claimed` grow, so that only the first page with a sentence or link gains."""
         row, page = entry.row, entry.page
         rebuilt = entry.ticket.purpose is Purpose.REBUILD
-        new = [sentence for key, sentence in entry.sentences.items() if rebuilt or key not in known]
-        known.update(entry.sentences)
+        # What a listing has shown is still to the credit of its home.
+        sentences, coming_home = homes.counting(entry), homes.coming_home(entry)
+        new = [s for k, s in sentences.items() if rebuilt or k not in known or k in coming_home]
+        known.update(sentences)
         if self._differ_only_in_numbers(row.host, new):
             new = []
         targets = {key: schedule.get(key) for key in map(url_key, page.links)}
@@ -67,7 +72,7 @@ class Examiner:
         entry.visit = Visit(
             **asdict(following.candidate_of(row)),
             status=page.status,
-            sentences=len(entry.sentences),
+            sentences=len({key for showing in entry.showings for key in showing.sentences}),
             new_sentences=len(new),
             new_records=outputs if entry.output_digest() != row.digest else 0,
             new_links=len(new_links),

@@ -2,13 +2,14 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
 import rapidjson
 
 from corpusmith.compression import compress, decompress
+from corpusmith.lines import paragraphs_of
 from corpusmith.page import Page, Sentence, Status
 from corpusmith.stores.rows import OutputRow
 
@@ -35,6 +36,17 @@ class Content:
     def unpack(cls, data: bytes) -> Self:
         text, kept, rejected = json.loads(decompress(data))
         return cls(text, [Sentence(*row) for row in kept], [Sentence(*row) for row in rejected])
+
+    def without(self, texts: Iterable[str]) -> Self:
+        """Without the paragraphs of these documents, and without their sentences."""
+        lines = {line for text in texts for line in paragraphs_of(text)}
+        text = "\n".join(line for line in paragraphs_of(self.text) if line not in lines)
+        gone = "\n".join(lines)
+        kept, rejected = (
+            [s for s in part if s.text not in gone or s.text in text]
+            for part in (self.sentences, self.rejected)
+        )
+        return type(self)(text, kept, rejected)
 
     def tallies(self) -> Counter[str]:
         tallies = Counter(f"dropped/{sentence.rule}" for sentence in self.rejected)

@@ -1,4 +1,4 @@
-"""What a rebuild does to the sentences that its pages gave before."""
+"""What a rebuild does to the sentences and documents that its pages gave before."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,14 +8,16 @@ from corpusmith.corpus.packing import Content
 from corpusmith.corpus.sentences import SentenceBook, Sighting
 from corpusmith.page import Sentence
 from corpusmith.stores.base import Store
-from corpusmith.stores.rows import OccurrenceRow, SetAsideRow
+from corpusmith.stores.document_rows import pack_text
+from corpusmith.stores.rows import DocumentRow, OccurrenceRow, SetAsideRow
 from corpusmith.text.identity import sentence_key
 
 
-def revise_sentences(
+def revise(
     store: Store,
     book: SentenceBook,
     entries: Sequence[Entry],
+    sightings: Sequence[Sighting],
     before: Mapping[int, Content],
     keeping: Keeping,
 ) -> int:
@@ -32,28 +34,27 @@ def revise_sentences(
         for page, content in before.items()
         for sentence in content.sentences
     }
+    given = {(each.page, each.document.id, key) for each in sightings for key in each.sentences}
     occurrences = store.find(OccurrenceRow, {"page": list(pages)})
     rows = book.by_id(each.sentence for each in occurrences)
     gone, set_aside = [], []
     for each in occurrences:
         row = rows[each.sentence]
-        if row.key in pages[each.page].sentences:
+        if (each.page, each.document, row.key) in given:
             continue
         if (each.page, row.key) in of_this_body:
             gone.append(each)
         elif not keeping.is_wanted(row.language, row.probability):
             gone.append(each)
-            set_aside.append(
-                SetAsideRow(
-                    each.page, row.key, row.text, row.language, row.probability, row.crawl_date
-                )
-            )
+            kept = row.key, row.text, row.language, row.probability, row.crawl_date
+            set_aside.append(SetAsideRow(each.page, *kept, each.document, each.position))
     removed = [row for row in book.retract(gone) if not row.occurrences]
     for row in removed:
         if entry := pages.get(row.page):
             entry.row.gained = max(entry.row.gained - 1, 0)
     _bring_back(store, book, pages, keeping)
     store.put(set_aside)
+    _drop_documents(store, book, [pages[page] for page in before])
     return len(removed)
 
 
@@ -63,9 +64,38 @@ def _bring_back(
     rows = store.find(SetAsideRow, {"page": list(pages)})
     rows = [row for row in rows if keeping.is_wanted(row.language, row.probability)]
     store.delete(SetAsideRow, [{"page": row.page, "key": row.key} for row in rows])
+    documents = {d.id: d for d in store.find(DocumentRow, {"id": [r.document for r in rows]})}
     sightings = []
     for row in rows:
-        sentence = Sentence(row.text, language=row.language, probability=row.probability)
-        sightings.append(Sighting(pages[row.page].row, row.crawl_date, {row.key: sentence}))
+        if document := documents.get(row.document):
+            sentence = Sentence(row.text, 0, row.position, row.language, row.probability)
+            sightings.append(Sighting(document, row.page, row.crawl_date, {row.key: sentence}))
     for page, gained in book.add(sightings).items():
         pages[page].row.gained += gained
+
+
+def _drop_documents(store: Store, book: SentenceBook, entries: Sequence[Entry]) -> None:
+    """Remove the documents that were found in these very bodies, and are not found now.
+
+    One that has sentences from earlier versions stays, with just these as its text.
+    """
+    dates = {entry.row.id: entry.date for entry in entries}
+    shown = {showing.row.key for entry in entries for showing in entry.showings}
+    stale = {
+        row.id: row
+        for row in store.find(DocumentRow, {"page": list(dates)})
+        if row.key not in shown and row.crawl_date == dates[row.page]
+    }
+    if not stale:
+        return
+    left = store.find(OccurrenceRow, {"document": list(stale)}, "sentence")
+    sentences = book.by_id(each.sentence for each in left)
+    texts: dict[int, dict[str, None]] = {}
+    for each in left:
+        texts.setdefault(each.document, {})[sentences[each.sentence].text] = None
+    for (document,) in store.select(SetAsideRow, ["document"], {"page": list(dates)}):
+        texts.setdefault(document, {})
+    for number in stale.keys() & texts.keys():
+        stale[number].compressed = pack_text("\n".join(texts[number]), [])
+    store.put([row for number, row in stale.items() if number in texts])
+    store.delete(DocumentRow, {"id": list(stale.keys() - texts.keys())})

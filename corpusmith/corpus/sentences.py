@@ -8,21 +8,26 @@ from typing import NamedTuple
 from corpusmith.hashing import digest
 from corpusmith.page import Sentence
 from corpusmith.stores.base import Store, Where
-from corpusmith.stores.rows import OccurrenceRow, PageRow, SentenceRow
+from corpusmith.stores.rows import DocumentRow, OccurrenceRow, PageRow, SentenceRow
 from corpusmith.text.rules import count_words
-from corpusmith.urls import url_hash
 
 _SOURCES_COMPARED = 200
+_PLACE = ("sentence", "site", "document")
 
 
 class Sighting(NamedTuple):
-    """The sentences that a page had on some date, by key."""
+    """The sentences that a page showed in a document on some date, by key."""
 
-    page: PageRow
+    document: DocumentRow
+    page: int
     date: float
     sentences: Mapping[bytes, Sentence]
+    first_position: int = 0
+    """The position on the page at which the document begins."""
     relabel: bool = False
     """Overwrite the wording and language of the sentences that this page gave first."""
+    is_new_home: bool = False
+    """What other pages have shown of the document no longer counts."""
 
 
 def _site_hash(host: str) -> int:
@@ -45,6 +50,10 @@ class SentenceBook:
             self._looked_up |= unread
         return wanted & self._rows.keys()
 
+    def ids(self) -> dict[bytes, int]:
+        """Of the sentences that were looked up or added."""
+        return {key: row.id for key, row in self._rows.items()}
+
     def by_id(self, ids: Iterable[int]) -> dict[int, SentenceRow]:
         return {row.id: row for row in self._load({"id": list(set(ids))})}
 
@@ -60,47 +69,71 @@ class SentenceBook:
         changed: dict[bytes, SentenceRow] = {}
         recurring: dict[int, dict[int, SentenceRow]] = {}
         occurrences, gained, now = [], Counter[int](), time.time()
-        for page, date, sentences, relabel in sightings:
-            site, url = _site_hash(page.host), url_hash(page.url)
-            for key, sentence in sentences.items():
+        later: list[SentenceRow] = []
+        for sighting in sightings:
+            document, page, date = sighting.document, sighting.page, sighting.date
+            site, number = _site_hash(document.host), document.id
+            for key, sentence in sighting.sentences.items():
+                position = sentence.position - sighting.first_position
                 if (row := self._rows.get(key)) is None:
-                    row = SentenceRow(next(ids), key, "", "", 0, 0, page.id, date, now)
+                    row = SentenceRow(next(ids), key, "", "", 0, 0, page, date, now)
+                    row.document, row.written, row.position = number, document.written, position
                     self._rows[key] = changed[key] = self._label(row, sentence)
-                    gained[page.id] += 1
+                    gained[page] += 1
                 else:
-                    if (row.id, url) not in seen:
+                    if (row.id, number) not in seen:
                         row.occurrences += 1
                         changed[key] = recurring.setdefault(site, {})[row.id] = row
-                    if date < row.crawl_date or (relabel and row.page == page.id):
-                        self._tally(row, -1)
-                        row.page, row.crawl_date = page.id, min(date, row.crawl_date)
-                        changed[key] = self._label(row, sentence)
-                seen.add((row.id, url))
-                occurrences.append(OccurrenceRow(row.id, site, url, page.id))
+                    if row.document == number and document.written > row.written:
+                        later.append(row)
+                    if self._reconsider(row, sighting, sentence):
+                        changed[key] = row
+                seen.add((row.id, number))
+                occurrences.append(OccurrenceRow(row.id, site, number, page, position))
         if occurrences:
             self._store.put(occurrences)
             self._flag_boilerplate(recurring)
+            self._find_owners([row for row in later if row.occurrences > 1])
             self._store.put(list(changed.values()))
         return gained
 
+    def _reconsider(self, row: SentenceRow, sighting: Sighting, sentence: Sentence) -> bool:
+        """Let a known sentence follow its earliest document. Return whether its row changed."""
+        document, page, date = sighting.document, sighting.page, sighting.date
+        is_own = row.document == document.id
+        if is_own:
+            is_source = date < row.crawl_date or (sighting.is_new_home and row.page != page)
+        else:
+            is_source = document.written < row.written
+        is_relabelled = is_source or (sighting.relabel and row.page == page)
+        if is_relabelled:
+            self._tally(row, -1)
+            self._label(row, sentence)
+        if is_source and (is_own or row.page != page):
+            row.page, row.crawl_date = page, date
+        before = row.document, row.written, row.position
+        if is_own or is_source:
+            row.document, row.written = document.id, document.written
+            if is_source or page == document.page:
+                row.position = sentence.position - sighting.first_position
+        return is_relabelled or before != (row.document, row.written, row.position)
+
     def _seen_before(self, sightings: Sequence[Sighting]) -> set[tuple[int, int]]:
-        """The pairs of sentence and URL that are stored already."""
+        """The pairs of sentence and document that are stored already."""
         seen, unsure = set(), set()
-        for page, _, sentences, _ in sightings:
-            site, url = _site_hash(page.host), url_hash(page.url)
-            for row in filter(None, map(self._rows.get, sentences)):
-                if row.page == page.id:
-                    seen.add((row.id, url))
+        for sighting in sightings:
+            site, document = _site_hash(sighting.document.host), sighting.document.id
+            for row in filter(None, map(self._rows.get, sighting.sentences)):
+                if row.document == document:
+                    seen.add((row.id, document))
                 else:
-                    unsure.add((row.id, site, url))
-        return seen | {(sentence, url) for sentence, _, url in self._stored(unsure)}
+                    unsure.add((row.id, site, document))
+        return seen | {(sentence, document) for sentence, _, document in self._stored(unsure)}
 
     def _stored(self, places: Iterable[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
-        """The (sentence, site, URL) that have an occurrence. A URL may have thousands."""
-        wheres = [{"sentence": n, "site": site, "url": url} for n, site, url in places]
-        if not wheres:
-            return []
-        found = self._store.select_each(OccurrenceRow, ["sentence", "site", "url"], wheres, "", 1)
+        """The (sentence, site, document) that have an occurrence. One may have thousands."""
+        wheres = [dict(zip(_PLACE, place, strict=True)) for place in places]
+        found = self._store.select_each(OccurrenceRow, _PLACE, wheres, "", 1) if wheres else []
         return [rows[0] for rows in found if rows]
 
     def _label(self, row: SentenceRow, sentence: Sentence) -> SentenceRow:
@@ -121,9 +154,9 @@ class SentenceBook:
             if ids:
                 wheres.append({"sentence": ids, "site": site})
         if wheres:
-            groups = self._store.totals(OccurrenceRow, ["sentence", "site", "url"], [], wheres)
-            for (sentence, site), urls in Counter(group[:2] for group in groups).items():
-                by_site[site][sentence].boilerplate |= urls >= least
+            groups = self._store.totals(OccurrenceRow, _PLACE, [], wheres)
+            for (sentence, site), documents in Counter(group[:2] for group in groups).items():
+                by_site[site][sentence].boilerplate |= documents >= least
 
     def retract(self, gone: Sequence[OccurrenceRow]) -> list[SentenceRow]:
         """Delete occurrences, and the sentences that have no other. Return all their sentences."""
@@ -131,19 +164,24 @@ class SentenceBook:
             return []
         by_page: dict[tuple[int, int, int], list[int]] = {}
         for each in gone:
-            by_page.setdefault((each.site, each.url, each.page), []).append(each.sentence)
+            by_page.setdefault((each.site, each.document, each.page), []).append(each.sentence)
         self._store.delete(
             OccurrenceRow,
-            [{"sentence": n, "site": s, "url": u, "page": p} for (s, u, p), n in by_page.items()],
+            [
+                {"sentence": n, "site": s, "document": d, "page": p}
+                for (s, d, p), n in by_page.items()
+            ],
         )
         rows = self.by_id(each.sentence for each in gone)
-        places = {(each.sentence, each.site, each.url) for each in gone}
+        places = {(each.sentence, each.site, each.document) for each in gone}
         for sentence, _, _ in places - set(self._stored(places)):
             row = rows[sentence]
             row.occurrences -= 1
             row.boilerplate = row.boilerplate and row.occurrences >= self._boilerplate_pages
-        uncited = [rows[each.sentence] for each in gone if rows[each.sentence].page == each.page]
-        self._cite_another_page([row for row in uncited if row.occurrences])
+        sources = {(each.sentence, each.document, each.page) for each in gone}
+        self._find_owners(
+            [r for r in rows.values() if r.occurrences and (r.id, r.document, r.page) in sources]
+        )
         removed = [row for row in rows.values() if not row.occurrences]
         for row in removed:
             self._tally(row, -1)
@@ -152,11 +190,22 @@ class SentenceBook:
         self._store.delete(SentenceRow, {"id": [row.id for row in removed]})
         return list(rows.values())
 
-    def _cite_another_page(self, rows: Sequence[SentenceRow]) -> None:
-        # A signature can be on a million pages, and the earliest of a few hundred will do.
-        wheres = [{"sentence": row.id} for row in rows]
-        found = self._store.select_each(OccurrenceRow, ["page"], wheres, "", _SOURCES_COMPARED)
-        ids = list({page for pages in found for (page,) in pages})
-        dates = dict(self._store.select(PageRow, ["id", "crawl_date"], {"id": ids}))
-        for row, pages in zip(rows, found, strict=True):
-            row.crawl_date, row.page = min((dates.get(n) or row.crawl_date, n) for (n,) in pages)
+    def _find_owners(self, rows: Sequence[SentenceRow]) -> None:
+        """Give each sentence to the earliest of its documents."""
+        if not rows:
+            return
+        # A signature can be in a million posts, and the earliest of a few hundred will do.
+        wheres, columns = [{"sentence": row.id} for row in rows], ["document", "page", "position"]
+        found = self._store.select_each(OccurrenceRow, columns, wheres, "", _SOURCES_COMPARED)
+        documents, pages = (list({each[n] for own in found for each in own}) for n in (0, 1))
+        written = dict(self._store.select(DocumentRow, ["id", "written"], {"id": documents}))
+        dates = dict(self._store.select(PageRow, ["id", "crawl_date"], {"id": pages}))
+        for row, own in zip(rows, found, strict=True):
+            row.written, row.document, row.crawl_date, row.page, row.position = min(
+                (written[document], document, _first_seen(row, page, dates), page, position)
+                for document, page, position in own
+            )
+
+
+def _first_seen(row: SentenceRow, page: int, dates: Mapping[int, float | None]) -> float:
+    return row.crawl_date if page == row.page else dates.get(page) or row.crawl_date

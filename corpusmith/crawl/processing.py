@@ -81,10 +81,10 @@ class Processing:
         ahead, page.ahead = page.ahead, None
         if page.has_paragraphs or page.paragraphs or page.sentences:
             draft = Draft(page.url, page.paragraphs, page.sentences, page.rejected)
-        elif ahead and ahead[0] == page.text and stages == self._first_trip:
+        elif ahead and ahead[0] == page.own_paragraphs() and stages == self._first_trip:
             return ahead[1]
         else:
-            draft = Draft.of(page.url, page.text)
+            draft = Draft(page.url, page.own_paragraphs())
         work = self._workers.run(ProcessText(stages, draft))
         # Nothing would bring the item of another spider back, so that one is waited for.
         return await (self._shutdown.unless_stopped(work) if page.ticket else work)

@@ -58,8 +58,8 @@ class Extract:
         page = tool.extraction.page_of(self.fetched)
         if page.text and self.stages:
             try:
-                draft = ProcessText(self.stages, Draft.of(page.url, page.text)).run(tool)
-                page.ahead = page.text, draft
+                draft = ProcessText(self.stages, Draft(page.url, page.own_paragraphs())).run(tool)
+                page.ahead = page.own_paragraphs(), draft
             except Exception as error:
                 page.fail(f"text stages: {describe(error)}")
         return page

@@ -1,12 +1,16 @@
 """Choose an export's format, and write it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
 
 from corpusmith.corpus.tallies import one_state
 from corpusmith.errors import CorpusError, suggest
+from corpusmith.exports.document_rows import sentence_rows
 from corpusmith.exports.formats import write_rows
-from corpusmith.exports.rows import TABLES, Selection
+from corpusmith.exports.rows import TABLES
+from corpusmith.exports.selection import ExportRow, Selection
 from corpusmith.exports.statements import write_statements
 from corpusmith.exports.target import format_suffix, is_terminal, opened
 from corpusmith.stores.base import Store, first
@@ -15,6 +19,7 @@ from corpusmith.stores.rows import AttemptRow
 _FOR_ROWS = ("jsonl", "csv", "parquet")
 FORMATS: Mapping[str, tuple[str, ...]] = {
     "sentences": (*_FOR_ROWS, "txt", "conllu", "vertical"),
+    "documents": (*_FOR_ROWS, "txt", "conllu", "vertical"),
     "pages": (*_FOR_ROWS, "warc"),
     "records": _FOR_ROWS,
     "rejected": (*_FOR_ROWS, "txt"),
@@ -25,13 +30,17 @@ _ALIASES = {
     "vrt": "vertical", "nq": "nquads", "ttl": "turtle",
 }  # fmt: skip
 _FILTERS = {
-    "languages": ("--language", "sentences pages rejected"),
-    "min_probability": ("--min-probability", "sentences pages rejected"),
-    "new_since": ("--new-since", "sentences"),
-    "boilerplate": ("--no-boilerplate", "sentences"),
+    "languages": ("--language", "sentences documents pages rejected"),
+    "min_probability": ("--min-probability", "sentences documents pages rejected"),
+    "new_since": ("--new-since", "sentences documents"),
+    "boilerplate": ("--no-boilerplate", "sentences documents"),
     "status": ("--status", "pages rejected"),
     "extractor": ("--extractor", "pages rejected records statements"),
-    "near_duplicates": ("--no-near-duplicates", "sentences pages records statements"),
+    "near_duplicates": ("--no-near-duplicates", "sentences documents pages records statements"),
+    "published": ("A publication date", "sentences documents"),
+    "authors": ("--author", "sentences documents"),
+    "kinds": ("--kind", "sentences documents"),
+    "licences": ("--licence", "sentences documents"),
 }
 
 
@@ -77,9 +86,20 @@ def export(store: Store, kind: str, form: str, selection: Selection, path: Path 
                 raise CorpusError(
                     f"{store.name} holds no such bodies. A replay leaves them in their archives."
                 )
+        elif form in ("conllu", "vertical"):
+            write_rows(_running_text(store, kind, selection), {}, form, file)
         else:
             table = TABLES[kind]
             rows = selection.draw(
                 table.rows(store, selection), lambda row: row.get("id") or repr(row)
             )
             write_rows(rows, table.columns, form, file)
+
+
+def _running_text(store: Store, kind: str, selection: Selection) -> Iterable[ExportRow]:
+    """The sentences, document by document. `kind` says which of the two a sample counts."""
+    rows = sentence_rows(store, selection, with_documents=True)
+    if kind == "sentences" or selection.sample is None:
+        return selection.draw(rows, itemgetter("id"))
+    documents = (list(group) for _, group in groupby(rows, itemgetter("document")))
+    return chain.from_iterable(selection.draw(documents, lambda own: own[0]["document"]))

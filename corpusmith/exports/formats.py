@@ -70,26 +70,41 @@ def _tokens(text: str) -> Iterator[tuple[str, bool]]:
         yield match[0].strip(), text[match.end() : match.end() + 1] not in ("", " ")
 
 
+def _by_document(rows: Rows) -> Iterator[tuple[dict[str, str], Rows]]:
+    """Yield each document's stated facts, and its sentences."""
+    for facts, sentences in groupby(rows, lambda row: row["of"]):
+        stated = {name: _one_line(str(value)) for name, value in facts.items() if value}
+        yield stated, sentences
+
+
 def _conllu(rows: Rows, columns: Columns) -> Iterator[str]:
-    for row in rows:
-        text = _one_line(row["text"])
-        notes = {
-            "sent_id": row["id"],
-            "lang": row["language"],
-            "url": row["url"],
-            "crawl_date": row["crawl_date"],
-            "text": text,
-        }
-        yield from (f"# {name} = {value}\n" for name, value in notes.items())
-        for number, (token, glued) in enumerate(_tokens(text), 1):
-            yield f"{number}\t{token}\t_\t_\t_\t_\t_\t_\t_\t{'SpaceAfter=No' if glued else '_'}\n"
-        yield "\n"
+    for facts, sentences in _by_document(rows):
+        yield f"# newdoc id = {facts.pop('id')}\n"
+        yield from (f"# meta::{name} = {value}\n" for name, value in facts.items())
+        for row in sentences:
+            text = _one_line(row["text"])
+            notes = {
+                "sent_id": row["id"],
+                "lang": row["language"],
+                "url": row["url"],
+                "crawl_date": row["crawl_date"],
+                "author": _one_line(row["author"] or ""),
+                "published": row["published"],
+                "text": text,
+            }
+            yield from (f"# {name} = {value}\n" for name, value in notes.items() if value)
+            for number, (token, glued) in enumerate(_tokens(text), 1):
+                rest = "SpaceAfter=No" if glued else "_"
+                yield f"{number}\t{token}\t_\t_\t_\t_\t_\t_\t_\t{rest}\n"
+            yield "\n"
 
 
 def _vertical(rows: Rows, columns: Columns) -> Iterator[str]:
     quotes = {'"': "&quot;"}
-    for (url, date), sentences in groupby(rows, lambda row: (row["url"], row["crawl_date"])):
-        yield f'<doc url="{escape(url, quotes)}" crawl_date="{date}">\n'
+    for facts, sentences in _by_document(rows):
+        facts = {"url": facts["url"], "crawl_date": facts["crawl_date"]} | facts
+        attributes = " ".join(f'{name}="{escape(value, quotes)}"' for name, value in facts.items())
+        yield f"<doc {attributes}>\n"
         for row in sentences:
             yield f'<s id="{row["id"]}" lang="{row["language"]}">\n'
             for token, glued in _tokens(_one_line(row["text"])):

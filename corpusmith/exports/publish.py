@@ -1,5 +1,6 @@
 """Write the corpus as a dataset folder, with splits and a data card."""
 
+import hmac
 import platform
 import time
 from collections import Counter
@@ -20,10 +21,13 @@ from corpusmith.corpus.remembered import (
 from corpusmith.corpus.status import opt_out_counts
 from corpusmith.corpus.tallies import one_state
 from corpusmith.dates import iso
+from corpusmith.documents import authors_of, licence_name
 from corpusmith.errors import CorpusError
+from corpusmith.exports.document_rows import document_rows, sentence_rows
 from corpusmith.exports.formats import ParquetFile
 from corpusmith.exports.masking import mask
-from corpusmith.exports.rows import TABLES, ExportRow, Selection, sentence_rows
+from corpusmith.exports.rows import TABLES
+from corpusmith.exports.selection import ExportRow, Selection
 from corpusmith.exports.target import NamelessFile
 from corpusmith.exports.templates import fill
 from corpusmith.page import OPT_OUT_KINDS
@@ -36,12 +40,17 @@ from corpusmith.version import __version__
 
 _SPLITS = ("train", "validation", "test")
 _HELD_OUT = 20
-"""One sentence in this many goes to validation, and one to test."""
+"""One thread in this many goes to validation, and one to test."""
 
 
 @dataclass
 class Summary:
     splits: Counter[str] = field(default_factory=Counter)
+    documents: Counter[str] = field(default_factory=Counter)
+    """By split."""
+    licences: Counter[str] = field(default_factory=Counter)
+    """The documents under each."""
+    pseudonyms: bool = True
     languages: Counter[str] = field(default_factory=Counter)
     hosts: Counter[str] = field(default_factory=Counter)
     words: int = 0
@@ -58,24 +67,74 @@ class Summary:
         self.first_date, self.last_date = min(self.first_date, date), max(self.last_date, date)
 
 
-def publish(store: Store, folder: Path, selection: Selection, masking: bool) -> Summary:
+class _Splits:
+    """Deals out threads. The first three go one to each split, so that none is empty."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, str] = {}
+
+    def of(self, thread: str) -> str:
+        if thread not in self._first and len(self._first) < len(_SPLITS):
+            self._first[thread] = _SPLITS[len(self._first)]
+        lot = int(thread[:8], 16) % _HELD_OUT
+        return self._first.get(thread) or _SPLITS[lot if lot < len(_SPLITS) else 0]
+
+
+class _Files:
+    """The Parquet files of one table, which get their names only when all is written."""
+
+    def __init__(self, stack: ExitStack, folder: Path, table: str) -> None:
+        self._stack, self._folder, self._columns = stack, folder, TABLES[table].columns
+        self._files: dict[str, tuple[NamelessFile, ParquetFile]] = {}
+
+    def add(self, split: str, row: ExportRow) -> None:
+        if split not in self._files:
+            target = self._stack.enter_context(closing(NamelessFile(self._folder.parent.parent)))
+            file = self._stack.enter_context(closing(ParquetFile(target.file, self._columns)))
+            self._files[split] = target, file
+        self._files[split][1].add(row)
+
+    def finish(self) -> None:
+        for _, file in self._files.values():
+            file.close()
+        self._folder.mkdir(parents=True)
+        for split, (target, _) in self._files.items():
+            target.name_as(self._folder / f"{split}.parquet")
+
+
+def publish(
+    store: Store, folder: Path, selection: Selection, masking: bool, pseudonyms: bool = True
+) -> Summary:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CorpusError(f"{folder} is not empty. Publish into a new folder.")
-    summary = Summary(masked=0 if masking else None)
+    summary, splits = Summary(pseudonyms=pseudonyms, masked=0 if masking else None), _Splits()
+    secret = recall(store, "secret") if pseudonyms else None
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as stack, one_state(store):
-            files = {s: stack.enter_context(closing(NamelessFile(folder.parent))) for s in _SPLITS}
-            rows = selection.draw(sentence_rows(store, selection), lambda row: row["id"])
-            _write_splits(_masked(rows, summary) if masking else rows, files, summary)
+            sentences = _Files(stack, folder / "data", "sentences")
+            documents = _Files(stack, folder / "documents", "documents")
+            rows = selection.draw(sentence_rows(store, selection, True), lambda row: row["id"])
+            sampled = set[str]()
+            for row in _masked(rows, summary) if masking else rows:
+                split = splits.of(row.pop("of")["thread"])
+                sentences.add(split, _with_pseudonym(row, secret))
+                summary.add(row, split)
+                if selection.sample:
+                    sampled.add(row["document"])
             if not summary.splits:
                 raise CorpusError(
                     f"{store.name} holds no such sentences, so there is nothing to publish."
                 )
+            for row in document_rows(store, selection):
+                if not selection.sample or row["id"] in sampled:
+                    row = _masked_document(row) if masking else row
+                    documents.add(split := splits.of(row["thread"]), _with_pseudonym(row, secret))
+                    summary.documents[split] += 1
+                    summary.licences[licence_name(row["licence"] or "")] += 1
             card = _card(store, selection, summary)
-            (folder / "data").mkdir(parents=True)
-            for split in summary.splits:
-                files[split].name_as(folder / "data" / f"{split}.parquet")
+            sentences.finish()
+            documents.finish()
             (folder / "README.md").write_text(card, encoding="utf-8")
     except OSError as error:
         raise CorpusError(f"Cannot write {folder}: {error.strerror}.") from None
@@ -96,20 +155,21 @@ def _masked(rows: Iterable[ExportRow], summary: Summary) -> Iterator[ExportRow]:
         yield row
 
 
-def _write_splits(
-    rows: Iterable[ExportRow], targets: Mapping[str, NamelessFile], summary: Summary
-) -> None:
-    files: dict[str, ParquetFile] = {}
-    with ExitStack() as stack:
-        for number, row in enumerate(rows):
-            lot = int(row["id"][:8], 16) % _HELD_OUT
-            # The first three go one to each split, because `datasets` refuses an empty one.
-            split = _SPLITS[number if number < len(_SPLITS) else lot if lot < len(_SPLITS) else 0]
-            if split not in files:
-                file = ParquetFile(targets[split].file, TABLES["sentences"].columns)
-                files[split] = stack.enter_context(closing(file))
-            files[split].add(row)
-            summary.add(row, split)
+def _masked_document(row: ExportRow) -> ExportRow:
+    return row | {
+        "title": row["title"] and mask(row["title"]),
+        "text": mask(row["text"]),
+        "quoted": list(map(mask, row["quoted"])),
+    }
+
+
+def _with_pseudonym(row: ExportRow, secret: str | None) -> ExportRow:
+    """One name on two sites is two people. Without the secret, no list of names undoes it."""
+    if not (secret and row["author"]):
+        return row
+    people = (f"{site_of(row['url'])} {name}".encode() for name in authors_of(row["author"]))
+    names = (f"author-{hmac.digest(secret.encode(), who, 'sha256').hex()[:12]}" for who in people)
+    return row | {"author": "; ".join(names)}
 
 
 def _card(store: Store, selection: Selection, summary: Summary) -> str:
@@ -119,7 +179,8 @@ def _card(store: Store, selection: Selection, summary: Summary) -> str:
     for option in fields(selection):
         value, default = (getattr(each, option.name) for each in (selection, Selection()))
         if (value or None) != (default or None):
-            settings[f"selection: {option.name}"] = value
+            is_secret = option.name == "authors" and summary.pseudonyms
+            settings[f"selection: {option.name}"] = "not shown" if is_secret else value
     versions = {"Corpusmith": __version__, "Python": platform.python_version()}
     versions |= {
         name: version(name)

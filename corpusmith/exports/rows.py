@@ -1,73 +1,19 @@
 """The rows of each export, streamed from the store."""
 
-import heapq
 import json
-import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Any
 
 from corpusmith.corpus.duplicates import NearDuplicates
 from corpusmith.corpus.packing import Content
 from corpusmith.dates import Span, iso, moment_of
-from corpusmith.hashing import digest
+from corpusmith.exports.document_rows import document_rows, sentence_rows
+from corpusmith.exports.selection import ExportRow, Selection, index_range
 from corpusmith.iris import absolute_iri
 from corpusmith.page import UNKNOWN
 from corpusmith.stores.base import Range, Store, chunks, chunks_by
-from corpusmith.stores.rows import ContentRow, OccurrenceRow, OutputRow, PageRow, SentenceRow
-
-T = TypeVar("T")
-ExportRow = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Selection:
-    languages: Sequence[str] = ()
-    hosts: Sequence[str] = ()
-    span: Span = field(default_factory=Span)
-    min_probability: float = 0
-    new_since: datetime | None = None
-    status: str | None = None
-    extractor: str | None = None
-    boilerplate: bool = True
-    near_duplicates: bool = True
-    sample: int | None = None
-    seed: int = 0
-
-    def takes(self, page: PageRow) -> bool:
-        return (
-            self.takes_page(page.host, page.crawl_date)
-            and self.status in (None, page.status)
-            and self.extractor in (None, *page.extractor.split(","))
-        )
-
-    def takes_page(self, host: str, date: float | None) -> bool:
-        if self.hosts and host not in self.hosts:
-            return False
-        if self.span.since or self.span.before:
-            return date is not None and moment_of(date) in self.span
-        return True
-
-    def takes_sentence(self, language: str, probability: float) -> bool:
-        return (
-            not self.languages or language in self.languages
-        ) and probability >= self.min_probability
-
-    def draw(self, items: Iterable[T], identity: Callable[[T], str]) -> Iterable[T]:
-        """The same seed draws the same sample, whatever order the store has its rows in."""
-        if self.sample is None:
-            return items
-        chosen = heapq.nsmallest(
-            self.sample, enumerate(items), lambda pair: digest(f"{self.seed} {identity(pair[1])}")
-        )
-        return [item for _, item in sorted(chosen, key=lambda pair: pair[0])]
-
-
-def _dates(span: Span) -> Range:
-    """A range for the index. It is a little wide, and `Selection.takes_page` has the last word."""
-    above = span.since.timestamp() - 1 if span.since else None
-    return Range(above, span.before.timestamp() if span.before else None)
+from corpusmith.stores.rows import ContentRow, OutputRow, PageRow
 
 
 def selected_pages(store: Store, selection: Selection) -> Iterator[list[PageRow]]:
@@ -76,7 +22,7 @@ def selected_pages(store: Store, selection: Selection) -> Iterator[list[PageRow]
         hosts = dict.fromkeys(selection.hosts)
         batches = (rows for host in hosts for rows in chunks(store, PageRow, {"host": host}, 100))
     elif selection.span != Span():
-        batches = chunks_by(store, PageRow, "crawl_date", _dates(selection.span), 100)
+        batches = chunks_by(store, PageRow, "crawl_date", index_range(selection.span), 100)
     else:
         batches = chunks(
             store, PageRow, {"status": selection.status} if selection.status else {}, 100
@@ -94,57 +40,6 @@ def _originals(store: Store, takes: Callable[[list[PageRow]], list[PageRow]]) ->
             for row, content in _with_contents(store, takes(rows))
             if (original := index.original_of(row.url, content.text))
         }
-
-
-def _sentence_batches(store: Store, selection: Selection) -> Iterator[list[SentenceRow]]:
-    """Read along the index that narrows the selection most."""
-    if selection.hosts:
-        for pages in selected_pages(store, Selection(hosts=selection.hosts)):
-            yield store.find(SentenceRow, {"page": [page.id for page in pages]}, "id")
-    elif selection.span != Span():
-        yield from chunks_by(store, SentenceRow, "crawl_date", _dates(selection.span), 5000)
-    elif selection.languages:
-        for language in selection.languages:
-            yield from chunks(store, SentenceRow, {"language": language}, 5000)
-    else:
-        yield from chunks(store, SentenceRow, {}, 5000)
-
-
-def _only_on_copies(store: Store, rows: Sequence[SentenceRow], copies: Collection[int]) -> set[int]:
-    ids = {row.id for row in rows if row.page in copies}
-    sources = store.select(OccurrenceRow, ["sentence", "page"], {"sentence": list(ids)})
-    return ids - {sentence for sentence, page in sources if page not in copies}
-
-
-def sentence_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
-    copies: Collection[int] = ()
-    if not selection.near_duplicates:
-        copies = _originals(store, lambda rows: list(filter(selection.takes, rows)))
-    added_after = selection.new_since.timestamp() if selection.new_since else -math.inf
-    for rows in _sentence_batches(store, selection):
-        found = store.select(PageRow, ["id", "url", "host"], {"id": list({r.page for r in rows})})
-        pages = {number: (url, host) for number, url, host in found}
-        dates = {date: iso(date) for date in {row.crawl_date for row in rows}}
-        repeated = _only_on_copies(store, rows, copies)
-        for row in rows:
-            url, host = pages[row.page]
-            if (
-                row.id not in repeated
-                and row.added > added_after
-                and (selection.boilerplate or not row.boilerplate)
-                and selection.takes_sentence(row.language, row.probability)
-                and selection.takes_page(host, row.crawl_date)
-            ):
-                yield {
-                    "id": row.key.hex(),
-                    "text": row.text,
-                    "language": row.language,
-                    "probability": row.probability,
-                    "url": url,
-                    "crawl_date": dates[row.crawl_date],
-                    "occurrences": row.occurrences,
-                    "boilerplate": row.boilerplate,
-                }
 
 
 def _with_contents(store: Store, rows: Sequence[PageRow]) -> Iterator[tuple[PageRow, Content]]:
@@ -272,10 +167,21 @@ TABLES = {
     "sentences": Table(
         sentence_rows,
         _columns(
-            "id text language probability url crawl_date occurrences boilerplate",
+            "id text language probability url crawl_date occurrences boilerplate document position "
+            "author published",
+            position=int,
             probability=float,
             occurrences=int,
             boilerplate=bool,
+        ),
+    ),
+    "documents": Table(
+        document_rows,
+        _columns(
+            "id kind url link thread position title author licence published crawl_date language "
+            "text quoted",
+            position=int,
+            quoted=list,
         ),
     ),
     "pages": Table(

@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from corpusmith.corpus.tallies import one_state, read_tallies
 from corpusmith.errors import CorpusError
-from corpusmith.exports.rows import Selection
+from corpusmith.exports.selection import Selection
 from corpusmith.exports.statements import nquads, quads
 from corpusmith.files import read_bytes
 from corpusmith.graph.ontologies import read_ontology

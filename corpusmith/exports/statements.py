@@ -7,7 +7,8 @@ from typing import IO
 import pyoxigraph as ox
 
 from corpusmith.exports.formats import escaping, write_lines
-from corpusmith.exports.rows import Selection, graph_of, selected_outputs
+from corpusmith.exports.rows import graph_of, selected_outputs
+from corpusmith.exports.selection import Selection
 from corpusmith.stores.base import Store
 
 _FORMATS = {

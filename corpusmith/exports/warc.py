@@ -10,7 +10,8 @@ from warcio.warcwriter import WARCWriter
 
 from corpusmith.compression import decompress
 from corpusmith.dates import iso
-from corpusmith.exports.rows import Selection, selected_pages
+from corpusmith.exports.rows import selected_pages
+from corpusmith.exports.selection import Selection
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import BodyRow
 from corpusmith.version import __version__

@@ -1,9 +1,12 @@
 """Cut a DOM into text blocks, and note the containers that hold them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import islice
+from operator import itemgetter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -103,8 +106,9 @@ _SPACES = frozenset(
         "video",
     ]
 )
-_SPECIAL = _NOT_TEXT | _SPACES | {"br", "cite", "img", "sub", "sup"}
+_SPECIAL = _NOT_TEXT | _SPACES | {"br", "cite", "img", "noscript", "sub", "sup"}
 _TELLING = frozenset(["hidden", "id", "itemprop", "role", "style"])
+_MARKS = frozenset(["a", "abbr", "b", "cite", "meta", "relative-time", "span", "strong", "time"])
 _KEEPS_LINES = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)", re.I)
 _WRAP_IN_CJK = re.compile(
     "(?<=[\u3000-\u9fff\uff00-\uffef])[ \t]*\n\\s*(?=[\u3000-\u9fff\uff00-\uffef])"
@@ -114,11 +118,29 @@ _BREAK = "\r"
 _LONGEST_NOTICE = 1000
 
 
+def _tag_names() -> dict[int, str]:
+    """Asking a node for its tag's number is faster than for its name."""
+    tree = LexborHTMLParser("")
+    names = _BLOCK_TAGS | _SPECIAL | _MARKS | {"em", "i"}
+    numbered = {tree.create_node(name).tag_id: name for name in names if "-" not in name}
+    # A tag that the parser does not know gets a huge number, which holds for one page only.
+    return {number: name for number, name in numbered.items() if number < 1000}
+
+
+_TAG_NAMES = _tag_names()
+_TEXT = next(n.tag_id for n in LexborHTMLParser("text").css("body")[0].iter(include_text=True))
+
+Element = tuple[LexborNode, str, Attributes, int, int]
+"""A node, its tag and attributes, and the numbers of the block and the container that it is in."""
+
+
 @dataclass(slots=True)
 class Layout:
     """A page's blocks and containers as parallel lists, in document order.
 
     Container 0 is the page. Container `c` holds the blocks `starts[c]` up to `ends[c]`.
+    `elements` has the containers and the inline elements that may mark an author, a date or a link.
+    Container `c` is number `first_elements[c]` there, and holds those up to `end_elements[c]`.
     """
 
     texts: list[str] = field(default_factory=list)
@@ -130,6 +152,13 @@ class Layout:
     parents: list[int] = field(default_factory=lambda: [0])
     starts: list[int] = field(default_factory=lambda: [0])
     ends: list[int] = field(default_factory=lambda: [0])
+    elements: list[Element] = field(default_factory=list)
+    first_elements: list[int] = field(default_factory=lambda: [0])
+    end_elements: list[int] = field(default_factory=lambda: [0])
+
+    def elements_in(self, blocks: range) -> range:
+        ends = blocks.start, blocks.stop
+        return range(*(bisect_left(self.elements, block, key=itemgetter(3)) for block in ends))
 
 
 def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
@@ -140,6 +169,13 @@ def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
     page_size = cache(partial(_text_size, tree.body))
     parts: list[str] = []
     path: list[tuple[LexborNode, str, bool]] = []
+    opened = [("body", "", 0, 0, 0, 0)]  # Tag, classes, hints, parent, first block and element.
+    texts, elements, ends, end_elements = (
+        layout.texts,
+        layout.elements,
+        layout.ends,
+        layout.end_elements,
+    )
     keeping_lines: set[int] = set()
     container = linked = in_link = 0
 
@@ -148,60 +184,85 @@ def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
         text = "".join(parts)
         parts.clear()
         if not text.isspace() and (text := _tidy(text, bool(keeping_lines))):
-            layout.texts.append(text)
+            texts.append(text)
             layout.linked.append(min(linked, len(text)))
             layout.owners.append(container)
         linked = 0
 
     node = tree.body.first_child
-    while node is not None or path:
+    while True:
         if node is None:
+            if not path:
+                break
             node, tag, is_block = path.pop()
             if is_block:
                 if parts:
                     end_block()
-                layout.ends[container] = len(layout.texts)
-                keeping_lines.discard(container)
-                container = layout.parents[container]
+                ends[container], end_elements[container] = len(texts), len(elements)
+                if keeping_lines:
+                    keeping_lines.discard(container)
+                container = opened[container][3]
             elif tag == "a":
                 in_link -= 1
-        elif (tag := node.tag or "") == "-text":
+        elif (tag_id := node.tag_id) == _TEXT:
             text = node.text_content or ""
             if parts or not text.isspace():
                 parts.append(text)
                 if in_link:
                     linked += len(text.strip())
-        elif (stand_in := _stand_in(node, tag, parts) if tag in _SPECIAL else None) is not None:
+        elif (tag := _TAG_NAMES.get(tag_id) or node.tag or "") in _SPECIAL and (
+            stand_in := _stand_in(node, tag, parts, page_size)
+        ) is not None:
             if parts or stand_in.strip():
                 parts.append(stand_in)
-        elif tag != "noscript" or _holds_the_page(node, page_size):
+        else:
             child = node.first_child
-            attributes = node.attributes if child is not None else {}
-            is_block = tag in _BLOCK_TAGS or _acts_as_block(node, tag, attributes, parts)
-            if is_block and parts:
-                end_block()
-            if child is not None and (is_block or not (attributes and is_unseen(attributes))):
-                if is_block:
-                    container = _open_container(layout, node, tag, attributes, container)
-                    if tag == "pre" or (
-                        "style" in attributes and _KEEPS_LINES.search(attributes["style"] or "")
-                    ):
-                        keeping_lines.add(container)
-                elif tag == "a":
-                    in_link += 1
-                path.append((node, tag, is_block))
-                node = child
-                continue
+            attributes = node.attributes if child is not None or tag in _MARKS else {}
+            if tag in _BLOCK_TAGS or (tag != "a" and _acts_as_block(node, tag, attributes, parts)):
+                if parts:
+                    end_block()
+                if child is not None:
+                    names = attributes.get("class") or ""
+                    hints = hints_of(tag, names)
+                    if hints & CONSENT or not _TELLING.isdisjoint(attributes):
+                        hints = _all_hints(node, attributes, hints)
+                        if _KEEPS_LINES.search(attributes.get("style") or ""):
+                            keeping_lines.add(len(opened))
+                    if tag == "pre":
+                        keeping_lines.add(len(opened))
+                    opened.append((tag, names, hints, container, len(texts), len(elements)))
+                    container = len(ends)
+                    ends.append(0)
+                    end_elements.append(0)
+                    elements.append((node, tag, attributes, len(texts), container))
+                    path.append((node, tag, True))
+                    node = child
+                    continue
+            else:
+                if tag in _MARKS and (attributes or tag != "span"):
+                    elements.append((node, tag, attributes, len(texts), container))
+                if child is not None and not (attributes and is_unseen(attributes)):
+                    in_link += tag == "a"
+                    path.append((node, tag, False))
+                    node = child
+                    continue
         node = node.next
     end_block()
-    layout.ends[0] = len(layout.texts)
+    ends[0], end_elements[0] = len(texts), len(elements)
+    columns = map(list, zip(*opened, strict=True))
+    layout.tags, layout.names, layout.hints, layout.parents, layout.starts = islice(columns, 5)
+    layout.first_elements = next(columns)
     return layout
 
 
-def _stand_in(node: LexborNode, tag: str, parts: list[str]) -> str | None:
+def _stand_in(
+    node: LexborNode, tag: str, parts: list[str], page_size: Callable[[], int]
+) -> str | None:
     """The text that stands for a whole element, or None if its children are to be read."""
     if tag == "br":
         return _BREAK
+    if tag == "noscript":
+        return None if _holds_the_page(node, page_size) else ""
     if tag == "cite":
         return "" if is_attribution(node) else None
     if tag == "img":
@@ -230,26 +291,16 @@ def _text_size(body: LexborNode) -> int:
     return len(body.text(strip=True)) - code
 
 
-def _open_container(
-    layout: Layout, node: LexborNode, tag: str, attributes: Attributes, parent: int
-) -> int:
-    name = attributes.get("class") or ""
-    hints = hints_of(tag, name)
-    if not _TELLING.isdisjoint(attributes):
-        for key in ("id", "role", "itemprop"):
-            if extra := attributes.get(key):
-                hints |= hints_of("", extra)
-        if is_hidden(attributes) or attributes.get("role") in ("dialog", "alertdialog"):
-            hints |= HIDDEN
+def _all_hints(node: LexborNode, attributes: Attributes, hints: int) -> int:
+    """Add what its other attributes say to the hints of a container's tag and classes."""
+    for key in ("id", "role", "itemprop"):
+        if extra := attributes.get(key):
+            hints |= hints_of("", extra)
+    if is_hidden(attributes) or attributes.get("role") in ("dialog", "alertdialog"):
+        hints |= HIDDEN
     if hints & CONSENT and (hints & LANDMARK or node.css_first("main, article")):
         hints &= ~CONSENT  # A page about consent, or a wrapper that notes its state.
-    layout.tags.append(tag)
-    layout.names.append(name)
-    layout.hints.append(hints)
-    layout.parents.append(parent)
-    layout.starts.append(len(layout.texts))
-    layout.ends.append(0)
-    return len(layout.tags) - 1
+    return hints
 
 
 def _tidy(text: str, keep_lines: bool) -> str:

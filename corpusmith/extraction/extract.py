@@ -12,9 +12,11 @@ from pydantic_core import to_jsonable_python
 from scrapy.http import HtmlResponse, TextResponse
 from scrapy.settings import BaseSettings
 
+from corpusmith.documents import Document
 from corpusmith.errors import describe
 from corpusmith.extraction.error_pages import ErrorPage, error_of
 from corpusmith.extraction.fetched import RENDERED, Fetched
+from corpusmith.extraction.gathering import checked, gathered
 from corpusmith.extraction.listings import read_listing
 from corpusmith.extraction.loader import Extractor, place_of
 from corpusmith.extraction.opt_outs import OptOuts
@@ -46,7 +48,7 @@ class Rejection(Exception):
 
 @dataclass
 class Output:
-    texts: list[str] = field(default_factory=list)
+    texts: list[Text] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)
     statements: list[Triple] = field(default_factory=list)
     links: dict[str, Outlink] = field(default_factory=dict)
@@ -149,7 +151,9 @@ class Extraction:
                 page.records += output.records
                 page.statements += output.statements
                 page.links |= output.links if follow else {}
-        page.extractor, page.text = ",".join(page.results), "\n".join(texts)
+        page.extractor = ",".join(page.results)
+        page.text, page.documents = gathered(texts, page.title)
+        page.cut_from = page.text
         page.reason = "; ".join(reasons)
         if Status.EXTRACTED not in page.results.values():
             page.status = next(iter(page.results.values()))
@@ -160,22 +164,26 @@ class Extraction:
         if (extractor := self.extractors.get(name)) is None:
             raise Rejection(Status.FAILED, "there is no such extractor")
         output = Output()
+        resolver = parsed.resolve if parsed else partial(resolve, base=response.url)
         try:
             for selector in extractor.requires:
                 if not response.css(selector):
                     raise Rejection(Status.UNKNOWN_SCHEMA, f"nothing matches {selector!r}")
             for item in _items(extractor.extract(response)):
-                if isinstance(item, Text):
-                    output.texts.append(item.text or "")
+                if isinstance(item, Document):
+                    document = checked(item, resolver)
+                    output.texts.append(Text(document.text, [document]))
+                elif isinstance(item, Text):
+                    documents = [checked(document, resolver) for document in item.documents]
+                    output.texts.append(Text(item.text or "", documents))
                 elif isinstance(item, Statement):
                     if _has_value(item):
                         output.statements.append(Triple(name, *terms.of(item)))
                 elif isinstance(item, Link | NextPage):
-                    resolver = parsed.resolve if parsed else partial(resolve, base=response.url)
                     output.add_link(resolver(item.url) if item.url else None, item, name)
                 else:
                     output.records.append(Record(name, _validated(item, extractor.schema)))
-                    output.texts += output.records[-1].texts(self.text_fields)
+                    output.texts += map(Text, output.records[-1].texts(self.text_fields))
         except Rejection:
             raise
         except (Exception, SystemExit) as error:
@@ -218,7 +226,7 @@ def _items(result: Any) -> Iterator[Any]:
 def _validated(item: Any, schema: type[BaseModel] | None) -> dict[str, Any]:
     if not is_item(item):
         raise TypeError(
-            f"it yielded a {type(item).__name__}, which is no record, link or statement"
+            f"it yielded a {type(item).__name__}, which is no record, document, link or statement"
         )
     data: Any = item if schema and isinstance(item, schema) else ItemAdapter(item).asdict()
     if schema:

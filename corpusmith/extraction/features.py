@@ -14,7 +14,6 @@ Columns = dict[str, Column]
 _LEVELS = 4
 _FINAL_MARKS = frozenset('.!?…。！？।؟۔።։"”“»«)')
 _OF_NEIGHBOURS = ("length", "link density", "ends a sentence")
-_BITS = np.arange(len(HINT_NAMES))
 
 
 _CHARACTER_CLASSES = {
@@ -64,8 +63,9 @@ class Blocks:
         self.levels = [np.where(np.array(counts)[owners] > 1, owners, up[owners])]
         while len(self.levels) < _LEVELS:
             self.levels.append(up[self.levels[-1]])
-        self.own_hints = np.array(wrapping)[owners]
-        self.near_hints = np.array(wrapping)[self.levels[0]]
+        self._all_levels = np.array(self.levels)
+        self.own_hints = (of_wrappers := np.array(wrapping))[owners]
+        self.near_hints = of_wrappers[self.levels[0]]
         self.all_hints = np.array(inherited)[owners]
         self.local_hints = np.array(narrow)[owners]
         styles: dict[tuple[str, str, str, str], int] = {}
@@ -74,7 +74,9 @@ class Blocks:
         self.styles = np.array([styles.setdefault(key, len(styles)) for key in keys])
 
     def _sums(self, values: Column, containers: NDArray[np.intp]) -> Column:
-        running = np.concatenate(([0], np.cumsum(values)))
+        """`containers` may have several rows."""
+        running = np.zeros(len(values) + 1)
+        np.cumsum(values, out=running[1:])
         sums: Column = running[self._ends[containers]] - running[self._starts[containers]]
         return sums
 
@@ -84,7 +86,8 @@ class Blocks:
     def hint_matrix(self) -> NDArray[np.float32]:
         """One column for each hint in each of `HINT_SCOPES`."""
         scopes = np.stack([self.own_hints, self.near_hints, self.local_hints, self.all_hints], 1)
-        bits = (scopes[:, :, None] >> _BITS) & 1
+        octets = scopes.astype("<u8")[:, :, None].view(np.uint8)
+        bits = np.unpackbits(octets, axis=2, count=len(HINT_NAMES), bitorder="little")
         return np.asarray(bits.reshape(len(self.texts), -1), np.float32)
 
     def describe(self) -> Columns:
@@ -93,12 +96,16 @@ class Blocks:
         prose, size = self.prose, self.size
         total, ones = max(prose.sum(), 1), np.ones(len(size))
         linked = size * self.link_density
-        for level, containers in enumerate(self.levels, 1):
-            held, count = self._sums(size, containers), self._sums(ones, containers)
-            columns[f"container {level}: share of prose"] = self._sums(prose, containers) / total
-            columns[f"container {level}: link density"] = self._sums(linked, containers) / held
-            columns[f"container {level}: blocks"] = np.log(count) / 4
-            columns[f"container {level}: mean length"] = np.log(held / count) / 4
+        held, count, held_prose, held_links = (
+            self._sums(values, self._all_levels) for values in (size, ones, prose, linked)
+        )
+        by_level = {
+            "share of prose": held_prose / total,
+            "link density": held_links / held,
+            "blocks": np.log(count) / 4,
+            "mean length": np.log(held / count) / 4,
+        }
+        columns |= _of_containers(by_level)
         siblings = np.bincount(self.levels[0], prose)
         best = siblings.argmax()
         place = np.arange(len(size))
@@ -166,14 +173,22 @@ class Blocks:
             "page: share kept": np.full(len(scores), total / max(self.prose.sum(), total)),
             **_of_neighbours("score", scores),
         }
-        for level, containers in enumerate(self.levels, 1):
-            mean = self._sums(weighted, containers) / self._sums(weight, containers)
-            columns[f"container {level}: score"] = mean
-            columns[f"container {level}: share of kept"] = self._sums(kept, containers) / total
-        return columns
+        held_score, held_weight, held_kept = (
+            self._sums(values, self._all_levels) for values in (weighted, weight, kept)
+        )
+        by_level = {"score": held_score / held_weight, "share of kept": held_kept / total}
+        return columns | _of_containers(by_level)
 
 
 HINT_SCOPES = ("own", "container", "ancestors short of the whole page", "all ancestors")
+
+
+def _of_containers(rows: Columns) -> Columns:
+    return {
+        f"container {level + 1}: {name}": values[level]
+        for level in range(_LEVELS)
+        for name, values in rows.items()
+    }
 
 
 def _of_neighbours(name: str, column: Column) -> Columns:

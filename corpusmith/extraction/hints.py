@@ -76,7 +76,7 @@ _NOTICE_STEM = re.compile(
     "cookie|consent|gdpr|dsgvo|cmp|cc[-_]|script|js[-_]|privacy|browsehappy|borlabs|didomi|iubenda"
     "|klaro|onetrust|truste|usercentrics"
 )
-_UNSEEN = re.compile(r"(?<![\w-])(?:sr-only|visually-?hidden|screen-reader-text)(?![\w-])|^d-none$")
+_UNSEEN = re.compile(r"(?<![\w-])(?:sr-only|visually-?hidden|screen-reader-text)(?![\w-])")
 
 
 def mask(*names: str) -> int:
@@ -93,13 +93,20 @@ HIDDEN, CONSENT, LANDMARK = mask("hidden"), mask("consent"), mask("<main>", "<ar
 
 @lru_cache(maxsize=20_000)
 def hints_of(tag: str, names: str) -> int:
-    hints = _TAGS.get(tag, 0)
-    words = _STATE_CLASS.sub("", names[:300])
-    lowered = f"{tag} {words}".lower()
-    if _NOTICE_STEM.search(lowered) and _NOTICE.search(lowered):
+    hints = _TAGS.get(tag, 0) | (_hints_of_name(tag) if "-" in tag else 0)
+    for name in names[:300].split():
+        hints |= _hints_of_name(name)
+    # With other classes beside it, d-none hides an element only on some screens.
+    return hints | (HIDDEN if tag == "dialog" or names == "d-none" else 0)
+
+
+@lru_cache(maxsize=50_000)
+def _hints_of_name(name: str) -> int:
+    """Of one class name. Sites share far more of these than of their combinations."""
+    name = _STATE_CLASS.sub("", name)
+    hints = HIDDEN if _UNSEEN.search(name) else 0
+    if _NOTICE_STEM.search(lowered := name.lower()) and _NOTICE.search(lowered):
         hints |= CONSENT
-    if tag == "dialog" or _UNSEEN.search(words):
-        hints |= HIDDEN
-    for word in _WORD.findall(f"{tag} {words}" if "-" in tag else words):
+    for word in _WORD.findall(name):
         hints |= _WORDS.get(word.lower(), 0)
     return hints

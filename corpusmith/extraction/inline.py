@@ -13,6 +13,7 @@ _BLOCK_STYLE = re.compile(r"display\s*:\s*(?:block|flex|grid|list-item)|\bd-bloc
 _UNSEEN_CLASS = re.compile(
     r"sr-only|screen-reader|visually-?hidden|mw-editsection|material-(?:icons|symbols)|cookie-?(?:notice|banner)"
 )
+_MAY_HIDE = frozenset(["hidden", "role", "style"])
 _SHIFTED = {
     "sup": str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
     "sub": str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋"),
@@ -29,10 +30,10 @@ def is_hidden(attributes: Attributes) -> bool:
 
 def is_unseen(attributes: Attributes) -> bool:
     """Whether an element is for screen readers, an icon or a tooltip."""
-    return (
-        ("class" in attributes and _is_unseen_class(attributes["class"]))
-        or attributes.get("role") == "tooltip"
-        or is_hidden(attributes)
+    if _is_unseen_class(attributes.get("class")):
+        return True
+    return not _MAY_HIDE.isdisjoint(attributes) and (
+        attributes.get("role") == "tooltip" or is_hidden(attributes)
     )
 
 
@@ -40,12 +41,12 @@ def is_styled_as_block(attributes: Attributes) -> bool:
     return _is_block_style(attributes.get("class")) or _is_block_style(attributes.get("style"))
 
 
-@lru_cache(maxsize=2000)
+@lru_cache(maxsize=10_000)
 def _is_unseen_class(names: str | None) -> bool:
     return bool(names and _UNSEEN_CLASS.search(names))
 
 
-@lru_cache(maxsize=2000)
+@lru_cache(maxsize=10_000)
 def _is_block_style(text: str | None) -> bool:
     return bool(text and _BLOCK_STYLE.search(text))
 

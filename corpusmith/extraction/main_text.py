@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from io import BytesIO
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 from selectolax.lexbor import LexborHTMLParser
 
-from corpusmith.extraction.blocks import cut_into_blocks
+from corpusmith.extraction.blocks import Layout, cut_into_blocks
 from corpusmith.extraction.features import Blocks, Column, as_matrix
 from corpusmith.extraction.hints import CONSENT, HIDDEN, mask
 
@@ -69,22 +70,37 @@ def bundled_classifier() -> BlockClassifier:
     return BlockClassifier(first, second)
 
 
-def main_text(tree: LexborHTMLParser, title: str) -> str:
-    """Return the main text with one block a line."""
-    layout = cut_into_blocks(tree)
-    if not layout.texts:
-        return ""
-    blocks = Blocks(layout, title)
-    return choose(blocks, bundled_classifier().score(blocks))
+@dataclass(frozen=True)
+class MainText:
+    """A page's blocks, how likely each is main text, and those that are taken for it."""
+
+    layout: Layout
+    blocks: Blocks
+    scores: Column
+    chosen: Choice
+
+    @classmethod
+    def of(cls, tree: LexborHTMLParser, title: str) -> Self | None:
+        """None for a page without any text."""
+        layout = cut_into_blocks(tree)
+        if not layout.texts:
+            return None
+        blocks = Blocks(layout, title)
+        scores = bundled_classifier().score(blocks)
+        return cls(layout, blocks, scores, choose(blocks, scores))
 
 
-def choose(blocks: Blocks, scores: Column) -> str:
-    """Join the blocks that the scores and the rules for comments and plain pages select."""
+def choose(blocks: Blocks, scores: Column) -> Choice:
+    """The blocks that the scores and the rules for comments and plain pages select."""
     allowed = ~barred(blocks)
     chosen = ((scores >= _THRESHOLD) | comments(blocks)) & allowed
     # The training pages are all elaborate, so the scores mean little on a hand-written one.
     if blocks.styles.max() < _PLAIN_PAGE_STYLES or not blocks.prose[chosen].any():
         chosen |= _running_text(blocks) & allowed
+    return chosen
+
+
+def joined(blocks: Blocks, chosen: Choice) -> str:
     return "\n".join(blocks.texts[index] for index in np.flatnonzero(chosen))
 
 

@@ -7,7 +7,7 @@ from scrapy.http import TextResponse
 from selectolax.lexbor import LexborHTMLParser
 
 from corpusmith.errors import CorpusError
-from corpusmith.extraction.main_text import main_text
+from corpusmith.extraction.main_text import MainText, joined
 from corpusmith.urls import resolve
 
 DEEPEST = 5000
@@ -21,25 +21,32 @@ class ParsedPage:
         html = response.text
         if response.body.count(b"<") >= 2 * DEEPEST:
             _refuse_deep_nesting(html)
-        self._encoding = response.encoding
+        self.url, self._encoding = response.url, response.encoding
         self.tree = tree = LexborHTMLParser(html)
         self.title = next(
             (_text(n.text()) for n in tree.tags("title") if _is_of_page(n.parent)), ""
         )
-        base = tree.css_first("base[href]")
+        base = next((node for node in tree.tags("base") if "href" in node.attrs), None)
         self.base = (base and resolve(base.attrs.sget("href"), response.url)) or response.url
         self._metas = [(node.attributes, node.parent) for node in tree.tags("meta")]
 
     def meta(self, *names: str) -> list[str]:
-        return [
-            attributes.get("content") or ""
-            for attributes, _ in self._metas
-            if (attributes.get("name") or "").strip().lower() in names
-        ]
+        """The contents of the meta tags with these names, given in lower case, in that order."""
+        return [content for name in names for content in self._contents.get(name, ())]
+
+    @cached_property
+    def _contents(self) -> dict[str, list[str]]:
+        contents: dict[str, list[str]] = {}
+        for attributes, _ in self._metas:
+            names = (attributes.get(key) for key in ("name", "property", "http-equiv"))
+            for name in {name.strip().lower() for name in names if name}:
+                contents.setdefault(name, []).append(attributes.get("content") or "")
+        return contents
 
     def links(self) -> list[str]:
         tree = self.tree
-        found = [node.attrs.get("href") for node in tree.css("a, area, link[rel~=next i]")]
+        found = [node.attrs.get("href") for node in tree.tags("a") + tree.tags("area")]
+        found += self.related("next")
         found += [node.attrs.get("src") for node in tree.tags("frame")]
         for attributes, parent in self._metas:
             refreshes = (attributes.get("http-equiv") or "").lower() == "refresh"
@@ -49,12 +56,24 @@ class ParsedPage:
         links = (self.resolve(href) for href in dict.fromkeys(found) if href and href[0] != "#")
         return [link for link in dict.fromkeys(links) if link]
 
+    def related(self, relation: str) -> list[str]:
+        """The targets of the <link> elements with this `rel`."""
+        return [href for relations, href in self._relations if relation in relations]
+
+    @cached_property
+    def _relations(self) -> list[tuple[list[str], str]]:
+        links = (node.attrs for node in self.tree.tags("link"))
+        return [(link.sget("rel").lower().split(), link.sget("href")) for link in links]
+
     def resolve(self, href: str) -> str | None:
         return resolve(href, self.base, self._encoding)
 
     @cached_property
     def heading(self) -> str:
-        node = self.tree.css_first("main h1, article h1") or self.tree.css_first("h1")
+        nodes = self.tree.tags("h1")
+        node = (len(nodes) > 1 and self.tree.css_first("main h1, article h1")) or next(
+            iter(nodes), None
+        )
         return _text(node.text()) if node else ""
 
     @cached_property
@@ -63,8 +82,20 @@ class ParsedPage:
         return self.tree.css_first("a[href], frame") is None and len(self.text) < LITTLE_TEXT
 
     @cached_property
+    def main(self) -> MainText | None:
+        return MainText.of(self.tree, self.title)
+
+    @cached_property
     def text(self) -> str:
-        return main_text(self.tree, self.title)
+        """The main text, before it is cut into documents."""
+        return joined(self.main.blocks, self.main.chosen) if self.main else ""
+
+    @cached_property
+    def language(self) -> str:
+        """The language tag that the page declares, if any."""
+        attributes = self.tree.root.attributes if self.tree.root else {}
+        declared = [attributes.get("lang"), attributes.get("xml:lang"), *self.meta("og:locale")]
+        return next(filter(None, declared + self.meta("content-language")), "")
 
 
 def parse_of(response: TextResponse) -> ParsedPage:

@@ -1,24 +1,10 @@
 """What a discovered link should become, if anything."""
 
-import re
 from collections.abc import Callable, Mapping
 from typing import Protocol
 
-from corpusmith.urls import target_of
+from corpusmith.urls import target_of, without_noise
 
-_NOISE_PARAMETER = re.compile(
-    r"""(?: utm_\w+ | pk_(?:campaign|kwd|source|medium) | mtm_\w+ | mc_[ce]id | _hs(?:enc|mi)
-          | [dg]clid | [gw]braid | fbclid | msclkid | yclid | twclid | ttclid | igshid | _ga | _gl
-          | gad_source | srsltid | mkt_tok | wt_mc | ref_src
-          | (?:php|j)sess(?:ion)?id | (?:asp|cf)?_?sess(?:ion)?[_-]?id(?!=\d{1,9}$)
-          | aspsessionid\w* | cfid | cftoken | oscsid | zenid )(?:=|$)
-      # Under these names, other values are story ids, search terms and conference sessions.
-      | (?:sid=(?=.{6})|(?:s|s_id|sess|session)=(?=.{16}))(?=[a-z]*\d)(?=\d*[a-z])[0-9a-z]+$""",
-    re.I | re.X,
-)
-_PATH_SESSION = re.compile(
-    r";(?:jsessionid|phpsessid|sid)=[^/?;]*|/\([A-Z]\(\w{20,}\)\)(?=/)", re.I
-)
 _MEDIA = frozenset(
     [
         "3gp",
@@ -135,19 +121,3 @@ class DefaultUrlFilter:
         url = without_noise(url)
         path = target_of(url.partition("?")[0])
         return None if any(broken(path) for broken in PATH_RULES.values()) else url
-
-
-def without_noise(url: str) -> str:
-    """Remove session and tracking parameters."""
-    location, _, query = url.partition("?")
-    if ";" in location or "(" in location:
-        location = _PATH_SESSION.sub("", location)
-    if query:
-        query = "&".join(filter(None, map(_kept_part, query.split("&"))))
-    return f"{location}?{query}" if query else location
-
-
-def _kept_part(parameter: str) -> str:
-    # Some forums part their parameters with semicolons.
-    parts = parameter.split(";")
-    return ";".join(p for p in parts if not _NOISE_PARAMETER.match(p.removeprefix("amp%3B")))

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import version
 
 import numpy as np
 from numpy.typing import NDArray
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
+from corpusmith.language.array_cache import Arrays, cached_arrays
 from corpusmith.language.codes import language_code
 
 Matrix = NDArray[np.float32]
@@ -53,17 +55,28 @@ class Bags:
         return np.maximum(totals, 1).astype(np.float32)
 
 
+def _unpacked_model() -> Arrays:
+    model = LanguageIdentifier.from_model_file(MODEL_FILE)
+    return {
+        "moves": np.frombuffer(model.tk_nextmove, model.tk_nextmove.typecode),
+        "row_starts": np.array(model.tk_row, np.uint32) << 8,
+        "feature_at": np.array(model.tk_output, np.int32),
+        "log_likelihoods": model.nb_ptc.astype(np.float32),
+        "log_priors": model.nb_pc,
+        "labels": np.array(model.nb_classes),
+    }
+
+
 class WorldModel:
     def __init__(self) -> None:
-        model = LanguageIdentifier.from_model_file(MODEL_FILE)
-        self._moves = np.frombuffer(model.tk_nextmove, model.tk_nextmove.typecode)
-        self._row_starts = np.array(model.tk_row, np.uint32) << 8
+        tables = cached_arrays(f"py3langid-{version('py3langid')}", _unpacked_model)
+        self._moves, self._row_starts = tables["moves"], tables["row_starts"]
         after_one = self._row_starts[self._moves[self._row_starts[0] :][:256]]
         self._after_two = self._moves[np.add.outer(after_one, np.arange(256))].ravel()
-        self._feature_at = np.array(model.tk_output, np.int32)
-        self.log_likelihoods: Matrix = model.nb_ptc.astype(np.float32)
-        self._log_priors = model.nb_pc
-        self.column_languages = [language_code(label) for label in model.nb_classes]
+        self._feature_at = tables["feature_at"]
+        self.log_likelihoods: Matrix = tables["log_likelihoods"]
+        self._log_priors = tables["log_priors"]
+        self.column_languages = [language_code(label) for label in tables["labels"].tolist()]
         self.languages = list(dict.fromkeys(self.column_languages))
         # A language that is written in two scripts has two columns.
         self._merge = np.equal.outer(self.column_languages, self.languages).astype(np.float32)

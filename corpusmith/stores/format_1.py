@@ -4,16 +4,24 @@ import ast
 import json
 import re
 import time
+from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from secrets import token_hex
 
+from corpusmith.compression import decompress
 from corpusmith.dates import DAY
+from corpusmith.documents import Document, identify
+from corpusmith.lines import paragraphs_of
+from corpusmith.page import Sentence, Via
 from corpusmith.stores.base import Store, Where, first
+from corpusmith.stores.document_rows import document_row, main_language
 from corpusmith.stores.notes import recall, remember
 from corpusmith.stores.rows import (
     ArchiveRow,
     BanRow,
     ContentRow,
+    DocumentRow,
     LaneRow,
     NoteRow,
     OccurrenceRow,
@@ -22,6 +30,7 @@ from corpusmith.stores.rows import (
     PageRow,
     PayloadRow,
     Row,
+    SentenceRow,
     SetAsideRow,
     VisitRow,
 )
@@ -39,8 +48,14 @@ class SourceRow(Row):
 
 
 @dataclass(slots=True)
-class ShelfRow(SetAsideRow):
-    TABLE = "shelf"
+class ShelfRow(Row):
+    TABLE, KEY = "shelf", ("page", "key")
+    page: int
+    key: bytes
+    text: str
+    language: str
+    probability: float
+    crawl_date: float
 
 
 def _pages(store: Store, where: Where) -> None:
@@ -87,15 +102,77 @@ def _drop_passwords(store: Store, row: PageRow) -> None:
     store.put(visits)
 
 
+def _documents(store: Store, where: Where) -> None:
+    """Each URL that gave text becomes one document, with the text of its latest version."""
+    pages = store.find(PageRow, where)
+    ids = [page.id for page in pages]
+    contents = {row.id: row for row in store.find(ContentRow, {"id": ids})}
+    with_sentences = {
+        group[0]
+        for table in (SourceRow, ShelfRow)
+        for group in store.totals(table, ["page"], [], {"page": ids})
+    }
+    rows = []
+    for page in pages:
+        text, labelled, date = "", [], page.crawl_date or 0
+        if content := contents.get(page.id):
+            text, kept, rejected = json.loads(decompress(content.compressed))
+            labelled, date = [Sentence(*sentence) for sentence in kept + rejected], content.date
+        if text.strip() or page.id in with_sentences:
+            document = _document_of(page, text)
+            row = document_row(document, identify(document, page.url), page.url, date, 0)
+            row.id, row.page, row.language = page.id, page.id, main_language(labelled)
+            rows.append(row)
+    latest = {row.key: row for row in store.find(DocumentRow, {"key": [row.key for row in rows]})}
+    for row in rows:
+        known = latest.setdefault(row.key, row)
+        row.id, row.written = known.id, min(row.written, known.written)
+        known.written = row.written
+        latest[row.key] = max(known, row, key=lambda each: (each.rank, each.crawl_date))
+    store.put(list(latest.values()))
+
+
+def _document_of(page: PageRow, text: str = "") -> Document:
+    item = page.digest if page.via == Via.ITEM else None
+    return Document("\n".join(paragraphs_of(text)), title=page.title or None, id=item)
+
+
+def _documents_by_page(store: Store, ids: set[int]) -> dict[int, tuple[int, float]]:
+    """The id of each page's document, and when that was written."""
+    pages = store.find(PageRow, {"id": list(ids)})
+    keys = {page.id: identify(_document_of(page), page.url).key for page in pages}
+    found = store.select(DocumentRow, ["key", "id", "written"], {"key": list(set(keys.values()))})
+    documents = {key: (number, written) for key, number, written in found}
+    return {page: documents[key] for page, key in keys.items()}
+
+
 def _occurrences(store: Store, where: Where) -> None:
-    rows = store.find(SourceRow, where)
-    urls = store.select(PageRow, ["id", "url"], {"id": list({row.page for row in rows})})
-    hashes = {page: url_hash(url) for page, url in urls}
-    store.put([OccurrenceRow(r.sentence, r.site, hashes[r.page], r.page) for r in rows])
+    """A batch holds all sources of its sentences."""
+    sources = store.find(SourceRow, where)
+    documents = _documents_by_page(store, {row.page for row in sources})
+    rows = [OccurrenceRow(r.sentence, r.site, documents[r.page][0], r.page) for r in sources]
+    counts = Counter(sentence for sentence, _ in {(row.sentence, row.document) for row in rows})
+    sentences = store.find(SentenceRow, {"id": list(counts)})
+    positions = _positions(store, {row.page for row in sentences})
+    for row in sentences:
+        row.occurrences, row.position = counts[row.id], positions.get((row.page, row.text), 0)
+        row.document, row.written = documents[row.page]
+    store.put(rows)
+    store.put(sentences)
+
+
+def _positions(store: Store, pages: set[int]) -> dict[tuple[int, str], int]:
+    return {
+        (row.id, text): position
+        for row in store.find(ContentRow, {"id": list(pages)})
+        for text, _, position, *_ in reversed(json.loads(decompress(row.compressed))[1])
+    }
 
 
 def _set_aside(store: Store, where: Where) -> None:
-    store.put([SetAsideRow(*row) for row in store.select(ShelfRow, ShelfRow.columns(), where)])
+    rows = store.find(ShelfRow, where)
+    documents = _documents_by_page(store, {row.page for row in rows})
+    store.put([SetAsideRow(**asdict(row), document=documents[row.page][0]) for row in rows])
 
 
 def _lanes(store: Store, where: Where) -> None:
@@ -130,6 +207,7 @@ def _payloads(store: Store, where: Where) -> None:
 
 def _notes(store: Store, where: Where) -> None:
     """Format 1 kept the last run's settings as `str()` shows them, for the data card only."""
+    remember(store, secret=recall(store, "secret") or token_hex())
     settings = recall(store, "settings", {})
     if "values" in settings:
         return
@@ -153,6 +231,7 @@ def _parsed(text: str) -> object:
 MIGRATION = Migration(
     rewrites=[
         Rewrite(PageRow, _pages),
+        Rewrite(PageRow, _documents, size=200),
         Rewrite(SourceRow, _occurrences, size=5000),
         Rewrite(ShelfRow, _set_aside),
         Rewrite(LaneRow, _lanes),

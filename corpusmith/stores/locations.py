@@ -1,11 +1,11 @@
 """Open the store that a location names."""
 
-import os
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
 from corpusmith.errors import StoreError
+from corpusmith.files import cache_folder
 from corpusmith.parts import load_class
 from corpusmith.stores.base import Store
 from corpusmith.stores.migrations import is_current, migrate
@@ -46,5 +46,4 @@ def derived_folder(store: Store, suffix: str) -> Path:
     """Where an index lies that can be made again from the store."""
     if (file := Path(store.name).expanduser()).is_file():
         return Path(f"{file}.{suffix}")
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return cache / "corpusmith" / f"{recall(store, 'identity')}.{suffix}"
+    return cache_folder() / f"{recall(store, 'identity')}.{suffix}"

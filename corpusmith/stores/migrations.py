@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Mapping
 from functools import partial
+from secrets import token_hex
 from uuid import uuid4
 
 from corpusmith.errors import StoreError
@@ -59,7 +60,7 @@ def migrate(store: Store) -> None:
 
 def _initialise(store: Store) -> None:
     if recall(store, "format") is None:
-        remember(store, format=FORMAT, identity=uuid4().hex)
+        remember(store, format=FORMAT, identity=uuid4().hex, secret=token_hex())
 
 
 def _begin(store: Store) -> None:

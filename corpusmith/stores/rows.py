@@ -177,13 +177,49 @@ class AttemptRow(Row):
 
 
 @dataclass(slots=True)
+class DocumentRow(Row):
+    """An article, a post or a comment, as its home shows it."""
+
+    TABLE = "documents"
+    INDEXES = (
+        Index(("key",), unique=True),
+        Index(("thread",)),
+        Index(("page",)),
+        Index(("written", "id")),
+    )
+    id: int
+    key: bytes
+    thread: str
+    host: str
+    page: int
+    url: str
+    crawl_date: float
+    written: float
+    """The latest moment at which it can have been written."""
+    rank: int
+    kind: str
+    compressed: bytes
+    """Its text and each thing that it quotes, with NUL characters between them."""
+    page_number: int = 0
+    place_on_page: int = 0
+    number: int | None = None
+    """The one that its site gives it."""
+    link: str | None = None
+    title: str | None = None
+    author: str | None = None
+    published: str | None = None
+    licence: str | None = None
+    language: str | None = None
+
+
+@dataclass(slots=True)
 class SentenceRow(Row):
     TABLE = "sentences"
     INDEXES = (
         Index(("key",), unique=True),
         Index(("language", "id")),
         Index(("crawl_date", "id")),
-        Index(("page",)),
+        Index(("document",)),
     )
     id: int
     key: bytes
@@ -193,21 +229,28 @@ class SentenceRow(Row):
     words: int
     page: int
     crawl_date: float
+    """When it was first seen in its document, which was on `page`."""
     added: float
     occurrences: int = 1
+    """The number of documents that have it."""
     boilerplate: bool = False
+    document: int = 0
+    """The earliest of them, whose `written` is repeated here."""
+    written: float = 0
+    position: int = 0
 
 
 @dataclass(slots=True)
 class OccurrenceRow(Row):
-    """A sentence was seen on a page. `site` and `url` are hashes of the page's host and URL."""
+    """A page showed a sentence in a document. `site` is a hash of the page's host."""
 
-    TABLE, KEY = "occurrences", ("sentence", "site", "url", "page")
-    INDEXES = (Index(("page",)),)
+    TABLE, KEY = "occurrences", ("sentence", "site", "document", "page")
+    INDEXES = (Index(("page",)), Index(("document",)))
     sentence: int
     site: int
-    url: int
+    document: int
     page: int
+    position: int = 0
 
 
 @dataclass(slots=True)
@@ -221,6 +264,8 @@ class SetAsideRow(Row):
     language: str
     probability: float
     crawl_date: float
+    document: int = 0
+    position: int = 0
 
 
 @dataclass(slots=True)
@@ -278,9 +323,21 @@ class CrawlerRow(Row):
     """No other process may change the store beside this one."""
 
 
+class BanKind(StrEnum):
+    PREFIX = auto()
+    THREAD = auto()
+    DOCUMENT = auto()
+    SENTENCE = auto()
+    AUTHOR = auto()
+    """Its value is a host, a space and a name."""
+
+
 @dataclass(slots=True)
 class BanRow(Row):
-    """A host or a canonical URL that the user has blacklisted."""
+    """Something that the user has had forgotten.
+
+    The target is a host, a canonical URL, or one of `BanKind` followed by a space and a value.
+    """
 
     TABLE, KEY = "bans", ("target",)
     INDEXES = (Index(("host",)), Index(("erased",)))
@@ -288,7 +345,29 @@ class BanRow(Row):
     date: float
     host: str = ""
     erased: bool = False
-    """Whether the last trace of what it gave has been removed."""
+    """Whether all that it gave has been removed."""
+
+    @property
+    def kind(self) -> BanKind | None:
+        word, space, _ = self.target.partition(" ")
+        return BanKind(word) if space else None
+
+    @property
+    def value(self) -> str:
+        return self.target.partition(" ")[2] or self.target
+
+
+@dataclass(slots=True)
+class TraceRow(Row):
+    """The hash of a few words of a forgotten text, by which copies and quotations are known."""
+
+    TABLE, KEY = "traces", ("words", "ban", "sentence")
+    words: int
+    ban: int
+    sentence: int = 0
+    """A hash that the traces of one sentence share."""
+    runs: int = 0
+    """How many they are."""
 
 
 @dataclass(slots=True)
@@ -367,7 +446,7 @@ class NoteRow(Row):
 
 
 TABLES: tuple[type[Row], ...] = (
-    PageRow, VisitRow, BodyRow, ContentRow, OutputRow, AttemptRow, SentenceRow, OccurrenceRow,
-    SetAsideRow, HostRow, LaneRow, LeaseRow, CrawlerRow, BanRow, OptOutRow, PolicyRow, ArchiveRow,
-    PayloadRow, QueryRow, HitRow, TallyRow, NoteRow,
+    PageRow, VisitRow, BodyRow, ContentRow, OutputRow, AttemptRow, DocumentRow, SentenceRow,
+    OccurrenceRow, SetAsideRow, HostRow, LaneRow, LeaseRow, CrawlerRow, BanRow, TraceRow, OptOutRow,
+    PolicyRow, ArchiveRow, PayloadRow, QueryRow, HitRow, TallyRow, NoteRow,
 )  # fmt: skip

@@ -35,6 +35,7 @@ _GARBLED = re.compile(
     "[\ufffd\ud800-\udfff\x80-\x9f]|[ÃÂ][\xa1-\xbf]|â€|ï¿½|[À-ÿ]{5}|\\?{2}\\w+\\?+\\w"
 )
 _LONG_RUN = re.compile(r"([^\d\s!?.])\1{9}")
+_CUTS = ("[…]", "[...]")
 _FINAL_MARKS = tuple(".!?…。！？؟۔।॥።։\"'”“»«)")
 
 
@@ -110,12 +111,12 @@ def _repeats(shape: Shape, limit: float) -> bool:
     tokens = shape.tokens
     if len(tokens) >= 4 and len(set(tokens[1:])) + 0.5 < limit * len(tokens):
         return True
-    longest = max(tokens, key=len)
-    if len(longest) < 12:
+    if max(map(len, tokens)) < 12:
         return False
+    longest = max(tokens, key=len)
     core = longest.rstrip("。.!?！？")
     periodic = len(tokens) == 1 and 0 < (core + core).find(core, 1) <= len(core) / 4
-    return periodic or bool(_LONG_RUN.search(longest))
+    return periodic or (len(longest) - len(set(longest)) > 8 and bool(_LONG_RUN.search(longest)))
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,7 @@ class Rule:
 
 RULES: Mapping[str, Rule] = {
     "too_long": Rule(lambda shape, limit: len(shape.text) > limit, 1000),
+    "cut_off": Rule(lambda shape, limit: shape.text.endswith(_CUTS)),
     "garbled": Rule(_is_garbled),
     "too_short": Rule(_is_short, 4),
     "address": Rule(_has_address),
@@ -162,6 +164,7 @@ class RuleFilter:
             else:
                 raise CorpusError(f"CORPUS_SENTENCE_RULES: {name} takes a number or null.")
         self.rules = rules
+        self._tests = [(name, rule.broken, rule.limit) for name, rule in rules.items()]
 
     @classmethod
     def from_settings(cls, settings: "BaseSettings") -> Self:
@@ -169,8 +172,8 @@ class RuleFilter:
 
     def fault(self, sentence: str) -> str | None:
         shape = Shape.of(sentence)
-        for name, rule in self.rules.items():
-            if rule.broken(shape, rule.limit):
+        for name, broken, limit in self._tests:
+            if broken(shape, limit):
                 return name
         return None
 

@@ -5,7 +5,8 @@ from committing import Counting, Crawl, page
 
 from corpusmith.corpus.status import status_of
 from corpusmith.dates import Span, parse_date
-from corpusmith.exports.rows import TABLES, Selection
+from corpusmith.exports.rows import TABLES
+from corpusmith.exports.selection import Selection
 from corpusmith.frontier.lanes import Demand, draw
 from corpusmith.page import Record
 from corpusmith.stores.locations import open_store
@@ -77,6 +78,6 @@ def test_a_filter_uses_an_index(tmp_path, fresh, kind, selection):
         for sql in statements
         for row in store.connection.execute(f"EXPLAIN QUERY PLAN {sql}")
     ]
-    assert "USING INDEX" in plans[0]
+    assert "USING INDEX" in next(plan for plan in plans if "notes" not in plan)
     assert [plan for plan in plans if plan.startswith("SCAN")] == []
     store.close()

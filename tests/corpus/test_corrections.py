@@ -3,7 +3,8 @@ from datetime import date, timedelta
 import pytest
 from support import GERMAN, html, record, redirect
 
-from corpusmith.corpus.forget import bans_for, forget
+from corpusmith.corpus.bans import bans_for
+from corpusmith.corpus.forget import forget
 from corpusmith.corpus.tallies import read_tallies
 
 BOTH = """
@@ -42,7 +43,7 @@ def test_explain_tells_a_page_s_story_and_a_sentence_s_sources(work, site, texts
         assert fact in story
     assert f"by a link on {site.url}/a" in work.run("explain", f"{site.url}/b").stdout
     sources = work.run("explain", texts[1].lower()).stdout
-    assert (sources.count(site.url), "2 distinct URLs" in sources) == (3, True)
+    assert (sources.count(site.url), "2 distinct documents" in sources) == (3, True)
     assert "does not know" in work.refuses("explain", f"{site.url}/c")
     assert "not in the corpus" in work.refuses("explain", GERMAN[0])
 
@@ -51,7 +52,7 @@ def test_a_forgotten_url_leaves_no_trace_and_stays_out_until_pardoned(work, site
     own, shared, other = texts
     work.run("sparql", "ASK {}")
     assert (
-        "2 pages, 1 body, 1 sentence, 2 records, 2 statements"
+        "2 pages, 1 body, 1 document, 1 sentence, 2 records, 2 statements"
         in work.run("forget", f"{site.url}/a").stdout
     )
     work.crawl(f"{site.url}/a", "-s", "CORPUS_REVISIT_DAYS=0")

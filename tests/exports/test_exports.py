@@ -82,6 +82,10 @@ def test_each_format_is_read_back_by_a_real_reader(work):
     assert pyarrow.parquet.read_table(work.folder / "s.parquet").to_pylist() == rows
     assert pyarrow.parquet.read_table(work.folder / "p.parquet").to_pylist() == work.rows("pages")
     trees = conllu.parse(read("s.conllu").decode())
+    by_id = {row["id"]: row for row in rows}
+    ordered = [by_id.pop(tree.metadata["sent_id"]) for tree in trees]
+    assert by_id == {}
+    wanted = [row["text"] for row in ordered]
     assert [
         "".join(t["form"] + " " * (not t["misc"]) for t in tree).strip() for tree in trees
     ] == wanted
@@ -284,7 +288,9 @@ def test_a_near_duplicate_gives_way_only_to_a_copy_that_is_exported(tmp_path):
                 ),
             )
         )
-    assert sorted(texts(work, "--no-near-duplicates")) == sorted([*SENTENCES[:10], SENTENCES[21]])
+    assert sorted(texts(work, "--no-near-duplicates")) == sorted(
+        [*SENTENCES[:10], *SENTENCES[20:22]]
+    )
     assert texts(work, "--no-near-duplicates", "--host", "b.example") == [SENTENCES[22]]
 
 
@@ -339,4 +345,4 @@ def test_captures_from_the_ends_of_time_are_reported_and_published_under_their_u
         work.run(*command.split())
     assert pyarrow.parquet.read_table(work.folder / "out/data/train.parquet")[
         "url"
-    ].to_pylist() == [url]
+    ].to_pylist() == [url, url]

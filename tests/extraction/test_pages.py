@@ -275,6 +275,10 @@ def test_any_markup_can_be_extracted(parts):
 def test_article_gives_title_author_date_licence_and_text():
     head = '<meta name="author" content="Kurt Tucholsky"><meta property="article:published_time" content="2020-03-04T10:00:00Z">'
     head += '<meta property="og:title" content="Eine Reise"><link rel="license" href="https://creativecommons.org/licenses/by/4.0/">'
+    head += (
+        '<meta name=description content="Vom Reisen."><meta name=keywords content="Reise, Bahn">'
+    )
+    head += '<meta property=article:section content=Feuilleton><link rel=canonical href="http://a.example/reise">'
     (record,) = extract(
         html(body=f"<article><p>{' '.join(GERMAN)}</p></article>", head=head), extractor="article"
     ).records
@@ -283,6 +287,11 @@ def test_article_gives_title_author_date_licence_and_text():
         "title": "Eine Reise",
         "author": "Kurt Tucholsky",
         "date": "2020-03-04",
+        "published": "2020-03-04T10:00:00Z",
+        "summary": "Vom Reisen.",
+        "section": "Feuilleton",
+        "keywords": ["Reise", "Bahn"],
+        "canonical": "http://a.example/reise",
         "licence": licence,
         "text": " ".join(GERMAN),
     }

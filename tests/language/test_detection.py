@@ -10,6 +10,7 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from support import GERMAN, ROOT, SWISS, Answer, english, html, record
 
 from corpusmith.errors import CorpusError
+from corpusmith.language.array_cache import cached_arrays
 from corpusmith.language.codes import language_codes
 from corpusmith.language.context import in_context
 from corpusmith.language.detector import DefaultDetector
@@ -164,3 +165,17 @@ def test_a_fasttext_model_loads_from_a_file_and_from_a_hub(work, site):
         ).stdout
         assert answers.split()[::2] == ["eng", "qaa"]
     assert "/owner/lid/resolve/main/model.bin" in site.asked()
+
+
+def test_the_model_cache_is_made_anew_when_it_is_damaged_and_is_not_needed(tmp_path, monkeypatch):
+    made = []
+
+    def numbers():
+        return cached_arrays("model", lambda: made.append(1) or {"a": np.arange(3)})["a"].tolist()
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert (numbers(), numbers(), len(made)) == ([0, 1, 2], [0, 1, 2], 1)
+    (tmp_path / "corpusmith/model/a.npy").write_bytes(b"")
+    assert (numbers(), numbers(), len(made)) == ([0, 1, 2], [0, 1, 2], 2)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "corpusmith/model/contents"))
+    assert numbers() == [0, 1, 2]

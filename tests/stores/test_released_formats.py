@@ -73,7 +73,9 @@ def test_a_crawled_store_of_format_1_opens_whole_and_its_crawl_carries_on(work, 
         "CORPUS_MIN_PROBABILITY": 0.6,
         "CORPUS_SENTENCE_RULES": {"byline": "^Posted by"},
     }
-    before = work.sentences()
+    before, documents = work.sentences(), {row["id"]: row for row in work.rows("documents")}
+    assert all(documents[row["document"]]["url"] == row["url"] for row in work.rows("sentences"))
+    assert len(documents) == len({row["url"] for row in documents.values()})
     with Site("127.0.9.1", port=8765) as site:
         site.pages["/gone"] = html(
             [new := "The page that was gone has come back today."], ["/private"]

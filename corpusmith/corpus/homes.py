@@ -1,0 +1,131 @@
+"""Store each document once, as the page with the best claim to be its home shows it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from corpusmith.corpus.entries import Entry
+from corpusmith.corpus.sentences import Sighting
+from corpusmith.corpus.showings import Showing
+from corpusmith.documents import Rank
+from corpusmith.frontier.tickets import Purpose
+from corpusmith.page import Sentence
+from corpusmith.stores.base import Store
+from corpusmith.stores.document_rows import unpack_text
+from corpusmith.stores.rows import DocumentRow, OccurrenceRow
+
+
+class Homes:
+    """The documents of one batch of pages."""
+
+    def __init__(self, store: Store, entries: Sequence[Entry]) -> None:
+        self._store = store
+        keys = {showing.row.key for entry in entries for showing in entry.showings}
+        found = store.find(DocumentRow, {"key": list(keys)}) if keys else []
+        self._rows = {row.key: row for row in found}
+        self._sightings: dict[int, list[Sighting]] = {}
+        self._replaced: set[int] = set()
+        self._rehomed: set[int] = set()
+
+    def counting(self, entry: Entry) -> dict[bytes, Sentence]:
+        """The page's sentences, without those of documents that have a better home."""
+        return {
+            key: sentence
+            for showing in entry.showings
+            if not _is_outranked(showing, self._rows.get(showing.row.key))
+            for key, sentence in showing.sentences.items()
+        }
+
+    def coming_home(self, entry: Entry) -> set[bytes]:
+        """The sentences of those of its documents that only a listing has shown so far."""
+        return {
+            key
+            for showing in entry.showings
+            if (stored := self._rows.get(showing.row.key))
+            and stored.rank == Rank.COPY < showing.row.rank
+            for key in showing.sentences
+        }
+
+    def settle(self, entries: Sequence[Entry]) -> list[Sighting]:
+        """Write the documents, and return the sightings of their sentences that count."""
+        before = dict(self._rows)
+        new = len({s.row.key for entry in entries for s in entry.showings} - before.keys())
+        ids = iter(self._store.reserve_ids(new) if new else ())
+        for entry in entries:
+            for showing in entry.showings:
+                stored = self._rows.get(showing.row.key)
+                shown = replace(showing.row, id=stored.id if stored else next(ids))
+                shown.page = entry.row.id
+                sentences = self._take(shown, stored, showing) if stored else showing.sentences
+                row = self._rows.setdefault(shown.key, shown)
+                if sentences:
+                    relabel = entry.ticket.purpose is Purpose.REBUILD
+                    sighting = Sighting(
+                        row, shown.page, entry.date, sentences, showing.first_position, relabel
+                    )
+                    self._sightings.setdefault(row.id, []).append(sighting)
+        self._store.put([row for key, row in self._rows.items() if row != before.get(key)])
+        return [
+            sighting._replace(
+                document=self._rows[sighting.document.key], is_new_home=number in self._rehomed
+            )
+            for number, sightings in self._sightings.items()
+            for sighting in sightings
+        ]
+
+    def _take(
+        self, shown: DocumentRow, stored: DocumentRow, showing: Showing
+    ) -> Mapping[bytes, Sentence]:
+        """Weigh a showing against the stored document, and return its sentences that count."""
+        is_same_page = shown.page == stored.page and shown.crawl_date >= stored.crawl_date
+        if _is_outranked(showing, stored) and not is_same_page:
+            return {}
+        is_edited = shown.compressed != stored.compressed
+        has_versions = showing.accumulates and Rank.COPY not in (shown.rank, stored.rank)
+        wins = is_same_page or _claim(shown, is_edited) > _claim(stored, is_edited)
+        row = self._rows[shown.key] = shown if wins else replace(stored)
+        if not (shown.published or stored.published):
+            row.written = min(shown.written, stored.written)
+        if wins and not has_versions and (is_edited or shown.rank != stored.rank):
+            self._replaced.add(row.id)
+            if shown.rank != stored.rank:
+                self._rehomed.add(row.id)
+            self._sightings[row.id] = [
+                earlier._replace(
+                    sentences={k: s for k, s in earlier.sentences.items() if k in showing.sentences}
+                )
+                for earlier in self._sightings.get(row.id, [])
+                if shown.rank == stored.rank
+            ]
+        if wins or has_versions or not is_edited:
+            return showing.sentences
+        text, _ = unpack_text(stored)
+        return {key: each for key, each in showing.sentences.items() if each.text in text}
+
+    def outdated(self, sentence_ids: Mapping[bytes, int]) -> list[OccurrenceRow]:
+        """The stored occurrences that an edit or a better home has replaced."""
+        if not self._replaced:
+            return []
+        sightings = [each for number in self._replaced for each in self._sightings[number]]
+        current = {
+            (sentence_ids[k], each.document.id) for each in sightings for k in each.sentences
+        }
+        homes = {(each.document.id, each.page) for each in sightings}
+        return [
+            each
+            for each in self._store.find(OccurrenceRow, {"document": list(self._replaced)})
+            if (each.sentence, each.document) not in current
+            or (each.document in self._rehomed and (each.document, each.page) not in homes)
+        ]
+
+
+def _is_outranked(showing: Showing, stored: DocumentRow | None) -> bool:
+    """Another view of an article still counts, since it may show more than the home does."""
+    if showing.accumulates and showing.row.rank == Rank.VIEW:
+        return False
+    return stored is not None and stored.rank > showing.row.rank
+
+
+def _claim(row: DocumentRow, is_edited: bool) -> tuple[object, ...]:
+    """The newer text wins. Between pages with the same text, no date may decide."""
+    date = row.crawl_date
+    return row.rank, date if is_edited else 0, -row.page_number, -len(row.url), row.url, date

@@ -1,0 +1,127 @@
+"""Cut a page into its article, its posts and its comments."""
+
+from datetime import datetime
+
+import numpy as np
+
+from corpusmith.documents import Document
+from corpusmith.extraction.article_facts import ArticleFacts
+from corpusmith.extraction.articles import ArticleReader
+from corpusmith.extraction.bylines import Byline
+from corpusmith.extraction.hints import mask
+from corpusmith.extraction.main_text import Choice, MainText
+from corpusmith.extraction.marks import Marks
+from corpusmith.extraction.parsed import ParsedPage
+from corpusmith.extraction.post_text import PostText, own_and_quoted
+from corpusmith.extraction.posts import Kind, PostFinder, Posts
+from corpusmith.extraction.repeats import Region
+from corpusmith.extraction.talk_pages import signed_comments
+from corpusmith.threads import names_only_a_post, place_of
+from corpusmith.urls import site_of
+
+_SMALLEST_ARTICLE = 60
+_SMALLEST_OPENING_POST = 300
+"""Both in bytes of prose. Less than that beside the posts is a notice."""
+
+
+def documents_of(parsed: ParsedPage, now: datetime) -> list[Document]:
+    """`now` is the crawl date, against which "yesterday" is read."""
+    documents = _Cutter(parsed, parsed.main, now).documents() if parsed.main else []
+    return [document for document in documents if document and (document.text or document.quoted)]
+
+
+def article_of(parsed: ParsedPage, now: datetime) -> Document:
+    """What a page that is known to be an article states about it."""
+    facts = ArticleFacts(parsed, now)
+    stated = Document("", "article", facts.title, facts.author, facts.published, facts.licence)
+    found = (d for d in documents_of(parsed, now) if d.kind == "article" and not d.is_copy)
+    return next(found, stated)
+
+
+class _Cutter:
+    def __init__(self, parsed: ParsedPage, main: MainText, now: datetime) -> None:
+        self._parsed, self._main, self._facts = parsed, main, ArticleFacts(parsed, now)
+        self._marks = Marks(main.layout, parsed.language, now)
+        self._articles = ArticleReader(main, self._marks, self._facts)
+
+    def documents(self) -> list[Document | None]:
+        if talk := self._talk():
+            return talk
+        if posts := PostFinder(self._parsed, self._main, self._marks, self._facts).find():
+            return self._around(posts)
+        return [self._articles.read(self._main.chosen, len(self._main.chosen))]
+
+    def _prose(self, chosen: Choice) -> float:
+        return float(self._main.blocks.prose[chosen].sum())
+
+    def _around(self, posts: Posts) -> list[Document | None]:
+        """The posts, and before them the main text that is none of them."""
+        facts, first, rest = self._facts, posts.regions[0].blocks.start, self._main.chosen.copy()
+        for region in posts.regions:
+            rest[region.blocks.start : region.blocks.stop] = False
+        if posts.kind == "comment":
+            rest &= self._main.blocks.local_hints & mask("comment") == 0
+        below = rest.copy()
+        below[:first] = False
+        if self._prose(below) < max(self._prose(self._main.chosen) / 4, _SMALLEST_OPENING_POST):
+            rest[first:] = False
+        is_commented = posts.kind == "comment" and not facts.is_forum
+        least = _SMALLEST_ARTICLE if is_commented else _SMALLEST_OPENING_POST
+        opening = None
+        if self._prose(rest) >= least or (is_commented and facts.is_blog):
+            opening = self._articles.read(rest, None if posts.kind == "copy" else first)
+        is_a_thread = facts.is_forum or not (opening or facts.is_blog)
+        kind: Kind = "post" if posts.kind == "comment" and is_a_thread else posts.kind
+        if opening and facts.is_forum and kind == "post" and opening.author:
+            opening.kind = "post"
+        pairs = zip(posts.regions, posts.bylines, strict=True)
+        return [opening, *(self._post(region, byline, kind) for region, byline in pairs)]
+
+    def _post(self, region: Region, byline: Byline, kind: Kind) -> Document:
+        reader, facts = PostText(self._main.layout), self._facts
+        lines = reader.lines(region.body, byline.blocks)
+        text, quoted = own_and_quoted(lines)
+        document = Document(text, "post", None, byline.author, byline.published, facts.licence)
+        if kind == "copy" and byline.is_article:
+            document.kind, document.link, document.title = (
+                "article",
+                byline.title_link,
+                byline.title,
+            )
+            document.text = "\n".join(line for line, _ in lines)
+        else:
+            document.link, document.id, document.quoted = byline.link, byline.number, quoted
+        if kind == "copy":
+            document.is_copy = bool(document.link)
+            document.text = reader.as_excerpt(document.text, region.body)
+        else:
+            document.kind, document.thread = kind, self._thread()
+            document.title = facts.title if kind == "post" else None
+        return document
+
+    def _thread(self) -> str | None:
+        """A URL such as viewtopic.php?p=7 names a post, and only the canonical URL its thread."""
+        url, canonical = self._parsed.url, self._facts.canonical
+        if not canonical or site_of(canonical) != site_of(url) or not names_only_a_post(url):
+            return None
+        return canonical if "/" in place_of(canonical).thread else None
+
+    def _talk(self) -> list[Document | None]:
+        main, comments = self._main, list(signed_comments(self._main, self._marks))
+        if not comments:
+            return []
+        covered = np.zeros(len(main.chosen), np.bool_)
+        for comment in comments:
+            covered[comment.blocks.start : comment.blocks.stop] = True
+        rest = main.chosen & ~covered
+        if main.blocks.size[covered].sum() < self._prose(rest) / 2:
+            return []
+        documents = [
+            self._articles.read(rest, None) if self._prose(rest) >= _SMALLEST_ARTICLE else None
+        ]
+        for blocks, last_text, author, published, heading in comments:
+            text = "\n".join([*(main.layout.texts[n] for n in blocks[:-1]), last_text]).strip()
+            documents.append(
+                Document(text, "comment", heading, author, published, self._facts.licence)
+            )
+        return documents

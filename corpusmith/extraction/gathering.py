@@ -1,0 +1,76 @@
+"""Check the documents that extractors yield, and gather a page's text and documents."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import date
+
+from corpusmith.dates import parse_date
+from corpusmith.documents import KINDS, Document
+from corpusmith.extraction.written_dates import machine_date
+from corpusmith.lines import paragraphs_of
+from corpusmith.outputs import Text
+
+_LONGEST_FIELD = 1000
+
+Resolver = Callable[[str], str | None]
+
+
+def checked(document: Document, resolve: Resolver) -> Document:
+    """With tidy fields and absolute URLs. A value that makes no sense raises an error."""
+    if document.kind not in KINDS:
+        raise ValueError(f"a document's kind is {', '.join(KINDS)}, not {document.kind!r}")
+    if not isinstance(document.text or "", str):
+        raise TypeError(f"a document's text is a string, not a {type(document.text).__name__}")
+    author: object = document.author
+    if isinstance(author, list | tuple):
+        author = "; ".join(filter(None, map(_field, author)))
+    quoted = [document.quoted] if isinstance(document.quoted, str) else document.quoted or ()
+    link, name = _absolute(document.link, resolve), _field(document.id)
+    return replace(
+        document,
+        text="\n".join(paragraphs_of(document.text or "")),
+        title=_field(document.title),
+        author=_field(author),
+        published=_published(document.published),
+        licence=_field(document.licence),
+        link=link,
+        id=int(name) if name and name.isdecimal() and len(name) < 19 else name,
+        quoted=[str(quote) for quote in quoted if quote],
+        thread=_absolute(document.thread, resolve),
+        is_copy=bool(document.is_copy and link),
+    )
+
+
+def _field(value: object) -> str | None:
+    return None if value is None else " ".join(str(value).split())[:_LONGEST_FIELD] or None
+
+
+def _absolute(link: str | None, resolve: Resolver) -> str | None:
+    location, _, fragment = (link or "").strip().partition("#")
+    url = resolve(location) if link else None
+    return f"{url}#{fragment}" if url and fragment else url
+
+
+def _published(value: str | date | None) -> str | None:
+    text = _field(value.isoformat() if isinstance(value, date) else value)
+    if text is None:
+        return None
+    if exact := machine_date(text):
+        return exact
+    return parse_date(text).date().isoformat()
+
+
+def gathered(texts: Sequence[Text], title: str) -> tuple[str, list[Document]]:
+    """The page's text and documents. Text that no document holds makes one more."""
+    documents = [document for text in texts for document in text.documents]
+    held = {line for document in documents for line in paragraphs_of(document.text)}
+    whole, loose = [], []
+    for text in texts:
+        if text.documents:
+            whole.append(text.text)
+        elif new := [line for line in paragraphs_of(text.text) if line not in held]:
+            whole.append("\n".join(new) if held else text.text)
+            loose += new
+    if loose:
+        documents.append(Document("\n".join(loose), title=title or None))
+    return "\n".join(whole), [d for d in documents if d.text or d.quoted]
