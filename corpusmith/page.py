@@ -46,9 +46,14 @@ class Via(StrEnum):
     NEXT_PAGE = auto()
     SITEMAP = auto()
     """The URL is a sitemap that robots.txt or a sitemap index names."""
+    FEED = auto()
+    """The URL is a feed that a page names."""
     ARCHIVE = auto()
     ITEM = auto()
     """An item of one of the project's own spiders."""
+
+
+LISTING_VIAS = (Via.SITEMAP, Via.FEED)
 
 
 class Sentence(NamedTuple):
@@ -95,6 +100,10 @@ class Outlink(NamedTuple):
     """The date that a sitemap or a feed gives for it, or 0 if it lists it without one."""
     spelling: str | None = None
     """A redirect's target before the URL filter changed it."""
+    rule: str | None = None
+    """"nofollow", or "permalink" if it leads to a post that the page itself shows."""
+    with_cookie: bool = False
+    """A redirect that may lead elsewhere the next time, now that a cookie is set."""
 
 
 PLAIN_LINK = Outlink()
@@ -218,6 +227,7 @@ class Page:
     outcome: Outcome = Outcome.ANSWERED
     doubt: Doubt = Doubt.NONE
     redirects_to: str | None = None
+    canonical: str | None = None
     moved: bool = False
     """It redirects for good, which retracts its earlier text and output."""
     opt_out: OptOut | None = None

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeVar
 
 import httpx
@@ -19,7 +19,9 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _PASSING = (408, 429, 500, 502, 503, 504)
-_LONGEST_WAIT = 300
+_LONGEST_WAIT = 600
+_ARCHIVE_WAITS = (2, 20, 60, 180, 420)
+"""In delays. Archives block clients that keep on asking while they are overloaded."""
 
 
 class Outage(CorpusError):
@@ -50,6 +52,7 @@ class Client:
         self.logins = Logins()
         self.http = httpx.Client(headers={"User-Agent": user_agent}, timeout=120, auth=self._log_in)
         self._retries, self._delay, self._last = retries, delay, 0.0
+        self._waits: Sequence[float] = (0,)
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> Self:
@@ -64,6 +67,16 @@ class Client:
             agent, int(changed.get("RETRY_TIMES", 5)), float(changed.get("DOWNLOAD_DELAY", 1))
         )
 
+    @classmethod
+    def for_archives(cls, settings: BaseSettings) -> Self:
+        client = cls.from_settings(settings)
+        client._waits = _ARCHIVE_WAITS
+        return client
+
+    def _wait(self, state: RetryCallState) -> float:
+        own = self._waits[min(state.attempt_number, len(self._waits)) - 1] * min(self._delay, 1)
+        return max(getattr(_error(state), "wait", 0), _BACK_OFF(state), own)
+
     def _log_in(self, request: httpx.Request) -> httpx.Request:
         if header := self.logins.authorization(str(request.url)):
             request.headers["Authorization"] = header
@@ -73,8 +86,11 @@ class Client:
             )
         return request
 
-    def persist(self, url: str, attempt: Callable[[], T]) -> T:
-        """Repeat an attempt for as long as it ends in an outage, waiting longer each time."""
+    def persist(self, url: str, attempt: Callable[[], T], delays: float = 1) -> T:
+        """Repeat an attempt for as long as it ends in an outage, waiting longer each time.
+
+        `delays` is how many of the usual delays must have passed since the last request.
+        """
 
         def warn(state: RetryCallState) -> None:
             problem, seconds = describe(_error(state)), state.upcoming_sleep
@@ -82,11 +98,11 @@ class Client:
 
         retrying = Retrying(
             retry=retry_if_exception_type(_OUTAGES),
-            wait=lambda state: max(getattr(_error(state), "wait", 0), _BACK_OFF(state)),
+            wait=self._wait,
             stop=lambda state: (
                 state.attempt_number > self._retries or state.upcoming_sleep > _LONGEST_WAIT
             ),
-            before=self._keep_the_delay,
+            before=lambda _: self._keep_the_delay(delays),
             before_sleep=warn,
             reraise=True,
         )
@@ -99,13 +115,15 @@ class Client:
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise CorpusError(f"Cannot get {redact(url)}: {describe(error)}") from None
 
-    def _keep_the_delay(self, state: RetryCallState) -> None:
-        time.sleep(max(self._last + self._delay - time.monotonic(), 0))
+    def _keep_the_delay(self, delays: float) -> None:
+        time.sleep(max(self._last + delays * self._delay - time.monotonic(), 0))
         self._last = time.monotonic()
 
-    def get(self, url: str, read: Callable[[httpx.Response], T], **options: Any) -> T:
+    def get(
+        self, url: str, read: Callable[[httpx.Response], T], delays: float = 1, **options: Any
+    ) -> T:
         """Request a URL and pass the answer to `read`, which may raise an `Outage` itself."""
-        return self.persist(url, lambda: read(checked(self.http.get(url, **options))))
+        return self.persist(url, lambda: read(checked(self.http.get(url, **options))), delays)
 
 
 def checked(response: httpx.Response) -> httpx.Response:

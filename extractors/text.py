@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from scrapy.http import TextResponse
 
 from corpusmith import Text
-from corpusmith.extraction.cutting import documents_of
+from corpusmith.extraction.cutting import text_of
 from corpusmith.extraction.parsed import parse_of
 
 
 def extract(response: TextResponse) -> Iterator[Text]:
-    parsed = parse_of(response)
-    yield Text(parsed.text, documents_of(parsed, response.meta["crawl_date"]))
+    yield text_of(parse_of(response), response.meta["crawl_date"])

@@ -31,10 +31,11 @@ class DecompressionMiddleware:
         encodings = b",".join(response.headers.getlist("Content-Encoding")).decode("latin-1")
         if not encodings or response.status >= 300:
             return response
-        limit = request.meta.get(READ_AT_MOST) or size_limit(self.largest)
+        largest = request.meta.get("download_maxsize", self.largest)
+        limit = request.meta.get(READ_AT_MOST) or size_limit(largest)
         body = decoded(response.body, encodings, limit)
         if len(body) >= limit and READ_AT_MOST not in request.meta:
-            raise Unreadable(too_large(self.largest))
+            raise Unreadable(too_large(largest))
         del response.headers["Content-Encoding"]
         is_html = media_type(kept_headers(response.headers)) in HTML_TYPES
         # The compressed data has its own end, so it no longer matters how the connection ended.

@@ -1,6 +1,7 @@
 """Crawl live sites."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from http.client import responses
 from typing import Any
@@ -11,7 +12,7 @@ from scrapy.http import Response
 from scrapy.utils.misc import load_object
 
 from corpusmith import signals
-from corpusmith.content_codings import CutOff
+from corpusmith.content_codings import CutOff, ends_like_html
 from corpusmith.corpus.commit import Receipt
 from corpusmith.corpus.job import Job
 from corpusmith.corpus.keeping import Keeping
@@ -23,6 +24,7 @@ from corpusmith.crawl.seed_watch import SeedWatch
 from corpusmith.crawl.services import service
 from corpusmith.crawl.spider import CorpusSpider
 from corpusmith.errors import CorpusError, describe
+from corpusmith.extraction.listings import listing_limit
 from corpusmith.extraction.opt_outs import OptOuts
 from corpusmith.frontier.frontier import Frontier, Limits
 from corpusmith.frontier.pace import AddressPace
@@ -32,7 +34,7 @@ from corpusmith.frontier.seeds import add_seeds
 from corpusmith.frontier.tickets import Purpose, Ticket
 from corpusmith.headers import kept_headers, retry_after
 from corpusmith.logins import Logins
-from corpusmith.page import Outcome, Outlink, Page, Status, Via
+from corpusmith.page import LISTING_VIAS, Outcome, Outlink, Page, Status, Via
 from corpusmith.settings import agent_of
 from corpusmith.sources.seeds import read_seeds
 from corpusmith.stores.base import Store, first
@@ -41,6 +43,11 @@ from corpusmith.stores.thread import StoreThread
 from corpusmith.urls import resolve, without_passwords
 
 _SEEDS_A_TRANSACTION = 5000
+_SITEMAP = re.compile(r"sitemap|\.xml(?:\.gz)?$", re.I)
+_CERTIFICATE_HELP = (
+    "If browsers open the site, it probably leaves out its intermediate certificate. Append that "
+    "to a copy of your CA bundle, and name the copy in the environment variable SSL_CERT_FILE"
+)
 _REDIRECTS = (301, 302, 303, 307, 308)
 
 
@@ -127,7 +134,15 @@ class LiveSpider(CorpusSpider):
         validators = {"If-None-Match": row.etag, "If-Modified-Since": row.last_modified}
         headers = {name: value.encode("latin-1") for name, value in validators.items() if value}
         # A redirect's target and a retry both come back through the frontier.
-        meta = {"dont_redirect": True, "dont_retry": True, "download_slot": row.host}
+        meta: dict[str, Any] = {
+            "dont_redirect": True,
+            "dont_retry": True,
+            "download_slot": row.host,
+        }
+        meta["download_fail_on_dataloss"] = False
+        if row.via == Via.SITEMAP or (row.seed and _SITEMAP.search(row.url)):
+            meta["download_maxsize"] = listing_limit(self.settings.getint("DOWNLOAD_MAXSIZE"))
+            meta["download_warnsize"] = 0
         try:
             request = Request(row.url, headers=headers, meta=meta)
         except ValueError as error:
@@ -139,7 +154,7 @@ class LiveSpider(CorpusSpider):
 
     def details(self, ticket: Ticket, response: Response) -> dict[str, Any]:
         return {
-            "may_be_listing": ticket.row.seed or ticket.row.via == Via.SITEMAP,
+            "may_be_listing": ticket.row.seed or ticket.row.via in LISTING_VIAS,
             "keep_body": self.settings.getbool("CORPUS_KEEP_BODIES"),
         }
 
@@ -148,13 +163,22 @@ class LiveSpider(CorpusSpider):
         asked_for = retry_after(response.headers.get("Retry-After")) if code >= 400 else 0
         if code in self._passing_codes or 500 <= code < 600 or asked_for:
             return self._passing_failure(ticket, _message(code), asked_for, whole_host=code != 500)
+        # Some servers declare more than they send, though the page is whole.
+        if (
+            code in (200, 203)
+            and "dataloss" in response.flags
+            and not ends_like_html(response.body)
+        ):
+            return self._passing_failure(ticket, "its body is cut off", 0, whole_host=False)
         self.frontier.hosts[row.host].backoff.succeeded()
         if code in (200, 203):
             return None
         if code == 304 and (row.etag or row.last_modified):
             return self._unchanged(ticket, response)
         if code in _REDIRECTS and (location := response.headers.get("Location")):
-            page = self._redirect(ticket, location)
+            sent = response.request.headers if response.request else {}
+            with_cookie = "Set-Cookie" in response.headers or "Cookie" in sent
+            page = self._redirect(ticket, location, with_cookie)
             page.moved = code in (301, 308) and page.status == Status.SKIPPED
             return page
         return ticket.bare_page(Status.SKIPPED if code < 300 else Status.FAILED, _message(code))
@@ -168,7 +192,7 @@ class LiveSpider(CorpusSpider):
             page.withdraw(opt_out)
         return page
 
-    def _redirect(self, ticket: Ticket, location: bytes) -> Page:
+    def _redirect(self, ticket: Ticket, location: bytes, with_cookie: bool) -> Page:
         escaped = "".join(chr(byte) if byte < 128 else f"%{byte:02X}" for byte in location)
         if (target := resolve(escaped, ticket.row.url)) is None:
             reason = f"it redirects to {without_passwords(escaped)}, which is not http or https"
@@ -176,7 +200,8 @@ class LiveSpider(CorpusSpider):
         if ticket.row.redirects >= self._plan.max_redirects:
             return ticket.bare_page(Status.FAILED, "it ends a chain of too many redirects")
         page = ticket.bare_page(Status.SKIPPED, f"it redirects to {target}")
-        page.links[target], page.redirects_to = Outlink(Via.REDIRECT, spelling=target), target
+        page.links[target] = Outlink(Via.REDIRECT, spelling=target, with_cookie=with_cookie)
+        page.redirects_to = target
         return page
 
     def after_error(self, ticket: Ticket, error: BaseException) -> Page | None:
@@ -204,6 +229,8 @@ class LiveSpider(CorpusSpider):
         self.frontier.hosts[ticket.row.host].backoff.failed(
             ticket.row.failures, asked_for, whole_host
         )
+        if "certificate verify failed" in reason:
+            reason = f"its certificate cannot be verified. {_CERTIFICATE_HELP}"
         page = ticket.bare_page(Status.FAILED, reason)
         page.outcome = (
             Outcome.RETRY if ticket.row.failures < self._retries else Outcome.PASSING_FAILURE

@@ -107,7 +107,7 @@ class ReplaySpider(CorpusSpider):
 
     async def _replay_sources(self) -> Counter[str]:
         client, largest = (
-            Client.from_settings(self.settings),
+            Client.for_archives(self.settings),
             self.settings.getint("DOWNLOAD_MAXSIZE"),
         )
         client.logins = service(self.crawler, Logins)

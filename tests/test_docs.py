@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from support import GERMAN, ROOT, SWISS, Answer, code_blocks, html
 
 from corpusmith.cli import app
+from corpusmith.frontier.url_rules import PAGE_RULES, URL_RULES
 from corpusmith.settings import DEFAULTS, SCRAPY_DEFAULTS
 from corpusmith.text.rules import RULES
 
@@ -121,6 +122,7 @@ def test_every_setting_rule_and_command_is_documented():
         if f"| `{name}` | {RULES[name].limit or ''}" not in DOCS[ROOT / "docs/language.md"]
     ] == []
     manual = "".join(DOCS.values())
+    assert [name for name in (*URL_RULES, *PAGE_RULES) if f"`{name}`" not in manual] == []
     assert [
         c.callback.__name__
         for c in app.registered_commands

@@ -36,6 +36,12 @@ def crawl(
     config: ConfigOption = None,
     store: StoreOption = None,
     scope: ScopeOption = None,
+    exclude: Annotated[
+        list[str] | None, Option(metavar="REGEX", help="Do not fetch URLs that contain this.")
+    ] = None,
+    include: Annotated[
+        list[str] | None, Option(metavar="REGEX", help="Fetch only URLs that contain this.")
+    ] = None,
     rounds: Annotated[
         int, Option(min=1, help="Crawl this many times, searching for new seeds in between.")
     ] = 1,
@@ -50,8 +56,9 @@ def crawl(
     from corpusmith.cli.runner import Runner
 
     settings = settings_of(
-        setting, language=language, config=config, store=store, scope=scope, searxng_url=searxng
-    )
+        setting, language=language, config=config, store=store, scope=scope, searxng_url=searxng,
+        exclude=exclude or None, include=include or None,
+    )  # fmt: skip
     if rounds > 1:
         from corpusmith.discovery.engines import search_engine
 

@@ -19,6 +19,8 @@ from corpusmith.errors import CorpusError
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
+    from corpusmith.stores.base import Store
+
 SearxngOption = Annotated[
     str | None, Option("--searxng", metavar="URL", help="A SearXNG instance to search with.")
 ]
@@ -45,19 +47,25 @@ def queries(
     print_lines(made)
 
 
+def _with_language(settings: "Settings", store: "Store") -> "Settings":
+    from corpusmith.language.codes import language_codes
+    from corpusmith.stores.notes import recall
+
+    settings = settings.copy()
+    given = settings["CORPUS_LANGUAGE"] or recall(store, "job", {}).get("languages", [])
+    settings.set("CORPUS_LANGUAGE", language_codes(given), "cmdline")
+    return settings
+
+
 def _make_queries(settings: "Settings", count: int, file: Path | None = None) -> list[str]:
     from corpusmith.discovery.queries import make_queries, newest_sentences
     from corpusmith.files import read_text
-    from corpusmith.language.codes import language_codes
     from corpusmith.parts import build_part
-    from corpusmith.stores.notes import recall
     from corpusmith.text.normalizer import DefaultNormalizer
 
     lines = list(map(DefaultNormalizer().normalize, read_text(file).split("\n"))) if file else None
     with store_of(settings, create=bool(file)) as store:
-        settings = settings.copy()
-        given = settings["CORPUS_LANGUAGE"] or recall(store, "job", {}).get("languages", [])
-        settings.set("CORPUS_LANGUAGE", language_codes(given), "cmdline")
+        settings = _with_language(settings, store)
         creator = build_part(settings, "CORPUS_SEED_CREATOR", "queries")
         return make_queries(store, creator, lines or newest_sentences(store), count)
 
@@ -79,8 +87,9 @@ def _search(settings: "Settings", given: list[str] | None = None) -> int:
     from corpusmith.discovery import search as searching
     from corpusmith.discovery.engines import search_engine
 
-    engine = search_engine(settings)
+    search_engine(settings)  # A mistake in its settings must not leave an empty store behind.
     with store_of(settings, create=bool(given)) as store:
+        engine = search_engine(_with_language(settings, store))
         texts = given or searching.unused_queries(store)
         for query, found, queued in searching.search(store, engine, texts, settings):
             tell(f"{query}: {plural(found, 'URL')}, {queued} queued")

@@ -82,7 +82,7 @@ def _read(source: str, settings: "Settings") -> tuple[str, str, bytes]:
     if not (url := resolve(source)):
         return Path(source).absolute().as_uri(), "text/html", read_bytes(source)
     settings.set("RETRY_TIMES", 1, "command")
-    client = Client.from_settings(settings)
+    client = Client.for_archives(settings)
     client.logins.take(source)
     response = client.get(url, lambda answer: answer, follow_redirects=True)
     require_success(response)

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from corpusmith.corpus.answers import record_replay, record_visit, why_worse
@@ -18,6 +18,7 @@ from corpusmith.corpus.sentences import SentenceBook
 from corpusmith.corpus.tallies import add_to_tallies
 from corpusmith.dates import DAY
 from corpusmith.frontier import following
+from corpusmith.frontier.idle_parameters import shorter_urls
 from corpusmith.frontier.leases import confirm_leases
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.schedule import RequestYield, Schedule
@@ -108,6 +109,8 @@ class Committer:
         forgotten, known captures, or on a host whose lease is lost."""
         keys = {entry.ticket.row.key for entry in entries}
         keys.update(url_key(url) for entry in entries for url in entry.page.links)
+        visited_urls = (e.page.url for e in entries if e.ticket.purpose is Purpose.VISIT)
+        keys.update(url_key(shorter) for url in visited_urls for _, shorter in shorter_urls(url))
         parents = {entry.ticket.row.parent for entry in entries} - {None}
         schedule.load([{"key": list(keys)}, {"id": list(parents)}])
         visited = {e.ticket.row.host for e in entries if e.ticket.purpose is Purpose.VISIT}
@@ -243,12 +246,15 @@ def _write_history(store: Store, batch: Sequence[Entry], gained: Counter[int]) -
 
 def _reschedule(schedule: Schedule, batch: Sequence[Entry], gained: Counter[int]) -> None:
     for entry in batch:
+        if entry.is_live and entry.content:
+            entry.row.text_hash = entry.text_hash()
+    for entry in batch:
         entry.row.gained += gained[entry.row.id]
         if entry.ticket.purpose is not Purpose.VISIT:
             record_replay(entry, schedule.plan)
         else:
             if entry.page.outcome is not Outcome.DECLINED:
-                schedule.count(_yield_of(entry))
+                schedule.count(_yield_of(entry, schedule))
             record_visit(entry, schedule.plan)
         schedule.save(entry.row)
     live = [entry for entry in batch if entry.is_live]
@@ -258,9 +264,25 @@ def _reschedule(schedule: Schedule, batch: Sequence[Entry], gained: Counter[int]
     schedule.finish()
 
 
-def _yield_of(entry: Entry) -> RequestYield:
+def _yield_of(entry: Entry, schedule: Schedule) -> RequestYield:
     row, visit = entry.row, entry.visit
     assert visit
     gain = visit.new_sentences or min(visit.new_records, 1)
     miss = 0 if gain else following.miss_of(row, entry.page, visit)
-    return RequestYield((row.host, row.lane), gain, miss, entry.ticket.rest_until)
+    compared = list(_comparisons(entry, schedule)) if visit.first and entry.content else []
+    return RequestYield((row.host, row.lane), gain, miss, entry.ticket.rest_until, compared)
+
+
+def _comparisons(entry: Entry, schedule: Schedule) -> Iterator[tuple[str, bool]]:
+    """Whether the page is the same without each parameter, by its text or else by its own word.
+
+    Many sites call page 1 the canonical URL of page 2, so a page that gave something is not heard.
+    """
+    page, visit = entry.page, entry.visit
+    is_idle = visit and visit.sentences and not (visit.new_sentences or visit.new_links)
+    for parameter, shorter in shorter_urls(page.url):
+        other = schedule.get(key := url_key(shorter))
+        if other and other.text_hash is not None and entry.row.text_hash is not None:
+            yield parameter, other.text_hash == entry.row.text_hash
+        elif is_idle and page.canonical and url_key(page.canonical) == key:
+            yield parameter, True

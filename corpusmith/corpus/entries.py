@@ -1,13 +1,14 @@
 """A page on its way into a commit."""
 
 from dataclasses import dataclass, field
+from hashlib import blake2b
 
 from corpusmith.corpus.packing import Content, output_rows, storable
 from corpusmith.corpus.showings import Showing, showings_of
 from corpusmith.errors import CorpusError, describe
 from corpusmith.frontier.decider import Verdict, Visit
 from corpusmith.frontier.tickets import Ticket
-from corpusmith.hashing import digest
+from corpusmith.hashing import digest, short_hash
 from corpusmith.page import Page, Status, Via
 from corpusmith.stores.rows import OutputRow, PageRow
 
@@ -44,6 +45,11 @@ class Entry:
     def fail(self, reason: str) -> None:
         self.page.fail(storable(reason))
         self.discard_output()
+
+    def text_hash(self) -> int | None:
+        """The same for pages with the same documents in any order. None without any text."""
+        texts = sorted(showing.row.compressed for showing in self.showings)
+        return short_hash(blake2b(b"".join(texts)).digest()) if texts else None
 
     def output_digest(self) -> str | None:
         parts = [row.records + row.statements for row in self.outputs]

@@ -32,6 +32,7 @@ _WAYS = {
     Via.REDIRECT: "by a redirect from",
     Via.NEXT_PAGE: "as the next page after",
     Via.SITEMAP: "as a sitemap of",
+    Via.FEED: "as a feed of",
     Via.ARCHIVE: "in an archive",
     Via.ITEM: "as an item of the project's spider",
 }

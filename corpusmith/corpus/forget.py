@@ -18,6 +18,7 @@ from corpusmith.frontier import following
 from corpusmith.frontier.blacklist import Blacklist, Entries, current_target
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import revise, unplan
+from corpusmith.page import Status
 from corpusmith.stores.base import Range, Store, Where, chunks, first
 from corpusmith.stores.document_rows import unpack_text
 from corpusmith.stores.locations import derived_folder
@@ -26,6 +27,7 @@ from corpusmith.stores.rows import (
     AttemptRow,
     BanKind,
     BanRow,
+    BodyRow,
     DocumentRow,
     HitRow,
     Hold,
@@ -39,6 +41,8 @@ from corpusmith.text.identity import sentence_key
 
 _A_TRANSACTION = 100
 """Pages or documents."""
+_TELLING_WORDS = 10
+"""Two people can write a shorter sentence without one copying the other."""
 
 Step = Callable[[Store, SentenceBook, Counter[str]], Erased]
 
@@ -145,12 +149,13 @@ def _erase_documents(
     rows = store.find(DocumentRow, {"id": ids})
     numbers = store.select(OccurrenceRow, ["sentence"], {"document": ids})
     sentences = book.by_id(number for (number,) in numbers).values()
-    owned = {row.id for row in sentences if row.document in ids}
+    owned = {row.id for row in sentences if row.document in ids and row.words >= _TELLING_WORDS}
     erased = erase_documents(store, ids, book)
     is_of_a_page = ban.kind in (None, BanKind.PREFIX)
     staying = erased.shared if is_of_a_page else erased.shared - owned
     if ban.target != ban.host:
-        texts = [*(unpack_text(row)[0] for row in rows), *(row.text for row in sentences)]
+        texts = [text for row in rows for text in (unpack_text(row)[0], row.edited_out or "")]
+        texts += [row.text for row in sentences]
         spared = {
             sentence_key(part)
             for row in sentences
@@ -203,4 +208,12 @@ def pardon(store: Store, bans: Iterable[BanRow]) -> int:
         if not blacklist.covered([row.url]):
             following.queue(row)
 
-    return revise(store, Plan(started=0), {"host": hosts, "hold": Hold.USER}, queue)
+    def queue_if_redacted(row: PageRow) -> None:
+        if row.extractor and not store.select(BodyRow, ["id"], {"id": row.id}):
+            following.queue(row)
+
+    queued = revise(store, Plan(started=0), {"host": hosts, "hold": Hold.USER}, queue)
+    if any(BanRow(target, 0).kind not in (None, BanKind.PREFIX) for target in listed):
+        where = {"host": hosts, "status": Status.EXTRACTED}
+        queued += revise(store, Plan(started=0), where, queue_if_redacted)
+    return queued

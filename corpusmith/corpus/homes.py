@@ -8,10 +8,13 @@ from corpusmith.corpus.sentences import Sighting
 from corpusmith.corpus.showings import Showing
 from corpusmith.documents import Rank
 from corpusmith.frontier.tickets import Purpose
+from corpusmith.lines import paragraphs_of
 from corpusmith.page import Sentence
 from corpusmith.stores.base import Store
 from corpusmith.stores.document_rows import unpack_text
 from corpusmith.stores.rows import DocumentRow, OccurrenceRow
+
+_LONGEST_EDITS = 50_000
 
 
 class Homes:
@@ -83,6 +86,8 @@ class Homes:
         has_versions = showing.accumulates and Rank.COPY not in (shown.rank, stored.rank)
         wins = is_same_page or _claim(shown, is_edited) > _claim(stored, is_edited)
         row = self._rows[shown.key] = shown if wins else replace(stored)
+        if not showing.accumulates and Rank.COPY not in (shown.rank, stored.rank):
+            row.edited_out = _edited_out(row, shown, stored) if is_edited else stored.edited_out
         if not (shown.published or stored.published):
             row.written = min(shown.written, stored.written)
         if wins and not has_versions and (is_edited or shown.rank != stored.rank):
@@ -116,6 +121,13 @@ class Homes:
             if (each.sentence, each.document) not in current
             or (each.document in self._rehomed and (each.document, each.page) not in homes)
         ]
+
+
+def _edited_out(winner: DocumentRow, *versions: DocumentRow) -> str | None:
+    texts = (f"{unpack_text(row)[0]}\n{row.edited_out or ''}" for row in versions)
+    lines = {line for text in texts for line in paragraphs_of(text)}
+    gone = sorted(lines.difference(paragraphs_of(unpack_text(winner)[0])))
+    return "\n".join(gone)[:_LONGEST_EDITS] or None
 
 
 def _is_outranked(showing: Showing, stored: DocumentRow | None) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
@@ -13,10 +13,13 @@ from corpusmith.extraction.extract import extraction_of
 from corpusmith.extraction.loader import Extractor, load_extractors
 from corpusmith.extraction.router import Router
 from corpusmith.extraction.trial import Trial
+from corpusmith.frontier.url_rules import UrlRules
 from corpusmith.language.codes import language_codes
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.notes import recall, remember
 from corpusmith.stores.rows import ContentRow
+
+_URL_LIMITS = ("CORPUS_URL_RULES", "CORPUS_EXCLUDE", "CORPUS_INCLUDE")
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Job:
     folder: Path
     """What the config's relative paths start from."""
     config_given: bool
+    url_limits: dict[str, Any]
+    """The values of the settings that say which URLs are worth a request."""
 
     @classmethod
     def resolve(cls, settings: BaseSettings, store: Store | None, rebuilding: bool = False) -> Self:
@@ -52,9 +57,13 @@ class Job:
                     f"The store remembers the config file {path}, which is gone. "
                     "Give its new place with --config, or --config '' to go on without one."
                 )
-        return cls(
-            languages, scope, Remembered(settings, store), load_config(path), path, folder, explicit
-        )
+        limits = _url_limits(settings, past.get("url_limits", {}))
+        remembered = Remembered(settings, store)
+        return cls(languages, scope, remembered, load_config(path), path, folder, explicit, limits)
+
+    @property
+    def url_rules(self) -> UrlRules:
+        return UrlRules(*map(self.url_limits.__getitem__, _URL_LIMITS))
 
     @property
     def extractors_folder(self) -> str | None:
@@ -104,8 +113,22 @@ class Job:
         if rebuilding and changed:
             remember(store, unfinished_rebuild=True)
         config = self.config_path if self.config_given else None
-        job = {"languages": self.languages, "scope": self.scope}
+        job = {"languages": self.languages, "scope": self.scope, "url_limits": self.url_limits}
         remember(store, job=job | {"config": config, "folder": str(self.folder)})
+
+
+def _url_limits(settings: BaseSettings, past: dict[str, Any]) -> dict[str, Any]:
+    """As with the other remembered settings, a command's value outlasts the command."""
+    limits: dict[str, Any] = {}
+    for name in _URL_LIMITS:
+        priority, value = settings.getpriority(name) or 0, settings[name]
+        if past.get(name) and priority < SETTINGS_PRIORITIES["cmdline"]:
+            limits[name] = past[name]
+        elif name == "CORPUS_URL_RULES":
+            limits[name] = settings.getdict(name)
+        else:  # A comma is part of a regular expression, and does not part a list.
+            limits[name] = list(filter(None, [value] if isinstance(value, str) else value or ()))
+    return limits
 
 
 def _refuse_another_language(store: Store, languages: list[str], wanted: list[str]) -> None:

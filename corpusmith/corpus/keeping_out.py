@@ -56,7 +56,9 @@ def _holdings(entry: Entry, banned: Collection[int]) -> Holdings:
     documents = [showing.row for showing in entry.showings if id(showing) not in banned]
     body = page.body.compressed if page.body else None
     if content and (gone := [each.row for each in entry.showings if id(each) in banned]):
-        content, body = content.without(unpack_text(row)[0] for row in gone), None
+        if not documents:
+            return Holdings("", Content("", [], []), entry.outputs, [], None)
+        content, body = content.without(gone), None
     return Holdings(page.title, content, entry.outputs, documents, body)
 
 

@@ -1,8 +1,9 @@
 """How a page's text, sentences, records and statements are laid out in rows."""
 
 import json
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,7 +12,8 @@ import rapidjson
 from corpusmith.compression import compress, decompress
 from corpusmith.lines import paragraphs_of
 from corpusmith.page import Page, Sentence, Status
-from corpusmith.stores.rows import OutputRow
+from corpusmith.stores.document_rows import unpack_text
+from corpusmith.stores.rows import DocumentRow, OutputRow
 
 
 def storable(text: str) -> str:
@@ -37,11 +39,15 @@ class Content:
         text, kept, rejected = json.loads(decompress(data))
         return cls(text, [Sentence(*row) for row in kept], [Sentence(*row) for row in rejected])
 
-    def without(self, texts: Iterable[str]) -> Self:
-        """Without the paragraphs of these documents, and without their sentences."""
-        lines = {line for text in texts for line in paragraphs_of(text)}
-        text = "\n".join(line for line in paragraphs_of(self.text) if line not in lines)
-        gone = "\n".join(lines)
+    def without(self, documents: Sequence[DocumentRow]) -> Self:
+        """Without the paragraphs and the sentences of these documents, and their bylines."""
+        lines = {line for row in documents for line in paragraphs_of(unpack_text(row)[0])}
+        names = "|".join(re.escape(row.author) for row in documents if row.author)
+        byline = re.compile(rf"^(?=.{{0,120}}$)(?!.*[.!?]$).*(?<!\w)(?:{names or '(?!)'})(?!\w)")
+        left = (
+            line for line in paragraphs_of(self.text) if not (line in lines or byline.match(line))
+        )
+        text, gone = "\n".join(left), "\n".join(lines)
         kept, rejected = (
             [s for s in part if s.text not in gone or s.text in text]
             for part in (self.sentences, self.rejected)

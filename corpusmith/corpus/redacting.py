@@ -37,7 +37,7 @@ class Holdings:
             yield from (sentence.text for sentence in content.sentences + content.rejected)
         for row in self.documents:
             text, quoted = unpack_text(row)
-            yield from (row.title or "", text, *quoted)
+            yield from (row.title or "", row.edited_out or "", text, *quoted)
         for output in self.outputs:
             yield from _strings(json.loads(output.records))
             yield from map(_literal, output.statements.split("\n"))
@@ -79,7 +79,8 @@ def _cleaned_document(row: DocumentRow, cleaned: Callable[[str], str]) -> Docume
     text, quoted = unpack_text(row)
     left = cleaned(text), list(filter(None, map(cleaned, quoted)))
     compressed = row.compressed if left == (text, quoted) else pack_text(*left)
-    return replace(row, title=row.title and (cleaned(row.title) or None), compressed=compressed)
+    title, edited_out = (cleaned(part or "") or None for part in (row.title, row.edited_out))
+    return replace(row, title=title, edited_out=edited_out, compressed=compressed)
 
 
 def _cleaned_output(row: OutputRow, redactor: Redactor) -> OutputRow:

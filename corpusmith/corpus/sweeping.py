@@ -26,9 +26,13 @@ def take_off_their_pages(
 ) -> Erased:
     """This also reaches the posts that are too short to leave a trace."""
     pages, erased = list({row.page for row in documents}), Erased()
+    emptied = set(pages) - {
+        page for (page,) in store.select(DocumentRow, ["page"], {"page": pages})
+    }
     for row in store.find(ContentRow, {"id": pages}):
-        texts = (unpack_text(each)[0] for each in documents if each.page == row.id)
-        _rewrite(store, row, Content.unpack(row.compressed).without(texts), tallies)
+        left = Content.unpack(row.compressed).without([d for d in documents if d.page == row.id])
+        _rewrite(store, row, Content("", [], []) if row.id in emptied else left, tallies)
+    store.update(PageRow, {"id": list(emptied)}, {"title": ""})
     erased.counts["body"] = store.delete(BodyRow, {"id": pages})
     return erased
 

@@ -53,6 +53,7 @@ _FOR_LIVE: Components = {
         "corpusmith.middlewares.policies.PolicyFilesMiddleware": 110,
         "corpusmith.middlewares.login.LoginMiddleware": 310,
         "corpusmith.middlewares.render.RenderMiddleware": 570,
+        "corpusmith.middlewares.cookies.HostCookiesMiddleware": 700,
         "corpusmith.middlewares.guard.AddressGuardMiddleware": 800,
         "corpusmith.middlewares.address_pace.AddressPaceMiddleware": 950,
     },

@@ -125,6 +125,7 @@ class Assembly:
             f"{settings['CORPUS_DECIDER']} {settings.getint('CORPUS_HOPS')}",
             settings.getbool("CORPUS_FOLLOW_YIELD"),
             settings.getint("REDIRECT_MAX_TIMES"),
+            job.url_rules,
         )
         self._plan = provide(crawler, plan)
         logins = provide(crawler, Logins())

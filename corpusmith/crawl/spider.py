@@ -27,7 +27,7 @@ from corpusmith.logins import Logins
 from corpusmith.page import Outcome, Page, Status
 from corpusmith.stores.base import Store
 
-_AS_SETTINGS = ("language", "config", "store", "scope")
+_AS_SETTINGS = ("language", "config", "store", "scope", "exclude", "include")
 
 
 class CorpusSpider(Spider):

@@ -1,17 +1,22 @@
 """Search engines: a query in, URLs out."""
 
+import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from itertools import zip_longest
 from typing import Any, Protocol, Self
 
 import httpx
 from scrapy.settings import BaseSettings
 
+from corpusmith.discovery.locales import brave_locale
 from corpusmith.errors import CorpusError
 from corpusmith.headers import retry_after
 from corpusmith.parts import build_part
 from corpusmith.web import Client, Outage, checked, require_success
+
+logger = logging.getLogger(__name__)
 
 _MOST_PAGES = 10
 
@@ -45,24 +50,35 @@ class SearXNG:
         seen: set[str] = set()
         for page in range(1, _MOST_PAGES + 1):
             parameters = {"q": query, "format": "json", "pageno": page, "language": "all"}
-            urls = self._client.get(
-                self._url, partial(self._read, page), params=parameters, follow_redirects=True
-            )
+            urls = self._client.persist(self._url, partial(self._ask, parameters))
             # Engines that cannot turn pages repeat their first one.
             if not (new := [url for url in urls if url not in seen]):
                 return
             seen.update(new)
             yield from new
 
-    def _read(self, page: int, response: httpx.Response) -> list[str]:
+    def _ask(self, parameters: dict[str, Any]) -> list[str]:
+        headers = {"Accept-Language": "*"}  # Its limiter takes a client without this for a bot.
+        http = self._client.http
+        response = http.get(self._url, params=parameters, headers=headers, follow_redirects=True)
         if response.status_code == 403:
             raise CorpusError(
                 "SearXNG answered HTTP 403. Add json to search.formats in its settings.yml."
             )
-        answer = _json(response)
+        if response.status_code == 429 and "Retry-After" not in response.headers:
+            raise CorpusError(
+                "SearXNG's limiter refused the query: it allows four JSON requests an hour. Set "
+                "server.limiter to false, or add your address to pass_ip in its limiter.toml."
+            )
+        answer = _json(checked(response))
         urls = [result["url"] for result in answer.get("results", []) if result.get("url")]
-        if page == 1 and not urls and (silent := answer.get("unresponsive_engines")):
-            raise Outage(f"no results, and engines did not answer: {silent}")
+        # Engines stay suspended for days, so this is no outage that could be waited out.
+        if (
+            parameters["pageno"] == 1
+            and not urls
+            and (silent := answer.get("unresponsive_engines"))
+        ):
+            logger.warning("No results for %r. These did not answer: %s", parameters["q"], silent)
         return urls
 
 
@@ -71,7 +87,8 @@ class Brave:
 
     URL = "https://api.search.brave.com/res/v1/web/search"
 
-    def __init__(self, key: str, client: Client) -> None:
+    def __init__(self, key: str, client: Client, locale: Mapping[str, str] | None = None) -> None:
+        self._locale = locale or {}
         self._headers = {
             "X-Subscription-Token": key,
             "Accept": "application/json",
@@ -86,7 +103,7 @@ class Brave:
             raise CorpusError(
                 "Brave's API needs its key in the environment variable BRAVE_API_KEY."
             )
-        return cls(key, Client.from_settings(settings))
+        return cls(key, Client.from_settings(settings), brave_locale(settings))
 
     def search(self, query: str) -> Iterator[str]:
         for page in range(_MOST_PAGES):
@@ -97,6 +114,7 @@ class Brave:
                 "offset": page,
                 "spellcheck": "false",
                 "result_filter": "web",
+                **self._locale,
             }
             answer = self._client.persist(self.URL, partial(self._ask, parameters))
             yield from (result["url"] for result in (answer.get("web") or {}).get("results", []))
@@ -106,15 +124,13 @@ class Brave:
     def _ask(self, parameters: dict[str, Any]) -> dict[str, Any]:
         response = self._client.http.get(self.URL, params=parameters, headers=self._headers)
         if response.status_code == 429:
-            # Each header lists the limit for a second, then the one for a month.
-            left, resets = (
-                response.headers.get(f"X-RateLimit-{n}", "0").split(",")
-                for n in ("Remaining", "Reset")
+            # Each header has a value for a second and one for a month. A limit of 0 is none.
+            limits, left, resets = (
+                response.headers.get(f"X-RateLimit-{name}", "").replace(" ", "").split(",")
+                for name in ("Limit", "Remaining", "Reset")
             )
-            wait = max(
-                (retry_after(r) for n, r in zip(left, resets, strict=False) if n.strip() == "0"),
-                default=1,
-            )
+            windows = zip_longest(limits, left, resets)
+            wait = max((retry_after(r) for most, n, r in windows if n == "0" != most), default=1)
             raise Outage(f"its rate limit is used up for {wait:.0f} s", wait)
         if response.status_code in (401, 403) or "TOKEN_INVALID" in response.text[:500]:
             raise CorpusError("Brave refused the key in BRAVE_API_KEY.")

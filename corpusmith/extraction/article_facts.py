@@ -176,6 +176,15 @@ class ArticleFacts:
         return next(iter(self._meta("dcterms.license", "dc.rights.license", "license")), None)
 
     @property
+    def body(self) -> str:
+        """The text or HTML in its JSON-LD, unless that is for subscribers only."""
+        for node in self._own:
+            text, is_free = node.get("articleBody"), node.get("isAccessibleForFree", True)
+            if isinstance(text, str) and str(is_free).lower() != "false":
+                return text
+        return ""
+
+    @property
     def summary(self) -> str | None:
         return next(
             iter(self._stated("description") + self._meta("og:description", "description")), None

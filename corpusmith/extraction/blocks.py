@@ -13,8 +13,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from corpusmith.extraction.hints import CONSENT, HIDDEN, LANDMARK, hints_of
 from corpusmith.extraction.inline import (
     Attributes,
+    formula_text,
     is_attribution,
     is_hidden,
+    is_note_mark,
     is_styled_as_block,
     is_unseen,
     replacement_text,
@@ -116,6 +118,7 @@ _WRAP_IN_CJK = re.compile(
 # The parser has turned every carriage return in the source into a line feed, so this one is free.
 _BREAK = "\r"
 _LONGEST_NOTICE = 1000
+_ABOUT_SCRIPTS = re.compile("javascript|browser|cookies", re.I)
 
 
 def _tag_names() -> dict[int, str]:
@@ -241,6 +244,8 @@ def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
             else:
                 if tag in _MARKS and (attributes or tag != "span"):
                     elements.append((node, tag, attributes, len(texts), container))
+                if tag == "a" and parts and is_note_mark(node, attributes, parts[-1]):
+                    child = None
                 if child is not None and not (attributes and is_unseen(attributes)):
                     in_link += tag == "a"
                     path.append((node, tag, False))
@@ -261,6 +266,8 @@ def _stand_in(
     """The text that stands for a whole element, or None if its children are to be read."""
     if tag == "br":
         return _BREAK
+    if tag == "script":
+        return formula_text(node.text()) if node.attrs.sget("type") == "math/tex" else ""
     if tag == "noscript":
         return None if _holds_the_page(node, page_size) else ""
     if tag == "cite":
@@ -275,15 +282,21 @@ def _stand_in(
 def _acts_as_block(node: LexborNode, tag: str, attributes: Attributes, parts: list[str]) -> bool:
     if tag == "span":
         return bool(attributes) and is_styled_as_block(attributes)
-    return (tag == "label" or "-" in tag) and stands_alone(node, parts[-1] if parts else "")
+    is_label = tag == "label" and node.first_child is not None
+    return (is_label or "-" in tag) and stands_alone(node, parts[-1] if parts else "")
 
 
 def _holds_the_page(noscript: LexborNode, page_size: Callable[[], int]) -> bool:
     """<noscript> is mostly a notice, but forums such as Discourse put their posts there."""
     text = noscript.text(strip=True)
-    if len(text) < (_LONGEST_NOTICE if "javascript" in text.lower() else _LONGEST_NOTICE / 4):
+    if len(text) < _LONGEST_NOTICE / 4:
         return False
-    return len(text) > page_size() / 2
+    paragraphs = [node.text() for node in noscript.css("p")]
+    prose = [text for text in paragraphs if len(text) > 30 and not _ABOUT_SCRIPTS.search(text)]
+    if len(prose) >= 3 and 2 * len(prose) > len(paragraphs):
+        return True
+    is_notice = len(text) < _LONGEST_NOTICE and "javascript" in text.lower()
+    return not is_notice and len(text) > page_size() / 2
 
 
 def _text_size(body: LexborNode) -> int:

@@ -1,12 +1,16 @@
 """Cut a page into its article, its posts and its comments."""
 
+from collections.abc import Sequence
 from datetime import datetime
+from html import escape, unescape
 
 import numpy as np
+from selectolax.lexbor import LexborHTMLParser
 
 from corpusmith.documents import Document
 from corpusmith.extraction.article_facts import ArticleFacts
 from corpusmith.extraction.articles import ArticleReader
+from corpusmith.extraction.blocks import cut_into_blocks
 from corpusmith.extraction.bylines import Byline
 from corpusmith.extraction.hints import mask
 from corpusmith.extraction.main_text import Choice, MainText
@@ -16,6 +20,7 @@ from corpusmith.extraction.post_text import PostText, own_and_quoted
 from corpusmith.extraction.posts import Kind, PostFinder, Posts
 from corpusmith.extraction.repeats import Region
 from corpusmith.extraction.talk_pages import signed_comments
+from corpusmith.outputs import Text
 from corpusmith.threads import names_only_a_post, place_of
 from corpusmith.urls import site_of
 
@@ -24,10 +29,23 @@ _SMALLEST_OPENING_POST = 300
 """Both in bytes of prose. Less than that beside the posts is a notice."""
 
 
-def documents_of(parsed: ParsedPage, now: datetime) -> list[Document]:
-    """`now` is the crawl date, against which "yesterday" is read."""
-    documents = _Cutter(parsed, parsed.main, now).documents() if parsed.main else []
-    return [document for document in documents if document and (document.text or document.quoted)]
+def text_of(parsed: ParsedPage, now: datetime) -> Text:
+    """The main text with its documents. "Yesterday" is read against `now`, the crawl date."""
+    facts = ArticleFacts(parsed, now)
+    found = _Cutter(parsed, parsed.main, facts, now).documents() if parsed.main else []
+    documents = [each for each in found if each and (each.text or each.quoted)]
+    if len(facts.body) < max(3 * len(parsed.text), _SMALLEST_OPENING_POST):
+        return Text(parsed.text, documents)
+    # Scripts would have filled the page with it.
+    markup = facts.body if "</" in facts.body else escape(unescape(facts.body)).replace("\n", "<p>")
+    text = "\n".join(cut_into_blocks(LexborHTMLParser(markup)).texts)
+    article = Document(text, "article", facts.title, facts.author, facts.published, facts.licence)
+    comments = [each for each in documents if each.kind != "article"]
+    return Text("\n".join(each.text for each in (article, *comments)), [article, *comments])
+
+
+def documents_of(parsed: ParsedPage, now: datetime) -> Sequence[Document]:
+    return text_of(parsed, now).documents
 
 
 def article_of(parsed: ParsedPage, now: datetime) -> Document:
@@ -39,8 +57,10 @@ def article_of(parsed: ParsedPage, now: datetime) -> Document:
 
 
 class _Cutter:
-    def __init__(self, parsed: ParsedPage, main: MainText, now: datetime) -> None:
-        self._parsed, self._main, self._facts = parsed, main, ArticleFacts(parsed, now)
+    def __init__(
+        self, parsed: ParsedPage, main: MainText, facts: ArticleFacts, now: datetime
+    ) -> None:
+        self._parsed, self._main, self._facts = parsed, main, facts
         self._marks = Marks(main.layout, parsed.language, now)
         self._articles = ArticleReader(main, self._marks, self._facts)
 
@@ -72,13 +92,21 @@ class _Cutter:
             opening = self._articles.read(rest, None if posts.kind == "copy" else first)
         is_a_thread = facts.is_forum or not (opening or facts.is_blog)
         kind: Kind = "post" if posts.kind == "comment" and is_a_thread else posts.kind
-        if opening and facts.is_forum and kind == "post" and opening.author:
-            opening.kind = "post"
+        if opening and kind == "post":
+            head = posts.bylines[0]
+            if (
+                opening.author == head.author
+                and str(opening.published)[:10] == str(head.published)[:10]
+            ):
+                opening.author = opening.published = None  # They are those of the first post.
+            elif facts.is_forum and opening.author:
+                opening.kind = "post"
         pairs = zip(posts.regions, posts.bylines, strict=True)
-        return [opening, *(self._post(region, byline, kind) for region, byline in pairs)]
+        reader = PostText(self._main.layout, [region.body for region in posts.regions])
+        return [opening, *(self._post(reader, region, byline, kind) for region, byline in pairs)]
 
-    def _post(self, region: Region, byline: Byline, kind: Kind) -> Document:
-        reader, facts = PostText(self._main.layout), self._facts
+    def _post(self, reader: PostText, region: Region, byline: Byline, kind: Kind) -> Document:
+        facts = self._facts
         lines = reader.lines(region.body, byline.blocks)
         text, quoted = own_and_quoted(lines)
         document = Document(text, "post", None, byline.author, byline.published, facts.licence)

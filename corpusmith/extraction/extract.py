@@ -17,7 +17,8 @@ from corpusmith.errors import describe
 from corpusmith.extraction.error_pages import ErrorPage, error_of
 from corpusmith.extraction.fetched import RENDERED, Fetched
 from corpusmith.extraction.gathering import checked, gathered
-from corpusmith.extraction.listings import read_listing
+from corpusmith.extraction.links import links_of, mark_permalinks, refresh_target
+from corpusmith.extraction.listings import listing_limit, read_listing
 from corpusmith.extraction.loader import Extractor, place_of
 from corpusmith.extraction.opt_outs import OptOuts
 from corpusmith.extraction.parsed import ParsedPage, parse_of
@@ -82,13 +83,21 @@ class Extraction:
 
     def _fill(self, page: Page, fetched: Fetched) -> bool:
         """Return whether the body is worth keeping."""
-        listing = fetched.may_be_listing and read_listing(fetched.url, fetched.body, self.largest)
+        listing = fetched.may_be_listing and read_listing(
+            fetched.url, fetched.body, listing_limit(self.largest)
+        )
         if isinstance(listing, dict):
             page.outcome, page.reason, page.links = Outcome.LISTING, "a sitemap or a feed", listing
             if fetched.routing.by_fallback or fetched.routing.links_only:
                 return False
+        refreshes = map(refresh_target, values_of(fetched.headers, "refresh"))
+        if fetched.wants_links and (onward := resolve(next(refreshes, None) or "#", page.url)):
+            page.links |= {} if onward == page.url else {onward: PLAIN_LINK}
         if not fetched.body.strip():
-            _take_for_an_outage(page, "it is blank")
+            if page.links:
+                page.status, page.reason = Status.SKIPPED, "it only leads to another page"
+            else:
+                _take_for_an_outage(page, "it is blank")
             return False
         if (response := fetched.response()) is None:
             page.status = Status.SKIPPED
@@ -99,7 +108,8 @@ class Extraction:
         follow, error = fetched.wants_links and not said.nofollow, None
         if parsed:
             page.title = parsed.title
-            page.links |= dict.fromkeys(parsed.links() if follow else (), PLAIN_LINK)
+            page.links |= links_of(parsed, fetched.may_be_listing) if follow else {}
+            page.canonical = next(map(parsed.resolve, parsed.related("canonical")), None)
             error = error_of(parsed)
             if error and self._is_recognised(fetched, response):
                 error = None
@@ -154,6 +164,7 @@ class Extraction:
         page.extractor = ",".join(page.results)
         page.text, page.documents = gathered(texts, page.title)
         page.cut_from = page.text
+        mark_permalinks(page.links, page.documents)
         page.reason = "; ".join(reasons)
         if Status.EXTRACTED not in page.results.values():
             page.status = next(iter(page.results.values()))

@@ -9,10 +9,11 @@ from typing import Any
 
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
+from w3lib.encoding import html_encoding
 
 from corpusmith.compression import compress
 from corpusmith.extraction.router import Routing
-from corpusmith.headers import HTML_TYPES, headers_of, may_be_text, media_type
+from corpusmith.headers import HTML_TYPES, headers_of, may_be_text, media_type, values_of
 from corpusmith.page import Body, OptOut
 
 RENDERED = "X-Corpusmith-Rendered"
@@ -68,9 +69,13 @@ class Fetched:
             status=self.status,
             headers=headers_of(self.headers),
             body=self.body,
-            encoding=self.charset,
+            encoding=self.charset or (self._html_encoding() if cls is HtmlResponse else None),
             request=Request(self.url, meta=meta),
         )
+
+    def _html_encoding(self) -> str:
+        declared = next(iter(values_of(self.headers, "content-type")), None)
+        return html_encoding(declared, self.body, url=self.url)
 
     def without_loose_end(self) -> "Fetched | None":
         """If the HTML may have been cut off, a copy that ends with its last finished block."""

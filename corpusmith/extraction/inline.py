@@ -11,8 +11,14 @@ Attributes = Mapping[str, str | None]
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _BLOCK_STYLE = re.compile(r"display\s*:\s*(?:block|flex|grid|list-item)|\bd-block\b", re.I)
 _UNSEEN_CLASS = re.compile(
-    r"sr-only|screen-reader|visually-?hidden|mw-editsection|material-(?:icons|symbols)|cookie-?(?:notice|banner)"
+    r"sr-only|screen-reader|visually-?hidden|mw-editsection|material-(?:icons|symbols)"
+    r"|cookie-?(?:notice|banner)|katex-html|MathJax_Preview"
+    r"|(?:side|margin)-?note(?![\w-])|(?:tool-?tip|popover|hover)[-_]*(?:text|content|body|box)"
+    r"|footnote[-_]*(?:tooltip|popup|content|text)|modern-footnotes-footnote__note",
+    re.I,
 )
+_FORMULA_CLASS = re.compile(r"math|latex|\btex\b|formula|equation", re.I)
+_NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,3}|[*†‡]{1,3}|[ivx]{1,4})[\])]?")
 _MAY_HIDE = frozenset(["hidden", "role", "style"])
 _SHIFTED = {
     "sup": str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
@@ -29,7 +35,7 @@ def is_hidden(attributes: Attributes) -> bool:
 
 
 def is_unseen(attributes: Attributes) -> bool:
-    """Whether an element is for screen readers, an icon or a tooltip."""
+    """Whether an element is for screen readers, an icon, a tooltip or a side note."""
     if _is_unseen_class(attributes.get("class")):
         return True
     return not _MAY_HIDE.isdisjoint(attributes) and (
@@ -82,10 +88,29 @@ def shifted_text(node: LexborNode, tag: str, preceding: str) -> str | None:
 
 
 def replacement_text(node: LexborNode) -> str:
-    """An image parts the words around it, unless it is an emoji."""
+    """An image parts the words around it, unless it is an emoji or a formula."""
     alternative = node.attrs.sget("alt")
+    if _FORMULA_CLASS.search(node.attrs.sget("class")):
+        return formula_text(alternative)
     return (
         alternative
         if 0 < len(alternative) < 8 and min(alternative) >= "\u200d" and not alternative.isalpha()
         else " "
     )
+
+
+def formula_text(source: str) -> str:
+    """A lone symbol reads as a word. More stays in braces, so that its sentence counts as code."""
+    source = source.strip().removeprefix("{\\displaystyle").strip("{} ")
+    return source if source.isalnum() else f"{{{source}}}"
+
+
+def is_note_mark(link: LexborNode, attributes: Attributes, preceding: str) -> bool:
+    """Whether a link is a footnote's number, set right against the text."""
+    if "#" not in (attributes.get("href") or ""):
+        return False
+    if attributes.get("role") == "doc-noteref":
+        return True
+    text = link.text().strip()
+    is_attached = not preceding[-1:].isspace() or text.startswith("[")
+    return is_attached and bool(_NOTE_MARK.fullmatch(text)) and not preceding.endswith("#")

@@ -3,6 +3,7 @@
 import re
 from calendar import timegm
 from contextlib import suppress
+from html.entities import html5
 from io import BytesIO
 
 from defusedxml import DefusedXmlException
@@ -16,7 +17,13 @@ from corpusmith.page import Outlink, Via
 from corpusmith.urls import resolve
 
 _ROOT = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF|html)[\s>]")
+_AMPERSAND = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!amp;|#x?[0-9a-fA-F]+;)(\w{2,30};)?", re.S)
 _URL_LIST = re.compile(rb"\s*https?://\S+\s*(?:\n|$)")
+
+
+def listing_limit(largest: int) -> int:
+    """A sitemap may have 50 MB, whatever the limit for pages is. 0 is no limit."""
+    return largest and max(largest, 50 * 1024 * 1024)
 
 
 def read_listing(url: str, body: bytes, largest: int) -> dict[str, Outlink] | None:
@@ -53,15 +60,25 @@ def _refuse_entities(body: bytes) -> None:
 
 
 def _sitemap_entries(body: bytes) -> list[tuple[str, Outlink]]:
-    parser = etree.XMLParser(recover=True, remove_comments=True, resolve_entities=False)
-    if (root := etree.fromstring(body, parser)) is None:
-        return []
-    via = Via.SITEMAP if root.tag.endswith("sitemapindex") else Via.LINK
-    return [
-        (url.strip(), Outlink(via, modified=_timestamp(entry.findtext("{*}lastmod"))))
-        for entry in root
-        if (url := entry.findtext("{*}loc"))
-    ]
+    source = BytesIO(_AMPERSAND.sub(_as_xml, body))
+    options = {"recover": True, "remove_comments": True, "resolve_entities": False}
+    entries = []
+    with suppress(etree.XMLSyntaxError):
+        for _, entry in etree.iterparse(source, tag=("{*}url", "{*}sitemap"), **options):
+            if url := entry.findtext("{*}loc"):
+                via = Via.SITEMAP if entry.tag.endswith("sitemap") else Via.LINK
+                modified = _timestamp(entry.findtext("{*}lastmod"))
+                entries.append((url.strip(), Outlink(via, modified=modified)))
+            entry.clear()
+    return entries
+
+
+def _as_xml(match: re.Match[bytes]) -> bytes:
+    """Sitemaps are often written as if they were HTML, with a bare & or with &uuml;."""
+    if match[0].startswith(b"<"):
+        return match[0]
+    meant = html5.get(match[1].decode()) if match[1] else None
+    return "".join(f"&#{ord(c)};" for c in meant).encode() if meant else b"&amp;" + match[0][1:]
 
 
 def _timestamp(text: str | None) -> float:

@@ -19,6 +19,7 @@ Choice = NDArray[np.bool_]
 
 _THRESHOLD = 0.5
 _PLAIN_PAGE_STYLES = 14
+_LONGEST_PLUGS = 600
 _FURNITURE = mask(
     "<nav>", "<footer>", "<aside>", "<dialog>", "navigation", "footer", "sidebar", "related"
 ) | mask("promotion", "social", "overlay")
@@ -92,7 +93,7 @@ class MainText:
 
 def choose(blocks: Blocks, scores: Column) -> Choice:
     """The blocks that the scores and the rules for comments and plain pages select."""
-    allowed = ~barred(blocks)
+    allowed = ~(barred(blocks) | _plugs(blocks))
     chosen = ((scores >= _THRESHOLD) | comments(blocks)) & allowed
     # The training pages are all elaborate, so the scores mean little on a hand-written one.
     if blocks.styles.max() < _PLAIN_PAGE_STYLES or not blocks.prose[chosen].any():
@@ -114,6 +115,14 @@ def barred(blocks: Blocks) -> Choice:
         hidden = blocks.local_hints & HIDDEN > 0
     consent: Choice = blocks.all_hints & CONSENT > 0
     return consent | hidden
+
+
+def _plugs(blocks: Blocks) -> Choice:
+    """A small box within the text that calls itself a newsletter, an advertisement or the like."""
+    plugs: Choice = blocks.local_hints & mask("promotion") > 0
+    if blocks.prose[plugs].sum() > min(_LONGEST_PLUGS, blocks.prose.sum() / 4):
+        plugs[:] = False
+    return plugs
 
 
 def comments(blocks: Blocks) -> Choice:

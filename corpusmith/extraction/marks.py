@@ -185,6 +185,7 @@ def _class_strength(names: str) -> float:
 @lru_cache(maxsize=2000)
 def tidy_name(text: str) -> str | None:
     name = _AFTER_A_NAME.sub("", _BEFORE_A_NAME.sub("", " ".join(text.split()))).strip()
+    name = re.sub(r"^(.+) \(\1\)$", r"\1", name[:100])
     is_name = (
         len(name) <= _LONGEST_NAME and name.count(" ") < 6 and re.search(r"[^\W\d_]|\d{4}", name)
     )

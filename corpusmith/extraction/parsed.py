@@ -1,4 +1,4 @@
-"""One parse of a page, for its title, links, robots directives and main text."""
+"""One parse of a page, for its title, meta tags, robots directives and main text."""
 
 import re
 from functools import cached_property
@@ -13,7 +13,9 @@ from corpusmith.urls import resolve
 DEEPEST = 5000
 LITTLE_TEXT = 900
 _NESTING_TAG = re.compile(r"<(/?)(?:div|section|article|blockquote|center|ul|ol|dl|table)\b", re.I)
-_REFRESH = re.compile(r"[\d.\s]*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
+_SELF_CLOSED = re.compile(
+    r"<(?!(?:area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)\b)(\w+)\b([^<>]*)/>"
+)
 
 
 class ParsedPage:
@@ -21,6 +23,8 @@ class ParsedPage:
         html = response.text
         if response.body.count(b"<") >= 2 * DEEPEST:
             _refuse_deep_nesting(html)
+        if b"xhtml" in (response.headers.get("Content-Type") or b""):
+            html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)  # As HTML, <script/> would never end.
         self.url, self._encoding = response.url, response.encoding
         self.tree = tree = LexborHTMLParser(html)
         self.title = next(
@@ -43,18 +47,13 @@ class ParsedPage:
                 contents.setdefault(name, []).append(attributes.get("content") or "")
         return contents
 
-    def links(self) -> list[str]:
-        tree = self.tree
-        found = [node.attrs.get("href") for node in tree.tags("a") + tree.tags("area")]
-        found += self.related("next")
-        found += [node.attrs.get("src") for node in tree.tags("frame")]
-        for attributes, parent in self._metas:
-            refreshes = (attributes.get("http-equiv") or "").lower() == "refresh"
-            match = refreshes and _REFRESH.match(attributes.get("content") or "")
-            if match and not (parent and parent.tag == "noscript"):
-                found.append(match[1])
-        links = (self.resolve(href) for href in dict.fromkeys(found) if href and href[0] != "#")
-        return [link for link in dict.fromkeys(links) if link]
+    def refreshes(self) -> list[tuple[str, bool]]:
+        """The content of each refresh tag, and whether that stands in <noscript>."""
+        return [
+            (attributes.get("content") or "", bool(parent and parent.tag == "noscript"))
+            for attributes, parent in self._metas
+            if (attributes.get("http-equiv") or "").lower() == "refresh"
+        ]
 
     def related(self, relation: str) -> list[str]:
         """The targets of the <link> elements with this `rel`."""

@@ -1,7 +1,8 @@
 """A post's own words, apart from what it quotes and from what the site adds."""
 
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 
@@ -14,8 +15,8 @@ CUT = "[…]"
 Line = tuple[str, int]
 """A paragraph, with 0 if it is the author's own, and else a number for its quotation."""
 
-_QUOTE_CLASS = re.compile(r"quot|zitat|citation|\bcite\b", re.I)
-_NOT_QUOTE_CLASS = re.compile(r"content|messageText|SelectQuote|NoSelectToQuote|restore")
+_QUOTE_CLASS = re.compile(r"quot|zitat|citation|\bcite\b|(?:best|accepted)[-_]*answer", re.I)
+_NOT_QUOTE_CLASS = re.compile(r"content|messageText|select(?:To)?Quote|restore", re.I)
 _ADDED_CLASS = re.compile(
     r"signat|\bsig\b|edited|last-?edit|editDate|\bnotice\b|attach|reactions|likes|share|social"
     r"|expand|thumbnail|\bads?\b|adsense|\breply\b|comment-?meta|toolbar|controls",
@@ -34,17 +35,37 @@ _ATTRIBUTION = re.compile(
 _SITE_NOTE = re.compile(
     r"\W{0,3}(?:last edit|edited by|edited .{0,25}(?:by|ago)|zuletzt (?:bearbeitet|geändert)"
     r"|geändert von|bearbeitet von|beitrag von .{0,60} bearbeitet|dernière (?:modification|édition)"
-    r"|modifié par|última edición|sent from my|gesendet von meinem"
-    r"|\d+ (?:likes?|shares?)\b.{0,12}$)",
+    r"|modifié par|última edición)(?=.*\d|.{0,25}$)"
+    r"|(?:sent from my|gesendet von meinem) [^,]{0,45}$|\d+ (?:likes?|shares?)\b.{0,12}$",
     re.I,
 )
+_QUOTE_LABEL = re.compile(r"(?:quote|zitat|citation|citazione|cita|цитата) ?:?$", re.I)
 _SIGNATURE_RULE = re.compile(r"(?:_{10,}|-- ?)$")
 _ELLIPSES = ("[…]", "[...]", "(…)", "(...)", "…", "...")
 
 
 class PostText:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, bodies: Sequence[int]) -> None:
         self._layout = layout
+        styles = Counter(style for body in bodies for style in set(self._wrappers(body)))
+        # What wraps the whole of most posts is no quotation, whatever it is called.
+        self._frames = {style for style, count in styles.items() if count > max(len(bodies) / 2, 1)}
+
+    def _wrappers(self, body: int) -> Iterator[tuple[str, str]]:
+        layout, blocks = self._layout, (self._layout.starts[body], self._layout.ends[body])
+        for container in range(body + 1, min(body + 6, len(layout.tags))):
+            if (layout.starts[container], layout.ends[container]) == blocks:
+                yield layout.tags[container], layout.names[container]
+
+    def _is_labelled_as_a_quote(self, container: int, body: int) -> bool:
+        """Older forums give a quotation no class, and only write "Quote:" above it."""
+        layout, start, end = (
+            self._layout,
+            self._layout.starts[container],
+            self._layout.ends[container],
+        )
+        is_a_part = 1 < end - start < layout.ends[body] - layout.starts[body]
+        return is_a_part and bool(_QUOTE_LABEL.match(layout.texts[start]))
 
     def lines(self, body: int, byline: Collection[int]) -> list[Line]:
         layout, lines = self._layout, list[Line]()
@@ -77,7 +98,9 @@ class PostText:
             )
             if quote and is_short and _ATTRIBUTION_CLASS.search(names):
                 is_left_out = True
-            elif _is_quote(tag, names):
+            elif (
+                _is_quote(tag, names) and (tag, names) not in self._frames
+            ) or self._is_labelled_as_a_quote(container, body):
                 quote = quote or container
             elif _is_added(tag, names, bool(layout.hints[container] & (CONSENT | HIDDEN))):
                 is_left_out = True

@@ -51,6 +51,7 @@ def signed_comments(main: MainText, marks: Marks) -> Iterator[Signed]:
             first > start
             and not main.blocks.own_hints[first - 1] & _HEADINGS
             and _is_text(main, first - 1)
+            and _indentation(main, first - 1) == _indentation(main, end)
         ):
             first -= 1
         above = (n for n in range(first - 1, -1, -1) if main.blocks.own_hints[n] & _HEADINGS)
@@ -59,6 +60,14 @@ def signed_comments(main: MainText, marks: Marks) -> Iterator[Signed]:
         own = text[:cut].rstrip(" -–—―~\u2060(")
         yield Signed(range(first, end + 1), own, author, written.value, heading)
         start = end + 1
+
+
+def _indentation(main: MainText, block: int) -> int:
+    """A reply is indented further than the unsigned comment above it."""
+    layout, container, depth = main.layout, main.layout.owners[block], 0
+    while container:
+        depth, container = depth + (layout.tags[container] == "dd"), layout.parents[container]
+    return depth
 
 
 def _is_text(main: MainText, block: int) -> bool:

@@ -13,7 +13,7 @@ from corpusmith.extraction.extract import Extraction
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.router import Router
 from corpusmith.hashing import digest
-from corpusmith.page import PLAIN_LINK
+from corpusmith.page import PLAIN_LINK, Via
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Trial:
             "links": [
                 {"url": url, "via": str(link.via), "extractor": link.extractor}
                 for url, link in page.links.items()
-                if link != PLAIN_LINK
+                if link != PLAIN_LINK and link.via != Via.FEED and not link.rule
             ],
             "text": page.text,
         }

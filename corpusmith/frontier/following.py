@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from corpusmith.dates import DAY
 from corpusmith.frontier.decider import Candidate, Verdict, Visit
 from corpusmith.frontier.plan import Plan
-from corpusmith.page import PLAIN_LINK, Doubt, Outcome, Outlink, Page, Status, Via
+from corpusmith.page import LISTING_VIAS, PLAIN_LINK, Doubt, Outcome, Outlink, Page, Status, Via
 from corpusmith.patterns import SlowPattern
 from corpusmith.sites import lane_of
 from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
@@ -23,6 +23,7 @@ _WAITING = (Status.QUEUED, Status.HELD)
 _TIMED_HOLDS = (Hold.DECIDER, Hold.PATTERN)
 _TRY_SEED_AGAIN = (Status.HELD, Status.FAILED, Status.BLOCKED, Status.BLACKLISTED)
 _FIRST_REST = DAY / 24
+_COOKIE_REDIRECTS = 3
 _SCORE_MEMORY = 10
 _MOST_CREDITED_LANES = 4
 # Prose in another language is weak evidence against a pattern: the next page may be the needle.
@@ -45,7 +46,7 @@ def place(row: PageRow, plan: Plan) -> None:
     elif pattern:
         row.lane = lane_of(pattern)
     else:
-        row.lane = SEED_LANE if row.seed or row.via == Via.SITEMAP else pattern_of(row.url)
+        row.lane = SEED_LANE if row.seed or row.via in LISTING_VIAS else pattern_of(row.url)
     if row.hold not in (*_TIMED_HOLDS, Hold.USER):
         row.hold = limit
         if waiting and (limit or row.status == Status.HELD):
@@ -66,14 +67,25 @@ def _limit(row: PageRow, plan: Plan, matched: bool) -> tuple[Hold | None, str]:
         return Hold.EXTRACTOR, f"there is no extractor {row.wanted!r} yet"
     if row.seed and row.via != Via.SEARCH:
         return None, ""
-    if not plan.in_scope(row.host):
+    if not (plan.in_scope(row.host) or row.via == Via.SITEMAP):
         return Hold.SCOPE, "outside the scope"
-    asked_for = row.wanted or row.via in (Via.NEXT_PAGE, Via.SITEMAP)
+    if objection := plan.url_rules.users_objection(row.url, row.via in LISTING_VIAS):
+        return Hold.RULE, objection
+    asked_for = row.wanted or row.via in (Via.NEXT_PAGE, *LISTING_VIAS)
+    if not (matched or asked_for or row.seed) and (rule := _rule_against(row, plan)):
+        return Hold.RULE, f"the URL rule {rule}"
     if not (matched or asked_for) and plan.sites.has_patterns(row.url):
         return Hold.SITE, "matches no pattern of its site"
     if 0 < plan.depth_limit < row.depth:
         return Hold.DEPTH, f"deeper than DEPTH_LIMIT={plan.depth_limit}"
     return None, ""
+
+
+def _rule_against(row: PageRow, plan: Plan) -> str | None:
+    rule = plan.url_rules.rule_against(row.url, row.link_rule)
+    # A feed's link to a new post may be the only sign that its thread has grown.
+    is_news = rule == "post_link" and row.listed_as_of is not None and row.crawl_date is None
+    return None if is_news else rule
 
 
 def _next_visit(row: PageRow, plan: Plan, pattern_days: float | None) -> float | None:
@@ -125,11 +137,11 @@ def make_seed(row: PageRow, via: Via) -> bool:
 
 def discover(url: str, link: Outlink, parent: PageRow, verdict: Verdict, plan: Plan) -> PageRow:
     row = PageRow(0, url_key(url), url, site_of(url), link.via, parent=parent.id or None)
-    row.wanted, row.listed_as_of = link.extractor, link.modified
+    row.wanted, row.listed_as_of, row.link_rule = link.extractor, link.modified, link.rule
     row.depth, row.distance = _position(link, parent, verdict)
     if link.via == Via.REDIRECT:
         row.seed, row.redirects, row.wanted = parent.seed, parent.redirects + 1, parent.wanted
-        row.via = parent.via if parent.via in (Via.NEXT_PAGE, Via.SITEMAP) else Via.REDIRECT
+        row.via = parent.via if parent.via in (Via.NEXT_PAGE, *LISTING_VIAS) else Via.REDIRECT
     if not _is_followed(url, link, verdict, plan):
         _hold(row, Hold.DECIDER, f"its parent: {verdict.reason}", None)
     place(row, plan)
@@ -182,14 +194,16 @@ def _move(row: PageRow, depth: int, distance: int, release: bool, plan: Plan) ->
 
 def heed(row: PageRow, link: Outlink, parent: PageRow, plan: Plan) -> bool:
     """Apply what a page says about a known URL: its extractor, its turn, or that it changed."""
-    if link == PLAIN_LINK:
+    if link.rule or (link == PLAIN_LINK and not row.link_rule):
         return False
-    before = row.wanted, row.via, row.listed_as_of, row.seed, row.due
-    again = False
+    before = row.wanted, row.via, row.listed_as_of, row.seed, row.due, row.link_rule
+    again, row.link_rule = False, None
+    if link.with_cookie and row.redirects_to and parent.redirects < _COOKIE_REDIRECTS:
+        again, row.redirects = True, parent.redirects + 1
     if link.via == Via.REDIRECT and parent.seed:
         row.seed = True
-    if link.via == Via.SITEMAP and row.via == Via.LINK:
-        row.via, row.hold = Via.SITEMAP, None
+    if link.via in LISTING_VIAS and row.via == Via.LINK:
+        row.via, row.hold = link.via, None
         again = not row.listing
     wanted = parent.wanted if link.via == Via.REDIRECT else link.extractor
     if wanted and not row.wanted:
@@ -209,7 +223,14 @@ def heed(row: PageRow, link: Outlink, parent: PageRow, plan: Plan) -> bool:
     if again and row.crawl_date is not None:
         row.status, row.reason = Status.QUEUED, ""
     place(row, plan)
-    return again or before != (row.wanted, row.via, row.listed_as_of, row.seed, row.due)
+    return again or before != (
+        row.wanted,
+        row.via,
+        row.listed_as_of,
+        row.seed,
+        row.due,
+        row.link_rule,
+    )
 
 
 # A page is fetched.
@@ -282,7 +303,8 @@ def _follow_redirect_to_itself(row: PageRow, page: Page, plan: Plan) -> None:
     """Fetch the spelling that the site insists on, such as one with a session id."""
     for url, link in page.links.items():
         if link.via == Via.REDIRECT and link.spelling and url_key(url) == row.key:
-            if link.spelling == row.url or row.redirects >= plan.max_redirects:
+            is_futile = link.spelling == row.url and not (link.with_cookie and row.redirects < 2)
+            if is_futile or row.redirects >= plan.max_redirects:
                 row.status, row.reason = Status.FAILED, "it redirects in a loop"
             else:
                 row.url, row.status, row.redirects = link.spelling, Status.QUEUED, row.redirects + 1
@@ -337,6 +359,17 @@ def hold_with_lane(row: PageRow, lane: LaneRow) -> None:
     """A held lane holds its new URLs, except those that an extractor asked for."""
     if lane.held_until and row.status == Status.QUEUED and not (row.crawl_date or row.wanted):
         _hold(row, Hold.PATTERN, pattern_reason(lane), lane.held_until)
+
+
+def is_first_visit_due(row: PageRow, plan: Plan) -> bool:
+    """Of a URL that nobody has asked for by name."""
+    is_due = row.crawl_date is None and row.due is not None and row.due <= plan.started
+    return is_due and row.lane.startswith("/") and not row.wanted
+
+
+def hold_for_parameter(row: PageRow, parameter: str, plan: Plan) -> None:
+    reason = f"the parameter {parameter.partition('=')[0]} does not change this site's pages"
+    _hold(row, Hold.PATTERN, reason, plan.started + DECIDER_HOLD)
 
 
 def pattern_reason(lane: LaneRow) -> str:

@@ -38,10 +38,15 @@ class LinkGate:
         for url, link in links.items():
             # A seed's redirect is still that seed, and a gzipped sitemap is no media file.
             is_seed = parent.seed and link.via == Via.REDIRECT
-            if not is_seed and not plan.in_scope(site_of(url)):
-                continue
             is_sitemap = (parent.via if link.via == Via.REDIRECT else link.via) == Via.SITEMAP
+            # robots.txt may name a sitemap on another host, whose parts lie there too.
+            is_beside = is_sitemap and (site_of(url) == parent.host or link.via == Via.REDIRECT)
+            if not (is_seed or is_beside or plan.in_scope(site_of(url))):
+                continue
+            if link.via == Via.FEED and plan.sites.has_patterns(url):
+                continue
             fixed = self.fix(url) or (url if is_seed or is_sitemap else None)
-            if fixed and admitted.get(fixed, PLAIN_LINK) == PLAIN_LINK:
+            known = admitted.get(fixed or "")
+            if fixed and (known is None or known.rule or (known == PLAIN_LINK and not link.rule)):
                 admitted[fixed] = link
         return admitted

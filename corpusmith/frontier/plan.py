@@ -3,10 +3,11 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from corpusmith.frontier.url_rules import UrlRules
 from corpusmith.hashing import digest
 from corpusmith.sites import Sites
 
-_POLICY_VERSION = 2
+_POLICY_VERSION = 3
 """Raise this when a change to the following policy must be applied to stored URLs."""
 
 
@@ -22,13 +23,14 @@ class Plan:
     decider: str = ""
     follow_yield: bool = True
     max_redirects: int = 20
+    url_rules: UrlRules = field(default_factory=UrlRules)
     scope_sites: set[str] = field(default_factory=set)
 
     def fingerprint(self) -> str:
         """Changes whenever stored URLs need to be placed anew."""
         sites = [site.model_dump_json() for site in self.sites.all]
         parts = sites, sorted(self.extractors), self.scope, self.depth_limit, self.revisit_days
-        return digest(repr((_POLICY_VERSION, parts))).hex()
+        return digest(repr((_POLICY_VERSION, parts, self.url_rules.fingerprint))).hex()
 
     def in_scope(self, host: str) -> bool:
         return self.scope == "web" or host in self.scope_sites

@@ -31,9 +31,7 @@ def add_sitemaps(store: Store, plan: Plan, seed: PageRow, links: Sequence[str]) 
     """The sitemaps that a seed's robots.txt names are crawled with it."""
     if not seed.seed or seed.via == Via.SEARCH or plan.sites.has_patterns(seed.url):
         return
-    urls = [
-        url for link in links if (url := resolve(link, seed.url)) and plan.in_scope(site_of(url))
-    ]
+    urls = [url for link in links if (url := resolve(link, seed.url))]
     schedule = Schedule(store, plan)
     schedule.load({"key": [url_key(url) for url in urls]})
     schedule.add_links(seed, dict.fromkeys(urls, Outlink(Via.SITEMAP)), Verdict())

@@ -17,12 +17,19 @@ from corpusmith.content_codings import (
 from corpusmith.sources.capture import Capture, payload_digest
 
 _ENDINGS = frozenset(["content-length", "content-encoding", "transfer-encoding"])
+_CUT_IN_ARC = "x-commoncrawl-contenttruncated"
+_COMMON_CRAWL_CUT = 1024 * 1024
 _PARTIAL = "the archive holds only part of it"
 
 
 def read_body(capture: Capture, record: Any, largest: int) -> None:
     headers = {name.lower(): value.strip().lower() for name, value in capture.headers}
-    if any(map(record.rec_headers.get_header, ("WARC-Truncated", "WARC-Segment-Number"))):
+    flag = record.rec_headers.get_header("WARC-Truncated")
+    if (
+        record.rec_headers.get_header("WARC-Segment-Number")
+        or _CUT_IN_ARC in headers
+        or flag not in (None, "length")
+    ):
         capture.fault = _PARTIAL
         return
     limit = size_limit(largest)
@@ -34,9 +41,18 @@ def read_body(capture: Capture, record: Any, largest: int) -> None:
     except CutOff:
         capture.fault = _PARTIAL
         return
+    if flag and not _is_whole_after_all(capture, body):
+        capture.fault = _PARTIAL
+        return
     capture.length_unknown = _ENDINGS.isdisjoint(headers)
     capture.headers = [pair for pair in capture.headers if pair[0].lower() != "content-encoding"]
     capture.body, capture.fault = (body, "") if len(body) < limit else (b"", too_large(largest))
+
+
+def _is_whole_after_all(capture: Capture, body: bytes) -> bool:
+    """From 2013 to 2018, Common Crawl called every response without a declared length truncated."""
+    is_of_that_time = 2013 <= capture.date.year <= 2018 and len(body) < _COMMON_CRAWL_CUT
+    return is_of_that_time and b"</html>" in body[-5000:].lower()
 
 
 def _whole(body: bytes, headers: Mapping[str, str]) -> bytes:

@@ -2,19 +2,19 @@
 
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import unquote_plus, urljoin, urlsplit
 
 import httpx
 
-from corpusmith.content_codings import too_large
+from corpusmith.content_codings import CutOff, decoded, size_limit, too_large
 from corpusmith.dates import Span, parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.policies import PREFERENCES
-from corpusmith.headers import may_be_text
+from corpusmith.headers import HTML_TYPES, may_be_text
 from corpusmith.sources.capture import Capture, plain_digest
 from corpusmith.sources.warc import Place, read_archive
 from corpusmith.urls import redact, resolve
@@ -30,8 +30,11 @@ COMMON_CRAWL_DATA = "https://data.commoncrawl.org/"
 _WAYBACK_PAGE = 5000
 _NO_LIMIT = 10**9  # pywb cuts an answer at 100,000 lines unless told otherwise.
 _MOST_REDIRECTS = 5
+_INDEX_DELAYS = 2.5
+"""The Wayback Machine's index allows 30 requests a minute, and Common Crawl's is as touchy."""
 _OPT_OUT_HEADERS = ("x-robots-tag", "tdm-reservation", *PREFERENCES)
 
+T = TypeVar("T")
 Entry = dict[str, Any]
 
 
@@ -56,7 +59,12 @@ def listed_in_file(entry: Entry, data_url: str) -> Listed | None:
 def _capture(entry: Entry) -> Capture | None:
     url = resolve(entry.get("url") or entry.get("original") or "")
     digest = plain_digest(entry.get("digest"))
-    return Capture(url, parse_date(entry.get("timestamp") or "1970"), digest) if url else None
+    try:
+        date = parse_date(entry.get("timestamp") or "1970")
+    except CorpusError:
+        logger.warning("Left out a capture of %s, whose timestamp is no date.", url)
+        return None
+    return Capture(url, date, digest) if url else None
 
 
 class CdxIndex:
@@ -103,11 +111,14 @@ class CdxIndex:
             yield from self._ask(api, query | {"limit": str(_NO_LIMIT)})
 
     def _ask(self, api: str, query: dict[str, str]) -> list[Entry]:
-        return self._client.get(api, _json_lines, params=query, follow_redirects=True)
+        return self._get(api, _json_lines, query)
+
+    def _get(self, api: str, read: Callable[[httpx.Response], T], query: dict[str, str]) -> T:
+        return self._client.get(api, read, _INDEX_DELAYS, params=query, follow_redirects=True)
 
     def _resumed(self, api: str, query: dict[str, str]) -> Iterator[Entry]:
         query = query | {"limit": str(_WAYBACK_PAGE), "showResumeKey": "true"}
-        while rows := self._client.get(api, _json, params=query, follow_redirects=True):
+        while rows := self._get(api, _json, query):
             more = len(rows) > 2 and rows[-2] == []
             yield from (
                 dict(zip(rows[0], row, strict=False)) for row in rows[1 : -2 if more else None]
@@ -119,11 +130,10 @@ class CdxIndex:
     def _listed(self, api: str, entry: Entry) -> Listed | None:
         if "timestamp" not in entry:
             raise CorpusError(f"{api} does not answer like a CDX index.")
-        status, media = (
-            entry.get("status") or entry.get("statuscode"),
-            entry.get("mime") or entry.get("mimetype") or "",
-        )
-        is_page = status in ("200", None) and (may_be_text(media) or media == "unk")
+        status = entry.get("status") or entry.get("statuscode")
+        media = (entry.get("mime") or entry.get("mimetype") or "").lower().partition(";")[0]
+        is_text = may_be_text(media) or media == "unk" or entry.get("mime-detected") in HTML_TYPES
+        is_page = status in ("200", None) and is_text
         path = urlsplit(api).path.rstrip("/")
         if path.endswith("-index") or (self._data_url and "filename" in entry):
             own = (
@@ -150,6 +160,8 @@ def fetch(client: Client, listed: Listed, largest: int) -> Capture:
     def read_range() -> Capture:
         wanted = {"Range": f"bytes={offset}-{offset + length - 1}", "Accept-Encoding": "identity"}
         with client.http.stream("GET", listed.location, headers=wanted) as response:
+            if response.status_code == 403:
+                raise Outage("HTTP 403, which is how Common Crawl throttles")
             require_success(checked(response))
             if response.status_code != 206:
                 raise CorpusError(f"{listed.location} does not answer range requests.")
@@ -172,20 +184,19 @@ def _replayed(client: Client, listed: Listed, largest: int) -> Capture:
     capture, url = listed.capture, listed.location
     for _ in range(_MOST_REDIRECTS):
         with client.http.stream("GET", url) as response:
-            target = urljoin(url, checked(response).headers.get("Location", ""))
+            # With this header, an error is what the site answered then, and no outage.
+            is_capture = "Memento-Datetime" in response.headers
+            target = urljoin(
+                url, (response if is_capture else checked(response)).headers.get("Location", "")
+            )
             # The archive may send us to the same capture under another spelling, and nowhere else.
             if response.is_redirect and target.startswith(listed.location.partition("id_/")[0]):
                 url = target
                 continue
-            if not response.is_redirect:
+            if not (response.is_redirect or is_capture):
                 require_success(response)
-            body = bytearray()
-            for block in response.iter_bytes():
-                body += block
-                if 0 < largest < len(body):
-                    capture.fault = too_large(largest)
-                    break
-            capture.status, capture.body = response.status_code, bytes(body)
+            capture.status = response.status_code
+            _read_body(capture, response, largest)
             capture.headers = [
                 (name.removeprefix("x-archive-orig-"), value)
                 for name, value in response.headers.multi_items()
@@ -194,6 +205,21 @@ def _replayed(client: Client, listed: Listed, largest: int) -> Capture:
             ]
             return capture
     raise CorpusError(f"{listed.location} redirects in a loop.")
+
+
+def _read_body(capture: Capture, response: httpx.Response, largest: int) -> None:
+    """The archive may repeat a Content-Encoding that does not fit the body."""
+    body, limit = bytearray(), size_limit(largest)
+    for block in response.iter_raw():
+        body += block
+        if len(body) >= limit:
+            break
+    try:
+        capture.body = decoded(bytes(body), response.headers.get("Content-Encoding", ""), limit)
+    except CutOff:
+        capture.fault = "its compressed body is cut off or corrupt"
+    if max(len(body), len(capture.body)) >= limit:
+        capture.body, capture.fault = b"", too_large(largest)
 
 
 def _overlaps(crawl: Entry, span: Span) -> bool:

@@ -10,6 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
+from cachetools import LRUCache
+
 from corpusmith.dates import Span, iso, moment_of
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.blacklist import Blacklist
@@ -18,18 +20,21 @@ from corpusmith.page import Status
 from corpusmith.sources.capture import Capture, Task
 from corpusmith.sources.cdx import COMMON_CRAWL_DATA, CdxIndex, Listed, fetch
 from corpusmith.sources.inputs import InputFile, record_file, saved_page
-from corpusmith.sources.stored import stored_pages
+from corpusmith.sources.stored import capture_of_body, stored_pages
 from corpusmith.sources.streams import is_remote, read_blocks
 from corpusmith.sources.warc import Damage, Lookup, Place, read_archive, reference
 from corpusmith.stores.base import Range, Store, first
-from corpusmith.stores.rows import ArchiveRow, Hold, PageRow, PayloadRow
+from corpusmith.stores.rows import ArchiveRow, BodyRow, Hold, PageRow, PayloadRow
 from corpusmith.stores.thread import StoreThread
+from corpusmith.urls import site_of, url_hash
 from corpusmith.web import Client, Outage
 
 T = TypeVar("T")
 
 _BATCH = 20
 _MOST_ATTEMPTS = 3
+_OUTAGES_IN_A_ROW = 3
+"""Fewer may be the fault of single captures, and not of the archive."""
 
 
 Step = Task | ArchiveRow | CorpusError
@@ -55,6 +60,7 @@ class Replay:
         self._largest, self._data_url = largest, data_url
         self.counts = Counter[str]()
         self.reading = ""
+        self._bodies = LRUCache[tuple[str, str], Capture](30_000_000, lambda c: len(c.body) + 1000)
 
     def of_sources(
         self, sources: Sequence[InputFile], url: str, date: datetime | None
@@ -105,6 +111,7 @@ class Replay:
             yield ArchiveRow(name, None)
 
     def _of_listed(self, entries: Iterable[Listed | CorpusError]) -> Iterator[Step]:
+        outages = 0
         for batch in _batches(entries):
             yield from (entry for entry in batch if isinstance(entry, CorpusError))
             listed = {id(entry.capture): entry for entry in batch if isinstance(entry, Listed)}
@@ -116,13 +123,27 @@ class Replay:
             ):
                 try:
                     # Each body costs a request, so it is kept for a rebuild.
-                    yield from self._tasks(
-                        [fetch(self._client, listed[id(capture)], self._largest)], keep_body=True
-                    )
-                except Outage:
-                    raise
+                    yield from self._tasks([self._fetched(listed[id(capture)])], keep_body=True)
+                    outages = 0
+                except Outage as error:
+                    if (outages := outages + 1) >= _OUTAGES_IN_A_ROW:
+                        raise
+                    yield error
                 except CorpusError as error:
                     yield error
+
+    def _fetched(self, listed: Listed) -> Capture:
+        """An archive lists a page that did not change once for each visit, with one digest."""
+        capture = listed.capture
+        name = site_of(capture.url), capture.digest
+        is_replayed = listed.bytes_range is None and len(capture.digest) > 1
+        known = is_replayed and (self._bodies.get(name) or self._store.wait(_stored_like, capture))
+        if known:
+            return replace(capture, status=known.status, headers=known.headers, body=known.body)
+        capture = fetch(self._client, listed, self._largest)
+        if is_replayed and not capture.fault and len(capture.body) < self._bodies.maxsize / 2:
+            self._bodies[name] = capture
+        return capture
 
     def _wanted(self, captures: Sequence[Capture]) -> list[Capture]:
         """A site's policy files count whatever their date."""
@@ -164,6 +185,13 @@ def _start_of(store: Store, name: str, file: str) -> Place | None:
         place for place, tried in store.select(PageRow, ["place", "extractor"], failed) if tried
     ]
     return min(map(Place.load, filter(None, [progress.place, *places])), default=None)
+
+
+def _stored_like(store: Store, capture: Capture) -> Capture | None:
+    """An earlier capture of the same URL with the same payload."""
+    page = first(store, PageRow, {"capture_of": url_hash(capture.url), "digest": capture.digest})
+    body = first(store, BodyRow, {"id": page.id}) if page else None
+    return capture_of_body(page, body) if page and body else None
 
 
 def _originals(store: Store, revisits: Sequence[PageRow]) -> dict[int, Place]:

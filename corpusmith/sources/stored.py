@@ -41,7 +41,7 @@ def rebuild_tasks(
         with_content = store.wait(_with_content, [row.id for row in rows])
         for row in sorted(rows, key=lambda row: Place.load(row.place) if row.place else Place("")):
             body = store.wait(first, BodyRow, {"id": row.id})
-            if capture := _of_body(row, body) if body else _of_archive(row, lookup, largest):
+            if capture := capture_of_body(row, body) if body else _of_archive(row, lookup, largest):
                 yield Task(Purpose.REBUILD, row, capture)
             elif row.id in with_content:
                 counts[NOT_AT_HAND] += 1
@@ -53,7 +53,7 @@ def _with_content(store: Store, ids: list[int]) -> set[int]:
     return {number for (number,) in store.select(ContentRow, ["id"], {"id": ids})}
 
 
-def _of_body(page: PageRow, body: BodyRow) -> Capture:
+def capture_of_body(page: PageRow, body: BodyRow) -> Capture:
     headers = [(name, value) for name, value in json.loads(body.headers)]
     date, data = moment_of(body.date), decompress(body.compressed)
     return Capture(page.url, date, "", page.place, body.status, headers, data)

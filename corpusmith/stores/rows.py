@@ -48,6 +48,8 @@ class Hold(StrEnum):
     SCOPE = auto()
     SITE = auto()
     EXTRACTOR = auto()
+    RULE = auto()
+    """A URL rule, `--exclude` or `--include`."""
     USER = auto()
     ORIGINAL = auto()
     """A revisit record waits for the capture that holds its body."""
@@ -117,6 +119,10 @@ class PageRow(Row):
     """The kind of opt-out that keeps its text out."""
     tdm_allowed: bool = False
     """The page itself lifts its site's TDM reservation."""
+    link_rule: str | None = None
+    """The URL rule that all links to it have come under, such as "nofollow"."""
+    text_hash: int | None = None
+    """Of a live page's documents, to compare it with the same URL without a parameter."""
 
 
 @dataclass(slots=True)
@@ -210,6 +216,8 @@ class DocumentRow(Row):
     published: str | None = None
     licence: str | None = None
     language: str | None = None
+    edited_out: str | None = None
+    """Paragraphs of its other versions, so that `forget` finds the quotations of those too."""
 
 
 @dataclass(slots=True)
@@ -283,6 +291,8 @@ class HostRow(Row):
     gained: int = 0
     score: float = 1e9
     """Recent new sentences a request. An untried host comes first."""
+    parameters: str = ""
+    """What `IdleParameters` has learnt."""
 
 
 @dataclass(slots=True)

@@ -23,6 +23,8 @@ _BEYOND_SPACES = re.compile("[\u0e00-\u17ff\u3040-\ufaff\U00020000-\U0003ffff]")
 _ADDRESS = re.compile(
     r"://|\bwww\.\w|(?<=\w)@[\w-]{1,63}\.\w|(?<=\w)\.(?:com|org|net|info|[a-z]{2})/\w"
 )
+# What Cloudflare and Joomla show in place of an address until a script has run.
+_HIDDEN_ADDRESS = re.compile(r"\[email\sprotected\]|e-?mail.{0,40}spambots", re.I)
 _CODE_MARK = re.compile(r"[][{}<&=|_$]")
 _CODE = re.compile(
     r"[{}]|</?[a-zA-Z][^<>]{0,80}>|\[/?(?:url|img|quote|b|i|code)\b[^]]{0,80}\]|&#?\w{2,7};"
@@ -93,6 +95,8 @@ def _is_title(shape: Shape, limit: float) -> bool:
 
 def _has_address(shape: Shape, limit: float) -> bool:
     text = shape.text
+    if "protected]" in text or "Spambots" in text or "spambots" in text:
+        return bool(_HIDDEN_ADDRESS.search(text))
     return ("/" in text or "@" in text or "www." in text) and bool(_ADDRESS.search(text))
 
 

@@ -1,11 +1,15 @@
 """A real pywb, and local servers that answer as Common Crawl's and the Wayback Machine's docs say."""
 
 import json
+from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 import services
+from scrapy.settings import Settings
 from support import FAST, Answer, as_json, html, record, redirect
+
+from corpusmith.web import Client, Outage
 
 
 def query_of(hit):
@@ -160,3 +164,63 @@ def test_the_wayback_machine_is_resumed_by_key_and_never_left(work, sites, fresh
     )
     assert query_of(wayback.hits[0])["to"] == "20091231235959"
     assert origin.hits == []
+
+
+def test_a_bad_wayback_capture_costs_itself_and_one_digest_is_fetched_once(work, site, fresh):
+    texts, memento = fresh(3), {"Memento-Datetime": "Sat, 01 Jan 2005 00:00:00 GMT"}
+    captures = [
+        ("20000800241623", "a", "A", Answer(html(fresh()))),
+        ("20050101000001", "b", "B", Answer("Back soon", 503, memento)),
+        ("20050101000002", "c", "C", Answer(status=503)),
+        ("20050101000003", "d", "D", Answer(html(texts[:1]), headers={"Content-Encoding": "gzip"})),
+        ("20050101000004", "e", "E", Answer(html(texts[1:]))),
+        ("20060101000000", "e", "E", None),
+    ]
+    rows = [["timestamp", "original", "mimetype", "statuscode", "digest"]]
+    for time, name, digest, answer in captures:
+        rows.append([time, f"http://a.example/{name}", "Text/HTML", "200", digest * 32])
+        site.pages[f"/web/{time}id_/http://a.example/{name}"] = answer
+    site.pages["/cdx/search/cdx?*"] = lambda hit: as_json(rows)
+    search = (
+        "--index",
+        f"{site.url}/cdx/search/cdx",
+        "--url",
+        "a.example/*",
+        "-s",
+        "RETRY_TIMES=0",
+    )
+    assert "a.example/c is unavailable" in work.refuses("replay", *FAST, *search)
+    assert work.sentences() == sorted(texts)
+    rows[3:] = [["20070101000000", *rows[-1][1:]]]
+    work.replay(*search)
+    assert [target[-1] for target in site.asked("/web")] == list("bcde")
+    assert [row["url"][-1] for row in work.rows("pages") if row["sentences"]] == list("deee")
+
+
+def test_common_crawl_s_403_is_waited_out(work, common_crawl):
+    path = "/crawl-data/a.warc.gz"
+    working, refusals = common_crawl.pages[path], iter([Answer(status=403)])
+    common_crawl.pages[path] = lambda hit: next(refusals, None) or working(hit)
+    work.replay("--index", f"{common_crawl.url}/CC-MAIN-2020-10-index", "--url", "a.example/*")
+    assert work.sentences() == sorted(common_crawl.wanted)
+
+
+def test_an_archive_is_given_minutes_to_recover(site, monkeypatch):
+    waits = []
+    monkeypatch.setattr("tenacity.nap.time", SimpleNamespace(sleep=waits.append))
+    monkeypatch.setattr(Client, "_keep_the_delay", lambda *_: None)
+    site.fallback = Answer(status=503)
+    with pytest.raises(Outage):
+        Client.for_archives(Settings()).get(site.url, print)
+    assert waits == [2, 20, 60, 180, 420]
+
+
+@pytest.mark.parametrize(
+    ("year", "end", "kept"), [(2014, None, 2), (2014, -40, 0), (2022, None, 0)]
+)
+def test_a_page_that_common_crawl_wrongly_called_truncated_is_read(work, fresh, year, end, kept):
+    flagged = record(
+        "http://a.example/", f"{year}-08-02", html(fresh())[:end], warc={"WARC-Truncated": "length"}
+    )
+    work.replay(work.write("a.warc.gz", flagged))
+    assert len(work.sentences()) == kept

@@ -115,3 +115,24 @@ def test_what_cannot_be_found_is_refused_before_anything_is_removed(work, pages)
     assert "go together" in work.refuses("forget", "--author", "mole")
     assert "No document has" in work.refuses("forget", "--document", f"{HOST}{TOPIC}#m99")
     assert work.run("blacklist").stdout == ""
+
+
+def test_wording_that_was_edited_out_goes_too_and_a_stock_phrase_stays(work, pages, fresh):
+    phrase = "Does anyone know how to fix this problem?"
+    edited = [Post(1, "mole", 1, phrase), Post(2, "user_2", 2, phrase, quotes=SECRET)]
+    archive(work, pages)
+    archive(work, {TOPIC: thread_page(edited)}, "2021-01-01")
+    assert "Kept 1 sentence" in work.run("forget", "--author", "mole", "--host", HOST).stdout
+    assert ("treasurer" in all_text(work), phrase in work.sentences()) == (False, True)
+
+
+def test_a_thread_goes_with_its_title_and_comes_back_when_pardoned(work, site, pages):
+    site.pages = {TOPIC: pages[TOPIC].replace("A thread", "My diagnosis")}
+    work.crawl(site.url + TOPIC)
+    work.run("forget", "--thread", site.url + TOPIC)
+    assert "diagnosis" not in all_text(work)
+    work.crawl("-s", "CORPUS_REVISIT_DAYS=0")
+    assert "diagnosis" not in all_text(work)
+    work.run("blacklist", "--remove", work.run("blacklist").stdout.split("  ", 1)[1].strip())
+    work.crawl()
+    assert SECRET in work.sentences()

@@ -64,7 +64,7 @@ def test_entities_and_oversized_files_are_refused(work, site, fresh):
         f"{entities}<rss><channel><item><link>/&b;</link></item></channel></rss>", kind=XML
     )
     site.pages["/bomb"] = Answer(
-        gzip.compress(b"<urlset>" + b" " * 20_000_000), kind="application/gzip"
+        gzip.compress(b"<urlset>" + b" " * 60_000_000), kind="application/gzip"
     )
     message = work.crawl(*(site.url + target for target in site.pages), code=1).stderr
     assert set(re.findall(r"/(map|feed)\b.*declares XML entities", message)) == {"map", "feed"}

@@ -2,6 +2,7 @@ from itertools import islice
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
+from scrapy.settings import Settings
 from support import FAST, GERMAN, SWISS, Answer, as_json, html
 
 from corpusmith.discovery.engines import Brave, SearXNG
@@ -62,10 +63,11 @@ def test_rounds_close_the_loop_and_results_pass_the_filter_blacklist_and_guard(w
 
 def test_a_query_that_meets_an_outage_stays_unused(work, site):
     work.run("queries", "--from", work.write("s.txt", SWISS[0]), "-n", "1")
-    site.pages["/search?*"] = as_json({"results": [], "unresponsive_engines": [["a", "timeout"]]})
-    assert "did not answer" in work.refuses(
-        "search", "--searxng", site.url, *FAST, "-s", "RETRY_TIMES=1"
-    )
+    for status, message in ((503, "Try again later"), (429, "limiter")):
+        site.pages["/search?*"] = Answer(status=status)
+        assert message in work.refuses(
+            "search", "--searxng", site.url, *FAST, "-s", "RETRY_TIMES=1"
+        )
     site.pages["/search?*"] = as_json(results(f"{site.url}/x"))
     work.run("search", "--searxng", site.url, *FAST)
     assert work.statuses(site) == {"/x": "queued"}
@@ -113,3 +115,39 @@ def test_brave_is_paged_and_its_rate_limits_are_told_apart(site, caplog):
         with pytest.raises(CorpusError, match=message) as caught:
             list(engine.search("q"))
         assert "secret-key" not in f"{caught.value}{caplog.text}"
+
+
+def test_a_query_without_results_is_done_though_some_engine_is_suspended(work, site):
+    site.pages["/search?*"] = as_json({"results": [], "unresponsive_engines": [["a", "CAPTCHA"]]})
+    assert "did not answer" in work.run("search", "a b", "--searxng", site.url, *FAST).stderr
+    assert "no unused queries" in work.refuses("search", "--searxng", site.url)
+    assert site.hits[0].headers["Accept-Language"]
+
+
+@pytest.mark.parametrize(
+    ("given", "sent"),
+    [
+        ({"CORPUS_LANGUAGE": "gsw"}, {"search_lang": "de", "country": "CH"}),
+        ({"CORPUS_LANGUAGE": "ja"}, {"search_lang": "jp", "country": "ALL"}),
+        (
+            {"CORPUS_SEARCH_LANGUAGE": "it", "CORPUS_SEARCH_COUNTRY": "ch"},
+            {"search_lang": "it", "country": "CH"},
+        ),
+    ],
+)
+def test_brave_is_asked_for_the_corpus_s_language_on_an_uncapped_plan(
+    site, monkeypatch, given, sent
+):
+    limits = {"Limit": "50, 0", "Remaining": "0, 0", "Reset": "0.1, 1419704"}
+    answers = iter(
+        [
+            Answer(status=429, headers={f"X-RateLimit-{n}": v for n, v in limits.items()}),
+            as_json({}),
+        ]
+    )
+    site.pages["/?*"] = lambda hit: next(answers)
+    monkeypatch.setenv("BRAVE_API_KEY", "key")
+    engine = Brave.from_settings(Settings({**given, "DOWNLOAD_DELAY": 0}))
+    engine.URL = f"{site.url}/"
+    assert list(engine.search("q")) == []
+    assert sent.items() <= query_of(site.hits[1]).items()

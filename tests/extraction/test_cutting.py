@@ -193,3 +193,42 @@ def test_a_small_number_names_a_post_only_within_its_thread():
         return {identify(Document("", "post", id=number), f"{HOST}/t/{n}").key for n in (1, 2)}
 
     assert (len(keys(1)), len(keys(123456))) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        "<div class=js-selectToQuote>{}</div>",
+        "<div class=quotable>{}</div>",
+        "<blockquote>{}</blockquote>",
+    ],
+)
+def test_what_wraps_every_post_is_no_quotation(fresh, wrapper):
+    posts = [Post(n, f"user_{n}", n, " ".join(fresh())) for n in (1, 2, 3)]
+    page = thread_page(posts)
+    for post in posts:
+        page = page.replace(f"<p>{post.text}</p>", wrapper.format(f"<p>{post.text}</p>"))
+    assert [(d.text, d.quoted) for d in cut(page)] == [(post.text, []) for post in posts]
+
+
+@pytest.mark.parametrize(
+    ("markup", "own", "quoted"),
+    [
+        (f"<div><div class=small>Quote:</div><table><td><div>Originally Posted by <b>x</b></div><div>{GERMAN[0]}</div></table></div>", "", [GERMAN[0]]),
+        (f"<div class=best-answer><p>{GERMAN[0]}</p></div>", "", [GERMAN[0]]),
+        ("<p>Sent from my phone using an app</p>", "", []),
+        ("<p>Sent from my office, the parcel took weeks.</p>", "\nSent from my office, the parcel took weeks.", []),
+        ("<p>Last edited photos are on my desk and go out tomorrow.</p>", "\nLast edited photos are on my desk and go out tomorrow.", []),
+    ],
+)  # fmt: skip
+def test_only_what_the_site_or_others_wrote_leaves_a_post(fresh, markup, own, quoted):
+    posts = [Post(n, f"user_{n}", n, " ".join(fresh())) for n in (1, 2, 3)]
+    page = html(body="".join(post_markup(p, edited=markup * (p.number == 2)) for p in posts))
+    assert (cut(page)[1].text, cut(page)[1].quoted) == (posts[1].text + own, quoted)
+
+
+def test_an_unsigned_comment_is_not_given_to_the_one_who_answers_it():
+    reply = f'<dl><dd>{SWISS[1]} <a href="/wiki/User:Cy">Cy</a> 09:10, 1 May 2012 (UTC)</dd></dl>'
+    assert [d.text for d in cut(f"<html lang=en><p>{SWISS[0]}</p>{reply}") if d.author] == [
+        SWISS[1]
+    ]

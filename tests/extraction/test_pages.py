@@ -235,7 +235,9 @@ def test_links_follow_the_base_and_survive_a_bad_one():
         "<noscript><meta http-equiv=refresh content='0;url=/nojs'></noscript><link rel=next href=2>"
     )
     page = extract(
-        html(links=["\n a ", "http://[bad", "mailto:a@b.example", "#top", "/b#c"], head=head)
+        html(
+            GERMAN, links=["\n a ", "http://[bad", "mailto:a@b.example", "#top", "/b#c"], head=head
+        )
     )
     assert sorted(page.links) == [
         f"http://a.example/{path}" for path in ("b", "base/2", "base/a", "base/later")

@@ -1,0 +1,108 @@
+"""Which URLs are not worth a request: by the user's word, and by named rules for common software.
+
+A link that a rule covers is held under the rule's name, and is released if the rule is turned off.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+from urllib.parse import unquote
+
+from corpusmith.errors import CorpusError, suggest
+from corpusmith.patterns import Pattern
+from corpusmith.urls import target_of
+
+_SPECIAL_PAGE = (
+    "special|spezial|spécial|especial|speciale|speciaal|spesiaal|specjalna|speciális|speciální"
+    "|špeciálne|spesial|speciel|toiminnot|eri|özel|posebno|istimewa|khas|maalum|arbennig|berezi"
+    "|dibar|ειδικό|служебная|спеціальна|специални|посебно|адмысловае|מיוחד|خاص|ویژه|विशेष|พิเศษ"
+    "|đặc_biệt|特别|特殊|特別|특수"
+)
+# Each has MediaWiki and WordPress first, then phpBB, vBulletin, XenForo, Discourse and SMF.
+_SOURCES = {
+    "edit": r"""[?&;](?:ve)?action=(?:edit\w*|submit|delete|protect|move|purge|watch)\b
+        | [?&]redlink=1 | /wp-admin/ | /editpost\.php | /posts/\d+/edit$""",
+    "history": r"""[?&;]action=(?:history|info|raw|credits)\b | [?&](?:diff|oldid|curid)=
+        | [?&]do=(?:revisions|diff|backlink) | /posthistory\.php
+        | /posts/\d+/(?:history|revisions)""",
+    "special_page": rf"(?:/|[?&]title=)(?:{_SPECIAL_PAGE}):(?!.*[?&]from=(?!\d{{14}}))",
+    "login": r"""[?&]returnto= | /(?:wp-login|wp-signup|xmlrpc|ucp|mcp|login|register|usercp)\.php
+        | /(?:log[-_]?(?:in|out)|sign[-_]?(?:in|up|out)|register|lost-password)/?(?:\?|$)
+        | [?&;](?:action|mode|do)=(?:log(?:in|out)|register|signup|reminder|lostpw)""",
+    "reply": r"""[?&]replytocom= | /(?:posting|newreply|newthread|report|sendmessage|private)\.php
+        | /(?:threads|forums|posts)/[^?]*\d/(?:(?:add-)?reply|post-thread|report|react\w*)\b
+        | /post/(?:create|\d+/(?:update|delete))/
+        | [?&;](?:action|mode|do)=(?:post|reply|newreply|quote|report\w*|notify\w*|sendtopic|pm)\b
+        | [?&;]quote=\d""",
+    "print": r"""[?&;](?:printable=|print=(?:1|yes|true)|view=print|action=printpage|mobileaction=)
+        | /printthread\.php | /t/[^?]*/\d+/print$""",
+    "member": r"""/(?:memberlist|member|online|viewonline)\.php
+        | (?:^|\.php\??|/(?:forums?|community|board))/members?/(?:$|\?|profile/|[^/]*\.\d+/|\d+[-/])
+        | ^/u/[^/]+/(?:summary|activity|badges) | [?&;]action=(?:profile|mlist|who)\b""",
+    "search": r"""/search\.php\?(?:.*&)?(?:author_id|search_id|searchid|do)=
+        | /(?:whats-new|find-new|find-threads)/ | /search/member\?
+        | [?&;]action=(?:search|unread)""",
+    "post_link": r"""/viewtopic\.php\?(?:.*&)?(?:p=\d|view=(?:next|previous|unread))
+        | /showthread\.php\?(?:.*&)?(?:p=\d|goto=) | /showpost\.php
+        | /threads/[^?]*\?(?:.*&)?p=\d
+        | /threads/[^/]*\d/(?:post-\d+|latest|unread)/?$ | /goto/post\?
+        | topic[=,]\d+\.(?:msg\d|new) | [?;]msg=\d+$ | [?;]prev_next=
+        | /topic/[^?]*\d/\?(?:post=\d|do=(?:findComment|getLastComment|getNewComment))""",
+}
+URL_RULES: Mapping[str, re.Pattern[str]] = {
+    name: re.compile(source, re.I | re.X) for name, source in _SOURCES.items()
+}
+PAGE_RULES = ("nofollow", "permalink")
+"""These go by what the linking page says, and not by the URL."""
+
+
+class UrlRules:
+    """`changes` maps a rule's name to None, which turns it off, or any name to a pattern."""
+
+    def __init__(
+        self,
+        changes: Mapping[str, Any] | None = None,
+        exclude: Sequence[str] = (),
+        include: Sequence[str] = (),
+    ) -> None:
+        changes = changes or {}
+        self.fingerprint = repr((sorted(changes.items()), exclude, include))
+        known = (*URL_RULES, *PAGE_RULES)
+        for name, change in changes.items():
+            if not isinstance(change, str) and (change or name not in known):
+                raise CorpusError(
+                    f"CORPUS_URL_RULES: give {name!r} a regular expression, or turn a rule off "
+                    f"with null.{suggest(name, known) if name not in known else ''}"
+                )
+        self._built_in = {name: rule for name, rule in URL_RULES.items() if name not in changes}
+        self._said = set(PAGE_RULES) - changes.keys()
+        self._own = {n: _compiled(s, f"the URL rule {n}") for n, s in changes.items() if s}
+        self._exclude = [_compiled(source, "--exclude") for source in exclude]
+        self._include = [_compiled(source, "--include") for source in include]
+
+    def users_objection(self, url: str, is_listing: bool = False) -> str | None:
+        """The patterns see the URL both with its escapes and as a browser shows it."""
+        spellings = {url, unquote(url)} if self._exclude or self._include else ()
+        for pattern in self._exclude:
+            if any(map(pattern.occurs_in, spellings)):
+                return f"it matches --exclude {pattern.source}"
+        if is_listing or not self._include:
+            return None
+        is_included = any(p.occurs_in(each) for p in self._include for each in spellings)
+        return None if is_included else "it matches no --include"
+
+    def rule_against(self, url: str, said: str | None) -> str | None:
+        """`said` is the one of `PAGE_RULES` that all links to it have come under."""
+        target = unquote(target_of(url))[:1000]
+        for name, rule in self._built_in.items():
+            if rule.search(target):
+                return name
+        own = (name for name, pattern in self._own.items() if pattern.occurs_in(url))
+        return next(own, said if said in self._said else None)
+
+
+def _compiled(source: str, place: str) -> Pattern:
+    try:
+        return Pattern(source, place)
+    except ValueError as error:
+        raise CorpusError(f"In {place}, {error}.") from None

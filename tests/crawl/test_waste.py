@@ -1,0 +1,103 @@
+"""Requests go to pages that can hold new text."""
+
+import pytest
+from forum import Post, thread_page
+from support import Answer, html
+
+from corpusmith.frontier.idle_parameters import IdleParameters
+from corpusmith.frontier.url_rules import UrlRules
+
+
+@pytest.mark.parametrize(
+    ("rule", "targets"),
+    {
+        "edit": "/index.php?title=A&action=edit /wp-admin/post.php /editpost.php?p=5",
+        "history": "/w/index.php?title=A&diff=5&oldid=4 /index.php?title=A&action=history",
+        "special_page": "/wiki/Special:Random /index.php?title=Sp%C3%A9cial:Pages_li%C3%A9es/A",
+        "login": "/wp-login.php?redirect_to=x /ucp.php?mode=login /login/ /index.php?action=register",
+        "reply": "/a/?replytocom=5 /posting.php?mode=quote&p=5 /newreply.php?p=5 /threads/a.5/reply?quote=7 /index.php?action=post;quote=7",
+        "print": "/viewtopic.php?t=5&view=print /printthread.php?t=5 /index.php?action=printpage;topic=5.0 /t/a/5/print",
+        "member": "/memberlist.php?u=5 /member.php?5-a /members/a.5/ /u/a/summary /index.php?action=profile;u=5",
+        "search": "/search.php?author_id=5&sr=posts /whats-new/posts/5/",
+        "post_link": "/viewtopic.php?p=7 /showthread.php?t=5&p=7 /threads/a.5/post-7 /index.php?topic=5.msg7",
+        None: "/ /?p=7 /wiki/Talk:A /wiki/Special_relativity /viewtopic.php?f=2&t=5&start=15 /showthread.php?t=5&page=2"
+        " /threads/a.5/page-2 /t/a/5?page=2 /index.php?topic=5.15 /2020/how-to-register/ /members/our-story/"
+        " /news/members/5-new-ones /index.php?title=Spezial:Alle_Seiten&from=B /print/history /posts/7",
+    }.items(),
+)  # fmt: skip
+def test_the_rules_know_the_common_engines_and_spare_their_text(rule, targets):
+    rules = UrlRules()
+    assert {
+        t: rules.rule_against(f"http://a.example{t}", None) for t in targets.split()
+    } == dict.fromkeys(targets.split(), rule)
+
+
+def test_a_link_under_a_rule_is_held_by_name_until_the_rule_is_off(work, site, fresh):
+    body = "<a rel=nofollow href=/sorted>x</a><a rel=nofollow href=/both>x</a><a rel=nofollow href='/?page=2'>x</a>"
+    site.pages = {"/": html(fresh(), ["/wp-login.php", "/a"], body), "/a": html(fresh(), ["/both"])}
+    work.crawl(site.url)
+    assert sorted(site.asked()) == ["/", "/?page=2", "/a", "/both"]
+    assert "held: the URL rule login" in work.run("explain", f"{site.url}/wp-login.php").stdout
+    work.crawl("-s", 'CORPUS_URL_RULES={"nofollow": null}')
+    assert site.asked()[4:] == ["/sorted"]
+    assert "Did you mean" in work.refuses("crawl", "-s", 'CORPUS_URL_RULES={"logn": null}')
+
+
+def test_the_permalinks_of_a_page_s_own_posts_are_not_fetched(work, site, fresh):
+    page = thread_page([Post(n, f"user_{n}", n, fresh(1)[0]) for n in (1, 2)])
+    site.pages["/walks-7"] = page.replace('href="#m', 'href="/show?p=')
+    work.crawl(f"{site.url}/walks-7")
+    assert site.asked("/show") == []
+    assert "the URL rule permalink" in work.run("explain", f"{site.url}/show?p=1").stdout
+
+
+def test_exclude_and_include_are_remembered_and_can_be_lifted(work, site, fresh):
+    paths = ["/blog/a", "/blog/grüße", "/blog/aaa", "/shop/a"]
+    site.pages = {"/": html(fresh(), paths), "/blog/a": html(fresh(), ["/shop/b"])}
+    work.crawl(site.url, "--include", "/blog/", "--exclude", "a{2,3}", "--exclude", "grüße")
+    work.crawl()
+    assert site.asked() == ["/", "/blog/a"]
+    assert "matches no --include" in work.run("explain", f"{site.url}/shop/b").stdout
+    work.crawl("--include", "")
+    assert sorted(site.asked()[2:]) == ["/shop/a", "/shop/b"]
+    assert "not a valid regular expression" in work.refuses("crawl", "--exclude", "(")
+
+
+def test_a_parameter_that_changes_nothing_is_paid_for_a_few_times(work, site, fresh):
+    def article(texts):
+        return lambda hit: html(texts, [f"{hit.target.partition('?')[0]}?skin=dark"])
+
+    for n in range(40):
+        site.pages[f"/a/{n}"] = site.pages[f"/a/{n}?skin=dark"] = article(fresh())
+        site.pages[f"/a/{n}?part=b"] = html(fresh())
+    site.pages["/"] = html(fresh(), [path for path in site.pages if "skin" not in path])
+    work.crawl(site.url, "-s", "DOWNLOAD_DELAY=0.05")
+    held = [row["reason"] for row in work.rows("pages") if row["status"] == "held"]
+    assert held.count("the parameter skin does not change this site's pages") >= 22
+    assert len(work.sentences()) == 162
+
+
+def test_that_the_first_page_is_the_same_says_nothing_about_the_second():
+    idle = IdleParameters("")
+    assert [idle.note("page=1", is_same=True) for _ in range(3)] == [False, False, True]
+    assert (idle.is_idle("page=1"), idle.is_idle("page=2")) == (True, False)
+    idle.note("page=2", is_same=False)
+    assert not IdleParameters(idle.dump()).is_idle("page=1")
+
+
+def test_a_site_s_feed_is_found_and_read_on_every_run(work, site, fresh):
+    def feed(*paths):
+        items = "".join(f"<item><link>{site.url}{path}</link></item>" for path in paths)
+        return Answer(f"<rss version='2.0'><channel>{items}</channel></rss>")
+
+    link = "<link rel=alternate type=application/rss+xml href={}>".format
+    site.pages = {"/": html(fresh(), ["/walks/"], head=link("/feed/")), "/feed/": feed("/walks/")}
+    site.pages["/walks/"] = html(fresh(), head=link("/feed/") + link("/walks/feed/"))
+    work.crawl(site.url)
+    site.pages |= {"/feed/": feed("/walks/", "/new/"), "/new/": html(new := fresh())}
+    work.crawl()
+    assert (sorted(site.asked()[:3]), site.asked()[3:]) == (
+        ["/", "/feed/", "/walks/"],
+        ["/feed/", "/new/"],
+    )
+    assert set(new) <= set(work.sentences())
