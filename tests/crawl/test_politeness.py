@@ -143,7 +143,7 @@ def test_a_page_past_the_size_limit_fails_alone(work, site, fresh):
         gzip.compress(huge.encode()), headers={"Content-Encoding": "gzip"}
     )
     site.pages["/deep"] = "<div>" * 50_000
-    site.pages["/cut"] = Answer(html(fresh()), headers={"Content-Length": 9999})
+    site.pages["/cut"] = Answer(html(fresh())[:-30], headers={"Content-Length": 9999})
     site.pages["/image"] = Answer(b"\x89PNG", kind="image/png")
     work.crawl(site.url, "-s", "RETRY_TIMES=0")
     pages = work.pages(site)

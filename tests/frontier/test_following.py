@@ -130,17 +130,17 @@ def test_a_pattern_that_keeps_giving_nothing_is_held_and_named(work, site, fresh
     wanted = fresh(60)
     for n, sentence in enumerate(wanted):
         site.pages[f"/thread/{n}"] = html(
-            [sentence], [f"/thread/{n}/print", *(f"/member.php?u={n}{k}" for k in range(5))]
+            [sentence], [f"/thread/{n}/print", *(f"/person.php?u={n}{k}" for k in range(5))]
         )
         site.pages[f"/thread/{n}/print"] = html([sentence])
-    site.pages["/member.php?*"] = html(links=["/"])
+    site.pages["/person.php?*"] = html(links=["/"])
     site.pages["/"] = html(links=[f"/thread/{n}" for n in range(60)])
     summary = work.crawl(site.url).stderr
     assert work.sentences() == sorted(wanted)
-    assert "/member.php?u" in summary
-    assert len(site.asked("/member")) < 100
+    assert "/person.php?u" in summary
+    assert len(site.asked("/person")) < 100
     work.crawl("-s", "CORPUS_FOLLOW_YIELD=False")
-    assert len(site.asked("/member")) == len({f"{n}{k}" for n in range(60) for k in range(5)})
+    assert len(site.asked("/person")) == len({f"{n}{k}" for n in range(60) for k in range(5)})
 
 
 def test_a_page_budget_goes_to_the_rich_host(work, sites, fresh):
