@@ -7,6 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings, Settings
 from scrapy.utils.asyncio import is_asyncio_available
 
+from corpusmith.crawl.scrapy_internals import without_jitter
 from corpusmith.crawl.spider import CorpusSpider
 from corpusmith.errors import CorpusError
 from corpusmith.parts import load_enabled
@@ -89,7 +90,7 @@ class Addon:
         load_enabled(settings, "EXTENSIONS")
         _add(settings, _FOR_EVERY_SPIDER)
         if self.live is not None:
-            settings.setdict(dict(SCRAPY_DEFAULTS), "addon")
+            settings.setdict({**SCRAPY_DEFAULTS, **without_jitter()}, "addon")
             _add(settings, _FOR_OUR_SPIDERS)
             _add(settings, _FOR_LIVE if self.live else _FOR_REPLAY)
 

@@ -12,6 +12,7 @@ from scrapy.commands import BaseRunSpiderCommand, ScrapyCommand
 from scrapy.core.downloader import Downloader
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.settings import default_settings
 from scrapy.utils.defer import deferred_from_coro, deferred_to_future
 from twisted.internet.defer import Deferred
 
@@ -19,6 +20,9 @@ from corpusmith.crawl.services import service
 from corpusmith.crawl.shutdown import Shutdown
 
 T = TypeVar("T")
+
+_JITTER = "jitter" if hasattr(default_settings, "DOWNLOAD_DELAY_JITTER") else "randomize_delay"
+"""Scrapy 2.19 renamed it."""
 
 
 def is_stopping(crawler: Crawler) -> bool:
@@ -42,6 +46,11 @@ def crawler_for(command: BaseRunSpiderCommand, spider: str) -> Crawler:
 
 def could_not_start(command: ScrapyCommand) -> bool:
     return bool(command.crawler_process and command.crawler_process.bootstrap_failed)
+
+
+def without_jitter() -> dict[str, Any]:
+    """The settings that older releases of Scrapy need beside DOWNLOAD_DELAY_JITTER."""
+    return {} if _JITTER == "jitter" else {"RANDOMIZE_DOWNLOAD_DELAY": False}
 
 
 class DownloadSlots:
@@ -90,10 +99,11 @@ class DownloadSlots:
 
     def _set_delay(self, host: str, delay: float) -> None:
         # Scrapy drops idle slots and builds them again from per_slot_settings.
-        slot = self._settings_of(host) | {"delay": delay, "jitter": 0}
+        slot = self._settings_of(host) | {"delay": delay, _JITTER: 0}
         self._downloader.per_slot_settings[host] = slot
         if live := self._downloader.slots.get(host):
-            live.delay, live.jitter = delay, 0
+            live.delay = delay
+            setattr(live, _JITTER, 0)
 
     def skip_a_hopeless_wait(self, host: str) -> bool:
         """After a policy file, let the next request go at once if no run would wait for it."""
