@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, Flag, StrEnum, auto
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from corpusmith.dates import iso
 from corpusmith.documents import Document
@@ -117,10 +117,6 @@ class Draft:
     paragraphs: list[str]
     sentences: list[Sentence] = field(default_factory=list)
     rejected: list[Sentence] = field(default_factory=list)
-
-    @classmethod
-    def of(cls, url: str, text: str) -> Self:
-        return cls(url, paragraphs_of(text))
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Plain tuples cross to another process three times as fast as named ones.
@@ -248,7 +244,7 @@ class Page:
 
     def own_paragraphs(self) -> list[str]:
         """The paragraphs without the quotations, bylines and signatures."""
-        own = [line for document in self.documents for line in paragraphs_of(document.text)]
+        own = paragraphs_of("\n".join(document.text for document in self.documents))
         if self.documents and self.text == self.cut_from:
             return own
         apart = set(paragraphs_of(self.cut_from)).difference(own)

@@ -6,8 +6,10 @@ from dataclasses import replace
 from corpusmith.corpus.entries import Entry
 from corpusmith.corpus.sentences import Sighting
 from corpusmith.corpus.showings import Showing
+from corpusmith.dates import DAY
 from corpusmith.documents import Rank
 from corpusmith.frontier.tickets import Purpose
+from corpusmith.hashing import digest
 from corpusmith.lines import paragraphs_of
 from corpusmith.page import Sentence
 from corpusmith.stores.base import Store
@@ -22,21 +24,38 @@ class Homes:
 
     def __init__(self, store: Store, entries: Sequence[Entry]) -> None:
         self._store = store
-        keys = {showing.row.key for entry in entries for showing in entry.showings}
-        found = store.find(DocumentRow, {"key": list(keys)}) if keys else []
-        self._rows = {row.key: row for row in found}
+        showings = [showing for entry in entries for showing in entry.showings]
+        self._rows = self._stored(showings)
+        self._rows |= self._stored(self._tell_apart(showings))
         self._sightings: dict[int, list[Sighting]] = {}
         self._replaced: set[int] = set()
         self._rehomed: set[int] = set()
 
+    def _stored(self, showings: Sequence[Showing]) -> dict[bytes, DocumentRow]:
+        keys = list({showing.row.key for showing in showings})
+        return (
+            {row.key: row for row in self._store.find(DocumentRow, {"key": keys})} if keys else {}
+        )
+
+    def _tell_apart(self, showings: Sequence[Showing]) -> list[Showing]:
+        """Some sites number the posts anew on each page. Give a namesake a key of its own."""
+        first_seen, namesakes = dict(self._rows), []
+        for showing in showings:
+            row = showing.row
+            if not showing.accumulates and _are_two(row, first_seen.setdefault(row.key, row)):
+                showing.row = replace(
+                    row, key=digest(f"{row.key.hex()} {row.author} {row.published}")
+                )
+                namesakes.append(showing)
+        return namesakes
+
     def counting(self, entry: Entry) -> dict[bytes, Sentence]:
         """The page's sentences, without those of documents that have a better home."""
-        return {
-            key: sentence
-            for showing in entry.showings
-            if not _is_outranked(showing, self._rows.get(showing.row.key))
-            for key, sentence in showing.sentences.items()
-        }
+        sentences: dict[bytes, Sentence] = {}
+        for showing in entry.showings:
+            if not _is_outranked(showing, self._rows.get(showing.row.key)):
+                sentences |= showing.sentences
+        return sentences
 
     def coming_home(self, entry: Entry) -> set[bytes]:
         """The sentences of those of its documents that only a listing has shown so far."""
@@ -121,6 +140,16 @@ class Homes:
             if (each.sentence, each.document) not in current
             or (each.document in self._rehomed and (each.document, each.page) not in homes)
         ]
+
+
+def _are_two(one: DocumentRow, other: DocumentRow) -> bool:
+    """An edit keeps the author and the date. A member's new name keeps the date."""
+    if one.compressed == other.compressed or one.published == other.published:
+        return False
+    if one.author and other.author and one.author != other.author:
+        return True
+    are_exact = min(len(one.published or ""), len(other.published or "")) >= len("2000-01-01")
+    return are_exact and abs(one.written - other.written) > 2 * DAY
 
 
 def _edited_out(winner: DocumentRow, *versions: DocumentRow) -> str | None:

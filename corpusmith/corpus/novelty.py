@@ -72,7 +72,7 @@ class Examiner:
         entry.visit = Visit(
             **asdict(following.candidate_of(row)),
             status=page.status,
-            sentences=len({key for showing in entry.showings for key in showing.sentences}),
+            sentences=len(set[bytes]().union(*(each.sentences for each in entry.showings))),
             new_sentences=len(new),
             new_records=outputs if entry.output_digest() != row.digest else 0,
             new_links=len(new_links),

@@ -38,16 +38,19 @@ def showings_of(page: Page, item: str | None = None) -> list[Showing]:
     )
     owners = owners_of(paragraphs, page.documents)
     texts: list[list[str]] = [[] for _ in documents]
-    sentences: list[list[Sentence]] = [[] for _ in documents]
+    rejected: list[list[Sentence]] = [[] for _ in documents]
     for paragraph, owner in zip(paragraphs, owners, strict=True):
         texts[owner].append(paragraph)
     unplaced = 0 if len(page.documents) == 1 else -1
-    for sentence in page.sentences + page.rejected:
-        is_placed = 0 <= sentence.paragraph < len(owners)
-        sentences[owners[sentence.paragraph] if is_placed else unplaced].append(sentence)
+    kept: list[list[Sentence]] = [[] for _ in documents]
+    for part, by_document in ((page.sentences, kept), (page.rejected, rejected)):
+        for sentence in part:
+            is_placed = 0 <= sentence.paragraph < len(owners)
+            by_document[owners[sentence.paragraph] if is_placed else unplaced].append(sentence)
 
-    showings, names, kept = [], Counter[str](), set(map(id, page.sentences))
-    for place, (document, lines, own) in enumerate(zip(documents, texts, sentences, strict=True)):
+    showings, names = [], Counter[str]()
+    for place, (document, lines) in enumerate(zip(documents, texts, strict=True)):
+        own = kept[place] + rejected[place]
         if not (lines or own or document.quoted):
             continue
         identity = identify(document, page.url)
@@ -58,9 +61,8 @@ def showings_of(page: Page, item: str | None = None) -> list[Showing]:
         row = document_row(document, identity, page.url, page.crawl_date.timestamp(), place)
         row.language = main_language(own)
         by_key: dict[bytes, Sentence] = {}
-        for sentence in own:
-            if id(sentence) in kept:
-                by_key.setdefault(sentence_key(sentence.text), sentence)
+        for sentence in kept[place]:
+            by_key.setdefault(sentence_key(sentence.text), sentence)
         first = min(map(attrgetter("position"), own), default=0)
         accumulates = document.kind == "article" and document.id is None
         showings.append(Showing(row, by_key, first, accumulates))
@@ -84,6 +86,8 @@ def owners_of(paragraphs: Sequence[str], documents: Sequence[Document]) -> list[
     if [line for line, _ in lines] == paragraphs:
         return [owner for _, owner in lines]
     before, after = [_outline(line) for line, _ in lines], list(map(_outline, paragraphs))
+    if before == after:
+        return [owner for _, owner in lines]
     owners: list[int] = []
     for _, start, stop, new_start, new_stop in SequenceMatcher(None, before, after).get_opcodes():
         replaced = [owner for _, owner in lines[start:stop]]

@@ -104,9 +104,8 @@ class PostFinder:
             return False
         beside = float(self._main.blocks.prose[outside].sum())
         if are_comments and len(series.regions) == 1:
-            return (
-                beside > series.weight / 10
-            )  # Or else it is the article, with a count of comments.
+            # Without other text beside it, it is the article, in a box that counts its comments.
+            return beside > series.weight / 10
         return are_comments or series.weight > 0.7 * beside
 
     def _opens_with_something_else(self, series: Series) -> bool:

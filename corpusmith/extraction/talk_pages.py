@@ -1,10 +1,13 @@
 """Comments on a wiki's talk page, each of which ends in a link to its author and a time."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
+
+import numpy as np
 
 from corpusmith.extraction.hints import mask
 from corpusmith.extraction.main_text import MainText
@@ -38,7 +41,7 @@ def signed_comments(main: MainText, marks: Marks) -> Iterator[Signed]:
     for node, tag, attributes, block, _ in layout.elements:
         if tag == "a" and (page := _USER_PAGE.search(unquote(attributes.get("href") or ""))):
             links[block].append((page[1].replace("_", " "), " ".join(node.text().split())))
-    start = 0
+    start, headings = 0, np.flatnonzero(main.blocks.own_hints & _HEADINGS).tolist()
     for end in ends:
         text = layout.texts[end]
         offset = max(len(text) - 80, 0)
@@ -54,9 +57,8 @@ def signed_comments(main: MainText, marks: Marks) -> Iterator[Signed]:
             and _indentation(main, first - 1) == _indentation(main, end)
         ):
             first -= 1
-        above = (n for n in range(first - 1, -1, -1) if main.blocks.own_hints[n] & _HEADINGS)
-        if (number := next(above, None)) is not None:
-            heading = layout.texts[number]
+        if above := bisect_left(headings, first):
+            heading = layout.texts[headings[above - 1]]
         own = text[:cut].rstrip(" -–—―~\u2060(")
         yield Signed(range(first, end + 1), own, author, written.value, heading)
         start = end + 1

@@ -1,6 +1,6 @@
 """How a document is laid out in its row."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from corpusmith.compression import compress, decompress
@@ -56,8 +56,8 @@ def unpack_text(row: DocumentRow) -> tuple[str, list[str]]:
 
 
 def main_language(sentences: Iterable[Sentence]) -> str | None:
-    sizes = Counter[str]()
+    sizes = defaultdict[str, int](int)
     for sentence in sentences:
         sizes[sentence.language] += len(sentence.text)
-    del sizes[UNKNOWN]
-    return sizes.most_common(1)[0][0] if sizes else None
+    sizes.pop(UNKNOWN, None)
+    return max(sizes, key=sizes.__getitem__, default=None)

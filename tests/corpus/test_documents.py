@@ -198,3 +198,12 @@ def test_paragraphs_keep_their_document_when_a_pipeline_drops_and_changes_some(s
     documents = [Document("\n".join(t for t, o in lines if o == n)) for n in range(len(sizes))]
     left = [line for line in lines if data.draw(st.booleans())]
     assert owners_of([f"«{text}»" for text, _ in left], documents) == [owner for _, owner in left]
+
+
+def test_posts_that_are_numbered_anew_on_each_page_are_no_edits(work, posts):
+    later = [post._replace(number=post.number - 3, quotes="") for post in posts[3:]]
+    pages = {TOPIC: thread_page(posts[:3]), f"{TOPIC}?page=2": thread_page(later)}
+    for date in ("2020-01-01", "2021-01-01"):
+        archive(work, pages, date)
+        assert [row["text"] for row in work.rows("documents")] == [post.text for post in posts]
+    assert len(work.sentences()) == 12

@@ -36,7 +36,7 @@ def extract(body, kind="text/html; charset=utf-8", extractor="text"):
 
 
 def sentences(*arguments):
-    draft = Draft.of(URL, extract(*arguments).text)
+    draft = Draft(URL, extract(*arguments).own_paragraphs())
     for stage in STAGES:
         stage.process_text(draft)
     return [sentence.text for sentence in draft.sentences]
