@@ -68,6 +68,8 @@ def _of_archive(row: PageRow, lookup: Lookup, largest: int) -> Capture | None:
         found = saved_page(InputFile(place.file), row.url, date, largest)
     else:
         found = lookup.capture_at(place)
-    return (
-        replace(found, date=date) if found and found.digest == row.digest and found.body else None
-    )
+    if found is None or not found.body:
+        return None
+    # One that was taken for incomplete may have been stored without the digest of its payload.
+    was_unread = row.status == Status.FAILED and (found.url, found.date) == (row.url, date)
+    return replace(found, date=date) if found.digest == row.digest or was_unread else None

@@ -9,6 +9,7 @@ import services
 from scrapy.settings import Settings
 from support import FAST, Answer, as_json, html, record, redirect
 
+from corpusmith.stores.rows import PageRow
 from corpusmith.web import Client, Outage
 
 
@@ -224,3 +225,14 @@ def test_a_page_that_common_crawl_wrongly_called_truncated_is_read(work, fresh, 
     )
     work.replay(work.write("a.warc.gz", flagged))
     assert len(work.sentences()) == kept
+
+
+def test_a_rebuild_reads_a_capture_that_was_once_taken_for_incomplete(work, fresh):
+    work.replay(
+        work.write("a.warc.gz", record("http://a.example/", "2014-08-02", html(texts := fresh())))
+    )
+    with work.store() as store:
+        store.update(PageRow, {}, {"status": "failed", "digest": "287"})
+    assert "1 page" in work.run("rebuild", "--status", "failed").stderr
+    assert work.pages()["http://a.example/"]["status"] == "extracted"
+    assert work.sentences() == sorted(texts)

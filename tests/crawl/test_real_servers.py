@@ -2,8 +2,10 @@
 
 import gzip
 import json
+import ssl
 
 import pytest
+import trustme
 from support import FAST, GERMAN, Answer, html, redirect
 
 from corpusmith.extraction.listings import read_listing
@@ -117,3 +119,20 @@ def test_text_is_found_wherever_the_page_keeps_it_and_comes_out_whole(work, site
         for path, row in work.pages(site).items()
     }
     assert found == {path: set(GERMAN) for path in site.pages}
+
+
+def test_a_missing_intermediate_certificate_gets_advice_that_works(work, sites, fresh):
+    root, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    intermediate = root.create_child_ca()
+    leaf = intermediate.issue_cert("127.0.0.1")
+    context.load_cert_chain(
+        work.folder
+        / work.write("leaf.pem", leaf.private_key_pem.bytes() + leaf.cert_chain_pems[0].bytes())
+    )
+    site = sites(tls=context)
+    site.pages["/"] = html(texts := fresh())
+    work.env["SSL_CERT_FILE"] = str(work.folder / work.write("ca.pem", root.cert_pem.bytes()))
+    assert "intermediate certificate" in work.crawl(site.url, "-s", "RETRY_TIMES=0", code=1).stderr
+    work.write("ca.pem", root.cert_pem.bytes() + intermediate.cert_pem.bytes())
+    work.crawl(site.url)
+    assert work.sentences() == sorted(texts)
