@@ -6,6 +6,8 @@ import pytest
 import services
 from support import FAST, GERMAN, Answer, as_json, eventually, free_port, html, record
 
+from corpusmith.corpus.tallies import add_to_tallies, read_tallies
+from corpusmith.errors import StoreError
 from corpusmith.stores.locations import open_store
 from corpusmith.stores.rows import TABLES, CrawlerRow, LeaseRow
 
@@ -153,3 +155,27 @@ def test_a_rebuild_and_a_crawl_do_not_run_side_by_side(shared, site):
             store.put([CrawlerRow("other", "live", 0, time.time() + 999, 0, "", alone)])
         assert "a rebuild needs the store to itself" in shared.refuses(*refused, *FAST)
     assert (shared.status()["language"], site.hits) == ([], [])
+
+
+def test_a_commit_whose_answer_is_lost_is_not_applied_twice(mongodb, monkeypatch):
+    from pymongo.client_session import ClientSession
+    from pymongo.errors import AutoReconnect
+
+    commit, losses = ClientSession.commit_transaction, iter(range(2))
+
+    def commit_and_lose_the_answer(session):
+        commit(session)
+        if next(losses, None) is not None:
+            raise AutoReconnect("lost", {"errorLabels": ["UnknownTransactionCommitResult"]})
+
+    with closing(open_store(mongodb, create=True)) as store:
+        monkeypatch.setattr(ClientSession, "commit_transaction", commit_and_lose_the_answer)
+        store.transact(lambda: add_to_tallies(store, {"words": 1}))
+        # Now the driver has no time left to ask again, and the error reaches the store.
+        losses = iter(range(1))
+        monkeypatch.setattr(
+            "pymongo.synchronous.client_session._within_time_limit", lambda *_: False
+        )
+        with pytest.raises(StoreError):
+            store.transact(lambda: add_to_tallies(store, {"words": 10}))
+        assert read_tallies(store)["words"] == 11
