@@ -19,7 +19,8 @@ def extract(response: TextResponse) -> Iterator[Document | dict[str, Any]]:
     if not (text := trafilatura.extract(response.text, include_comments=False)):
         return
     parsed, now = parse_of(response), response.meta["crawl_date"]
-    article, facts = article_of(parsed, now), ArticleFacts(parsed, now)
+    facts = ArticleFacts(parsed, now)
+    article = article_of(parsed, facts, now)
     yield replace(article, text=unwrap(text.split("\n")))
     yield {
         "title": article.title,

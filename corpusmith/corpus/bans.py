@@ -5,13 +5,12 @@ import time
 
 from corpusmith.corpus.lookup import UrlFix, pages_at, redirect_targets
 from corpusmith.corpus.reading_order import documents_on
-from corpusmith.documents import Rank, authors_of, thread_id
+from corpusmith.documents import Document, Rank, authors_of, identify, thread_id
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.blacklist import ban_target, prefix_target
 from corpusmith.stores.base import Range, Store, first
 from corpusmith.stores.rows import BanKind, BanRow, DocumentRow, SentenceRow
 from corpusmith.text.identity import sentence_key
-from corpusmith.threads import place_of
 from corpusmith.urls import redact, resolve, site_of, without_noise
 
 ID = re.compile("[0-9a-f]{32}")
@@ -116,7 +115,7 @@ def thread_ban(store: Store, text: str, fix: UrlFix = without_noise) -> BanRow:
     url = [url := _url_of(text), *redirect_targets(store, url, fix)][-1]
     at_home = {"page": [page.id for page in pages_at(store, url, fix)], "rank": Range(Rank.COPY)}
     row = first(store, DocumentRow, at_home)
-    thread = row.thread if row else f"{site_of(url)} {place_of(url).thread}"
+    thread = row.thread if row else identify(Document(""), url).thread
     return _ban(BanKind.THREAD, thread_id(thread), site_of(url))
 
 

@@ -1,7 +1,7 @@
 """Cut a page into its article, its posts and its comments."""
 
-from collections.abc import Sequence
 from datetime import datetime
+from functools import cached_property
 from html import escape, unescape
 
 import numpy as np
@@ -31,7 +31,10 @@ _SMALLEST_OPENING_POST = 300
 
 def text_of(parsed: ParsedPage, now: datetime) -> Text:
     """The main text with its documents. "Yesterday" is read against `now`, the crawl date."""
-    facts = ArticleFacts(parsed, now)
+    return _text_of(parsed, ArticleFacts(parsed, now), now)
+
+
+def _text_of(parsed: ParsedPage, facts: ArticleFacts, now: datetime) -> Text:
     found = _Cutter(parsed, parsed.main, facts, now).documents() if parsed.main else []
     documents = [each for each in found if each and (each.text or each.quoted)]
     if len(facts.body) < max(3 * len(parsed.text), _SMALLEST_OPENING_POST):
@@ -39,21 +42,20 @@ def text_of(parsed: ParsedPage, now: datetime) -> Text:
     # Scripts would have filled the page with it.
     markup = facts.body if "</" in facts.body else escape(unescape(facts.body)).replace("\n", "<p>")
     text = "\n".join(cut_into_blocks(LexborHTMLParser(markup)).texts)
-    article = Document(text, "article", facts.title, facts.author, facts.published, facts.licence)
+    article = _stated_article(facts, text)
     comments = [each for each in documents if each.kind != "article"]
     return Text("\n".join(each.text for each in (article, *comments)), [article, *comments])
 
 
-def documents_of(parsed: ParsedPage, now: datetime) -> Sequence[Document]:
-    return text_of(parsed, now).documents
-
-
-def article_of(parsed: ParsedPage, now: datetime) -> Document:
+def article_of(parsed: ParsedPage, facts: ArticleFacts, now: datetime) -> Document:
     """What a page that is known to be an article states about it."""
-    facts = ArticleFacts(parsed, now)
-    stated = Document("", "article", facts.title, facts.author, facts.published, facts.licence)
-    found = (d for d in documents_of(parsed, now) if d.kind == "article" and not d.is_copy)
-    return next(found, stated)
+    documents = _text_of(parsed, facts, now).documents
+    found = (each for each in documents if each.kind == "article" and not each.is_copy)
+    return next(found, _stated_article(facts, ""))
+
+
+def _stated_article(facts: ArticleFacts, text: str) -> Document:
+    return Document(text, "article", facts.title, facts.author, facts.published, facts.licence)
 
 
 class _Cutter:
@@ -123,10 +125,11 @@ class _Cutter:
             document.is_copy = bool(document.link)
             document.text = reader.as_excerpt(document.text, region.body)
         else:
-            document.kind, document.thread = kind, self._thread()
+            document.kind, document.thread = kind, self._thread
             document.title = facts.title if kind == "post" else None
         return document
 
+    @cached_property
     def _thread(self) -> str | None:
         """A URL such as viewtopic.php?p=7 names a post, and only the canonical URL its thread."""
         url, canonical = self._parsed.url, self._facts.canonical

@@ -49,8 +49,6 @@ class DateMark(NamedTuple):
     value: str | None
     block: int
     container: int
-    is_markup: bool
-    is_relative: bool = False
 
 
 class NameMark(NamedTuple):
@@ -84,12 +82,10 @@ class Marks:
             if not _DATE_ATTRIBUTES.isdisjoint(attributes) and (
                 value := self._stated(tag, attributes)
             ):
-                yield DateMark(value, block, container, is_markup=True)
+                yield DateMark(value, block, container)
         for block in blocks:
             if written := self.written_in(block):
-                yield DateMark(
-                    written.value, block, self.layout.owners[block], False, written.is_relative
-                )
+                yield DateMark(written.value, block, self.layout.owners[block])
 
     def _stated(self, tag: str, attributes: Attributes) -> str | None:
         if _MACHINE_ATTRIBUTES.isdisjoint(attributes):

@@ -11,7 +11,7 @@ from scrapy.http import HtmlResponse
 from support import GERMAN, SWISS, html
 
 from corpusmith.documents import Document, identify
-from corpusmith.extraction.cutting import documents_of
+from corpusmith.extraction.cutting import text_of
 from corpusmith.extraction.gathering import checked
 from corpusmith.extraction.parsed import ParsedPage
 from corpusmith.extraction.written_dates import DateReader, machine_date
@@ -23,7 +23,8 @@ ARTICLE = f"<h1>Eine Reise</h1><p>{' '.join(GERMAN)}</p><p>{' '.join(reversed(GE
 
 
 def cut(markup, url=TOPIC):
-    return documents_of(ParsedPage(HtmlResponse(url, body=markup.encode(), encoding="utf-8")), NOW)
+    response = HtmlResponse(url, body=markup.encode(), encoding="utf-8")
+    return text_of(ParsedPage(response), NOW).documents
 
 
 def json_ld(**facts):
