@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
 
-from corpusmith.corpus.commit import Committer
-from corpusmith.corpus.entries import pack
+from corpusmith.corpus.commit.committer import Committer
+from corpusmith.corpus.commit.entries import pack
+from corpusmith.corpus.commit.novelty import Examiner
 from corpusmith.corpus.keeping import Keeping
-from corpusmith.corpus.novelty import Examiner
 from corpusmith.frontier.decider import YieldDecider
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import add_seeds
@@ -18,7 +18,7 @@ from corpusmith.frontier.tickets import Purpose, Ticket
 from corpusmith.page import Body, Page, Status
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import PageRow
-from corpusmith.urls import url_key
+from corpusmith.urls.parsing import url_key
 
 BATCH = 50
 

@@ -56,11 +56,11 @@ def compare(pages: list[bytes], rows: list[list[str]], language: str) -> tuple[s
             measure(folder, "train", "examples.tsv", "-o", "own.model")
             options += ["-s", "CORPUS_LANGUAGE_MODEL=own.model"]
         write_archive(Path(folder, "pages.warc"), pages, sentences)
-        screened = kept(folder, *options)
+        looked_at = kept(folder, *options)
         full = kept(folder, *options, "-s", "CORPUS_FIRST_LOOK=False")
-    for sentence in sorted(full - screened):
+    for sentence in sorted(full - looked_at):
         print(f"lost in {language}: {sentence}")
-    share = len(full & screened) / len(full)
+    share = len(full & looked_at) / len(full)
     return f"{language}: {share:.1%} of the {len(full)} sentences of the full way", share >= 0.99
 
 

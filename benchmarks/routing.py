@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from harness import verdict
 
-from corpusmith.config import Config
+from corpusmith.config.file import Config
 from corpusmith.extraction.loader import load_extractors
 from corpusmith.extraction.router import Router
 

@@ -15,9 +15,10 @@ from itertools import islice
 from pathlib import Path
 
 import pyarrow
-import zstandard
 from harness import measure, sentences, small_page, verdict, warc_record
 from pyarrow.parquet import ParquetWriter
+
+from corpusmith.compression import zstd
 
 Texts = Iterator[tuple[str, str]]
 
@@ -62,7 +63,7 @@ WRITERS = {
     "a.warc.wet.gz": lambda path, found: write_parts(
         path, (gzip.compress(warc_record(u, t.encode(), "text/plain"), 1) for u, t in found)
     ),
-    "a.warc.zst": lambda path, found: write_parts(path, map(zstandard.compress, pages(found))),
+    "a.warc.zst": lambda path, found: write_parts(path, map(zstd.compress, pages(found))),
     "a.wacz": write_wacz,
     "a.jsonl.gz": write_json_lines,
     "a.parquet": write_parquet,

@@ -19,12 +19,12 @@ from pathlib import Path
 from harness import measure, warc_record
 
 import corpusmith
-from corpusmith.corpus.precision import DOUBTFUL, RANDOM
+from corpusmith.config.settings import load_settings
+from corpusmith.corpus.labels.precision import DOUBTFUL, RANDOM
 from corpusmith.review import queues
 from corpusmith.review.teaching import teach
 from corpusmith.search.index import open_index
 from corpusmith.search.updating import update_index
-from corpusmith.settings import load_settings
 from corpusmith.stores.base import Store
 from corpusmith.stores.locations import open_store
 from corpusmith.text.identity import sentence_key

@@ -1,22 +1,29 @@
 """How the store compresses bodies and text."""
 
+import sys
 import threading
 
-import zstandard
+if sys.version_info >= (3, 14):
+    from compression import zstd as zstd
+else:
+    from backports import zstd as zstd
+
+_LARGE = 40_000
+"""In bytes. Speed counts for a body. Text is smaller, and stays when bodies are not kept."""
 
 
 class _Compressors(threading.local):
     def __init__(self) -> None:
-        self.fast, self.small = (zstandard.ZstdCompressor(level=level) for level in (1, 3))
+        self.fast, self.small = zstd.ZstdCompressor(level=1), zstd.ZstdCompressor(level=3)
 
 
 _COMPRESSORS = _Compressors()
 
 
 def compress(data: bytes) -> bytes:
-    """A body is large, so speed counts. Text is small, and stays when bodies are not kept."""
-    return (_COMPRESSORS.fast if len(data) > 40_000 else _COMPRESSORS.small).compress(data)
+    compressor = _COMPRESSORS.fast if len(data) > _LARGE else _COMPRESSORS.small
+    return compressor.compress(data, compressor.FLUSH_FRAME)
 
 
 def decompress(data: bytes) -> bytes:
-    return zstandard.decompress(data)
+    return zstd.decompress(data)

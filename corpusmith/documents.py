@@ -9,8 +9,8 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from corpusmith.hashing import digest
-from corpusmith.threads import place_of
-from corpusmith.urls import site_of
+from corpusmith.urls.parsing import site_of
+from corpusmith.urls.threads import place_of
 
 KINDS = ("article", "post", "comment")
 _SMALLEST_SITE_WIDE_ID = 10_000

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
-from corpusmith.urls import without_passwords
+from corpusmith.urls.parsing import without_passwords
 
 # Scrapy's download errors print a list of these, each with its class's whole path.
 _TWISTED_FAILURE = re.compile(r"\[?<twisted\.python\.failure\.Failure (?:\w+\.)*(.*?)>(?:\]|(?=,))")

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from corpusmith.config.settings import load_settings
 from corpusmith.corpus.job import Job
 from corpusmith.extraction.trial import SavedPage
-from corpusmith.settings import load_settings
 
 
 def fixtures(folder: str | Path, name: str = "fixture") -> pytest.MarkDecorator:

@@ -7,7 +7,7 @@ from typing import Any
 from scrapy.http import TextResponse
 
 from corpusmith import Statement
-from corpusmith.extraction.parsed import parse_of
+from corpusmith.extraction.html.parsed import parse_of
 from corpusmith.graph.jsonld import statements_of
 from corpusmith.graph.microdata import microdata_documents
 from corpusmith.graph.rdfa import rdfa_document

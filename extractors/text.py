@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from scrapy.http import TextResponse
 
 from corpusmith import Text
-from corpusmith.extraction.cutting import text_of
-from corpusmith.extraction.parsed import parse_of
+from corpusmith.extraction.documents.cutting import text_of
+from corpusmith.extraction.html.parsed import parse_of
 
 
 def extract(response: TextResponse) -> Iterator[Text]:

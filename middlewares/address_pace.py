@@ -13,7 +13,7 @@ from corpusmith.crawl.addresses import addresses_of
 from corpusmith.crawl.scrapy_internals import DownloadSlots
 from corpusmith.crawl.services import service
 from corpusmith.frontier.pace import AddressPace
-from corpusmith.urls import host_of
+from corpusmith.urls.parsing import host_of
 
 
 class AddressPaceMiddleware:

@@ -10,7 +10,7 @@ from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 from scrapy.settings import SETTINGS_PRIORITIES
 
-from corpusmith.urls import site_of
+from corpusmith.urls.parsing import site_of
 
 _MOST_COOKIES = 50
 

@@ -6,13 +6,13 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 
+from corpusmith.config.parts import build_part
 from corpusmith.crawl.checkpoints import Checkpoints
 from corpusmith.crawl.services import service
 from corpusmith.errors import CorpusError, describe
 from corpusmith.frontier.decider import Decider, Verdict, Visit
 from corpusmith.frontier.following import candidate_of
 from corpusmith.frontier.tickets import Purpose, Ticket
-from corpusmith.parts import build_part
 
 
 class DeciderMiddleware:

@@ -7,10 +7,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import HtmlResponse, Response
 
-from corpusmith.content_codings import decoded, size_limit, too_large
 from corpusmith.crawl.policies import READ_AT_MOST
-from corpusmith.headers import HTML_TYPES, kept_headers, media_type
-from corpusmith.refusals import Unreadable
+from corpusmith.http.content_codings import decoded, size_limit, too_large
+from corpusmith.http.headers import HTML_TYPES, kept_headers, media_type
+from corpusmith.http.refusals import Unreadable
 
 
 class DecompressionMiddleware:

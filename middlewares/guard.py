@@ -12,7 +12,7 @@ from scrapy.statscollectors import StatsCollector
 
 from corpusmith.crawl.addresses import addresses_of, is_public
 from corpusmith.crawl.services import service
-from corpusmith.refusals import Blocked
+from corpusmith.http.refusals import Blocked
 from corpusmith.stores.base import first
 from corpusmith.stores.rows import HostRow
 from corpusmith.stores.thread import StoreThread

@@ -6,7 +6,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from corpusmith.crawl.services import service
-from corpusmith.logins import Logins
+from corpusmith.urls.logins import Logins
 
 
 class LoginMiddleware:

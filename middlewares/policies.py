@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from corpusmith.crawl.policies import PolicyFiles
 from corpusmith.crawl.scrapy_internals import DownloadSlots
 from corpusmith.crawl.services import service
-from corpusmith.refusals import Postponed
+from corpusmith.http.refusals import Postponed
 
 
 class PolicyFilesMiddleware:

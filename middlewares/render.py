@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import HtmlResponse, Response
 
-from corpusmith.config import Config
+from corpusmith.config.file import Config
 from corpusmith.crawl.scrapy_internals import download_directly
 from corpusmith.crawl.services import service
 from corpusmith.crawl.shutdown import Shutdown

@@ -15,7 +15,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, NotConfigured
 from scrapy.http import Response
 
-from corpusmith.config import FilterEntry
+from corpusmith.config.file import FilterEntry
+from corpusmith.config.parts import load_class
 from corpusmith.corpus.job import Job
 from corpusmith.crawl.checkpoints import Checkpoints
 from corpusmith.crawl.services import service
@@ -23,11 +24,10 @@ from corpusmith.crawl.shutdown import Shutdown
 from corpusmith.errors import CorpusError, describe
 from corpusmith.frontier.tickets import Ticket
 from corpusmith.page import PLAIN_LINK, Outcome, Page, Record
-from corpusmith.parts import load_class
 from corpusmith.resource_filters import Resource, ResourceFilter
 from corpusmith.stores.rows import PageRow
 from corpusmith.stores.thread import StoreThread
-from corpusmith.urls import resolve, url_key
+from corpusmith.urls.parsing import resolve, url_key
 
 _BUILT: dict[str, ResourceFilter] = {}
 

@@ -13,6 +13,7 @@ from scrapy.exceptions import IgnoreRequest, NotConfigured
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import build_from_crawler, load_object
 
+from corpusmith.config.settings import agent_of
 from corpusmith.crawl.policies import PolicyFiles
 from corpusmith.crawl.scrapy_internals import DownloadSlots
 from corpusmith.crawl.services import service
@@ -21,12 +22,11 @@ from corpusmith.errors import Interrupted, describe
 from corpusmith.extraction.policies import ROBOTS_TXT, robots_lines
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import add_sitemaps
-from corpusmith.headers import retry_after
-from corpusmith.refusals import Blocked, Postponed, Unavailable
-from corpusmith.settings import agent_of
+from corpusmith.http.headers import retry_after
+from corpusmith.http.refusals import Blocked, Postponed, Unavailable
 from corpusmith.stores.rows import PageRow
 from corpusmith.stores.thread import StoreThread
-from corpusmith.urls import origin_of
+from corpusmith.urls.parsing import origin_of
 
 SitemapSink = Callable[[PageRow, list[str]], Awaitable[None]]
 

@@ -2,9 +2,9 @@
 
 from scrapy.settings import BaseSettings
 
+from corpusmith.config.parts import build_part
 from corpusmith.crawl.text_pipeline import TextPipeline
 from corpusmith.page import Draft, Sentence
-from corpusmith.parts import build_part
 from corpusmith.text.rules import SentenceFilter
 
 

@@ -4,12 +4,12 @@ from collections import defaultdict
 
 from scrapy.settings import BaseSettings
 
+from corpusmith.config.parts import build_part
 from corpusmith.crawl.text_pipeline import TextPipeline
 from corpusmith.language.context import in_context
 from corpusmith.language.guess import Guess, LanguageDetector, best
 from corpusmith.language.wanted import Wanted
 from corpusmith.page import UNKNOWN, Draft, Sentence
-from corpusmith.parts import build_part
 
 
 class LanguagePipeline(TextPipeline):

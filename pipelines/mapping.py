@@ -6,7 +6,7 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from corpusmith.config import Config, Rewrite
+from corpusmith.config.file import Config, Rewrite
 from corpusmith.crawl.services import service
 from corpusmith.page import Page, Triple
 

@@ -12,8 +12,8 @@ from scrapy.http import Response
 from scrapy.utils.misc import load_object
 
 from corpusmith import signals
-from corpusmith.content_codings import CutOff, ends_like_html
-from corpusmith.corpus.commit import Receipt
+from corpusmith.config.settings import agent_of
+from corpusmith.corpus.commit.committer import Receipt
 from corpusmith.corpus.job import Job
 from corpusmith.corpus.keeping import Keeping
 from corpusmith.crawl import stats
@@ -31,15 +31,15 @@ from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import replan
 from corpusmith.frontier.seeds import SEEDS_A_TRANSACTION, add_seeds
 from corpusmith.frontier.tickets import Purpose, Ticket
-from corpusmith.headers import kept_headers, retry_after
-from corpusmith.logins import Logins
+from corpusmith.http.content_codings import CutOff, ends_like_html
+from corpusmith.http.headers import kept_headers, retry_after
+from corpusmith.http.refusals import Blocked, Postponed, Unavailable, Unreadable
 from corpusmith.page import LISTING_VIAS, Outcome, Outlink, Page, Status, Via
-from corpusmith.refusals import Blocked, Postponed, Unavailable, Unreadable
-from corpusmith.settings import agent_of
 from corpusmith.sources.seeds import read_seeds
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import HostRow, PageRow
-from corpusmith.urls import resolve, without_passwords
+from corpusmith.urls.logins import Logins
+from corpusmith.urls.parsing import resolve, without_passwords
 
 _SITEMAP = re.compile(r"sitemap|\.xml(?:\.gz)?$", re.I)
 _CERTIFICATE_HELP = (

@@ -9,39 +9,39 @@ from scrapy import Request
 from scrapy.http import Response
 
 from corpusmith import signals
-from corpusmith.corpus.commit import Receipt
+from corpusmith.corpus.commit.committer import Receipt
+from corpusmith.corpus.first_look import Look, pass_over
 from corpusmith.corpus.job import Job
-from corpusmith.corpus.passing_over import Look, pass_over
 from corpusmith.corpus.remembered import finish_rebuild
 from corpusmith.crawl import stats
-from corpusmith.crawl.first_look import first_look
+from corpusmith.crawl.first_look.planning import first_look
+from corpusmith.crawl.first_look.sifting import Sifter, batches
 from corpusmith.crawl.policies import Policies
 from corpusmith.crawl.presence import Presence
-from corpusmith.crawl.processing import Processing
 from corpusmith.crawl.scrapy_internals import process_item
 from corpusmith.crawl.services import service
 from corpusmith.crawl.spider import CorpusSpider
 from corpusmith.crawl.threads import in_thread
+from corpusmith.crawl.workers.processing import Processing
 from corpusmith.dates import Span, parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.policies import LARGEST_POLICY
 from corpusmith.frontier.replan import unplan
 from corpusmith.frontier.tickets import Purpose, Ticket
-from corpusmith.headers import headers_of, may_be_text, media_type, values_of
-from corpusmith.logins import Logins
+from corpusmith.http.client import Client
+from corpusmith.http.headers import headers_of, may_be_text, media_type, values_of
 from corpusmith.page import Page, Status, status_named
-from corpusmith.sources.capture import Capture, StoredItem, Task
+from corpusmith.sources.capture import Capture, PassedOver, Step, StoredItem, Task
 from corpusmith.sources.cdx import INDEXES
-from corpusmith.sources.columns import parse_columns
+from corpusmith.sources.formats.columns import parse_columns
 from corpusmith.sources.inputs import find_inputs
 from corpusmith.sources.places import Place
 from corpusmith.sources.replay import Options, Replay, note_payloads
-from corpusmith.sources.screening import PassedOver, Screening, Step, batches
 from corpusmith.sources.stored import NOT_AT_HAND, rebuild_tasks
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import ArchiveRow, Hold
-from corpusmith.urls import origin_of, resolve, without_passwords
-from corpusmith.web import Client
+from corpusmith.urls.logins import Logins
+from corpusmith.urls.parsing import origin_of, resolve, without_passwords
 
 
 class ReplaySpider(CorpusSpider):
@@ -54,7 +54,7 @@ class ReplaySpider(CorpusSpider):
     """The status of the pages to rebuild, or "all" for every page."""
     _replay: Replay | None = None
     _look: Look | None = None
-    _screening: Screening | None = None
+    _sifter: Sifter | None = None
 
     @property
     def rebuilding(self) -> bool:
@@ -102,7 +102,7 @@ class ReplaySpider(CorpusSpider):
         self.crawler.signals.connect(self._saved, signals.page_saved)
         self.crawler.signals.connect(self._committed, signals.pages_committed)
         if found := await first_look(self.crawler):
-            self._look, self._screening = found
+            self._look, self._sifter = found
         left_out = await (self._rebuild() if self.rebuild else self._replay_sources())
         stats.count(self.crawler.stats, "replay/", left_out)
 
@@ -137,7 +137,7 @@ class ReplaySpider(CorpusSpider):
 
     async def _process(self, steps: Iterable[Step]) -> None:
         """Return when all that the steps gave is committed."""
-        sifted = self._screening.sifted(steps) if self._screening else batches(steps)
+        sifted = self._sifter.sifted(steps) if self._sifter else batches(steps)
         async for batch in in_thread(sifted, ahead=1):
             if self._look:
                 originals = [step.capture for step in batch if isinstance(step, Task)]

@@ -5,10 +5,10 @@ from collections import Counter
 from datetime import UTC, datetime
 from functools import partial
 
-from corpusmith.corpus.commit import Committer
-from corpusmith.corpus.entries import pack
+from corpusmith.corpus.commit.committer import Committer
+from corpusmith.corpus.commit.entries import pack
+from corpusmith.corpus.commit.novelty import Examiner
 from corpusmith.corpus.keeping import Keeping
-from corpusmith.corpus.novelty import Examiner
 from corpusmith.frontier.decider import YieldDecider
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import add_seeds
@@ -16,7 +16,7 @@ from corpusmith.frontier.tickets import Purpose, Ticket
 from corpusmith.page import PLAIN_LINK, Body, Page, Sentence, Status
 from corpusmith.stores.base import first
 from corpusmith.stores.rows import LeaseRow, PageRow
-from corpusmith.urls import site_of, url_key
+from corpusmith.urls.parsing import site_of, url_key
 
 
 def page(url, texts=(), links=(), **fields):

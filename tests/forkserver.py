@@ -48,7 +48,7 @@ class _ForkedWorker:
     """As much of `subprocess.Popen` as the pool uses."""
 
     def __init__(self, channel, module):
-        from corpusmith.crawl.worker_process import serve
+        from corpusmith.crawl.workers.process import serve
 
         parent, self.returncode, self.pid = os.getpid(), None, os.fork()
         if not self.pid:
@@ -113,8 +113,8 @@ def _command(arguments, cwd, env, folder):
 
 def _load_everything():
     import corpusmith
-    from corpusmith.crawl import workers
-    from corpusmith.extraction.main_text import bundled_classifier
+    from corpusmith.crawl.workers import pool as workers
+    from corpusmith.extraction.html.main_text import bundled_classifier
     from corpusmith.language.detector import DefaultDetector
 
     names = [module.name for module in pkgutil.walk_packages(corpusmith.__path__, "corpusmith.")]

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corpusmith.errors import CorpusError
-from corpusmith.tables import Form, read_table
+from corpusmith.files.tables import Form, read_table
 
 FORM = Form(
     {"id": ["id"], "text": ["text"]}, lambda cells: len(cells) > 1 and any(map(str.isdigit, cells))

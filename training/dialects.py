@@ -11,13 +11,13 @@ from scipy.sparse import csr_matrix, diags
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.metrics import precision_recall_fscore_support
 
-from corpusmith.language.array_cache import Arrays
-from corpusmith.language.dialects import FAMILY, joint_features
-from corpusmith.language.lexicon import Lexicon
+from corpusmith.language.bundled.array_cache import Arrays
+from corpusmith.language.bundled.dialects import FAMILY, joint_features
+from corpusmith.language.bundled.lexicon import Lexicon
+from corpusmith.language.bundled.ranker import Ranker, rank
+from corpusmith.language.bundled.tokens import Tokens
+from corpusmith.language.bundled.world import Evidence, Matrix
 from corpusmith.language.ngrams import BUCKETS, ngram_bags, words_of
-from corpusmith.language.ranker import Ranker, rank
-from corpusmith.language.tokens import Tokens
-from corpusmith.language.world import Evidence, Matrix
 
 SMOOTHING = 0.3
 PENALTY = 1e-6

@@ -21,12 +21,12 @@ import ranker_examples
 import word_lists
 from word_lists import Lists
 
-from corpusmith.language.array_cache import Arrays
-from corpusmith.language.lexicon import Lexicon
+from corpusmith.language.bundled.array_cache import Arrays
+from corpusmith.language.bundled.lexicon import Lexicon
+from corpusmith.language.bundled.ranker import Ranker
 from corpusmith.language.ngrams import words_of
-from corpusmith.language.ranker import Ranker
 
-FOLDER = Path(__file__).parents[1] / "corpusmith/language"
+FOLDER = Path(__file__).parents[1] / "corpusmith/language/bundled"
 FOLDS = 3
 # A language with less counted text than this takes the words of its sentences too.
 ENOUGH_TOKENS = 200_000

@@ -12,9 +12,9 @@ import regex
 from numpy.typing import NDArray
 from word_lists import Lists, WordList
 
-from corpusmith.language import tokens as flags
-from corpusmith.language.array_cache import Arrays
-from corpusmith.language.lexicon import (
+from corpusmith.language.bundled import tokens as flags
+from corpusmith.language.bundled.array_cache import Arrays
+from corpusmith.language.bundled.lexicon import (
     COMMON_LEVEL,
     LETTER_BUCKETS,
     TRIGRAM_BUCKETS,
@@ -23,9 +23,9 @@ from corpusmith.language.lexicon import (
     level_of,
     spelling_buckets,
 )
+from corpusmith.language.bundled.tokens import Codes, Tokens, spans
+from corpusmith.language.bundled.world import world_model
 from corpusmith.language.scripts import is_written_in
-from corpusmith.language.tokens import Codes, Tokens, spans
-from corpusmith.language.world import world_model
 
 CODE_POINTS = 0x32400
 RAREST_TRIGRAM = 1e-5

@@ -25,10 +25,10 @@ from selectolax.lexbor import LexborHTMLParser
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from corpusmith.extraction.blocks import cut_into_blocks
-from corpusmith.extraction.features import HINT_SCOPES, Blocks, Column
-from corpusmith.extraction.hints import HINT_NAMES, mask
-from corpusmith.extraction.main_text import (
+from corpusmith.extraction.html.blocks import cut_into_blocks
+from corpusmith.extraction.html.features import HINT_SCOPES, Blocks, Column
+from corpusmith.extraction.html.hints import HINT_NAMES, mask
+from corpusmith.extraction.html.main_text import (
     BlockClassifier,
     Matrix,
     Network,
@@ -38,7 +38,7 @@ from corpusmith.extraction.main_text import (
     second_features,
 )
 
-MODEL = Path(__file__).parents[1] / "corpusmith/extraction/main_text.npz"
+MODEL = Path(__file__).parents[1] / "corpusmith/extraction/html/main_text.npz"
 FOLDS = 4
 UNITS = 32
 ENSEMBLE = 3

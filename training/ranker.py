@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from ranker_examples import Example
 
-from corpusmith.language.lexicon import Lexicon, Uses
-from corpusmith.language.ranker import Ranker, candidates
-from corpusmith.language.tokens import Tokens
-from corpusmith.language.world import Evidence, Leanings, Matrix, world_model
+from corpusmith.language.bundled.lexicon import Lexicon, Uses
+from corpusmith.language.bundled.ranker import Ranker, candidates
+from corpusmith.language.bundled.tokens import Tokens
+from corpusmith.language.bundled.world import Evidence, Leanings, Matrix, world_model
 
 SPARE = "qtz"
 """An empty column, which stands for a language whose word list is hidden."""

@@ -15,9 +15,9 @@ from typing import NamedTuple
 from lexicon import Column
 from word_lists import RELATIVES
 
+from corpusmith.language.bundled.dialects import DIALECTS
+from corpusmith.language.bundled.world import Evidence, world_model
 from corpusmith.language.codes import label_of
-from corpusmith.language.dialects import DIALECTS
-from corpusmith.language.world import Evidence, world_model
 from corpusmith.page import UNKNOWN
 from corpusmith.text.normalizer import DefaultNormalizer
 from corpusmith.text.rules import RuleFilter

@@ -10,8 +10,9 @@ from weakref import WeakSet
 
 from corpusmith.api import rows
 from corpusmith.api.rows import Rows
+from corpusmith.config.settings import load_settings, store_location
 from corpusmith.corpus.opening import open_for_use
-from corpusmith.corpus.status import status_of
+from corpusmith.corpus.reports.status import status_of
 from corpusmith.errors import CorpusError
 from corpusmith.exports.export import Export, check_selection, choose_format
 from corpusmith.exports.filters import Filters, selection_of
@@ -20,7 +21,6 @@ from corpusmith.search.concordance import Hit, Search
 from corpusmith.search.index import open_index
 from corpusmith.search.tokens import Query
 from corpusmith.search.updating import update_index
-from corpusmith.settings import load_settings, store_location
 from corpusmith.stores.base import Store
 
 

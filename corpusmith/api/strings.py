@@ -10,9 +10,11 @@ from cachetools import LRUCache
 from scrapy.settings import BaseSettings, Settings
 
 from corpusmith.api.rows import DocumentRow
+from corpusmith.config.parts import build_part
+from corpusmith.config.settings import complete, plain_values
 from corpusmith.corpus.showings import showings_of
 from corpusmith.crawl.addon import TEXT_PIPELINES
-from corpusmith.crawl.toolbox import ProcessText, Toolbox
+from corpusmith.crawl.workers.toolbox import ProcessText, Toolbox
 from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.exports.document_rows import document_export_row
@@ -22,9 +24,7 @@ from corpusmith.language.codes import language_codes
 from corpusmith.language.guess import best
 from corpusmith.lines import paragraphs_of
 from corpusmith.page import Draft, Status
-from corpusmith.parts import build_part
-from corpusmith.settings import complete, plain_values
-from corpusmith.urls import resolve
+from corpusmith.urls.parsing import resolve
 
 Values = Mapping[Any, Any] | BaseSettings
 """Settings by name, such as CORPUS_SPLITTER."""

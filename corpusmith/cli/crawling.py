@@ -128,13 +128,13 @@ def _replay_on_cluster(
 ) -> None:
     from pathlib import Path
 
+    from corpusmith.config.settings import store_location
     from corpusmith.corpus.job import Job
-    from corpusmith.settings import store_location
+    from corpusmith.http.client import Client
     from corpusmith.sources.cluster import FileReplay, replay_on_cluster
     from corpusmith.sources.inputs import find_inputs, with_listed_files
     from corpusmith.stores.locations import is_mongodb
-    from corpusmith.urls import redact
-    from corpusmith.web import Client
+    from corpusmith.urls.parsing import redact
 
     if not (is_mongodb(location := store_location(settings)) or settings["CORPUS_STORE_CLASS"]):
         raise CorpusError("--dask needs a store that all workers can reach. Give a mongodb:// URI.")

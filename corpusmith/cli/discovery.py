@@ -58,9 +58,9 @@ def _with_language(settings: "Settings", store: "Store") -> "Settings":
 
 
 def _make_queries(settings: "Settings", count: int, file: Path | None = None) -> list[str]:
+    from corpusmith.config.parts import build_part
     from corpusmith.discovery.queries import make_queries, newest_sentences
-    from corpusmith.files import read_text
-    from corpusmith.parts import build_part
+    from corpusmith.files.reading import read_text
     from corpusmith.text.normalizer import DefaultNormalizer
 
     lines = list(map(DefaultNormalizer().normalize, read_text(file).split("\n"))) if file else None

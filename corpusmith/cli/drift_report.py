@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from corpusmith.cli.terminal import table
-from corpusmith.corpus.drift import Break, Drift, Period
+from corpusmith.corpus.reports.drift import Break, Drift, Period
 
 _MOST_FIELDS = 8
 _FOR_EVER = "9999"

@@ -182,7 +182,7 @@ def sparql(
     from corpusmith.corpus.job import Job
     from corpusmith.exports.formats import csv_lines, escaping, write_lines
     from corpusmith.exports.sparql import answer
-    from corpusmith.files import read_text
+    from corpusmith.files.reading import read_text
 
     if (form := form.lower()) not in ("table", "csv", "json"):
         raise CorpusError(f"--format must be table, csv or json, not {form!r}.")

@@ -30,7 +30,7 @@ def status(as_json: JsonOption = False, store: StoreOption = None) -> None:
 
 
 def _status_lines(facts: Mapping[str, Any]) -> Iterator[str]:
-    from corpusmith.corpus.precision import Estimate
+    from corpusmith.corpus.labels.precision import Estimate
 
     judged = facts["precision"]
     sections = {
@@ -83,7 +83,7 @@ def explain(
     store: StoreOption = None,
 ) -> None:
     """Tell what became of a page and each of its sentences, or where a sentence is from."""
-    from corpusmith.corpus import explain as explaining
+    from corpusmith.corpus.reports import explain as explaining
 
     settings = settings_of(store=store)
     with store_of(settings) as opened:
@@ -102,7 +102,7 @@ def drift(
     from dataclasses import asdict
 
     from corpusmith.cli.drift_report import drift_lines
-    from corpusmith.corpus.drift import drift_of
+    from corpusmith.corpus.reports.drift import drift_of
     from corpusmith.dates import Span, parse_date
 
     with store_of(settings_of(store=store)) as opened:

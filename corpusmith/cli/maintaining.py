@@ -11,7 +11,7 @@ from corpusmith.cli.terminal import print_lines
 from corpusmith.errors import CorpusError
 
 if TYPE_CHECKING:
-    from corpusmith.corpus.erasing import Erased
+    from corpusmith.corpus.forget.erasing import Erased
     from corpusmith.stores.rows import BanRow
 
 
@@ -35,7 +35,7 @@ def exclude(
     store: StoreOption = None,
 ) -> None:
     """Fetch nothing more from these hosts, and keep what they gave."""
-    from corpusmith.corpus.bans import host_named
+    from corpusmith.corpus.forget.bans import host_named
     from corpusmith.frontier.excluding import set_excluded
 
     with store_of(settings_of(store=store)) as opened:
@@ -70,8 +70,8 @@ def forget(
     store: StoreOption = None,
 ) -> None:
     """Delete something with all its copies, and keep it out for good."""
-    from corpusmith.corpus import bans
-    from corpusmith.corpus import forget as forgetting
+    from corpusmith.corpus.forget import bans
+    from corpusmith.corpus.forget import forgetting as forgetting
 
     if bool(author) != bool(host):
         raise CorpusError("--author and --host go together. To forget a site, just name its host.")
@@ -94,7 +94,7 @@ def forget(
 
 
 def _forgotten_lines(entries: list["BanRow"], erased: Mapping[str, "Erased"]) -> Iterator[str]:
-    from corpusmith.corpus.erasing import Erased
+    from corpusmith.corpus.forget.erasing import Erased
 
     total, (first, *others) = Erased(), entries
     for entry in entries:
@@ -123,8 +123,8 @@ def blacklist(
     store: StoreOption = None,
 ) -> None:
     """List what `forget` has blacklisted, or undo an entry."""
-    from corpusmith.corpus.bans import bans_for
-    from corpusmith.corpus.forget import pardon
+    from corpusmith.corpus.forget.bans import bans_for
+    from corpusmith.corpus.forget.forgetting import pardon
     from corpusmith.dates import iso
     from corpusmith.stores.rows import BanRow
 

@@ -33,7 +33,7 @@ BeforeOption = Annotated[
 
 
 def settings_of(pairs: list[str] | None = None, **options: Any) -> "Settings":
-    from corpusmith.settings import load_settings
+    from corpusmith.config.settings import load_settings
 
     return load_settings(pairs, **options)
 
@@ -50,7 +50,7 @@ def url_filter_of(store: "Store", settings: "Settings") -> Callable[[str], str |
     """That of the store's crawls, or the default one if its module is not at hand."""
     from corpusmith.corpus.remembered import Remembered
     from corpusmith.frontier.links import LinkGate
-    from corpusmith.urls import without_noise
+    from corpusmith.urls.parsing import without_noise
 
     settings = settings.copy()
     settings.setdict(Remembered(settings, store).recalled, "cmdline")

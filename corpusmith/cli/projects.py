@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def init(name: Path) -> None:
     """Write a Scrapy project with a config and a folder for extractors."""
-    from corpusmith.scaffold import create_project
+    from corpusmith.cli.scaffold import create_project
 
     extractors = create_project(name)
     print_lines(
@@ -49,7 +49,7 @@ def extract(
     from corpusmith.corpus.job import Job
     from corpusmith.dates import parse_date
     from corpusmith.extraction.trial import SavedPage
-    from corpusmith.urls import redact, resolve
+    from corpusmith.urls.parsing import redact, resolve
 
     settings = settings_of(setting, config=config)
     trial = Job.resolve(settings, None).trial(settings)
@@ -75,9 +75,9 @@ def extract(
 
 def _read(source: str, settings: "Settings") -> tuple[str, str, bytes]:
     """Return the URL, content type and body."""
-    from corpusmith.files import read_bytes
-    from corpusmith.urls import resolve
-    from corpusmith.web import Client, require_success
+    from corpusmith.files.reading import read_bytes
+    from corpusmith.http.client import Client, require_success
+    from corpusmith.urls.parsing import resolve
 
     if not (url := resolve(source)):
         return Path(source).absolute().as_uri(), "text/html", read_bytes(source)

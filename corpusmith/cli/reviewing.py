@@ -150,7 +150,7 @@ def label(
     """Overrule the detector for some sentences, for good."""
     from collections import Counter
 
-    from corpusmith.corpus.labelling import give_labels, remove_labels
+    from corpusmith.corpus.labels.labelling import give_labels, remove_labels
     from corpusmith.corpus.tallies import sentence_counts
     from corpusmith.review.label_files import labelled_ids, parse_id, read_labels
 

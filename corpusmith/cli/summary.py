@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from corpusmith.cli.options import plural
 from corpusmith.cli.terminal import UNFINISHED_REBUILD, setting_lines
 from corpusmith.corpus.remembered import remembered_values
-from corpusmith.corpus.status import TROUBLE, held_patterns, problems
+from corpusmith.corpus.reports.status import TROUBLE, held_patterns, problems
 from corpusmith.corpus.tallies import sentence_counts
 from corpusmith.dates import iso
 from corpusmith.frontier.excluding import excluded_hosts

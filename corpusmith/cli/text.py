@@ -16,7 +16,7 @@ from corpusmith.errors import CorpusError
 if TYPE_CHECKING:
     from collections import Counter
 
-    from corpusmith.language.assessment import Assessment
+    from corpusmith.language.custom.assessment import Assessment
 
 
 def _input_lines() -> Iterator[str]:
@@ -59,8 +59,8 @@ def train(
 ) -> None:
     """Learn a language from its example sentences."""
     from corpusmith.exports.target import opened
-    from corpusmith.language import training
-    from corpusmith.language.model_file import save_model
+    from corpusmith.language.custom import training
+    from corpusmith.language.custom.model_file import save_model
     from corpusmith.sources.examples import read_examples
 
     if output.resolve() == examples.resolve():
@@ -105,7 +105,7 @@ def languages(
     query: Annotated[str, Argument(help="A code, or part of a name. The default is all.")] = "",
 ) -> None:
     """List the languages that the default detector knows, and what each rests on."""
-    from corpusmith.language.catalogue import HEADER, catalogue
+    from corpusmith.language.bundled.catalogue import HEADER, catalogue
 
     if not (rows := catalogue(query)):
         raise CorpusError(

@@ -6,7 +6,7 @@ from functools import partial
 from uuid import uuid4
 
 from corpusmith.corpus.crawlers import running
-from corpusmith.corpus.forget import finish_forgetting
+from corpusmith.corpus.forget.forgetting import finish_forgetting
 from corpusmith.corpus.tallies import one_state
 from corpusmith.errors import CorpusError
 from corpusmith.stores.base import Store, chunks, first

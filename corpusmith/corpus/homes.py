@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from corpusmith.corpus.entries import Entry
+from corpusmith.corpus.commit.entries import Entry
 from corpusmith.corpus.sentences import Sighting
 from corpusmith.corpus.showings import Showing
 from corpusmith.dates import DAY

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
-from corpusmith.config import Config, load_config
+from corpusmith.config.file import Config, load_config
 from corpusmith.corpus.remembered import Remembered, absolute
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.extract import extraction_of

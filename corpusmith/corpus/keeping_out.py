@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
-from corpusmith.corpus.entries import Entry
+from corpusmith.corpus.commit.entries import Entry
+from corpusmith.corpus.forget.redacting import Holdings
+from corpusmith.corpus.forget.traces import Redactor, sentences_in, traces_of
 from corpusmith.corpus.packing import Content
-from corpusmith.corpus.redacting import Holdings
 from corpusmith.corpus.showings import Showing
-from corpusmith.corpus.traces import Redactor, sentences_in, traces_of
 from corpusmith.frontier.blacklist import Blacklist
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.document_rows import unpack_text

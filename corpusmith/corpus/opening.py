@@ -4,9 +4,9 @@ from contextlib import ExitStack, closing
 
 from scrapy.settings import BaseSettings
 
-from corpusmith.corpus.forget import finish_forgetting
-from corpusmith.corpus.labelling import finish_labelling
-from corpusmith.settings import store_location
+from corpusmith.config.settings import store_location
+from corpusmith.corpus.forget.forgetting import finish_forgetting
+from corpusmith.corpus.labels.labelling import finish_labelling
 from corpusmith.stores.base import Store
 from corpusmith.stores.locations import open_store
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from corpusmith.corpus.entries import Entry
+from corpusmith.corpus.commit.entries import Entry
 from corpusmith.corpus.keeping import Keeping
 from corpusmith.corpus.packing import Content
 from corpusmith.corpus.sentences import SentenceBook, Sighting

@@ -7,7 +7,7 @@ from typing import Any
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
-from corpusmith.settings import DEFAULTS, opt_out_kinds
+from corpusmith.config.settings import DEFAULTS, opt_out_kinds
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.notes import recall, remember
 from corpusmith.stores.rows import ContentRow

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from corpusmith.corpus.erasing import Erased, erase_documents
+from corpusmith.corpus.forget.erasing import Erased, erase_documents
+from corpusmith.corpus.forget.redacting import Holdings
+from corpusmith.corpus.forget.traces import Redactor
 from corpusmith.corpus.packing import Content, output_tallies, rewrite_content
-from corpusmith.corpus.redacting import Holdings
 from corpusmith.corpus.sentences import SentenceBook
-from corpusmith.corpus.traces import Redactor
 from corpusmith.stores.base import Store
 from corpusmith.stores.document_rows import unpack_text
 from corpusmith.stores.rows import (

@@ -7,11 +7,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
 
+from corpusmith.config.parts import load_class, load_enabled
+from corpusmith.config.settings import SCRAPY_DEFAULTS, complete
 from corpusmith.crawl.scrapy_internals import is_only_a_trial, will_have_asyncio, without_jitter
 from corpusmith.crawl.spider import CorpusSpider
 from corpusmith.errors import CorpusError
-from corpusmith.parts import load_class, load_enabled
-from corpusmith.settings import SCRAPY_DEFAULTS, complete
 
 Components = Mapping[str, Mapping[str, int | None]]
 

@@ -24,10 +24,18 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from corpusmith import signals
-from corpusmith.corpus.commit import Committer, Receipt
+from corpusmith.config.parts import check_components
+from corpusmith.config.settings import (
+    agent_of,
+    ip_delay,
+    opt_out_kinds,
+    plain_values,
+    store_location,
+)
+from corpusmith.corpus.commit.committer import Committer, Receipt
+from corpusmith.corpus.commit.novelty import Examiner
 from corpusmith.corpus.job import Job
 from corpusmith.corpus.keeping import Keeping
-from corpusmith.corpus.novelty import Examiner
 from corpusmith.corpus.opening import open_configured
 from corpusmith.crawl import stats
 from corpusmith.crawl.checkpoints import Checkpoints
@@ -37,13 +45,13 @@ from corpusmith.crawl.items import ItemPages
 from corpusmith.crawl.ledger import Ledger
 from corpusmith.crawl.policies import Policies, PolicyFiles
 from corpusmith.crawl.presence import Presence
-from corpusmith.crawl.processing import Processing
 from corpusmith.crawl.scrapy_internals import DownloadSlots, is_stopping, item_pipelines
 from corpusmith.crawl.services import provide, service
 from corpusmith.crawl.shutdown import Shutdown
 from corpusmith.crawl.spider import CorpusSpider
-from corpusmith.crawl.toolbox import Toolbox, worker_toolbox
-from corpusmith.crawl.workers import WorkerLimits, Workers
+from corpusmith.crawl.workers.pool import WorkerLimits, Workers
+from corpusmith.crawl.workers.processing import Processing
+from corpusmith.crawl.workers.toolbox import Toolbox, worker_toolbox
 from corpusmith.crawl.writer import Writer
 from corpusmith.errors import CorpusError, Interrupted
 from corpusmith.frontier.decider import Verdict, Visit
@@ -52,15 +60,13 @@ from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import scope_sites
 from corpusmith.frontier.tickets import Ticket
 from corpusmith.graph.ontologies import read_ontology
-from corpusmith.logins import Logins
 from corpusmith.page import Page
-from corpusmith.parts import check_components
-from corpusmith.settings import agent_of, ip_delay, opt_out_kinds, plain_values, store_location
 from corpusmith.stores.base import Store
 from corpusmith.stores.locations import is_mongodb
 from corpusmith.stores.notes import recall
 from corpusmith.stores.rows import CrawlerRow
 from corpusmith.stores.thread import StoreThread
+from corpusmith.urls.logins import Logins
 
 logger = logging.getLogger(__name__)
 

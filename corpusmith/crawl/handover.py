@@ -9,9 +9,9 @@ from corpusmith.corpus.job import Job
 from corpusmith.errors import CorpusError, StoreBusy
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import SEEDS_A_TRANSACTION, add_seeds
-from corpusmith.logins import Logins
 from corpusmith.stores.base import Store
 from corpusmith.stores.notes import recall
+from corpusmith.urls.logins import Logins
 
 logger = logging.getLogger(__name__)
 

@@ -8,11 +8,11 @@ from scrapy.http import HtmlResponse, Response
 
 from corpusmith.crawl.policies import Policies, PolicyFiles
 from corpusmith.errors import CorpusError
+from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.extraction.opt_outs import OptOuts
-from corpusmith.extraction.parsed import ParsedPage
-from corpusmith.headers import kept_headers
+from corpusmith.http.headers import kept_headers
 from corpusmith.page import Page
-from corpusmith.urls import resolve
+from corpusmith.urls.parsing import resolve
 
 
 class ItemOptOuts:

@@ -13,7 +13,7 @@ from corpusmith.json_values import map_strings
 from corpusmith.page import Page, Record, Status, Via
 from corpusmith.sources.capture import capture_row
 from corpusmith.stores.rows import PageRow
-from corpusmith.urls import resolve, without_passwords
+from corpusmith.urls.parsing import resolve, without_passwords
 
 
 class ItemPages:

@@ -10,8 +10,8 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
+from corpusmith.corpus.forget.opt_outs import Withdrawn, note_policy, stored_rules
 from corpusmith.corpus.keeping import Keeping
-from corpusmith.corpus.opt_outs import Withdrawn, note_policy, stored_rules
 from corpusmith.dates import DAY
 from corpusmith.errors import Interrupted, StoreError
 from corpusmith.extraction.policies import (
@@ -24,7 +24,7 @@ from corpusmith.extraction.policies import (
 )
 from corpusmith.page import OptOut
 from corpusmith.stores.thread import StoreThread
-from corpusmith.urls import origin_of, site_of
+from corpusmith.urls.parsing import origin_of, site_of
 
 READ_AT_MOST = "corpus_read_at_most"
 """A request's meta key: the size at which its body is cut, and not refused."""

@@ -11,23 +11,23 @@ from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from twisted.python.failure import Failure
 
-from corpusmith.corpus.cargo import cargo_of
+from corpusmith.corpus.commit.cargo import cargo_of
 from corpusmith.corpus.job import Job
 from corpusmith.crawl.checkpoints import Checkpoints
 from corpusmith.crawl.ledger import Ledger
 from corpusmith.crawl.policies import Policies
-from corpusmith.crawl.processing import Processing
 from corpusmith.crawl.services import service
 from corpusmith.crawl.shutdown import Shutdown
+from corpusmith.crawl.workers.processing import Processing
 from corpusmith.errors import CorpusError, Interrupted, describe, suggest
 from corpusmith.extraction.fetched import RENDERED, Fetched
 from corpusmith.extraction.router import Router
 from corpusmith.frontier.tickets import Purpose, Ticket
-from corpusmith.headers import kept_headers
-from corpusmith.logins import Logins
+from corpusmith.http.headers import kept_headers
 from corpusmith.page import Outcome, Page, Status
 from corpusmith.stores.base import Store
 from corpusmith.stores.thread import StoreThread
+from corpusmith.urls.logins import Logins
 
 _AS_SETTINGS = ("language", "config", "store", "scope", "exclude", "include")
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from scrapy.statscollectors import StatsCollector
 
-from corpusmith.corpus.commit import Receipt
-from corpusmith.corpus.opt_outs import Withdrawn
+from corpusmith.corpus.commit.committer import Receipt
+from corpusmith.corpus.forget.opt_outs import Withdrawn
 from corpusmith.page import Page
 
 

@@ -9,7 +9,7 @@ from corpusmith.page import Draft
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
-    from corpusmith.crawl.processing import Processing
+    from corpusmith.crawl.workers.processing import Processing
 
 
 class TextPipeline:
@@ -32,8 +32,8 @@ class TextPipeline:
     @classmethod
     def from_crawler(cls, crawler: "Crawler") -> Self:
         # Workers import this module too, and would spend a fifth of their start on these.
-        from corpusmith.crawl.processing import Processing
         from corpusmith.crawl.services import service
+        from corpusmith.crawl.workers.processing import Processing
 
         pipeline = cls()
         pipeline._processing = service(crawler, Processing)

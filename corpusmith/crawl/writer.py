@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import partial
 from itertools import accumulate
 
-from corpusmith.corpus.commit import Committer, Receipt
-from corpusmith.corpus.entries import pack
+from corpusmith.corpus.commit.committer import Committer, Receipt
+from corpusmith.corpus.commit.entries import pack
 from corpusmith.frontier.tickets import Ticket
 from corpusmith.page import Page
 from corpusmith.stores.base import Store

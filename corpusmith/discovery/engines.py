@@ -10,11 +10,11 @@ from typing import Any, Protocol, Self
 import httpx
 from scrapy.settings import BaseSettings
 
+from corpusmith.config.parts import build_part
 from corpusmith.discovery.locales import brave_locale
 from corpusmith.errors import CorpusError
-from corpusmith.headers import retry_after
-from corpusmith.parts import build_part
-from corpusmith.web import Client, Outage, checked, require_success
+from corpusmith.http.client import Client, Outage, checked, require_success
+from corpusmith.http.headers import retry_after
 
 logger = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol, Self
 
 import regex
 
-from corpusmith.language.frequencies import word_frequencies
+from corpusmith.language.bundled.frequencies import word_frequencies
 from corpusmith.language.wanted import Wanted
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import QueryRow, SentenceRow

@@ -15,7 +15,7 @@ from corpusmith.frontier.seeds import add_seeds
 from corpusmith.page import Status, Via
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import HitRow, QueryRow
-from corpusmith.urls import resolve
+from corpusmith.urls.parsing import resolve
 
 
 def unused_queries(store: Store) -> list[str]:

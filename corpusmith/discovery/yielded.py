@@ -11,7 +11,7 @@ from corpusmith.frontier.seeds import add_seeds
 from corpusmith.page import Status, Via
 from corpusmith.stores.base import Store, chunks
 from corpusmith.stores.rows import PageRow
-from corpusmith.urls import NO_HOST, origin_of, without_noise
+from corpusmith.urls.parsing import NO_HOST, origin_of, without_noise
 
 _PAGES_A_HOST = 3
 _HOSTS_A_TRANSACTION = 500

@@ -11,7 +11,7 @@ from typing import Any
 import pygal
 from pygal.style import Style
 
-from corpusmith.corpus.drift import drift_of
+from corpusmith.corpus.reports.drift import drift_of
 from corpusmith.dates import iso
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import SentenceRow

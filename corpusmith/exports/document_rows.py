@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from corpusmith.corpus.duplicates import NearDuplicates
-from corpusmith.corpus.reading_order import in_reading_order
+from corpusmith.corpus.read.duplicates import NearDuplicates
+from corpusmith.corpus.read.reading_order import in_reading_order
 from corpusmith.corpus.remembered import languages_held
 from corpusmith.corpus.tallies import sentence_counts
 from corpusmith.dates import Span, iso

@@ -10,7 +10,7 @@ from corpusmith.errors import CorpusError, suggest
 from corpusmith.exports.selection import Selection
 from corpusmith.language.codes import language_codes
 from corpusmith.page import status_named
-from corpusmith.urls import resolve, site_of
+from corpusmith.urls.parsing import resolve, site_of
 
 Names = str | Iterable[str] | None
 Date = str | date | None

@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from corpusmith.corpus.precision import Estimate, estimate_precision
+from corpusmith.corpus.labels.precision import Estimate, estimate_precision
 from corpusmith.corpus.remembered import (
     REMEMBERED,
     earlier_settings,
@@ -19,7 +19,7 @@ from corpusmith.corpus.remembered import (
     opt_outs_honoured,
     remembered_value,
 )
-from corpusmith.corpus.status import opt_out_counts
+from corpusmith.corpus.reports.status import opt_out_counts
 from corpusmith.corpus.tallies import one_state
 from corpusmith.dates import iso
 from corpusmith.documents import authors_of, licence_name
@@ -38,7 +38,7 @@ from corpusmith.stores.notes import recall
 from corpusmith.stores.rows import LabelRow
 from corpusmith.text.identity import sentence_key
 from corpusmith.text.rules import count_words
-from corpusmith.urls import site_of
+from corpusmith.urls.parsing import site_of
 from corpusmith.version import __version__
 
 

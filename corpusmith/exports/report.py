@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from corpusmith.corpus.explain import fate_of
-from corpusmith.corpus.labels import BY_LABEL
+from corpusmith.corpus.labels.overruling import BY_LABEL
+from corpusmith.corpus.labels.precision import estimate_precision
 from corpusmith.corpus.packing import Content
-from corpusmith.corpus.precision import estimate_precision
-from corpusmith.corpus.status import status_of
+from corpusmith.corpus.reports.explain import fate_of
+from corpusmith.corpus.reports.status import status_of
 from corpusmith.corpus.tallies import one_state, read_tallies
 from corpusmith.dates import iso
 from corpusmith.exports import charts

@@ -8,17 +8,17 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from corpusmith.corpus.duplicates import NearDuplicates
-from corpusmith.corpus.finding import find_labelled
 from corpusmith.corpus.packing import Content, contents_of
+from corpusmith.corpus.read.duplicates import NearDuplicates
+from corpusmith.corpus.read.finding import find_labelled
 from corpusmith.dates import Span, iso, moment_of
 from corpusmith.exports.document_rows import document_rows, sentence_rows
 from corpusmith.exports.selection import ExportRow, Selection, index_range
 from corpusmith.exports.shapes import Json, ListOf, Published, Shape
-from corpusmith.iris import absolute_iri
 from corpusmith.stores.base import Range, Store, chunks, chunks_by
 from corpusmith.stores.rows import LabelRow, OutputRow, PageRow
 from corpusmith.text.identity import sentence_key
+from corpusmith.urls.iris import absolute_iri
 
 
 def selected_pages(store: Store, selection: Selection) -> Iterator[list[PageRow]]:

@@ -13,7 +13,7 @@ from corpusmith.corpus.tallies import one_state, read_tallies
 from corpusmith.errors import CorpusError
 from corpusmith.exports.selection import Selection
 from corpusmith.exports.statements import nquads, quads
-from corpusmith.files import read_bytes
+from corpusmith.files.reading import read_bytes
 from corpusmith.graph.ontologies import read_ontology
 from corpusmith.hashing import digest
 from corpusmith.stores.base import Store

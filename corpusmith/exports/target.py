@@ -12,15 +12,14 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-import zstandard
-
+from corpusmith.compression import zstd
 from corpusmith.errors import CorpusError
 
 _COMPRESSORS: Mapping[str, Callable[[Any], Any]] = {
     ".gz": lambda file: gzip.GzipFile("", "wb", 6, file),
     ".bz2": lambda file: bz2.BZ2File(file, "wb"),
     ".xz": lambda file: lzma.LZMAFile(file, "wb"),  # noqa: SIM115
-    ".zst": lambda file: zstandard.ZstdCompressor().stream_writer(file, closefd=False),
+    ".zst": lambda file: zstd.ZstdFile(file, "wb"),
 }
 
 

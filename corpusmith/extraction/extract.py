@@ -13,23 +13,24 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, TextResponse
 from scrapy.settings import BaseSettings
 
+from corpusmith.config.settings import agent_of, opt_out_kinds
 from corpusmith.documents import Document
 from corpusmith.errors import describe
 from corpusmith.extraction.cargo import Cargo
-from corpusmith.extraction.error_pages import ErrorPage, error_of
 from corpusmith.extraction.fetched import IN_AN_OUTAGE, RENDERED, Fetched
-from corpusmith.extraction.files import fill_from_file
+from corpusmith.extraction.files.reading import fill_from_file
 from corpusmith.extraction.gathering import checked, gathered
-from corpusmith.extraction.links import links_of, mark_permalinks, refresh_target
+from corpusmith.extraction.html.error_pages import ErrorPage, error_of
+from corpusmith.extraction.html.links import links_of, mark_permalinks, refresh_target
+from corpusmith.extraction.html.parsed import ParsedPage, parse_of
 from corpusmith.extraction.listings import listing_limit, read_listing
 from corpusmith.extraction.loader import Extractor, place_of
 from corpusmith.extraction.opt_outs import OptOuts
-from corpusmith.extraction.parsed import ParsedPage, parse_of
 from corpusmith.extraction.policies import POLICY_FILES
 from corpusmith.extraction.records import record_data
 from corpusmith.extraction.statements import TermWriter
 from corpusmith.hashing import digest
-from corpusmith.headers import media_type, values_of
+from corpusmith.http.headers import media_type, values_of
 from corpusmith.outputs import Link, NextPage, Statement, Text
 from corpusmith.page import (
     OPT_OUT_KINDS,
@@ -43,8 +44,7 @@ from corpusmith.page import (
     Triple,
     Via,
 )
-from corpusmith.settings import agent_of, opt_out_kinds
-from corpusmith.urls import resolve, target_of
+from corpusmith.urls.parsing import resolve, target_of
 
 _LONGEST_PLACEHOLDER = 40
 """Such as "Loading" or "Something went wrong", in characters."""

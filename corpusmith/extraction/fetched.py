@@ -13,7 +13,7 @@ from w3lib.encoding import html_encoding
 
 from corpusmith.compression import compress
 from corpusmith.extraction.router import Routing
-from corpusmith.headers import (
+from corpusmith.http.headers import (
     HTML_TYPES,
     PDF,
     PLAIN_TEXT,

@@ -6,7 +6,7 @@ from datetime import date
 
 from corpusmith.dates import parse_date
 from corpusmith.documents import KINDS, Document
-from corpusmith.extraction.written_dates import machine_date
+from corpusmith.extraction.documents.written_dates import machine_date
 from corpusmith.lines import paragraphs_of
 from corpusmith.outputs import Text
 

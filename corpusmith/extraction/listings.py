@@ -10,11 +10,11 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import ParseError, iterparse
 from lxml import etree
 
-from corpusmith.content_codings import CutOff, decoded, size_limit
 from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError
+from corpusmith.http.content_codings import CutOff, decoded, size_limit
 from corpusmith.page import Outlink, Via
-from corpusmith.urls import resolve
+from corpusmith.urls.parsing import resolve
 
 _ROOT = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF|html)[\s>]")
 _AMPERSAND = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!amp;|#x?[0-9a-fA-F]+;)(\w{2,30};)?", re.S)

@@ -17,7 +17,7 @@ from parsel.csstranslator import css2xpath
 from pydantic import BaseModel, ValidationError
 from scrapy.http import TextResponse
 
-from corpusmith.config import Route
+from corpusmith.config.file import Route
 from corpusmith.errors import CorpusError, describe
 from corpusmith.extraction.cmoncrawl import adapt
 from corpusmith.hashing import digest

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Self
 
-from corpusmith.extraction.parsed import ParsedPage
+from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.extraction.policies import PREFERENCES, forbids_training
-from corpusmith.headers import HeaderList, values_of
+from corpusmith.http.headers import HeaderList, values_of
 from corpusmith.page import OptOut
 
 _KINDS = {"noindex": "noindex", "none": "noindex", "noai": "noai"}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from corpusmith.page import OptOut
-from corpusmith.urls import resolve, target_of
+from corpusmith.urls.parsing import resolve, target_of
 
 ROBOTS_TXT, TDMREP_JSON = "/robots.txt", "/.well-known/tdmrep.json"
 POLICY_FILES = (ROBOTS_TXT, TDMREP_JSON)

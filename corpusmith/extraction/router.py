@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from corpusmith.config import Config, Entity, Route, Site
+from corpusmith.config.file import Config, Entity, Route, Site
+from corpusmith.config.patterns import Pattern
+from corpusmith.config.sites import Sites
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.extraction.loader import Extractor
-from corpusmith.patterns import Pattern
-from corpusmith.sites import Sites
 
 
 @dataclass(frozen=True, slots=True)

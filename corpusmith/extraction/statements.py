@@ -7,8 +7,8 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from corpusmith.iris import absolute_iri
 from corpusmith.outputs import IRI, Literal, Statement
+from corpusmith.urls.iris import absolute_iri
 
 _XSD = "http://www.w3.org/2001/XMLSchema#"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from corpusmith.documents import Rank, authors_of, thread_id
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import BanKind, BanRow, DocumentRow
-from corpusmith.urls import canonical, site_of, without_noise
+from corpusmith.urls.parsing import canonical, site_of, without_noise
 
 
 def ban_target(url: str) -> str:

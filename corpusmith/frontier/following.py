@@ -6,6 +6,8 @@ the rows, and the decider judges each page. docs/architecture.md has the state d
 
 from collections.abc import Iterable
 
+from corpusmith.config.patterns import SlowPattern
+from corpusmith.config.sites import lane_of
 from corpusmith.dates import DAY
 from corpusmith.frontier.decider import Candidate, Verdict
 from corpusmith.frontier.plan import Plan
@@ -19,10 +21,8 @@ from corpusmith.page import (
     Status,
     Via,
 )
-from corpusmith.patterns import SlowPattern
-from corpusmith.sites import lane_of
 from corpusmith.stores.rows import Hold, PageRow
-from corpusmith.urls import pattern_of, site_of, url_key
+from corpusmith.urls.parsing import pattern_of, site_of, url_key
 
 NEXT_LANE, SEED_LANE = "next pages", "seeds"
 DECIDER_HOLD = 90 * DAY

@@ -5,9 +5,9 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from itertools import starmap
 
+from corpusmith.config.sites import lane_of
 from corpusmith.frontier.following import NEXT_LANE, SEED_LANE
 from corpusmith.frontier.plan import Plan
-from corpusmith.sites import lane_of
 from corpusmith.stores.base import Range, Store, Where
 from corpusmith.stores.rows import HostRow, LaneRow, PageRow, Row
 

@@ -6,12 +6,12 @@ from typing import Self
 
 from scrapy.settings import BaseSettings
 
+from corpusmith.config.parts import build_part
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.url_filter import UrlFilter
 from corpusmith.page import PLAIN_LINK, Outlink, Via
-from corpusmith.parts import build_part
 from corpusmith.stores.rows import PageRow
-from corpusmith.urls import resolve, site_of
+from corpusmith.urls.parsing import resolve, site_of
 
 
 @dataclass(frozen=True)

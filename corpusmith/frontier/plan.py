@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from corpusmith.config.sites import Sites
 from corpusmith.frontier.url_rules import UrlRules
 from corpusmith.hashing import digest
-from corpusmith.sites import Sites
 
 _POLICY_VERSION = 3
 """Raise this when a change to the following policy must be applied to stored URLs."""

@@ -11,7 +11,7 @@ from corpusmith.frontier.plan import Plan
 from corpusmith.page import Outlink, Status, Via
 from corpusmith.stores.base import AnyOf, Range, Store, Where, alternatives
 from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
-from corpusmith.urls import site_of, url_key
+from corpusmith.urls.parsing import site_of, url_key
 
 LaneName = tuple[str, str]
 """A host and a URL pattern."""

@@ -9,7 +9,7 @@ from corpusmith.frontier.schedule import Schedule
 from corpusmith.page import Outlink, Via
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import PageRow
-from corpusmith.urls import resolve, site_of, url_key
+from corpusmith.urls.parsing import resolve, site_of, url_key
 
 SEEDS_A_TRANSACTION = 5000
 

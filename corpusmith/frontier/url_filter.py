@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Protocol
 
-from corpusmith.urls import target_of, without_noise
+from corpusmith.urls.parsing import target_of, without_noise
 
 _MEDIA = frozenset(
     [

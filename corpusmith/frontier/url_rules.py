@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import unquote
 
+from corpusmith.config.patterns import Pattern
 from corpusmith.errors import CorpusError, suggest
-from corpusmith.patterns import Pattern
-from corpusmith.urls import target_of
+from corpusmith.urls.parsing import target_of
 
 _SPECIAL_PAGE = (
     "special|spezial|spécial|especial|speciale|speciaal|spesiaal|specjalna|speciális|speciální"

@@ -5,7 +5,7 @@ from pathlib import Path
 import pyoxigraph as ox
 
 from corpusmith.errors import CorpusError
-from corpusmith.files import read_bytes
+from corpusmith.files.reading import read_bytes
 
 _FORMATS = {
     **dict.fromkeys((".ttl", ".turtle", ".n3"), ox.RdfFormat.TURTLE),

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from corpusmith.language.added import AddedLanguages
-from corpusmith.language.bundled import BundledDetector
+from corpusmith.language.bundled.identifier import BundledDetector
+from corpusmith.language.bundled.lexicon import level_of, lexicon
+from corpusmith.language.bundled.telltales import Vocabulary
 from corpusmith.language.codes import language_codes
-from corpusmith.language.correction import Correction
+from corpusmith.language.custom.added import AddedLanguages
+from corpusmith.language.custom.correction import Correction
+from corpusmith.language.custom.model_file import load_model
 from corpusmith.language.guess import Guess, LanguageDetector
-from corpusmith.language.lexicon import level_of, lexicon
-from corpusmith.language.model_file import load_model
 from corpusmith.language.others import FastTextDetector, is_fasttext
-from corpusmith.language.telltales import Vocabulary
 from corpusmith.language.wanted import Wanted
 from corpusmith.page import UNKNOWN
 

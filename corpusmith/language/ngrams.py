@@ -6,7 +6,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from corpusmith.language.world import Bags, Matrix
+from corpusmith.language.bundled.world import Bags, Matrix
 
 BUCKETS = 1 << 18
 _LONGEST = 5

@@ -8,9 +8,9 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http.request import NO_CALLBACK
 
 from corpusmith.errors import describe
-from corpusmith.refusals import Unavailable
+from corpusmith.http.refusals import Unavailable
 from corpusmith.rendering.base import NO_STYLE, Asset, Download, Need
-from corpusmith.urls import redact, resolve, site_of
+from corpusmith.urls.parsing import redact, resolve, site_of
 
 _MOST_REQUESTS = 50
 _MOST_NAMED = 3

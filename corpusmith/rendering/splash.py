@@ -14,7 +14,7 @@ from w3lib.url import canonicalize_url
 
 from corpusmith.errors import CorpusError, describe, needs_extra
 from corpusmith.rendering.base import PATIENCE, Download, Loader, Need, Rendered, RendererDown
-from corpusmith.urls import redact
+from corpusmith.urls.parsing import redact
 
 # scrapy-splash 0.11.1 imports this from where Scrapy used to offer it.
 vars(scrapy.utils.url).setdefault("canonicalize_url", canonicalize_url)

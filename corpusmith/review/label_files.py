@@ -5,17 +5,17 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from corpusmith.corpus.bans import ID
-from corpusmith.corpus.finding import find_sentences, search_dropped
+from corpusmith.corpus.forget.bans import ID
 from corpusmith.corpus.keeping import keeping_of
-from corpusmith.corpus.labelling import new_label, parse_label
+from corpusmith.corpus.labels.labelling import new_label, parse_label
+from corpusmith.corpus.read.finding import find_sentences, search_dropped
 from corpusmith.corpus.tallies import sentence_counts
 from corpusmith.errors import CorpusError
-from corpusmith.files import read_text
+from corpusmith.files.reading import read_text
+from corpusmith.files.tables import Form, read_table
 from corpusmith.language.codes import name_of
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import LabelRow
-from corpusmith.tables import Form, read_table
 
 _FORM = Form(
     {"id": ("id", "sentence id", "sentence_id", "sent_id"), "label": ("label", "verdict")},

@@ -8,17 +8,17 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from corpusmith.corpus.finding import Found, find_labelled
+from corpusmith.config.parts import load_class
 from corpusmith.corpus.job import Job
 from corpusmith.corpus.packing import Content, contents_of
+from corpusmith.corpus.read.finding import Found, find_labelled
 from corpusmith.errors import CorpusError
-from corpusmith.language.background import Background
-from corpusmith.language.correction import Correction, Example, share_of
+from corpusmith.language.custom.background import Background
+from corpusmith.language.custom.correction import Correction, Example, share_of
 from corpusmith.language.detector import DefaultDetector
 from corpusmith.language.guess import Guess
 from corpusmith.language.wanted import Wanted, is_within
 from corpusmith.page import JUNK, UNKNOWN, Draft, Sentence
-from corpusmith.parts import load_class
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import ContentRow, LabelRow
 from corpusmith.text.identity import sentence_key

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from corpusmith.corpus.finding import Found, find_sentences
 from corpusmith.corpus.keeping import keeping_of
-from corpusmith.corpus.labelling import give_labels, new_label
+from corpusmith.corpus.labels.labelling import give_labels, new_label
+from corpusmith.corpus.labels.precision import DOUBTFUL, RANDOM, settings_hash
 from corpusmith.corpus.marking import Marked, marked, place_on_page
-from corpusmith.corpus.precision import DOUBTFUL, RANDOM, settings_hash
+from corpusmith.corpus.read.finding import Found, find_sentences
 from corpusmith.language.wanted import Wanted
 from corpusmith.page import UNKNOWN
 from corpusmith.search.index import SURE, Index

@@ -9,9 +9,9 @@ from scrapy.settings import BaseSettings
 
 from corpusmith.errors import CorpusError
 from corpusmith.exports.target import opened
-from corpusmith.language.added import AddedLanguages
-from corpusmith.language.correction import Correction
-from corpusmith.language.model_file import save_model
+from corpusmith.language.custom.added import AddedLanguages
+from corpusmith.language.custom.correction import Correction
+from corpusmith.language.custom.model_file import save_model
 from corpusmith.page import Sentence
 from corpusmith.review.material import Labelled, Material
 from corpusmith.stores.base import Store

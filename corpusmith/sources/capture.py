@@ -7,12 +7,13 @@ from datetime import datetime
 from hashlib import sha1
 
 from corpusmith.dates import moment_of
+from corpusmith.errors import CorpusError
 from corpusmith.extraction.policies import POLICY_FILES
 from corpusmith.frontier.tickets import Purpose
 from corpusmith.hashing import digest
 from corpusmith.page import Page, Via
-from corpusmith.stores.rows import PageRow
-from corpusmith.urls import canonical, site_of, target_of, url_hash
+from corpusmith.stores.rows import ArchiveRow, PageRow
+from corpusmith.urls.parsing import canonical, site_of, target_of, url_hash
 
 _NO_DATE = moment_of(0)
 
@@ -90,3 +91,14 @@ class StoredItem:
 
     row: PageRow
     page: Page
+
+
+@dataclass(frozen=True)
+class PassedOver:
+    """Captures in which the first look found nothing."""
+
+    rows: list[PageRow]
+
+
+Step = Task | StoredItem | PassedOver | ArchiveRow | CorpusError
+"""An `ArchiveRow` is to be stored once all tasks before it are committed."""

@@ -10,16 +10,16 @@ from urllib.parse import unquote_plus, urljoin, urlsplit
 
 import httpx
 
-from corpusmith.content_codings import CutOff, decoded, size_limit, too_large
 from corpusmith.dates import Span, parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.policies import PREFERENCES
-from corpusmith.headers import HTML_TYPES, may_be_text
+from corpusmith.http.client import Client, Outage, checked, require_success
+from corpusmith.http.content_codings import CutOff, decoded, size_limit, too_large
+from corpusmith.http.headers import HTML_TYPES, may_be_text
 from corpusmith.sources.capture import Capture, plain_digest
+from corpusmith.sources.formats.warc import read_archive
 from corpusmith.sources.places import Place
-from corpusmith.sources.warc import read_archive
-from corpusmith.urls import redact, resolve
-from corpusmith.web import Client, Outage, checked, require_success
+from corpusmith.urls.parsing import redact, resolve
 
 logger = logging.getLogger(__name__)
 

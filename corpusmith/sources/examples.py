@@ -5,8 +5,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from corpusmith.errors import CorpusError
+from corpusmith.files.tables import Form, read_table
 from corpusmith.language.codes import parse_tag
-from corpusmith.tables import Form, read_table
 from corpusmith.text.identity import sentence_key
 from corpusmith.text.normalizer import DefaultNormalizer
 

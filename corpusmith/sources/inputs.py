@@ -11,14 +11,14 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from corpusmith.errors import CorpusError, describe
+from corpusmith.http.client import Client
 from corpusmith.sources.cdx import COMMON_CRAWL_DATA, Listed, listed_in_file
-from corpusmith.sources.kinds import KINDS_THAT_WORK, Kind, kind_by_name
-from corpusmith.sources.lines import lines_of
-from corpusmith.sources.members import Damaged, unpacked
+from corpusmith.sources.formats.kinds import KINDS_THAT_WORK, Kind, kind_by_name
+from corpusmith.sources.formats.lines import lines_of
+from corpusmith.sources.formats.members import Damaged, unpacked
 from corpusmith.sources.places import Unusable
 from corpusmith.sources.streams import is_remote, list_s3, read_blocks
-from corpusmith.urls import redact
-from corpusmith.web import Client
+from corpusmith.urls.parsing import redact
 
 _RELATIVE_PATH = re.compile(r"\w[\w=.+-]*(?:/\w[\w=.+-]*)*")
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from corpusmith.urls import redact
+from corpusmith.urls.parsing import redact
 
 
 class Place(NamedTuple):

@@ -10,17 +10,17 @@ from functools import lru_cache
 from cachetools import LRUCache
 
 from corpusmith.errors import CorpusError
-from corpusmith.headers import PDF
+from corpusmith.http.client import Client
+from corpusmith.http.headers import PDF
 from corpusmith.sources.capture import Capture
-from corpusmith.sources.datasets import Dataset
-from corpusmith.sources.files import Origin, text_file, whole_file
-from corpusmith.sources.kinds import KINDS_THAT_WORK, Kind, kind_by_name, kind_by_start
-from corpusmith.sources.members import Damaged, unpacked
+from corpusmith.sources.formats.datasets import Dataset
+from corpusmith.sources.formats.files import Origin, text_file, whole_file
+from corpusmith.sources.formats.kinds import KINDS_THAT_WORK, Kind, kind_by_name, kind_by_start
+from corpusmith.sources.formats.members import Damaged, unpacked
+from corpusmith.sources.formats.warc import read_archive
 from corpusmith.sources.places import Damage, Place, Unusable
 from corpusmith.sources.streams import IN_ZIP, Blocks, is_remote, open_seekable, read_blocks
-from corpusmith.sources.warc import read_archive
-from corpusmith.urls import redact
-from corpusmith.web import Client
+from corpusmith.urls.parsing import redact
 
 _SKIPPED_BYTES_KEPT = 60_000_000
 _WORTH_READING_ON = 200_000

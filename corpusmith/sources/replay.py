@@ -9,33 +9,32 @@ from itertools import islice
 
 from cachetools import LRUCache
 
-from corpusmith.corpus.passing_over import Look, needs_another_look, was_passed_over
+from corpusmith.corpus.first_look import Look, needs_another_look, was_passed_over
 from corpusmith.dates import Span, iso, moment_of
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.blacklist import Blacklist
 from corpusmith.frontier.tickets import Purpose
+from corpusmith.http.client import Client, Outage
 from corpusmith.page import Status
-from corpusmith.sources.capture import Capture, Task
+from corpusmith.sources.capture import Capture, Step, Task
 from corpusmith.sources.cdx import COMMON_CRAWL_DATA, CdxIndex, Listed, fetch
-from corpusmith.sources.files import Origin
+from corpusmith.sources.formats.files import Origin
+from corpusmith.sources.formats.kinds import Kind
+from corpusmith.sources.formats.warc import reference
 from corpusmith.sources.inputs import (
     InputFile,
     is_record_file,
     record_file,
     with_listed_files,
 )
-from corpusmith.sources.kinds import Kind
 from corpusmith.sources.places import Damage, Place
 from corpusmith.sources.reading import Lookup, Reader
-from corpusmith.sources.screening import Step
 from corpusmith.sources.stored import capture_of_body, stored_pages
 from corpusmith.sources.streams import is_remote, local_file
-from corpusmith.sources.warc import reference
 from corpusmith.stores.base import Range, Store, first
 from corpusmith.stores.rows import ArchiveRow, BodyRow, Hold, PageRow, PayloadRow
 from corpusmith.stores.thread import StoreThread
-from corpusmith.urls import redact, site_of, url_hash
-from corpusmith.web import Client, Outage
+from corpusmith.urls.parsing import redact, site_of, url_hash
 
 _BATCH = 64
 _BATCH_BYTES = 3_000_000
@@ -56,7 +55,7 @@ class Options:
     date: datetime | None = None
     columns: str = ""
     look: Look | None = None
-    """What the captures are screened for, if they are."""
+    """What the captures are looked through for, if they get a first look."""
 
 
 def _batches(items: Iterable[Capture | Damage]) -> Iterator[list[Capture | Damage]]:

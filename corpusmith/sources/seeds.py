@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from corpusmith.errors import CorpusError
-from corpusmith.logins import Logins
-from corpusmith.tables import Form, read_table
-from corpusmith.urls import redact, resolve
+from corpusmith.files.tables import Form, read_table
+from corpusmith.urls.logins import Logins
+from corpusmith.urls.parsing import redact, resolve
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.I)
 _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)*\.[^\W\d]{2,}(:\d+)?(/\S*)?")

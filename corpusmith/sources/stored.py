@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from corpusmith.compression import decompress
+from corpusmith.corpus.first_look import was_passed_over
 from corpusmith.corpus.packing import Content
-from corpusmith.corpus.passing_over import was_passed_over
 from corpusmith.dates import moment_of
 from corpusmith.frontier.tickets import Purpose
 from corpusmith.page import Page, Record, Status, Via

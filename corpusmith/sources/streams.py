@@ -10,10 +10,10 @@ from typing import IO, Any
 import httpx
 
 from corpusmith.errors import CorpusError, describe, needs_extra
-from corpusmith.sources.kinds import Kind, kind_by_name
-from corpusmith.sources.members import Feed, refuse_a_bomb
-from corpusmith.urls import redact
-from corpusmith.web import Client, Outage, checked, require_success
+from corpusmith.http.client import Client, Outage, checked, require_success
+from corpusmith.sources.formats.kinds import Kind, kind_by_name
+from corpusmith.sources.formats.members import Feed, refuse_a_bomb
+from corpusmith.urls.parsing import redact
 
 Blocks = Generator[bytes, None, None]
 

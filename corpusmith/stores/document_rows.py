@@ -8,7 +8,7 @@ from corpusmith.dates import period_of
 from corpusmith.documents import Document, Identity
 from corpusmith.page import UNKNOWN, Sentence
 from corpusmith.stores.rows import DocumentRow
-from corpusmith.urls import site_of
+from corpusmith.urls.parsing import site_of
 
 
 def document_row(

@@ -35,7 +35,7 @@ from corpusmith.stores.rows import (
     VisitRow,
 )
 from corpusmith.stores.steps import Migration, Rewrite
-from corpusmith.urls import url_hash, url_key, without_passwords
+from corpusmith.urls.parsing import url_hash, url_key, without_passwords
 
 
 @dataclass(slots=True)

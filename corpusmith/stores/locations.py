@@ -4,13 +4,13 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
+from corpusmith.config.parts import load_class
 from corpusmith.errors import StoreError
-from corpusmith.files import cache_folder
-from corpusmith.parts import load_class
+from corpusmith.files.reading import cache_folder
 from corpusmith.stores.base import Store
 from corpusmith.stores.migrations import is_current, migrate
 from corpusmith.stores.notes import recall
-from corpusmith.urls import redact
+from corpusmith.urls.parsing import redact
 
 
 def is_mongodb(location: str) -> bool:

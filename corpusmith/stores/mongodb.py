@@ -14,7 +14,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, wait_fixed
 from corpusmith.errors import StoreError, needs_extra
 from corpusmith.stores.base import AnyOf, R, Range, T, Where, alternatives
 from corpusmith.stores.rows import TABLES, Index, Row
-from corpusmith.urls import redact
+from corpusmith.urls.parsing import redact
 
 with needs_extra("mongodb"):
     from pymongo import IndexModel, MongoClient, ReplaceOne, ReturnDocument, UpdateOne

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import regex
 
+from corpusmith.config.patterns import Pattern
 from corpusmith.errors import CorpusError, suggest
-from corpusmith.patterns import Pattern
 from corpusmith.text.typed_ends import ends_with_stand_in
 
 if TYPE_CHECKING:

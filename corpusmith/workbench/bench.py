@@ -8,11 +8,11 @@ from typing import Any
 from flask import current_app
 from scrapy.settings import Settings
 
+from corpusmith.config.settings import store_location
 from corpusmith.corpus.opening import open_configured
 from corpusmith.errors import CorpusError
 from corpusmith.search.index import Index, open_index
 from corpusmith.search.updating import update_index
-from corpusmith.settings import store_location
 from corpusmith.stores.base import Store
 from corpusmith.workbench.tasks import Task
 

@@ -5,9 +5,9 @@ from urllib.parse import urlencode
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from corpusmith.corpus.labelling import parse_label, remove_labels
+from corpusmith.corpus.labels.labelling import parse_label, remove_labels
+from corpusmith.corpus.labels.precision import DOUBTFUL, RANDOM, estimate_precision
 from corpusmith.corpus.marking import Marked
-from corpusmith.corpus.precision import DOUBTFUL, RANDOM, estimate_precision
 from corpusmith.errors import CorpusError
 from corpusmith.page import UNKNOWN
 from corpusmith.review import queues

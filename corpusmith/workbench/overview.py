@@ -6,12 +6,12 @@ from typing import Any
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from corpusmith.corpus.bans import bans_for, host_named
 from corpusmith.corpus.crawlers import running
-from corpusmith.corpus.forget import forget
+from corpusmith.corpus.forget.bans import bans_for, host_named
+from corpusmith.corpus.forget.forgetting import forget
 from corpusmith.corpus.job import Job
-from corpusmith.corpus.precision import estimate_precision
-from corpusmith.corpus.status import status_of
+from corpusmith.corpus.labels.precision import estimate_precision
+from corpusmith.corpus.reports.status import status_of
 from corpusmith.errors import CorpusError
 from corpusmith.exports import charts
 from corpusmith.exports.report import funnel, yield_by_host
@@ -23,7 +23,7 @@ from corpusmith.language.codes import language_codes
 from corpusmith.page import Status
 from corpusmith.stores.base import Range, Store, count, first
 from corpusmith.stores.rows import ContentRow, DocumentRow, HostRow, PageRow
-from corpusmith.urls import redact, resolve, site_of
+from corpusmith.urls.parsing import redact, resolve, site_of
 from corpusmith.workbench.bench import bench
 from corpusmith.workbench.tasks import Task
 

@@ -4,7 +4,7 @@ from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from corpusmith.corpus.marking import marked
-from corpusmith.corpus.reading_order import positions_in
+from corpusmith.corpus.read.reading_order import positions_in
 from corpusmith.corpus.tallies import one_state
 from corpusmith.review.label_files import parse_id
 from corpusmith.stores.base import first

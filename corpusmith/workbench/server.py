@@ -14,11 +14,11 @@ from scrapy.settings import Settings
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
-from corpusmith.corpus.forget import finish_forgetting
+from corpusmith.config.settings import store_location
+from corpusmith.corpus.forget.forgetting import finish_forgetting
 from corpusmith.corpus.opening import open_configured
 from corpusmith.errors import CorpusError
-from corpusmith.settings import store_location
-from corpusmith.urls import redact
+from corpusmith.urls.parsing import redact
 from corpusmith.workbench import judging, overview, reading, searching, teaching, wording
 from corpusmith.workbench.bench import Bench, Busy, bench
 from corpusmith.workbench.guard import HEADERS, Guard

@@ -1,11 +1,11 @@
 """The templates' filters, which put the store's values in plain words."""
 
-from corpusmith.corpus.labels import BY_LABEL
+from corpusmith.corpus.labels.overruling import BY_LABEL
 from corpusmith.exports.report import in_words
 from corpusmith.language.codes import name_of
 from corpusmith.page import JUNK, UNKNOWN, Sentence
 from corpusmith.text.identity import sentence_key
-from corpusmith.urls import resolve, site_of
+from corpusmith.urls.parsing import resolve, site_of
 
 
 def language(code: str) -> str:

@@ -12,26 +12,26 @@ from scrapy.settings import Settings
 from selectolax.lexbor import LexborHTMLParser
 from support import GERMAN, ROOT, SWISS, english, html, record, wet_record
 
-from corpusmith.crawl.screen import Screen
+from corpusmith.config.settings import complete
+from corpusmith.crawl.first_look.glance import glance
+from corpusmith.crawl.first_look.looking import FirstLook
 from corpusmith.extraction.fetched import Fetched
-from corpusmith.extraction.glance import glance
 from corpusmith.extraction.router import Routing
-from corpusmith.language.model_file import save_model
-from corpusmith.language.training import train
-from corpusmith.settings import complete
+from corpusmith.language.custom.model_file import save_model
+from corpusmith.language.custom.training import train
 
 ARTICLE = GERMAN * 8
 
 
-def screen_for(language, **values):
+def look_for(language, **values):
     complete(settings := Settings({"CORPUS_LANGUAGE": [language]} | values))
-    return Screen.from_settings(settings)
+    return FirstLook.from_settings(settings)
 
 
-def promising(screen, *bodies, kind="text/html; charset=utf-8"):
+def promising(look, *bodies, kind="text/html; charset=utf-8"):
     now, routing = datetime.now(UTC), Routing(("text",), "")
     bodies = [body.encode() if isinstance(body, str) else body for body in bodies]
-    return screen.promising(
+    return look.promising(
         [Fetched("http://a.example/", [("Content-Type", kind)], b, now, routing) for b in bodies]
     )
 
@@ -49,7 +49,7 @@ def test_dialect_is_seen_however_the_page_writes_it():
         html(ARTICLE, head=f'<script type="application/ld+json">{linked}</script>'),
         html([*ARTICLE, text]).encode("utf-16"),
     ]
-    assert promising(screen_for("gsw"), *pages) == [True] * len(pages)
+    assert promising(look_for("gsw"), *pages) == [True] * len(pages)
 
 
 def test_pages_without_it_are_passed_over_unless_they_opt_out():
@@ -58,7 +58,7 @@ def test_pages_without_it_are_passed_over_unless_they_opt_out():
         html(itertools.islice(english(), 30), head=f"<script>var a = '{SWISS[0]}'</script>"),
         html(ARTICLE, head='<META NAME="ROBOTS" CONTENT="NOAI">'),
     ]
-    assert promising(screen_for("gsw"), *pages) == [False, False, True]
+    assert promising(look_for("gsw"), *pages) == [False, False, True]
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_pages_without_it_are_passed_over_unless_they_opt_out():
 )
 def test_it_works_for_any_language(language, sentence):
     texts = "\n".join([*ARTICLE, sentence]), "\n".join(ARTICLE)
-    assert promising(screen_for(language), *texts, kind="text/plain") == [True, False]
+    assert promising(look_for(language), *texts, kind="text/plain") == [True, False]
 
 
 def test_it_works_for_a_trained_language_and_stands_aside_where_it_cannot(tmp_path):
@@ -84,13 +84,13 @@ def test_it_works_for_a_trained_language_and_stands_aside_where_it_cannot(tmp_pa
     ]
     with (path := tmp_path / "own.model").open("wb") as file:
         save_model(train({"qaa": invented[1:]})[0], file)
-    screen = screen_for("qaa", CORPUS_LANGUAGE_MODEL=str(path))
-    assert promising(screen, html([*ARTICLE, invented[0]]), html(ARTICLE)) == [True, False]
+    look = look_for("qaa", CORPUS_LANGUAGE_MODEL=str(path))
+    assert promising(look, html([*ARTICLE, invented[0]]), html(ARTICLE)) == [True, False]
     released = str(ROOT / "tests/stores/formats/language-1.model")
-    assert screen_for("qaa", CORPUS_LANGUAGE_MODEL=released) is None
-    assert screen_for("und") is None
+    assert look_for("qaa", CORPUS_LANGUAGE_MODEL=released) is None
+    assert look_for("und") is None
     assert (
-        screen_for("deu", CORPUS_LANGUAGE_DETECTOR="corpusmith.language.others.LangidDetector")
+        look_for("deu", CORPUS_LANGUAGE_DETECTOR="corpusmith.language.others.LangidDetector")
         is None
     )
 

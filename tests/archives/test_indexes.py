@@ -9,8 +9,8 @@ import services
 from scrapy.settings import Settings
 from support import FAST, Answer, as_json, html, record, redirect
 
+from corpusmith.http.client import Client, Outage
 from corpusmith.stores.rows import PageRow
-from corpusmith.web import Client, Outage
 
 
 def query_of(hit):

@@ -9,18 +9,18 @@ from datetime import UTC, datetime
 
 import pyarrow
 import pytest
-import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 from pyarrow.parquet import write_table
 from support import GERMAN, SWISS, Answer, english, html, ranged, record, wet_record
 
+from corpusmith.compression import zstd
 from corpusmith.dates import iso
 from corpusmith.errors import CorpusError
-from corpusmith.sources import lines
 from corpusmith.sources.capture import Capture
-from corpusmith.sources.columns import date_of
-from corpusmith.sources.files import Origin
+from corpusmith.sources.formats import lines
+from corpusmith.sources.formats.columns import date_of
+from corpusmith.sources.formats.files import Origin
 from corpusmith.sources.places import Place
 from corpusmith.sources.reading import Lookup, Reader
 
@@ -51,21 +51,21 @@ def zstd_with_dictionary(records, is_packed):
         record(f"http://b.example/{n}", "2020-01-01", html([s]), packed=False)
         for n, s in zip(range(200), english(), strict=False)
     ]
-    dictionary = zstandard.train_dictionary(2000, samples)
-    stored = zstandard.compress(dictionary.as_bytes()) if is_packed else dictionary.as_bytes()
-    frames = map(zstandard.ZstdCompressor(dict_data=dictionary).compress, records)
+    dictionary = zstd.train_dict(samples, 2000)
+    stored = zstd.compress(dictionary.dict_content) if is_packed else dictionary.dict_content
+    frames = (zstd.compress(record, zstd_dict=dictionary) for record in records)
     return b"\x5d\x2a\x4d\x18" + len(stored).to_bytes(4, "little") + stored + b"".join(frames)
 
 
 FILES = {
     "a.warc.wet.gz": b"".join(wet_record(r["url"], r["text"]) for r in ROWS),
-    "frames.warc.zst": b"".join(map(zstandard.compress, RECORDS)),
-    "whole.warc.zst": zstandard.compress(b"".join(RECORDS)),
+    "frames.warc.zst": b"".join(map(zstd.compress, RECORDS)),
+    "whole.warc.zst": zstd.compress(b"".join(RECORDS)),
     "dictionary.warc.zst": zstd_with_dictionary(RECORDS, False),
     "packed dictionary.warc.zst": zstd_with_dictionary(RECORDS, True),
     "a.jsonl": json_lines(ROWS),
     "a.json.gz": gzip.compress(json_lines(ROWS)),
-    "a.jsonl.zst": zstandard.compress(json_lines(ROWS)),
+    "a.jsonl.zst": zstd.compress(json_lines(ROWS)),
     "a.JSONL.xz": lzma.compress(json_lines(ROWS)),
     "a.parquet": parquet(ROWS),
     "no suffix": gzip.compress(json_lines(ROWS)),
@@ -183,7 +183,7 @@ def test_another_kind_and_a_bomb_each_cost_one_file(work):
     names = [
         work.write("photo.png", b"\x89PNG\r\n\x1a\n" + bytes(500)),
         work.write("zip.wacz", wacz(bomb, zipfile.ZIP_DEFLATED)),
-        work.write("lines.jsonl.zst", zstandard.compress(bomb)),
+        work.write("lines.jsonl.zst", zstd.compress(bomb)),
         work.write("good.jsonl", json_lines(ROWS)),
     ]
     message = work.refuses("replay", *names, "-s", "CORPUS_WORKERS=1")

@@ -5,15 +5,15 @@ import zlib
 
 import brotli
 import pytest
-import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 from support import html, record
 
+from corpusmith.compression import zstd
 from corpusmith.sources.capture import Capture
+from corpusmith.sources.formats.warc import read_archive
 from corpusmith.sources.places import Damage, Place
 from corpusmith.sources.reading import Lookup, Reader
-from corpusmith.sources.warc import read_archive
 
 BODIES = [html([f"Page {n} " + "says something " * 20 * n]).encode() for n in range(1, 5)]
 
@@ -114,7 +114,7 @@ BODY, CHUNKED, GZIP = BODIES[3], {"Transfer-Encoding": "chunked"}, {"Content-Enc
         (BODY, {"Content-Encoding": "br"}),
         (gzip.compress(BODY[:99]) + gzip.compress(BODY[99:]), GZIP),
         (zlib.compress(BODY), {"Content-Encoding": "deflate"}),
-        (zstandard.compress(BODY), {"Content-Encoding": "zstd"}),
+        (zstd.compress(BODY), {"Content-Encoding": "zstd"}),
         (chunked(gzip.compress(BODY)), CHUNKED | GZIP),
     ],
 )
@@ -128,7 +128,7 @@ def test_bodies_are_decoded_even_under_a_stale_header(stored, http):
         (chunked(BODY)[:500], {"http": CHUNKED}),
         (gzip.compress(BODY)[:-20], {"http": GZIP}),
         (brotli.compress(BODY)[:-20], {"http": {"Content-Encoding": "br"}}),
-        (zstandard.compress(BODY)[:-20], {"http": {"Content-Encoding": "zstd"}}),
+        (zstd.compress(BODY)[:-20], {"http": {"Content-Encoding": "zstd"}}),
         (BODY[:500], {"http": {"Content-Length": len(BODY)}}),
         (BODY[:500], {"warc": {"WARC-Truncated": "length"}}),
         (gzip.compress(BODY * 100), {"http": GZIP}),

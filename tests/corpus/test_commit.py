@@ -5,7 +5,7 @@ import re
 import pytest
 from committing import Counting, Crawl, page
 
-from corpusmith.corpus.status import status_of
+from corpusmith.corpus.reports.status import status_of
 from corpusmith.dates import Span, parse_date
 from corpusmith.exports.rows import TABLES
 from corpusmith.exports.selection import Selection

@@ -3,8 +3,8 @@ from datetime import date, timedelta
 import pytest
 from support import FAST, GERMAN, html, record, redirect
 
-from corpusmith.corpus.bans import bans_for
-from corpusmith.corpus.forget import forget
+from corpusmith.corpus.forget.bans import bans_for
+from corpusmith.corpus.forget.forgetting import forget
 from corpusmith.corpus.tallies import read_tallies
 from corpusmith.exports.report import yield_by_host
 

@@ -8,8 +8,9 @@ import zlib
 import brotli
 import psutil
 import pytest
-import zstandard
 from support import AGAIN, FAST, Answer, eventually, html, record, redirect
+
+from corpusmith.compression import zstd
 
 OUTAGES = {
     "blank": " ",
@@ -22,7 +23,7 @@ CODINGS = {
     "gzip": gzip.compress,
     "deflate": zlib.compress,
     "br": brotli.compress,
-    "zstd": zstandard.compress,
+    "zstd": zstd.compress,
 }
 
 

@@ -8,7 +8,7 @@ from functools import partial
 import pytest
 from worker_tasks import Echo
 
-from corpusmith.crawl.workers import TaskFailed, WorkerLimits, Workers
+from corpusmith.crawl.workers.pool import TaskFailed, WorkerLimits, Workers
 from corpusmith.errors import CorpusError
 
 

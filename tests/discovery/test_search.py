@@ -8,7 +8,7 @@ from support import FAST, GERMAN, SWISS, Answer, as_json, html
 from corpusmith.discovery.engines import Brave, SearXNG
 from corpusmith.discovery.queries import DistinctiveWords
 from corpusmith.errors import CorpusError
-from corpusmith.web import Client
+from corpusmith.http.client import Client
 
 
 def query_of(hit):

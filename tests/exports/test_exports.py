@@ -13,9 +13,9 @@ import conllu
 import pyarrow.parquet
 import pytest
 import services
-import zstandard
 from support import GERMAN, Workplace, english, html, record
 
+from corpusmith.compression import zstd
 from corpusmith.exports.masking import mask
 from corpusmith.exports.target import opened
 
@@ -77,7 +77,7 @@ def test_each_format_is_read_back_by_a_real_reader(work):
     ]
     assert cells == [f"'{text}" if text == FORMULA else text for text in wanted]
     assert (
-        zstandard.open(io.BytesIO(read("s.txt.zst")), "rt", encoding="utf-8").read().splitlines()
+        zstd.open(io.BytesIO(read("s.txt.zst")), "rt", encoding="utf-8").read().splitlines()
         == wanted
     )
     for name, own in (("s", rows), ("p", work.rows("pages"))):

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 from support import code_blocks
 
-from corpusmith.config import Config, load_config
+from corpusmith.config.file import Config, load_config
 from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.loader import Extractor

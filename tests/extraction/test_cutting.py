@@ -11,11 +11,11 @@ from scrapy.http import HtmlResponse
 from support import GERMAN, SWISS, html
 
 from corpusmith.documents import Document, identify
-from corpusmith.extraction.cutting import text_of
+from corpusmith.extraction.documents.cutting import text_of
+from corpusmith.extraction.documents.written_dates import DateReader, machine_date
 from corpusmith.extraction.gathering import checked
-from corpusmith.extraction.parsed import ParsedPage
-from corpusmith.extraction.written_dates import DateReader, machine_date
-from corpusmith.threads import place_of
+from corpusmith.extraction.html.parsed import ParsedPage
+from corpusmith.urls.threads import place_of
 
 NOW = datetime(2020, 6, 30, 12, tzinfo=UTC)
 TOPIC = f"{HOST}/topic/walks-7/"

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import GERMAN, Answer, english, html
 
-from corpusmith.extraction.page_layout import Line, paragraphs_of_pages
-from corpusmith.extraction.pdf import NoText, read_pdf
-from corpusmith.extraction.plain_text import unwrapped, without_menus
-from corpusmith.extraction.wrapped import Joiner
+from corpusmith.extraction.files.page_layout import Line, paragraphs_of_pages
+from corpusmith.extraction.files.pdf import NoText, read_pdf
+from corpusmith.extraction.files.plain_text import unwrapped, without_menus
+from corpusmith.extraction.files.wrapped import Joiner
 
 SENTENCES = list(itertools.islice(english(), 90))
 PARAGRAPHS = [" ".join(SENTENCES[at : at + 9]) for at in range(0, 90, 9)]

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from scrapy.settings import Settings
 from support import GERMAN, SWISS, html
 
+from corpusmith.config.settings import DEFAULTS
 from corpusmith.extraction.extract import Extraction
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.loader import load_extractors
 from corpusmith.extraction.router import Routing
 from corpusmith.page import Draft
-from corpusmith.settings import DEFAULTS
 
 URL = "http://a.example/dir/page"
 EXTRACTION = Extraction(load_extractors(None))

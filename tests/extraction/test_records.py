@@ -8,7 +8,7 @@ from committing import Crawl, page
 from pydantic import BaseModel, Field
 from support import AGAIN, html, record, redirect
 
-from corpusmith.corpus.breaks import broken_stretches
+from corpusmith.corpus.reports.breaks import broken_stretches
 from corpusmith.extraction.records import record_data
 from corpusmith.page import Outlink, Status
 

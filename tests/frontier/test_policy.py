@@ -5,14 +5,14 @@ from committing import Crawl, page
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpusmith.config import Config
+from corpusmith.config.file import Config
+from corpusmith.config.sites import Sites
 from corpusmith.dates import DAY
 from corpusmith.frontier import following, lane_policy
 from corpusmith.frontier.decider import Verdict, Visit
 from corpusmith.frontier.lanes import Demand, draw
 from corpusmith.frontier.plan import Plan
 from corpusmith.page import PLAIN_LINK, Doubt, Outcome, Outlink, Status, Via
-from corpusmith.sites import Sites
 from corpusmith.stores.rows import Hold, LaneRow, PageRow
 
 SITE, NOW = "http://a.example", 1e9

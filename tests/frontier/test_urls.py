@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from corpusmith.crawl.addresses import is_public
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.url_filter import DefaultUrlFilter
-from corpusmith.headers import retry_after
-from corpusmith.logins import Logins
+from corpusmith.http.headers import retry_after
 from corpusmith.sources.seeds import read_seeds
-from corpusmith.urls import canonical, pattern_of, resolve, url_key
+from corpusmith.urls.logins import Logins
+from corpusmith.urls.parsing import canonical, pattern_of, resolve, url_key
 
 SITE = "http://a.example"
 fix = DefaultUrlFilter().filter

@@ -10,11 +10,11 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from support import GERMAN, ROOT, SWISS, Answer, english, html, record
 
 from corpusmith.errors import CorpusError
-from corpusmith.language.array_cache import cached_arrays
+from corpusmith.language.bundled.array_cache import cached_arrays
+from corpusmith.language.bundled.world import world_model
 from corpusmith.language.context import in_context
 from corpusmith.language.detector import DefaultDetector
 from corpusmith.language.guess import best
-from corpusmith.language.world import world_model
 from corpusmith.sources.examples import read_examples
 
 ENGLISH = list(itertools.islice(english(), 400))
@@ -54,7 +54,8 @@ def test_dialects_are_told_from_german():
 
 
 def test_the_bundled_models_are_small():
-    assert sum(path.stat().st_size for path in (ROOT / "corpusmith/language").glob("*.npz")) < 15e6
+    models = (ROOT / "corpusmith/language").rglob("*.npz")
+    assert 0 < sum(path.stat().st_size for path in models) < 15e6
 
 
 def test_context_settles_a_doubtful_sentence_but_not_a_clear_one():

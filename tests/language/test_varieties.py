@@ -6,9 +6,9 @@ import re
 import pytest
 from support import GERMAN, english
 
+from corpusmith.language.custom.training import train
 from corpusmith.language.detector import DefaultDetector
 from corpusmith.language.guess import best
-from corpusmith.language.training import train
 
 ENGLISH = list(itertools.islice(english(), 800))
 

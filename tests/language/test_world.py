@@ -10,12 +10,12 @@ from scrapy.settings import Settings
 from support import GERMAN, SWISS, english, html, record
 
 from corpusmith.errors import CorpusError
-from corpusmith.language.catalogue import catalogue
+from corpusmith.language.bundled.catalogue import catalogue
+from corpusmith.language.bundled.lexicon import lexicon
+from corpusmith.language.bundled.tokens import Tokens
 from corpusmith.language.codes import language_codes
 from corpusmith.language.detector import DefaultDetector
 from corpusmith.language.guess import best
-from corpusmith.language.lexicon import lexicon
-from corpusmith.language.tokens import Tokens
 from corpusmith.page import Draft, Sentence
 
 ENGLISH = [sentence for sentence, _ in zip(english(), range(6), strict=False)]

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from support import html
 
 from corpusmith import Corpus, CorpusError, Document
-from corpusmith.corpus.bans import bans_for
-from corpusmith.corpus.forget import forget
+from corpusmith.corpus.forget.bans import bans_for
+from corpusmith.corpus.forget.forgetting import forget
 from corpusmith.exports.selection import Selection
 from corpusmith.search import updating
 from corpusmith.search.concordance import Search

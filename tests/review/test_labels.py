@@ -10,11 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import AGAIN, FAST, GERMAN, Answer, eventually, html
 
-from corpusmith.corpus.finding import find_sentences, search_dropped
 from corpusmith.corpus.keeping import Keeping
-from corpusmith.corpus.labelling import give_labels, new_label, remove_labels
-from corpusmith.corpus.precision import RANDOM, Estimate, estimate_precision
-from corpusmith.corpus.status import status_of
+from corpusmith.corpus.labels.labelling import give_labels, new_label, remove_labels
+from corpusmith.corpus.labels.precision import RANDOM, Estimate, estimate_precision
+from corpusmith.corpus.read.finding import find_sentences, search_dropped
+from corpusmith.corpus.reports.status import status_of
 from corpusmith.errors import CorpusError
 from corpusmith.exports.rows import TABLES
 from corpusmith.exports.selection import Selection

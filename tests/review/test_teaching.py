@@ -5,8 +5,8 @@ import pytest
 from forum import archive, lookalikes
 from support import FAST, GERMAN, ROOT, html
 
-from corpusmith.language.correction import Correction, Example
-from corpusmith.language.model_file import load_model, save_model
+from corpusmith.language.custom.correction import Correction, Example
+from corpusmith.language.custom.model_file import load_model, save_model
 from corpusmith.text.identity import sentence_key
 
 

@@ -1,0 +1,1 @@
+"""Store a batch of pages with all that they gave."""

@@ -1,0 +1,96 @@
+"""What an answer changes in its page's row, and whether it may replace the stored version."""
+
+import time
+from collections.abc import Sequence
+
+from corpusmith.corpus.commit.entries import Entry
+from corpusmith.corpus.first_look import was_passed_over
+from corpusmith.corpus.packing import Content
+from corpusmith.frontier import following
+from corpusmith.frontier.plan import Plan
+from corpusmith.frontier.tickets import Purpose
+from corpusmith.lines import paragraphs_of
+from corpusmith.page import Doubt, Outcome, Status
+
+
+def why_worse(entry: Entry, stored: Content) -> str | None:
+    """Say what makes the answer to a revisit look like an accident, if anything does."""
+    page, old = entry.page, stored.text
+    if page.opt_out or (page.body is None and not entry.content):
+        return None
+    if page.status == Status.SKIPPED:
+        return page.reason
+    if Doubt.OPEN_ENDED in page.doubt and len(page.text) < len(old):
+        return "it seems to be cut off"
+    if Doubt.EMPTY in page.doubt and old and not (entry.row.digest and page.links):
+        return "it has lost all its text"
+    if Doubt.THIN not in page.doubt or (page.title and page.title == entry.row.title):
+        return None
+    is_unrelated = set(paragraphs_of(old)).isdisjoint(paragraphs_of(page.text))
+    if old and is_unrelated and len(page.text) < len(old) / 2:
+        return "it looks like an error page"
+    return "it is blank" if entry.row.title and not (page.title or page.text) else None
+
+
+def note_who_is_gone(entries: Sequence[Entry]) -> list[Entry]:
+    """Return the pages that have just gone: with a 410, or a second 404 in a row.
+
+    Call this before their rows take the new answers.
+    """
+    gone = []
+    for entry in entries:
+        row, code = entry.row, entry.page.http_status
+        if entry.ticket.purpose is not Purpose.VISIT:
+            # A rebuild reads the body from before the page went.
+            entry.outputs = [] if row.gone else entry.outputs
+        elif code == 410 or (code == 404 and row.reason.startswith("HTTP 404")):
+            gone += [] if row.gone else [entry]
+            row.gone, row.digest = True, None
+        elif entry.content:
+            row.gone = False
+    return gone
+
+
+def record_visit(entry: Entry, plan: Plan) -> None:
+    row, page = entry.row, entry.page
+    if page.outcome in (Outcome.DECLINED, Outcome.RETRY):
+        following.put_off(row, page, plan, time.time())
+        return
+    if page.outcome is Outcome.UNCHANGED:
+        row.status = Status.EXTRACTED if row.status == Status.QUEUED else row.status
+        row.reason = "" if row.reason.startswith("will be retried") else row.reason
+    elif page.outcome is Outcome.PASSING_FAILURE:
+        row.status, row.reason, row.etag, row.last_modified = page.status, page.reason, None, None
+    else:
+        _take_result(entry)
+        # A validator promises that the stored result is good, so a failure leaves none.
+        is_good = page.status == Status.EXTRACTED and not page.reason
+        row.etag, row.last_modified = (page.etag, page.last_modified) if is_good else (None, None)
+    following.finish_visit(row, page, entry.verdict, entry.ticket.row, plan)
+
+
+def record_replay(entry: Entry, plan: Plan) -> None:
+    """A capture's first result, or a rebuild. Neither is a visit, so the schedule stays."""
+    row, page = entry.row, entry.page
+    if not entry.is_live:
+        _take_result(entry)
+        row.failures = row.failures + 1 if page.status == Status.FAILED else 0
+        return
+    is_latest = entry.date >= (row.crawl_date or 0) - 1e-3 or row.status == Status.EXTRACTED
+    gave_nothing = page.status == Status.EXTRACTED and not (entry.has_sentences or entry.outputs)
+    if is_latest and not (row.status == Status.BLACKLISTED and gave_nothing):
+        _take_result(entry)
+        row.fruitful = row.fruitful or entry.verdict.fruitful
+        following.place(row, plan)
+
+
+def _take_result(entry: Entry) -> None:
+    row, page = entry.row, entry.page
+    row.route = "" if was_passed_over(row) else row.route
+    row.status, row.reason, row.redirects_to = page.status, page.reason, page.redirects_to
+    row.opt_out = page.opt_out.kind if page.opt_out else None
+    if page.results or page.status in (Status.EXTRACTED, Status.UNROUTED):
+        row.extractor, row.route, row.title = page.extractor, page.route, page.title
+        row.tdm_allowed = page.tdm_allowed
+    if entry.is_live and page.status == Status.EXTRACTED:
+        row.digest, row.listing = entry.output_digest(), page.outcome is Outcome.LISTING

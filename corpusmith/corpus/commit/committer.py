@@ -1,0 +1,304 @@
+"""Commit a batch of pages, with all that they gave, in one transaction."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from corpusmith.corpus.commit.answers import (
+    note_who_is_gone,
+    record_replay,
+    record_visit,
+    why_worse,
+)
+from corpusmith.corpus.commit.attempts import attempts_of
+from corpusmith.corpus.commit.cargo import deliver, plan_deliveries
+from corpusmith.corpus.commit.entries import Entry
+from corpusmith.corpus.commit.novelty import Examiner
+from corpusmith.corpus.first_look import is_unread
+from corpusmith.corpus.forget.opt_outs import apply_opt_outs
+from corpusmith.corpus.homes import Homes
+from corpusmith.corpus.keeping import Keeping
+from corpusmith.corpus.keeping_out import keep_out_the_forgotten
+from corpusmith.corpus.labels.overruling import heed_labels
+from corpusmith.corpus.packing import Content, output_tallies
+from corpusmith.corpus.rebuilding import revise
+from corpusmith.corpus.sentences import SentenceBook
+from corpusmith.frontier import lane_policy
+from corpusmith.frontier.idle_parameters import shorter_urls
+from corpusmith.frontier.leases import confirm_leases
+from corpusmith.frontier.plan import Plan
+from corpusmith.frontier.schedule import RequestYield, Schedule
+from corpusmith.frontier.tickets import Purpose
+from corpusmith.page import Doubt, Outcome, Status
+from corpusmith.stores.base import Store
+from corpusmith.stores.rows import (
+    AttemptRow,
+    BodyRow,
+    ContentRow,
+    Hold,
+    HostRow,
+    OutputRow,
+    VisitRow,
+)
+from corpusmith.urls.parsing import url_key
+
+
+@dataclass
+class Receipt:
+    statuses: Counter[str] = field(default_factory=Counter)
+    opt_outs: Counter[str] = field(default_factory=Counter)
+    """The pages that each kind of opt-out cost."""
+    new_sentences: int = 0
+    removed_sentences: int = 0
+    new_links: int = 0
+    not_rebuilt: int = 0
+    """Pages that failed in a rebuild, and so keep what they gave before."""
+    hosts: dict[str, HostRow] = field(default_factory=dict)
+    reordered: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Committer:
+    plan: Plan
+    keeping: Keeping
+    examiner: Examiner
+    crawler: str = ""
+
+    def commit(self, store: Store, entries: Sequence[Entry]) -> Receipt:
+        """Call this in a transaction. It may be run again on the same entries after a conflict."""
+        tallies, receipt, schedule = Counter[str](), Receipt(), Schedule(store, self.plan)
+        book = SentenceBook(store, tallies, self.keeping.boilerplate_pages)
+        withdrawn = apply_opt_outs(store, entries, self.keeping.opt_outs, book, tallies)
+        receipt.opt_outs, receipt.removed_sentences = withdrawn.kinds, withdrawn.sentences
+        batch = self._with_current_rows(store, schedule, entries)
+        stored = _stored_contents(store, batch)
+        for entry in batch:
+            _spare_the_stored_version(entry, stored.get(entry.row.id))
+        heed_labels(store, batch, self.keeping)
+        keep_out_the_forgotten(store, batch, schedule.blacklist)
+        homes = Homes(store, batch)
+        known = book.known(key for entry in batch for key in homes.counting(entry))
+        self.examiner.examine([entry for entry in batch if entry.is_live], homes, known, schedule)
+
+        replacing = [entry for entry in batch if _replaces(entry, stored.get(entry.row.id))]
+        rebuilt = [entry for entry in replacing if entry.ticket.purpose is Purpose.REBUILD]
+        before = {
+            e.row.id: stored[e.row.id].content
+            for e in rebuilt
+            if _is_rebuild_of(e, stored.get(e.row.id))
+        }
+        sightings = homes.settle(replacing)
+        gained = book.add(sightings)
+        receipt.removed_sentences += revise(store, book, rebuilt, sightings, before, self.keeping)
+        outdated = book.retract(homes.outdated(book.ids()))
+        receipt.removed_sentences += sum(not row.occurrences for row in outdated)
+        _replace_contents(store, replacing, stored, tallies)
+        gone = note_who_is_gone(batch)
+        _replace_outputs(store, [*replacing, *gone], stored, tallies)
+        _write_history(store, batch, gained)
+        _reschedule(store, schedule, batch, gained)
+        book.changes.pages.update(entry.row.id for entry in replacing)
+        book.close(self.crawler if store.shared else "")
+
+        receipt.statuses.update(str(entry.row.status) for entry in batch if _is_final(entry))
+        receipt.opt_outs.update(e.page.opt_out.kind for e in batch if e.page.opt_out)
+        receipt.not_rebuilt = sum(
+            e.ticket.purpose is Purpose.REBUILD and e.page.status == Status.FAILED
+            for e in batch
+            if e.row.id in stored
+        )
+        receipt.new_sentences, receipt.new_links = gained.total(), schedule.queued
+        receipt.hosts, receipt.reordered = schedule.hosts, schedule.reordered
+        return receipt
+
+    def _with_current_rows(
+        self, store: Store, schedule: Schedule, entries: Sequence[Entry]
+    ) -> list[Entry]:
+        """Load the rows of the pages, their parents and their links. Leave out the pages that are
+        forgotten, known captures, or on a host whose lease is lost."""
+        keys = {entry.ticket.row.key for entry in entries}
+        keys.update(url_key(url) for entry in entries for url in entry.page.links)
+        visited_urls = (e.page.url for e in entries if e.ticket.purpose is Purpose.VISIT)
+        keys.update(url_key(shorter) for url in visited_urls for _, shorter in shorter_urls(url))
+        parents = {entry.ticket.row.parent for entry in entries} - {None}
+        schedule.load([{"key": list(keys)}, {"id": list(parents)}])
+        visited = {e.ticket.row.host for e in entries if e.ticket.purpose is Purpose.VISIT}
+        ours = confirm_leases(store, self.crawler, visited) if store.shared and visited else visited
+        forbidden = schedule.blacklist.covered(entry.page.url for entry in entries)
+        batch: dict[bytes, Entry] = {}
+        for entry in entries:
+            ticket = entry.ticket
+            row = schedule.get(ticket.row.key)
+            if ticket.purpose is Purpose.CAPTURE:
+                if row and not is_unread(row):
+                    continue
+                known = {"id": row.id, "failures": row.failures} if row else {"id": 0}
+                row = replace(ticket.row, **known)  # type: ignore[arg-type]
+            elif ticket.purpose is Purpose.VISIT and ticket.row.host not in ours:
+                continue
+            if row and entry.page.url not in forbidden:
+                entry.row, batch[row.key] = row, entry
+        if new := [entry.row for entry in batch.values() if not entry.row.id]:
+            for row, number in zip(new, store.reserve_ids(len(new)), strict=True):
+                row.id = number
+        return list(batch.values())
+
+
+@dataclass(frozen=True)
+class _Stored:
+    date: float
+    content: Content
+
+
+def _stored_contents(store: Store, batch: Sequence[Entry]) -> dict[int, _Stored]:
+    ids = [
+        e.row.id
+        for e in batch
+        if e.row.crawl_date is not None and e.ticket.purpose is not Purpose.CAPTURE
+    ]
+    rows = store.find(ContentRow, {"id": ids}) if ids else []
+    return {row.id: _Stored(row.date, Content.unpack(row.compressed)) for row in rows}
+
+
+def _spare_the_stored_version(entry: Entry, stored: _Stored | None) -> None:
+    is_visit = entry.ticket.purpose is Purpose.VISIT
+    if stored and is_visit and (why := why_worse(entry, stored.content)):
+        gave_nothing = Doubt.EMPTY in entry.page.doubt and Doubt.OPEN_ENDED not in entry.page.doubt
+        if gave_nothing and entry.page.status != Status.SKIPPED:
+            # A redesign looks like this too, and `drift` has to see it.
+            entry.attempts = attempts_of(entry.page, entry.row.id)
+        entry.page.skip(f"{why}, so the stored version stays")
+        entry.discard_output()
+
+
+def _is_rebuild_of(entry: Entry, stored: _Stored | OutputRow | None) -> bool:
+    """Whether the entry comes from the very body that gave the stored row."""
+    same_date = stored is not None and stored.date == entry.date
+    return same_date and entry.ticket.purpose is Purpose.REBUILD
+
+
+def _replaces(entry: Entry, stored: _Stored | None) -> bool:
+    """Whether the page's earlier text and output give way.
+
+    They outlast a failed revisit and a crash, but not a rebuild that finds their own body wanting.
+    """
+    if entry.page.status != Status.FAILED and _is_rebuild_of(entry, stored):
+        return True
+    return entry.page.moved or (bool(entry.content) and entry.page.outcome is Outcome.ANSWERED)
+
+
+def _is_final(entry: Entry) -> bool:
+    """Whether the page has its status for this run. A revisit record may get its body yet."""
+    is_put_off = entry.page.outcome in (Outcome.RETRY, Outcome.DECLINED)
+    return not is_put_off and entry.row.hold != Hold.ORIGINAL
+
+
+def _replace_contents(
+    store: Store, batch: Sequence[Entry], stored: Mapping[int, _Stored], tallies: Counter[str]
+) -> None:
+    for entry in batch:
+        if old := stored.get(entry.row.id):
+            tallies.subtract(old.content.tallies())
+        tallies.update(Content("", entry.page.sentences, entry.page.rejected).tallies())
+    if emptied := [entry.row.id for entry in batch if not entry.content]:
+        store.delete(ContentRow, {"id": emptied})
+    store.put([ContentRow(e.row.id, e.date, e.content) for e in batch if e.content])
+
+
+def _replace_outputs(
+    store: Store, batch: Sequence[Entry], stored: Mapping[int, _Stored], tallies: Counter[str]
+) -> None:
+    known = {
+        e.row.id: e for e in batch if e.row.id in stored or e.ticket.purpose is Purpose.REBUILD
+    }
+
+    def is_stale(output: OutputRow) -> bool:
+        entry = known[output.page]
+        result = entry.page.results.get(output.extractor, Status.EXTRACTED)
+        return result == Status.EXTRACTED or (
+            result != Status.FAILED and _is_rebuild_of(entry, output)
+        )
+
+    stale = list(filter(is_stale, store.find(OutputRow, {"page": list(known)}))) if known else []
+    if stale:
+        store.delete(OutputRow, [{"page": o.page, "extractor": o.extractor} for o in stale])
+    if fresh := [replace(output, page=e.row.id) for e in batch for output in e.outputs]:
+        store.put(fresh)
+    tallies.update(output_tallies(fresh))
+    tallies.subtract(output_tallies(stale))
+    before, after = (
+        {(o.page, o.statements) for o in rows if o.statements} for rows in (stale, fresh)
+    )
+    if before != after:
+        tallies["graph changes"] += 1
+
+
+def _write_history(store: Store, batch: Sequence[Entry], gained: Counter[int]) -> None:
+    bodies, visits, attempts = [], [], []
+    for entry in batch:
+        page, number, date = entry.page, entry.row.id, entry.date
+        if entry.ticket.purpose is Purpose.VISIT and page.outcome is not Outcome.DECLINED:
+            status = entry.row.status if page.outcome is Outcome.UNCHANGED else page.status
+            visits.append(
+                VisitRow(number, date, status, page.reason, page.http_status, gained[number])
+            )
+        if body := page.body:
+            bodies.append(
+                BodyRow(number, date, body.status, json.dumps(body.headers), body.compressed)
+            )
+        attempts += entry.attempts or attempts_of(page, number)
+    if rebuilt := [e for e in batch if e.ticket.purpose is Purpose.REBUILD]:
+        store.delete(AttemptRow, [{"page": e.row.id, "date": e.date} for e in rebuilt])
+    if bodiless := [entry.row.id for entry in batch if entry.page.moved or entry.has_lost_its_body]:
+        store.delete(BodyRow, {"id": bodiless})
+    for rows in (bodies, visits, attempts):
+        store.put(rows)
+
+
+def _reschedule(
+    store: Store, schedule: Schedule, batch: Sequence[Entry], gained: Counter[int]
+) -> None:
+    for entry in batch:
+        if entry.is_live and entry.content:
+            entry.row.text_hash = entry.text_hash()
+    for entry in batch:
+        entry.row.gained += gained[entry.row.id]
+        if entry.ticket.purpose is not Purpose.VISIT:
+            record_replay(entry, schedule.plan)
+        else:
+            if entry.page.outcome is not Outcome.DECLINED:
+                schedule.count(_yield_of(entry, schedule))
+            record_visit(entry, schedule.plan)
+        schedule.save(entry.row)
+    live = [entry for entry in batch if entry.is_live]
+    for entry in live:
+        schedule.add_links(entry.row, entry.page.links, entry.verdict)
+    schedule.credit_parents([entry.row for entry in live if entry.verdict.fruitful])
+    deliveries = plan_deliveries(store, live, schedule)
+    schedule.finish()
+    deliver(store, deliveries)
+
+
+def _yield_of(entry: Entry, schedule: Schedule) -> RequestYield:
+    row, visit = entry.row, entry.visit
+    assert visit
+    gain = visit.new_sentences or min(visit.new_records, 1)
+    miss = 0 if gain else lane_policy.miss_of(row, entry.page, visit)
+    compared = list(_comparisons(entry, schedule)) if visit.first and entry.content else []
+    return RequestYield((row.host, row.lane), gain, miss, entry.ticket.rest_until, compared)
+
+
+def _comparisons(entry: Entry, schedule: Schedule) -> Iterator[tuple[str, bool]]:
+    """Whether the page is the same without each parameter, by its text or else by its own word.
+
+    Many sites call page 1 the canonical URL of page 2, so a page that gave something is not heard.
+    """
+    page, visit = entry.page, entry.visit
+    is_idle = visit and visit.sentences and not (visit.new_sentences or visit.new_links)
+    for parameter, shorter in shorter_urls(page.url):
+        other = schedule.get(key := url_key(shorter))
+        if other and other.text_hash is not None and entry.row.text_hash is not None:
+            yield parameter, other.text_hash == entry.row.text_hash
+        elif is_idle and page.canonical and url_key(page.canonical) == key:
+            yield parameter, True

@@ -1,0 +1,91 @@
+"""Tell the decider what is new in each page of a batch, and take its verdicts."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+
+from cachetools import LRUCache
+
+from corpusmith.corpus.commit.entries import Entry
+from corpusmith.corpus.homes import Homes
+from corpusmith.errors import describe
+from corpusmith.frontier import following
+from corpusmith.frontier.decider import Verdict, Visit
+from corpusmith.frontier.schedule import Schedule
+from corpusmith.frontier.tickets import Purpose
+from corpusmith.page import Doubt, Outcome, Sentence
+from corpusmith.urls.parsing import url_key
+
+Judge = Callable[[Sequence[Visit]], Sequence[Verdict | Exception]]
+
+_NUMBER = re.compile(r"\d+")
+_MOST_NUMBERED_PAGES = 25
+_JUDGED = (Outcome.ANSWERED, Outcome.UNCHANGED)
+
+
+class Examiner:
+    """Lasts for a whole crawl."""
+
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+        self._numbered = LRUCache[tuple[str, str], int](20_000)
+
+    def examine(
+        self, entries: Sequence[Entry], homes: Homes, known: set[bytes], schedule: Schedule
+    ) -> None:
+        """Set the `visit` and the `verdict` of live pages. `known` has the stored sentences."""
+        known, claimed = set(known), set[bytes]()
+        visits = [self._visit(entry, homes, known, claimed, schedule) for entry in entries]
+        judged = [(e, v) for e, v in zip(entries, visits, strict=True) if e.page.outcome in _JUDGED]
+        verdicts = self._judge([visit for _, visit in judged]) if judged else []
+        for (entry, _), verdict in zip(judged, verdicts, strict=True):
+            if isinstance(verdict, Exception):
+                entry.fail(f"decider: {describe(verdict)}")
+                entry.page.outcome = Outcome.ANSWERED
+                verdict = Verdict(follow=False, distance=1, reason="the decider failed")
+            entry.verdict = verdict
+        for entry in entries:
+            if entry.page.outcome is Outcome.LISTING:
+                entry.verdict = Verdict(reason="it is a sitemap or a feed")
+
+    def _visit(
+        self, entry: Entry, homes: Homes, known: set[bytes], claimed: set[bytes], schedule: Schedule
+    ) -> Visit:
+        """`known` and `claimed` grow, so that only the first page with a sentence or link gains."""
+        row, page = entry.row, entry.page
+        rebuilt = entry.ticket.purpose is Purpose.REBUILD
+        # What a listing has shown is still to the credit of its home.
+        sentences, coming_home = homes.counting(entry), homes.coming_home(entry)
+        new = [s for k, s in sentences.items() if rebuilt or k not in known or k in coming_home]
+        known.update(sentences)
+        if self._differ_only_in_numbers(row.host, new):
+            new = []
+        targets = {key: schedule.get(key) for key in map(url_key, page.links)}
+        new_links = {key for key, target in targets.items() if target is None} - claimed
+        claimed |= new_links
+        promising = []
+        if not (new or row.fruitful):
+            promising = [t for t in targets.values() if t and following.is_promising(t)]
+        if crediting := following.credit_listing(row, promising):
+            schedule.save(crediting)
+        outputs = sum(output.record_count + output.statement_count for output in entry.outputs)
+        entry.visit = Visit(
+            **asdict(following.candidate_of(row)),
+            status=page.status,
+            sentences=len(set[bytes]().union(*(each.sentences for each in entry.showings))),
+            new_sentences=len(new),
+            new_records=outputs if entry.output_digest() != row.digest else 0,
+            new_links=len(new_links),
+            promising_links=len(promising),
+            vouched_for=crediting is not None,
+            conclusive=not (page.reason or page.doubt & ~Doubt.EMPTY),
+        )
+        return entry.visit
+
+    def _differ_only_in_numbers(self, host: str, sentences: Sequence[Sentence]) -> bool:
+        """Whether many of the host's pages had these with other numbers, as on a calendar."""
+        if not 0 < len(sentences) <= 2 or not all(_NUMBER.search(s.text) for s in sentences):
+            return False
+        key = host, _NUMBER.sub("0", " ".join(sorted(sentence.text for sentence in sentences)))
+        self._numbered[key] = self._numbered.get(key, 0) + 1
+        return self._numbered[key] > _MOST_NUMBERED_PAGES

@@ -1,0 +1,1 @@
+"""Remove text for good: takedowns and opt-outs."""

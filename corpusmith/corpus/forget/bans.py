@@ -1,0 +1,133 @@
+"""From what the user names to entries of the blacklist."""
+
+import re
+import time
+
+from corpusmith.corpus.read.lookup import UrlFix, pages_at, redirect_targets
+from corpusmith.corpus.read.reading_order import documents_on
+from corpusmith.documents import Document, Rank, authors_of, identify, thread_id
+from corpusmith.errors import CorpusError
+from corpusmith.frontier.blacklist import ban_target, prefix_target
+from corpusmith.stores.base import Range, Store, first
+from corpusmith.stores.rows import BanKind, BanRow, DocumentRow, SentenceRow
+from corpusmith.text.identity import sentence_key
+from corpusmith.urls.parsing import redact, resolve, site_of, without_noise
+
+ID = re.compile("[0-9a-f]{32}")
+
+
+def _ban(kind: BanKind, value: str, host: str) -> BanRow:
+    return BanRow(f"{kind} {value}", time.time(), host)
+
+
+def _url_of(text: str) -> str:
+    url = resolve(text if "://" in text else f"http://{text}")
+    if url is None or re.search(r"\s", text.strip()):
+        raise CorpusError(f"{redact(text)!r} is neither a URL nor a host.")
+    return url
+
+
+def host_named(text: str) -> str:
+    return site_of(_url_of(text))
+
+
+def bans_for(store: Store, text: str, fix: UrlFix = without_noise) -> list[BanRow]:
+    """The entries for a host, for a URL and those that it stands for, or for an id."""
+    if ID.fullmatch(text := text.strip()):
+        return [_ban_of_id(store, text)]
+    if text.endswith("*"):
+        return [prefix_ban(text)]
+    url, now = _url_of(text), time.time()
+    if "#" in text and (row := _document_at(store, text)):
+        return [_ban(BanKind.DOCUMENT, row.key.hex(), row.host)]
+    if "/" not in text:
+        return [BanRow(site_of(url), now, site_of(url))]
+    urls = [url, *redirect_targets(store, url, fix)]
+    urls += [page.url for each in urls for page in pages_at(store, each, fix)]
+    hosts = {ban_target(each): site_of(each) for each in urls}
+    return [BanRow(target, now, host) for target, host in hosts.items()]
+
+
+def _ban_of_id(store: Store, text: str) -> BanRow:
+    key = bytes.fromhex(text)
+    if first(store, SentenceRow, {"key": key}):
+        return sentence_ban(text)
+    if first(store, DocumentRow, {"key": key}):
+        return document_ban(store, text)
+    listed = store.find(BanRow, {"target": [f"{kind} {text}" for kind in BanKind]})
+    if ban := next(iter(listed), None) or _thread_with_id(store, text):
+        return BanRow(ban.target, time.time(), ban.host)
+    raise CorpusError(f"No sentence, document or thread has the id {text}.")
+
+
+def prefix_ban(text: str) -> BanRow:
+    url = _url_of(text.strip().removesuffix("*"))
+    return _ban(BanKind.PREFIX, prefix_target(url), site_of(url))
+
+
+def sentence_ban(text: str) -> BanRow:
+    """`text` is the sentence or its id. The entry holds only the id."""
+    if not text.strip():
+        raise CorpusError("--sentence takes a sentence or its id.")
+    name = text.strip() if ID.fullmatch(text.strip()) else sentence_key(text).hex()
+    return _ban(BanKind.SENTENCE, name, "")
+
+
+def author_ban(name: str, host: str) -> BanRow:
+    if len(names := list(filter(None, authors_of(name)))) != 1:
+        raise CorpusError("--author takes one name. Repeat it for several.")
+    site = host_named(host)
+    return _ban(BanKind.AUTHOR, f"{site} {names[0]}", site)
+
+
+def document_ban(store: Store, text: str) -> BanRow:
+    """`text` is a document's id or its permalink."""
+    if ID.fullmatch(text := text.strip()):
+        row = first(store, DocumentRow, {"key": bytes.fromhex(text)})
+        if not row and (ban := first(store, BanRow, {"target": f"{BanKind.DOCUMENT} {text}"})):
+            return _ban(BanKind.DOCUMENT, text, ban.host)
+    else:
+        row = _document_at(store, text)
+    if row is None:
+        raise CorpusError(
+            f"No document has the id or the link {redact(text)}. "
+            "`corpusmith explain URL` lists a page's documents."
+        )
+    return _ban(BanKind.DOCUMENT, row.key.hex(), row.host)
+
+
+def _document_at(store: Store, link: str) -> DocumentRow | None:
+    url = _url_of(link.partition("#")[0])
+    fragment, target = link.partition("#")[2], ban_target(url)
+    for row in documents_on(store, site_of(url)):
+        own = row.link or (row.url if row.kind == "article" else "")
+        location, _, own_fragment = own.partition("#")
+        if own and own_fragment == fragment and ban_target(location) == target:
+            return row
+    return None
+
+
+def thread_ban(store: Store, text: str, fix: UrlFix = without_noise) -> BanRow:
+    """`text` is a thread's id, or the URL of one of its pages."""
+    if ID.fullmatch(text := text.strip()):
+        ban = _thread_with_id(store, text) or first(
+            store, BanRow, {"target": f"{BanKind.THREAD} {text}"}
+        )
+        if ban is None:
+            raise CorpusError(f"No thread has the id {text}.")
+        return _ban(BanKind.THREAD, text, ban.host)
+    url = [url := _url_of(text), *redirect_targets(store, url, fix)][-1]
+    at_home = {"page": [page.id for page in pages_at(store, url, fix)], "rank": Range(Rank.COPY)}
+    row = first(store, DocumentRow, at_home)
+    thread = row.thread if row else identify(Document(""), url).thread
+    return _ban(BanKind.THREAD, thread_id(thread), site_of(url))
+
+
+def _thread_with_id(store: Store, name: str) -> BanRow | None:
+    where = {"thread": Range()}
+    while rows := store.select(DocumentRow, ["thread", "host"], where, "thread", 5000):
+        for thread, host in set(rows):
+            if thread_id(thread) == name:
+                return _ban(BanKind.THREAD, name, host)
+        where = {"thread": Range(above=rows[-1][0])}
+    return None

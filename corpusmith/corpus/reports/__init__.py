@@ -1,0 +1,1 @@
+"""What a store tells about itself: `status`, `explain` and `drift`."""

@@ -1,0 +1,172 @@
+"""Why a page or a sentence is in the corpus, or is not."""
+
+from collections.abc import Iterator
+
+from corpusmith.corpus.first_look import was_passed_over
+from corpusmith.corpus.packing import Content
+from corpusmith.corpus.read.lookup import UrlFix, pages_at, redirect_targets
+from corpusmith.corpus.read.reading_order import positions_in
+from corpusmith.dates import iso
+from corpusmith.documents import Rank
+from corpusmith.errors import CorpusError
+from corpusmith.frontier.blacklist import Blacklist
+from corpusmith.page import Sentence, Via
+from corpusmith.stores.base import Store, first
+from corpusmith.stores.document_rows import unpack_text
+from corpusmith.stores.rows import (
+    ContentRow,
+    DocumentRow,
+    HitRow,
+    LabelRow,
+    OccurrenceRow,
+    OutputRow,
+    PageRow,
+    SentenceRow,
+    VisitRow,
+)
+from corpusmith.text.identity import sentence_key
+from corpusmith.urls.parsing import resolve, without_noise
+
+_WAYS = {
+    Via.SEED: "as a seed",
+    Via.SEARCH: "as a search result",
+    Via.REPLAY: "on a host that gave sentences in a replay",
+    Via.LINK: "by a link on",
+    Via.REDIRECT: "by a redirect from",
+    Via.NEXT_PAGE: "as the next page after",
+    Via.SITEMAP: "as a sitemap of",
+    Via.FEED: "as a feed of",
+    Via.ARCHIVE: "in an archive",
+    Via.ITEM: "as an item of the project's spider",
+}
+_LONGEST_TRAIL = 10
+
+
+def explain(store: Store, subject: str, fix: UrlFix = without_noise) -> Iterator[str]:
+    url = resolve(subject) if len(subject.split()) == 1 else None
+    return _explain_url(store, url, fix) if url else _explain_sentence(store, subject)
+
+
+def _explain_url(store: Store, url: str, fix: UrlFix) -> Iterator[str]:
+    urls = (url, *redirect_targets(store, url, fix))
+    pages = {page.id: page for each in urls for page in pages_at(store, each, fix)}
+    if not pages:
+        why = (
+            "It is on the blacklist."
+            if Blacklist(store).covered([url])
+            else "No seed, link or capture in scope led to it."
+        )
+        raise CorpusError(f"{store.name} does not know {url}. {why}")
+    for page in pages.values():
+        yield from _explain_page(store, page)
+        yield ""
+
+
+def _explain_page(store: Store, page: PageRow) -> Iterator[str]:
+    yield page.url
+    facts = [
+        ("Title", page.title),
+        ("Status", f"{page.status}: {page.reason}" if page.reason else page.status),
+    ]
+    facts += [("Found", ", which was found ".join(_trail(store, page)))]
+    facts += [("Query", query) for (query,) in store.select(HitRow, ["query"], {"page": page.id})]
+    if page.capture_of is None:
+        facts.append(("Depth", str(page.depth)))
+    else:
+        facts += [("Captured", iso(page.crawl_date or 0)), ("Place", page.place or "")]
+    for visit in store.find(VisitRow, {"page": page.id}, "date"):
+        parts = visit.status, visit.http_status and f"HTTP {visit.http_status}", visit.reason
+        facts.append(
+            (
+                "Visit",
+                f"{iso(visit.date)} {', '.join(map(str, filter(None, parts)))}, "
+                f"{visit.gained} new sentences",
+            )
+        )
+    facts += [
+        ("Route", _route_of(page)),
+        ("Verdict", page.verdict),
+    ]
+    if page.due:
+        facts.append(("Next visit" if page.crawl_date else "Held until", iso(page.due)))
+    for output in store.find(OutputRow, {"page": page.id}):
+        facts.append(
+            (
+                "Output",
+                f"{output.record_count} records and {output.statement_count} statements from "
+                f"{output.extractor}",
+            )
+        )
+    yield from (f"  {name:11}{value}" for name, value in facts if value)
+    yield from _explain_documents(store, page)
+    if row := first(store, ContentRow, {"id": page.id}):
+        content = Content.unpack(row.compressed)
+        yield f"  Sentences  {len(content.sentences)} kept, {len(content.rejected)} dropped"
+        for sentence in content.in_order():
+            yield f"    {fate_of(sentence):32} {sentence.text}"
+
+
+def _route_of(page: PageRow) -> str:
+    if was_passed_over(page):
+        return "none, so it was not extracted. `corpusmith rebuild --language` looks at it again"
+    return page.route and f"{page.extractor or 'no extractor'}, because {page.route}"
+
+
+def _explain_documents(store: Store, page: PageRow) -> Iterator[str]:
+    shown = [n for (n,) in store.select(OccurrenceRow, ["document"], {"page": page.id})]
+    found = store.find(DocumentRow, [{"page": page.id}, {"id": list(set(shown))}])
+    documents = {row.id: row for row in found}
+    positions = positions_in(store, list({row.thread for row in found}))
+    if documents:
+        yield f"  Documents  {len(documents)}"
+    for row in sorted(documents.values(), key=lambda row: (row.thread, positions[row.id])):
+        text = " ".join(unpack_text(row)[0].split())
+        yield f"    {row.key.hex()}  {_described(row)}: {text[:60]}{'…' * (len(text) > 60)}"
+
+
+def _described(row: DocumentRow) -> str:
+    parts = [row.kind, row.author and f"by {row.author}", row.published and f"of {row.published}"]
+    note = f" (a copy of {row.link})" if row.rank == Rank.COPY else ""
+    return " ".join(filter(None, parts)) + note
+
+
+def fate_of(sentence: Sentence) -> str:
+    language = f" {sentence.language} {sentence.probability:.2f}" if sentence.is_identified else ""
+    return f"dropped: {sentence.rule}{language}" if sentence.rule else f"kept:{language}"
+
+
+def _trail(store: Store, page: PageRow) -> Iterator[str]:
+    for _ in range(_LONGEST_TRAIL):
+        parent = first(store, PageRow, {"id": page.parent}) if page.parent else None
+        yield f"{_WAYS[Via(page.via)]} {parent.url if parent else ''}".strip()
+        if parent is None:
+            return
+        page = parent
+    yield "…"
+
+
+def _explain_sentence(store: Store, text: str) -> Iterator[str]:
+    is_id = len(text) == 32 and set(text) <= set("0123456789abcdef")
+    key = bytes.fromhex(text) if is_id else sentence_key(text)
+    row, label = first(store, SentenceRow, {"key": key}), first(store, LabelRow, {"key": key})
+    if row is None and label:
+        yield f"That sentence is not in the corpus. It is labelled {label.label}."
+        return
+    if row is None:
+        raise CorpusError(
+            "That sentence is not in the corpus. "
+            "`corpusmith explain URL` shows what a page lost, and why."
+        )
+    yield row.text
+    yield f"  Id         {row.key.hex()}"
+    yield f"  Language   {row.language} {row.probability:.2f}{' by a label' if label else ''}"
+    yield f"  Added      {iso(row.added)}"
+    note = ", so many on one site that it is boilerplate" if row.boilerplate else ""
+    for document in store.find(DocumentRow, {"id": row.document}):
+        yield f"  Document   {document.key.hex()}  {_described(document)}"
+    yield f"  Sources    {row.occurrences} distinct documents{note}"
+    ids = list({n for (n,) in store.select(OccurrenceRow, ["page"], {"sentence": row.id})})
+    for date, url in sorted(
+        (date or 0, url) for date, url in store.select(PageRow, ["crawl_date", "url"], {"id": ids})
+    ):
+        yield f"    {iso(date)}  {url}"

@@ -1,0 +1,1 @@
+"""A replay's first look, which spares extraction for the captures without a wanted language."""

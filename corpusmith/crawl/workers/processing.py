@@ -1,0 +1,110 @@
+"""Send pages to the workers: for extraction, and for the text pipelines."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from corpusmith.crawl.items import ItemPages
+from corpusmith.crawl.ledger import Ledger
+from corpusmith.crawl.shutdown import Shutdown
+from corpusmith.crawl.workers.pool import TaskFailed, Workers
+from corpusmith.crawl.workers.toolbox import Extract, ProcessText, TakeFirstLook, Toolbox
+from corpusmith.errors import CorpusError, Interrupted
+from corpusmith.extraction.fetched import Fetched
+from corpusmith.page import Draft, Page, Status
+
+
+class Processing:
+    """Text pipelines that stand next to each other share one trip, which the first of them makes.
+    Any other pipeline between them sees the page exactly as far as it has come."""
+
+    def __init__(
+        self, workers: Workers[Toolbox], shutdown: Shutdown, ledger: Ledger, items: ItemPages
+    ) -> None:
+        self._workers, self._shutdown, self._ledger, self._items = workers, shutdown, ledger, items
+        self.worker_count = workers.count
+        self._can_share: dict[int, bool] = {}
+        self._trips: dict[int, range] = {}
+        self._first_trip = range(0)
+
+    def add_stage(self, pipeline: object, can_share: bool) -> None:
+        """One that does work of its own in the crawl's process cannot share a trip."""
+        self._can_share[id(pipeline)] = can_share
+
+    def plan_trips(self, pipelines: Sequence[object]) -> list[str]:
+        """Take all item pipelines in order, and return the paths of the text pipelines."""
+        paths: list[str] = []
+        leader: int | None = None
+        for pipeline in pipelines:
+            can_share = self._can_share.get(id(pipeline))
+            if can_share is not None:
+                if leader is None or not can_share:
+                    leader = id(pipeline)
+                    self._trips[leader] = range(len(paths), len(paths))
+                paths.append(_path_of(type(pipeline)))
+                self._trips[leader] = range(self._trips[leader].start, len(paths))
+            if not can_share:
+                leader = None
+        self._first_trip = next(iter(self._trips.values()), range(0))
+        return paths
+
+    async def extract(self, fetched: Fetched) -> Page:
+        """It may raise `Interrupted`."""
+        try:
+            task = Extract(fetched, self._first_trip)
+            return await self._shutdown.unless_stopped(self._workers.run(task))
+        except TaskFailed as error:
+            names = ",".join(fetched.routing.extractors)
+            reason = f"{names or 'parsing'}: {error}"
+            page = Page(fetched.url, fetched.crawl_date, Status.FAILED, reason, names)
+            page.results = dict.fromkeys(fetched.routing.extractors, Status.FAILED)
+            page.body = fetched.stored_body()
+            return page
+        except CorpusError as error:
+            self._shutdown.abort(str(error))
+            raise Interrupted from None
+
+    async def why_no_first_look(self) -> str:
+        can_look = await self._workers.run(TakeFirstLook([])) is not None
+        return "" if can_look else "the language detector or the text extractor"
+
+    async def first_look(self, captures: Sequence[Fetched]) -> list[bool]:
+        """If the look fails, all go the full way, where a bad one costs only itself."""
+        with suppress(TaskFailed, CorpusError):
+            return await self._workers.run(TakeFirstLook(captures)) or []
+        return [True] * len(captures)
+
+    async def run_stage(self, pipeline: object, item: Any) -> None:
+        stages = self._trips.get(id(pipeline))
+        if not (stages and (page := self._items.page_of(item)) and page.text):
+            return
+        try:
+            draft = await self._processed(page, stages)
+        except TaskFailed as error:
+            page.fail(f"text stages: {error}")
+        except Interrupted:
+            self._ledger.abandon(page.ticket)
+        else:
+            page.paragraphs, page.has_paragraphs = draft.paragraphs, True
+            page.sentences, page.rejected = draft.sentences, draft.rejected
+
+    async def _processed(self, page: Page, stages: range) -> Draft:
+        ahead, page.ahead = page.ahead, None
+        if page.has_paragraphs or page.paragraphs or page.sentences:
+            draft = Draft(page.url, page.paragraphs, page.sentences, page.rejected)
+        elif ahead and ahead[0] == page.own_paragraphs() and stages == self._first_trip:
+            return ahead[1]
+        else:
+            draft = Draft(page.url, page.own_paragraphs())
+        work = self._workers.run(ProcessText(stages, draft))
+        # Nothing would bring the item of another spider back, so that one is waited for.
+        return await (self._shutdown.unless_stopped(work) if page.ticket else work)
+
+
+def _path_of(cls: type) -> str:
+    if cls.__module__ == "__main__" or "." in cls.__qualname__:
+        raise CorpusError(
+            f"The pipeline {cls.__name__} runs in the workers, which must be able to import it. "
+            "Put it at the top level of a module."
+        )
+    return f"{cls.__module__}.{cls.__qualname__}"

@@ -1,0 +1,253 @@
+"""What a page states about its article, in JSON-LD, meta tags, microdata and microformats."""
+
+import html
+import json
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime
+from functools import cached_property
+from typing import Any
+
+from corpusmith.extraction.documents.marks import tidy_name
+from corpusmith.extraction.documents.written_dates import DateReader, machine_date
+from corpusmith.extraction.html.parsed import ParsedPage
+from corpusmith.urls.parsing import site_of
+
+Node = dict[str, Any]
+
+_ARTICLE = re.compile(r"Article$|Posting$|^Report$|^Review$|^Recipe$|^HowTo$")
+_SEPARATOR = re.compile(r"\s+(?:[-–—|·•»«/]|::)\s+|\s*[|｜]\s*")
+_PUBLISHED = (
+    "article:published_time", "og:article:published_time", "og:published_time", "datepublished",
+    "pubdate", "publishdate", "publish-date", "publish_date", "publication_date",
+    "parsely-pub-date", "citation_publication_date", "dc.date.issued", "dcterms.issued",
+    "dcterms.created", "sailthru.date",
+)  # fmt: skip
+_AUTHOR = ("author", "article:author", "parsely-author", "dc.creator", "citation_author", "byl")
+_BETWEEN_NAMES = re.compile(r",? (?:and|und|et|&) |[,;] ")
+_DEEPEST = 4
+
+
+class ArticleFacts:
+    """Each field is None unless the page states it."""
+
+    def __init__(self, parsed: ParsedPage, now: datetime) -> None:
+        self._parsed, self._now = parsed, now
+        scripts = [s for s in parsed.tree.tags("script") if "ld+json" in s.attrs.sget("type")]
+        self._nodes = [node for script in scripts for node in _nodes(_decoded(script.text()))]
+        self._by_id = {
+            n["@id"]: n for n in self._nodes if isinstance(n.get("@id"), str) and len(n) > 1
+        }
+        articles = [n for n in self._nodes if any(map(_ARTICLE.search, _texts(n.get("@type"))))]
+        pages = [n for n in self._nodes if any(t.endswith("Page") for t in _texts(n.get("@type")))]
+        self._own = articles[:1] + pages[:1]
+        types = {name for node in articles + pages for name in _texts(node["@type"])}
+        self.is_forum = bool(types & {"DiscussionForumPosting", "QAPage"})
+        self.is_declared = bool(articles) and not self.is_forum
+        """Whether its JSON-LD calls it an article."""
+
+    @cached_property
+    def is_blog(self) -> bool:
+        return self.is_declared or bool(self._parsed.tree.css_first(".hentry, .h-entry"))
+
+    def _stated(self, key: str) -> list[str]:
+        return next(filter(None, (self._names(node.get(key)) for node in self._own)), [])
+
+    def _names(self, value: Any) -> list[str]:
+        """A value may be a text, a thing with a name, a reference to one, or a list of those."""
+        names = []
+        for item in value if isinstance(value, list) else [value]:
+            if isinstance(item, dict):
+                item = self._by_id.get(str(item.get("@id")), {}) | item
+                parts = _texts([item.get("givenName"), item.get("familyName")])
+                item = item.get("name") or item.get("@value") or " ".join(parts)
+            names += _texts(item)
+        return names
+
+    def _meta(self, *names: str) -> list[str]:
+        return _texts(self._parsed.meta(*names))
+
+    @cached_property
+    def _site_names(self) -> set[str]:
+        sites = (node for node in self._nodes if "WebSite" in _texts(node.get("@type")))
+        names = self._meta("og:site_name", "application-name") + self._stated("publisher")
+        names += [name for node in sites for name in _texts(node.get("name"))]
+        host = site_of(self._parsed.url)
+        return {_letters(name) for name in (*names, host, *host.split(".")[:-1])} - {""}
+
+    @cached_property
+    def title(self) -> str | None:
+        parsed = self._parsed
+        stated = [*self._stated("headline"), *self._meta("og:title", "twitter:title"), parsed.title]
+        titles = (t for t in map(self._without_the_site, stated) if t and not self._is_site(t))
+        return next(titles, None) or parsed.heading or parsed.title or None
+
+    def _without_the_site(self, title: str) -> str:
+        heading = _letters(self._parsed.heading)
+        while marks := list(_SEPARATOR.finditer(title)):
+            first, last = title[: marks[0].start()], title[marks[-1].end() :]
+            rest = title[: marks[-1].start()]
+            if _letters(title) == heading:
+                break
+            is_beside = (
+                heading and heading not in self._site_names and _letters(rest).startswith(heading)
+            )
+            if self._is_site(last) or is_beside:
+                title = rest
+            elif self._is_site(first):
+                title = title[marks[0].end() :]
+            else:
+                break
+        return title.strip()
+
+    def _is_site(self, part: str) -> bool:
+        letters = _letters(part)
+        return any(
+            name == letters
+            or (len(name) > 4 and letters.startswith(name) and len(letters) < len(name) + 12)
+            for name in self._site_names
+        )
+
+    @cached_property
+    def author(self) -> str | None:
+        found = self._stated("author") or self._stated("creator")
+        for name in _AUTHOR:
+            found = found or [text for text in self._meta(name) if "://" not in text]
+        names = dict.fromkeys(
+            tidy_name(name) or name
+            for text in found
+            if "://" not in text and len(text) < 200
+            for name in _each_person(text)
+        )
+        return "; ".join(names) or None
+
+    @cached_property
+    def published(self) -> str | None:
+        """Of the spellings of one day, the most exact."""
+        stated = self._stated("datePublished") + self._meta(*_PUBLISHED)
+        dates = list(filter(None, map(self._date, stated)))
+        if not dates:
+            weak = map(self._date, self._stated("dateCreated") + self._meta("date", "dc.date"))
+            dates = [value for value in weak if value and not self.is_fetch_time(value)]
+        same_day = [value for value in dates if value[:10] == dates[0][:10]]
+        return max(
+            same_day,
+            key=lambda value: ("T" in value, bool(re.search(r"Z$|T.*[+-]", value))),
+            default=None,
+        )
+
+    def _date(self, text: str) -> str | None:
+        if found := machine_date(text):
+            return found
+        written = DateReader(self._parsed.language, self._now).find(text[:100])
+        return written.value if written and not written.is_relative else None
+
+    def is_fetch_time(self, value: str) -> bool:
+        """Whether it may be only the moment at which the server made the page."""
+        if "T" not in value:
+            return len(value) == 10 and abs((date.fromisoformat(value) - self._now.date()).days) < 1
+        moment = datetime.fromisoformat(value)
+        gap = abs((moment.replace(tzinfo=moment.tzinfo or UTC) - self._now).total_seconds())
+        # Without a zone, it can be off by any number of half hours.
+        return gap < 300 if moment.tzinfo else gap < 15 * 3600 and (gap + 120) % 1800 < 240
+
+    @cached_property
+    def licence(self) -> str | None:
+        parsed = self._parsed
+        stated = [node.get("license") for node in self._own]
+        for value in stated:
+            value = (
+                value.get("url") or value.get("@id") or value.get("name")
+                if isinstance(value, dict)
+                else value
+            )
+            if texts := _texts(value):
+                return texts[0]
+        links = parsed.related("license") + [
+            href for href in parsed.related("copyright") if "licenses" in href
+        ]
+        if not links:
+            anchors = parsed.tree.css("a[rel~=license]")
+            links = [
+                a.attrs.sget("href") for a in anchors if not _is_in(a, ("figure", "figcaption"))
+            ]
+        if url := next(filter(None, map(parsed.resolve, filter(None, links))), None):
+            return url
+        return next(iter(self._meta("dcterms.license", "dc.rights.license", "license")), None)
+
+    @property
+    def body(self) -> str:
+        """The text or HTML in its JSON-LD, unless that is for subscribers only."""
+        for node in self._own:
+            text, is_free = node.get("articleBody"), node.get("isAccessibleForFree", True)
+            if isinstance(text, str) and str(is_free).lower() != "false":
+                return text
+        return ""
+
+    @property
+    def summary(self) -> str | None:
+        return next(
+            iter(self._stated("description") + self._meta("og:description", "description")), None
+        )
+
+    @property
+    def section(self) -> str | None:
+        return next(iter(self._stated("articleSection") + self._meta("article:section")), None)
+
+    @property
+    def keywords(self) -> list[str]:
+        lists = (
+            self._stated("keywords")
+            or self._meta("article:tag")
+            or self._meta("news_keywords", "keywords")[:1]
+        )
+        words = (word.strip() for text in lists for word in text.split(","))
+        return list(dict.fromkeys(filter(None, words)))
+
+    @cached_property
+    def canonical(self) -> str | None:
+        stated = self._parsed.related("canonical") or self._meta("og:url")
+        return self._parsed.resolve(stated[0]) if stated and stated[0].strip() else None
+
+
+def _each_person(text: str) -> list[str]:
+    """ "Anna Frei und Lea Roth" are two, and "Science and Technology Desk" is one."""
+    names = _BETWEEN_NAMES.split(text)
+    return names if all(1 <= name.count(" ") <= 3 for name in names[:2]) else [text]
+
+
+def _is_in(node: Any, tags: Iterable[str]) -> bool:
+    while node := node.parent:
+        if node.tag in tags:
+            return True
+    return False
+
+
+def _decoded(script: str) -> Any:
+    try:
+        return json.loads(
+            script.strip().removeprefix("<!--").removesuffix("-->").rstrip("; \n"), strict=False
+        )
+    except (ValueError, RecursionError):
+        return None
+
+
+def _nodes(value: Any, depth: int = 0) -> Iterator[Node]:
+    """The things that a script is about. Lists of other articles are not among them."""
+    if isinstance(value, list) and depth < _DEEPEST:
+        for item in value:
+            yield from _nodes(item, depth + 1)
+    elif isinstance(value, dict):
+        yield value
+        if depth < _DEEPEST:
+            yield from _nodes([value.get("@graph"), value.get("mainEntity")], depth)
+
+
+def _texts(value: Any) -> list[str]:
+    values = value if isinstance(value, list) else [value]
+    texts = (" ".join(html.unescape(item).split()) for item in values if isinstance(item, str))
+    return list(filter(None, texts))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text.casefold())

@@ -1,0 +1,262 @@
+"""Each post's author, date and permalink.
+
+A post shows several names and dates: of those who liked it, of its edits, and of the day on which
+its author joined. The same template prints every post, so the choice is made once for all of them.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from corpusmith.extraction.documents.marks import DateMark, Marks, NameMark, tidy_name
+from corpusmith.extraction.documents.repeats import Region
+from corpusmith.extraction.html.blocks import Layout
+from corpusmith.extraction.html.hints import mask
+from corpusmith.urls.threads import place_of
+
+_ANOTHER_DATE = re.compile(
+    r"join|regist|since|member|edit|modif|updat|last |seit|anmeld|dabei|bearbeit|geändert|zuletzt"
+    r"|inscri|derni|iscritt|ingreso|lid sinds|регистр|редакт|dołącz|founded",
+    re.I,
+)
+_ID_ATTRIBUTES = {"data-post-id": 0, "data-comment-id": 1, "id": 2, "name": 3, "href": 4}
+"""The most telling first."""
+_POST_ID = re.compile(r"^(\D*)(?:\d+\D+)?([0-9]{1,18})$")
+_POST_LINK = re.compile(r"(#[A-Za-z_-]*|[?&;](?:p|post|pid|msg)=)([0-9]{1,18})$")
+_ENOUGH_TO_CHOOSE = 6
+"""These first posts show where the template has the author."""
+_NUMBER = re.compile(r"\d{1,18}")
+_HEADINGS = mask("<h1>", "<h2-6>")
+_NOT_A_PERMALINK = re.compile(
+    r"quote|reply|report|edit|delete|like|react|share|login|mailto|javascript|respond|thank|member|user",
+    re.I,
+)
+
+Part = tuple[range, range]
+"""Some blocks, and the elements among them."""
+
+
+@dataclass
+class Byline:
+    author: str | None = None
+    published: str | None = None
+    is_dated: bool = False
+    """Also if the date cannot be read, or only in two ways."""
+    number: int | None = None
+    link: str | None = None
+    title: str | None = None
+    title_link: str | None = None
+    blocks: tuple[int, ...] = ()
+    """Those that hold the author and the date."""
+
+    @property
+    def is_signed(self) -> bool:
+        return self.is_dated and bool(self.author)
+
+    @property
+    def is_article(self) -> bool:
+        """Whether its heading leads to a page of its own, and not to a post within a page."""
+        if self.link and ("#" in self.link or place_of(self.link).is_permalink):
+            return False
+        return self.title_link is not None and self.link in (None, self.title_link)
+
+
+class Bylines:
+    def __init__(self, layout: Layout, marks: Marks, resolve: Callable[[str], str | None]) -> None:
+        self._layout, self._marks, self._resolve = layout, marks, resolve
+
+    def read(
+        self,
+        regions: Sequence[Region],
+        parts: Sequence[Sequence[Part]],
+        numbers: Sequence[int | None],
+    ) -> list[Byline]:
+        """`parts` has the places to look in each region."""
+        names = self._authors(regions, parts)
+        dates = self._dates(parts, [name and name.name for name in names])
+        bylines = []
+        for region, places, name, date in zip(regions, parts, names, dates, strict=True):
+            byline = Byline((name and name.name) or self._stated_author(region))
+            if date:
+                byline.published, byline.is_dated = date.value, True
+            byline.blocks = (*([name.element[3]] if name else []), *([date.block] if date else []))
+            self._find_title(byline, places)
+            bylines.append(byline)
+        for byline, number, places in zip(bylines, numbers, parts, strict=True):
+            byline.number, byline.link = number, self._permalink(number, places)
+        return bylines
+
+    def _slot(self, container: int) -> tuple[str, ...]:
+        """The place in the template."""
+        tags, names, parent = self._layout.tags, self._layout.names, self._layout.parents[container]
+        return (
+            tags[container],
+            _first_class(names[container]),
+            tags[parent],
+            _first_class(names[parent]),
+        )
+
+    def _authors(
+        self, regions: Sequence[Region], parts: Sequence[Sequence[Part]]
+    ) -> list[NameMark | None]:
+        slots: defaultdict[tuple[str, ...], dict[int, NameMark]] = defaultdict(dict)
+
+        def look(number: int, wanted: Callable[[int], bool] | None = None) -> None:
+            for _, elements in parts[number]:
+                for mark in self._marks.names(elements, wanted):
+                    if mark.strength < 1.5 and self._layout.hints[mark.element[4]] & _HEADINGS:
+                        continue
+                    found = slots[self._slot(mark.element[4])]
+                    if number not in found or mark.strength > found[number].strength + 0.5:
+                        found[number] = mark
+
+        def merit(found: dict[int, NameMark]) -> float:
+            names = [mark.name for mark in found.values()]
+            strength = sum(min(mark.strength, 3) for mark in found.values()) / len(regions)
+            is_first = sum(
+                m.element[3] <= self._layout.starts[regions[n].body] for n, m in found.items()
+            )
+            is_label = len(names) > 2 and len(set(names)) == 1
+            return strength * (1 + 0.3 * is_first / len(found)) * (0.3 if is_label else 1)
+
+        for number in range(min(len(parts), _ENOUGH_TO_CHOOSE)):
+            look(number)
+        best = max(slots, key=lambda slot: merit(slots[slot]), default=None)
+        for number in range(_ENOUGH_TO_CHOOSE, len(parts)):
+            if best:
+                look(number, lambda container: self._slot(container) == best)
+            if not best or number not in slots[best]:
+                look(number)
+        ranked = sorted(slots.values(), key=merit, reverse=True)
+        if not ranked or merit(ranked[0]) < 0.3:
+            return [None] * len(regions)
+        # Guests and the thread's opener often have other markup, which fills the gaps.
+        others = [found for found in ranked[1:] if found.keys().isdisjoint(ranked[0])]
+        spare = {
+            n: mark
+            for found in reversed(others)
+            for n, mark in found.items()
+            if mark.strength >= 1.5
+        }
+        return [ranked[0].get(number) or spare.get(number) for number in range(len(regions))]
+
+    def _stated_author(self, region: Region) -> str | None:
+        attributes = self._layout.elements[self._layout.first_elements[region.wrapper]][2]
+        return tidy_name(attributes.get("data-author") or "")
+
+    def _dates(
+        self, parts: Sequence[Sequence[Part]], authors: Sequence[str | None]
+    ) -> list[DateMark | None]:
+        slots: defaultdict[tuple[str, ...], dict[int, DateMark]] = defaultdict(dict)
+        for number, places in enumerate(parts):
+            for mark in (mark for place in places for mark in self._marks.dates(*place)):
+                if not self._is_of_another_event(mark):
+                    slots[self._slot(mark.container)].setdefault(number, mark)
+
+        def merit(found: dict[int, DateMark]) -> float:
+            values = [mark.value or "" for mark in found.values()]
+            steps = Counter((a[:16] > b[:16]) - (a[:16] < b[:16]) for a, b in pairwise(values))
+            disorder = min(steps[1], steps[-1]) / len(values)
+            exact = sum("T" in value for value in values) / len(values)
+            by_author = {(authors[number], mark.value) for number, mark in found.items()}
+            is_the_authors = (
+                len(by_author) == len({a for a, _ in by_author}) < len(found) and not exact
+            )
+            return (
+                len(found)
+                / len(parts)
+                * (1 + exact / 2)
+                * (1 - disorder)
+                * (0.7 if is_the_authors else 1)
+            )
+
+        ranked = sorted(slots.values(), key=merit, reverse=True)
+        if not ranked:
+            return [None] * len(parts)
+        others = [found for found in ranked[1:] if found.keys().isdisjoint(ranked[0])]
+        spare = {number: mark for found in reversed(others) for number, mark in found.items()}
+        return [ranked[0].get(number) or spare.get(number) for number in range(len(parts))]
+
+    def _is_of_another_event(self, mark: DateMark) -> bool:
+        layout, block = self._layout, min(mark.block, len(self._layout.texts) - 1)
+        text, written = layout.texts[block], self._marks.written_in(block)
+        label = text[max(written.start - 45, 0) : written.start] if written else ""
+        if not label.strip() and block and layout.tags[layout.owners[block - 1]] == "dt":
+            label = layout.texts[block - 1]
+        words = f"{label.rpartition('»')[2]} {layout.names[mark.container]}"
+        is_byline = re.search(r"\b(?:by|von|par)\b", label) and not re.search(
+            r"edit|bearb|modif|geänd", label, re.I
+        )
+        return bool(_ANOTHER_DATE.search(words)) and not is_byline
+
+    def numbers(self, regions: Sequence[Region]) -> list[int | None]:
+        """The id that the page gives each post: the one that differs for all of them."""
+        kinds: defaultdict[tuple[str, str], dict[int, int]] = defaultdict(dict)
+        for place, region in enumerate(regions):
+            first = region.elements.start
+            while (
+                first
+                and self._layout.elements[first - 1][1] == "a"
+                and first > region.elements.start - 2
+            ):
+                first -= 1  # An anchor just before the post.
+            for _, _, attributes, _, _ in self._layout.elements[first : region.elements.stop]:
+                for key in attributes:
+                    if key in _ID_ATTRIBUTES and (value := attributes[key]) and value[-1].isdigit():
+                        pattern = _POST_LINK if key == "href" else _POST_ID
+                        if match := pattern.search(value[-60:]):
+                            kinds[key, match[1]].setdefault(place, int(match[2]))
+        usable = [
+            found
+            for _, found in sorted(kinds.items(), key=lambda kind: _ID_ATTRIBUTES[kind[0][0]])
+            if len(set(found.values())) == len(found) > len(regions) / 2
+        ]
+        best = max(usable, key=len, default={})
+        return [best.get(place) for place in range(len(regions))]
+
+    def _permalink(self, number: int | None, places: Iterable[Part]) -> str | None:
+        if number is None:
+            return None
+        own, links = str(number), list[tuple[bool, bool, int, str, str]]()
+        for _, elements in places:
+            for _, tag, attributes, _, _ in self._layout.elements[elements.start : elements.stop]:
+                if tag != "a" or own not in (href := attributes.get("href") or ""):
+                    continue
+                location, _, fragment = href.strip().partition("#")
+                in_location = number > 99 or f"={own}" in location[-12:]
+                is_own = own in _NUMBER.findall(
+                    fragment or in_location * location[-40:].rpartition("-page")[2]
+                )
+                if is_own and not _NOT_A_PERMALINK.search(
+                    location.rpartition("/")[2] or location[-12:]
+                ):
+                    links.append((not fragment, not location, len(links), location, fragment))
+        if not links:
+            return None
+        *_, location, fragment = min(links)
+        url = self._resolve(location)
+        return f"{url}#{fragment}" if url and fragment else url
+
+    def _find_title(self, byline: Byline, places: Iterable[Part]) -> None:
+        layout = self._layout
+        for _, elements in places:
+            for node, tag, attributes, block, container in layout.elements[
+                elements.start : elements.stop
+            ]:
+                if (
+                    tag == "a"
+                    and layout.hints[container] & _HEADINGS
+                    and block not in byline.blocks
+                ):
+                    text, href = " ".join(node.text().split()), attributes.get("href") or ""
+                    if text and 2 * len(text) > len(layout.texts[block]):
+                        byline.title, byline.title_link = text, self._resolve(href)
+                        return
+
+
+@lru_cache(maxsize=5000)
+def _first_class(names: str) -> str:
+    return _NUMBER.sub("", names.partition(" ")[0])

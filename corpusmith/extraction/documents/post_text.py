@@ -1,0 +1,154 @@
+"""A post's own words, apart from what it quotes and from what the site adds."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
+
+from corpusmith.extraction.html.blocks import Layout
+from corpusmith.extraction.html.hints import CONSENT, HIDDEN
+
+CUT = "[…]"
+"""Ends a text that the site has cut short."""
+
+Line = tuple[str, int]
+"""A paragraph, with 0 if it is the author's own, and else a number for its quotation."""
+
+_QUOTE_CLASS = re.compile(r"quot|zitat|citation|\bcite\b|(?:best|accepted)[-_]*answer", re.I)
+_NOT_QUOTE_CLASS = re.compile(r"content|messageText|select(?:To)?Quote|restore", re.I)
+_ADDED_CLASS = re.compile(
+    r"signat|\bsig\b|edited|last-?edit|editDate|\bnotice\b|attach|reactions|likes|share|social"
+    r"|expand|thumbnail|\bads?\b|adsense|\breply\b|comment-?meta|toolbar|controls",
+    re.I,
+)
+_ATTRIBUTION_CLASS = re.compile(
+    r"attribution|title|author|postedby|header|citation|cite|quote-?by", re.I
+)
+_ATTRIBUTION = re.compile(
+    r"^(?:quote|zitat|citation|citazione|cita|цитата)(?::| (?:von|from|de|di)\b.{0,60})?$"
+    r"|^originally posted by\b.{0,60}$"
+    r"|^.{0,80}\b(?:wrote|said|says|schrieb|geschrieben|gschribe|écrit|escribió|scritto|schreef"
+    r"|napisał|писал)\S{0,3}(?: .{0,40})?:[ ↑]*$",
+    re.I,
+)
+_SITE_NOTE = re.compile(
+    r"\W{0,3}(?:last edit|edited by|edited .{0,25}(?:by|ago)|zuletzt (?:bearbeitet|geändert)"
+    r"|geändert von|bearbeitet von|beitrag von .{0,60} bearbeitet|dernière (?:modification|édition)"
+    r"|modifié par|última edición)(?=.*\d|.{0,25}$)"
+    r"|(?:sent from my|gesendet von meinem) [^,]{0,45}$|\d+ (?:likes?|shares?)\b.{0,12}$",
+    re.I,
+)
+_QUOTE_LABEL = re.compile(r"(?:quote|zitat|citation|citazione|cita|цитата) ?:?$", re.I)
+_SIGNATURE_RULE = re.compile(r"(?:_{10,}|-- ?)$")
+_ELLIPSES = ("[…]", "[...]", "(…)", "(...)", "…", "...")
+
+
+class PostText:
+    def __init__(self, layout: Layout, bodies: Sequence[int]) -> None:
+        self._layout = layout
+        styles = Counter(style for body in bodies for style in set(self._wrappers(body)))
+        # What wraps the whole of most posts is no quotation, whatever it is called.
+        self._frames = {style for style, count in styles.items() if count > max(len(bodies) / 2, 1)}
+
+    def _wrappers(self, body: int) -> Iterator[tuple[str, str]]:
+        layout, blocks = self._layout, (self._layout.starts[body], self._layout.ends[body])
+        for container in range(body + 1, min(body + 6, len(layout.tags))):
+            if (layout.starts[container], layout.ends[container]) == blocks:
+                yield layout.tags[container], layout.names[container]
+
+    def _is_labelled_as_a_quote(self, container: int, body: int) -> bool:
+        """Older forums give a quotation no class, and only write "Quote:" above it."""
+        layout, start, end = (
+            self._layout,
+            self._layout.starts[container],
+            self._layout.ends[container],
+        )
+        is_a_part = 1 < end - start < layout.ends[body] - layout.starts[body]
+        return is_a_part and bool(_QUOTE_LABEL.match(layout.texts[start]))
+
+    def lines(self, body: int, byline: Collection[int]) -> list[Line]:
+        layout, lines = self._layout, list[Line]()
+        states = self._states(body)
+        for block in range(layout.starts[body], layout.ends[body]):
+            is_left_out, quote = states[layout.owners[block]]
+            if is_left_out or block in byline:
+                continue
+            for text in layout.texts[block].split("\n"):
+                if not quote and _SIGNATURE_RULE.match(text):
+                    return lines
+                if len(text) < 200 and _SITE_NOTE.match(text):
+                    continue
+                following = layout.owners[min(block + 1, layout.ends[body] - 1)]
+                may_attribute = quote or (len(text) < 50 and states[following][1])
+                if not (may_attribute and len(text) < 130 and _ATTRIBUTION.match(text)):
+                    lines.append((text, quote or (-1 if text.startswith("> ") else 0)))
+        return lines
+
+    def _states(self, body: int) -> dict[int, tuple[bool, int]]:
+        """For each container in the body: whether it is left out, and its outermost quotation."""
+        layout, states = self._layout, {body: (False, 0)}
+        for container in range(body + 1, len(layout.tags)):
+            if layout.parents[container] not in states:
+                break
+            is_left_out, quote = states[layout.parents[container]]
+            tag, names = layout.tags[container], layout.names[container]
+            is_short = layout.ends[container] - layout.starts[container] == 1 and (
+                len(layout.texts[layout.starts[container]]) < 130
+            )
+            if quote and is_short and _ATTRIBUTION_CLASS.search(names):
+                is_left_out = True
+            elif (
+                _is_quote(tag, names) and (tag, names) not in self._frames
+            ) or self._is_labelled_as_a_quote(container, body):
+                quote = quote or container
+            elif _is_added(tag, names, bool(layout.hints[container] & (CONSENT | HIDDEN))):
+                is_left_out = True
+            states[container] = is_left_out, quote
+        return states
+
+    def as_excerpt(self, text: str, body: int) -> str:
+        """For a listing's item, which may end in a link such as "Read more"."""
+        layout = self._layout
+        elements = layout.elements[layout.first_elements[body] : layout.end_elements[body]]
+        labels = [" ".join(node.text().split()) for node, tag, *_ in elements if tag == "a"]
+        # The label may go on with words for screen readers.
+        start = text.rfind(labels[-1][:6], max(len(text) - 60, 0)) if labels and labels[-1] else -1
+        return mark_cut(text, text[start:] if start > 0 else "", is_excerpt=True)
+
+
+@lru_cache(maxsize=5000)
+def _is_quote(tag: str, names: str) -> bool:
+    if tag == "blockquote":  # Some forums put every post in one.
+        return not re.search("postcontent|messageText|signature", names)
+    return bool(_QUOTE_CLASS.search(names)) and not _NOT_QUOTE_CLASS.search(names)
+
+
+@lru_cache(maxsize=5000)
+def _is_added(tag: str, names: str, is_hidden: bool) -> bool:
+    if tag in ("form", "nav", "footer", "fieldset") or (
+        is_hidden and "spoiler" not in names.lower()
+    ):
+        return True
+    return bool(_ADDED_CLASS.search(names)) and "Content" not in names and "-content" not in names
+
+
+def own_and_quoted(lines: list[Line]) -> tuple[str, list[str]]:
+    groups = [
+        (quote, "\n".join(text for text, _ in group))
+        for quote, group in groupby(lines, lambda line: line[1])
+    ]
+    own = "\n".join(text for quote, text in groups if not quote)
+    return own, [text for quote, text in groups if quote]
+
+
+def mark_cut(text: str, link_text: str, is_excerpt: bool) -> str:
+    """End a teaser with `CUT`, in place of its ellipsis and of the link that leads on.
+
+    Outside a listing, an ellipsis without such a link is the author's own.
+    """
+    before = text.removesuffix(link_text).rstrip()
+    for ending in _ELLIPSES:
+        if before.endswith(ending) and (is_excerpt or before != text):
+            return f"{before.removesuffix(ending).rstrip()} {CUT}"
+    return text

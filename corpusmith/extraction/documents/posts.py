@@ -1,0 +1,200 @@
+"""Decide whether a page shows a thread, comments or a listing, and where those are."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from corpusmith.extraction.documents.article_facts import ArticleFacts
+from corpusmith.extraction.documents.bylines import Byline, Bylines, Part
+from corpusmith.extraction.documents.marks import Marks
+from corpusmith.extraction.documents.repeats import Region, Repeats, Series
+from corpusmith.extraction.html.hints import mask
+from corpusmith.extraction.html.main_text import MainText
+from corpusmith.extraction.html.parsed import ParsedPage
+from corpusmith.urls.parsing import site_of
+from corpusmith.urls.threads import names_only_a_post, place_of
+
+Kind = Literal["post", "comment", "copy"]
+
+_COMMENT, _POST, _H1 = mask("comment"), mask("post"), mask("<h1>")
+_NUMBER = re.compile(r"\d+")
+_LONG_NUMBER = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{4,}")
+_SHORT_PAGE = 8
+"""In paragraphs. It may be a single post, or a listing of a few."""
+_FEW = 3
+"""So few containers of one style can look like posts by chance."""
+
+
+@dataclass(frozen=True)
+class Posts:
+    regions: Sequence[Region]
+    bylines: Sequence[Byline]
+    kind: Kind
+    """The items of a listing are copies."""
+
+
+class PostFinder:
+    def __init__(
+        self, parsed: ParsedPage, main: MainText, marks: Marks, facts: ArticleFacts
+    ) -> None:
+        self._parsed, self._main, self._layout = parsed, main, main.layout
+        self._marks, self._facts = marks, facts
+
+    def find(self) -> Posts | None:
+        reader = Bylines(self._layout, self._marks, self._parsed.resolve)
+        for repeats in self._searches():
+            for series in repeats.best():
+                are_comments = self._are_comments(series)
+                if not self._is_worth_reading(series, are_comments):
+                    continue
+                numbers = reader.numbers(series.regions)
+                if numbers == [None] and not are_comments and self._facts.published:
+                    continue
+                parts = [self._places(repeats, region) for region in series.regions]
+                bylines = reader.read(series.regions, parts, numbers)
+                if kind := self._kind_of(series, bylines, are_comments):
+                    return _without_strays(Posts(series.regions, bylines, kind))
+        return None
+
+    def _searches(self) -> Iterator[Repeats]:
+        """The whole page, unless it says that it is an article. Then its comments alone."""
+        if self._may_be_a_thread():
+            yield Repeats(self._main, self._marks, self._main.chosen)
+        in_comments = self._main.chosen & (self._main.blocks.local_hints & _COMMENT > 0)
+        if in_comments.any():
+            yield Repeats(self._main, self._marks, in_comments, _COMMENT)
+
+    def _may_be_a_thread(self) -> bool:
+        """A quick test that most articles fail. Some forums and listings call themselves one."""
+        styles = Counter(_NUMBER.sub("", name) for name in self._post_ids())
+        if max(styles.values(), default=0) > 1:
+            return True
+        facts, chosen = self._facts, np.flatnonzero(self._main.chosen)
+        if facts.is_forum or facts.is_declared or (facts.published and facts.is_blog):
+            return facts.is_forum
+        prose = chosen[self._main.blocks.prose[chosen] > 0]
+        if styles or len(prose) < _SHORT_PAGE:
+            return True
+        # Between two posts stands the date of one of them.
+        between = range(prose[0] + 1, prose[-1])
+        return any(self._marks.dates(between, self._layout.elements_in(between)))
+
+    def _post_ids(self) -> Iterator[str]:
+        """Of the containers that call themselves a post, and hold main text."""
+        layout, chosen = self._layout, self._main.chosen.tolist()
+        for container, hints in enumerate(layout.hints):
+            if hints & _POST:
+                name = layout.elements[layout.first_elements[container]][2].get("id") or ""
+                if name[-1:].isdigit() and any(
+                    chosen[layout.starts[container] : layout.ends[container]]
+                ):
+                    yield name
+
+    def _is_worth_reading(self, series: Series, are_comments: bool) -> bool:
+        if series.dated < (0.99 if len(series.regions) <= 2 else 0.5):
+            return False
+        outside = self._main.chosen.copy()
+        outside[series.regions[0].blocks.start : series.regions[-1].blocks.stop] = False
+        if are_comments and self._opens_with_something_else(series):
+            return False
+        beside = float(self._main.blocks.prose[outside].sum())
+        if are_comments and len(series.regions) == 1:
+            # Without other text beside it, it is the article, in a box that counts its comments.
+            return beside > series.weight / 10
+        return are_comments or series.weight > 0.7 * beside
+
+    def _opens_with_something_else(self, series: Series) -> bool:
+        """A box below the article can have the style of the comments. An opening post may too."""
+        blocks, first = self._main.blocks, series.regions[0].blocks
+        if (blocks.local_hints[first.start : first.stop] & _COMMENT).any():
+            return False
+        prose = blocks.prose * self._main.chosen
+        above = prose[: first.start].sum() > 2 * prose[first.start : first.stop].sum() + 100
+        return bool(above) and not self._facts.is_forum
+
+    def _are_comments(self, series: Series) -> bool:
+        """A container that also holds the article only says that there are comments."""
+        layout, container = self._layout, series.regions[-1].body
+        start = series.regions[0].blocks.start
+        while container and layout.starts[container] >= start - 12:
+            if layout.hints[container] & _COMMENT:
+                return not self._holds_the_heading(
+                    range(layout.starts[container], series.regions[-1].blocks.stop)
+                )
+            container = layout.parents[container]
+        return False
+
+    def _holds_the_heading(self, blocks: range) -> bool:
+        return bool((self._main.blocks.own_hints[blocks.start : blocks.stop] & _H1).any())
+
+    def _places(self, repeats: Repeats, region: Region) -> list[Part]:
+        """Where to look for the byline: beside the body, or else within it."""
+        around = list(repeats.around(region))
+        if any(repeats.has_date(*part) for part in around):
+            return around
+        return [(region.blocks, region.elements)]
+
+    def _kind_of(
+        self, series: Series, bylines: Sequence[Byline], are_comments: bool
+    ) -> Kind | None:
+        count, homes = len(bylines), [self._home(byline) for byline in bylines]
+        signed = sum(byline.is_signed for byline in bylines)
+        is_signed = signed == count if count <= 2 else 2 * signed > count
+        if are_comments and is_signed and len(set(homes) - {None}) <= 1:
+            return "comment"
+        has_heading = self._holds_the_heading(series.regions[0].blocks)
+        if 2 * sum(map(bool, homes)) > count:
+            is_article = bool(has_heading or self._facts.is_declared or self._facts.published)
+            return None if count <= 2 and is_article else "copy"
+        if not is_signed:
+            return None
+        numbered = sum(byline.number is not None for byline in bylines)
+        if count == 1:
+            link = bylines[0].link or ""
+            is_a_jump = "#" in link or place_of(link, bylines[0].number).is_permalink
+            facts = self._facts
+            is_article = facts.is_blog or (
+                not facts.is_forum and bool(has_heading or facts.published)
+            )
+            return "post" if is_a_jump and not is_article else None
+        if count <= _FEW and numbered < count and not self._facts.is_forum:
+            styles = {self._layout.tags[region.wrapper] for region in series.regions}
+            is_article = bool(has_heading or self._facts.is_blog or self._facts.published)
+            return None if is_article or len(styles) > 1 else "post"
+        return "post"
+
+    def _home(self, byline: Byline) -> str | None:
+        """The thread or article on this site that a post's links lead to, if it is another one."""
+        link = byline.link or byline.title_link
+        if not link or site_of(link) != site_of(self._parsed.url):
+            return None
+        place = place_of(link, byline.number)
+        if place.thread in self._own_threads:
+            return None
+        if any(_long_numbers(place.thread) & _long_numbers(own) for own in self._own_threads):
+            return None
+        is_unclear = names_only_a_post(link) or not re.search(r"/.*[-_\d]", place.thread)
+        return None if is_unclear and not byline.is_article else place.thread
+
+    @cached_property
+    def _own_threads(self) -> set[str]:
+        return {place_of(url).thread for url in (self._parsed.url, self._facts.canonical) if url}
+
+
+def _long_numbers(thread: str) -> set[str]:
+    """A thread keeps its id in every spelling of its URL."""
+    return set(_LONG_NUMBER.findall(thread.partition("/")[2]))
+
+
+def _without_strays(posts: Posts) -> Posts:
+    """Notices and advertisements borrow the style of the posts, but have no date and no id."""
+    pairs = list(zip(posts.regions, posts.bylines, strict=True))
+    real = [pair for pair in pairs if pair[1].is_dated or pair[1].number is not None]
+    if len(real) < 0.7 * len(pairs):
+        return posts
+    return Posts([region for region, _ in real], [byline for _, byline in real], posts.kind)

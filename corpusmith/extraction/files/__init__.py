@@ -1,0 +1,1 @@
+"""The text of PDF and plain text files."""

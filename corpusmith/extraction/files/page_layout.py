@@ -1,0 +1,169 @@
+"""Turn the lines of printed pages into paragraphs, without running headers and page numbers."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from corpusmith.extraction.files.wrapped import (
+    Joiner,
+    begins_list_item,
+    first_word,
+    is_finished,
+    is_hyphenated,
+)
+
+_MARGIN_LINES = 3
+_PAGES_APART = 4
+_NUMBER = re.compile(r"\d+|\b[ivxlc]+\b")
+_PAGE_NUMBER = re.compile(
+    r"(?:\W*(?:[^\W\d]{1,7}\.? )?|.{0,80}[,|–-] (?:page|seite|pagina|página) )"
+    r"#(?: ?(?:/|[^\W\d]{1,3}) ?#)?\W*"
+)
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
+_NEIGHBOURS = 4
+_NARROWEST_COLUMN = 11
+"""In font sizes. The lines of a narrower block are items, and are not wrapped."""
+_OTHER_SIZE = 1.12
+_PARAGRAPH_GAP = 1.3
+
+
+class Line(NamedTuple):
+    text: str
+    left: float
+    right: float
+    down: float
+    """Its baseline. This grows towards the foot of the page."""
+    size: float
+
+
+def paragraphs_of_pages(pages: Sequence[Sequence[Line]]) -> list[str]:
+    lines = [line for page in _without_margins(list(map(_whole_lines, pages))) for line in page]
+    sizes = Counter[float]()
+    for line in lines:
+        sizes[round(line.size, 1)] += len(line.text)
+    usual = max(sizes, key=sizes.__getitem__, default=0)
+    # A footnote or a caption may stand in the middle of a sentence, so small print is read apart.
+    paragraphs: list[tuple[int, list[str]]] = []
+    for is_small in (False, True):
+        places = [n for n, line in enumerate(lines) if (line.size < 0.93 * usual) == is_small]
+        for span in _paragraph_spans([lines[place] for place in places]):
+            paragraphs.append((places[span[0]], [lines[places[n]].text for n in span]))
+    joiner = Joiner(line.text for line in lines)
+    return [joiner.join(texts) for _, texts in sorted(paragraphs)]
+
+
+def _without_margins(pages: Sequence[Sequence[Line]]) -> Iterator[list[Line]]:
+    """A running header stands at one height on nearby pages, and differs only in its numbers."""
+    margins = [_margin_lines(page) for page in pages]
+    seen: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
+    for number, margin in enumerate(margins):
+        for line in margin:
+            seen[_outline(line)].append((number, line.down))
+    running = {
+        (number, down, outline)
+        for outline, places in seen.items()
+        for place, (number, down) in enumerate(places)
+        for other, height in places[max(place - 4, 0) : place + 5]
+        if 0 < abs(other - number) <= _PAGES_APART and abs(height - down) < 3
+    }
+    # A header that names its section may never repeat, but it stands where the others do.
+    heights = Counter(round(down) for _, down, _ in running)
+    inner = Counter(
+        round(line.down)
+        for number, page in enumerate(pages)
+        for line in page
+        if (number, line.down, _outline(line)) not in running
+    )
+    for number, (page, margin) in enumerate(zip(pages, margins, strict=True)):
+        edges = {margin[0].down, margin[-1].down} if margin else set()
+        dropped = {
+            line
+            for line in margin
+            if (number, line.down, _outline(line)) in running
+            or heights[round(line.down)] > max(inner[round(line.down)], 3)
+            or (line.down in edges and _PAGE_NUMBER.fullmatch(_outline(line)))
+        }
+        yield [line for line in page if line not in dropped]
+
+
+def _margin_lines(page: Sequence[Line]) -> list[Line]:
+    """Those at the head and the foot that a gap parts from the rest, from the top down."""
+    ordered = sorted(page, key=lambda line: line.down)
+    return _outermost(ordered) + _outermost(ordered[::-1])[::-1]
+
+
+def _outermost(lines: Sequence[Line]) -> list[Line]:
+    gaps = [abs(b.down - a.down) / b.size for a, b in pairwise(lines[: _MARGIN_LINES + 1])]
+    first = next((count for count, gap in enumerate(gaps, 1) if gap > 1.6), 1)
+    wide = [count for count, gap in enumerate(gaps, 1) if gap > 2.8]
+    return list(lines[: max([first, *wide])])
+
+
+def _whole_lines(page: Sequence[Line]) -> list[Line]:
+    """A raised mark or another font may have cut a line into pieces."""
+    lines: list[Line] = []
+    for piece in page:
+        last = lines[-1] if lines else None
+        is_level = last and abs(piece.down - last.down) < 0.6 * last.size
+        if last and is_level and -1 < (piece.left - last.right) / last.size < 2:
+            space = "" if piece.text[0] in ".,;:)" else " "
+            lines[-1] = last._replace(text=f"{last.text}{space}{piece.text}", right=piece.right)
+        else:
+            lines.append(piece)
+    return lines
+
+
+def _outline(line: Line) -> str:
+    return _NUMBER.sub("#", line.text.lower())
+
+
+def _paragraph_spans(lines: Sequence[Line]) -> Iterator[range]:
+    steps = Counter(round((b.down - a.down) / b.size, 1) for a, b in pairwise(lines))
+    spacing = max((step for step in steps if 0.8 < step < 3.5), key=steps.__getitem__, default=1.2)
+    start = 0
+    for place in range(1, len(lines) + 1):
+        if place == len(lines) or not _runs_on(lines, place, spacing):
+            yield range(start, place)
+            start = place
+
+
+def _runs_on(lines: Sequence[Line], place: int, spacing: float) -> bool:
+    """Whether the line at `place` goes on with the paragraph before it."""
+    previous, line = lines[place - 1], lines[place]
+    if is_hyphenated(previous.text):
+        return True
+    is_open = not is_finished(previous.text)
+    is_full = _is_full(lines, place - 1, len(first_word(line.text)))
+    if begins_list_item(previous.text, line.text):
+        return False
+    if is_open and line.text[0].islower() and is_full:
+        return True
+    has_other_size = max(previous.size, line.size) > _OTHER_SIZE * min(previous.size, line.size)
+    if has_other_size or line.down - previous.down > _PARAGRAPH_GAP * spacing * line.size:
+        return False
+    if is_open:
+        return is_full or (line.text[0].islower() and len(previous.text) > 30)
+    is_indented = 0.8 < (line.left - previous.left) / line.size < 5
+    return is_full and not is_indented
+
+
+def _is_full(lines: Sequence[Line], place: int, letters: int) -> bool:
+    """Whether a word of so many letters would not have fitted on the line."""
+    line = lines[place]
+    nearby = lines[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS + 1]
+    column = [each for each in nearby if abs(each.left - line.left) < 5 * line.size]
+    room = _edge([each.right for each in column]) - line.right
+    if _RIGHT_TO_LEFT.search(line.text):
+        column = [each for each in nearby if abs(each.right - line.right) < 5 * line.size]
+        room = line.left + _edge([-each.left for each in column])
+    width = line.right - line.left
+    needed = (letters + 3) * 1.15 * width / len(line.text)
+    return width + room > _NARROWEST_COLUMN * line.size and room < needed
+
+
+def _edge(ends: list[float]) -> float:
+    """One line may stick out of a justified column, as a long URL does."""
+    ends = sorted(ends, reverse=True)
+    return ends[1] if len(ends) > 3 and ends[1] - ends[3] < 5 else ends[0]

@@ -1,0 +1,38 @@
+"""Plain text and PDF: files that have text, but no markup for an extractor to select."""
+
+from corpusmith.documents import Document
+from corpusmith.extraction.fetched import Fetched
+from corpusmith.extraction.files.plain_text import unwrapped, without_menus
+from corpusmith.http.headers import CONVERTED, values_of
+from corpusmith.lines import paragraphs_of
+from corpusmith.page import Doubt, Page, Status
+
+_EXTRACTOR = "text"
+_STRAY_NULS = 8
+"""With more of them near its start, a file is binary."""
+
+
+def fill_from_file(page: Page, fetched: Fetched) -> bool:
+    """The whole file is one document. Return whether its body is worth keeping."""
+    if fetched.is_pdf:
+        from corpusmith.extraction.files.pdf import (  # Most crawls never need PDFium.
+            NoText,
+            read_pdf,
+        )
+
+        try:
+            page.title, text = read_pdf(fetched.body)
+        except NoText as why:
+            page.status, page.reason = Status.SKIPPED, str(why)
+            return False
+    else:
+        is_whole_page = values_of(fetched.headers, CONVERTED.lower())
+        text = (without_menus if is_whole_page else unwrapped)(fetched.decoded())
+        if text[:5000].rstrip("\0").count("\0") > _STRAY_NULS:
+            page.status, page.reason = Status.SKIPPED, "it is not text"
+            return False
+    page.text = page.cut_from = text = "\n".join(paragraphs_of(text))
+    page.documents = [Document(text, title=page.title or None)] if text else []
+    page.extractor, page.results = _EXTRACTOR, {_EXTRACTOR: Status.EXTRACTED}
+    page.doubt |= Doubt.NONE if text else Doubt.EMPTY
+    return True

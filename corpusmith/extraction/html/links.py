@@ -1,0 +1,109 @@
+"""A page's links, with what the page says about them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
+
+from corpusmith.documents import Document
+from corpusmith.extraction.html.parsed import ParsedPage
+from corpusmith.page import PLAIN_LINK, Outlink, Via
+from corpusmith.urls.parsing import site_of, target_of
+from corpusmith.urls.threads import place_of
+
+_NOFOLLOW, _PERMALINK, _FEED = (
+    Outlink(rule="nofollow"),
+    Outlink(rule="permalink"),
+    Outlink(Via.FEED),
+)
+_REFRESH = re.compile(r"[\d.\s]*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml")
+_FEED_PATH = re.compile(
+    r"/(?:feeds/.*/|(?:feed|rss|atom)(?:/|\.xml|\.php)?|[^/]*\.(?:rss|atom))$|[?&;](?:feed|type)=(?:rss|atom)",
+    re.I,
+)
+_MOST_FEEDS = 12
+_NUMBER = re.compile(r"\d+")
+
+
+def refresh_target(value: str) -> str | None:
+    """Of a Refresh header or meta tag."""
+    return match[1].strip() if (match := _REFRESH.match(value)) else None
+
+
+def links_of(parsed: ParsedPage, is_seed: bool) -> dict[str, Outlink]:
+    tree, site = parsed.tree, site_of(parsed.url)
+    hrefs: dict[str | None, bool] = {}  # Whether each is followed.
+    for node in tree.tags("a") + tree.tags("area"):
+        attributes = node.attrs
+        href, relation = attributes.get("href"), attributes.get("rel")
+        hrefs[href] = not (relation and "nofollow" in relation.lower()) or hrefs.get(href, False)
+    others = [*parsed.related("next"), *parsed.related("canonical")[:1], *_refreshes(parsed)]
+    hrefs |= dict.fromkeys([*others, *(node.attrs.get("src") for node in tree.tags("frame"))], True)
+    links: dict[str, Outlink] = {}
+    for href, is_followed in hrefs.items():
+        if href and href[0] != "#" and (url := parsed.resolve(href)):
+            is_followed = is_followed or _turns_the_page(url, parsed.url)
+            links[url] = PLAIN_LINK if is_followed else links.get(url, _NOFOLLOW)
+    framed = (parsed.resolve(node.attrs.sget("src")) for node in tree.tags("iframe"))
+    links |= {url: PLAIN_LINK for url in framed if url and site_of(url) == site}
+    feeds = [
+        url for url in _feeds(parsed, links) if is_seed or not _is_of_the_page(url, parsed.url)
+    ]
+    links |= dict.fromkeys(feeds[:_MOST_FEEDS], _FEED)
+    return links | dict.fromkeys(_wiki_index(parsed) if is_seed else (), PLAIN_LINK)
+
+
+def _refreshes(parsed: ParsedPage) -> Iterator[str | None]:
+    """One in <noscript> is a detour, unless the page has nothing else to show."""
+    for value, is_in_noscript in parsed.refreshes():
+        if not (is_in_noscript and parsed.text):
+            yield refresh_target(value)
+
+
+def _turns_the_page(url: str, page: str) -> bool:
+    """Forums mark their own later pages nofollow, though nothing else leads to those posts."""
+    if not url.startswith(page[:12]):
+        return False
+    there, here = place_of(url), place_of(page)
+    return there.thread == here.thread and there.page != here.page and not there.is_permalink
+
+
+def _feeds(parsed: ParsedPage, links: Iterable[str]) -> list[str]:
+    """Those that the page declares, or else the links on its own site that look like feeds."""
+    declared = [
+        parsed.resolve(node.attrs.sget("href"))
+        for node in parsed.tree.tags("link")
+        if node.attrs.sget("type").lower() in _FEED_TYPES
+    ]
+    if any(declared):
+        return list(filter(None, declared))
+    likely = (url for url in links if "feed" in url or "rss" in url or "atom" in url)
+    site = site_of(parsed.url)
+    return [url for url in likely if site_of(url) == site and _FEED_PATH.search(target_of(url))]
+
+
+def _is_of_the_page(feed: str, page: str) -> bool:
+    """Every post, tag and thread can have a feed of its own, which is not worth each run."""
+    feed, page = unquote(target_of(feed)), unquote(target_of(page))
+    words = set(re.findall(r"\w[\w-]*", re.sub(r"\w+\.php|\w+=|\b(?:blog|forums?)/", "", page)))
+    numbers = set(_NUMBER.findall(page)) & set(re.findall(r"(?<![a-z])\d+", feed))
+    last = next((part for part in reversed(re.split("[/=]", page)) if part in words), None)
+    return bool(numbers) or (last is not None and last in re.split("[/=&.]", feed))
+
+
+def _wiki_index(parsed: ParsedPage) -> list[str]:
+    """MediaWiki's list of all pages stands in for its other special pages, which are held."""
+    if not any(name.startswith("MediaWiki") for name in parsed.meta("generator")):
+        return []
+    script = next(iter(parsed.related("edituri")), "").partition("api.php")[0]
+    url = script and parsed.resolve(f"{script}index.php?title=Special:AllPages&from=")
+    return [url] if url else []
+
+
+def mark_permalinks(links: dict[str, Outlink], documents: Iterable[Document]) -> None:
+    """A link to one of the page's own posts would only show these posts again."""
+    for document in documents:
+        url = (document.link or "").partition("#")[0]
+        is_own = not document.is_copy and str(document.id) in _NUMBER.findall(url[-20:])[-1:]
+        if is_own and links.get(url) == PLAIN_LINK and document.kind != "article":
+            links[url] = _PERMALINK if place_of(url).page == 0 else PLAIN_LINK

@@ -1,0 +1,122 @@
+"""One parse of a page, for its title, meta tags, robots directives and main text."""
+
+import re
+from functools import cached_property
+
+from scrapy.http import TextResponse
+from selectolax.lexbor import LexborHTMLParser
+
+from corpusmith.errors import CorpusError
+from corpusmith.extraction.html.main_text import MainText, joined
+from corpusmith.urls.parsing import resolve
+
+DEEPEST = 5000
+LITTLE_TEXT = 900
+_NESTING_TAG = re.compile(r"<(/?)(?:div|section|article|blockquote|center|ul|ol|dl|table)\b", re.I)
+_SELF_CLOSED = re.compile(
+    r"<(?!(?:area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)\b)(\w+)\b([^<>]*)/>"
+)
+
+
+class ParsedPage:
+    def __init__(self, response: TextResponse) -> None:
+        html = response.text
+        if response.body.count(b"<") >= 2 * DEEPEST:
+            _refuse_deep_nesting(html)
+        if b"xhtml" in (response.headers.get("Content-Type") or b""):
+            html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)  # As HTML, <script/> would never end.
+        self.url, self._encoding = response.url, response.encoding
+        self.tree = tree = LexborHTMLParser(html)
+        self.title = next(
+            (_text(n.text()) for n in tree.tags("title") if _is_of_page(n.parent)), ""
+        )
+        base = next((node for node in tree.tags("base") if "href" in node.attrs), None)
+        self.base = (base and resolve(base.attrs.sget("href"), response.url)) or response.url
+        self._metas = [(node.attributes, node.parent) for node in tree.tags("meta")]
+
+    def meta(self, *names: str) -> list[str]:
+        """The contents of the meta tags with these names, given in lower case, in that order."""
+        return [content for name in names for content in self._contents.get(name, ())]
+
+    @cached_property
+    def _contents(self) -> dict[str, list[str]]:
+        contents: dict[str, list[str]] = {}
+        for attributes, _ in self._metas:
+            names = (attributes.get(key) for key in ("name", "property", "http-equiv"))
+            for name in {name.strip().lower() for name in names if name}:
+                contents.setdefault(name, []).append(attributes.get("content") or "")
+        return contents
+
+    def refreshes(self) -> list[tuple[str, bool]]:
+        """The content of each refresh tag, and whether that stands in <noscript>."""
+        return [
+            (attributes.get("content") or "", bool(parent and parent.tag == "noscript"))
+            for attributes, parent in self._metas
+            if (attributes.get("http-equiv") or "").lower() == "refresh"
+        ]
+
+    def related(self, relation: str) -> list[str]:
+        """The targets of the <link> elements with this `rel`."""
+        return [href for relations, href in self._relations if relation in relations]
+
+    @cached_property
+    def _relations(self) -> list[tuple[list[str], str]]:
+        links = (node.attrs for node in self.tree.tags("link"))
+        return [(link.sget("rel").lower().split(), link.sget("href")) for link in links]
+
+    def resolve(self, href: str) -> str | None:
+        return resolve(href, self.base, self._encoding)
+
+    @cached_property
+    def heading(self) -> str:
+        nodes = self.tree.tags("h1")
+        node = (len(nodes) > 1 and self.tree.css_first("main h1, article h1")) or next(
+            iter(nodes), None
+        )
+        return _text(node.text()) if node else ""
+
+    @cached_property
+    def is_thin(self) -> bool:
+        """Whether it has no link and little text."""
+        return self.tree.css_first("a[href], frame") is None and len(self.text) < LITTLE_TEXT
+
+    @cached_property
+    def main(self) -> MainText | None:
+        return MainText.of(self.tree, self.title)
+
+    @cached_property
+    def text(self) -> str:
+        """The main text, before it is cut into documents."""
+        return joined(self.main.blocks, self.main.chosen) if self.main else ""
+
+    @cached_property
+    def language(self) -> str:
+        """The language tag that the page declares, if any."""
+        attributes = self.tree.root.attributes if self.tree.root else {}
+        declared = [attributes.get("lang"), attributes.get("xml:lang"), *self.meta("og:locale")]
+        return next(filter(None, declared + self.meta("content-language")), "")
+
+
+def parse_of(response: TextResponse) -> ParsedPage:
+    """The parse that all extractors of a response share."""
+    if "parsed" not in response.meta:
+        response.meta["parsed"] = ParsedPage(response)
+    parsed: ParsedPage = response.meta["parsed"]
+    return parsed
+
+
+def _text(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _is_of_page(parent: object) -> bool:
+    return getattr(parent, "tag", None) in ("head", "body")
+
+
+def _refuse_deep_nesting(html: str) -> None:
+    """The parser's time grows with the square of the depth."""
+    depth = 0
+    for closing in _NESTING_TAG.findall(html):
+        depth = max(depth - 1, 0) if closing else depth + 1
+        if depth > DEEPEST:
+            raise CorpusError(f"its elements are nested more than {DEEPEST} deep")

@@ -1,0 +1,1 @@
+"""Read the files and tables that users name."""

@@ -1,0 +1,1 @@
+"""HTTP: headers, compressed bodies, and a client for archives and search engines."""

@@ -1,0 +1,104 @@
+"""Identify a sentence with the bundled models: the clear cases, the ranker, then the dialects."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from corpusmith.language.bundled.clear_cases import OPEN, ClearCases
+from corpusmith.language.bundled.dialects import DIALECTS, FAMILY, dialect_model
+from corpusmith.language.bundled.lexicon import lexicon
+from corpusmith.language.bundled.ranker import Ranking, rank, ranker, word_weights
+from corpusmith.language.bundled.tokens import Indices, Tokens
+from corpusmith.language.bundled.world import Evidence, softmax
+from corpusmith.language.guess import Guess
+from corpusmith.language.wanted import Wanted
+from corpusmith.page import UNKNOWN
+
+NO_LANGUAGE = (UNKNOWN, "zxx")
+_WORTH_NAMING = 3e-4
+_WORTH_A_CLOSER_LOOK = 0.01
+# A level is worth log(2). The words of a sentence are not independent, so they count for less.
+_VARIETY_SHARPNESS = 0.35
+
+
+class BundledDetector:
+    def __init__(self, wanted: Wanted, is_overlaid: bool = False) -> None:
+        """Under added languages, any label may decide what is kept."""
+        matters = bool if is_overlaid else wanted.takes
+        self._lexicon, self._clear_cases = lexicon(), ClearCases(lexicon(), matters)
+        tags = self._lexicon.tags
+        self._labels = [UNKNOWN if tag in NO_LANGUAGE else tag for tag in tags]
+        self.languages = set(self._labels)
+        self._family = [tags.index(code) for code in FAMILY]
+        self._tells_dialects = any(map(matters, FAMILY))
+        self._varieties: dict[str, list[int]] = {}
+        for column, tag in enumerate(tags):
+            language, _, variety = tag.partition("-")
+            if variety and any(each.language == language and each.variety for each in wanted.tags):
+                self._varieties.setdefault(language, []).append(column)
+
+    def scripts(self, label: str) -> Sequence[str]:
+        return self._lexicon.entries[self._labels.index(label)].scripts
+
+    def detect(self, sentences: Sequence[str]) -> list[Guess]:
+        distinct = list(dict.fromkeys(sentences))  # Pages repeat many of their lines.
+        guesses = dict(zip(distinct, self._guesses(distinct), strict=True))
+        return [guesses[sentence] for sentence in sentences]
+
+    def _guesses(self, sentences: Sequence[str]) -> list[dict[str, float]]:
+        tokens = Tokens.of(sentences, self._lexicon.alphabet)
+        ids = self._lexicon.find(tokens.keys)
+        clear = self._clear_cases.columns(tokens, ids)
+        guesses = [{UNKNOWN if n == OPEN else self._labels[n]: 1.0} for n in clear.tolist()]
+        is_open = (clear == OPEN) & (np.bincount(tokens.rows, minlength=tokens.size) > 0)
+        if rows := np.flatnonzero(is_open).tolist():
+            open_tokens, words = tokens.only(is_open)
+            judged = self._judged([sentences[row] for row in rows], open_tokens, ids[words])
+            for row, guess in zip(rows, judged, strict=True):
+                guesses[row] = guess
+        for language, columns in self._varieties.items():
+            self._tell_varieties(language, columns, tokens, guesses)
+        return guesses
+
+    def _judged(
+        self, sentences: Sequence[str], tokens: Tokens, ids: Indices
+    ) -> list[dict[str, float]]:
+        ranking = rank(self._lexicon, ranker(), tokens, ids, Evidence.gather(sentences).leanings)
+        guesses = [
+            {self._labels[n]: p for n, p in zip(columns, row, strict=True) if p > _WORTH_NAMING}
+            for columns, row in zip(
+                ranking.columns.tolist(), ranking.probabilities.tolist(), strict=True
+            )
+        ]
+        if self._tells_dialects:
+            self._tell_dialects(sentences, ranking, guesses)
+        for guess in guesses:
+            guess.pop(UNKNOWN, None)
+            if (rest := 1 - sum(guess.values())) > _WORTH_NAMING:
+                guess[UNKNOWN] = rest
+        return guesses
+
+    def _tell_dialects(
+        self, sentences: Sequence[str], ranking: Ranking, guesses: list[dict[str, float]]
+    ) -> None:
+        ranked = ranking.of(self._family)
+        could_be_dialect = ranked[:, : len(DIALECTS)].sum(axis=1) > _WORTH_NAMING
+        is_in_family = ranked.sum(axis=1) > _WORTH_A_CLOSER_LOOK
+        if rows := np.flatnonzero(could_be_dialect & is_in_family).tolist():
+            shares = dialect_model().classify([sentences[row] for row in rows], ranked[rows])
+            for row, own in zip(rows, shares.tolist(), strict=True):
+                joined = guesses[row] | dict(zip(FAMILY, own, strict=True))
+                guesses[row] = {code: p for code, p in joined.items() if p > _WORTH_NAMING}
+
+    def _tell_varieties(
+        self, language: str, columns: list[int], tokens: Tokens, guesses: list[dict[str, float]]
+    ) -> None:
+        if not any(language in guess for guess in guesses):
+            return
+        ids, weights = self._lexicon.find(tokens.keys), word_weights(tokens)
+        levels = (self._lexicon.highest(ids, [column]) for column in columns)
+        scores = np.array([tokens.per_sentence(each * weights) for each in levels], np.float32)
+        shares = softmax(scores.T * _VARIETY_SHARPNESS).tolist()
+        for guess, own in zip(guesses, shares, strict=True):
+            if whole := guess.pop(language, 0):
+                guess |= {self._labels[n]: whole * p for n, p in zip(columns, own, strict=True)}

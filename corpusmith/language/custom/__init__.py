@@ -1,0 +1,1 @@
+"""The models that users make with `train` and `teach`."""

@@ -1,0 +1,51 @@
+"""How well a trained model does on examples that it did not learn from."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from corpusmith.language.custom.varieties import Group
+from corpusmith.language.guess import Guess, best
+from corpusmith.page import UNKNOWN
+
+LEAST_USEFUL = 0.75
+"""The precision and the recall below which a model is too poor to crawl with."""
+
+
+@dataclass(frozen=True)
+class Assessment:
+    language: str
+    group: Group
+    examples: int
+    precision: float
+    recall: float
+    taken_for: Counter[str]
+    """What its missed sentences were taken for."""
+    taken_from: Counter[str]
+    """The languages of the other sentences that were taken for it."""
+
+    @property
+    def is_usable(self) -> bool:
+        return min(self.precision, self.recall) >= LEAST_USEFUL
+
+
+def assess(
+    groups: Sequence[Group], truths: Sequence[str], guesses: Sequence[Guess]
+) -> list[Assessment]:
+    """A sentence counts as found where a crawl would keep it."""
+    answers = (label if p >= 0.5 else UNKNOWN for label, p in map(best, guesses))
+    pairs = Counter(zip(truths, answers, strict=True))
+    sizes = {member: truths.count(member) for group in groups for member in group.members}
+
+    def of(language: str, group: Group) -> Assessment:
+        right = pairs[language, language]
+        missed = Counter({a: n for (t, a), n in pairs.items() if t == language != a})
+        strays = Counter({t: n for (t, a), n in pairs.items() if a == language != t})
+        examples = right + missed.total()
+        # Precision is as if the user's languages all had as many examples as this one.
+        wrong = sum(n * examples / sizes.get(truth, examples) for truth, n in strays.items())
+        precision = right / max(right + wrong, 1)
+        return Assessment(language, group, examples, precision, right / examples, missed, strays)
+
+    found = [of(member, group) for group in groups for member in group.members]
+    return sorted(found, key=lambda assessment: assessment.language)

@@ -1,0 +1,41 @@
+"""The kinds of file that a replay reads, by their name or their first bytes."""
+
+import re
+from enum import Enum
+
+_PACKED = r"(?:\.(?:gz|zst|zstd|xz|bz2))"
+
+
+class Kind(Enum):
+    """Each has its name for users, its file's ending, and its first bytes where those tell."""
+
+    ARCHIVE = "WARC, WET, ARC", rf"\.(?:warc|wet|arc){_PACKED}?", rb"\s*(?:WARC/\d|filedesc:)"
+    WACZ = "WACZ", r"\.wacz"
+    JSON_LINES = (
+        "JSON Lines",
+        rf"\.(?:jsonl|ndjson){_PACKED}?|\.json{_PACKED}",
+        rb'(?:\xef\xbb\xbf)?\s*\{ *"',
+    )
+    PARQUET = "Parquet", r"\.parquet", rb"PAR1"
+    PDF = "PDF", r"\.pdf", rb"%PDF-"
+    HTML = "HTML", r"\.(?:html?|xhtml)"
+    TEXT = "text (.txt)", rf"\.(?:txt|text){_PACKED}?"
+    PATHS = "Common Crawl's .paths.gz", rf"\.paths{_PACKED}?"
+
+    def __init__(self, title: str, ending: str, start: bytes | None = None) -> None:
+        self.title, self.ending, self.start = title, re.compile(f"(?:{ending})$"), start
+
+
+KINDS_THAT_WORK = (
+    f"{', '.join(kind.title for kind in Kind)}. "
+    "Archives, JSON Lines and text may be compressed with gzip or Zstandard"
+)
+
+
+def kind_by_name(location: str) -> Kind | None:
+    name = (location.partition("?")[0] if "://" in location else location).lower()
+    return next((kind for kind in Kind if kind.ending.search(name)), None)
+
+
+def kind_by_start(unpacked: bytes) -> Kind | None:
+    return next((kind for kind in Kind if kind.start and re.match(kind.start, unpacked)), None)

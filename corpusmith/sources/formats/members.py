@@ -1,0 +1,185 @@
+"""The members of a compressed file, one after another: gzip's members and Zstandard's frames.
+
+warcio's own decompression refuses a file that is gzipped as a whole, and passes over a cut-off
+or corrupt member in silence. Each member is therefore unpacked here and handed to it as plain.
+"""
+
+import bz2
+import lzma
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from zlib_ng import zlib_ng
+
+from corpusmith.compression import zstd
+from corpusmith.http.content_codings import GZIP_SIGNATURE
+from corpusmith.sources.places import Unusable
+
+ZSTD_SIGNATURE = b"\x28\xb5\x2f\xfd"
+_DICTIONARY_FRAME = b"\x5d\x2a\x4d\x18"
+_LARGEST_DICTIONARY = 64 << 20
+_LONGEST_WINDOW = {zstd.DecompressionParameter.window_log_max.value: 28}
+_BLOCK = 1 << 16
+_BOMB_RATIO = 500
+_CORRUPT: tuple[Any, ...] = (zlib_ng.error, zstd.ZstdError, lzma.LZMAError, OSError)
+
+
+class Damaged(Exception):
+    pass
+
+
+def refuse_a_bomb(packed: int, unpacked: int, allowance: int = 32 << 20) -> None:
+    """Up to `allowance` bytes, any ratio is harmless."""
+    if unpacked > max(allowance, _BOMB_RATIO * packed):
+        raise Unusable(f"it unpacks to over {_BOMB_RATIO} times its size, as no real text does")
+
+
+class Feed:
+    """A stream that knows its offset and can take bytes back."""
+
+    def __init__(self, blocks: Iterator[bytes], offset: int) -> None:
+        self._blocks, self._offset, self._buffer = blocks, offset, b""
+
+    def peek(self, size: int) -> bytes:
+        while len(self._buffer) < size and (block := next(self._blocks, b"")):
+            self._buffer += block
+        return self._buffer[:size]
+
+    def read(self, size: int) -> bytes:
+        self.peek(16)
+        data, self._buffer = self._buffer[:size], self._buffer[size:]
+        self._offset += len(data)
+        return data
+
+    def unread(self, data: bytes) -> None:
+        self._buffer = data + self._buffer
+        self._offset -= len(data)
+
+    def tell(self) -> int:
+        return self._offset
+
+    def skip_to(self, signature: bytes) -> bool:
+        """Move on to the next place where `signature` stands, if there is one."""
+        while (found := self.peek(_BLOCK).find(signature)) < 0:
+            if len(self._buffer) < _BLOCK:
+                return False
+            self.read(_BLOCK - len(signature))
+        self.read(found)
+        return True
+
+    def skip_frames_without_data(self) -> bool:
+        """Zstandard has such frames for dictionaries and indexes. Return whether more follows."""
+        while (head := self.peek(8))[1:4] == _DICTIONARY_FRAME[1:] and head[0] >> 4 == 5:
+            left = 8 + int.from_bytes(head[4:], "little")
+            while left and (data := self.read(left)):
+                left -= len(data)
+        return bool(head)
+
+
+class Decompressor(Protocol):
+    @property
+    def eof(self) -> bool: ...
+    @property
+    def needs_input(self) -> bool: ...
+    @property
+    def unused_data(self) -> bytes: ...
+    def decompress(self, data: bytes, max_length: int) -> bytes: ...
+
+
+class _Inflater:
+    """zlib-ng, which is half as fast again as zlib, with the other libraries' interface."""
+
+    def __init__(self) -> None:
+        self._zlib = zlib_ng.decompressobj(16 + zlib_ng.MAX_WBITS)
+        self.eof, self.needs_input, self.unused_data = False, True, b""
+
+    def decompress(self, data: bytes, max_length: int) -> bytes:
+        unpacked = self._zlib.decompress(data or self._zlib.unconsumed_tail, max_length)
+        self.eof, self.unused_data = self._zlib.eof, self._zlib.unused_data
+        self.needs_input = not self._zlib.unconsumed_tail
+        return unpacked
+
+
+@dataclass(frozen=True)
+class Packing:
+    signature: bytes
+    """What each member begins with."""
+    decompressor: Callable[[], Decompressor]
+
+
+GZIP = Packing(GZIP_SIGNATURE, _Inflater)
+_OTHERS = (Packing(b"\xfd7zXZ", lzma.LZMADecompressor), Packing(b"BZh", bz2.BZ2Decompressor))
+
+
+def packing_of(feed: Feed) -> Packing | None:
+    """`feed` stands at the start of a file. None means that it is not compressed."""
+    head = feed.peek(8)
+    if head.startswith(GZIP_SIGNATURE[:2]):
+        return GZIP
+    if head.startswith(ZSTD_SIGNATURE) or head[1:4] == _DICTIONARY_FRAME[1:]:
+        dictionary = _dictionary(feed) if head.startswith(_DICTIONARY_FRAME) else None
+        return Packing(ZSTD_SIGNATURE, lambda: zstd.ZstdDecompressor(dictionary, _LONGEST_WINDOW))
+    return next((packing for packing in _OTHERS if head.startswith(packing.signature)), None)
+
+
+def _dictionary(feed: Feed) -> zstd.ZstdDict:
+    """A .warc.zst file may begin with the dictionary of its frames, itself compressed or not."""
+    size = min(int.from_bytes(feed.peek(8)[4:], "little"), _LARGEST_DICTIONARY)
+    content = feed.peek(8 + size)[8:]
+    try:
+        if content.startswith(ZSTD_SIGNATURE):
+            content = zstd.ZstdDecompressor().decompress(content, _LARGEST_DICTIONARY)
+        return zstd.ZstdDict(content, is_raw=True)
+    except (zstd.ZstdError, ValueError):
+        raise Unusable("its dictionary is corrupt") from None
+
+
+class Member:
+    def __init__(self, feed: Feed, packing: Packing) -> None:
+        self._feed, self._start, self._offset = feed, feed.tell(), 0
+        self._decompressor = packing.decompressor()
+
+    def read(self, size: int) -> bytes:
+        decompressor, data = self._decompressor, b""
+        # warcio would take a lone first byte for the start of a gzip header, and swallow it.
+        while len(data) < min(size, len(GZIP_SIGNATURE)) and not decompressor.eof:
+            is_hungry = decompressor.needs_input
+            packed = self._feed.read(_BLOCK) if is_hungry else b""
+            try:
+                more = decompressor.decompress(packed, size - len(data))
+            except _CORRUPT:
+                raise Damaged("its compressed data is corrupt") from None
+            data += more
+            if decompressor.eof:
+                self._feed.unread(decompressor.unused_data)
+            elif is_hungry and not (packed or more):
+                raise Damaged("it is cut off")
+        self._offset += len(data)
+        # An archive's oversized record is only passed over, which is fast.
+        refuse_a_bomb(self._feed.tell() - self._start, self._offset, allowance=1 << 30)
+        return data
+
+    def skip_to(self, offset: int) -> None:
+        while self._offset < offset and self.read(min(offset - self._offset, 1 << 20)):
+            pass
+
+    def tell(self) -> int:
+        return self._offset
+
+
+def unpacked(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """The content of a whole file, compressed or not. It may raise `Damaged`."""
+    feed = Feed(blocks, 0)
+    packing, size = packing_of(feed), 0
+    while feed.peek(1):
+        if packing is None:
+            yield feed.read(_BLOCK)
+            continue
+        feed.skip_frames_without_data()
+        if not feed.peek(_BLOCK).strip(b"\0"):  # Padding may end a file.
+            return
+        member = Member(feed, packing)
+        while data := member.read(4 * _BLOCK):
+            refuse_a_bomb(feed.tell(), size := size + len(data))
+            yield data

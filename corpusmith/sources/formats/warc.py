@@ -1,0 +1,188 @@
+"""Read WARC, WET and ARC files as captures. Only whole records come out."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from datetime import datetime
+from typing import Any
+
+from warcio.archiveiterator import ArchiveIterator
+from warcio.digestverifyingreader import DigestVerifyingReader
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.recordloader import ArcWarcRecordLoader
+from warcio.statusandheaders import StatusAndHeadersParserException
+
+from corpusmith.dates import parse_date
+from corpusmith.errors import CorpusError
+from corpusmith.http.headers import CONVERTED, PLAIN_TEXT, UTF8_TEXT, may_be_text, media_type
+from corpusmith.sources.capture import Capture, payload_digest, plain_digest
+from corpusmith.sources.formats.bodies import read_body
+from corpusmith.sources.formats.members import (
+    GZIP,
+    ZSTD_SIGNATURE,
+    Damaged,
+    Feed,
+    Member,
+    Packing,
+    packing_of,
+)
+from corpusmith.sources.places import Damage, Place
+from corpusmith.sources.streams import Blocks
+from corpusmith.urls.parsing import resolve
+
+_MALFORMED = (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError, ValueError)
+_SHA1 = re.compile(r"sha1:([A-Z2-7]{32}|[0-9a-f]{40})")
+
+
+class _Loader(ArcWarcRecordLoader):  # type: ignore[misc]
+    """Checks block digests in the usual spellings only, since warcio fails on other digests."""
+
+    def wrap_digest_verifying_stream(
+        self, stream: Any, rec_type: str, rec_headers: Any, digest_checker: Any, length: int
+    ) -> tuple[Any, bool]:
+        digest = rec_headers.get_header("WARC-Block-Digest") or ""
+        if not _SHA1.fullmatch(digest):
+            return stream, False
+        return DigestVerifyingReader(stream, length, digest_checker, rec_type, None, digest), True
+
+
+def read_archive(
+    start: Place, blocks_from: Callable[[int], Blocks], largest: int
+) -> Iterator[Capture | Damage]:
+    """After damage, reading goes on at the next thing that looks like the start of a record."""
+    place: Place | None = start
+    packing, is_first, in_damage = None, True, False
+    while place:
+        with closing(blocks_from(place.offset)) as blocks:
+            feed = Feed(blocks, place.offset)
+            if is_first:
+                packing, is_first = _packing(feed, start, blocks_from), False
+            elif not feed.skip_to(packing.signature if packing else b"WARC/1."):
+                return
+            items = (
+                _members(feed, packing, place, largest)
+                if packing
+                else _records(feed, place.file, None, largest)
+            )
+            place = None
+            for item in items:
+                if isinstance(item, Damage):
+                    if not in_damage:
+                        yield item
+                    in_damage, place = True, Place(start.file, item.place.offset + 1)
+                    break
+                in_damage = False
+                yield item
+
+
+def _packing(feed: Feed, start: Place, blocks_from: Callable[[int], Blocks]) -> Packing | None:
+    head = feed.peek(5)
+    if start.offset and head.startswith(ZSTD_SIGNATURE):  # Its dictionary is at the file's start.
+        with closing(blocks_from(0)) as blocks:
+            return packing_of(Feed(blocks, 0))
+    is_unclear = head not in (b"WARC/", b"filed") and not start.offset
+    return packing_of(feed) or (GZIP if is_unclear and start.file.lower().endswith(".gz") else None)
+
+
+def _members(
+    feed: Feed, packing: Packing, start: Place, largest: int
+) -> Iterator[Capture | Damage]:
+    within = start.within
+    while feed.skip_frames_without_data():
+        offset, member = feed.tell(), Member(feed, packing)
+        if feed.peek(1) in b"\0\r\n":
+            # Padding may end a file. With more data after it, it has overwritten something.
+            while block := feed.read(1 << 16):
+                if block.strip(b"\0\r\n"):
+                    yield Damage(Place(start.file, offset), "it has a gap")
+                    return
+            return
+        try:
+            member.skip_to(within)
+        except Damaged as error:
+            yield Damage(start, str(error))
+        yield from _records(member, start.file, offset, largest)
+        within = 0
+
+
+def _records(
+    stream: Feed | Member, file: str, member: int | None, largest: int
+) -> Iterator[Capture | Damage]:
+    def place_at(offset: int) -> Place:
+        return Place(file, offset) if member is None else Place(file, member, offset)
+
+    records = ArchiveIterator(
+        stream, block_size=1 << 18, arc2warc=True, check_digests=member is not None
+    )
+    records.loader = _Loader(verify_http=False, arc2warc=True)
+    records.INC_RECORD = ""  # warcio would print this warning. Its count is checked below.
+    place = place_at(records.offset)
+    try:
+        for record in records:
+            capture = _capture(record, place, largest)
+            complaints = records.err_count
+            records.read_to_end()
+            if record.length is None or record.raw_stream.limit:
+                raise Damaged("it is cut off")
+            # In a member of its own, a record that is a byte off in length is still whole.
+            if records.err_count > complaints and (member is None or records.next_line):
+                raise Damaged("a record is not as long as it says")
+            # The checksum of a member that holds many records comes too late for this one.
+            shares_member = place.within or records.next_line
+            if shares_member and record.digest_checker.problems:
+                raise Damaged("a record does not match its digest")
+            if capture:
+                yield capture
+            place = place_at(records.offset)
+        if records.offset < stream.tell():
+            raise Damaged("it is cut off")
+    except Damaged as error:
+        yield Damage(place, str(error))
+    except _MALFORMED:
+        yield Damage(place, "there is no valid WARC or ARC record")
+
+
+def _capture(record: Any, place: Place, largest: int) -> Capture | None:
+    header, http = record.rec_headers.get_header, record.http_headers
+    url = resolve(header("WARC-Target-URI") or "")
+    if record.rec_type not in ("response", "resource", "revisit", "conversion") or not url:
+        return None
+    digest = plain_digest(header("WARC-Payload-Digest"))
+    capture = Capture(url, _date(header("WARC-Date") or ""), digest, place.dump())
+    capture.may_be_original = record.rec_type != "conversion"
+    capture.record_id = header("WARC-Record-ID") or ""
+    if http:
+        code = http.get_statuscode()
+        capture.status, capture.headers = int(code) if code.isdecimal() else 0, list(http.headers)
+    elif record.rec_type == "conversion":
+        if not (record.content_type or "").lower().startswith(PLAIN_TEXT):
+            return None
+        capture.headers = [("Content-Type", UTF8_TEXT), (CONVERTED, "WET")]
+    elif record.rec_type == "resource":
+        capture.headers = [("Content-Type", record.content_type or "")]
+    if record.rec_type == "revisit":
+        then = header("WARC-Refers-To-Date")
+        by_name = then and reference(
+            resolve(header("WARC-Refers-To-Target-URI") or "") or url, then
+        )
+        unchanged = "server-not-modified" in (header("WARC-Profile") or "")
+        names = None if unchanged else digest, by_name, header("WARC-Refers-To")
+        capture.refers_to = " ".join(filter(None, names)) or digest or "unknown"
+    elif capture.status in (200, 203) and (
+        capture.policy_file or may_be_text(media_type(capture.headers))
+    ):
+        read_body(capture, record, largest)
+    capture.digest = capture.digest or str(record.length)
+    return capture
+
+
+def _date(text: str) -> datetime:
+    try:
+        return parse_date(text)
+    except CorpusError:
+        raise Damaged(f"a record has the date {text!r}") from None
+
+
+def reference(url: str, date: str) -> str:
+    """How a revisit record without a digest names its original."""
+    return payload_digest(f"{url} {int(_date(date).timestamp())}".encode())

@@ -1,0 +1,1 @@
+"""URLs: their spelling, what they hint at, and the passwords in them."""
