@@ -4,17 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import date
-from enum import IntEnum
 from operator import attrgetter
-from typing import Any, NamedTuple
-
-from corpusmith.hashing import digest
-from corpusmith.urls.parsing import site_of
-from corpusmith.urls.threads import place_of
+from typing import Any
 
 KINDS = ("article", "post", "comment")
-_SMALLEST_SITE_WIDE_ID = 10_000
-"""A smaller number may be only the post's place in its thread."""
+REMOVED = "⟦removed⟧"
+"""It stands in a stored body where `forget` has cut text out, so that the page keeps its shape."""
 _CREATIVE_COMMONS = re.compile(
     r"creativecommons\.org/(?:licenses/(by[a-z-]*)|publicdomain/(zero))(?:/(\d\.\d))?", re.I
 )
@@ -41,6 +36,10 @@ class Document:
     """The URL of its thread, if that is not the page's own."""
     is_copy: bool = False
     """The page only repeats it or its beginning, and `link` leads to its home."""
+    signature: str = ""
+    """What the page shows about its author beside it. This is no text, and `forget` removes it."""
+    part: str | None = None
+    """What tells an article from others with the same URL, such as the rows of a dataset."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         # This crosses to another process several times as fast as the default form.
@@ -48,57 +47,6 @@ class Document:
 
 
 _values_of = attrgetter(*(field.name for field in fields(Document)))
-
-
-class Rank(IntEnum):
-    """How good a page's claim is to be a document's home."""
-
-    COPY = 1
-    """A listing, such as a tag page or a profile."""
-    VIEW = 2
-    """Its thread by way of a permalink, or its article above a later page of comments."""
-    HOME = 3
-
-
-class Identity(NamedTuple):
-    name: str
-    """The same on every page that shows the document."""
-    thread: str
-    """It begins with the host and a space, so that a host's threads sort together."""
-    page_number: int
-    rank: Rank
-
-    @property
-    def key(self) -> bytes:
-        return digest(self.name)
-
-
-def identify(document: Document, url: str) -> Identity:
-    """`url` is the page that shows it."""
-    host, number = site_of(url), document.id if isinstance(document.id, int) else None
-    here = place_of(url)
-    elsewhere = document.thread or (document.link if document.is_copy else None)
-    home = place_of(elsewhere, number) if elsewhere else here
-    author = (document.author or "").casefold()
-    is_view = here.is_permalink or home.thread != here.thread
-    if document.kind == "article" and document.id is None:
-        name = home.article if document.is_copy else here.article
-        is_view = here.is_permalink or here.is_comment_page
-    elif number is not None and number >= _SMALLEST_SITE_WIDE_ID:
-        # One host can run several forums, whose numbers overlap.
-        name = f"{host} {number} {author}"
-    elif document.id is not None:
-        name = f"{home.thread} {document.id}"
-    elif author and "T" in str(document.published):
-        name = f"{home.thread} {author} {document.published}"
-    else:
-        name = f"{home.thread} {author} {document.text}"
-    rank = Rank.COPY if document.is_copy else Rank.VIEW if is_view else Rank.HOME
-    return Identity(name, f"{host} {home.thread}", here.page, rank)
-
-
-def thread_id(thread: str) -> str:
-    return digest(f"thread {thread}").hex()
 
 
 def authors_of(author: str | None) -> list[str]:

@@ -55,3 +55,8 @@ def _runs_on(line: str, following: str, indented: bool) -> bool:
 def paragraphs_of(text: str) -> list[str]:
     # str.splitlines would also cut at U+0085, which mojibake is full of.
     return [line for line in text.replace("\r", "\n").split("\n") if line.strip()]
+
+
+def storable(text: str) -> str:
+    """Replace lone surrogates, which no database takes."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

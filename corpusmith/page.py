@@ -11,6 +11,13 @@ from corpusmith.dates import iso
 from corpusmith.documents import Document
 from corpusmith.errors import CorpusError
 from corpusmith.lines import paragraphs_of, unwrap
+from corpusmith.paragraphs import (
+    NO_DOCUMENT,
+    Paragraph,
+    after_edit,
+    paragraphs_in,
+    with_edited_text,
+)
 
 UNKNOWN = "und"
 """The code for a language that is not known."""
@@ -70,6 +77,12 @@ class Sentence(NamedTuple):
     probability: float = 0.0
     rule: str = ""
     """Why it was dropped."""
+    document: int = NO_DOCUMENT
+    """Its document's place on the page."""
+
+    @property
+    def verdict(self) -> tuple[str, float, str]:
+        return self.language, self.probability, self.rule
 
     @property
     def is_identified(self) -> bool:
@@ -124,21 +137,36 @@ PLAIN_LINK = Outlink()
 
 @dataclass(slots=True)
 class Draft:
-    """A page's text on its way through the text pipelines, which change it in place."""
+    """Text on its way through the text pipelines, which change it in place."""
 
     url: str
     paragraphs: list[str]
     sentences: list[Sentence] = field(default_factory=list)
     rejected: list[Sentence] = field(default_factory=list)
+    owners: list[int] = field(default_factory=list)
+    """For each paragraph, its document's place on the page."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Plain tuples cross to another process three times as fast as named ones.
         parts = (list(map(tuple, part)) for part in (self.sentences, self.rejected))
-        return _draft, (self.url, self.paragraphs, *parts)
+        return _draft, (self.url, self.paragraphs, self.owners, *parts)
+
+    def owned(self) -> list[Paragraph]:
+        return list(map(Paragraph, self.paragraphs, self.owners))
+
+    def follow(self, before: Sequence[Paragraph]) -> None:
+        """Bring the owners up to date after a pipeline that had all documents at once."""
+        self.owners = [paragraph.document for paragraph in after_edit(before, self.paragraphs)]
+        # A pipeline that makes sentences of its own says at most which paragraph each is from.
+        for sentences in (self.sentences, self.rejected):
+            for place, each in enumerate(sentences):
+                if each.document == NO_DOCUMENT and 0 <= each.paragraph < len(self.owners):
+                    sentences[place] = each._replace(document=self.owners[each.paragraph])
 
 
-def _draft(url: str, paragraphs: list[str], *parts: list[tuple[Any, ...]]) -> Draft:
-    return Draft(url, paragraphs, *(list(map(_as_sentence, part)) for part in parts))
+def _draft(url: str, paragraphs: list[str], owners: list[int], *parts: list[Any]) -> Draft:
+    sentences, rejected = (list(map(_as_sentence, part)) for part in parts)
+    return Draft(url, paragraphs, sentences, rejected, owners)
 
 
 class OptOut(NamedTuple):
@@ -250,26 +278,42 @@ class Page:
     body: Body | None = None
     ticket: int = 0
     """The number under which the crawl accounts for it."""
-    has_paragraphs: bool = False
-    """Whether `paragraphs` has been filled, so that an empty list means no text."""
-    cut_from: str = ""
-    """The `text` that `documents` stand for. A pipeline may have changed `text` since."""
+    pager: Sequence[str] = ()
+    """The other pages of its thread that it links to by number."""
+    owned: list[Paragraph] | None = None
+    """`paragraphs` as the last text pipeline left them, or None before the first."""
     ahead: tuple[list[str], Draft] | None = None
     """Paragraphs and what the first text pipelines make of them, worked out during extraction."""
+    forgotten: tuple[float | None, Any] | None = None
+    """The date of the last takedown that a worker knew of, and the forgotten text that it found."""
 
-    def own_paragraphs(self) -> list[str]:
-        """The paragraphs without the quotations, bylines and signatures."""
-        own = paragraphs_of("\n".join(document.text for document in self.documents))
-        if self.documents and self.text == self.cut_from:
-            return own
-        apart = set(paragraphs_of(self.cut_from)).difference(own)
-        return [line for line in paragraphs_of(self.text) if line not in apart]
+    def __setattr__(self, name: str, value: Any) -> None:
+        # The sentences come from the documents, so these follow a pipeline that edits the text.
+        if name == "text" and getattr(self, "documents", None) and self.owned is None:
+            self.documents = with_edited_text(self.documents, self.text, value)
+        object.__setattr__(self, name, value)
+
+    def draft(self) -> Draft:
+        """The documents' own words, as far as the pipelines have taken them."""
+        before = self.owned
+        if before is None:
+            loose = (Paragraph(line, NO_DOCUMENT) for line in paragraphs_of(self.text))
+            before = paragraphs_in(self.documents) if self.documents else list(loose)
+        is_filled = self.paragraphs or self.owned is not None
+        texts = self.paragraphs if is_filled else [paragraph.text for paragraph in before]
+        draft = Draft(self.url, texts, self.sentences, self.rejected)
+        draft.follow(before)
+        return draft
+
+    def take(self, draft: Draft) -> None:
+        self.paragraphs, self.owned = draft.paragraphs, draft.owned()
+        self.sentences, self.rejected = draft.sentences, draft.rejected
 
     def fail(self, reason: str) -> None:
         """Discard all that the page gave except its links and body."""
-        self.status, self.reason, self.text = Status.FAILED, reason, ""
         self.paragraphs, self.sentences, self.rejected = [], [], []
-        self.documents, self.records, self.statements = [], [], []
+        self.documents, self.records, self.statements, self.forgotten = [], [], [], None
+        self.status, self.reason, self.text = Status.FAILED, reason, ""
 
     def skip(self, reason: str) -> None:
         """Discard all that the page gave except its links."""

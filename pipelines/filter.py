@@ -4,7 +4,7 @@ from scrapy.settings import BaseSettings
 
 from corpusmith.config.parts import build_part
 from corpusmith.crawl.text_pipeline import TextPipeline
-from corpusmith.page import Draft, Sentence
+from corpusmith.page import Draft
 from corpusmith.text.rules import SentenceFilter
 
 
@@ -16,7 +16,7 @@ class FilterPipeline(TextPipeline):
         kept = []
         for sentence in draft.sentences:
             if rule := self.filter.fault(sentence.text):
-                draft.rejected.append(Sentence(*sentence[:-1], rule))
+                draft.rejected.append(sentence._replace(rule=rule))
             else:
                 kept.append(sentence)
         draft.sentences = kept

@@ -29,14 +29,17 @@ class LanguagePipeline(TextPipeline):
         paragraphs = [sentence.paragraph for sentence in sentences]
         guesses = in_context(texts, self.detector.detect(texts), paragraphs, self.wanted.takes)
         page = " ".join(texts) if self.wanted.needs_script else ""
-        for (text, paragraph, position, *_), guess in zip(sentences, guesses, strict=True):
+        for (text, paragraph, position, *_, document), guess in zip(
+            sentences, guesses, strict=True
+        ):
             language, probability = best(guess)
             if probability < 1 and self._fault(language, probability):
                 language, probability = self._pooled(guess) or (language, probability)
             rule = self._fault(language, probability)
             if page and not (rule or self.wanted.takes_text(language, text, page)):
                 rule = "script"
-            sentence = Sentence(text, paragraph, position, language, round(probability, 4), rule)
+            probability = round(probability, 4)
+            sentence = Sentence(text, paragraph, position, language, probability, rule, document)
             (draft.rejected if rule else draft.sentences).append(sentence)
 
     def _pooled(self, guess: Guess) -> tuple[str, float] | None:

@@ -1,20 +1,35 @@
 """Commit made-up pages to a real store, in this process."""
 
+import pickle
 import time
 from collections import Counter
 from datetime import UTC, datetime
-from functools import partial
+from functools import cache, partial
 
+from scrapy.settings import Settings
+
+from corpusmith.config.settings import complete, plain_values
 from corpusmith.corpus.commit.committer import Committer
 from corpusmith.corpus.commit.entries import pack
 from corpusmith.corpus.commit.novelty import Examiner
 from corpusmith.corpus.keeping import Keeping
+from corpusmith.corpus.reports.status import status_of
+from corpusmith.crawl.addon import TEXT_PIPELINES
+from corpusmith.crawl.workers.toolbox import ProcessText, Toolbox
+from corpusmith.dates import parse_date
+from corpusmith.exports.rows import TABLES
+from corpusmith.exports.selection import Selection
+from corpusmith.extraction.fetched import Fetched
+from corpusmith.extraction.router import Routing
 from corpusmith.frontier.decider import YieldDecider
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import add_seeds
 from corpusmith.frontier.tickets import Purpose, Ticket
-from corpusmith.page import PLAIN_LINK, Body, Page, Sentence, Status
+from corpusmith.hashing import digest
+from corpusmith.page import PLAIN_LINK, Body, Page, Sentence, Status, Via
+from corpusmith.sources.capture import capture_row
 from corpusmith.stores.base import first
+from corpusmith.stores.notes import remember
 from corpusmith.stores.rows import LeaseRow, PageRow
 from corpusmith.urls.parsing import site_of, url_key
 
@@ -34,6 +49,55 @@ def page(url, texts=(), links=(), **fields):
     return made
 
 
+@cache
+def _toolbox():
+    settings = Settings({"CORPUS_LANGUAGE": ["eng"]})
+    complete(settings)
+    return Toolbox(plain_values(settings), None, ["text"], list(TEXT_PIPELINES))
+
+
+@cache
+def _extracted(url, day, markup):
+    date, routing = parse_date(day), Routing(("text",), "", by_fallback=True)
+    fetched = Fetched(
+        url,
+        [("Content-Type", "text/html; charset=utf-8")],
+        markup.encode(),
+        date,
+        routing,
+        keep_body=True,
+    )
+    made = _toolbox().extraction.page_of(fetched)
+    made.take(ProcessText(range(len(TEXT_PIPELINES)), made.draft()).run(_toolbox()))
+    return pickle.dumps(made)
+
+
+def replay(store, captures):
+    """Extract each (URL, day, HTML) as a replay for English would, and commit them together."""
+    remember(store, job={"languages": ["eng"]})
+    entries = []
+    for url, day, markup in captures:
+        row = capture_row(url, parse_date(day), digest(markup).hex(), Via.ARCHIVE)
+        made = pickle.loads(_extracted(url, day, markup))
+        entries.append(pack(made, Ticket(0, Purpose.CAPTURE, row), store.largest_row))
+    committer = Committer(Plan(time.time()), Keeping(["eng"], 0.5), Examiner(list))
+    return store.transact(partial(committer.commit, store, entries))
+
+
+def exports(store):
+    """All that a user can get out, in an order that does not depend on the store's."""
+    rows = {
+        kind: sorted(TABLES[kind].rows(store, Selection()), key=str)
+        for kind in ("sentences", "documents", "pages", "rejected")
+    }
+    for row in rows["pages"]:
+        del row[
+            "duplicate_of"
+        ]  # Of two pages from one second, it names the one that was stored first.
+    names = ("sentences_by_language", "words", "dropped_sentences")
+    return rows | {"totals": [status_of(store)[name] for name in names]}
+
+
 class Counting:
     """Counts the calls that would each be a round trip to a server."""
 
@@ -45,7 +109,7 @@ class Counting:
 
         def counted(*arguments, **options):
             table = getattr(arguments[0], "TABLE", "") if arguments else ""
-            self.calls[name, table] += 1
+            self.calls[name, table] += arguments != ([],)  # No store sends an empty list of rows.
             return member(*arguments, **options)
 
         return counted if callable(member) else member

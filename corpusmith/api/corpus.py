@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any, Self, Unpack
 from weakref import WeakSet
 
-from corpusmith.api import rows
 from corpusmith.api.rows import Rows
 from corpusmith.config.settings import load_settings, store_location
 from corpusmith.corpus.opening import open_for_use
 from corpusmith.corpus.reports.status import status_of
 from corpusmith.errors import CorpusError
+from corpusmith.exports import columns
 from corpusmith.exports.export import Export, check_selection, choose_format
-from corpusmith.exports.filters import Filters, selection_of
+from corpusmith.exports.filters import Filters
 from corpusmith.exports.selection import Selection
 from corpusmith.search.concordance import Hit, Search
 from corpusmith.search.index import open_index
@@ -59,25 +59,25 @@ class Corpus:
             raise CorpusError("The corpus is closed. Read its rows inside the `with` block.")
         return self._connect()
 
-    def sentences(self, **filters: Unpack[Filters]) -> Rows[rows.SentenceRow]:
+    def sentences(self, **filters: Unpack[Filters]) -> Rows[columns.SentenceRow]:
         return self._rows("sentences", filters)
 
-    def documents(self, **filters: Unpack[Filters]) -> Rows[rows.DocumentRow]:
+    def documents(self, **filters: Unpack[Filters]) -> Rows[columns.DocumentRow]:
         return self._rows("documents", filters)
 
-    def pages(self, **filters: Unpack[Filters]) -> Rows[rows.PageRow]:
+    def pages(self, **filters: Unpack[Filters]) -> Rows[columns.PageRow]:
         return self._rows("pages", filters)
 
-    def records(self, **filters: Unpack[Filters]) -> Rows[rows.RecordRow]:
+    def records(self, **filters: Unpack[Filters]) -> Rows[columns.RecordRow]:
         return self._rows("records", filters)
 
-    def statements(self, **filters: Unpack[Filters]) -> Rows[rows.StatementRow]:
+    def statements(self, **filters: Unpack[Filters]) -> Rows[columns.StatementRow]:
         return self._rows("statements", filters)
 
-    def rejected(self, **filters: Unpack[Filters]) -> Rows[rows.RejectedRow]:
+    def rejected(self, **filters: Unpack[Filters]) -> Rows[columns.RejectedRow]:
         return self._rows("rejected", filters)
 
-    def labels(self, **filters: Unpack[Filters]) -> Rows[rows.LabelRow]:
+    def labels(self, **filters: Unpack[Filters]) -> Rows[columns.LabelRow]:
         return self._rows("labels", filters)
 
     def concordance(
@@ -93,7 +93,7 @@ class Corpus:
 
         def hits() -> Iterator[Hit]:
             with closing(self._open()) as store, open_index(store) as index:
-                yield from Search(index, selection, parsed).hits(sort, limit)
+                yield from Search(store, index, selection, parsed).hits(sort, limit)
 
         return hits()
 
@@ -103,19 +103,17 @@ class Corpus:
         """Each word with its frequency and the number of its sentences, the commonest first."""
         selection = self._indexed(filters)
         with closing(self._open()) as store, open_index(store) as index:
-            return Search(index, selection).words(limit)
+            return Search(store, index, selection).words(limit)
 
     def _indexed(self, filters: Filters) -> Selection:
-        selection = selection_of(filters)
-        if selection.sample:
-            raise CorpusError("A sample does not apply to hits or words.")
+        selection = Selection(**filters)
         with closing(self._open()) as store:
             check_selection(store, "hits", selection)
             update_index(store)
         return selection
 
     def _rows(self, kind: str, filters: Filters) -> Rows[Any]:
-        export = Export(self._open, kind, selection_of(filters))
+        export = Export(self._open, kind, Selection(**filters))
         with export.reading():  # A mistake shows now, and not at the first row.
             self._unfinished.add(found := Rows[Any](export))
         return found
@@ -130,7 +128,7 @@ class Corpus:
         """Write a file, whose name tells its format. None stands for standard output."""
         target = None if path is None else Path(path)
         form = choose_format(what, format, target)
-        Export(self._open, what, selection_of(filters)).write(form, target)
+        Export(self._open, what, Selection(**filters)).write(form, target)
 
     def status(self) -> dict[str, Any]:
         """What `corpusmith status --json` prints."""

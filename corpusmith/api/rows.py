@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from corpusmith.errors import CorpusError
 from corpusmith.exports.arrow import ArrowLayout
@@ -12,94 +12,6 @@ if TYPE_CHECKING:
     from pyarrow import RecordBatchReader, Table
 
 R = TypeVar("R")
-
-
-class SentenceRow(TypedDict):
-    id: str
-    text: str
-    language: str
-    probability: float
-    url: str
-    crawl_date: str
-    occurrences: int
-    boilerplate: bool
-    document: str
-    position: int
-    author: str | None
-    published: str | None
-
-
-class DocumentRow(TypedDict):
-    id: str
-    kind: str
-    url: str
-    link: str | None
-    thread: str
-    position: int
-    title: str | None
-    author: str | None
-    licence: str | None
-    published: str | None
-    crawl_date: str
-    language: str | None
-    text: str
-    quoted: list[str]
-
-
-class PageRow(TypedDict):
-    url: str
-    crawl_date: str | None
-    status: str
-    reason: str
-    extractor: str | None
-    title: str
-    text: str
-    sentences: list[str]
-    parent: str | None
-    depth: int
-    graph: str
-    duplicate_of: str | None
-
-
-class RecordRow(TypedDict):
-    url: str
-    crawl_date: str
-    extractor: str
-    data: dict[str, Any]
-
-
-class StatementRow(TypedDict):
-    subject: str
-    predicate: str
-    object: str
-    datatype: str | None
-    """None if the object is a resource."""
-    language: str | None
-    graph: str
-    url: str
-    crawl_date: str
-    extractor: str
-
-
-class RejectedRow(TypedDict):
-    text: str
-    rule: str
-    language: str | None
-    probability: float | None
-    url: str
-    crawl_date: str
-    id: str
-
-
-class LabelRow(TypedDict):
-    id: str
-    label: str
-    text: str | None
-    url: str | None
-    detected: str
-    probability: float
-    queue: str | None
-    date: str
 
 
 class Rows(Generic[R]):

@@ -9,21 +9,21 @@ from typing import Any, cast
 from cachetools import LRUCache
 from scrapy.settings import BaseSettings, Settings
 
-from corpusmith.api.rows import DocumentRow
 from corpusmith.config.parts import build_part
 from corpusmith.config.settings import complete, plain_values
-from corpusmith.corpus.showings import showings_of
+from corpusmith.corpus.commit.versions import versions_on
 from corpusmith.crawl.addon import TEXT_PIPELINES
 from corpusmith.crawl.workers.toolbox import ProcessText, Toolbox
 from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError
+from corpusmith.exports.columns import DocumentRow
 from corpusmith.exports.document_rows import document_export_row
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.router import Routing
 from corpusmith.language.codes import language_codes
 from corpusmith.language.guess import best
 from corpusmith.lines import paragraphs_of
-from corpusmith.page import Draft, Status
+from corpusmith.page import Status
 from corpusmith.urls.parsing import resolve
 
 Values = Mapping[Any, Any] | BaseSettings
@@ -62,11 +62,9 @@ class Tools:
         if page.status == Status.FAILED:
             raise CorpusError(f"Cannot extract {page.url}: {page.reason}.")
         stages = range(len(TEXT_PIPELINES))
-        draft = ProcessText(stages, Draft(page.url, page.own_paragraphs())).run(toolbox)
-        page.paragraphs, page.has_paragraphs = draft.paragraphs, True
-        page.sentences, page.rejected = draft.sentences, draft.rejected
-        shown = enumerate(showing.row for showing in showings_of(page))
-        return [cast(DocumentRow, document_export_row(row, position)) for position, row in shown]
+        page.take(ProcessText(stages, page.draft()).run(toolbox))
+        shown = enumerate(versions_on(page))
+        return [cast(DocumentRow, document_export_row(each, position)) for position, each in shown]
 
 
 def tools_for(values: Values | None, **given: object) -> Tools:

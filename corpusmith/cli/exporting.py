@@ -2,60 +2,24 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Unpack
 
 from typer import Argument, Option
 
 from corpusmith.cli.options import (
-    BeforeOption,
     ConfigOption,
-    LanguageOption,
-    SinceOption,
     StoreOption,
     plural,
     settings_of,
     store_of,
+    with_filters,
 )
 from corpusmith.cli.terminal import counted, print_lines, table, tell
 from corpusmith.errors import CorpusError
-
-HostOption = Annotated[
-    list[str] | None, Option("--host", help="Only this host. Repeat it for several.")
-]
-ProbabilityOption = Annotated[
-    float, Option(min=0, max=1, help="Only sentences at least this certain.")
-]
-NewSinceOption = Annotated[
-    str | None, Option(metavar="DATE", help="Only sentences added to the store since then.")
-]
-BoilerplateOption = Annotated[
-    bool, Option(help="Include sentences that recur in many documents of a site.")
-]
-NearDuplicatesOption = Annotated[
-    bool, Option(help="Include documents or pages that nearly repeat an earlier one.")
-]
-PublishedSinceOption = Annotated[
-    str | None, Option(metavar="DATE", help="Only what was published from this date on.")
-]
-PublishedBeforeOption = Annotated[
-    str | None, Option(metavar="DATE", help="Only what was published before this date.")
-]
-AuthorOption = Annotated[
-    list[str] | None, Option("--author", help="Only by this author. Repeat it for several.")
-]
-KindOption = Annotated[
-    list[str] | None, Option("--kind", help="Only these: article, post or comment.")
-]
-LicenceOption = Annotated[
-    list[str] | None,
-    Option("--licence", "--license", help='Only under this licence, such as "CC BY-SA", or "any".'),
-]
-SampleOption = Annotated[
-    int | None, Option(min=1, metavar="N", help="Draw a random sample of this size.")
-]
-SeedOption = Annotated[int, Option(help="The sample's seed.")]
+from corpusmith.exports.filters import Filters
 
 
+@with_filters()
 def export(
     what: Annotated[
         str, Argument(help="sentences, documents, pages, records, statements, rejected or labels.")
@@ -72,24 +36,8 @@ def export(
         Path | None,
         Option("--output", "-o", help="A file, whose name tells its format and compression."),
     ] = None,
-    language: LanguageOption = None,
-    host: HostOption = None,
-    since: SinceOption = None,
-    before: BeforeOption = None,
-    published_since: PublishedSinceOption = None,
-    published_before: PublishedBeforeOption = None,
-    author: AuthorOption = None,
-    kind: KindOption = None,
-    licence: LicenceOption = None,
-    min_probability: ProbabilityOption = 0,
-    new_since: NewSinceOption = None,
-    status: Annotated[str | None, Option(help="Only pages with this status.")] = None,
-    extractor: Annotated[str | None, Option(help="Only what this extractor made.")] = None,
-    boilerplate: BoilerplateOption = True,
-    near_duplicates: NearDuplicatesOption = True,
-    sample: SampleOption = None,
-    seed: SeedOption = 0,
     store: StoreOption = None,
+    **filters: Unpack[Filters],
 ) -> None:
     """Write sentences, documents, pages, records, statements, rejected sentences or labels."""
     from corpusmith.api.corpus import open_corpus
@@ -97,47 +45,22 @@ def export(
 
     form = choose_format(what, form, output)
     with open_corpus(store) as corpus:
-        corpus.export(
-            what, output, form, language=language, host=host, since=since, before=before,
-            published_since=published_since, published_before=published_before, author=author,
-            kind=kind, licence=licence, min_probability=min_probability, new_since=new_since,
-            status=status, extractor=extractor, boilerplate=boilerplate,
-            near_duplicates=near_duplicates, sample=sample, seed=seed,
-        )  # fmt: skip
+        corpus.export(what, output, form, **filters)
 
 
+@with_filters("sentences")
 def publish(
     folder: Annotated[Path, Argument(help="A new folder.")],
     mask: Annotated[bool, Option(help="Mask email addresses and phone numbers.")] = True,
     pseudonyms: Annotated[bool, Option(help="Replace authors by pseudonyms.")] = True,
-    language: LanguageOption = None,
-    host: HostOption = None,
-    since: SinceOption = None,
-    before: BeforeOption = None,
-    published_since: PublishedSinceOption = None,
-    published_before: PublishedBeforeOption = None,
-    author: AuthorOption = None,
-    kind: KindOption = None,
-    licence: LicenceOption = None,
-    min_probability: ProbabilityOption = 0,
-    new_since: NewSinceOption = None,
-    boilerplate: BoilerplateOption = True,
-    near_duplicates: NearDuplicatesOption = True,
-    sample: SampleOption = None,
-    seed: SeedOption = 0,
     store: StoreOption = None,
+    **filters: Unpack[Filters],
 ) -> None:
     """Write a dataset folder: Parquet splits and a data card."""
     from corpusmith.exports import publish as publishing
-    from corpusmith.exports.filters import Filters, selection_of
+    from corpusmith.exports.selection import Selection
 
-    filters = Filters(
-        language=language, host=host, since=since, before=before, published_since=published_since,
-        published_before=published_before, author=author, kind=kind, licence=licence,
-        min_probability=min_probability, new_since=new_since, boilerplate=boilerplate,
-        near_duplicates=near_duplicates, sample=sample, seed=seed,
-    )  # fmt: skip
-    selection = selection_of(filters)
+    selection = Selection(**filters)
     with store_of(settings_of(store=store)) as opened:
         summary = publishing.publish(opened, folder, selection, mask, pseudonyms)
     splits, documents = summary.splits, plural(summary.documents.total(), "document")

@@ -1,5 +1,6 @@
 """requeue, exclude, forget, blacklist and copy."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,7 +12,7 @@ from corpusmith.cli.terminal import print_lines
 from corpusmith.errors import CorpusError
 
 if TYPE_CHECKING:
-    from corpusmith.corpus.forget.erasing import Erased
+    from corpusmith.corpus.forget.forgetting import Erased
     from corpusmith.stores.rows import BanRow
 
 
@@ -70,8 +71,7 @@ def forget(
     store: StoreOption = None,
 ) -> None:
     """Delete something with all its copies, and keep it out for good."""
-    from corpusmith.corpus.forget import bans
-    from corpusmith.corpus.forget import forgetting as forgetting
+    from corpusmith.corpus.forget import bans, forgetting
 
     if bool(author) != bool(host):
         raise CorpusError("--author and --host go together. To forget a site, just name its host.")
@@ -94,22 +94,22 @@ def forget(
 
 
 def _forgotten_lines(entries: list["BanRow"], erased: Mapping[str, "Erased"]) -> Iterator[str]:
-    from corpusmith.corpus.forget.erasing import Erased
-
-    total, (first, *others) = Erased(), entries
+    total, (first, *others) = Counter[str](), entries
     for entry in entries:
-        total.add(erased.get(entry.target, Erased()))
+        total.update(erased[entry.target].counts if entry.target in erased else ())
     what = f"the {first.kind or ('URL' if '/' in first.target else 'host')} {first.value}"
-    if total.counts.total() or total.touched:
+    if total.total():
         nouns = ("page", "body", "document", "sentence", "record", "statement")
-        counts = ", ".join(plural(total.counts[noun], noun) for noun in nouns)
+        counts = ", ".join(plural(total[noun], noun) for noun in nouns)
         yield f"Blacklisted {what} and removed {counts}."
     else:
         yield f"Nothing matched {what}, so nothing was removed. It is blacklisted all the same."
     yield from (f"  That includes {other.target}, which it leads to." for other in others)
-    if total.shared:
+    if total["copy"] and first.kind != "sentence":
+        yield f"  Also cut {plural(total['copy'], 'sentence')} that later documents had copied."
+    if total["shared"]:
         yield (
-            f"  Kept {plural(len(total.shared), 'sentence')} that other pages have too. "
+            f"  Kept {plural(total['shared'], 'sentence')} that other documents have too. "
             "`explain` lists their sources, and `forget --sentence` removes one everywhere."
         )
     if not first.kind and first.target.endswith("/") and first.target.count("/") == 1:

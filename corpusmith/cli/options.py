@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from inspect import Parameter, Signature, signature
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Option
 
 from corpusmith.errors import CorpusError
+from corpusmith.exports.filters import FILTERS
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
     from corpusmith.stores.base import Store
+
+Command = TypeVar("Command", bound=Callable[..., None])
 
 StoreOption = Annotated[
     str | None, Option("--store", help="A SQLite file or a mongodb:// URI. [default: corpus.db]")
@@ -30,6 +34,27 @@ SinceOption = Annotated[
 BeforeOption = Annotated[
     str | None, Option("--before", metavar="DATE", help="Only before this crawl date.")
 ]
+
+
+def with_filters(kind: str = "") -> Callable[[Command], Command]:
+    """Give a command that takes `**filters` an option for each filter that applies to `kind`."""
+
+    def extend(command: Command) -> Command:
+        *parameters, _ = signature(command).parameters.values()
+        for name, each in FILTERS.items():
+            if not kind or kind in each.applies_to.split():
+                details = dict(each.option or {})
+                option = Option(*details.pop("names", ()), help=each.help, **details)
+                hint = Annotated[each.typed_as, option]  # type: ignore[name-defined]
+                parameters.append(
+                    Parameter(name, Parameter.KEYWORD_ONLY, default=each.default, annotation=hint)
+                )
+        # Typer reads a command's options from these two.
+        command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        command.__annotations__ = {each.name: each.annotation for each in parameters}
+        return command
+
+    return extend
 
 
 def settings_of(pairs: list[str] | None = None, **options: Any) -> "Settings":

@@ -3,31 +3,21 @@
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Unpack
 
 from typer import Argument, Option
 
 from corpusmith.cli.crawling import rebuild
-from corpusmith.cli.exporting import (
-    AuthorOption,
-    BoilerplateOption,
-    HostOption,
-    KindOption,
-    ProbabilityOption,
-    PublishedBeforeOption,
-    PublishedSinceOption,
-)
 from corpusmith.cli.options import (
-    BeforeOption,
-    LanguageOption,
-    SinceOption,
     StoreOption,
     plural,
     settings_of,
     store_of,
+    with_filters,
 )
 from corpusmith.cli.terminal import counted, print_lines, table, tell
 from corpusmith.errors import CorpusError
+from corpusmith.exports.filters import Filters
 
 FormatOption = Annotated[str, Option("--format", "-f", help="table, jsonl or csv.")]
 LimitOption = Annotated[int | None, Option("--limit", "-n", min=1, help="Only the first so many.")]
@@ -53,22 +43,14 @@ def serve(
         server.run()
 
 
+@with_filters("hits")
 def concordance(
     query: Annotated[str, Argument(help="A word or a phrase. A * stands for any ending.")],
     form: FormatOption = "table",
     sort: Annotated[str | None, Option(help="left or right: by that context.")] = None,
     limit: LimitOption = None,
-    language: LanguageOption = None,
-    host: HostOption = None,
-    since: SinceOption = None,
-    before: BeforeOption = None,
-    published_since: PublishedSinceOption = None,
-    published_before: PublishedBeforeOption = None,
-    author: AuthorOption = None,
-    kind: KindOption = None,
-    min_probability: ProbabilityOption = 0,
-    boilerplate: BoilerplateOption = True,
     store: StoreOption = None,
+    **filters: Unpack[Filters],
 ) -> None:
     """Show each hit with its left and right context."""
     from corpusmith.api.corpus import open_corpus
@@ -76,11 +58,7 @@ def concordance(
 
     form = _checked(form)
     with open_corpus(store) as corpus:
-        hits = corpus.concordance(
-            query, sort and sort.lower(), limit, language=language, host=host, since=since,
-            before=before, published_since=published_since, published_before=published_before,
-            author=author, kind=kind, min_probability=min_probability, boilerplate=boilerplate,
-        )  # fmt: skip
+        hits = corpus.concordance(query, sort and sort.lower(), limit, **filters)
         if form == "table":
             print_lines(_aligned(hits))
         else:
@@ -110,16 +88,12 @@ def _write(rows: Iterable[Mapping[str, Any]], columns: Iterable[str], form: str)
     write_rows(rows, dict.fromkeys(columns), form, sys.stdout.buffer)
 
 
+@with_filters("hits")
 def words(
     form: FormatOption = "table",
     limit: LimitOption = None,
-    language: LanguageOption = None,
-    host: HostOption = None,
-    published_since: PublishedSinceOption = None,
-    published_before: PublishedBeforeOption = None,
-    author: AuthorOption = None,
-    min_probability: ProbabilityOption = 0,
     store: StoreOption = None,
+    **filters: Unpack[Filters],
 ) -> None:
     """List the words by frequency."""
     from corpusmith.api.corpus import open_corpus
@@ -127,10 +101,7 @@ def words(
 
     form = _checked(form)
     with open_corpus(store) as corpus:
-        rows = corpus.words(
-            limit, language=language, host=host, published_since=published_since,
-            published_before=published_before, author=author, min_probability=min_probability,
-        )  # fmt: skip
+        rows = corpus.words(limit, **filters)
     if form == "table":
         print_lines(table(WORD_COLUMNS, ([str(cell) for cell in row] for row in rows)))
     else:

@@ -15,16 +15,16 @@ from corpusmith.stores.rows import (
     TABLES,
     BanRow,
     BodyRow,
-    ContentRow,
     CrawlerRow,
     LeaseRow,
     NoteRow,
     OutputRow,
     PageRow,
+    TextRow,
     TraceRow,
 )
 
-_LARGE = (BodyRow, ContentRow, OutputRow)
+_LARGE = (BodyRow, TextRow, OutputRow)
 _TAKEDOWNS = (BanRow, TraceRow)
 
 

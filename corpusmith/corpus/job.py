@@ -17,7 +17,7 @@ from corpusmith.frontier.url_rules import UrlRules
 from corpusmith.language.codes import language_codes
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.notes import recall, remember
-from corpusmith.stores.rows import ContentRow
+from corpusmith.stores.rows import TextRow
 
 _URL_LIMITS = ("CORPUS_URL_RULES", "CORPUS_EXCLUDE", "CORPUS_INCLUDE")
 
@@ -135,7 +135,7 @@ def _url_limits(settings: BaseSettings, past: dict[str, Any]) -> dict[str, Any]:
 
 
 def _refuse_another_language(store: Store, languages: list[str], wanted: list[str]) -> None:
-    if first(store, ContentRow, {}):
+    if first(store, TextRow, {}):
         raise CorpusError(
             f"{store.name} keeps {', '.join(languages) or 'every language'}. To change that, run: "
             f"corpusmith rebuild --language {','.join(wanted) or 'all'}"

@@ -10,7 +10,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from corpusmith.config.settings import DEFAULTS, opt_out_kinds
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.notes import recall, remember
-from corpusmith.stores.rows import ContentRow
+from corpusmith.stores.rows import TextRow
 
 logger = logging.getLogger(__name__)
 
@@ -103,7 +103,7 @@ class Remembered:
         if languages_before is not None:
             earlier["CORPUS_LANGUAGE"] = languages_before
         remember(store, settings={"values": self.values, "given": sorted(self._given)})
-        if not (earlier and first(store, ContentRow, {})):
+        if not (earlier and first(store, TextRow, {})):
             return False
         if earlier not in (known := earlier_settings(store)):
             remember(store, earlier_settings=[*known, earlier])

@@ -1,58 +1,46 @@
-"""The writes to the sentence tables within one transaction."""
+"""Keep the distinct sentences in step with their occurrences in documents."""
 
 import time
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from operator import attrgetter
 
 from corpusmith.corpus.changes import Changes
-from corpusmith.corpus.tallies import add_to_tallies
-from corpusmith.hashing import digest
+from corpusmith.corpus.keeping import Keeping
 from corpusmith.page import Sentence
 from corpusmith.stores.base import Store, Where
-from corpusmith.stores.rows import DocumentRow, OccurrenceRow, PageRow, SentenceRow
+from corpusmith.stores.rows import LabelRow, OccurrenceRow, PageRow, SentenceRow, VersionRow
+from corpusmith.stores.versions import Version, occurrences_in
 from corpusmith.text.rules import count_words
 
-_SOURCES_COMPARED = 200
 _PLACE = ("sentence", "site", "document")
+_place = attrgetter(*_PLACE)
 
-
-class Sighting(NamedTuple):
-    """The sentences that a page showed in a document on some date, by key."""
-
-    document: DocumentRow
-    page: int
-    date: float
-    sentences: Mapping[bytes, Sentence]
-    first_position: int = 0
-    """The position on the page at which the document begins."""
-    relabel: bool = False
-    """Overwrite the wording and language of the sentences that this page gave first."""
-    is_new_home: bool = False
-    """What other pages have shown of the document no longer counts."""
-
-
-def _site_hash(host: str) -> int:
-    return int.from_bytes(digest(host)[:4], signed=True)
+Counting = tuple[VersionRow, Mapping[bytes, Sentence]]
+"""A version, and those of its sentences that count."""
 
 
 class SentenceBook:
-    """Adds and retracts occurrences, keeping each sentence's counts and the tallies in step."""
+    """For one transaction."""
 
-    def __init__(self, store: Store, tallies: Counter[str], boilerplate_pages: int) -> None:
-        self._store, self._tallies, self._boilerplate_pages = store, tallies, boilerplate_pages
+    def __init__(
+        self,
+        store: Store,
+        tallies: Counter[str],
+        changes: Changes,
+        keeping: Keeping,
+        labels: Mapping[bytes, LabelRow],
+    ) -> None:
+        self._store, self._tallies, self._changes = store, tallies, changes
+        self._boilerplate_pages, self._labels = keeping.boilerplate_pages, labels
         self._rows: dict[bytes, SentenceRow] = {}
         self._looked_up: set[bytes] = set()
-        self.changes = Changes()
-
-    def close(self, writer: str = "") -> None:
-        """Call this at the end of the transaction."""
-        self.changes.log(self._store)
-        add_to_tallies(self._store, self._tallies, writer)
-
-    def _put(self, rows: Sequence[SentenceRow]) -> None:
-        self.changes.sentences.update(row.id for row in rows)
-        self._store.put(rows)
+        self._spare_ids = range(0)
+        self.new = Counter[int]()
+        """The sentences that entered the corpus, by page."""
+        self.removed = 0
+        self.gains = Counter[int]()
+        """How each page's `gained` has to change."""
 
     def known(self, keys: Iterable[bytes]) -> set[bytes]:
         """Those of these sentences that the corpus has."""
@@ -62,176 +50,162 @@ class SentenceBook:
             self._looked_up |= unread
         return wanted & self._rows.keys()
 
-    def ids(self) -> dict[bytes, int]:
-        """Of the sentences that were looked up or added."""
-        return {key: row.id for key, row in self._rows.items()}
+    def new_ids(self, count: int) -> range:
+        """This also reserves those that the unknown sentences will need, to save a round trip."""
+        if len(self._spare_ids) < count:
+            unknown = len(self._looked_up - self._rows.keys())
+            self._spare_ids = self._store.reserve_ids(count + unknown + 1)
+        ids, self._spare_ids = self._spare_ids[:count], self._spare_ids[count:]
+        return ids
 
-    def by_id(self, ids: Iterable[int]) -> dict[int, SentenceRow]:
-        return {row.id: row for row in self._load({"id": list(set(ids))})}
+    def _load(self, where: Where) -> None:
+        for row in self._store.find(SentenceRow, where):
+            self._rows.setdefault(row.key, row)
 
-    def _load(self, where: Where) -> list[SentenceRow]:
-        return [self._rows.setdefault(r.key, r) for r in self._store.find(SentenceRow, where)]
-
-    def add(self, sightings: Sequence[Sighting]) -> Counter[int]:
-        """Return the number of new sentences by page id."""
-        keys = {key for sighting in sightings for key in sighting.sentences}
-        new = len(keys) - len(self.known(keys))
-        ids = iter(self._store.reserve_ids(new + 1) if new else ())
-        self.changes.id = next(ids, self.changes.id)
-        seen = self._seen_before(sightings)
-        changed: dict[bytes, SentenceRow] = {}
-        recurring: dict[int, dict[int, SentenceRow]] = {}
-        occurrences, gained, now = [], Counter[int](), time.time()
-        later: list[SentenceRow] = []
-        for sighting in sightings:
-            document, page, date = sighting.document, sighting.page, sighting.date
-            site, number = _site_hash(document.host), document.id
-            for key, sentence in sighting.sentences.items():
-                position = sentence.position - sighting.first_position
-                if (row := self._rows.get(key)) is None:
-                    row = SentenceRow(next(ids), key, "", "", 0, 0, page, date, now)
-                    row.document, row.written, row.position = number, document.written, position
-                    self._rows[key] = changed[key] = self._label(row, sentence)
-                    gained[page] += 1
-                else:
-                    if (row.id, number) not in seen:
-                        row.occurrences += 1
-                        changed[key] = recurring.setdefault(site, {})[row.id] = row
-                    if row.document == number and document.written > row.written:
-                        later.append(row)
-                    if self._reconsider(row, sighting, sentence):
-                        changed[key] = row
-                seen.add((row.id, number))
-                occurrences.append(OccurrenceRow(row.id, site, number, page, position))
-        if occurrences:
-            self._store.put(occurrences)
-            self._flag_boilerplate(recurring)
-            self._find_owners([row for row in later if row.occurrences > 1])
-            self._put(list(changed.values()))
-        return gained
-
-    def _reconsider(self, row: SentenceRow, sighting: Sighting, sentence: Sentence) -> bool:
-        """Let a known sentence follow its earliest document. Return whether its row changed."""
-        document, page, date = sighting.document, sighting.page, sighting.date
-        is_own = row.document == document.id
-        if is_own:
-            is_source = date < row.crawl_date or (sighting.is_new_home and row.page != page)
-        else:
-            is_source = document.written < row.written
-        is_relabelled = is_source or (sighting.relabel and row.page == page)
-        if is_relabelled:
-            self._tally(row, -1)
-            self._label(row, sentence)
-        if is_source and (is_own or row.page != page):
-            row.page, row.crawl_date = page, date
-        before = row.document, row.written, row.position
-        if is_own or is_source:
-            row.document, row.written = document.id, document.written
-            if is_source or page == document.page:
-                row.position = sentence.position - sighting.first_position
-        return is_relabelled or before != (row.document, row.written, row.position)
-
-    def _seen_before(self, sightings: Sequence[Sighting]) -> set[tuple[int, int]]:
-        """The pairs of sentence and document that are stored already."""
-        seen, unsure = set(), set()
-        for sighting in sightings:
-            site, document = _site_hash(sighting.document.host), sighting.document.id
-            for row in filter(None, map(self._rows.get, sighting.sentences)):
-                if row.document == document:
-                    seen.add((row.id, document))
-                else:
-                    unsure.add((row.id, site, document))
-        return seen | {(sentence, document) for sentence, _, document in self._stored(unsure)}
-
-    def _stored(self, places: Iterable[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
-        """The (sentence, site, document) that have an occurrence. One may have thousands."""
-        wheres = [dict(zip(_PLACE, place, strict=True)) for place in places]
-        found = self._store.select_each(OccurrenceRow, _PLACE, wheres, "", 1) if wheres else []
-        return [rows[0] for rows in found if rows]
-
-    def add_to_gains(self, gains: Mapping[int, int]) -> None:
-        """Change how many sentences these stored pages have given."""
-        pages = {"id": [page for page, gain in gains.items() if gain]}
-        for page, before in self._store.select(PageRow, ["id", "gained"], pages):
-            self._store.update(PageRow, {"id": page}, {"gained": max(before + gains[page], 0)})
-
-    def relabel(self, row: SentenceRow, language: str, probability: float) -> None:
-        self._tally(row, -1)
-        self._put(
-            [self._label(row, Sentence(row.text, language=language, probability=probability))]
+    def update(
+        self, stored: Sequence[VersionRow], counting: Sequence[Counting], new: Collection[int]
+    ) -> None:
+        """Replace the occurrences of the `stored` versions. `new` are documents without any."""
+        versions: list[Where] = [{"document": row.document, "version": row.id} for row in stored]
+        before = self._store.find(OccurrenceRow, versions) if versions else []
+        fresh = self._add_rows(counting)
+        after, shown = [], {}
+        for row, sentences in counting:
+            ids = (self._rows[key].id for key in sentences)
+            after += (own := occurrences_in(row, zip(ids, sentences.values(), strict=True)))
+            shown.update(
+                {(o.sentence, row.id): s for o, s in zip(own, sentences.values(), strict=True)}
+            )
+        if unread := {each.sentence for each in before} - {r.id for r in self._rows.values()}:
+            self._load({"id": list(unread)})
+        by_id = {row.id: row for row in self._rows.values()}
+        if versions:
+            self._store.delete(OccurrenceRow, versions)
+        had, has = set(map(_place, before)), set(map(_place, after))
+        unsure = [p for p in had ^ has if p[0] not in fresh and p[2] not in new]
+        in_other_versions = set(
+            map(_place, self._first([dict(zip(_PLACE, p, strict=True)) for p in unsure]))
         )
+        self._store.put(after)
+        for place in (had ^ has) - in_other_versions:
+            by_id[place[0]].occurrences += 1 if place in has else -1
+        touched = {each.sentence: by_id[each.sentence] for each in before + after}
+        self._drop([row for row in touched.values() if not row.occurrences])
+        left = {number: row for number, row in touched.items() if row.occurrences}
+        disputed = {
+            each.sentence
+            for each in before + after
+            if (known := left.get(each.sentence))
+            and (each.document == known.document or each.written <= known.written)
+        }
+        sources = [each for each in after if each.sentence in fresh]
+        self._credit(left, sources + self._sources(disputed - fresh), shown)
+        self.new.update(by_id[number].page for number in fresh)
+        self._flag_boilerplate(left, has - had, had - has)
+        self._changes.sentences.update(touched)
+        self._store.put(list(left.values()))
 
-    def _label(self, row: SentenceRow, sentence: Sentence) -> SentenceRow:
-        row.text, row.language = sentence.text, sentence.language
-        row.probability, row.words = sentence.probability, round(count_words(sentence.text))
-        self._tally(row, 1)
-        return row
+    def _add_rows(self, counting: Sequence[Counting]) -> set[int]:
+        """Give each new sentence a row, which `_credit` fills in. Return their ids."""
+        keys = dict.fromkeys(key for _, sentences in counting for key in sentences)
+        known, now = self.known(keys), time.time()
+        if not (new := [key for key in keys if key not in known]):
+            return set()
+        self._changes.id, *ids = self.new_ids(len(new) + 1)
+        for key, number in zip(new, ids, strict=True):
+            row = self._rows[key] = SentenceRow(number, key, "", "", 0, 0, 0, 0, now, 0)
+            if (label := self._labels.get(key)) and label.sentence and label.added:
+                row.id, row.added = label.sentence, label.added
+        return {self._rows[key].id for key in new}
 
-    def _tally(self, row: SentenceRow, sign: int) -> None:
-        self._tallies[f"sentences/{row.language}"] += sign
-        self._tallies["words"] += sign * row.words
-
-    def _flag_boilerplate(self, by_site: Mapping[int, Mapping[int, SentenceRow]]) -> None:
-        least = self._boilerplate_pages
-        wheres: list[Where] = []
-        for site, rows in by_site.items():
-            ids = [n for n, r in rows.items() if r.occurrences >= least > 0 and not r.boilerplate]
-            if ids:
-                wheres.append({"sentence": ids, "site": site})
-        if wheres:
-            groups = self._store.totals(OccurrenceRow, _PLACE, [], wheres)
-            for (sentence, site), documents in Counter(group[:2] for group in groups).items():
-                by_site[site][sentence].boilerplate |= documents >= least
-
-    def retract(self, gone: Sequence[OccurrenceRow]) -> list[SentenceRow]:
-        """Delete occurrences, and the sentences that have no other. Return all their sentences."""
-        if not gone:
-            return []
-        by_page: dict[tuple[int, int, int], list[int]] = {}
-        for each in gone:
-            by_page.setdefault((each.site, each.document, each.page), []).append(each.sentence)
-        self._store.delete(
-            OccurrenceRow,
-            [
-                {"sentence": n, "site": s, "document": d, "page": p}
-                for (s, d, p), n in by_page.items()
-            ],
-        )
-        rows = self.by_id(each.sentence for each in gone)
-        places = {(each.sentence, each.site, each.document) for each in gone}
-        for sentence, _, _ in places - set(self._stored(places)):
-            row = rows[sentence]
-            row.occurrences -= 1
-            row.boilerplate = row.boilerplate and row.occurrences >= self._boilerplate_pages
-        sources = {(each.sentence, each.document, each.page) for each in gone}
-        self._find_owners(
-            [r for r in rows.values() if r.occurrences and (r.id, r.document, r.page) in sources]
-        )
-        removed = [row for row in rows.values() if not row.occurrences]
-        for row in removed:
+    def _drop(self, rows: Sequence[SentenceRow]) -> None:
+        for row in rows:
             self._tally(row, -1)
             del self._rows[row.key]
-        self._put([row for row in rows.values() if row.occurrences])
-        self.changes.sentences.update(row.id for row in removed)
-        self._store.delete(SentenceRow, {"id": [row.id for row in removed]})
-        return list(rows.values())
+        if rows:
+            self.removed += len(rows)
+            self._store.delete(SentenceRow, {"id": [row.id for row in rows]})
 
-    def _find_owners(self, rows: Sequence[SentenceRow]) -> None:
-        """Give each sentence to the earliest of its documents."""
-        if not rows:
-            return
-        # A signature can be in a million posts, and the earliest of a few hundred will do.
-        wheres, columns = [{"sentence": row.id} for row in rows], ["document", "page", "position"]
-        found = self._store.select_each(OccurrenceRow, columns, wheres, "", _SOURCES_COMPARED)
-        documents, pages = (list({each[n] for own in found for each in own}) for n in (0, 1))
-        written = dict(self._store.select(DocumentRow, ["id", "written"], {"id": documents}))
-        dates = dict(self._store.select(PageRow, ["id", "crawl_date"], {"id": pages}))
-        for row, own in zip(rows, found, strict=True):
-            row.written, row.document, row.crawl_date, row.page, row.position = min(
-                (written[document], document, _first_seen(row, page, dates), page, position)
-                for document, page, position in own
+    def _first(self, wheres: Sequence[Where], order: str = "") -> list[OccurrenceRow]:
+        """One occurrence for each set of conditions, out of what may be millions."""
+        columns = OccurrenceRow.columns()
+        found = self._store.select_each(OccurrenceRow, columns, wheres, order, 1) if wheres else []
+        return [OccurrenceRow(*rows[0]) for rows in found if rows]
+
+    def _sources(self, ids: Collection[int]) -> list[OccurrenceRow]:
+        """The occurrences that decide a sentence's row."""
+        earliest = self._first([{"sentence": number} for number in ids], "written")
+        owners = [dict(zip(_PLACE, _place(each), strict=True)) for each in earliest]
+        return earliest + self._first(owners, "seen") + self._first(owners, "-seen")
+
+    def _credit(
+        self,
+        rows: Mapping[int, SentenceRow],
+        sources: Sequence[OccurrenceRow],
+        shown: dict[tuple[int, int], Sentence],
+    ) -> None:
+        """A sentence belongs to its earliest document, and reads as in the newest version of that.
+
+        `shown` has the sentences that are at hand, by their id and their version's.
+        """
+        by_sentence, newest = defaultdict[int, list[OccurrenceRow]](list), []
+        for each in sources:
+            by_sentence[each.sentence].append(each)
+        for number, own in by_sentence.items():
+            earliest = first = last = own[0]
+            if len(own) > 1:
+                earliest = min(own, key=attrgetter("written"))
+                own = [each for each in own if each.document == earliest.document]
+                first, last = (pick(own, key=attrgetter("seen")) for pick in (min, max))
+            self._tally(row := rows[number], -1)
+            row.document, row.written, row.position = (
+                first.document,
+                earliest.written,
+                last.position,
             )
+            row.page, row.crawl_date = first.page, first.seen
+            newest.append((row, last.version))
+        missing = list({version for row, version in newest if (row.id, version) not in shown})
+        found = self._store.find(VersionRow, {"id": missing}) if missing else []
+        kept = {row.id: Version.of(row).kept for row in found}
+        for row, version in newest:
+            sentence = shown.get((row.id, version)) or kept[version][row.key]
+            row.text, row.language = sentence.text, sentence.language
+            row.probability, row.words = sentence.probability, round(count_words(sentence.text))
+            self._tally(row, 1)
 
+    def _tally(self, row: SentenceRow, sign: int) -> None:
+        if row.page:
+            self._tallies[f"sentences/{row.language}"] += sign
+            self._tallies["words"] += sign * row.words
+            self.gains[row.page] += sign
 
-def _first_seen(row: SentenceRow, page: int, dates: Mapping[int, float | None]) -> float:
-    return row.crawl_date if page == row.page else dates.get(page) or row.crawl_date
+    def _flag_boilerplate(
+        self,
+        rows: Mapping[int, SentenceRow],
+        gained: Collection[tuple[int, int, int]],
+        lost: Collection[tuple[int, int, int]],
+    ) -> None:
+        """It is boilerplate while enough documents of one site have it."""
+        least = self._boilerplate_pages
+        sites = defaultdict[int, set[int]](set)
+        for sentence, site, _ in gained:
+            if 0 < least <= (row := rows[sentence]).occurrences and not row.boilerplate:
+                sites[site].add(sentence)
+        wheres: list[Where] = [{"sentence": list(ids), "site": n} for n, ids in sites.items()]
+        for row in filter(None, map(rows.get, {sentence for sentence, _, _ in lost})):
+            # Counting them again after each loss would take too long where there are very many.
+            if row.boilerplate and row.occurrences < least * least:
+                row.boilerplate = False
+                wheres += [{"sentence": row.id}] * (row.occurrences >= least)
+        places = set(self._store.totals(OccurrenceRow, _PLACE, [], wheres)) if wheres else ()
+        for (sentence, _), documents in Counter(place[:2] for place in places).items():
+            rows[sentence].boilerplate |= documents >= least
+
+    def save_gains(self) -> None:
+        """Call this once no other part of the transaction holds rows of pages."""
+        if pages := [page for page, gain in self.gains.items() if gain]:
+            rows = self._store.find(PageRow, {"id": pages})
+            for row in rows:
+                row.gained = max(row.gained + self.gains[row.id], 0)
+            self._store.put(rows)

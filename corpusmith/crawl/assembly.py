@@ -34,6 +34,7 @@ from corpusmith.config.settings import (
 )
 from corpusmith.corpus.commit.committer import Committer, Receipt
 from corpusmith.corpus.commit.novelty import Examiner
+from corpusmith.corpus.forget.takedowns import last_takedown
 from corpusmith.corpus.job import Job
 from corpusmith.corpus.keeping import Keeping
 from corpusmith.corpus.opening import open_configured
@@ -188,8 +189,10 @@ class Assembly:
         try:
             stages = self._processing.plan_trips(item_pipelines(self._crawler))
             values, fields = plain_values(self._settings), job.config.text_fields
+            has_takedowns = await self._store.run(last_takedown)
+            location = store_location(self._settings) if has_takedowns else None
             await self._workers.start(
-                partial(worker_toolbox, values, job.extractors_folder, fields, stages)
+                partial(worker_toolbox, values, job.extractors_folder, fields, stages, location)
             )
             if self._spider:
                 await self._presence.join()

@@ -1,65 +1,38 @@
 """The rows of the sentence and document exports."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 
+from corpusmith.corpus.read.documents import in_reading_order
 from corpusmith.corpus.read.duplicates import NearDuplicates
-from corpusmith.corpus.read.reading_order import in_reading_order
+from corpusmith.corpus.read.sentences import Credits, sentences_of
 from corpusmith.corpus.remembered import languages_held
 from corpusmith.corpus.tallies import sentence_counts
 from corpusmith.dates import Span, iso
-from corpusmith.documents import thread_id
-from corpusmith.exports.selection import ExportRow, Selection, index_range
-from corpusmith.lines import paragraphs_of
-from corpusmith.stores.base import Range, Store, chunks, chunks_by
-from corpusmith.stores.document_rows import unpack_text
-from corpusmith.stores.rows import DocumentRow, OccurrenceRow, SentenceRow
+from corpusmith.exports.columns import ExportRow
+from corpusmith.exports.selection import Selection, index_range
+from corpusmith.identity import thread_id
+from corpusmith.page import Sentence
+from corpusmith.stores.base import Range, Store, chunks_by
+from corpusmith.stores.rows import SentenceRow, VersionRow
+from corpusmith.stores.versions import Version
+from corpusmith.text.identity import sentence_key
 
-Batch = tuple[list[SentenceRow], Mapping[int, DocumentRow]]
+_iso = lru_cache(1000)(iso)
 
 
 def _near_duplicates(store: Store, selection: Selection) -> Collection[int]:
     """The documents that nearly repeat an earlier one of the selection, if those are unwanted."""
-    if selection.near_duplicates:
+    if selection["near_duplicates"]:
         return ()
     with NearDuplicates() as index:
         return {
-            row.id
-            for rows in chunks_by(store, DocumentRow, "written", Range(), 200)
-            for row in rows
-            if selection.takes_document(row)
-            and (selection.takes_page(row.host, row.crawl_date))
-            and index.original_of(row.key.hex(), unpack_text(row)[0])
+            home.document
+            for homes in chunks_by(store, VersionRow, "earliest", Range(), 200)
+            for home in homes
+            if selection.takes_credit(home, home.crawl_date)
+            and index.original_of(home.document_id, Version.of(home).text)
         }
-
-
-def _only_in(store: Store, rows: Sequence[SentenceRow], copies: Collection[int]) -> set[int]:
-    ids = {row.id for row in rows if row.document in copies}
-    sources = store.select(OccurrenceRow, ["sentence", "document"], {"sentence": list(ids)})
-    return ids - {sentence for sentence, document in sources if document not in copies}
-
-
-def _by_index(store: Store, selection: Selection) -> Iterator[Batch]:
-    """Read along the index that narrows the selection most."""
-    batches: Iterator[list[SentenceRow]]
-    if selection.span != Span():
-        batches = chunks_by(store, SentenceRow, "crawl_date", index_range(selection.span), 5000)
-    else:
-        labels = sorted(filter(selection.wanted.takes, sentence_counts(store)))
-        wheres = [{"language": label} for label in labels] if selection.languages else [{}]
-        batches = (rows for where in wheres for rows in chunks(store, SentenceRow, where, 5000))
-    for rows in batches:
-        found = store.find(DocumentRow, {"id": list({row.document for row in rows})})
-        yield rows, {row.id: row for row in found}
-
-
-def _by_document(store: Store, selection: Selection) -> Iterator[Batch]:
-    for batch in in_reading_order(store, selection.hosts):
-        for start in range(0, len(batch), 100):
-            documents = {row.id: row for row, _ in batch[start : start + 100]}
-            order = {number: place for place, number in enumerate(documents)}
-            rows = store.find(SentenceRow, {"document": list(documents)})
-            rows.sort(key=lambda row: (order[row.document], row.position, row.id))
-            yield rows, documents
 
 
 def sentence_rows(
@@ -67,91 +40,86 @@ def sentence_rows(
 ) -> Iterator[ExportRow]:
     """`with_documents` gives them in reading order, each with its document's facts under "of"."""
     copies = _near_duplicates(store, selection)
-    read = _by_document if with_documents or selection.hosts else _by_index
-    for rows, documents in read(store, selection):
-        taken = {n: _facts(row) for n, row in documents.items() if selection.takes_document(row)}
-        dates = {date: iso(date) for date in {row.crawl_date for row in rows}}
-        repeated = _only_in(store, rows, copies)
-        for row in rows:
-            if (
-                (facts := taken.get(row.document))
-                and row.id not in repeated
-                and selection.takes_stored(row)
-                and selection.takes_page(documents[row.document].host, row.crawl_date)
-            ):
-                yield {
-                    "id": row.key.hex(),
-                    "text": row.text,
-                    "language": row.language,
-                    "probability": row.probability,
-                    "url": facts["url"],
-                    "crawl_date": dates[row.crawl_date],
-                    "occurrences": row.occurrences,
-                    "boilerplate": row.boilerplate,
-                    "document": facts["id"],
-                    "position": row.position,
-                    "author": facts["author"],
-                    "published": facts["published"],
-                } | ({"of": facts} if with_documents else {})
+    credits = Credits(
+        store, lambda home, seen: home.document not in copies and selection.takes_credit(home, seen)
+    )
+    # Read along the index that narrows the selection most.
+    if with_documents or selection.hosts:
+        credited = credits.in_reading_order(selection.hosts)
+    elif selection.span != Span():
+        credited = credits.first_seen_in(index_range(selection.span))
+    else:
+        labels = sorted(filter(selection.wanted.takes, sentence_counts(store)))
+        credited = credits.of_languages(labels if selection["language"] else None)
+    for row, (home, first_seen, position) in credited:
+        if selection.takes_stored(row):
+            yield {
+                "id": row.key.hex(),
+                "text": row.text,
+                "language": row.language,
+                "probability": row.probability,
+                "url": home.url,
+                "crawl_date": _iso(first_seen),
+                "occurrences": row.occurrences,
+                "boilerplate": row.boilerplate,
+                "document": home.document_id,
+                "position": position,
+                "author": home.author,
+                "published": home.published,
+            } | ({"of": _facts(home)} if with_documents else {})
 
 
-def _facts(row: DocumentRow, position: int | None = None) -> ExportRow:
+def _facts(home: VersionRow, position: int | None = None) -> ExportRow:
     return {
-        "id": row.key.hex(),
-        "kind": row.kind,
-        "url": row.url,
-        "link": row.link,
-        "thread": thread_id(row.thread),
+        "id": home.document_id,
+        "kind": home.kind,
+        "url": home.url,
+        "link": home.link,
+        "thread": thread_id(home.thread or home.own_thread),
         "position": position,
-        "title": row.title,
-        "author": row.author,
-        "licence": row.licence,
-        "published": row.published,
-        "crawl_date": iso(row.crawl_date),
-        "language": row.language,
+        "title": home.title,
+        "author": home.author,
+        "licence": home.licence,
+        "published": home.published,
+        "crawl_date": _iso(home.crawl_date),
+        "language": home.language,
     }
 
 
-def document_export_row(row: DocumentRow, position: int) -> ExportRow:
-    text, quoted = unpack_text(row)
-    return _facts(row, position) | {"text": text, "quoted": quoted}
+def document_export_row(version: Version, position: int) -> ExportRow:
+    return _facts(version.row, position) | {"text": version.text, "quoted": version.quoted}
 
 
 def document_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
     """With a language, the store's or the selection's, only those that hold a sentence in it."""
     copies = _near_duplicates(store, selection)
-    asks_for_sentences = selection.languages or selection.min_probability or selection.new_since
+    asks_for_sentences = selection.asks_about("sentence") or selection["new_since"]
     needs_a_sentence = bool(asks_for_sentences or languages_held(store))
     for batch in in_reading_order(store, selection.hosts):
         taken = [
-            (row, position)
-            for row, position in batch
-            if row.id not in copies
-            and selection.takes_document(row)
-            and selection.takes_page(row.host, row.crawl_date)
+            (home, position)
+            for home, position in batch
+            if home.document not in copies and selection.takes_credit(home, home.crawl_date)
         ]
-        is_read = needs_a_sentence or not selection.boilerplate
-        sentences = _sentences_of(store, [row.id for row, _ in taken] if is_read else [])
-        for row, position in taken:
-            own, exported = sentences.get(row.id, []), document_export_row(row, position)
-            if not selection.boilerplate:
-                repeated = [each.text for each in own if each.boilerplate]
-                exported["text"] = _without(exported["text"], repeated)
-            has_text = exported["text"] or exported["quoted"]
+        is_read = needs_a_sentence or not selection["boilerplate"]
+        sentences = sentences_of(store, [home.document for home, _ in taken] if is_read else [])
+        for home, position in taken:
+            own, version = sentences.get(home.document, []), Version.of(home)
+            if not selection["boilerplate"]:
+                version.text = _without_boilerplate(version, own)
+            has_text = version.text or version.quoted
             if any(map(selection.takes_stored, own)) if needs_a_sentence else has_text:
-                yield exported
+                yield document_export_row(version, position)
 
 
-def _sentences_of(store: Store, documents: list[int]) -> dict[int, list[SentenceRow]]:
-    pairs = set(store.select(OccurrenceRow, ["document", "sentence"], {"document": documents}))
-    rows = {row.id: row for row in store.find(SentenceRow, {"id": list({n for _, n in pairs})})}
-    sentences: dict[int, list[SentenceRow]] = {}
-    for document, number in pairs:
-        sentences.setdefault(document, []).append(rows[number])
-    return sentences
+def _without_boilerplate(version: Version, sentences: Sequence[SentenceRow]) -> str:
+    if not (keys := {row.key for row in sentences if row.boilerplate}):
+        return version.text
 
+    def shown(piece: Sentence | str) -> str:
+        if isinstance(piece, str):
+            return piece
+        return "" if sentence_key(piece.text) in keys else piece.text
 
-def _without(text: str, sentences: Sequence[str]) -> str:
-    for sentence in sentences:
-        text = text.replace(sentence, "")
-    return "\n".join(" ".join(line.split()) for line in paragraphs_of(text)) if sentences else text
+    lines = (" ".join("".join(map(shown, pieces)).split()) for pieces in version.paragraphs())
+    return "\n".join(filter(None, lines))

@@ -10,10 +10,11 @@ from typing import IO
 
 from corpusmith.corpus.tallies import one_state, sentence_counts
 from corpusmith.errors import CorpusError, suggest
+from corpusmith.exports.columns import ExportRow
 from corpusmith.exports.document_rows import sentence_rows
 from corpusmith.exports.formats import write_rows
 from corpusmith.exports.rows import TABLES
-from corpusmith.exports.selection import ExportRow, Selection
+from corpusmith.exports.selection import Selection
 from corpusmith.exports.shapes import Shape, shape_of_records
 from corpusmith.exports.statements import write_statements
 from corpusmith.exports.target import format_suffix, is_terminal, opened
@@ -34,19 +35,6 @@ _ALIASES = {
     "jl": "jsonl", "ndjson": "jsonl", "jsonlines": "jsonl", "text": "txt", "vert": "vertical",
     "vrt": "vertical", "nq": "nquads", "ttl": "turtle",
 }  # fmt: skip
-_FILTERS = {
-    "languages": ("--language", "sentences documents pages rejected labels hits"),
-    "min_probability": ("--min-probability", "sentences documents pages rejected hits"),
-    "new_since": ("--new-since", "sentences documents"),
-    "boilerplate": ("--no-boilerplate", "sentences documents hits"),
-    "status": ("--status", "pages rejected"),
-    "extractor": ("--extractor", "pages rejected records statements"),
-    "near_duplicates": ("--no-near-duplicates", "sentences documents pages records statements"),
-    "published": ("A publication date", "sentences documents hits"),
-    "authors": ("--author", "sentences documents hits"),
-    "kinds": ("--kind", "sentences documents hits"),
-    "licences": ("--licence", "sentences documents"),
-}
 
 
 def choose_format(kind: str, form: str | None, path: Path | None) -> str:
@@ -120,16 +108,10 @@ class Export:
 
 
 def check_selection(store: Store, kind: str, selection: Selection, form: str = "") -> None:
-    for name, (option, kinds) in _FILTERS.items():
-        if (getattr(selection, name) or None) != (getattr(Selection(), name) or None) and (
-            kind not in kinds.split() or (form == "warc" and name not in ("status", "extractor"))
-        ):
-            raise CorpusError(f"{option} does not apply to {kind}{form and f' as {form}'}.")
-    if selection.extractor and not first(store, AttemptRow, {"extractor": selection.extractor}):
-        names = [name for name, _ in store.totals(AttemptRow, ["extractor"], [], {})]
-        raise CorpusError(
-            f"No page was given to {selection.extractor!r}.{suggest(selection.extractor, names)}"
-        )
+    selection.check(kind, form)
+    if (name := selection["extractor"]) and not first(store, AttemptRow, {"extractor": name}):
+        names = [each for each, _ in store.totals(AttemptRow, ["extractor"], [], {})]
+        raise CorpusError(f"No page was given to {name!r}.{suggest(name, names)}")
     for tag in selection.wanted.tags:
         if tag.variety and tag.label not in sentence_counts(store):
             raise CorpusError(
@@ -151,7 +133,7 @@ def refuse_to_overwrite(store: Store, output: Path | None) -> None:
 def _running_text(store: Store, kind: str, selection: Selection) -> Iterable[ExportRow]:
     """The sentences, document by document. `kind` says which of the two a sample counts."""
     rows = sentence_rows(store, selection, with_documents=True)
-    if kind == "sentences" or selection.sample is None:
+    if kind == "sentences" or selection["sample"] is None:
         return selection.draw(rows, itemgetter("id"))
     documents = (list(group) for _, group in groupby(rows, itemgetter("document")))
     return chain.from_iterable(selection.draw(documents, lambda own: own[0]["document"]))

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -25,10 +25,11 @@ from corpusmith.dates import iso
 from corpusmith.documents import authors_of, licence_name
 from corpusmith.errors import CorpusError
 from corpusmith.exports.arrow import ParquetFile
+from corpusmith.exports.columns import ExportRow
 from corpusmith.exports.document_rows import document_rows, sentence_rows
 from corpusmith.exports.masking import mask
 from corpusmith.exports.rows import TABLES
-from corpusmith.exports.selection import ExportRow, Selection
+from corpusmith.exports.selection import Selection
 from corpusmith.exports.splits import Splits
 from corpusmith.exports.target import NamelessFile
 from corpusmith.exports.templates import fill
@@ -107,7 +108,7 @@ def publish(
             documents = _Files(stack, folder / "documents", "documents")
             rows = _sentences(store, selection)
             # A sample is in memory already. Otherwise the splits read ahead, seldom far.
-            ahead = rows if selection.sample is not None else _sentences(store, selection)
+            ahead = rows if selection["sample"] is not None else _sentences(store, selection)
             splits = Splits(row["of"]["thread"] for row in ahead)
             summary.moved_threads = len(splits.moved)
             rows = _counting_labels(store, rows, summary)
@@ -116,14 +117,14 @@ def publish(
                 split = splits.of(row.pop("of")["thread"])
                 sentences.add(split, _with_pseudonym(row, secret))
                 summary.add(row, split)
-                if selection.sample:
+                if selection["sample"]:
                     sampled.add(row["document"])
             if not summary.splits:
                 raise CorpusError(
                     f"{store.name} holds no such sentences, so there is nothing to publish."
                 )
             for row in document_rows(store, selection):
-                if not selection.sample or row["id"] in sampled:
+                if not selection["sample"] or row["id"] in sampled:
                     row = _masked_document(row) if masking else row
                     documents.add(split := splits.of(row["thread"]), _with_pseudonym(row, secret))
                     summary.documents[split] += 1
@@ -186,11 +187,9 @@ def _card(store: Store, selection: Selection, summary: Summary) -> str:
     job = recall(store, "job", {})
     settings = {"language": ",".join(languages_held(store)) or "all", "scope": job.get("scope")}
     settings |= _shown({name: remembered_value(store, name) for name in REMEMBERED})
-    for option in fields(selection):
-        value, default = (getattr(each, option.name) for each in (selection, Selection()))
-        if (value or None) != (default or None):
-            is_secret = option.name == "authors" and summary.pseudonyms
-            settings[f"selection: {option.name}"] = "not shown" if is_secret else value
+    for name, value in selection.given.items():
+        is_secret = name == "author" and summary.pseudonyms
+        settings[f"selection: {name}"] = "not shown" if is_secret else value
     versions = {"Corpusmith": __version__, "Python": platform.python_version()}
     versions |= {
         name: version(name)

@@ -8,7 +8,7 @@ from typing import Any
 
 from corpusmith.corpus.labels.overruling import BY_LABEL
 from corpusmith.corpus.labels.precision import estimate_precision
-from corpusmith.corpus.packing import Content
+from corpusmith.corpus.read.pages import newest_contents
 from corpusmith.corpus.reports.explain import fate_of
 from corpusmith.corpus.reports.status import status_of
 from corpusmith.corpus.tallies import one_state, read_tallies
@@ -17,7 +17,7 @@ from corpusmith.exports import charts
 from corpusmith.exports.templates import fill
 from corpusmith.page import JUNK, Status
 from corpusmith.stores.base import Range, Store, chunks
-from corpusmith.stores.rows import ContentRow, PageRow, SentenceRow
+from corpusmith.stores.rows import PageRow, SentenceRow
 
 Sample = tuple[str, str, str]
 
@@ -106,9 +106,9 @@ def _samples(store: Store, rows: Sequence[SentenceRow]) -> list[Sample]:
 def _near_misses(store: Store) -> list[Sample]:
     """The sentences of the newest pages that came closest to being kept."""
     misses = [
-        (sentence, row.id)
-        for row in store.find(ContentRow, {}, "-id", 200)
-        for sentence in Content.unpack(row.compressed).rejected
+        (sentence, page)
+        for page, content in newest_contents(store, 200).items()
+        for sentence in content.rejected
         if sentence.rule in ("language", "probability")
     ]
     closest = heapq.nsmallest(_SAMPLES // 2, misses, lambda miss: abs(miss[0].probability - 0.5))

@@ -3,18 +3,19 @@
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 import pyoxigraph as ox
 
-from corpusmith.corpus.packing import Content, contents_of
 from corpusmith.corpus.read.duplicates import NearDuplicates
 from corpusmith.corpus.read.finding import find_labelled
+from corpusmith.corpus.read.pages import Content, contents_of
 from corpusmith.dates import Span, iso, moment_of
+from corpusmith.exports import columns
+from corpusmith.exports.columns import ExportRow, columns_of
 from corpusmith.exports.document_rows import document_rows, sentence_rows
-from corpusmith.exports.selection import ExportRow, Selection, index_range
-from corpusmith.exports.shapes import Json, ListOf, Published, Shape
+from corpusmith.exports.selection import Selection, Source, index_range
+from corpusmith.exports.shapes import Shape
 from corpusmith.stores.base import Range, Store, chunks, chunks_by
 from corpusmith.stores.rows import LabelRow, OutputRow, PageRow
 from corpusmith.text.identity import sentence_key
@@ -30,10 +31,10 @@ def selected_pages(store: Store, selection: Selection) -> Iterator[list[PageRow]
         batches = chunks_by(store, PageRow, "crawl_date", index_range(selection.span), 100)
     else:
         batches = chunks(
-            store, PageRow, {"status": selection.status} if selection.status else {}, 100
+            store, PageRow, {"status": selection["status"]} if selection["status"] else {}, 100
         )
     for rows in batches:
-        yield [row for row in rows if selection.takes(row)]
+        yield [row for row in rows if selection.takes_page(row)]
 
 
 def _originals(store: Store, takes: Callable[[list[PageRow]], list[PageRow]]) -> dict[int, str]:
@@ -49,25 +50,25 @@ def _originals(store: Store, takes: Callable[[list[PageRow]], list[PageRow]]) ->
 
 def _with_contents(store: Store, rows: Sequence[PageRow]) -> Iterator[tuple[PageRow, Content]]:
     contents = contents_of(store, (row.id for row in rows))
-    return ((row, contents.get(row.id) or Content("", [], [])) for row in rows)
+    return ((row, contents.get(row.id) or Content()) for row in rows)
 
 
 def page_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
     def with_sentences(rows: Sequence[PageRow]) -> Iterator[tuple[PageRow, Content, list[str]]]:
         for row, content in _with_contents(store, rows):
             kept = [s.text for s in content.sentences if selection.takes_sentence(s)]
-            if kept or not (selection.languages or selection.min_probability):
+            if kept or not selection.asks_about("sentence"):
                 yield row, content, kept
 
     def takes(rows: list[PageRow]) -> list[PageRow]:
-        return [row for row, _, _ in with_sentences(list(filter(selection.takes, rows)))]
+        return [row for row, _, _ in with_sentences(list(filter(selection.takes_page, rows)))]
 
     originals = _originals(store, takes)
     for rows in selected_pages(store, selection):
         ids = [row.parent for row in rows if row.parent]
         parents = dict(store.select(PageRow, ["id", "url"], {"id": ids}))
         for row, content, kept in with_sentences(rows):
-            if selection.near_duplicates or row.id not in originals:
+            if selection["near_duplicates"] or row.id not in originals:
                 yield {
                     "url": row.url,
                     "crawl_date": iso(row.crawl_date) if row.crawl_date is not None else None,
@@ -87,7 +88,7 @@ def page_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
 def rejected_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
     for rows in selected_pages(store, selection):
         for row, content in _with_contents(store, rows):
-            for sentence in sorted(content.rejected, key=lambda sentence: sentence.position):
+            for sentence in content.rejected:
                 if selection.takes_sentence(sentence):
                     detected = sentence.is_identified
                     yield {
@@ -110,9 +111,7 @@ def label_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
         for row in labels:
             each = found.get(row.key)
             page = pages[each.page] if each else None
-            is_taken = selection.takes_page(
-                page.host if page else "", page.crawl_date if page else None
-            )
+            is_taken = selection.takes_source(page or Source("", None))
             if is_taken and selection.wanted.takes(row.label):
                 yield {
                     "id": row.key.hex(),
@@ -131,24 +130,24 @@ def selected_outputs(
 ) -> Iterator[tuple[PageRow, OutputRow]]:
     """The outputs that have a `kind`: "record" or "statement"."""
     where: dict[str, Any] = {f"{kind}_count": Range(above=0)}
-    if selection.extractor:
-        where["extractor"] = selection.extractor
+    if selection["extractor"]:
+        where["extractor"] = selection["extractor"]
 
     def outputs_of(pages: Sequence[PageRow]) -> Iterator[tuple[PageRow, OutputRow]]:
         by_id = {page.id: page for page in pages}
         for output in store.find(OutputRow, {"page": list(by_id), **where}, "page extractor"):
-            if selection.takes_page(by_id[output.page].host, output.date):
+            if selection.takes_source(Source(by_id[output.page].host, output.date)):
                 yield by_id[output.page], output
 
     copies: Collection[int] = ()
-    if not selection.near_duplicates:
+    if not selection["near_duplicates"]:
         copies = _originals(
             store, lambda rows: list({p.id: p for p, _ in outputs_of(rows)}.values())
         )
     batches = _with_outputs(store)
     if selection.hosts or selection.span.since:
         # An output can be older than its page's last visit, but never newer.
-        wider = Selection(hosts=selection.hosts, span=Span(selection.span.since))
+        wider = Selection(host=selection.hosts, since=selection.span.since)
         batches = selected_pages(store, wider)
     for pages in batches:
         yield from outputs_of([page for page in pages if page.id not in copies])
@@ -205,54 +204,12 @@ class Table:
     columns: Mapping[str, Shape]
 
 
-def _columns(names: str, **others: Shape) -> dict[str, Shape]:
-    shapes = {"crawl_date": datetime, "published": Published} | others
-    return {name: shapes.get(name, str) for name in names.split()}
-
-
 TABLES = {
-    "sentences": Table(
-        sentence_rows,
-        _columns(
-            "id text language probability url crawl_date occurrences boilerplate document position "
-            "author published",
-            position=int,
-            probability=float,
-            occurrences=int,
-            boilerplate=bool,
-        ),
-    ),
-    "documents": Table(
-        document_rows,
-        _columns(
-            "id kind url link thread position title author licence published crawl_date language "
-            "text quoted",
-            position=int,
-            quoted=ListOf(str),
-        ),
-    ),
-    "pages": Table(
-        page_rows,
-        _columns(
-            "url crawl_date status reason extractor title text sentences parent depth graph "
-            "duplicate_of",
-            sentences=ListOf(str),
-            depth=int,
-        ),
-    ),
-    "records": Table(record_rows, _columns("url crawl_date extractor data", data=Json)),
-    "statements": Table(
-        statement_rows,
-        _columns("subject predicate object datatype language graph url crawl_date extractor"),
-    ),
-    "rejected": Table(
-        rejected_rows,
-        _columns("text rule language probability url crawl_date id", probability=float),
-    ),
-    "labels": Table(
-        label_rows,
-        _columns(
-            "id label text url detected probability queue date", probability=float, date=datetime
-        ),
-    ),
+    "sentences": Table(sentence_rows, columns_of(columns.SentenceRow)),
+    "documents": Table(document_rows, columns_of(columns.DocumentRow)),
+    "pages": Table(page_rows, columns_of(columns.PageRow)),
+    "records": Table(record_rows, columns_of(columns.RecordRow)),
+    "statements": Table(statement_rows, columns_of(columns.StatementRow)),
+    "rejected": Table(rejected_rows, columns_of(columns.RejectedRow)),
+    "labels": Table(label_rows, columns_of(columns.LabelRow)),
 }

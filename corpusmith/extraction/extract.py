@@ -22,6 +22,7 @@ from corpusmith.extraction.files.reading import fill_from_file
 from corpusmith.extraction.gathering import checked, gathered
 from corpusmith.extraction.html.error_pages import ErrorPage, error_of
 from corpusmith.extraction.html.links import links_of, mark_permalinks, refresh_target
+from corpusmith.extraction.html.pager import pager_of
 from corpusmith.extraction.html.parsed import ParsedPage, parse_of
 from corpusmith.extraction.listings import listing_limit, read_listing
 from corpusmith.extraction.loader import Extractor, place_of
@@ -200,7 +201,8 @@ class Extraction:
                 page.links |= output.links if follow else {}
         page.extractor = ",".join(page.results)
         page.text, page.documents = gathered(texts, page.title)
-        page.cut_from = page.text
+        if parsed and any(each.kind != "article" and not each.is_copy for each in page.documents):
+            page.pager = pager_of(parsed)
         mark_permalinks(page.links, page.documents)
         page.reason = "; ".join(reasons)
         if Status.EXTRACTED not in page.results.values():

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from corpusmith.dates import parse_date
-from corpusmith.documents import KINDS, Document
+from corpusmith.documents import KINDS, REMOVED, Document
 from corpusmith.extraction.documents.written_dates import machine_date
 from corpusmith.lines import paragraphs_of
 from corpusmith.outputs import Text
@@ -38,6 +38,7 @@ def checked(document: Document, resolve: Resolver) -> Document:
         quoted=[str(quote) for quote in quoted if quote],
         thread=_absolute(document.thread, resolve),
         is_copy=bool(document.is_copy and link),
+        signature=str(document.signature or ""),
     )
 
 
@@ -73,4 +74,25 @@ def gathered(texts: Sequence[Text], title: str) -> tuple[str, list[Document]]:
             loose += new
     if loose:
         documents.append(Document("\n".join(loose), title=title or None))
-    return "\n".join(whole), [d for d in documents if d.text or d.quoted]
+    shown = "\n".join(whole)
+    if REMOVED in shown or any(REMOVED in str(value) for d in documents for value in _texts_of(d)):
+        shown, documents = _unmarked(shown), list(filter(None, map(_what_is_left, documents)))
+    return shown, [d for d in documents if d.text or d.quoted]
+
+
+def _texts_of(document: Document) -> list[str | None]:
+    return [document.text, document.title, document.author, *document.quoted]
+
+
+def _what_is_left(document: Document) -> Document | None:
+    """Of a document in a body that `forget` has been through."""
+    text = _unmarked(document.text)
+    if REMOVED in (document.author or "") or (document.text and not text):
+        return None
+    title, quoted = _unmarked(document.title or ""), map(_unmarked, document.quoted)
+    return replace(document, text=text, title=title or None, quoted=list(filter(None, quoted)))
+
+
+def _unmarked(text: str) -> str:
+    lines = (" ".join(line.replace(REMOVED, "").split()) for line in text.split("\n"))
+    return "\n".join(filter(None, lines))

@@ -1,10 +1,9 @@
 """What the user has told the store to forget."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
-from corpusmith.documents import Rank, authors_of, thread_id
 from corpusmith.stores.base import Store
-from corpusmith.stores.rows import BanKind, BanRow, DocumentRow
+from corpusmith.stores.rows import BanKind, BanRow
 from corpusmith.urls.parsing import canonical, site_of, without_noise
 
 
@@ -24,7 +23,11 @@ class Entries:
 
     def __init__(self, bans: Iterable[BanRow]) -> None:
         self._by_target = {current_target(ban): ban for ban in bans}
-        self._prefixes = [ban for ban in self._by_target.values() if ban.kind is BanKind.PREFIX]
+        self._by_kind: dict[BanKind | None, list[BanRow]] = {}
+        for ban in self:
+            self._by_kind.setdefault(ban.kind, []).append(ban)
+        self._prefixes = self.of_kind(BanKind.PREFIX)
+        self.has_format_2_ids = any(ban.is_of_format_2 for ban in self)
 
     def of_url(self, url: str) -> BanRow | None:
         if not self._by_target:
@@ -35,18 +38,17 @@ class Entries:
         spellings = (target, prefix_target(url)) if self._prefixes else ()
         return next((b for b in self._prefixes for s in spellings if s.startswith(b.value)), None)
 
-    def of_document(self, row: DocumentRow) -> BanRow | None:
-        """A listing's copy also falls under the entry of the page that it links to."""
-        if not self._by_target:
-            return None
-        targets = [
-            f"{BanKind.DOCUMENT} {row.key.hex()}",
-            f"{BanKind.THREAD} {thread_id(row.thread)}",
-            *(f"{BanKind.AUTHOR} {row.host} {name}" for name in authors_of(row.author)),
-        ]
-        ban = next(filter(None, map(self._by_target.get, targets)), None)
-        home = row.link.partition("#")[0] if row.link and row.rank == Rank.COPY else row.url
-        return ban or self.of_url(row.url) or self.of_url(home)
+    def get(self, kind: BanKind, value: str) -> BanRow | None:
+        return self._by_target.get(f"{kind} {value}")
+
+    def of_kind(self, kind: BanKind) -> list[BanRow]:
+        return self._by_kind.get(kind, [])
+
+    def __iter__(self) -> Iterator[BanRow]:
+        return iter(self._by_target.values())
+
+    def __len__(self) -> int:
+        return len(self._by_target)
 
 
 class Blacklist:

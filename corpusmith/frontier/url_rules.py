@@ -42,7 +42,7 @@ _SOURCES = {
     "search": r"""/search\.php\?(?:.*&)?(?:author_id|search_id|searchid|do)=
         | /(?:whats-new|find-new|find-threads)/ | /search/member\?
         | [?&;]action=(?:search|unread)""",
-    "post_link": r"""/viewtopic\.php\?(?:.*&)?(?:p=\d|view=(?:next|previous|unread))
+    "post_link": r"""/viewtopic\.php\?(?!id=)(?:.*&)?(?:p=\d|view=(?:next|previous|unread))
         | /showthread\.php\?(?:.*&)?(?:p=\d|goto=) | /showpost\.php
         | /threads/[^?]*\?(?:.*&)?p=\d
         | /threads/[^/]*\d/(?:post-\d+|latest|unread)/?$ | /goto/post\?

@@ -14,6 +14,10 @@ PDF, PLAIN_TEXT = "application/pdf", "text/plain"
 UTF8_TEXT = f"{PLAIN_TEXT}; charset=utf-8"
 CONVERTED = "X-Corpusmith-Converted"
 """A header that marks all the text of an HTML page, as a WET file has it."""
+ROW = "X-Corpusmith-Row"
+"""A header that marks a row of a dataset. Its value is the fragment of the row's URL, if any."""
+CONTINUES = "X-Corpusmith-Continues"
+"""A header that gives a later part of a long text file the URL of the first."""
 UNDECLARED = ("", "application/octet-stream")
 _LONGEST_RETRY_AFTER = 7 * DAY
 # These describe the body as it travelled, or are private to the crawl.

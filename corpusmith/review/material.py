@@ -10,8 +10,8 @@ from scrapy.settings import BaseSettings
 
 from corpusmith.config.parts import load_class
 from corpusmith.corpus.job import Job
-from corpusmith.corpus.packing import Content, contents_of
 from corpusmith.corpus.read.finding import Found, find_labelled
+from corpusmith.corpus.read.pages import Content, contents_of, newest_contents
 from corpusmith.errors import CorpusError
 from corpusmith.language.custom.background import Background
 from corpusmith.language.custom.correction import Correction, Example, share_of
@@ -20,7 +20,7 @@ from corpusmith.language.guess import Guess
 from corpusmith.language.wanted import Wanted, is_within
 from corpusmith.page import JUNK, UNKNOWN, Draft, Sentence
 from corpusmith.stores.base import Store
-from corpusmith.stores.rows import ContentRow, LabelRow
+from corpusmith.stores.rows import LabelRow
 from corpusmith.text.identity import sentence_key
 
 _PIPELINE = "corpusmith.pipelines.language.LanguagePipeline"
@@ -96,7 +96,7 @@ class Material:
                 self.labelled.append(Labelled(row, each.sentence.text, each.page, is_wanted))
                 by_page.setdefault(each.page, []).append(each)
         for page, own in by_page.items():
-            content = contents_of(store, [page]).get(page, Content("", [], []))
+            content = contents_of(store, [page]).get(page, Content())
             self._pages[page] = _with_context({each.sentence.text for each in own}, content)
 
     def _guess(self, texts: list[str]) -> list[str]:
@@ -147,7 +147,7 @@ def _with_context(texts: set[str], content: Content) -> list[Sentence]:
     """A sentence that has left its page, or is spelt otherwise there, stands alone at the end."""
     seen = [
         sentence
-        for sentence in content.in_order()
+        for sentence in content.in_order
         if sentence.is_identified or sentence.text in texts
     ]
     places = [place for place, sentence in enumerate(seen) if sentence.text in texts]
@@ -160,8 +160,8 @@ def _unlabelled(
     store: Store, guessed: Collection[str], labelled: Sequence[Labelled]
 ) -> Iterator[str]:
     """In a random order: from the labels' pages, from the newest ones, and in other languages."""
-    newest = (Content.unpack(row.compressed) for row in store.find(ContentRow, {}, "-id", 100))
-    texts = {*guessed, *(s.text for each in newest for s in each.in_order() if s.is_identified)}
+    newest = newest_contents(store, 100).values()
+    texts = {*guessed, *(s.text for each in newest for s in each.in_order if s.is_identified)}
     background = Background(without=[each.row.label for each in labelled])
     yield from (text for code in background.languages for text in background.draw(code, 1))
     yield from heapq.nsmallest(

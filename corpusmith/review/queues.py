@@ -7,13 +7,14 @@ from itertools import chain, islice
 from corpusmith.corpus.keeping import keeping_of
 from corpusmith.corpus.labels.labelling import give_labels, new_label
 from corpusmith.corpus.labels.precision import DOUBTFUL, RANDOM, settings_hash
-from corpusmith.corpus.marking import Marked, marked, place_on_page
-from corpusmith.corpus.read.finding import Found, find_sentences
+from corpusmith.corpus.read.documents import homes_of
+from corpusmith.corpus.read.finding import Found, find_sentences, version_with
 from corpusmith.language.wanted import Wanted
 from corpusmith.page import UNKNOWN
 from corpusmith.search.index import SURE, Index
 from corpusmith.stores.base import Range, Store, count, first
-from corpusmith.stores.rows import DocumentRow, LabelRow, SentenceRow
+from corpusmith.stores.rows import LabelRow, SentenceRow, VersionRow
+from corpusmith.stores.versions import Version
 
 _AT_ONCE = 500
 
@@ -27,26 +28,27 @@ class Question:
     found: Found
     asked: str
     """The language that it is kept as, or may have been missed as."""
-    context: Marked
+    context: Version
+    home: VersionRow
     label: LabelRow | None = None
 
 
 def question_about(store: Store, key: bytes, page: int = 0, asked: str = "") -> Question | None:
-    """None if no document has the sentence. A dropped one is found only by its `page`."""
-    if (found := find_sentences(store, [key], [page]).get(key)) is None:
+    """None if no document has the sentence. A dropped one needs its `page` or a label."""
+    found = find_sentences(store, [key], [page]).get(key)
+    if not (found and (context := version_with(store, key, found))):
         return None
-    if row := first(store, SentenceRow, {"key": key}):
-        context = next(iter(marked(store, store.find(DocumentRow, {"id": row.document}))), None)
-    else:
-        context = (place_on_page(store, found.page, key) or (None, 0))[0]
+    if not (home := homes_of(store, [context.row.document]).get(context.row.document)):
+        return None
+    is_kept = found.version is None
     label = first(store, LabelRow, {"key": key})
     wanted, language = Wanted(keeping_of(store).languages), found.sentence.language
-    if row or not asked:
-        is_own = row or (language != UNKNOWN and wanted.takes(language))
+    if is_kept or not asked:
+        is_own = is_kept or (language != UNKNOWN and wanted.takes(language))
         asked = language if is_own else next((tag.label for tag in wanted.tags), "")
     if asked and wanted.tags:  # Who wants Quechua is not asked to tell its varieties apart.
         asked = wanted.pools([asked]).get(asked, asked)
-    return context and Question(key, found, (label and label.asked) or asked, context, label)
+    return Question(key, found, (label and label.asked) or asked, context, home, label)
 
 
 def answer(store: Store, question: Question, label: str, queue: str = "") -> None:

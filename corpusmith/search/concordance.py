@@ -5,19 +5,27 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
+from corpusmith.corpus.read.sentences import Credits
 from corpusmith.dates import iso
-from corpusmith.documents import authors_of
 from corpusmith.errors import CorpusError
 from corpusmith.exports.selection import Selection
 from corpusmith.search.index import Index
 from corpusmith.search.tokens import PUNCTUATION, Query, words_in
+from corpusmith.stores.base import Store
 
 SORTS = ("left", "right")
 WORD_COLUMNS = ("word", "frequency", "sentences")
 _MOST_PERIODS = 48
+# The index has each sentence's earliest document. Only the store knows its others.
+_WITH_FIRST_WANTED_DOCUMENT = """
+documents o ON o.id = s.document CROSS JOIN documents d ON d.id = CASE
+    WHEN takes_document(s.crawl_date, o.host, o.kind, o.author, o.published) THEN o.id
+    WHEN s.occurrences > 1 THEN other_document(s.id) END
+"""
 
 
 class Hit(TypedDict):
@@ -44,22 +52,50 @@ class Counts:
     undated: int
 
 
+class _Sentence(NamedTuple):
+    text: str
+    language: str
+    probability: float
+    boilerplate: bool
+
+
+class _Document(NamedTuple):
+    host: str
+    kind: str
+    author: str | None
+    published: str | None
+
+
 class Search:
     """The sentences of a selection that match a query, or all of them without one."""
 
-    def __init__(self, index: Index, selection: Selection, query: Query | None = None) -> None:
-        self._index, self._query = index, query
+    def __init__(
+        self, store: Store, index: Index, selection: Selection, query: Query | None = None
+    ) -> None:
+        self._index, self._query, self._selection = index, query, selection
+        self._credits = Credits(store, selection.takes_credit)
         index.execute("BEGIN")  # All its answers come from one state of the index.
-        index.create_function("is_wanted", 2, selection.wanted.takes_text, deterministic=True)
-        conditions = list(_conditions(selection))
-        self._is_filtered = bool(conditions)
         # CROSS JOIN keeps SQLite from choosing another order of the tables.
         self._tables = "sentences s CROSS JOIN documents d ON d.id = s.document"
+        conditions, self._values = [], [query.expression] if query else []
+        if selection.asks_about("source", "document"):
+            index.create_function("takes_document", 5, lru_cache(1000)(self._takes_document))
+            index.create_function("other_document", 1, self._other_document)
+            self._tables = f"sentences s CROSS JOIN {_WITH_FIRST_WANTED_DOCUMENT}"
         if query:
             self._tables = f"forms CROSS JOIN {self._tables}"
-            conditions.insert(0, ("forms MATCH ? AND s.id = forms.rowid", [query.expression]))
-        self._where = " AND ".join(test for test, _ in conditions) or "1"
-        self._values = [value for _, values in conditions for value in values]
+            conditions.append("forms MATCH ? AND s.id = forms.rowid")
+        if selection.asks_about("sentence", "stored"):
+            index.create_function("takes", 4, lambda *row: selection.takes_stored(_Sentence(*row)))
+            conditions.append("takes(s.text, s.language, s.probability, s.boilerplate)")
+        self._where = " AND ".join(conditions) or "1"
+
+    def _takes_document(self, first_seen: float, *facts: Any) -> bool:
+        return self._selection.takes_credit(_Document(*facts), first_seen)
+
+    def _other_document(self, sentence: int) -> int | None:
+        credit = self._credits.elsewhere([sentence])[sentence]
+        return credit and credit.home.document
 
     def _select(self, columns: str, tail: str = "") -> Iterator[Any]:
         statement = f"SELECT {columns} FROM {self._tables} WHERE {self._where} {tail}"
@@ -69,26 +105,28 @@ class Search:
         """Unsorted, they stream in the order in which the store got them."""
         assert self._query
         places = (
-            (number, text, span)
-            for number, text in self._select("s.id, s.text")
+            ((number, document), text, span)
+            for number, document, text in self._select("s.id, d.id, s.text")
             for span in self._query.spans(text)
         )
         if not sort:
-            return (self._hit(number, span) for number, _, span in islice(places, limit))
+            return (self._hit(*ids, span) for ids, _, span in islice(places, limit))
         if sort not in SORTS:
             raise CorpusError(f"Hits are sorted by left or right, not by {sort!r}.")
-        keyed = ((_sort_key(text, span, sort), number, span) for number, text, span in places)
+        keyed = ((_sort_key(text, span, sort), ids, span) for ids, text, span in places)
         ordered = sorted(keyed) if limit is None else heapq.nsmallest(limit, keyed)
-        return (self._hit(number, span) for _, number, span in ordered)
+        return (self._hit(*ids, span) for _, ids, span in ordered)
 
-    def _hit(self, number: int, span: tuple[int, int]) -> Hit:
-        text, key, language, probability, date, url, document, author, published = (
+    def _hit(self, number: int, credited: int, span: tuple[int, int]) -> Hit:
+        owner, text, key, language, probability, date, url, document, author, published = (
             self._index.execute(
-                "SELECT text, s.key, language, probability, crawl_date, url, d.key, author, "
-                "published FROM sentences s JOIN documents d ON d.id = s.document WHERE s.id = ?",
-                [number],
+                "SELECT document, text, s.key, language, probability, crawl_date, url, d.key, "
+                "author, published FROM sentences s, documents d WHERE s.id = ? AND d.id = ?",
+                [number, credited],
             ).fetchone()
         )
+        if credited != owner and (credit := self._credits.elsewhere([number])[number]):
+            date = credit.first_seen
         start, end = span
         return Hit(
             left=text[:start], match=text[start:end], right=text[end:], id=key.hex(),
@@ -105,7 +143,7 @@ class Search:
     def counts(self) -> Counts:
         hosts, months = Counter[str](), Counter[str]()
         for host, month, count in self._select(
-            "host, substr(published, 1, 7), count(*)", "GROUP BY 1, 2"
+            "d.host, substr(d.published, 1, 7), count(*)", "GROUP BY 1, 2"
         ):
             hosts[host] += count
             months[month or ""] += count
@@ -114,7 +152,7 @@ class Search:
 
     def words(self, limit: int | None = None) -> list[tuple[str, int, int]]:
         """Each word with its frequency and the number of its sentences, the commonest first."""
-        if not (self._is_filtered or self._query):
+        if not (self._selection.given or self._query):
             return self._index.execute(
                 "SELECT term, cnt, doc FROM vocabulary WHERE term != ? "
                 "ORDER BY cnt DESC, term LIMIT ?",
@@ -126,28 +164,6 @@ class Search:
             sentences.update(set(words))
         ordered = sorted(frequencies, key=lambda word: (-frequencies[word], word))
         return [(word, frequencies[word], sentences[word]) for word in ordered[:limit]]
-
-
-def _conditions(selection: Selection) -> Iterator[tuple[str, list[Any]]]:
-    if selection.languages:
-        yield "is_wanted(s.language, s.text)", []
-    for column, values in (("d.host", selection.hosts), ("d.kind", selection.kinds)):
-        if values:
-            yield f"{column} IN ({', '.join('?' * len(values))})", list(values)
-    if names := authors_of(";".join(selection.authors)):
-        yield f"({' OR '.join(['instr(d.names, ?)'] * len(names))})", [f";{n};" for n in names]
-    if selection.min_probability:
-        yield "s.probability >= ?", [selection.min_probability]
-    if not selection.boilerplate:
-        yield "NOT s.boilerplate", []
-    for test, date in (
-        ("d.earliest >= ?", selection.published.since),
-        ("d.latest < ?", selection.published.before),
-        ("s.crawl_date >= ?", selection.span.since),
-        ("s.crawl_date < ?", selection.span.before),
-    ):
-        if date:
-            yield test, [date.timestamp()]
 
 
 def _sort_key(text: str, span: tuple[int, int], sort: str) -> str:

@@ -22,17 +22,18 @@ CREATE VIRTUAL TABLE IF NOT EXISTS forms USING fts5(
     tokens, content='', columnsize=0, tokenize='ascii');
 CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(forms, 'row');
 CREATE TABLE IF NOT EXISTS sentences (
-    id INTEGER PRIMARY KEY, document, language, probability, crawl_date, boilerplate, key, text);
+    id INTEGER PRIMARY KEY, document, occurrences, language, probability, crawl_date, boilerplate,
+    key, text);
 CREATE INDEX IF NOT EXISTS unsure ON sentences (probability) WHERE probability < {SURE};
 CREATE TABLE IF NOT EXISTS documents (
-    id INTEGER PRIMARY KEY, host, kind, published, earliest, latest, names, author, key, url);
+    id INTEGER PRIMARY KEY, host, kind, published, author, key, url);
 CREATE TABLE IF NOT EXISTS near_misses (
     page, key, language, chance, PRIMARY KEY (page, key)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS nearest ON near_misses (chance);
 CREATE TABLE IF NOT EXISTS applied (id INTEGER PRIMARY KEY, date);
 CREATE TABLE IF NOT EXISTS marks (name PRIMARY KEY, value);
 """
-_VERSION = 1
+_VERSION = 2
 """Raise this when the tables or the tokens change."""
 
 

@@ -9,16 +9,14 @@ from operator import itemgetter
 
 from corpusmith.corpus.changes import Changes
 from corpusmith.corpus.keeping import keeping_of
-from corpusmith.corpus.packing import Content, contents_of
+from corpusmith.corpus.read.pages import Content, contents_of
 from corpusmith.corpus.tallies import CHANGES, read_tallies, sentence_counts
-from corpusmith.dates import period_of
-from corpusmith.documents import authors_of
 from corpusmith.language.wanted import Wanted
 from corpusmith.page import UNKNOWN
 from corpusmith.search.index import Index, open_index
 from corpusmith.search.tokens import forms_of
 from corpusmith.stores.base import Range, Store, Where, count
-from corpusmith.stores.rows import ChangeRow, ContentRow, DocumentRow, SentenceRow
+from corpusmith.stores.rows import ChangeRow, SentenceRow, TextRow, VersionRow
 from corpusmith.text.identity import sentence_key
 
 _SENTENCES_AT_ONCE, _PAGES_AT_ONCE, _CHANGES_AT_ONCE = 20_000, 500, 10
@@ -27,6 +25,7 @@ _LONGEST_TRANSACTION = 600
 _SENTENCE = (
     "id",
     "document",
+    "occurrences",
     "language",
     "probability",
     "crawl_date",
@@ -83,7 +82,7 @@ class _Updater:
         with self._lock():
             if _mark(self._index, "floor") is None:
                 self._note_applied(self._unapplied())
-                for name in ("floor", SentenceRow.TABLE, ContentRow.TABLE):
+                for name in ("floor", SentenceRow.TABLE, TextRow.TABLE):
                     self._set(name, 0)
 
     def steps(self) -> Iterator[float]:
@@ -101,10 +100,10 @@ class _Updater:
 
     def _read_all(self) -> Iterator[float]:
         (done,) = self._index.execute("SELECT count(*) FROM sentences").fetchone()
-        total = sum(sentence_counts(self._store).values()) + count(self._store, ContentRow, {}) * 5
+        total = sum(sentence_counts(self._store).values()) + count(self._store, TextRow, {}) * 5
         for table, size, renew, weight in (
             (SentenceRow, _SENTENCES_AT_ONCE, self._renew_sentences, 1),
-            (ContentRow, _PAGES_AT_ONCE, self._renew_pages, 5),
+            (TextRow, _PAGES_AT_ONCE, self._renew_pages, 5),
         ):
             while True:
                 with self._lock():
@@ -144,21 +143,12 @@ class _Updater:
         index.execute(f"DELETE {among}", listed)
         index.executemany(f"INSERT INTO sentences VALUES ({', '.join('?' * len(_SENTENCE))})", rows)
         index.executemany("DELETE FROM documents WHERE id = ?", [(n,) for n in owners])
-        self._renew_documents({"id": list(owners | {row[1] for row in rows})})
+        self._renew_documents({"home_of": list(owners | {row[1] for row in rows})})
 
     def _renew_documents(self, where: Where) -> None:
-        fields = ["id", "host", "kind", "published", "author", "key", "url"]
-        rows = (
-            (
-                *(number, host, kind, published),
-                *(period_of(published) if published else (None, None)),
-                *(f";{';'.join(authors_of(author))};", author, *rest),
-            )
-            for number, host, kind, published, author, *rest in self._store.select(
-                DocumentRow, fields, where
-            )
-        )
-        self._index.executemany(f"REPLACE INTO documents VALUES ({', '.join('?' * 10)})", rows)
+        fields = ["home_of", "host", "kind", "published", "author", "key", "url"]
+        homes = (row for row in self._store.select(VersionRow, fields, where) if row[0])
+        self._index.executemany("REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?)", homes)
 
     def _renew_pages(self, ids: Collection[int]) -> None:
         self._renew_documents({"page": list(ids)})

@@ -87,7 +87,7 @@ class Task:
 
 @dataclass(frozen=True, slots=True)
 class StoredItem:
-    """An item of a project's own spider, to send through the pipelines again."""
+    """A page without a body, such as an item of a project's own spider, for the pipelines."""
 
     row: PageRow
     page: Page

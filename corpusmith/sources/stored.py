@@ -7,16 +7,19 @@ from dataclasses import replace
 
 from corpusmith.compression import decompress
 from corpusmith.corpus.first_look import was_passed_over
-from corpusmith.corpus.packing import Content
+from corpusmith.corpus.read.pages import versions_shown
 from corpusmith.dates import moment_of
+from corpusmith.documents import Document
 from corpusmith.frontier.tickets import Purpose
-from corpusmith.page import Page, Record, Status, Via
+from corpusmith.identity import Rank
+from corpusmith.page import Page, Record, Status, Triple, Via
 from corpusmith.sources.capture import Capture, StoredItem, Task
 from corpusmith.sources.places import Place
 from corpusmith.sources.reading import Lookup, Reader
 from corpusmith.stores.base import Range, Store, Where, first
-from corpusmith.stores.rows import BodyRow, ContentRow, OutputRow, PageRow, Row
+from corpusmith.stores.rows import BodyRow, OutputRow, PageRow, Row, TextRow
 from corpusmith.stores.thread import StoreThread
+from corpusmith.stores.versions import Version, unpack_text
 
 NOT_AT_HAND = "bodies not at hand"
 _WORTH_ANOTHER_TRY = (Status.FAILED, Status.INVALID, Status.UNKNOWN_SCHEMA)
@@ -38,9 +41,7 @@ def rebuild_tasks(
         store, {"crawl_date": Range()} | ({"status": status} if status else {})
     ):
         ids = [row.id for row in rows]
-        with_content, with_body = (
-            store.wait(_ids_in, table, ids) for table in (ContentRow, BodyRow)
-        )
+        with_content, with_body = (store.wait(_ids_in, table, ids) for table in (TextRow, BodyRow))
         for row in sorted(rows, key=lambda row: Place.load(row.place) if row.place else Place("")):
             if row.via == Via.ITEM:
                 if row.id in with_content:
@@ -49,6 +50,8 @@ def rebuild_tasks(
             body = store.wait(first, BodyRow, {"id": row.id}) if row.id in with_body else None
             if capture := capture_of_body(row, body) if body else _of_archive(row, lookup):
                 yield Task(Purpose.REBUILD, row, capture)
+            elif row.id in with_content and row.redacted:
+                yield StoredItem(row, store.wait(_page_without_body, row))
             elif row.id in with_content:
                 counts[NOT_AT_HAND] += 1
             elif was_passed_over(row):
@@ -59,12 +62,34 @@ def rebuild_tasks(
 
 def _page_of_item(store: Store, row: PageRow) -> Page:
     """An item of a project's own spider has no body, but its text and its record are stored."""
-    [(packed,)] = store.select(ContentRow, ["compressed"], {"id": row.id})
-    page = Page(row.url, moment_of(row.crawl_date or 0), text=Content.unpack(packed).text)
+    [(packed,)] = store.select(TextRow, ["compressed"], {"id": row.id})
+    page = Page(row.url, moment_of(row.crawl_date or 0), text=unpack_text(packed))
     page.extractor, page.results = row.extractor, {row.extractor: Status.EXTRACTED}
     for output in store.find(OutputRow, {"page": row.id}):
         page.records += [Record(output.extractor, data) for data in json.loads(output.records)]
     return page
+
+
+def _page_without_body(store: Store, row: PageRow) -> Page:
+    """`forget` had to give up its body, so the documents that are left stand in for that."""
+    page = _page_of_item(store, row)
+    page.crawl_date = moment_of(store.select(TextRow, ["date"], {"id": row.id})[0][0])
+    page.documents = [_document_of(v) for v in versions_shown(store, [row.id]) if not v.is_unfiled]
+    page.title, page.route, page.tdm_allowed = row.title, row.route, row.tdm_allowed
+    page.results = dict.fromkeys(row.extractor.split(","), Status.EXTRACTED)
+    for output in store.find(OutputRow, {"page": row.id}):
+        terms = (
+            line.removesuffix(" .").split(" ", 2) for line in output.statements.split("\n") if line
+        )
+        page.statements += [Triple(output.extractor, *each) for each in terms]
+    return page
+
+
+def _document_of(version: Version) -> Document:
+    row = version.row
+    facts = row.kind, row.title, row.author, row.published, row.licence, row.link, row.number
+    text, is_copy = version.as_extracted or version.text, row.rank == Rank.COPY
+    return Document(text, *facts, version.quoted, is_copy=is_copy, signature=version.signature)
 
 
 def _ids_in(store: Store, table: type[Row], ids: list[int]) -> set[int]:

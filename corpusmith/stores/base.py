@@ -3,7 +3,7 @@
 What the rows mean is written once, in `corpusmith.corpus` and `corpusmith.frontier`.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
@@ -23,6 +23,10 @@ AnyOf = Where | list[Where]
 class Range:
     above: Any = None
     at_most: Any = None
+
+    def __contains__(self, value: Any) -> bool:
+        is_above = self.above is None or value > self.above
+        return is_above and (self.at_most is None or value <= self.at_most)
 
 
 class Store(Protocol):
@@ -104,6 +108,23 @@ class Store(Protocol):
 
 def first(store: Store, table: type[R], where: Where, order: str = "") -> R | None:
     return next(iter(store.find(table, where, order, limit=1)), None)
+
+
+def some_of_each(
+    store: Store, table: type[R], field: str, values: Iterable[Any], most: int, order: str = ""
+) -> list[R]:
+    """The rows that have one of the values in `field`.
+
+    Where a value has more than `most` rows, only so many may come: the first in `order`.
+    """
+    distinct = list(set(values))
+    limit = most * len(distinct)
+    rows = store.find(table, {field: distinct}, limit=limit) if distinct else []
+    if len(rows) < limit or not rows:
+        return rows
+    wheres = [{field: value} for value in distinct]
+    found = store.select_each(table, table.columns(), wheres, order, most)
+    return [table(*row) for rows in found for row in rows]
 
 
 def count(store: Store, table: type[Row], where: Where) -> int:

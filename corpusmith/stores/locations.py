@@ -8,7 +8,7 @@ from corpusmith.config.parts import load_class
 from corpusmith.errors import StoreError
 from corpusmith.files.reading import cache_folder
 from corpusmith.stores.base import Store
-from corpusmith.stores.migrations import is_current, migrate
+from corpusmith.stores.migrations.running import is_current, migrate
 from corpusmith.stores.notes import recall
 from corpusmith.urls.parsing import redact
 
@@ -45,5 +45,5 @@ def open_store(location: str, *, create: bool = False, store_class: Any = None) 
 def derived_folder(store: Store, suffix: str) -> Path:
     """Where an index lies that can be made again from the store."""
     if (file := Path(store.name).expanduser()).is_file():
-        return Path(f"{file}.{suffix}")
+        return Path(f"{file.resolve()}.{suffix}")  # A store may be opened through any symlink.
     return cache_folder() / f"{recall(store, 'identity')}.{suffix}"

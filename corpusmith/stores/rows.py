@@ -1,12 +1,14 @@
 """The store's tables. Times are seconds since 1970 in UTC.
 
-A change here needs a new format version and a migration in `corpusmith.stores.migrations`.
+A change here needs a new format version and a migration in `corpusmith.stores.migrations.running`.
 """
 
 from dataclasses import MISSING, dataclass, fields
 from enum import StrEnum, auto
 from functools import cache
 from typing import Any, ClassVar
+
+from corpusmith.identity import Evidence
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ class PageRow(Row):
     credited_lanes: str = ""
     """The lanes, one a line, in which a page got credit for linking to this one."""
     gained: int = 0
-    """The sentences that were new when this page gave them."""
+    """The sentences that were first seen on it."""
     digest: str | None = None
     """Of a capture's payload, or of a live page's records and statements."""
     capture_of: int | None = None
@@ -129,6 +131,8 @@ class PageRow(Row):
     """That data has changed since the page was fetched, so the next run fetches it again."""
     gone: bool = False
     """The site has said that the page no longer exists, so it has no records or statements."""
+    redacted: bool = False
+    """`forget` has cut text out of it."""
 
 
 @dataclass(slots=True)
@@ -165,10 +169,10 @@ class BodyRow(Row):
 
 
 @dataclass(slots=True)
-class ContentRow(Row):
-    """A page's text, and its kept and dropped sentences, as compressed JSON."""
+class TextRow(Row):
+    """A page's text as extracted. Its sentences are in the versions of its documents."""
 
-    TABLE = "contents"
+    TABLE = "texts"
     id: int
     date: float
     compressed: bytes
@@ -206,41 +210,56 @@ class AttemptRow(Row):
 
 
 @dataclass(slots=True)
-class DocumentRow(Row):
-    """An article, a post or a comment, as its home shows it."""
+class VersionRow(Evidence, Row):
+    """A document as one page showed it. The version that has a `key` is the document's home."""
 
-    TABLE = "documents"
+    TABLE = "versions"
     INDEXES = (
-        Index(("key",), unique=True),
-        Index(("thread",)),
         Index(("page",)),
-        Index(("written", "id")),
+        Index(("document", "standing", "crawl_date")),
+        Index(("by_place",), only_with="by_place"),
+        Index(("by_text",), only_with="by_text"),
+        Index(("stands_for",), only_with="stands_for"),
+        Index(("key",), unique=True, only_with="key"),
+        Index(("home_of",), only_with="home_of"),
+        Index(("thread", "id"), only_with="thread"),
+        Index(("earliest", "id"), only_with="earliest"),
     )
     id: int
-    key: bytes
-    thread: str
-    host: str
+    document: int
     page: int
-    url: str
+    first_seen: float
     crawl_date: float
+    """When it was last seen."""
     written: float
     """The latest moment at which it can have been written."""
-    rank: int
-    kind: str
     compressed: bytes
-    """Its text and each thing that it quotes, with NUL characters between them."""
-    page_number: int = 0
-    place_on_page: int = 0
-    number: int | None = None
-    """The one that its site gives it."""
-    link: str | None = None
-    title: str | None = None
-    author: str | None = None
-    published: str | None = None
+    """Its text and its sentences, as `corpusmith.stores.versions` lays them out."""
+    is_current: bool = True
+    """The page showed it when it was last read."""
     licence: str | None = None
     language: str | None = None
-    edited_out: str | None = None
-    """Paragraphs of its other versions, so that `forget` finds the quotations of those too."""
+    key: bytes | None = None
+    """The document's id in exports. Only a home has this and the rest."""
+    home_of: int | None = None
+    thread: str | None = None
+    earliest: float | None = None
+    """The earliest `written` of all versions."""
+
+    @property
+    def document_id(self) -> str:
+        """As users see it. Call this on a home."""
+        return (self.key or self.name).hex()
+
+
+@dataclass(slots=True)
+class ThreadRow(Row):
+    """A page's name for its thread, if that thread goes by another name."""
+
+    TABLE, KEY = "threads", ("name",)
+    INDEXES = (Index(("thread",)),)
+    name: str
+    thread: str
 
 
 @dataclass(slots=True)
@@ -250,7 +269,7 @@ class SentenceRow(Row):
         Index(("key",), unique=True),
         Index(("language", "id")),
         Index(("crawl_date", "id")),
-        Index(("document",)),
+        Index(("occurrences", "id")),
     )
     id: int
     key: bytes
@@ -273,31 +292,27 @@ class SentenceRow(Row):
 
 @dataclass(slots=True)
 class OccurrenceRow(Row):
-    """A page showed a sentence in a document. `site` is a hash of the page's host."""
+    """A kept sentence in a version of a document. `site` is a hash of its host."""
 
-    TABLE, KEY = "occurrences", ("sentence", "site", "document", "page")
-    INDEXES = (Index(("page",)), Index(("document",)))
+    TABLE, KEY = "sentence_occurrences", ("sentence", "site", "document", "seen", "version")
+    INDEXES = (Index(("document", "version")), Index(("sentence", "written")))
     sentence: int
     site: int
     document: int
+    seen: float
+    version: int
+    written: float
     page: int
-    position: int = 0
+    position: int
 
 
 @dataclass(slots=True)
-class SetAsideRow(Row):
-    """A sentence that a label took out of the corpus, or a rebuild if its page has changed."""
+class LabelledRow(Row):
+    """A version that has a labelled sentence, which may be out of the corpus."""
 
-    TABLE, KEY = "set_aside", ("page", "key")
-    INDEXES = (Index(("key",)),)
-    page: int
+    TABLE, KEY = "labelled", ("key", "version")
     key: bytes
-    text: str
-    language: str
-    probability: float
-    crawl_date: float
-    document: int = 0
-    position: int = 0
+    version: int
 
 
 @dataclass(slots=True)
@@ -308,7 +323,7 @@ class LabelRow(Row):
     INDEXES = (Index(("queue", "date")), Index(("pending",), only_with="pending"))
     key: bytes
     label: str
-    """A language, or "junk"."""
+    """A language or "junk". It is empty while it is being taken back."""
     date: float
     page: int
     """A page that shows the sentence. The next three say what the crawl makes of it there."""
@@ -322,6 +337,9 @@ class LabelRow(Row):
     """A hash of those under which the sentence was drawn."""
     pending: bool | None = True
     """None once the corpus has been changed to match."""
+    sentence: int | None = None
+    added: float | None = None
+    """The id and the date that the sentence gets again if it comes back into the corpus."""
 
 
 @dataclass(slots=True)
@@ -409,12 +427,14 @@ class BanRow(Row):
     """
 
     TABLE, KEY = "bans", ("target",)
-    INDEXES = (Index(("host",)), Index(("erased",)))
+    INDEXES = (Index(("host",)), Index(("erased",)), Index(("date",)))
     target: str
     date: float
     host: str = ""
     erased: bool = False
     """Whether all that it gave has been removed."""
+    is_of_format_2: bool = False
+    """It names a document or a thread by the id that that format gave it."""
 
     @property
     def kind(self) -> BanKind | None:
@@ -428,20 +448,32 @@ class BanRow(Row):
 
 @dataclass(slots=True)
 class TraceRow(Row):
-    """The hash of a few words of a forgotten text, by which copies and quotations are known."""
+    """The hash of a few words of a forgotten text, by which copies and quotations are known.
 
-    TABLE, KEY = "traces", ("words", "ban", "sentence")
+    Without a `sentence`, it is a fingerprint of a forgotten document or thread.
+    """
+
+    TABLE, KEY = "forgotten", ("words", "sentence", "ban")
     words: int
-    ban: int
-    sentence: int = 0
+    sentence: int
     """A hash that the traces of one sentence share."""
+    ban: int
     runs: int = 0
     """How many they are."""
+    is_telling: bool = False
+    """The sentence is too long for two people to write it by chance."""
+    written: float = 0
+    host: str = ""
+    kind: str | None = None
+    """Both are those of its entry in the blacklist."""
 
 
 @dataclass(slots=True)
 class OptOutRow(Row):
-    """The latest date on which a URL opted out. Its versions up to then stay out."""
+    """The latest date on which a URL opted out. Its versions up to then stay out.
+
+    A second row, under the page's `address`, keeps out its copies on other pages.
+    """
 
     TABLE, KEY = "opt_outs", ("url",)
     url: int
@@ -515,8 +547,8 @@ class NoteRow(Row):
 
 
 TABLES: tuple[type[Row], ...] = (
-    PageRow, VisitRow, BodyRow, ContentRow, OutputRow, AttemptRow, DocumentRow, SentenceRow,
-    OccurrenceRow, SetAsideRow, HostRow, LaneRow, LeaseRow, CrawlerRow, BanRow, TraceRow, OptOutRow,
-    PolicyRow, ArchiveRow, PayloadRow, QueryRow, HitRow, TallyRow, NoteRow, CargoRow, LabelRow,
+    PageRow, VisitRow, BodyRow, TextRow, OutputRow, AttemptRow, VersionRow, ThreadRow, SentenceRow,
+    OccurrenceRow, HostRow, LaneRow, LeaseRow, CrawlerRow, BanRow, TraceRow, OptOutRow, PolicyRow,
+    ArchiveRow, PayloadRow, QueryRow, HitRow, TallyRow, NoteRow, CargoRow, LabelRow, LabelledRow,
     ChangeRow,
 )  # fmt: skip

@@ -17,6 +17,7 @@ from corpusmith.stores.base import AnyOf, R, T, Where
 from corpusmith.stores.rows import TABLES, Row
 
 _APPLICATION_ID = int.from_bytes(b"Corp")
+_CAN_DROP_COLUMNS = (3, 35)
 _WAIT_FOR_READERS = 20_000
 _WAIT_FOR_WRITERS = 60_000
 """Both in milliseconds."""
@@ -72,6 +73,13 @@ class SqliteStore:
             self.reshape(table)
         self.connection.execute("CREATE TABLE ids AS SELECT 1 AS next")
         self.connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+
+    def refuse_an_old_library(self) -> None:
+        if sqlite3.sqlite_version_info < _CAN_DROP_COLUMNS:
+            raise StoreError(
+                f"{self.name} must be upgraded, which needs SQLite 3.35 or newer, and this Python "
+                f"has {sqlite3.sqlite_version}. Open it once with a newer one. Nothing was changed."
+            )
 
     def lock(self) -> None:
         try:

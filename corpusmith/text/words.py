@@ -2,9 +2,9 @@
 
 import re
 
-_WORD = re.compile(r"[\u0e00-\u109f\u3040-\u9fff]|\w+")
+WORD = re.compile(r"[\u0e00-\u109f\u3040-\u9fff]|\w+")
 
 
 def words_of(text: str) -> list[str]:
     """In lower case. In scripts without spaces, each character counts as a word."""
-    return _WORD.findall(text.lower())
+    return WORD.findall(text.lower())

@@ -1,4 +1,8 @@
-"""What a URL says about the article or the thread that its page shows."""
+"""What a URL's spelling hints about the article or the thread that its page shows.
+
+A hint only ever removes a part of a URL that still names something without it. Where a number may
+be all that tells two pages apart, as in /p/17 or /blog/?p=17, it stays.
+"""
 
 import re
 from functools import lru_cache
@@ -14,19 +18,21 @@ _VIEWS = re.compile(
 )
 _POST = re.compile(r"(?:post|post_?id|pid|p|msg|message|comment|comment_?id|reply)=\d+$", re.I)
 _PAGE = re.compile(
-    r"(page|paged|pg|pagenumber|seite|pagina|cpage|start|st|offset|limitstart)=(\d+)$", re.I
+    r"(?:page[-_]?(?:no|nr|num|number)?|paged|pg|seite|pagina|start|st|offset|limitstart)=(\d+)$",
+    re.I,
 )
 _THREAD = re.compile(r"(?:t|tid|topic|topic_?id|thread|thread_?id|showtopic)=", re.I)
 _BESIDE_A_THREAD = re.compile(r"(?:f|fid|forum|forum_?id|board|h|s|sid|view|sort|sk|sd)=", re.I)
-_COMMENT_PAGE = re.compile(r"/comment-page-(\d{1,9})/?$")
+_COMMENT_PAGE = re.compile(r"(?:/comment-page-|[?&]cpage=)(\d{1,9})(?:/?$|(?=&))")
 _PAGE_IN_A_PATH = re.compile(
-    r"(?:/(?:page|seite|p)[-_/]?(\d{1,5})|(?<=\d)-page-?(\d{1,5}))(?=/?$|\.html?$)"
+    r"(?:/(?:page|seite)[-_/]?|(?<=\d)/p[-_/]?|(?<=\d)-page-?)(\d{1,5})(?=/?$|\.html?$)"
 )
 _POST_IN_A_PATH = re.compile(r"(?<=\d)/(?:post|msg|message|comment)[-_/]?\d+/?$")
 _ONLY_A_POST = re.compile(
-    r"[?&](?:p|pid|post|post_?id|msg)=\d+|/(?:p|posts?|comments?|messages?)/\d+(?:$|/)", re.I
+    r"[?&](?:p|pid|post|post_?id|msg)=(\d+)|/(?:p|posts?|comments?|messages?)/(\d+)(?:$|/)", re.I
 )
 _SMF_TOPIC = re.compile(r"(topic[=,]\d+)\.(?:(\d{1,9})|msg\d+|new)")
+_ID_OR_SLUG = re.compile(r"\?.*\d|/[^/?]*/(?:[^/?]*/)*[^/?]*(?:\d|\w-\w)[^/?]*(?<!\.php)$")
 
 
 class Place(NamedTuple):
@@ -42,51 +48,66 @@ class Place(NamedTuple):
 
 
 @lru_cache(maxsize=2000)
-def place_of(url: str, post: int | None = None) -> Place:
-    """`post` is the number of the post whose permalink the URL is."""
+def place_of(url: str, post: int | None = None, has_posts: bool = True) -> Place:
+    """`post` is the number of the post whose permalink the URL is.
+
+    A list of posts that has a page number is paged. On another page, page=5 may name an article.
+    """
     if not url.startswith(("http://", "https://")):
         return Place(url, url, 0, is_permalink=False)
     url = canonical(without_noise(url.partition("#")[0])).partition("//")[2].removeprefix("www.")
+    comment_page = _COMMENT_PAGE.search(url)
     path, _, query = url.partition("?")
-    parameters, page = [part for part in re.split("[&;]", query) if part], 0
-    if match := _COMMENT_PAGE.search(path):
-        path, page = path[: match.start()], int(match[1])
-    is_comment_page = bool(match) or any(part.startswith("cpage=") for part in parameters)
+    path, parameters = _COMMENT_PAGE.sub("", path), list(filter(None, re.split("[&;]", query)))
     shown = [part for part in parameters if not _VIEWS.match(part)]
-    article = _name(path, shown)
-    rest = []
-    for part in parameters:
-        if match := _PAGE.match(part):
-            page = int(match[2][:9])
-        elif part in shown:
-            rest.append(part)
-    if match := _SMF_TOPIC.search(_name(path, rest)):
-        return Place(
-            article, f"{path.partition('topic')[0]}?{match[1]}", int(match[2] or 0), not match[2]
-        )
-    # Alone, ?p=7 names a blog's article or a forum's post. Beside a thread's name it is a jump.
-    is_named = any(map(_THREAD.match, rest)) or bool(re.search(r"\d", path.partition("/")[2]))
-    jumps = [part for part in rest if _POST.match(part) and (is_named or _is_post(part, post))]
-    rest = [part for part in rest if part not in jumps]
-    if any(map(_THREAD.match, rest)):
-        rest = [part for part in rest if not _BESIDE_A_THREAD.match(part)]
-    if match := _PAGE_IN_A_PATH.search(path):
-        path, page = path[: match.start()] + path[match.end() :], int(match[1] or match[2])
-    bare = _POST_IN_A_PATH.sub("", path)
-    if post is not None and re.search(r"\d.*/\d", bare):
-        bare = bare.rstrip("/").removesuffix(f"/{post}")
-    is_view = len(shown) < len(parameters) and not any(_PAGE.match(part) for part in parameters)
-    is_permalink = bool(jumps) or bare != path or is_view
-    return Place(article, _name(bare, rest), page, is_permalink, is_comment_page)
+    article, page = _name(path, shown), int(comment_page[1]) if comment_page else 0
+    is_view = len(shown) < len(parameters) and not comment_page
+    if match := _SMF_TOPIC.search(article):
+        thread = f"{path.partition('topic')[0]}?{match[1]}"
+        return Place(article, thread, int(match[2] or 0), not match[2])
+    thread, number = _without_page(path, shown)
+    if not (has_posts or _names_something(thread)):
+        thread, number = article, 0
+    whole = _without_post(thread, post) if has_posts else thread
+    if whole != thread and (match := re.search(r"\?id=\d+&p=(\d{1,9})$", thread)):
+        number = int(match[1])  # FluxBB counts its pages in p.
+    is_permalink = (whole != thread and not match) or (is_view and not number)
+    location, _, query = whole.partition("?")
+    if any(map(_THREAD.match, rest := query.split("&"))):
+        whole = _name(location, [part for part in rest if not _BESIDE_A_THREAD.match(part)])
+    return Place(article, whole, number or page, is_permalink, bool(comment_page))
 
 
-def names_only_a_post(url: str) -> bool:
-    """Whether it may lead to a post by its number, without naming the post's thread."""
-    return bool(_ONLY_A_POST.search(place_of(url).thread))
+def post_named_by(url: str) -> int | None:
+    """The number of the post that it may lead to, if it does not name that post's thread."""
+    match = _ONLY_A_POST.search(place_of(url).thread)
+    return int((match[1] or match[2])[:18]) if match else None
 
 
-def _is_post(parameter: str, post: int | None) -> bool:
-    return parameter.endswith(f"={post}")
+def _without_page(path: str, parameters: list[str]) -> tuple[str, int]:
+    numbers = [match[1] for match in map(_PAGE.match, parameters) if match]
+    name = _name(path, [part for part in parameters if not _PAGE.match(part)])
+    if match := _PAGE_IN_A_PATH.search(name) or _PAGE_IN_A_PATH.search(name.partition("?")[0]):
+        return (name[: match.start()] + name[match.end() :]).rstrip("/"), int(match[1])
+    return name, int(numbers[-1][:9]) if numbers else 0
+
+
+def _without_post(thread: str, post: int | None) -> str:
+    path, _, query = thread.partition("?")
+    rest = [part for part in query.split("&") if part and not _POST.match(part)]
+    names_a_thread = any(not _BESIDE_A_THREAD.match(part) for part in rest)
+    shorter = _name(path, rest)
+    if not (_names_something(shorter) and (names_a_thread or not rest)):
+        shorter = thread
+    shorter = _POST_IN_A_PATH.sub("", shorter)
+    if post is not None and re.search(r"/.*\d.*/\d+$", shorter):
+        return shorter.removesuffix(f"/{post}")
+    return shorter
+
+
+def _names_something(name: str) -> bool:
+    """Whether it has an id or a slug, and is more than a site, a folder on it or a script."""
+    return bool(_ID_OR_SLUG.search(name))
 
 
 def _name(path: str, parameters: list[str]) -> str:

@@ -7,7 +7,6 @@ from flask.typing import ResponseReturnValue
 
 from corpusmith.corpus.labels.labelling import parse_label, remove_labels
 from corpusmith.corpus.labels.precision import DOUBTFUL, RANDOM, estimate_precision
-from corpusmith.corpus.marking import Marked
 from corpusmith.errors import CorpusError
 from corpusmith.page import UNKNOWN
 from corpusmith.review import queues
@@ -15,6 +14,7 @@ from corpusmith.review.label_files import parse_id
 from corpusmith.review.queues import Question
 from corpusmith.stores.base import count, first
 from corpusmith.stores.rows import LabelRow
+from corpusmith.stores.versions import Version
 from corpusmith.workbench.bench import bench
 
 pages = Blueprint("judge", __name__)
@@ -32,10 +32,8 @@ def _named() -> Question | None:
     return queues.question_about(bench().store, key, page % 2**63, asked or "")
 
 
-def _surroundings(context: Marked, key: bytes) -> tuple[list[str], list[str]]:
-    texts, place = [sentence.text for sentence in context.sentences], context.position_of(key)
-    if place is None:
-        return [], []
+def _surroundings(context: Version, key: bytes) -> tuple[list[str], list[str]]:
+    texts, place = [sentence.text for sentence in context.sentences], context.keys().index(key)
     return texts[max(place - _AROUND, 0) : place], texts[place + 1 : place + 1 + _AROUND]
 
 
@@ -65,7 +63,7 @@ def show(queue: str) -> ResponseReturnValue:
 def _onward(queue: str, question: Question | None) -> ResponseReturnValue:
     if queue != ONE or question is None:
         return redirect(url_for(".show", queue=RANDOM if queue == ONE else queue), 303)
-    name, key = question.context.document.key.hex(), question.key.hex()
+    name, key = question.home.document_id, question.key.hex()
     return redirect(url_for("read.show", name=name, sentence=key, _anchor="chosen"), 303)
 
 

@@ -11,6 +11,7 @@ from corpusmith.corpus.forget.bans import bans_for, host_named
 from corpusmith.corpus.forget.forgetting import forget
 from corpusmith.corpus.job import Job
 from corpusmith.corpus.labels.precision import estimate_precision
+from corpusmith.corpus.read.documents import threads_on
 from corpusmith.corpus.reports.status import status_of
 from corpusmith.errors import CorpusError
 from corpusmith.exports import charts
@@ -22,7 +23,7 @@ from corpusmith.frontier.seeds import SEEDS_A_TRANSACTION, add_seeds
 from corpusmith.language.codes import language_codes
 from corpusmith.page import Status
 from corpusmith.stores.base import Range, Store, count, first
-from corpusmith.stores.rows import ContentRow, DocumentRow, HostRow, PageRow
+from corpusmith.stores.rows import HostRow, PageRow, TextRow, VersionRow
 from corpusmith.urls.parsing import redact, resolve, site_of
 from corpusmith.workbench.bench import bench
 from corpusmith.workbench.tasks import Task
@@ -51,7 +52,7 @@ def _facts() -> dict[str, Any]:
         "is_busy": is_ours or bool(status["crawlers"]),
         "crawl": bench().tasks.get("crawl"),
         "has_seeds": bool(first(store, HostRow, {"in_scope": True})),
-        "is_new": not first(store, ContentRow, {}),
+        "is_new": not first(store, TextRow, {}),
     }
 
 
@@ -138,7 +139,7 @@ def ask_to_forget() -> ResponseReturnValue:
     store, host = bench().store, host_named(request.args["host"])
     totals = store.totals(PageRow, [], ["gained"], {"host": host, "crawl_date": Range()})
     page_count, sentences = totals[0] if totals else (0, 0)
-    documents = count(store, DocumentRow, {"thread": Range(f"{host} ", f"{host}!")})
+    documents = count(store, VersionRow, {"thread": threads_on(host)})
     return render_template(
         "forget.html", host=host, pages=page_count, sentences=sentences, documents=documents
     )

@@ -3,13 +3,12 @@
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
-from corpusmith.corpus.marking import marked
-from corpusmith.corpus.read.reading_order import positions_in
+from corpusmith.corpus.read.documents import homes_of, positions_in
 from corpusmith.corpus.tallies import one_state
 from corpusmith.review.label_files import parse_id
 from corpusmith.stores.base import first
-from corpusmith.stores.document_rows import unpack_text
-from corpusmith.stores.rows import DocumentRow
+from corpusmith.stores.rows import VersionRow
+from corpusmith.stores.versions import Version
 from corpusmith.workbench.bench import bench
 
 pages = Blueprint("read", __name__)
@@ -21,19 +20,18 @@ _A_PAGE = 30
 def show(name: str) -> ResponseReturnValue:
     store = bench().store
     with one_state(store):
-        if (document := first(store, DocumentRow, {"key": parse_id(name)})) is None:
+        if (document := first(store, VersionRow, {"key": parse_id(name)})) is None:
             abort(404, "The store has no such document. It may have been forgotten.")
-        positions = positions_in(store, [document.thread])
-        own_page = positions[document.id] // _A_PAGE * _A_PAGE
+        positions = positions_in(store, [str(document.thread)])
+        own_page = positions[document.document] // _A_PAGE * _A_PAGE
         start = max(request.args.get("start", own_page, int), 0)
         shown = [n for n, position in positions.items() if start <= position < start + _A_PAGE]
-        rows = sorted(store.find(DocumentRow, {"id": shown}), key=lambda row: positions[row.id])
-        thread = [(each, unpack_text(each.document)[1]) for each in marked(store, rows)]
+        rows = sorted(homes_of(store, shown).values(), key=lambda row: positions[row.document])
     return render_template(
         "read.html",
         document=document,
         title=next(filter(None, (row.title for row in (*rows, document))), "Untitled"),
-        thread=thread,
+        thread=list(map(Version.of, rows)),
         chosen=request.args.get("sentence", ""),
         start=start,
         size=_A_PAGE,

@@ -13,7 +13,7 @@ from corpusmith.corpus.opening import open_configured
 from corpusmith.corpus.tallies import sentence_counts
 from corpusmith.errors import CorpusError
 from corpusmith.exports import charts
-from corpusmith.exports.filters import Filters, selection_of
+from corpusmith.exports.filters import Filters
 from corpusmith.exports.formats import csv_lines
 from corpusmith.exports.rows import TABLES
 from corpusmith.exports.selection import Selection
@@ -43,7 +43,7 @@ def _selection() -> Selection:
         least = -1
     if not 0 <= least <= 1:
         raise CorpusError("The least probability must be a number from 0 to 1.")
-    return selection_of(cast(Filters, filters | {"min_probability": least}))
+    return Selection(**cast(Filters, filters | {"min_probability": least}))
 
 
 def _page(template: str, error: CorpusError | None = None, **values: Any) -> ResponseReturnValue:
@@ -68,7 +68,7 @@ def show() -> ResponseReturnValue:
     except CorpusError as error:
         return _page("search.html", error, hits=None)
     with bench().index() as index:
-        search = Search(index, selection, query)
+        search = Search(bench().store, index, selection, query)
         hits = list(islice(search.hits(given.get("sort"), start + _A_PAGE + 1), start, None))
         counts = {"counts": None} if search.has_over(_COUNTED_AT_ONCE) else _counts(search)
     paging: dict[str, Any] = {"start": start, "size": _A_PAGE, "has_more": len(hits) > _A_PAGE}
@@ -78,7 +78,7 @@ def show() -> ResponseReturnValue:
 @pages.get("/search/counts")
 def counts() -> ResponseReturnValue:
     with bench().index() as index:
-        search = Search(index, _selection(), Query.parse(request.args["q"]))
+        search = Search(bench().store, index, _selection(), Query.parse(request.args["q"]))
         return _page("counts.html", **_counts(search))
 
 
@@ -89,7 +89,9 @@ def words() -> ResponseReturnValue:
     except CorpusError as error:
         return _page("words.html", error, words=[])
     with bench().index() as index:
-        return _page("words.html", words=Search(index, selection).words(_WORDS_SHOWN))
+        return _page(
+            "words.html", words=Search(bench().store, index, selection).words(_WORDS_SHOWN)
+        )
 
 
 def _download(name: str, header: Iterable[str], rows: Iterator[Iterable[Any]]) -> Response:
@@ -105,7 +107,7 @@ def _download(name: str, header: Iterable[str], rows: Iterator[Iterable[Any]]) -
 def download_hits() -> Response:
     def rows() -> Iterator[Iterable[Any]]:
         with bench().index() as index:
-            search = Search(index, _selection(), Query.parse(request.args["q"]))
+            search = Search(bench().store, index, _selection(), Query.parse(request.args["q"]))
             yield from (hit.values() for hit in search.hits(_given().get("sort")))
 
     return _download("hits", Hit.__annotations__, rows())
@@ -114,7 +116,9 @@ def download_hits() -> Response:
 @pages.get("/words.csv")
 def download_words() -> Response:
     with bench().index() as index:
-        return _download("words", WORD_COLUMNS, iter(Search(index, _selection()).words()))
+        return _download(
+            "words", WORD_COLUMNS, iter(Search(bench().store, index, _selection()).words())
+        )
 
 
 @pages.get("/<any(sentences, labels):kind>.csv")

@@ -8,12 +8,7 @@ import conllu
 import pyarrow.parquet
 import pytest
 from forum import HOST, Post, archive, thread_page
-from hypothesis import given
-from hypothesis import strategies as st
 from support import Workplace, html
-
-from corpusmith.corpus.showings import owners_of
-from corpusmith.documents import Document
 
 TOPIC = "/topic/walks-7/"
 LICENCE = '<link rel=license href="https://creativecommons.org/licenses/by-sa/4.0/">'
@@ -189,15 +184,6 @@ def test_publish_keeps_threads_whole_and_authors_secret(work, fresh):
     assert not any(word in str([documents, sentences, card]) for word in ("user_", "mail.example"))
     assert "| `CC BY-SA 4.0` | 6 |" in card
     assert published("named", "documents")[0]["author"] == "user_0"
-
-
-@given(st.lists(st.integers(1, 4), min_size=2, max_size=6), st.data())
-def test_paragraphs_keep_their_document_when_a_pipeline_drops_and_changes_some(sizes, data):
-    letters = iter("abcdefghijklmnopqrstuvwxyz")
-    lines = [(next(letters) * 9, owner) for owner, size in enumerate(sizes) for _ in range(size)]
-    documents = [Document("\n".join(t for t, o in lines if o == n)) for n in range(len(sizes))]
-    left = [line for line in lines if data.draw(st.booleans())]
-    assert owners_of([f"«{text}»" for text, _ in left], documents) == [owner for _, owner in left]
 
 
 def test_posts_that_are_numbered_anew_on_each_page_are_no_edits(work, posts):

@@ -103,7 +103,7 @@ def test_filters_and_samples(work):
     everything = texts(work)
     assert texts(work, "--language", "de") == GERMAN
     assert texts(work, "--host", "B.example") == [*GERMAN, FORMULA, *CALLS]
-    assert texts(work, "--since", "2011", "--before", "2012") == SENTENCES[10:20]
+    assert texts(work, "--since", "2011", "--before", "2012") == [*SENTENCES[10:20], SIGNATURE]
     assert (texts(work, "--new-since", "2024"), texts(work, "--new-since", "2999")) == (
         everything,
         [],
@@ -239,7 +239,10 @@ def test_a_near_duplicate_gives_way_only_to_a_copy_that_is_exported(tmp_path):
     assert sorted(texts(work, "--no-near-duplicates")) == sorted(
         [*SENTENCES[:10], *SENTENCES[20:22]]
     )
-    assert texts(work, "--no-near-duplicates", "--host", "b.example") == [SENTENCES[22]]
+    assert texts(work, "--no-near-duplicates", "--host", "b.example") == [
+        *SENTENCES[:10],
+        SENTENCES[22],
+    ]
 
 
 def test_no_format_lets_an_escape_sequence_through(tmp_path):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scrapy.http import HtmlResponse
 from support import GERMAN, SWISS, html
 
-from corpusmith.documents import Document, identify
+from corpusmith.documents import Document
 from corpusmith.extraction.documents.cutting import text_of
 from corpusmith.extraction.documents.written_dates import DateReader, machine_date
 from corpusmith.extraction.gathering import checked
@@ -41,6 +41,7 @@ def test_a_thread_gives_each_post_without_its_byline_signature_and_quotation(fre
         Document(
             post.text, "post", "A thread", post.author, f"2019-03-{post.day:02}T14:05",
             link=f"{TOPIC}#m{post.number}", id=post.number, quoted=[post.quotes] if post.quotes else [],
+            signature=f"Joined 2 May 2001\nThe signature of {post.author} is under all that they write.",
         )
         for post in posts
     ]  # fmt: skip
@@ -194,13 +195,6 @@ def test_the_pages_of_a_thread_share_it_and_no_other_does(urls):
     threads = {place_of(HOST + url).thread for url in urls}
     other = place_of(HOST + urls[0].replace("9", "8").replace("2020", "2021")).thread
     assert (len(threads), other in threads) == (1, False)
-
-
-def test_a_small_number_names_a_post_only_within_its_thread():
-    def keys(number):
-        return {identify(Document("", "post", id=number), f"{HOST}/t/{n}").key for n in (1, 2)}
-
-    assert (len(keys(1)), len(keys(123456))) == (2, 1)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,6 @@ from corpusmith.extraction.extract import Extraction
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.loader import load_extractors
 from corpusmith.extraction.router import Routing
-from corpusmith.page import Draft
 
 URL = "http://a.example/dir/page"
 EXTRACTION = Extraction(load_extractors(None))
@@ -36,7 +35,7 @@ def extract(body, kind="text/html; charset=utf-8", extractor="text"):
 
 
 def sentences(*arguments):
-    draft = Draft(URL, extract(*arguments).own_paragraphs())
+    draft = extract(*arguments).draft()
     for stage in STAGES:
         stage.process_text(draft)
     return [sentence.text for sentence in draft.sentences]

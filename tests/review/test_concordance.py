@@ -40,11 +40,11 @@ TEXTS = [
 def found(store, query, **options):
     update_index(store)
     with open_index(store) as index:
-        return list(Search(index, Selection(), Query.parse(query)).hits(**options))
+        return list(Search(store, index, Selection(), Query.parse(query)).hits(**options))
 
 
 def post(url, text):
-    return page(url, [text], documents=[Document(text, "post", id="one")], cut_from=text)
+    return page(url, [text], documents=[Document(text, "post", id="one")])
 
 
 @pytest.fixture(scope="module")
@@ -167,7 +167,7 @@ def test_filters_counts_and_word_lists(work, fresh):
     assert corpus.words(1, host="b.example") == [("the", 3, 1)]
     assert corpus.words() == corpus.words(language="eng")
     with work.store() as store, open_index(store) as index:
-        counts = Search(index, Selection(), Query.parse("the")).counts()
+        counts = Search(store, index, Selection(), Query.parse("the")).counts()
     assert (counts.hosts["b.example"], counts.undated, list(counts.periods)) == (1, 1, ["2019-03"])
     query = texts[0].split()[2]
     first = next(csv.DictReader(io.StringIO(work.run("concordance", query, "-f", "csv").stdout)))

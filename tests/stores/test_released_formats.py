@@ -2,14 +2,19 @@
 
 import itertools
 import json
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+from forum import Post, archive, thread_page
+from pyarrow import parquet
 from support import FAST, GERMAN, Site, html
 
+from corpusmith.corpus.reports.status import status_of
 from corpusmith.errors import StoreError
+from corpusmith.exports.rows import TABLES
 from corpusmith.stores.locations import open_store
 from corpusmith.stores.sqlite import SqliteStore
 
@@ -23,7 +28,7 @@ def restore(work, name):
 
 
 def move_to_mongodb(work, uri):
-    """Write the rows as format 1 did there: without nulls, and with its indexes."""
+    """Write the rows as the releases did there: without nulls, and with its indexes."""
     import pymongo
 
     connection = sqlite3.connect(work.folder / "corpus.db", detect_types=sqlite3.PARSE_DECLTYPES)
@@ -88,11 +93,80 @@ def test_a_crawled_store_of_format_1_opens_whole_and_its_crawl_carries_on(work, 
     assert GERMAN[0] in work.sentences()
 
 
-def test_a_migration_that_is_killed_again_and_again_loses_nothing(work):
-    restore(work, "store-1-crawled")
+def assert_format_2_is_whole(work):
+    then = json.loads((FORMATS / "store-2.json").read_text(encoding="utf-8"))
+    for kind in ("sentences", "documents", "pages", "rejected", "labels"):
+        now = [{name: row[name] for name in then[kind][0]} for row in work.rows(kind)]
+        assert sorted(now, key=str) == sorted(then[kind], key=str)
+    with work.store() as store:
+        assert {name: status_of(store)[name] for name in then["totals"]} == then["totals"]
+    assert work.run("blacklist").stdout.splitlines() == then["blacklist"]
+    return then
+
+
+@pytest.mark.xdist_group("mongodb")
+@pytest.mark.parametrize("kind", ["sqlite", "mongodb"])
+def test_a_store_of_format_2_opens_whole_and_its_labels_and_takedowns_hold(work, request, kind):
+    """It has edits, second views, a listing, a live crawl, labels and three kinds of takedown."""
+    restore(work, "store-2")
+    if kind == "mongodb":
+        move_to_mongodb(work, request.getfixturevalue("mongodb"))
+    then = assert_format_2_is_whole(work)
+    work.run("publish", "dataset")
+    files = (work.folder / "dataset/documents").iterdir()
+    authors = {row["author"] for path in files for row in parquet.read_table(path).to_pylist()}
+    assert sorted(authors - {None}) == then["pseudonyms"]
+
+    # The forgotten post was too short to leave a trace, and the forgotten thread has new posts.
+    known = [row for row in then["documents"] if "boats" in row["url"]]
+    boats = [Post(n, row["author"], n, row["text"]) for n, row in enumerate(known, 12)]
+    boats.insert(0, Post(11, "newt_8", 11, "I have changed my mind about all of this since."))
+    secret = [Post(n, "vole_5", n, f"This is what reply {n} has to say.") for n in (3, 4)]
+    pages = {"/topic/boats-8/": thread_page(boats), "/topic/secret-9/": thread_page(secret)}
+    archive(work, pages, "2022-01-01")
+    # The post that a listing showed under another thread is now known to be the same.
+    ids = {row["id"] for row in then["documents"] if not row["url"].endswith("/recent")}
+    assert {row["id"] for row in work.rows("documents")} == ids
+
+    labelled = {row["label"]: row["text"] for row in then["labels"]}
+    assert labelled["eng"] in work.sentences()
+    work.run("label", "--remove", work.write("labels.jsonl", work.run("export", "labels").stdout))
+    before = {row["text"] for row in then["sentences"]}
+    assert set(work.sentences()) == before | {labelled["junk"], labelled["deu"]}
+
+    work.run("forget", "--author", "otter_1", "--host", "forum.example")
+    theirs = [row["text"] for row in then["sentences"] if row["author"] == "otter_1"]
+    assert theirs
+    assert not any(text in str(list(map(work.rows, TABLES))) for text in theirs)
+
+
+def test_a_page_that_lost_its_body_to_a_takedown_of_format_2_can_be_rebuilt(work):
+    restore(work, "store-2")
+    before = work.sentences()
+    work.run("rebuild", "--config", "", "--language", "eng,deu")
+    assert set(before) < set(work.sentences())
+    assert any("Bremen" in text for text in work.sentences())
+
+
+def test_too_old_a_sqlite_is_refused_before_anything_changes(work, monkeypatch):
+    restore(work, "store-1")
+    before = work.bytes_on_disk()
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    with pytest.raises(StoreError, match=r"needs SQLite 3\.35"):
+        open_store(str(work.folder / "corpus.db"))
+    assert work.bytes_on_disk() == before
+
+
+@pytest.mark.parametrize("name", ["store-1-crawled", "store-2"])
+def test_a_migration_that_is_killed_again_and_again_loses_nothing(work, name):
+    restore(work, name)
+    shutil.copy(work.folder / "corpus.db", work.folder / "unharmed.db")
+    work.run("status", "--store", "unharmed.db")
     kills = next(n for n in itertools.count() if not work.killed(1 + 5 * n, "status"))
     assert kills > 5
-    assert_whole(work)
+    assert [work.rows(kind) for kind in TABLES] == [
+        work.rows(kind, "unharmed.db") for kind in TABLES
+    ]
 
 
 def test_a_read_only_store_of_an_older_format_says_what_to_do(work):

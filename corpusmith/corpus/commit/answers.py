@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from corpusmith.corpus.commit.entries import Entry
 from corpusmith.corpus.first_look import was_passed_over
-from corpusmith.corpus.packing import Content
 from corpusmith.frontier import following
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.tickets import Purpose
@@ -13,10 +12,10 @@ from corpusmith.lines import paragraphs_of
 from corpusmith.page import Doubt, Outcome, Status
 
 
-def why_worse(entry: Entry, stored: Content) -> str | None:
+def why_worse(entry: Entry, old: str) -> str | None:
     """Say what makes the answer to a revisit look like an accident, if anything does."""
-    page, old = entry.page, stored.text
-    if page.opt_out or (page.body is None and not entry.content):
+    page = entry.page
+    if page.opt_out or (page.body is None and not entry.text):
         return None
     if page.status == Status.SKIPPED:
         return page.reason
@@ -46,7 +45,7 @@ def note_who_is_gone(entries: Sequence[Entry]) -> list[Entry]:
         elif code == 410 or (code == 404 and row.reason.startswith("HTTP 404")):
             gone += [] if row.gone else [entry]
             row.gone, row.digest = True, None
-        elif entry.content:
+        elif entry.text:
             row.gone = False
     return gone
 

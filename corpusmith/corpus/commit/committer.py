@@ -14,16 +14,15 @@ from corpusmith.corpus.commit.answers import (
 from corpusmith.corpus.commit.attempts import attempts_of
 from corpusmith.corpus.commit.cargo import deliver, plan_deliveries
 from corpusmith.corpus.commit.entries import Entry
+from corpusmith.corpus.commit.filing import Filing
+from corpusmith.corpus.commit.keeping_out import keep_out
 from corpusmith.corpus.commit.novelty import Examiner
+from corpusmith.corpus.commit.replacing import replace_versions
+from corpusmith.corpus.editing import Edit
 from corpusmith.corpus.first_look import is_unread
 from corpusmith.corpus.forget.opt_outs import apply_opt_outs
-from corpusmith.corpus.homes import Homes
 from corpusmith.corpus.keeping import Keeping
-from corpusmith.corpus.keeping_out import keep_out_the_forgotten
-from corpusmith.corpus.labels.overruling import heed_labels
-from corpusmith.corpus.packing import Content, output_tallies
-from corpusmith.corpus.rebuilding import revise
-from corpusmith.corpus.sentences import SentenceBook
+from corpusmith.corpus.outputs import count_outputs
 from corpusmith.frontier import lane_policy
 from corpusmith.frontier.idle_parameters import shorter_urls
 from corpusmith.frontier.leases import confirm_leases
@@ -35,12 +34,13 @@ from corpusmith.stores.base import Store
 from corpusmith.stores.rows import (
     AttemptRow,
     BodyRow,
-    ContentRow,
     Hold,
     HostRow,
     OutputRow,
+    TextRow,
     VisitRow,
 )
+from corpusmith.stores.versions import unpack_text
 from corpusmith.urls.parsing import url_key
 
 
@@ -67,40 +67,31 @@ class Committer:
 
     def commit(self, store: Store, entries: Sequence[Entry]) -> Receipt:
         """Call this in a transaction. It may be run again on the same entries after a conflict."""
-        tallies, receipt, schedule = Counter[str](), Receipt(), Schedule(store, self.plan)
-        book = SentenceBook(store, tallies, self.keeping.boilerplate_pages)
-        withdrawn = apply_opt_outs(store, entries, self.keeping.opt_outs, book, tallies)
-        receipt.opt_outs, receipt.removed_sentences = withdrawn.kinds, withdrawn.sentences
+        receipt, schedule = Receipt(), Schedule(store, self.plan)
+        writer = self.crawler if store.shared else ""
+        withdrawn = apply_opt_outs(store, entries, self.keeping, writer)
         batch = self._with_current_rows(store, schedule, entries)
-        stored = _stored_contents(store, batch)
+        stored = _stored_texts(store, batch)
         for entry in batch:
             _spare_the_stored_version(entry, stored.get(entry.row.id))
-        heed_labels(store, batch, self.keeping)
-        keep_out_the_forgotten(store, batch, schedule.blacklist)
-        homes = Homes(store, batch)
-        known = book.known(key for entry in batch for key in homes.counting(entry))
-        self.examiner.examine([entry for entry in batch if entry.is_live], homes, known, schedule)
+        keep_out(store, batch, schedule.blacklist, self.keeping.opt_outs)
 
+        edit = Edit(store, self.keeping, writer)
+        edit.labels.overrule(versions := [each for entry in batch for each in entry.versions])
+        filing, known = Filing(edit, versions), edit.book.known(k for v in versions for k in v.kept)
+        self.examiner.examine([entry for entry in batch if entry.is_live], filing, known, schedule)
         replacing = [entry for entry in batch if _replaces(entry, stored.get(entry.row.id))]
-        rebuilt = [entry for entry in replacing if entry.ticket.purpose is Purpose.REBUILD]
-        before = {
-            e.row.id: stored[e.row.id].content
-            for e in rebuilt
-            if _is_rebuild_of(e, stored.get(e.row.id))
-        }
-        sightings = homes.settle(replacing)
-        gained = book.add(sightings)
-        receipt.removed_sentences += revise(store, book, rebuilt, sightings, before, self.keeping)
-        outdated = book.retract(homes.outdated(book.ids()))
-        receipt.removed_sentences += sum(not row.occurrences for row in outdated)
-        _replace_contents(store, replacing, stored, tallies)
+        replace_versions(edit, filing, replacing)
+        _replace_texts(store, replacing)
         gone = note_who_is_gone(batch)
-        _replace_outputs(store, [*replacing, *gone], stored, tallies)
-        _write_history(store, batch, gained)
-        _reschedule(store, schedule, batch, gained)
-        book.changes.pages.update(entry.row.id for entry in replacing)
-        book.close(self.crawler if store.shared else "")
+        _replace_outputs(store, [*replacing, *gone], stored, edit.tallies)
+        edit.finish()
+        _write_history(store, batch, edit.book.new)
+        _reschedule(store, schedule, batch, edit.book.gains)
+        edit.book.save_gains()
 
+        receipt.opt_outs = withdrawn.kinds
+        receipt.removed_sentences = withdrawn.sentences + edit.book.removed
         receipt.statuses.update(str(entry.row.status) for entry in batch if _is_final(entry))
         receipt.opt_outs.update(e.page.opt_out.kind for e in batch if e.page.opt_out)
         receipt.not_rebuilt = sum(
@@ -108,7 +99,7 @@ class Committer:
             for e in batch
             if e.row.id in stored
         )
-        receipt.new_sentences, receipt.new_links = gained.total(), schedule.queued
+        receipt.new_sentences, receipt.new_links = edit.book.new.total(), schedule.queued
         receipt.hosts, receipt.reordered = schedule.hosts, schedule.reordered
         return receipt
 
@@ -145,25 +136,18 @@ class Committer:
         return list(batch.values())
 
 
-@dataclass(frozen=True)
-class _Stored:
-    date: float
-    content: Content
-
-
-def _stored_contents(store: Store, batch: Sequence[Entry]) -> dict[int, _Stored]:
+def _stored_texts(store: Store, batch: Sequence[Entry]) -> dict[int, TextRow]:
     ids = [
         e.row.id
         for e in batch
         if e.row.crawl_date is not None and e.ticket.purpose is not Purpose.CAPTURE
     ]
-    rows = store.find(ContentRow, {"id": ids}) if ids else []
-    return {row.id: _Stored(row.date, Content.unpack(row.compressed)) for row in rows}
+    return {row.id: row for row in store.find(TextRow, {"id": ids})} if ids else {}
 
 
-def _spare_the_stored_version(entry: Entry, stored: _Stored | None) -> None:
+def _spare_the_stored_version(entry: Entry, stored: TextRow | None) -> None:
     is_visit = entry.ticket.purpose is Purpose.VISIT
-    if stored and is_visit and (why := why_worse(entry, stored.content)):
+    if stored and is_visit and (why := why_worse(entry, unpack_text(stored.compressed))):
         gave_nothing = Doubt.EMPTY in entry.page.doubt and Doubt.OPEN_ENDED not in entry.page.doubt
         if gave_nothing and entry.page.status != Status.SKIPPED:
             # A redesign looks like this too, and `drift` has to see it.
@@ -172,20 +156,20 @@ def _spare_the_stored_version(entry: Entry, stored: _Stored | None) -> None:
         entry.discard_output()
 
 
-def _is_rebuild_of(entry: Entry, stored: _Stored | OutputRow | None) -> bool:
+def _is_rebuild_of(entry: Entry, stored: TextRow | OutputRow | None) -> bool:
     """Whether the entry comes from the very body that gave the stored row."""
     same_date = stored is not None and stored.date == entry.date
     return same_date and entry.ticket.purpose is Purpose.REBUILD
 
 
-def _replaces(entry: Entry, stored: _Stored | None) -> bool:
+def _replaces(entry: Entry, stored: TextRow | None) -> bool:
     """Whether the page's earlier text and output give way.
 
     They outlast a failed revisit and a crash, but not a rebuild that finds their own body wanting.
     """
     if entry.page.status != Status.FAILED and _is_rebuild_of(entry, stored):
         return True
-    return entry.page.moved or (bool(entry.content) and entry.page.outcome is Outcome.ANSWERED)
+    return entry.page.moved or (bool(entry.text) and entry.page.outcome is Outcome.ANSWERED)
 
 
 def _is_final(entry: Entry) -> bool:
@@ -194,20 +178,14 @@ def _is_final(entry: Entry) -> bool:
     return not is_put_off and entry.row.hold != Hold.ORIGINAL
 
 
-def _replace_contents(
-    store: Store, batch: Sequence[Entry], stored: Mapping[int, _Stored], tallies: Counter[str]
-) -> None:
-    for entry in batch:
-        if old := stored.get(entry.row.id):
-            tallies.subtract(old.content.tallies())
-        tallies.update(Content("", entry.page.sentences, entry.page.rejected).tallies())
-    if emptied := [entry.row.id for entry in batch if not entry.content]:
-        store.delete(ContentRow, {"id": emptied})
-    store.put([ContentRow(e.row.id, e.date, e.content) for e in batch if e.content])
+def _replace_texts(store: Store, batch: Sequence[Entry]) -> None:
+    if emptied := [entry.row.id for entry in batch if not entry.text]:
+        store.delete(TextRow, {"id": emptied})
+    store.put([TextRow(e.row.id, e.date, e.text) for e in batch if e.text])
 
 
 def _replace_outputs(
-    store: Store, batch: Sequence[Entry], stored: Mapping[int, _Stored], tallies: Counter[str]
+    store: Store, batch: Sequence[Entry], stored: Mapping[int, TextRow], tallies: Counter[str]
 ) -> None:
     known = {
         e.row.id: e for e in batch if e.row.id in stored or e.ticket.purpose is Purpose.REBUILD
@@ -225,13 +203,7 @@ def _replace_outputs(
         store.delete(OutputRow, [{"page": o.page, "extractor": o.extractor} for o in stale])
     if fresh := [replace(output, page=e.row.id) for e in batch for output in e.outputs]:
         store.put(fresh)
-    tallies.update(output_tallies(fresh))
-    tallies.subtract(output_tallies(stale))
-    before, after = (
-        {(o.page, o.statements) for o in rows if o.statements} for rows in (stale, fresh)
-    )
-    if before != after:
-        tallies["graph changes"] += 1
+    count_outputs(tallies, stale, fresh)
 
 
 def _write_history(store: Store, batch: Sequence[Entry], gained: Counter[int]) -> None:
@@ -250,20 +222,29 @@ def _write_history(store: Store, batch: Sequence[Entry], gained: Counter[int]) -
         attempts += entry.attempts or attempts_of(page, number)
     if rebuilt := [e for e in batch if e.ticket.purpose is Purpose.REBUILD]:
         store.delete(AttemptRow, [{"page": e.row.id, "date": e.date} for e in rebuilt])
-    if bodiless := [entry.row.id for entry in batch if entry.page.moved or entry.has_lost_its_body]:
+    if bodiless := [
+        entry.row.id
+        for entry in batch
+        if entry.page.moved or (entry.is_redacted and not entry.page.body)
+    ]:
         store.delete(BodyRow, {"id": bodiless})
     for rows in (bodies, visits, attempts):
         store.put(rows)
 
 
 def _reschedule(
-    store: Store, schedule: Schedule, batch: Sequence[Entry], gained: Counter[int]
+    store: Store, schedule: Schedule, batch: Sequence[Entry], gains: Counter[int]
 ) -> None:
+    """The batch's own pages are taken out of `gains`."""
     for entry in batch:
-        if entry.is_live and entry.content:
+        if entry.is_live and entry.text:
             entry.row.text_hash = entry.text_hash()
     for entry in batch:
-        entry.row.gained += gained[entry.row.id]
+        entry.row.gained = max(entry.row.gained + gains.pop(entry.row.id, 0), 0)
+        is_whole = (
+            entry.page.body and not entry.is_redacted and entry.ticket.purpose is Purpose.VISIT
+        )
+        entry.row.redacted = (entry.row.redacted or entry.is_redacted) and not is_whole
         if entry.ticket.purpose is not Purpose.VISIT:
             record_replay(entry, schedule.plan)
         else:
@@ -285,14 +266,14 @@ def _yield_of(entry: Entry, schedule: Schedule) -> RequestYield:
     assert visit
     gain = visit.new_sentences or min(visit.new_records, 1)
     miss = 0 if gain else lane_policy.miss_of(row, entry.page, visit)
-    compared = list(_comparisons(entry, schedule)) if visit.first and entry.content else []
+    compared = list(_comparisons(entry, schedule)) if visit.first and entry.text else []
     return RequestYield((row.host, row.lane), gain, miss, entry.ticket.rest_until, compared)
 
 
 def _comparisons(entry: Entry, schedule: Schedule) -> Iterator[tuple[str, bool]]:
     """Whether the page is the same without each parameter, by its text or else by its own word.
 
-    Many sites call page 1 the canonical URL of page 2, so a page that gave something is not heard.
+    The canonical link of a page that gave new text is ignored: many sites point page 2 at page 1.
     """
     page, visit = entry.page, entry.visit
     is_idle = visit and visit.sentences and not (visit.new_sentences or visit.new_links)

@@ -1,16 +1,19 @@
 """A page on its way into a commit."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from hashlib import blake2b
 
-from corpusmith.corpus.packing import Content, output_rows, storable
-from corpusmith.corpus.showings import Showing, showings_of
+from corpusmith.corpus.commit.versions import versions_on
+from corpusmith.corpus.outputs import output_rows
 from corpusmith.errors import CorpusError, describe
 from corpusmith.frontier.decider import Verdict, Visit
 from corpusmith.frontier.tickets import Ticket
 from corpusmith.hashing import digest, short_hash
-from corpusmith.page import Page, Sentence, Status, Via
+from corpusmith.identity import Rank, thread_name
+from corpusmith.lines import storable
+from corpusmith.page import Page, Status, Via
 from corpusmith.stores.rows import AttemptRow, OutputRow, PageRow
+from corpusmith.stores.versions import Version, pack_text
 
 
 @dataclass(slots=True)
@@ -19,13 +22,11 @@ class Entry:
     ticket: Ticket
     row: PageRow
     """The commit replaces this by the page's current row."""
-    showings: list[Showing] = field(default_factory=list)
-    content: bytes = b""
+    versions: list[Version] = field(default_factory=list)
+    text: bytes = b""
+    """Packed. It is empty unless the page was extracted."""
     outputs: list[OutputRow] = field(default_factory=list)
-    has_lost_its_body: bool = False
-    """It shows something forgotten, so neither this body nor an earlier one may be kept."""
-    unlabelled: list[Sentence] | None = None
-    """All its sentences as the pipelines left them, if a label has changed any."""
+    is_redacted: bool = False
     attempts: list[AttemptRow] = field(default_factory=list)
     """How its extractors fared, if the answer itself was then discarded."""
     visit: Visit | None = None
@@ -41,15 +42,15 @@ class Entry:
 
     @property
     def has_sentences(self) -> bool:
-        return any(showing.sentences for showing in self.showings)
+        return any(version.kept for version in self.versions)
 
-    def pack_sentences(self) -> None:
-        page, row = self.page, self.ticket.row
-        self.showings = showings_of(page, row.digest if row.via == Via.ITEM else None)
-        self.content = Content(page.text, page.sentences, page.rejected).pack()
+    def joined_threads(self) -> Iterator[tuple[str, str]]:
+        """Its own name for its thread, with that of each other page in its pager."""
+        for own in [v.row.own_thread for v in self.versions if v.row.rank > Rank.COPY][:1]:
+            yield from ((own, other) for other in map(thread_name, self.page.pager) if other != own)
 
     def discard_output(self) -> None:
-        self.showings, self.content, self.outputs = [], b"", []
+        self.versions, self.text, self.outputs = [], b"", []
 
     def fail(self, reason: str) -> None:
         self.page.fail(storable(reason))
@@ -57,8 +58,8 @@ class Entry:
 
     def text_hash(self) -> int | None:
         """The same for pages with the same documents in any order. None without any text."""
-        texts = sorted(showing.row.compressed for showing in self.showings)
-        return short_hash(blake2b(b"".join(texts)).digest()) if texts else None
+        wordings = sorted(version.row.wording for version in self.versions)
+        return short_hash(digest(str(wordings))) if wordings else None
 
     def output_digest(self) -> str | None:
         parts = [row.records + row.statements for row in self.outputs]
@@ -77,10 +78,12 @@ def pack(page: Page, ticket: Ticket, largest: int) -> Entry:
             for sentence in page.sentences:
                 if not sentence.text.isascii():
                     sentence.text.encode()  # This raises on a lone surrogate.
-            entry.pack_sentences()
+            item = ticket.row.digest if ticket.row.via == Via.ITEM else None
+            entry.versions, entry.text = versions_on(page, item), pack_text(page.text)
             entry.outputs = list(output_rows(page))
             sizes = [len(f"{row.records}{row.statements}".encode()) for row in entry.outputs]
-            if max(len(entry.content), *sizes, 0) > largest:
+            sizes += [len(version.row.compressed) for version in entry.versions]
+            if max(len(entry.text), *sizes, 0) > largest:
                 raise CorpusError("its output is too large")
     except Exception as error:
         entry.fail(f"cannot be stored: {describe(error)}")

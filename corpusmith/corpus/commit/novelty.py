@@ -7,12 +7,13 @@ from dataclasses import asdict
 from cachetools import LRUCache
 
 from corpusmith.corpus.commit.entries import Entry
-from corpusmith.corpus.homes import Homes
+from corpusmith.corpus.commit.filing import Filing
 from corpusmith.errors import describe
 from corpusmith.frontier import following
 from corpusmith.frontier.decider import Verdict, Visit
 from corpusmith.frontier.schedule import Schedule
 from corpusmith.frontier.tickets import Purpose
+from corpusmith.identity import Rank
 from corpusmith.page import Doubt, Outcome, Sentence
 from corpusmith.urls.parsing import url_key
 
@@ -31,11 +32,11 @@ class Examiner:
         self._numbered = LRUCache[tuple[str, str], int](20_000)
 
     def examine(
-        self, entries: Sequence[Entry], homes: Homes, known: set[bytes], schedule: Schedule
+        self, entries: Sequence[Entry], filing: Filing, known: set[bytes], schedule: Schedule
     ) -> None:
         """Set the `visit` and the `verdict` of live pages. `known` has the stored sentences."""
         known, claimed = set(known), set[bytes]()
-        visits = [self._visit(entry, homes, known, claimed, schedule) for entry in entries]
+        visits = [self._visit(entry, filing, known, claimed, schedule) for entry in entries]
         judged = [(e, v) for e, v in zip(entries, visits, strict=True) if e.page.outcome in _JUDGED]
         verdicts = self._judge([visit for _, visit in judged]) if judged else []
         for (entry, _), verdict in zip(judged, verdicts, strict=True):
@@ -49,13 +50,17 @@ class Examiner:
                 entry.verdict = Verdict(reason="it is a sitemap or a feed")
 
     def _visit(
-        self, entry: Entry, homes: Homes, known: set[bytes], claimed: set[bytes], schedule: Schedule
+        self,
+        entry: Entry,
+        filing: Filing,
+        known: set[bytes],
+        claimed: set[bytes],
+        schedule: Schedule,
     ) -> Visit:
         """`known` and `claimed` grow, so that only the first page with a sentence or link gains."""
         row, page = entry.row, entry.page
         rebuilt = entry.ticket.purpose is Purpose.REBUILD
-        # What a listing has shown is still to the credit of its home.
-        sentences, coming_home = homes.counting(entry), homes.coming_home(entry)
+        sentences, coming_home = _sentences_that_count(entry, filing)
         new = [s for k, s in sentences.items() if rebuilt or k not in known or k in coming_home]
         known.update(sentences)
         if self._differ_only_in_numbers(row.host, new):
@@ -72,7 +77,7 @@ class Examiner:
         entry.visit = Visit(
             **asdict(following.candidate_of(row)),
             status=page.status,
-            sentences=len(set[bytes]().union(*(each.sentences for each in entry.showings))),
+            sentences=len(set[bytes]().union(*(each.kept for each in entry.versions))),
             new_sentences=len(new),
             new_records=outputs if entry.output_digest() != row.digest else 0,
             new_links=len(new_links),
@@ -89,3 +94,19 @@ class Examiner:
         key = host, _NUMBER.sub("0", " ".join(sorted(sentence.text for sentence in sentences)))
         self._numbered[key] = self._numbered.get(key, 0) + 1
         return self._numbered[key] > _MOST_NUMBERED_PAGES
+
+
+def _sentences_that_count(entry: Entry, filing: Filing) -> tuple[dict[bytes, Sentence], set[bytes]]:
+    """Those of documents without a better home, and the keys that only a listing has shown yet.
+
+    What a listing has shown is still to the credit of its home.
+    """
+    sentences, coming_home = dict[bytes, Sentence](), set[bytes]()
+    for version in entry.versions:
+        row, stored = version.row, filing.best_rank(version)
+        # Another view of an article may show more than its home does.
+        if row.rank >= stored or (row.is_page and row.rank == Rank.VIEW):
+            sentences |= version.kept
+        if stored == Rank.COPY < row.rank:
+            coming_home.update(version.kept)
+    return sentences, coming_home

@@ -3,13 +3,15 @@
 import re
 import time
 
+from corpusmith.corpus.read.documents import threads_on
 from corpusmith.corpus.read.lookup import UrlFix, pages_at, redirect_targets
-from corpusmith.corpus.read.reading_order import documents_on
-from corpusmith.documents import Document, Rank, authors_of, identify, thread_id
+from corpusmith.corpus.threads import threads_of
+from corpusmith.documents import authors_of
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.blacklist import ban_target, prefix_target
-from corpusmith.stores.base import Range, Store, first
-from corpusmith.stores.rows import BanKind, BanRow, DocumentRow, SentenceRow
+from corpusmith.identity import Rank, thread_id, thread_name
+from corpusmith.stores.base import Range, Store, chunks_by, first
+from corpusmith.stores.rows import BanKind, BanRow, SentenceRow, VersionRow
 from corpusmith.text.identity import sentence_key
 from corpusmith.urls.parsing import redact, resolve, site_of, without_noise
 
@@ -39,7 +41,7 @@ def bans_for(store: Store, text: str, fix: UrlFix = without_noise) -> list[BanRo
         return [prefix_ban(text)]
     url, now = _url_of(text), time.time()
     if "#" in text and (row := _document_at(store, text)):
-        return [_ban(BanKind.DOCUMENT, row.key.hex(), row.host)]
+        return [_ban(BanKind.DOCUMENT, row.document_id, row.host)]
     if "/" not in text:
         return [BanRow(site_of(url), now, site_of(url))]
     urls = [url, *redirect_targets(store, url, fix)]
@@ -52,7 +54,7 @@ def _ban_of_id(store: Store, text: str) -> BanRow:
     key = bytes.fromhex(text)
     if first(store, SentenceRow, {"key": key}):
         return sentence_ban(text)
-    if first(store, DocumentRow, {"key": key}):
+    if first(store, VersionRow, {"key": key}):
         return document_ban(store, text)
     listed = store.find(BanRow, {"target": [f"{kind} {text}" for kind in BanKind]})
     if ban := next(iter(listed), None) or _thread_with_id(store, text):
@@ -83,7 +85,7 @@ def author_ban(name: str, host: str) -> BanRow:
 def document_ban(store: Store, text: str) -> BanRow:
     """`text` is a document's id or its permalink."""
     if ID.fullmatch(text := text.strip()):
-        row = first(store, DocumentRow, {"key": bytes.fromhex(text)})
+        row = first(store, VersionRow, {"key": bytes.fromhex(text)})
         if not row and (ban := first(store, BanRow, {"target": f"{BanKind.DOCUMENT} {text}"})):
             return _ban(BanKind.DOCUMENT, text, ban.host)
     else:
@@ -93,13 +95,17 @@ def document_ban(store: Store, text: str) -> BanRow:
             f"No document has the id or the link {redact(text)}. "
             "`corpusmith explain URL` lists a page's documents."
         )
-    return _ban(BanKind.DOCUMENT, row.key.hex(), row.host)
+    return _ban(BanKind.DOCUMENT, row.document_id, row.host)
 
 
-def _document_at(store: Store, link: str) -> DocumentRow | None:
+def _document_at(store: Store, link: str) -> VersionRow | None:
     url = _url_of(link.partition("#")[0])
     fragment, target = link.partition("#")[2], ban_target(url)
-    for row in documents_on(store, site_of(url)):
+    for row in (
+        row
+        for rows in chunks_by(store, VersionRow, "thread", threads_on(site_of(url)))
+        for row in rows
+    ):
         own = row.link or (row.url if row.kind == "article" else "")
         location, _, own_fragment = own.partition("#")
         if own and own_fragment == fragment and ban_target(location) == target:
@@ -117,15 +123,15 @@ def thread_ban(store: Store, text: str, fix: UrlFix = without_noise) -> BanRow:
             raise CorpusError(f"No thread has the id {text}.")
         return _ban(BanKind.THREAD, text, ban.host)
     url = [url := _url_of(text), *redirect_targets(store, url, fix)][-1]
-    at_home = {"page": [page.id for page in pages_at(store, url, fix)], "rank": Range(Rank.COPY)}
-    row = first(store, DocumentRow, at_home)
-    thread = row.thread if row else identify(Document(""), url).thread
+    shown = {"page": [page.id for page in pages_at(store, url, fix)], "rank": Range(int(Rank.COPY))}
+    row = first(store, VersionRow, shown, "-standing -crawl_date")
+    [thread] = threads_of(store, [row.own_thread if row else thread_name(url)]).values()
     return _ban(BanKind.THREAD, thread_id(thread), site_of(url))
 
 
 def _thread_with_id(store: Store, name: str) -> BanRow | None:
     where = {"thread": Range()}
-    while rows := store.select(DocumentRow, ["thread", "host"], where, "thread", 5000):
+    while rows := store.select(VersionRow, ["thread", "host"], where, "thread", 5000):
         for thread, host in set(rows):
             if thread_id(thread) == name:
                 return _ban(BanKind.THREAD, name, host)

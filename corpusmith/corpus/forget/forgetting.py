@@ -2,48 +2,53 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
 
-from corpusmith.corpus.forget.erasing import Erased, erase, erase_documents
-from corpusmith.corpus.forget.traces import ban_number, sentences_in, traces_of
-from corpusmith.corpus.read.reading_order import documents_on
-from corpusmith.corpus.remembered import remembered_value
-from corpusmith.corpus.sentences import SentenceBook
-from corpusmith.corpus.sweeping import sweep, take_off_their_pages
+from corpusmith.corpus.editing import Edit, edited
+from corpusmith.corpus.forget.redacting import Holdings, erase_pages, revise_pages
+from corpusmith.corpus.forget.takedowns import Takedowns
+from corpusmith.corpus.forget.traces import ban_number, leave_traces, sentences_in
 from corpusmith.errors import CorpusError, StoreError
 from corpusmith.frontier import following
 from corpusmith.frontier.blacklist import Blacklist, Entries, current_target
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import revise, unplan
-from corpusmith.page import Status
-from corpusmith.stores.base import Range, Store, Where, chunks, first
-from corpusmith.stores.document_rows import unpack_text
+from corpusmith.stores.base import Store, Where, chunks, count
 from corpusmith.stores.locations import derived_folder
 from corpusmith.stores.rows import (
     ArchiveRow,
     AttemptRow,
     BanKind,
     BanRow,
-    BodyRow,
-    DocumentRow,
     HitRow,
     Hold,
     OccurrenceRow,
+    OutputRow,
     PageRow,
     SentenceRow,
     TraceRow,
+    VersionRow,
     VisitRow,
 )
+from corpusmith.stores.versions import UNFILED, Version
 from corpusmith.text.identity import sentence_key
 
 _A_TRANSACTION = 100
-"""Pages or documents."""
-_TELLING_WORDS = 10
-"""Two people can write a shorter sentence without one copying the other."""
+"""Pages."""
 
-Step = Callable[[Store, SentenceBook, Counter[str]], Erased]
+
+@dataclass
+class Erased:
+    """What one entry removed."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    """By noun: page, body, document, sentence, record and statement. "shared" counts the sentences
+    that stay because other documents have them, and "copy" those that were cut from others."""
+    documents: set[int] = field(default_factory=set)
+    sentences: set[int] = field(default_factory=set)
+    """The ids of those that it may remove."""
 
 
 def forget(store: Store, bans: Sequence[BanRow], wordings: Sequence[str] = ()) -> dict[str, Erased]:
@@ -53,10 +58,16 @@ def forget(store: Store, bans: Sequence[BanRow], wordings: Sequence[str] = ()) -
     """
 
     def note() -> None:
+        known = {
+            row.target: row for row in store.find(BanRow, {"target": [b.target for b in bans]})
+        }
+        for ban in bans:
+            ban.is_of_format_2 = ban.target in known and known[ban.target].is_of_format_2
         store.put(bans)
         for text in wordings:
-            target = f"{BanKind.SENTENCE} {sentence_key(text).hex()}"
-            store.put(list(traces_of(sentences_in(text), target)))
+            _trace_sentence(
+                store, BanRow(f"{BanKind.SENTENCE} {sentence_key(text).hex()}", 0), text
+            )
 
     store.transact(note)
     return finish_forgetting(store)
@@ -70,8 +81,7 @@ def finish_forgetting(store: Store) -> dict[str, Erased]:
     _drop_indexes(store)
     results = {ban.target: Erased() for ban in bans}
     try:
-        for target, step in _steps(store, bans):
-            results[target].add(store.transact(partial(_run, store, step)))
+        _erase(store, bans, results)
         _drop_indexes(store)  # Another process may have begun one meanwhile.
         store.purge()
         store.transact(lambda: store.update(BanRow, {"target": list(results)}, {"erased": True}))
@@ -86,105 +96,109 @@ def finish_forgetting(store: Store) -> dict[str, Erased]:
 def _drop_indexes(store: Store) -> None:
     """An index keeps traces of what is deleted from it, so each is made anew."""
     for name in ("graph", "search"):
-        shutil.rmtree(derived_folder(store, name), ignore_errors=True)
+        # An earlier release put the index beside a symlink to the store.
+        for folder in (derived_folder(store, name), f"{store.name}.{name}"):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
-def _run(store: Store, step: Step) -> Erased:
-    tallies = Counter[str]()
-    book = SentenceBook(store, tallies, remembered_value(store, "CORPUS_BOILERPLATE_PAGES"))
-    erased = step(store, book, tallies)
-    book.close()
-    return erased
-
-
-def _steps(store: Store, bans: Sequence[BanRow]) -> Iterator[tuple[str, Step]]:
-    """Each step is one transaction, and counts for the entry that it comes with."""
+def _erase(store: Store, bans: Sequence[BanRow], results: Mapping[str, Erased]) -> None:
+    """All traces are left before anything goes, so that the order of the pages does not matter."""
+    hosts = sorted({ban.host for ban in bans} - {""})
     for ban in bans:
-        if ban.kind is BanKind.SENTENCE:
-            yield ban.target, partial(_note_sentence, ban)
-    for host in sorted({ban.host for ban in bans} - {""}):
+        keys = [bytes.fromhex(ban.value)] if ban.kind is BanKind.SENTENCE else []
+        for row in store.find(SentenceRow, {"key": keys}):
+            results[ban.target].sentences.add(row.id)
+            store.transact(partial(_trace_sentence, store, ban, row.text))
+    for host in hosts:
+        for pages in _pages(store, {"host": host}):
+            store.transact(partial(_trace_documents, store, pages, results))
+    for host in hosts:
         entries = Entries(ban for ban in bans if ban.host == host)
-        documents = ((entries.of_document(row), row.id) for row in documents_on(store, host))
-        for ban, ids in _batches(documents):
-            yield ban.target, partial(_erase_documents, ban, ids)
-        for ban, ids in _batches((entries.of_url(url), n) for n, url in _pages_on(store, host)):
-            yield ban.target, partial(_erase_pages, ids)
+        for pages in chunks(store, PageRow, {"host": host}, _A_TRANSACTION):
+            named = {row.id: hit.target for row in pages if (hit := entries.of_url(row.url))}
+            for target in set(named.values()):
+                own, erased = [n for n in named if named[n] == target], results[target]
+                erased.counts += edited(store, partial(_erase_pages, own, erased))
     # What someone wrote can be quoted anywhere. A URL's text is looked for on its own site.
-    named = [ban for ban in bans if ban.kind not in (None, BanKind.PREFIX)]
-    keys = {bytes.fromhex(ban.value) for ban in named if ban.kind is BanKind.SENTENCE}
-    sweeps: dict[str, tuple[str, Where]] = {
-        ban.host: (ban.target, {"host": ban.host}) for ban in bans if ban.target != ban.host
+    sweeps: dict[str, tuple[BanRow, Where]] = {
+        ban.host: (ban, {"host": ban.host}) for ban in bans if ban.target != ban.host
     }
-    for target, where in [(named[0].target, {})] if named else sweeps.values():
-        for pages in chunks(store, PageRow, where, _A_TRANSACTION // 2):
-            if ids := [page.id for page in pages if page.crawl_date is not None]:
-                yield target, partial(sweep, ids, keys)
+    of_people = [ban for ban in bans if ban.kind not in (None, BanKind.PREFIX)]
+    for ban, where in [(of_people[0], {})] if of_people else sweeps.values():
+        for pages in _pages(store, where):
+            results[ban.target].counts["copy"] += edited(store, partial(_sweep, pages))
+    for erased in results.values():
+        shared = count(store, SentenceRow, {"id": list(erased.sentences)})
+        left = count(store, VersionRow, {"home_of": list(erased.documents)})
+        erased.counts.update(
+            document=len(erased.documents) - left,
+            sentence=len(erased.sentences) - shared,
+            shared=shared,
+        )
 
 
-def _pages_on(store: Store, host: str) -> Iterator[tuple[int, str]]:
-    """No index knows every spelling of a URL."""
-    where = {"host": host, "id": Range()}
-    while rows := store.select(PageRow, ["id", "url"], where, "id", 5000):
-        where["id"] = Range(above=rows[-1][0])
-        yield from rows
+def _pages(store: Store, where: Where) -> Iterator[list[PageRow]]:
+    for pages in chunks(store, PageRow, where, _A_TRANSACTION):
+        if read := [page for page in pages if page.crawl_date is not None]:
+            yield read
 
 
-def _batches(pairs: Iterable[tuple[BanRow | None, int]]) -> Iterator[tuple[BanRow, list[int]]]:
-    covered = ((ban, number) for ban, number in pairs if ban)
-    while batch := list(islice(covered, _A_TRANSACTION)):
-        for ban in {ban.target: ban for ban, _ in batch}.values():
-            yield ban, [number for own, number in batch if own is ban]
+def _trace_sentence(store: Store, ban: BanRow, text: str) -> None:
+    leave_traces(store, ban, dict.fromkeys([text, *sentences_in(text)], 0))
 
 
-def _note_sentence(ban: BanRow, store: Store, book: SentenceBook, tallies: Counter[str]) -> Erased:
-    row = first(store, SentenceRow, {"key": bytes.fromhex(ban.value)})
-    # The entry itself is a trace, for a sentence that is too short to leave one.
-    store.put([TraceRow(0, ban_number(ban.target))])
-    store.put(list(traces_of(sentences_in(row.text if row else ""), ban.target)))
-    return Erased()
+def _trace_documents(store: Store, pages: Sequence[PageRow], results: Mapping[str, Erased]) -> None:
+    """Each version of a forgotten document leaves traces, also one under another name."""
+    holdings = {page.id: Holdings(page.url, "", "", [], [], None) for page in pages}
+    for row in store.find(VersionRow, {"page": list(holdings)}):
+        holdings[row.page].versions.append(Version.of(row))
+    takedowns = Takedowns(store, Blacklist(store), list(holdings.values()))
+    covered = [(v, ban) for v, ban in takedowns.covered() if ban.target in results]
+    # A listing's copy of a forgotten page says nothing about the document's other pages.
+    bans = {v.row.document: ban for v, ban in covered if ban.kind or not v.row.only_repeats}
+    bans.pop(UNFILED, None)
+    new = [number for number, ban in bans.items() if number not in results[ban.target].documents]
+    others, seen = store.find(VersionRow, {"document": new}), {v.row.id for v, _ in covered}
+    covered += [(Version.of(row), bans[row.document]) for row in others if row.id not in seen]
+    takedowns.remember(covered)
+    for target in {ban.target for _, ban in covered}:
+        _note(store, results[target], [v.row for v, ban in covered if ban.target == target])
 
 
-def _erase_documents(
-    ban: BanRow, ids: list[int], store: Store, book: SentenceBook, tallies: Counter[str]
-) -> Erased:
-    """Keep traces of their own words, by which `sweep` finds the copies.
-
-    A sentence that an earlier document has is not theirs. If a page is forgotten, and not what
-    someone wrote, then a sentence stays wherever any other document has it.
-    """
-    rows = store.find(DocumentRow, {"id": ids})
-    numbers = store.select(OccurrenceRow, ["sentence"], {"document": ids})
-    sentences = book.by_id(number for (number,) in numbers).values()
-    owned = {row.id for row in sentences if row.document in ids and row.words >= _TELLING_WORDS}
-    erased = erase_documents(store, ids, book)
-    is_of_a_page = ban.kind in (None, BanKind.PREFIX)
-    staying = erased.shared if is_of_a_page else erased.shared - owned
-    if ban.target != ban.host:
-        texts = [text for row in rows for text in (unpack_text(row)[0], row.edited_out or "")]
-        texts += [row.text for row in sentences]
-        spared = {
-            sentence_key(part)
-            for row in sentences
-            if row.id in staying
-            for part in sentences_in(row.text)
-        }
-        own = {s for text in texts for s in sentences_in(text) if sentence_key(s) not in spared}
-        store.put(list(traces_of(own, ban.target)))
-    if not is_of_a_page:
-        erased.add(take_off_their_pages(store, rows, tallies))
-    return erased
+def _note(store: Store, erased: Erased, versions: Sequence[VersionRow]) -> None:
+    erased.documents |= {row.document for row in versions} - {UNFILED}
+    wheres: list[Where] = [{"document": row.document, "version": row.id} for row in versions]
+    erased.sentences.update(
+        number for (number,) in store.select(OccurrenceRow, ["sentence"], wheres)
+    )
 
 
-def _erase_pages(ids: list[int], store: Store, book: SentenceBook, tallies: Counter[str]) -> Erased:
+def _sweep(pages: Sequence[PageRow], edit: Edit) -> int:
+    """Return how many sentences were cut from the documents that stay."""
+    cut = 0
+
+    def redact(holdings: list[Holdings]) -> None:
+        nonlocal cut
+        takedowns = Takedowns(edit.store, Blacklist(edit.store), holdings)
+        cut = takedowns.redact(takedowns.covered())
+
+    revise_pages(edit, [page.id for page in pages], redact)
+    return cut
+
+
+def _erase_pages(ids: list[int], erased: Erased, edit: Edit) -> Counter[str]:
     """A live page keeps its URL, so that links to it are known to be blacklisted."""
+    store, counts = edit.store, Counter[str]()
     rows = store.find(PageRow, {"id": ids})
-    erased = erase(store, ids, book, tallies)
-    erased.counts["page"] = sum(row.crawl_date is not None for row in rows)
+    _note(store, erased, store.find(VersionRow, {"page": ids}))
+    for output in store.find(OutputRow, {"page": ids}):
+        counts.update(record=output.record_count, statement=output.statement_count)
+    counts.update(body=erase_pages(edit, ids), page=sum(r.crawl_date is not None for r in rows))
     for table in (VisitRow, AttemptRow, HitRow):
         store.delete(table, {"page": ids})
     store.delete(PageRow, {"id": [row.id for row in rows if row.capture_of is not None]})
     store.put([_blanked(row) for row in rows if row.capture_of is None])
-    return erased
+    return counts
 
 
 def _blanked(row: PageRow) -> PageRow:
@@ -214,12 +228,7 @@ def pardon(store: Store, bans: Iterable[BanRow]) -> int:
         if not blacklist.covered([row.url]):
             following.queue(row)
 
-    def queue_if_redacted(row: PageRow) -> None:
-        if row.extractor and not store.select(BodyRow, ["id"], {"id": row.id}):
-            following.queue(row)
-
     queued = revise(store, Plan(started=0), {"host": hosts, "hold": Hold.USER}, queue)
-    if any(BanRow(target, 0).kind not in (None, BanKind.PREFIX) for target in listed):
-        where = {"host": hosts, "status": Status.EXTRACTED}
-        queued += revise(store, Plan(started=0), where, queue_if_redacted)
-    return queued
+    anywhere = "" in hosts  # A sentence has no host.
+    where: Where = {"redacted": True} if anywhere else {"host": hosts, "redacted": True}
+    return queued + revise(store, Plan(started=0), where, queue)

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from corpusmith.corpus.commit.entries import Entry
-from corpusmith.corpus.forget.erasing import erase
+from corpusmith.corpus.editing import Edit, edited
+from corpusmith.corpus.forget.redacting import Holdings, erase_pages, revise_pages
 from corpusmith.corpus.keeping import Keeping
-from corpusmith.corpus.sentences import SentenceBook
 from corpusmith.extraction.policies import Rule, opt_outs_for
+from corpusmith.identity import address_of_original
 from corpusmith.page import OptOut, Status
 from corpusmith.stores.base import Range, Store, Where, chunks, first
-from corpusmith.stores.rows import OptOutRow, PageRow, PolicyRow
+from corpusmith.stores.rows import OptOutRow, PageRow, PolicyRow, VersionRow
 from corpusmith.urls.parsing import origin_of, site_of, url_hash, url_key
 
 _UNAPPLIED = -1e18
@@ -28,18 +29,16 @@ class Withdrawn:
 
 
 def apply_opt_outs(
-    store: Store,
-    entries: Sequence[Entry],
-    honoured: Collection[str],
-    book: SentenceBook,
-    tallies: Counter[str],
+    store: Store, entries: Sequence[Entry], keeping: Keeping, writer: str
 ) -> Withdrawn:
     """Keep out every version of a URL up to its latest opt-out, whatever order they come in.
 
     The result counts only the pages that are not among the entries.
     """
     urls = [url_hash(entry.ticket.row.url) for entry in entries]
-    latest = {row.url: row for row in store.find(OptOutRow, {"url": urls}) if row.kind in honoured}
+    latest = {
+        row.url: row for row in store.find(OptOutRow, {"url": urls}) if row.kind in keeping.opt_outs
+    }
     new: dict[int, OptOutRow] = {}
     earlier: list[Where] = []
     for entry, url in zip(entries, urls, strict=True):
@@ -50,38 +49,66 @@ def apply_opt_outs(
                 earlier += [{"capture_of": url, **until}, {"key": url_key(entry.page.url), **until}]
             earlier.append({"key": entry.ticket.row.key})
     for entry, url in zip(entries, urls, strict=True):
-        has_text = entry.content or entry.page.body
+        has_text = entry.text or entry.page.body
         if has_text and (row := latest.get(url)) and entry.date <= row.date:
             entry.page.withdraw(OptOut(row.kind, row.signal))
             entry.discard_output()
             earlier.append({"key": entry.ticket.row.key})
     if not earlier:
         return Withdrawn()
-    store.put(list(new.values()))
     found = store.find(PageRow, [{**where, "opt_out": None} for where in earlier])
     rows = {row.id: row for row in found if row.crawl_date is not None}
-    pages = [(row, latest[url_hash(row.url)]) for row in rows.values()]
-    withdrawn = _withdraw(
-        store, [(row, OptOut(o.kind, o.signal)) for row, o in pages], book, tallies
-    )
+    pages = [
+        (row, OptOut((o := latest[url_hash(row.url)]).kind, o.signal)) for row in rows.values()
+    ]
+    store.put(list(new.values()))
+    unstored = [(entry.page.url, entry.page.opt_out) for entry in entries if entry.page.opt_out]
+    withdrawn = _withdraw(store, pages, keeping, unstored, writer)
     own = {entry.ticket.row.key for entry in entries}
     withdrawn.kinds -= Counter(opt_out.kind for row, opt_out in pages if row.key in own)
     return withdrawn
 
 
 def _withdraw(
-    store: Store, pages: Sequence[tuple[PageRow, OptOut]], book: SentenceBook, tallies: Counter[str]
+    store: Store,
+    pages: Sequence[tuple[PageRow, OptOut]],
+    keeping: Keeping,
+    unstored: Sequence[tuple[str, OptOut]] = (),
+    writer: str = "",
 ) -> Withdrawn:
-    if not pages:
-        return Withdrawn()
-    erased = erase(store, [row.id for row, _ in pages], book, tallies)
+    """Their copies on other pages go too, and those of the `unstored` URLs."""
+    urls = [*((row.url, opt_out) for row, opt_out in pages), *unstored]
+    originals = {number: each for url, each in urls if (number := address_of_original(url))}
+    store.put([OptOutRow(number, 0, *opt_out) for number, opt_out in originals.items()])
+    copies = store.find(VersionRow, {"stands_for": list(originals)})
+    others = {row.page for row in copies if row.only_repeats} - {row.id for row, _ in pages}
     for row, opt_out in pages:
         row.status, row.reason, row.opt_out = Status.SKIPPED, opt_out.reason, opt_out.kind
-        row.title, row.gained, row.etag, row.last_modified = "", 0, None, None
+        row.title, row.etag, row.last_modified = "", None, None
         if row.capture_of is None:
             row.digest = None
     store.put([row for row, _ in pages])
-    return Withdrawn(Counter(opt_out.kind for _, opt_out in pages), erased.counts["sentence"])
+
+    def erase(edit: Edit) -> Edit:
+        erase_pages(edit, [row.id for row, _ in pages])
+        revise_pages(edit, list(others), partial(take_out_copies, store, keeping.opt_outs))
+        return edit
+
+    removed = edited(store, erase, keeping, writer).book.removed if pages or others else 0
+    return Withdrawn(Counter(opt_out.kind for _, opt_out in pages), removed)
+
+
+def take_out_copies(store: Store, honoured: Collection[str], pages: Sequence[Holdings]) -> None:
+    """Those of pages that have opted out. A listing does not repeat their word."""
+    copies = [[v for v in page.versions if v.row.only_repeats] for page in pages]
+    if not (originals := list({v.row.stands_for for own in copies for v in own})):
+        return
+    withdrawn = {
+        row.url for row in store.find(OptOutRow, {"url": originals}) if row.kind in honoured
+    }
+    for page, own in zip(pages, copies, strict=True):
+        if gone := [version for version in own if version.row.stands_for in withdrawn]:
+            page.redact(gone)
 
 
 def stored_rules(store: Store, origin: str) -> list[Rule]:
@@ -117,8 +144,4 @@ def _apply_policy(
         covering = [opt_out for opt_out in opt_outs_for(row.url, rules) if opt_out.kind in kinds]
         if covering and not (row.listing or row.redirects_to):
             pages.append((row, covering[0]))
-    tallies = Counter[str]()
-    book = SentenceBook(store, tallies, keeping.boilerplate_pages)
-    withdrawn = _withdraw(store, pages, book, tallies)
-    book.close()
-    return withdrawn
+    return _withdraw(store, pages, keeping)

@@ -1,99 +1,193 @@
-"""Take forgotten text out of the pages and documents that repeat or quote it."""
+"""Take documents and sentences out of all the places in which a page's text is kept."""
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from w3lib.encoding import html_encoding
+
 from corpusmith.compression import compress, decompress
-from corpusmith.corpus.forget.markup import texts_in, without_sentences
-from corpusmith.corpus.forget.traces import Redactor
-from corpusmith.corpus.packing import Content, storable
+from corpusmith.corpus.editing import Edit
+from corpusmith.corpus.forget.scissors import Scissors, texts_in, without_spans
+from corpusmith.corpus.forget.traces import Matches, is_telling
+from corpusmith.corpus.outputs import count_outputs
+from corpusmith.http.headers import values_of
 from corpusmith.json_values import map_strings
-from corpusmith.lines import paragraphs_of
-from corpusmith.page import Sentence
-from corpusmith.stores.document_rows import pack_text, unpack_text
-from corpusmith.stores.rows import DocumentRow, OutputRow
-from corpusmith.text.identity import sentence_key
+from corpusmith.page import Body
+from corpusmith.stores.rows import BodyRow, CargoRow, OutputRow, PageRow, TextRow, VersionRow
+from corpusmith.stores.versions import Version, pack_text, unpack_text
 
 _ESCAPED_SPACE = re.compile(r"\\[nrt]")
 
 
 @dataclass
 class Holdings:
-    """All the places in which one page's text is kept."""
+    """What the store has, or is about to have, of one page."""
 
+    url: str
     title: str
-    content: Content | None
+    text: str
+    versions: list[Version]
     outputs: list[OutputRow]
-    documents: list[DocumentRow]
-    body: bytes | None
-    """Compressed."""
+    body: Body | None
+    pager: Sequence[str] = ()
+    matches: Matches | None = None
+    """Its forgotten sentences, if a worker has looked for them."""
+    is_redacted: bool = False
 
     def texts(self) -> Iterator[str]:
-        yield self.title
-        if content := self.content:
-            yield content.text
-            yield from (sentence.text for sentence in content.sentences + content.rejected)
-        for row in self.documents:
-            text, quoted = unpack_text(row)
-            yield from (row.title or "", row.edited_out or "", text, *quoted)
+        """All but the body."""
+        yield from (self.title, self.text)
+        for version in self.versions:
+            yield from (version.text, version.row.title or "", version.signature, *version.quoted)
+            yield from (sentence.text for sentence in version.sentences)
         for output in self.outputs:
             yield from _strings(json.loads(output.records))
             yield from map(_literal, output.statements.split("\n"))
-        yield from texts_in(self._markup())
 
-    def _markup(self) -> str:
-        return decompress(self.body).decode(errors="surrogateescape") if self.body else ""
+    def texts_in_body(self) -> Iterator[str]:
+        return texts_in(self._markup()[0])
 
-    def redact(self, redactor: Redactor, keys: Collection[bytes]) -> bool:
-        """Return whether anything changed. `keys` are those of forgotten sentences."""
-        before = replace(self)
-        sentences = self.content.sentences + self.content.rejected if self.content else []
-        named = [s.text for s in sentences if keys and sentence_key(s.text) in keys]
+    def _markup(self) -> tuple[str, str]:
+        """The body's text and its encoding."""
+        if self.body is None:
+            return "", "utf-8"
+        data = decompress(self.body.compressed)
+        declared = next(iter(values_of(self.body.headers, "content-type")), None)
+        encoding = html_encoding(declared, data, url=self.url)
+        return data.decode(encoding, "ignore"), encoding
 
-        def cleaned(text: str) -> str:
-            for sentence in named:
-                if sentence in text:
-                    text = "\n".join(map(str.strip, paragraphs_of(text.replace(sentence, ""))))
-            return redactor.cleaned(text)
+    def redact(
+        self,
+        gone: Sequence[Version],
+        own: Mapping[int, Collection[str]] | None = None,
+        loose: Collection[str] = (),
+    ) -> None:
+        """Take out whole documents, sentences of the others, and `loose` ones wherever they stand.
 
-        def left(sentences: Iterable[Sentence]) -> list[Sentence]:
-            return [s for s in sentences if s.text not in named and not redactor.finds(s.text)]
+        `own` has the sentences by the `id()` of their version. The others' words stay, even where
+        they are the same.
+        """
+        own, unwanted = own or {}, set(map(id, gone))
+        left = [version for version in self.versions if id(version) not in unwanted]
+        for version in left:
+            if sentences := own.get(id(version)):
+                _cut_sentences(version, sentences)
+        kept = [each.as_extracted or each.text for each in left if not each.is_unfiled]
+        if loose:
+            self._cut_loose(left, Scissors(loose, (), kept))
+        self.versions = [version for version in left if version.text or version.quoted]
+        self.is_redacted = True
+        if gone and not self.versions:
+            self.title, self.text, self.body = "", "", None
+        passages = [
+            text for each in gone for text in (each.as_extracted or each.text, each.signature)
+        ]
+        passages += [*loose, *(sentence for sentences in own.values() for sentence in sentences)]
+        for each in self.versions:
+            kept += filter(None, [each.row.author, each.row.title, each.signature, *each.quoted])
+        names = {each.row.author or "" for each in gone if each.row.kind != "article"}
+        self._cut_page(Scissors(passages, names, kept))
 
-        self.title = cleaned(self.title)
-        if old := self.content:
-            self.content = Content(cleaned(old.text), left(old.sentences), left(old.rejected))
-        self.documents = [_cleaned_document(row, cleaned) for row in self.documents]
-        self.outputs = [_cleaned_output(row, redactor) for row in self.outputs]
-        markup = self._markup()
-        remaining = without_sentences(markup, cleaned)
-        if self != before and (remaining == markup or storable(markup) != markup):
-            self.body = None  # The text is in there in a form or an encoding that went unnoticed.
-        elif remaining != markup:
-            self.body = compress(remaining.encode(errors="surrogateescape"))
-        return self != before
+    def _cut_loose(self, versions: Sequence[Version], scissors: Scissors) -> None:
+        self.title = scissors.cut_text(self.title)
+        for version in versions:
+            version.quoted = list(filter(None, map(scissors.cut_text, version.quoted)))
+            version.signature = scissors.cut_text(version.signature)
+            version.row.title = scissors.cut_text(version.row.title or "") or None
+            version.pack()
+
+    def _cut_page(self, scissors: Scissors) -> None:
+        cut = [self.text[start:end] for start, end in scissors.spans(self.text)]
+        self.text = scissors.cut_text(self.text)
+        for version in (each for each in self.versions if each.is_unfiled):
+            _cut_sentences(version, [version.text[a:b] for a, b in scissors.spans(version.text)])
+        self.outputs = [_cut_output(row, scissors.cut_text) for row in self.outputs]
+        if self.body:
+            markup, encoding = self._markup()
+            left = scissors.cut_markup(markup)
+            if left == markup and any(map(is_telling, cut)):
+                self.body = None  # The text is in there in a form that cannot be cut, as in a PDF.
+            elif left != markup:
+                data = left.encode(encoding, "xmlcharrefreplace")
+                self.body = self.body._replace(compressed=compress(data))
 
 
-def _cleaned_document(row: DocumentRow, cleaned: Callable[[str], str]) -> DocumentRow:
-    text, quoted = unpack_text(row)
-    left = cleaned(text), list(filter(None, map(cleaned, quoted)))
-    compressed = row.compressed if left == (text, quoted) else pack_text(*left)
-    title, edited_out = (cleaned(part or "") or None for part in (row.title, row.edited_out))
-    return replace(row, title=title, edited_out=edited_out, compressed=compressed)
+def revise_pages(edit: Edit, ids: list[int], change: Callable[[list[Holdings]], object]) -> int:
+    """Let `change` redact these stored pages. Return how many it did."""
+    store, where = edit.store, {"id": ids}
+    pages, texts = store.find(PageRow, where), {row.id: row for row in store.find(TextRow, where)}
+    holdings = {row.id: Holdings(row.url, row.title, "", [], [], None) for row in pages}
+    stored, outputs = defaultdict[int, list[VersionRow]](list), store.find(OutputRow, {"page": ids})
+    for row in store.find(VersionRow, {"page": ids}):
+        if not edit.is_removed(row):
+            stored[row.page].append(row)
+            holdings[row.page].versions.append(edit.pending(row))
+    for number, text in texts.items():
+        holdings[number].text = unpack_text(text.compressed)
+    for output in outputs:
+        holdings[output.page].outputs.append(output)
+    for body in store.find(BodyRow, where):
+        holdings[body.id].body = Body(body.status, json.loads(body.headers), body.compressed)
+    change(list(holdings.values()))
+    redacted = {number: each for number, each in holdings.items() if each.is_redacted}
+    for number, each in redacted.items():
+        edit.remove(stored[number])
+        for version in each.versions:
+            edit.put(version)
+        store.update(PageRow, {"id": number}, {"title": each.title, "redacted": True})
+        store.update(TextRow, {"id": number}, {"compressed": pack_text(each.text)})
+        store.delete(CargoRow, [{"page": number}, {"source": number}])
+        store.put(each.outputs)
+        if each.body:
+            store.update(BodyRow, {"id": number}, {"compressed": each.body.compressed})
+        else:
+            store.delete(BodyRow, {"id": number})
+    new = [output for each in redacted.values() for output in each.outputs]
+    count_outputs(edit.tallies, [output for output in outputs if output.page in redacted], new)
+    return len(redacted)
 
 
-def _cleaned_output(row: OutputRow, redactor: Redactor) -> OutputRow:
+def erase_pages(edit: Edit, ids: list[int]) -> int:
+    """Delete all that they gave, and return how many had a body. Their own rows stay."""
+    store = edit.store
+    edit.remove(store.find(VersionRow, {"page": ids}))
+    count_outputs(edit.tallies, store.find(OutputRow, {"page": ids}), [])
+    store.delete(OutputRow, {"page": ids})
+    store.delete(TextRow, {"id": ids})
+    store.delete(CargoRow, [{"page": ids}, {"source": ids}])
+    return store.delete(BodyRow, {"id": ids})
+
+
+def _cut_sentences(version: Version, unwanted: Collection[str]) -> None:
+    """A sentence of the splitter's that overlaps one of these goes as a whole."""
+    is_cut = bytearray(len(version.text) + 1)
+    for text in unwanted:
+        at = version.text.find(text)
+        while at >= 0:
+            is_cut[at : at + len(text)] = b"\1" * len(text)
+            at = version.text.find(text, at + len(text))
+    sentences = []
+    for start, sentence in zip(version.starts, version.sentences, strict=True):
+        if start >= 0 and any(is_cut[start : (end := start + len(sentence.text))]):
+            is_cut[start:end] = b"\1" * len(sentence.text)
+        elif start >= 0 or not any(text in sentence.text for text in unwanted):
+            sentences.append(sentence)
+    version.text = without_spans(version.text, [run.span() for run in re.finditer(b"\1+", is_cut)])
+    version.as_extracted = Scissors(unwanted, (), ()).cut_text(version.as_extracted)
+    version.sentences, version.overruled = sentences, {}
+    version.pack()
+
+
+def _cut_output(row: OutputRow, cut: Callable[[str], str]) -> OutputRow:
     """Records lose the sentence, and a statement that holds it goes as a whole."""
-    records = json.loads(row.records)
-    if any(map(redactor.finds, _strings(records))):
-        row = replace(
-            row, records=json.dumps(map_strings(redactor.cleaned, records), ensure_ascii=False)
-        )
-    lines = [f"{line}\n" for line in row.statements.split("\n") if line]
-    left = [line for line in lines if not redactor.finds(_literal(line[:-1]))]
-    return replace(row, statements="".join(left), statement_count=len(left))
+    records = json.dumps(map_strings(cut, json.loads(row.records)), ensure_ascii=False)
+    lines = [line for line in row.statements.split("\n") if line]
+    left = [f"{line}\n" for line in lines if cut(_literal(line)) == _literal(line)]
+    return replace(row, records=records, statements="".join(left), statement_count=len(left))
 
 
 def _strings(value: Any) -> Iterator[str]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
-from corpusmith.corpus.commit.entries import Entry
 from corpusmith.corpus.keeping import Keeping
-from corpusmith.corpus.packing import Content
 from corpusmith.language.wanted import is_within
 from corpusmith.page import JUNK, UNKNOWN, Sentence
 from corpusmith.stores.base import Store, first
-from corpusmith.stores.rows import LabelRow
+from corpusmith.stores.rows import LabelledRow, LabelRow
+from corpusmith.stores.versions import Version
 from corpusmith.text.identity import sentence_key
 
 BY_LABEL = "label"
@@ -34,31 +34,49 @@ def overruled(sentence: Sentence, label: LabelRow, keeping: Keeping) -> Sentence
     )
 
 
-def unlabelled(sentence: Sentence, label: LabelRow) -> Sentence:
-    """The sentence as the pipelines had it."""
-    return sentence._replace(
-        language=label.language, probability=label.probability, rule=label.rule
-    )
+class Labels:
+    """Reads each label once, so keep one for no longer than a transaction."""
 
+    def __init__(self, store: Store, keeping: Keeping) -> None:
+        self._store, self._keeping = store, keeping
+        self._looked_up: set[bytes] = set()
+        self.rows: dict[bytes, LabelRow] = {}
 
-def heed_labels(store: Store, entries: Sequence[Entry], keeping: Keeping) -> None:
-    """This runs within the commit, so that it sees a label that was given a moment ago."""
-    entries = [entry for entry in entries if entry.content]
-    if not (entries and first(store, LabelRow, {})):
-        return
-    pages = [entry.unlabelled or entry.page.sentences + entry.page.rejected for entry in entries]
-    keys = {sentence.text: sentence_key(sentence.text) for page in pages for sentence in page}
-    labels = {row.key: row for row in store.find(LabelRow, {"key": list(set(keys.values()))})}
-    for entry, sentences in zip(entries, pages, strict=True):
-        found = {s: labels[keys[s.text]] for s in sentences if keys[s.text] in labels}
-        if not (found or entry.unlabelled):
-            continue
-        for sentence, label in found.items():
-            if label.page == entry.row.id and unlabelled(sentence, label) != sentence:
-                values = {n: getattr(sentence, n) for n in ("language", "probability", "rule")}
-                store.update(LabelRow, {"key": label.key}, values)
-        entry.unlabelled = sentences
-        judged = [overruled(s, found[s], keeping) if s in found else s for s in sentences]
-        content = Content.of("", sorted(judged, key=lambda sentence: sentence.position))
-        entry.page.sentences, entry.page.rejected = content.sentences, content.rejected
-        entry.pack_sentences()
+    @cached_property
+    def _exist(self) -> bool:
+        return first(self._store, LabelRow, {}) is not None
+
+    def overrule(self, versions: Sequence[Version]) -> None:
+        if not (versions and self._exist):
+            return
+        keys = [version.keys() for version in versions]
+        if unread := set[bytes]().union(*keys) - self._looked_up:
+            self.rows.update((r.key, r) for r in self._store.find(LabelRow, {"key": list(unread)}))
+            self._looked_up |= unread
+        for version, own in zip(versions, keys, strict=True):
+            verdicts = {
+                place: overruled(version.sentences[place], label, self._keeping).verdict
+                for place, key in enumerate(own)
+                if (label := self.rows.get(key)) and label.label
+            }
+            if verdicts != version.overruled:
+                version.overruled = verdicts
+                version.pack()
+
+    def note_places(self, versions: Sequence[Version]) -> None:
+        """So that a label can be taken back, and knows what the crawl makes of its sentence."""
+        places = []
+        for version in versions:
+            for sentence in map(version.sentences.__getitem__, version.overruled):
+                label = self.rows[sentence_key(sentence.text)]
+                places.append(LabelledRow(label.key, version.row.id))
+                is_its_page = label.page == version.row.page and version.row.is_current
+                if is_its_page and sentence.verdict != (
+                    label.language,
+                    label.probability,
+                    label.rule,
+                ):
+                    label.language, label.probability, label.rule = sentence.verdict
+                    self._store.put([label])
+        if places:
+            self._store.put(places)

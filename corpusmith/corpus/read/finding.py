@@ -1,56 +1,68 @@
-"""Find sentences by their keys, whether they are kept, set aside or dropped."""
+"""Find sentences by their keys, whether they are kept, labelled or dropped."""
 
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from corpusmith.corpus.packing import Content, contents_of
+from corpusmith.corpus.read.pages import versions_shown
 from corpusmith.page import Sentence
 from corpusmith.stores.base import Store, chunks, first
-from corpusmith.stores.rows import ContentRow, DocumentRow, LabelRow, SentenceRow, SetAsideRow
-from corpusmith.text.identity import sentence_key
+from corpusmith.stores.rows import LabelledRow, LabelRow, OccurrenceRow, SentenceRow, VersionRow
+from corpusmith.stores.versions import Version
 
 
 class Found(NamedTuple):
     sentence: Sentence
     page: int
+    version: Version | None = None
+    """One that has it. It is not read for a kept sentence."""
 
 
 def find_sentences(
     store: Store, keys: Collection[bytes], pages: Iterable[int] = ()
 ) -> dict[bytes, Found]:
-    """No index knows a dropped sentence, so it is looked for only on these pages."""
-    found = {
-        row.key: Found(
-            Sentence(row.text, 0, 0, row.language, row.probability, "language"), row.page
-        )
-        for row in store.find(SetAsideRow, {"key": list(keys)})
+    """No index knows a dropped sentence, so without a label it is looked for on these pages."""
+    kept = {
+        row.key: Found(Sentence(row.text, 0, 0, row.language, row.probability), row.page)
+        for row in store.find(SentenceRow, {"key": list(keys)})
     }
-    for page, content in contents_of(store, [*pages, *(f.page for f in found.values())]).items():
-        found |= _dropped_in(content, page, keys)
-    for row in store.find(SentenceRow, {"key": list(keys)}):
-        found[row.key] = Found(Sentence(row.text, 0, 0, row.language, row.probability), row.page)
-    return found
+    if not (others := set(keys) - kept.keys()):
+        return kept
+    places = store.totals(LabelledRow, ["version"], [], {"key": list(others)})
+    labelled = store.find(VersionRow, {"id": [version for version, _ in places]})
+    return _among([*map(Version.of, labelled), *versions_shown(store, pages)], others) | kept
 
 
 def find_labelled(store: Store, labels: Collection[LabelRow]) -> dict[bytes, Found]:
-    """Those that were forgotten, or dropped from a page that has changed since, are missing."""
-    return find_sentences(store, {row.key for row in labels}, (row.page for row in labels))
+    """Those that were forgotten are missing."""
+    return find_sentences(store, {row.key for row in labels})
 
 
 def search_dropped(store: Store, keys: Collection[bytes]) -> dict[bytes, Found]:
-    """Read all pages, until each sentence is found on one that is home to a document."""
+    """Read all documents, until each sentence is found at the home of one."""
     found: dict[bytes, Found] = {}
     wanted = set(keys)
-    for rows in chunks(store, ContentRow, {}, 200):
-        for row in rows:
-            if not wanted:
-                return found
-            found |= (here := _dropped_in(Content.unpack(row.compressed), row.id, wanted))
-            if here and first(store, DocumentRow, {"page": row.id}):
-                wanted -= here.keys()
+    for rows in chunks(store, VersionRow, {}, 1000) if wanted else ():
+        found |= (here := _among([Version.of(row) for row in rows if row.is_current], wanted))
+        wanted -= {key for key, each in here.items() if each.version and each.version.row.key}
+        if not wanted:
+            break
     return found
 
 
-def _dropped_in(content: Content, page: int, keys: Collection[bytes]) -> dict[bytes, Found]:
-    pairs = ((sentence_key(sentence.text), sentence) for sentence in content.rejected)
-    return {key: Found(sentence, page) for key, sentence in pairs if key in keys}
+def version_with(store: Store, key: bytes, found: Found) -> Version | None:
+    """The text around a sentence: for a kept one, that of the document that it belongs to."""
+    row = first(store, SentenceRow, {"key": key})
+    where = row and {"sentence": row.id, "document": row.document}
+    if not (where and (newest := first(store, OccurrenceRow, where, "-seen"))):
+        return found.version
+    return next(map(Version.of, store.find(VersionRow, {"id": newest.version})), None)
+
+
+def _among(versions: Iterable[Version], keys: Collection[bytes]) -> dict[bytes, Found]:
+    """A document's home comes last, and so counts."""
+    return {
+        key: Found(sentence, version.row.page, version)
+        for version in sorted(versions, key=lambda each: each.row.key is not None)
+        for key, sentence in zip(version.keys(), version.judged(), strict=True)
+        if key in keys
+    }

@@ -3,27 +3,26 @@
 from collections.abc import Iterator
 
 from corpusmith.corpus.first_look import was_passed_over
-from corpusmith.corpus.packing import Content
+from corpusmith.corpus.read.documents import homes_of, positions_in
 from corpusmith.corpus.read.lookup import UrlFix, pages_at, redirect_targets
-from corpusmith.corpus.read.reading_order import positions_in
+from corpusmith.corpus.read.pages import contents_of
 from corpusmith.dates import iso
-from corpusmith.documents import Rank
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.blacklist import Blacklist
+from corpusmith.identity import Rank
 from corpusmith.page import Sentence, Via
 from corpusmith.stores.base import Store, first
-from corpusmith.stores.document_rows import unpack_text
 from corpusmith.stores.rows import (
-    ContentRow,
-    DocumentRow,
     HitRow,
     LabelRow,
     OccurrenceRow,
     OutputRow,
     PageRow,
     SentenceRow,
+    VersionRow,
     VisitRow,
 )
+from corpusmith.stores.versions import Version
 from corpusmith.text.identity import sentence_key
 from corpusmith.urls.parsing import resolve, without_noise
 
@@ -99,10 +98,9 @@ def _explain_page(store: Store, page: PageRow) -> Iterator[str]:
         )
     yield from (f"  {name:11}{value}" for name, value in facts if value)
     yield from _explain_documents(store, page)
-    if row := first(store, ContentRow, {"id": page.id}):
-        content = Content.unpack(row.compressed)
+    for content in contents_of(store, [page.id]).values():
         yield f"  Sentences  {len(content.sentences)} kept, {len(content.rejected)} dropped"
-        for sentence in content.in_order():
+        for sentence in content.in_order:
             yield f"    {fate_of(sentence):32} {sentence.text}"
 
 
@@ -113,21 +111,20 @@ def _route_of(page: PageRow) -> str:
 
 
 def _explain_documents(store: Store, page: PageRow) -> Iterator[str]:
-    shown = [n for (n,) in store.select(OccurrenceRow, ["document"], {"page": page.id})]
-    found = store.find(DocumentRow, [{"page": page.id}, {"id": list(set(shown))}])
-    documents = {row.id: row for row in found}
-    positions = positions_in(store, list({row.thread for row in found}))
-    if documents:
-        yield f"  Documents  {len(documents)}"
-    for row in sorted(documents.values(), key=lambda row: (row.thread, positions[row.id])):
-        text = " ".join(unpack_text(row)[0].split())
-        yield f"    {row.key.hex()}  {_described(row)}: {text[:60]}{'…' * (len(text) > 60)}"
+    shown = store.select(VersionRow, ["document"], {"page": page.id})
+    homes = homes_of(store, (document for (document,) in shown)).values()
+    positions = positions_in(store, list({str(row.thread) for row in homes}))
+    if homes:
+        yield f"  Documents  {len(homes)}"
+    for row in sorted(homes, key=lambda row: (row.thread, positions[row.document])):
+        text = " ".join(Version.of(row).text.split())
+        yield f"    {_described(row)}: {text[:60]}{'…' * (len(text) > 60)}"
 
 
-def _described(row: DocumentRow) -> str:
+def _described(row: VersionRow) -> str:
     parts = [row.kind, row.author and f"by {row.author}", row.published and f"of {row.published}"]
     note = f" (a copy of {row.link})" if row.rank == Rank.COPY else ""
-    return " ".join(filter(None, parts)) + note
+    return f"{row.document_id}  {' '.join(filter(None, parts))}{note}"
 
 
 def fate_of(sentence: Sentence) -> str:
@@ -162,8 +159,8 @@ def _explain_sentence(store: Store, text: str) -> Iterator[str]:
     yield f"  Language   {row.language} {row.probability:.2f}{' by a label' if label else ''}"
     yield f"  Added      {iso(row.added)}"
     note = ", so many on one site that it is boilerplate" if row.boilerplate else ""
-    for document in store.find(DocumentRow, {"id": row.document}):
-        yield f"  Document   {document.key.hex()}  {_described(document)}"
+    for document in homes_of(store, [row.document]).values():
+        yield f"  Document   {_described(document)}"
     yield f"  Sources    {row.occurrences} distinct documents{note}"
     ids = list({n for (n,) in store.select(OccurrenceRow, ["page"], {"sentence": row.id})})
     for date, url in sorted(

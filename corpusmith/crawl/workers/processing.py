@@ -85,17 +85,14 @@ class Processing:
         except Interrupted:
             self._ledger.abandon(page.ticket)
         else:
-            page.paragraphs, page.has_paragraphs = draft.paragraphs, True
-            page.sentences, page.rejected = draft.sentences, draft.rejected
+            page.take(draft)
 
     async def _processed(self, page: Page, stages: range) -> Draft:
-        ahead, page.ahead = page.ahead, None
-        if page.has_paragraphs or page.paragraphs or page.sentences:
-            draft = Draft(page.url, page.paragraphs, page.sentences, page.rejected)
-        elif ahead and ahead[0] == page.own_paragraphs() and stages == self._first_trip:
+        ahead, page.ahead, draft = page.ahead, None, page.draft()
+        is_untouched = page.owned is None and not page.sentences and stages == self._first_trip
+        if ahead and is_untouched and ahead[0] == draft.paragraphs:
             return ahead[1]
-        else:
-            draft = Draft(page.url, page.own_paragraphs())
+        page.forgotten = None  # The text may change.
         work = self._workers.run(ProcessText(stages, draft))
         # Nothing would bring the item of another spider back, so that one is waited for.
         return await (self._shutdown.unless_stopped(work) if page.ticket else work)

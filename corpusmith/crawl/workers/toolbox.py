@@ -2,19 +2,25 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from itertools import groupby
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, Protocol
 
 from scrapy.settings import BaseSettings, Settings
 
 from corpusmith.config.parts import load_class
 from corpusmith.crawl.first_look.looking import FirstLook
-from corpusmith.errors import describe
+from corpusmith.errors import StoreError, describe
 from corpusmith.extraction.extract import extraction_of
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.loader import load_extractors
-from corpusmith.page import Draft, Page
+from corpusmith.page import Draft, Page, Sentence
+
+if TYPE_CHECKING:
+    from corpusmith.stores.base import Store
 
 # These libraries warn about ordinary pages.
 _TALKATIVE = ("extruct", "filelock", "rdflib")
@@ -33,14 +39,30 @@ class Toolbox:
         folder: str | None,
         text_fields: Sequence[str],
         stages: Sequence[str],
+        store_with_takedowns: str | None = None,
     ) -> None:
         """`stages` are the dotted paths of the text pipelines. Tasks name them by number."""
         self._settings = settings = Settings(values)
+        self._location = store_with_takedowns
         extractors = load_extractors(folder, settings.getlist("CORPUS_EXTRACTOR_MODULES"))
         self.extraction = extraction_of(settings, extractors, text_fields)
         self.stages: list[Stage] = [load_class("ITEM_PIPELINES", path)() for path in stages]
         for stage in self.stages:
             stage.setup(settings)
+
+    def look_for_the_forgotten(self, page: Page) -> None:
+        """If this fails, the commit looks, and reports a store that cannot be read."""
+        if self._location and (page.text or page.body):
+            from corpusmith.corpus.forget.takedowns import look_ahead  # Most crawls never need it.
+
+            with suppress(StoreError):
+                look_ahead(self._store, page)
+
+    @cached_property
+    def _store(self) -> "Store":
+        from corpusmith.stores.locations import open_store
+
+        return open_store(str(self._location), store_class=self._settings["CORPUS_STORE_CLASS"])
 
     @cached_property
     def first_look(self) -> FirstLook | None:
@@ -63,9 +85,36 @@ class ProcessText:
     draft: Draft
 
     def run(self, tool: Toolbox) -> Draft:
-        for number in self.stages:
-            tool.stages[number].process_text(self.draft)
-        return self.draft
+        draft = self.draft
+        for stage in (tool.stages[number] for number in self.stages):
+            if draft.sentences or draft.rejected:
+                before = draft.owned()
+                stage.process_text(draft)
+                draft.follow(before)
+            else:
+                draft = _document_by_document(stage, draft)
+        return draft
+
+
+def _document_by_document(stage: Stage, draft: Draft) -> Draft:
+    """Until there are sentences, a pipeline gets one document at a time.
+
+    Whatever it does to the paragraphs, there is then no doubt about whose they are.
+    """
+    whole = Draft(draft.url, [])
+    for document, paragraphs in groupby(draft.owned(), attrgetter("document")):
+        stage.process_text(part := Draft(draft.url, [each.text for each in paragraphs]))
+        above, earlier = len(whole.paragraphs), len(whole.sentences) + len(whole.rejected)
+        for made, gathered in ((part.sentences, whole.sentences), (part.rejected, whole.rejected)):
+            gathered += [
+                Sentence(
+                    text, above + paragraph, earlier + position, language, odds, rule, document
+                )
+                for text, paragraph, position, language, odds, rule, _ in made
+            ]
+        whole.paragraphs += part.paragraphs
+        whole.owners += [document] * len(part.paragraphs)
+    return whole
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,10 +127,11 @@ class Extract:
         page = tool.extraction.page_of(self.fetched)
         if page.text and self.stages:
             try:
-                draft = ProcessText(self.stages, Draft(page.url, page.own_paragraphs())).run(tool)
-                page.ahead = page.own_paragraphs(), draft
+                draft = page.draft()
+                page.ahead = draft.paragraphs, ProcessText(self.stages, draft).run(tool)
             except Exception as error:
                 page.fail(f"text stages: {describe(error)}")
+        tool.look_for_the_forgotten(page)
         return page
 
 

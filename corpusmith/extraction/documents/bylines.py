@@ -15,7 +15,7 @@ from corpusmith.extraction.documents.marks import DateMark, Marks, NameMark, tid
 from corpusmith.extraction.documents.repeats import Region
 from corpusmith.extraction.html.blocks import Layout
 from corpusmith.extraction.html.hints import mask
-from corpusmith.urls.threads import place_of
+from corpusmith.urls.threads import place_of, post_named_by
 
 _ANOTHER_DATE = re.compile(
     r"join|regist|since|member|edit|modif|updat|last |seit|anmeld|dabei|bearbeit|geändert|zuletzt"
@@ -55,6 +55,12 @@ class Byline:
     @property
     def is_signed(self) -> bool:
         return self.is_dated and bool(self.author)
+
+    @property
+    def links_to_a_post(self) -> bool:
+        link, number = self.link or "", self.number
+        is_named = number is not None and post_named_by(link) == number
+        return "#" in link or is_named or place_of(link, number).is_permalink
 
     @property
     def is_article(self) -> bool:

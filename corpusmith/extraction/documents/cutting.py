@@ -23,10 +23,11 @@ from corpusmith.extraction.html.main_text import Choice, MainText, comments
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.outputs import Text
 from corpusmith.urls.parsing import site_of
-from corpusmith.urls.threads import names_only_a_post, place_of
+from corpusmith.urls.threads import place_of, post_named_by
 
 # What a site itself says beside its comments.
 _NOTICE = re.compile(r"\b[ck]omment(?:s\b|ar|ieren|aire)|\bto comment|\blog ?in|eingeloggt", re.I)
+_FEWEST_SIGNATURE_SPACES = 2
 _SMALLEST_ARTICLE = 60
 _SMALLEST_OPENING_POST = 300
 """Both in bytes of prose. Less than that beside the posts is a notice."""
@@ -143,13 +144,26 @@ class _Cutter:
         else:
             document.kind, document.thread = kind, self._thread
             document.title = facts.title if kind == "post" else None
+        document.signature = self._beside(region, byline, {line for line, _ in lines})
         return document
+
+    def _beside(self, region: Region, byline: Byline, own: set[str]) -> str:
+        """The prose in a post's box that is neither its text nor its byline."""
+        texts = self._main.layout.texts
+        lines = (
+            line
+            for block in region.blocks
+            if block not in byline.blocks and " " in texts[block]
+            for line in texts[block].split("\n")
+            if line not in own and line.count(" ") >= _FEWEST_SIGNATURE_SPACES
+        )
+        return "\n".join(lines)
 
     @cached_property
     def _thread(self) -> str | None:
         """A URL such as viewtopic.php?p=7 names a post, and only the canonical URL its thread."""
         url, canonical = self._parsed.url, self._facts.canonical
-        if not canonical or site_of(canonical) != site_of(url) or not names_only_a_post(url):
+        if not canonical or site_of(canonical) != site_of(url) or post_named_by(url) is None:
             return None
         return canonical if "/" in place_of(canonical).thread else None
 

@@ -17,7 +17,7 @@ from corpusmith.extraction.html.hints import mask
 from corpusmith.extraction.html.main_text import MainText
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.urls.parsing import site_of
-from corpusmith.urls.threads import names_only_a_post, place_of
+from corpusmith.urls.threads import place_of, post_named_by
 
 Kind = Literal["post", "comment", "copy"]
 
@@ -155,8 +155,7 @@ class PostFinder:
             return None
         numbered = sum(byline.number is not None for byline in bylines)
         if count == 1:
-            link = bylines[0].link or ""
-            is_a_jump = "#" in link or place_of(link, bylines[0].number).is_permalink
+            is_a_jump = bylines[0].links_to_a_post
             facts = self._facts
             is_article = facts.is_blog or (
                 not facts.is_forum and bool(has_heading or facts.published)
@@ -178,7 +177,7 @@ class PostFinder:
             return None
         if any(_long_numbers(place.thread) & _long_numbers(own) for own in self._own_threads):
             return None
-        is_unclear = names_only_a_post(link) or not re.search(r"/.*[-_\d]", place.thread)
+        is_unclear = post_named_by(link) is not None or not re.search(r"/.*[-_\d]", place.thread)
         return None if is_unclear and not byline.is_article else place.thread
 
     @cached_property

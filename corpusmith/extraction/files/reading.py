@@ -3,7 +3,8 @@
 from corpusmith.documents import Document
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.files.plain_text import unwrapped, without_menus
-from corpusmith.http.headers import CONVERTED, values_of
+from corpusmith.hashing import digest
+from corpusmith.http.headers import CONTINUES, CONVERTED, ROW, values_of
 from corpusmith.lines import paragraphs_of
 from corpusmith.page import Doubt, Page, Status
 
@@ -31,8 +32,19 @@ def fill_from_file(page: Page, fetched: Fetched) -> bool:
         if text[:5000].rstrip("\0").count("\0") > _STRAY_NULS:
             page.status, page.reason = Status.SKIPPED, "it is not text"
             return False
-    page.text = page.cut_from = text = "\n".join(paragraphs_of(text))
-    page.documents = [Document(text, title=page.title or None)] if text else []
+    page.text = text = "\n".join(paragraphs_of(text))
+    page.documents = [_document(text, page, fetched)] if text else []
     page.extractor, page.results = _EXTRACTOR, {_EXTRACTOR: Status.EXTRACTED}
     page.doubt |= Doubt.NONE if text else Doubt.EMPTY
     return True
+
+
+def _document(text: str, page: Page, fetched: Fetched) -> Document:
+    document = Document(text, title=page.title or None)
+    for url in values_of(fetched.headers, CONTINUES.lower()):
+        document.thread = url
+    for fragment in values_of(fetched.headers, ROW.lower()):
+        # Snapshots of one page mostly have the same longest paragraph, and other rows do not.
+        document.part = fragment or digest(max(text.split("\n"), key=len)).hex()
+        document.link = f"{page.url}#{fragment}" if fragment else None
+    return document

@@ -4,11 +4,13 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
+from string import punctuation
 from typing import IO, Any
+from urllib.parse import quote
 
 from corpusmith.errors import describe, needs_extra
 from corpusmith.http.content_codings import size_limit, too_large
-from corpusmith.http.headers import UTF8_TEXT
+from corpusmith.http.headers import ROW, UTF8_TEXT
 from corpusmith.sources.capture import Capture, payload_digest
 from corpusmith.sources.formats.columns import Columns, date_of, parse_columns, value_at
 from corpusmith.sources.formats.files import Origin
@@ -102,6 +104,8 @@ class Dataset:
             return
         url = resolve(link) if isinstance(link, str) else None
         capture = self._capture(number, unit, body, url)
+        if url:
+            capture.headers.append((ROW, quote(str(link).strip().partition("#")[2], punctuation)))
         if date := date_of(stated):
             capture.date, capture.is_dated = date, True
         elif stated:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from corpusmith.dates import moment_of
 from corpusmith.http.content_codings import size_limit, too_large
-from corpusmith.http.headers import PDF, PLAIN_TEXT
+from corpusmith.http.headers import CONTINUES, PDF, PLAIN_TEXT
 from corpusmith.sources.capture import Capture, payload_digest
 from corpusmith.sources.formats.lines import parts_of
 from corpusmith.sources.formats.members import Damaged, unpacked
@@ -78,6 +78,8 @@ def text_file(origin: Origin, blocks: Iterator[bytes], start: Place) -> Iterator
                 url = origin.url_of(first_digest, f"part={number}" if number > 1 else "")
                 capture = origin.capture(url, digest, start._replace(within=number))
                 capture.headers, capture.body = [("Content-Type", PLAIN_TEXT)], body
+                if number > 1:
+                    capture.headers.append((CONTINUES, origin.url_of(first_digest)))
                 yield capture
     except Damaged as error:
         yield Damage(start._replace(within=number + 1), str(error), "part")

@@ -1,64 +1,72 @@
 """Read documents thread by thread, each thread in the order in which it was written."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from operator import attrgetter
 from typing import NamedTuple
 
 from corpusmith.stores.base import Range, Store
-from corpusmith.stores.rows import DocumentRow
+from corpusmith.stores.rows import VersionRow
 
 _BATCH = 500
 
 
 class _Place(NamedTuple):
     thread: str
-    id: int
+    document: int
     key: bytes
     kind: str
     url: str
     page_number: int
     place_on_page: int
-    number: int | None
+    number: int | str | None
     published: str | None
     written: float
 
 
 def in_reading_order(
     store: Store, hosts: Sequence[str] = ()
-) -> Iterator[list[tuple[DocumentRow, int]]]:
+) -> Iterator[list[tuple[VersionRow, int]]]:
     """Yield batches of documents, each with its position in its thread."""
-    spans = [Range(f"{host} ", f"{host}!") for host in dict.fromkeys(hosts)] or [Range()]
+    spans = list(map(threads_on, dict.fromkeys(hosts))) or [Range()]
     positions = (pair for span in spans for pair in _positions(store, span))
     while batch := dict(islice(positions, _BATCH)):
-        rows = {row.id: row for row in store.find(DocumentRow, {"id": list(batch)})}
+        rows = homes_of(store, batch)
         yield [(rows[number], position) for number, position in batch.items() if number in rows]
 
 
-def documents_on(store: Store, host: str) -> Iterator[DocumentRow]:
-    return (row for batch in in_reading_order(store, [host]) for row, _ in batch)
+def threads_on(host: str) -> Range:
+    """A thread's name begins with its host and a space."""
+    return Range(f"{host} ", f"{host}!")
+
+
+def homes_of(store: Store, documents: Iterable[int]) -> dict[int, VersionRow]:
+    return {row.document: row for row in store.find(VersionRow, {"home_of": list(set(documents))})}
 
 
 def positions_in(store: Store, threads: Sequence[str]) -> dict[int, int]:
     """By the id of the document."""
-    found = store.select(DocumentRow, _Place._fields, {"thread": list(threads)})
+    found = store.select(VersionRow, _Place._fields, {"thread": list(threads)})
     return dict(_numbered([_Place(*row) for row in found]))
 
 
 def _positions(store: Store, span: Range) -> Iterator[tuple[int, int]]:
-    while rows := store.select(DocumentRow, _Place._fields, {"thread": span}, "thread", 2000):
+    while rows := store.select(VersionRow, _Place._fields, {"thread": span}, "thread", 2000):
         last = rows[-1][0]
         rows = [row for row in rows if row[0] != last]
-        rows += store.select(DocumentRow, _Place._fields, {"thread": last})
+        rows += store.select(VersionRow, _Place._fields, {"thread": last})
         yield from _numbered([_Place(*row) for row in rows])
         span = Range(last, span.at_most)
 
 
 def _numbered(places: list[_Place]) -> Iterator[tuple[int, int]]:
-    places.sort(key=attrgetter("thread", "page_number", "url", "place_on_page", "key"))
+    # Of two URLs that differ in a number, the shorter has the smaller one.
+    places.sort(key=lambda p: (p.thread, p.page_number, len(p.url), p.url, p.place_on_page, p.key))
     for _, thread in groupby(places, attrgetter("thread")):
-        yield from ((place.id, position) for position, place in enumerate(_ordered(list(thread))))
+        yield from (
+            (place.document, position) for position, place in enumerate(_ordered(list(thread)))
+        )
 
 
 def _ordered(thread: list[_Place]) -> list[_Place]:
@@ -71,7 +79,7 @@ def _ordered(thread: list[_Place]) -> list[_Place]:
     pages = [list(page) for _, page in groupby(posts, attrgetter("url"))]
     if all(place.published and "T" in place.published for place in posts):
         return [*articles, *heapq.merge(*pages, key=attrgetter("written"))]
-    if all(place.number is not None for place in posts):
+    if all(isinstance(place.number, int) for place in posts):
         by_day = all(place.published and len(place.published) >= 10 for place in posts)
         return [
             *articles,

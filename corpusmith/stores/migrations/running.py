@@ -8,16 +8,17 @@ from secrets import token_hex
 from uuid import uuid4
 
 from corpusmith.errors import StoreError
-from corpusmith.stores import format_1
 from corpusmith.stores.base import Range, Store, count
+from corpusmith.stores.migrations import format_1, format_2
+from corpusmith.stores.migrations.steps import Migration, Rewrite
 from corpusmith.stores.notes import recall, remember
 from corpusmith.stores.rows import TABLES, CrawlerRow
-from corpusmith.stores.steps import Migration, Rewrite
+from corpusmith.stores.sqlite import SqliteStore
 
 logger = logging.getLogger(__name__)
 
-FORMAT = 2
-MIGRATIONS: Mapping[int, Migration] = {1: format_1.MIGRATION}
+FORMAT = 3
+MIGRATIONS: Mapping[int, Migration] = {1: format_1.MIGRATION, 2: format_2.MIGRATION}
 """The way from each older format to the next."""
 _SECONDS_BETWEEN_REPORTS = 5
 
@@ -34,6 +35,8 @@ def migrate(store: Store) -> None:
     if recall(store, "format") is None:
         store.transact(partial(_initialise, store))
         return
+    if isinstance(store, SqliteStore):
+        store.refuse_an_old_library()
     try:
         store.lock()
         store.transact(partial(_begin, store))
@@ -46,7 +49,9 @@ def migrate(store: Store) -> None:
         return
     logger.warning("Upgrading %s to format %d. You may stop and resume this.", store.name, FORMAT)
     migrations = [MIGRATIONS[version] for version in range(progress["from"], FORMAT)]
-    for table in TABLES:
+    # A migration also writes tables that a later one retires.
+    interim = [table for migration in migrations[1:] for table in migration.retired]
+    for table in (*TABLES, *interim):
         store.reshape(table)
     for number, rewrite in enumerate(step for each in migrations for step in each.rewrites):
         _run(store, number, rewrite)

@@ -9,33 +9,37 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from secrets import token_hex
 
-from corpusmith.compression import decompress
+from corpusmith.compression import compress, decompress
 from corpusmith.dates import DAY
-from corpusmith.documents import Document, identify
+from corpusmith.hashing import digest
+from corpusmith.identity import Rank
 from corpusmith.lines import paragraphs_of
 from corpusmith.page import Sentence, Via
 from corpusmith.stores.base import Store, Where, first
-from corpusmith.stores.document_rows import document_row, main_language
+from corpusmith.stores.migrations.format_2_names import place_of
+from corpusmith.stores.migrations.format_2_rows import (
+    ContentRow,
+    DocumentRow,
+    OccurrenceRow,
+    SetAsideRow,
+)
+from corpusmith.stores.migrations.steps import Migration, Rewrite
 from corpusmith.stores.notes import recall, remember
 from corpusmith.stores.rows import (
     ArchiveRow,
     BanRow,
-    ContentRow,
-    DocumentRow,
     LaneRow,
     NoteRow,
-    OccurrenceRow,
     OptOutRow,
     OutputRow,
     PageRow,
     PayloadRow,
     Row,
     SentenceRow,
-    SetAsideRow,
     VisitRow,
 )
-from corpusmith.stores.steps import Migration, Rewrite
-from corpusmith.urls.parsing import url_hash, url_key, without_passwords
+from corpusmith.stores.versions import main_language
+from corpusmith.urls.parsing import site_of, url_hash, url_key, without_passwords
 
 
 @dataclass(slots=True)
@@ -119,10 +123,8 @@ def _documents(store: Store, where: Where) -> None:
             text, kept, rejected = json.loads(decompress(content.compressed))
             labelled, date = [Sentence(*sentence) for sentence in kept + rejected], content.date
         if text.strip() or page.id in with_sentences:
-            document = _document_of(page, text)
-            row = document_row(document, identify(document, page.url), page.url, date, 0)
-            row.id, row.page, row.language = page.id, page.id, main_language(labelled)
-            rows.append(row)
+            rows.append(row := _document_of(page, text, date))
+            row.language = main_language(labelled)
     latest = {row.key: row for row in store.find(DocumentRow, {"key": [row.key for row in rows]})}
     for row in rows:
         known = latest.setdefault(row.key, row)
@@ -132,15 +134,22 @@ def _documents(store: Store, where: Where) -> None:
     store.put(list(latest.values()))
 
 
-def _document_of(page: PageRow, text: str = "") -> Document:
-    item = page.digest if page.via == Via.ITEM else None
-    return Document("\n".join(paragraphs_of(text)), title=page.title or None, id=item)
+def _document_of(page: PageRow, text: str = "", date: float = 0) -> DocumentRow:
+    place, host, is_item = place_of(page.url), site_of(page.url), page.via == Via.ITEM
+    key = digest(f"{place.thread} {page.digest}" if is_item else place.article)
+    is_view = place.is_permalink or (place.is_comment_page and not is_item)
+    packed = compress("\n".join(paragraphs_of(text)).replace("\0", "").encode(errors="replace"))
+    where = f"{host} {place.thread}", host, page.id, page.url
+    rank = int(Rank.VIEW if is_view else Rank.HOME)
+    row = DocumentRow(page.id, key, *where, date, date, rank, "article", packed, place.page)
+    row.title = page.title or None
+    return row
 
 
 def _documents_by_page(store: Store, ids: set[int]) -> dict[int, tuple[int, float]]:
     """The id of each page's document, and when that was written."""
     pages = store.find(PageRow, {"id": list(ids)})
-    keys = {page.id: identify(_document_of(page), page.url).key for page in pages}
+    keys = {page.id: _document_of(page).key for page in pages}
     found = store.select(DocumentRow, ["key", "id", "written"], {"key": list(set(keys.values()))})
     documents = {key: (number, written) for key, number, written in found}
     return {page: documents[key] for page, key in keys.items()}

@@ -1,0 +1,33 @@
+"""How a page's records and statements are laid out in rows."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from corpusmith.lines import storable
+from corpusmith.page import Page
+from corpusmith.stores.rows import OutputRow
+
+
+def output_rows(page: Page) -> Iterator[OutputRow]:
+    """One row for each extractor that gave something. The caller sets the page's id."""
+    for name in dict.fromkeys(
+        [*(r.extractor for r in page.records), *(s.extractor for s in page.statements)]
+    ):
+        records = [record.data for record in page.records if record.extractor == name]
+        lines = dict.fromkeys(f"{s} {p} {o} .\n" for e, s, p, o in page.statements if e == name)
+        data = json.dumps(records, ensure_ascii=False, allow_nan=False)
+        date = page.crawl_date.timestamp()
+        yield OutputRow(0, name, date, len(records), len(lines), storable(data), "".join(lines))
+
+
+def count_outputs(
+    tallies: Counter[str], old: Sequence[OutputRow], new: Sequence[OutputRow]
+) -> None:
+    """Change the totals for the `old` rows giving way to the `new`."""
+    for sign, rows in ((-1, old), (1, new)):
+        for row in rows:
+            tallies[f"records/{row.extractor}"] += sign * row.record_count
+            tallies["statements"] += sign * row.statement_count
+    before, after = ({(r.page, r.statements) for r in rows if r.statements} for rows in (old, new))
+    tallies["graph changes"] += before != after

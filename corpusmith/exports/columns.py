@@ -1,0 +1,111 @@
+"""The columns of each export. Their types here are also their types in Parquet and Arrow."""
+
+from datetime import datetime
+from types import NoneType, UnionType
+from typing import Annotated, Any, TypedDict, get_args, get_origin, get_type_hints
+
+from corpusmith.exports.shapes import Json, ListOf, Published, Shape
+
+ExportRow = dict[str, Any]
+Moment = Annotated[str, datetime]
+"""ISO 8601 in a row, and a timestamp in a table."""
+
+
+class SentenceRow(TypedDict):
+    id: str
+    text: str
+    language: str
+    probability: float
+    url: str
+    crawl_date: Moment
+    occurrences: int
+    boilerplate: bool
+    document: str
+    position: int
+    author: str | None
+    published: Annotated[str | None, Published]
+
+
+class DocumentRow(TypedDict):
+    id: str
+    kind: str
+    url: str
+    link: str | None
+    thread: str
+    position: int
+    title: str | None
+    author: str | None
+    licence: str | None
+    published: Annotated[str | None, Published]
+    crawl_date: Moment
+    language: str | None
+    text: str
+    quoted: list[str]
+
+
+class PageRow(TypedDict):
+    url: str
+    crawl_date: Annotated[str | None, datetime]
+    status: str
+    reason: str
+    extractor: str | None
+    title: str
+    text: str
+    sentences: list[str]
+    parent: str | None
+    depth: int
+    graph: str
+    duplicate_of: str | None
+
+
+class RecordRow(TypedDict):
+    url: str
+    crawl_date: Moment
+    extractor: str
+    data: Annotated[dict[str, Any], Json]
+
+
+class StatementRow(TypedDict):
+    subject: str
+    predicate: str
+    object: str
+    datatype: str | None
+    """None if the object is a resource."""
+    language: str | None
+    graph: str
+    url: str
+    crawl_date: Moment
+    extractor: str
+
+
+class RejectedRow(TypedDict):
+    text: str
+    rule: str
+    language: str | None
+    probability: float | None
+    url: str
+    crawl_date: Moment
+    id: str
+
+
+class LabelRow(TypedDict):
+    id: str
+    label: str
+    text: str | None
+    url: str | None
+    detected: str
+    probability: float
+    queue: str | None
+    date: Moment
+
+
+def columns_of(row: type) -> dict[str, Shape]:
+    return {name: _shape(hint) for name, hint in get_type_hints(row, include_extras=True).items()}
+
+
+def _shape(hint: Any) -> Shape:
+    origin, parts = get_origin(hint), [part for part in get_args(hint) if part is not NoneType]
+    if origin is list:
+        return ListOf(_shape(parts[0]))
+    shape: Shape = parts[1] if origin is Annotated else parts[0] if origin is UnionType else hint
+    return shape

@@ -1,0 +1,78 @@
+"""Paragraphs that know their document."""
+
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from corpusmith.documents import Document
+from corpusmith.lines import paragraphs_of
+
+NO_DOCUMENT = -1
+_NOT_TEXT = -2
+"""A byline, a signature or a quotation, which gives no sentences."""
+
+
+class Paragraph(NamedTuple):
+    text: str
+    document: int
+    """Its document's place on the page."""
+
+
+def paragraphs_in(documents: Sequence[Document]) -> list[Paragraph]:
+    return [
+        Paragraph(line, place)
+        for place, document in enumerate(documents)
+        for line in paragraphs_of(document.text)
+    ]
+
+
+def after_edit(before: Sequence[Paragraph], texts: Sequence[str]) -> list[Paragraph]:
+    """Follow a pipeline that has replaced a whole page's paragraphs by plain strings.
+
+    Those that still have their letters keep their document. Each run of others takes the place of
+    the run that is missing there. Where that leaves a doubt, they get no document.
+    """
+    if [paragraph.text for paragraph in before] == list(texts):
+        return list(before)
+    places = defaultdict[str, deque[int]](deque)
+    for place, paragraph in enumerate(before):
+        places[_letters(paragraph.text)].append(place)
+    documents, unchanged = [NO_DOCUMENT] * len(texts), [(-1, -1)]
+    for new, text in enumerate(texts):
+        same = places[_letters(text)]
+        while len(same) > 1 and same[0] < unchanged[-1][0]:
+            same.popleft()
+        if same:
+            documents[new] = before[old := same.popleft()].document
+            unchanged.append((old, new))
+    unchanged.append((len(before), len(texts)))
+    for (old, new), (next_old, next_new) in pairwise(unchanged):
+        missing = [paragraph.document for paragraph in before[old + 1 : next_old]]
+        around = set(missing or (each.document for each in before[max(old, 0) : next_old + 1]))
+        if len(missing) == (count := next_new - new - 1):
+            documents[new + 1 : next_new] = missing
+        elif len(around := around - {_NOT_TEXT}) == 1:
+            documents[new + 1 : next_new] = [*around] * count
+    return list(map(Paragraph, texts, documents))
+
+
+def with_edited_text(documents: Sequence[Document], old: str, new: str) -> list[Document]:
+    """The documents of a page whose text a pipeline has changed from `old` to `new`."""
+    owners = defaultdict[str, deque[int]](deque)
+    for text, place in paragraphs_in(documents):
+        owners[text].append(place)
+    before = [
+        Paragraph(line, owners[line].popleft() if owners[line] else _NOT_TEXT)
+        for line in paragraphs_of(old)
+    ]
+    lines = defaultdict[int, list[str]](list)
+    for text, place in after_edit(before, paragraphs_of(new)):
+        lines[place].append(text)
+    edited = [replace(each, text="\n".join(lines[n])) for n, each in enumerate(documents)]
+    return edited + [Document("\n".join(lines[NO_DOCUMENT]))] * bool(lines[NO_DOCUMENT])
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))

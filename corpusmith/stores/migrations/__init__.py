@@ -1,0 +1,1 @@
+"""Bring the stores of earlier releases to the current format."""
