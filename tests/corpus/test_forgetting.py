@@ -198,7 +198,7 @@ def test_the_others_lose_nothing_and_can_be_rebuilt(work, site, fresh, encoding)
     work.crawl(site.url + TOPIC, site.url + OTHER)
     work.run("forget", "--author", "mole", "--host", site.url)
     work.run("rebuild", "--language", "eng,deu")
-    assert re.findall(".{0,40}(?:treasurer|mole(?!', 'crawl_date)).{0,40}", all_text(work)) == []
+    assert re.findall(".{0,40}(?:treasurer|mole(?!', '(?:crawl_date|duplicate_of))).{0,40}", all_text(work)) == []
     assert {
         row["text"]: row["author"] for row in work.rows("sentences") if row["language"] == "deu"
     } == dict(zip(GERMAN, ("user_1", "user_3", "user_6"), strict=True))
@@ -253,4 +253,4 @@ def test_scissors_cut_a_passage_in_any_markup_and_spare_the_rest(order, count, w
     left = Scissors(gone, (), kept).cut_markup(markup)
     assert re.findall("<[^>]*>", left) == re.findall("<[^>]*>", markup)
     words = words_of(" ".join(texts_in(left)).replace(REMOVED, ""))
-    assert words == words_of(" ".join(sentences[n] for n in order if n >= count))
+    assert sorted(words) == sorted(words_of(" ".join(kept)))

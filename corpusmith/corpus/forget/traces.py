@@ -125,7 +125,7 @@ def _within(runs: Sequence[int], sources: Sequence[Sequence[TraceRow]]) -> Itera
     for trace in chain(*sources):
         if seen[trace.sentence] + unread >= trace.runs // RUN and len(runs) <= _LONGEST_QUOTING:
             by_size[trace.runs].append(trace)
-    found = {}
+    found: dict[tuple[int, int], TraceRow] = {}
     for size in (size for size in by_size if size < len(runs)):
         parts = {_sentence_hash(runs[at : at + size]) for at in range(len(runs) - size + 1)}
         found |= {(t.sentence, t.ban): t for t in by_size[size] if t.sentence in parts}
