@@ -198,7 +198,12 @@ def test_the_others_lose_nothing_and_can_be_rebuilt(work, site, fresh, encoding)
     work.crawl(site.url + TOPIC, site.url + OTHER)
     work.run("forget", "--author", "mole", "--host", site.url)
     work.run("rebuild", "--language", "eng,deu")
-    assert re.findall(".{0,40}(?:treasurer|mole(?!', '(?:crawl_date|duplicate_of))).{0,40}", all_text(work)) == []
+    assert (
+        re.findall(
+            ".{0,40}(?:treasurer|mole(?!', '(?:crawl_date|duplicate_of))).{0,40}", all_text(work)
+        )
+        == []
+    )
     assert {
         row["text"]: row["author"] for row in work.rows("sentences") if row["language"] == "deu"
     } == dict(zip(GERMAN, ("user_1", "user_3", "user_6"), strict=True))

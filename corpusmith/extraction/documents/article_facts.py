@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from corpusmith.extraction.documents.marks import tidy_name
@@ -26,6 +27,7 @@ _PUBLISHED = (
 _AUTHOR = ("author", "article:author", "parsely-author", "dc.creator", "citation_author", "byl")
 _BETWEEN_NAMES = re.compile(r",? (?:and|und|et|&) |[,;] ")
 _DEEPEST = 4
+_WORDS_OF_A_SECTION = 3
 
 
 class ArticleFacts:
@@ -94,11 +96,31 @@ class ArticleFacts:
             )
             if self._is_site(last) or is_beside:
                 title = rest
-            elif self._is_site(first):
+            elif (
+                heading and heading not in self._site_names and self._follows_labels(title, heading)
+            ):
                 title = title[marks[0].end() :]
+            elif self._is_site(first) or (len(marks) > 1 and self._begins_with_the_site(first)):
+                # What is left may begin with a section, in a few words before the same mark.
+                has_section = len(marks) > 1 and marks[1][0] == marks[0][0]
+                section = title[marks[0].end() : marks[has_section].start()]
+                title = title[
+                    marks[has_section and len(section.split()) <= _WORDS_OF_A_SECTION].end() :
+                ]
             else:
                 break
         return title.strip()
+
+    def _follows_labels(self, title: str, heading: str) -> bool:
+        """Whether it is the page's heading after short parts, such as a site and a section."""
+        parts = _SEPARATOR.split(title)
+        labels = list(takewhile(lambda part: len(part.split()) <= _WORDS_OF_A_SECTION, parts[:-1]))
+        rests = (_letters("".join(parts[n:])) for n in range(1, len(labels) + 1))
+        return heading in rests and (len(labels) > 1 or len(heading) > len(parts[0]))
+
+    def _begins_with_the_site(self, part: str) -> bool:
+        words = part.split()
+        return 0 < len(words) <= _WORDS_OF_A_SECTION and _letters(words[0]) in self._site_names
 
     def _is_site(self, part: str) -> bool:
         letters = _letters(part)

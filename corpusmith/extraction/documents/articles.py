@@ -14,6 +14,8 @@ from corpusmith.extraction.html.main_text import Choice, MainText
 
 _ASIDE = mask("<nav>", "<aside>", "sidebar", "related", "comment", "navigation")
 _PUBLISHED_CLASS = re.compile(r"publish|posted|(?:post|entry|article)[-_]+(?:date|time)", re.I)
+_EDGE = 3
+"""A byline among the text is in so many of its first or last blocks."""
 _BLOCKS_ABOVE, _BLOCKS_BELOW = 12, 8
 """How far from the text its byline may be."""
 
@@ -30,6 +32,11 @@ class ArticleReader:
     def read(self, chosen: Choice, end: int | None) -> Document | None:
         """Its byline lies before the block `end`. None is for text that has no byline."""
         facts, numbers = self._facts, np.flatnonzero(chosen & ~self._bylines()).tolist()
+        edges = sorted({*numbers[:_EDGE], *numbers[-_EDGE:]})
+        bylines = {
+            n: found for n in edges if (found := self._marks.byline_in(self._layout.texts[n]))
+        }
+        numbers = [number for number in numbers if number not in bylines]
         if not numbers:
             return None
         text = "\n".join(map(self._line, numbers))
@@ -41,6 +48,10 @@ class ArticleReader:
                 near = self._elements(numbers[0] - _BLOCKS_ABOVE, last)
                 document.author = facts.author or self._visible_author(near)
                 document.published = facts.published or self._visible_date(near, numbers[0])
+            for author, mark in bylines.values():
+                if not mark.is_of_an_edit:
+                    document.author = document.author or author
+                    document.published = document.published or mark.value
         return document
 
     def _bylines(self) -> Choice:
@@ -66,7 +77,8 @@ class ArticleReader:
         return [
             number
             for number in self._layout.elements_in(range(start, end))
-            if elements[number][2] and (block := elements[number][3]) < len(is_aside)
+            if (elements[number][2] or elements[number][1] == "time")
+            and (block := elements[number][3]) < len(is_aside)
             if not is_aside[block]
         ]
 
@@ -102,7 +114,10 @@ class ArticleReader:
                 "updated" in names and "published" not in names
             ) or "modif" in f"{names}{role}".lower():
                 continue
-            mark = next(self._marks.dates(range(block, block + 1), range(number, number + 1)), None)
+            # What the element itself states comes first, and then what its line says.
+            marks = list(self._marks.dates(range(0), range(number, number + 1)))
+            marks = marks or list(self._marks.dates(range(block, block + 1), range(0)))
+            mark = next((each for each in marks if not each.is_of_an_edit), None)
             if mark and mark.value and (is_stated or not self._facts.is_fetch_time(mark.value)):
                 return mark.value
         return None

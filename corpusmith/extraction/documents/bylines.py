@@ -8,7 +8,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 
 from corpusmith.extraction.documents.marks import DateMark, Marks, NameMark, tidy_name
@@ -95,27 +94,17 @@ class Bylines:
             byline.number, byline.link = number, self._permalink(number, places)
         return bylines
 
-    def _slot(self, container: int) -> tuple[str, ...]:
-        """The place in the template."""
-        tags, names, parent = self._layout.tags, self._layout.names, self._layout.parents[container]
-        return (
-            tags[container],
-            _first_class(names[container]),
-            tags[parent],
-            _first_class(names[parent]),
-        )
-
     def _authors(
         self, regions: Sequence[Region], parts: Sequence[Sequence[Part]]
     ) -> list[NameMark | None]:
-        slots: defaultdict[tuple[str, ...], dict[int, NameMark]] = defaultdict(dict)
+        slots: defaultdict[str, dict[int, NameMark]] = defaultdict(dict)
 
         def look(number: int, wanted: Callable[[int], bool] | None = None) -> None:
             for _, elements in parts[number]:
                 for mark in self._marks.names(elements, wanted):
                     if mark.strength < 1.5 and self._layout.hints[mark.element[4]] & _HEADINGS:
                         continue
-                    found = slots[self._slot(mark.element[4])]
+                    found = slots[self._layout.slot(mark.element[4])]
                     if number not in found or mark.strength > found[number].strength + 0.5:
                         found[number] = mark
 
@@ -133,7 +122,7 @@ class Bylines:
         best = max(slots, key=lambda slot: merit(slots[slot]), default=None)
         for number in range(_ENOUGH_TO_CHOOSE, len(parts)):
             if best:
-                look(number, lambda container: self._slot(container) == best)
+                look(number, lambda container: self._layout.slot(container) == best)
             if not best or number not in slots[best]:
                 look(number)
         ranked = sorted(slots.values(), key=merit, reverse=True)
@@ -156,11 +145,11 @@ class Bylines:
     def _dates(
         self, parts: Sequence[Sequence[Part]], authors: Sequence[str | None]
     ) -> list[DateMark | None]:
-        slots: defaultdict[tuple[str, ...], dict[int, DateMark]] = defaultdict(dict)
+        slots: defaultdict[str, dict[int, DateMark]] = defaultdict(dict)
         for number, places in enumerate(parts):
             for mark in (mark for place in places for mark in self._marks.dates(*place)):
                 if not self._is_of_another_event(mark):
-                    slots[self._slot(mark.container)].setdefault(number, mark)
+                    slots[self._layout.slot(mark.container)].setdefault(number, mark)
 
         def merit(found: dict[int, DateMark]) -> float:
             values = [mark.value or "" for mark in found.values()]
@@ -187,16 +176,14 @@ class Bylines:
         return [ranked[0].get(number) or spare.get(number) for number in range(len(parts))]
 
     def _is_of_another_event(self, mark: DateMark) -> bool:
-        layout, block = self._layout, min(mark.block, len(self._layout.texts) - 1)
-        text, written = layout.texts[block], self._marks.written_in(block)
-        label = text[max(written.start - 45, 0) : written.start] if written else ""
+        layout, label = self._layout, mark.label
+        block = min(mark.block, len(layout.texts) - 1)
         if not label.strip() and block and layout.tags[layout.owners[block - 1]] == "dt":
             label = layout.texts[block - 1]
+        if mark.is_of_an_edit:
+            return True
         words = f"{label.rpartition('»')[2]} {layout.names[mark.container]}"
-        is_byline = re.search(r"\b(?:by|von|par)\b", label) and not re.search(
-            r"edit|bearb|modif|geänd", label, re.I
-        )
-        return bool(_ANOTHER_DATE.search(words)) and not is_byline
+        return bool(_ANOTHER_DATE.search(words)) and not re.search(r"\b(?:by|von|par)\b", label)
 
     def numbers(self, regions: Sequence[Region]) -> list[int | None]:
         """The id that the page gives each post: the one that differs for all of them."""
@@ -261,8 +248,3 @@ class Bylines:
                     if text and 2 * len(text) > len(layout.texts[block]):
                         byline.title, byline.title_link = text, self._resolve(href)
                         return
-
-
-@lru_cache(maxsize=5000)
-def _first_class(names: str) -> str:
-    return _NUMBER.sub("", names.partition(" ")[0])

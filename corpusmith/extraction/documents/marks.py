@@ -6,6 +6,8 @@ from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
+from selectolax.lexbor import LexborNode
+
 from corpusmith.extraction.documents.written_dates import DateReader, Written, machine_date
 from corpusmith.extraction.html.blocks import Element, Layout
 from corpusmith.extraction.html.inline import Attributes
@@ -13,13 +15,31 @@ from corpusmith.extraction.html.inline import Attributes
 LONGEST_BYLINE = 160
 _MAY_BE_A_DATE = re.compile(
     r"\d(?:[./-] ?\d\d?[./-]|[:h]\d\d|\.? ?[^\W\d])|[^\W\d]{3}\.?[ -]\d\d?(?!\d)"
+    r"|\d ?[\u0900-\u0eff]|元年"
 )
+_YEAR_OR_TIME = re.compile(r"\d{4}|\d:\d")
+_AFTER_THE_LAST_NUMBER = re.compile(r"(?:\D|\d(?!\d{3}|[:.]))*$")
 _DIGIT = re.compile(r"\d")
 _WITHOUT_A_DIGIT = re.compile(r"ago$|^(?:vor|il y a|hace|há) ")
 _MACHINE_ATTRIBUTES = frozenset(
     ["datetime", "data-time", "data-timestamp", "data-xutime", "itemprop"]
 )
-_DATE_ATTRIBUTES = _MACHINE_ATTRIBUTES | {"title"}
+_TOOLTIPS = (
+    "title",
+    "data-original-title",
+    "data-bs-title",
+    "data-title",
+    "data-date",
+    "aria-label",
+)
+_DATE_ATTRIBUTES = _MACHINE_ATTRIBUTES.union(_TOOLTIPS)
+_OF_AN_EDIT = re.compile(
+    r"(?<!cr)edit(?!or|ion)|modif|updat|revis|aktualis|actualiz|atualiz|aggiorn|bijgewerkt"
+    r"|bearbeit|ändert|änderung|mise? à jour|uppdater|oppdater|opdater|aktualiz|päivit|güncel"
+    r"|обновл|редакт|измен|更新|修改|編集|编辑|수정|تحديث|به.?روز",
+    re.I,
+)
+_LONGEST_LABEL = 45
 _PROFILE = re.compile(
     r"(?:^|[/=])(?:members?|users?|u|profiles?|profil|people|authors?|benutzer|mitglied(?:er)?|membres?"
     r"|memberlist|showuser|usuarios?|utente|utilisateur)(?:[/.=:]|$)|[?&;](?:u|uid|user_?id|member_?id)=\d",
@@ -42,6 +62,16 @@ _BEFORE_A_NAME = re.compile(
 _AFTER_A_NAME = re.compile(
     r"\s(?:says?|said|wrote|sagte?|schrieb|schreibt|meinte?|dit|dice|diz|zegt)\s?:?$|\s?:$", re.I
 )
+_BY_NAME = re.compile(
+    r"(?:(?:zuletzt |last )?(?:ge\w+|\w+(?:ed|ellt|fasst|licht|eitet|ié|ado|ato|itto|en|et)|écrit)"
+    r" (?:by|von|vo|vu|par|por|da|door|av|af)|by|autor:|author:) ",
+    re.I,
+)
+_BEFORE_A_DATE = re.compile(
+    r"(?:[\s,|·•»:-]+(?:am|on|at|le|el|em|il|op|den|vom|[^\W\d]{2,10},))*[\s,|·•»:-]*$"
+)
+_GOES_ON = re.compile(r"[^\W\d]{4}[.!?]$")
+_WORDS_OF_A_NAME, _WORDS_AFTER = 3, 2
 _LONGEST_NAME = 50
 
 
@@ -49,6 +79,13 @@ class DateMark(NamedTuple):
     value: str | None
     block: int
     container: int
+    label: str = ""
+    """The words before it."""
+    is_relative: bool = False
+
+    @property
+    def is_of_an_edit(self) -> bool:
+        return bool(_OF_AN_EDIT.search(self.label))
 
 
 class NameMark(NamedTuple):
@@ -59,8 +96,10 @@ class NameMark(NamedTuple):
 
 
 class Marks:
-    def __init__(self, layout: Layout, language: str, now: datetime) -> None:
-        self.layout, self.reader = layout, DateReader(language, now, layout.texts)
+    def __init__(
+        self, layout: Layout, language: str, now: datetime, day_first: bool | None = None
+    ) -> None:
+        self.layout, self.reader = layout, DateReader(language, now, layout.texts, day_first)
         self._written: dict[str, Written | None] = {}
 
     def written_in(self, block: int) -> Written | None:
@@ -76,20 +115,43 @@ class Marks:
 
     def dates(self, blocks: range, elements: range) -> Iterator[DateMark]:
         """Those that markup states come first, since they are the more exact."""
-        for _, tag, attributes, block, container in self.layout.elements[
+        for node, _, attributes, block, container in self.layout.elements[
             elements.start : elements.stop
         ]:
             if not _DATE_ATTRIBUTES.isdisjoint(attributes) and (
-                value := self._stated(tag, attributes)
+                value := self._stated(node, attributes)
             ):
-                yield DateMark(value, block, container)
+                yield DateMark(value, block, container, self._label_of(node, block))
         for block in blocks:
-            if written := self.written_in(block):
-                yield DateMark(written.value, block, self.layout.owners[block])
+            text, owner = self.layout.texts[block], self.layout.owners[block]
+            if len(text) > LONGEST_BYLINE and "\n" in text:  # Facts about a member, one a line.
+                text = next((line for line in text.split("\n", 2)[:2] if len(line) < 60), "")
+            while written := self._find(text):
+                label = text[: written.start].rpartition("\n")[2][-_LONGEST_LABEL:]
+                yield DateMark(written.value, block, owner, label, written.is_relative)
+                text = text[max(written.end, 1) :]
 
-    def _stated(self, tag: str, attributes: Attributes) -> str | None:
+    def byline_in(self, text: str) -> tuple[str, DateMark] | None:
+        """The name and the date, if the line is no more than "Posted by NAME on DATE"."""
+        if len(text) > LONGEST_BYLINE or not (said := _BY_NAME.match(text)):
+            return None
+        if not (written := self._find(text)) or len(text[written.end :].split()) > _WORDS_AFTER:
+            return None
+        name = _BEFORE_A_DATE.sub("", text[said.end() : written.start])
+        if not 0 < len(name.split()) <= _WORDS_OF_A_NAME or _GOES_ON.search(text, written.end):
+            return None
+        return name, DateMark(written.value, 0, 0, said[0])
+
+    def _label_of(self, node: LexborNode, block: int) -> str:
+        """The words of its line since the last year or time."""
+        texts, own = self.layout.texts, " ".join(node.text().split())
+        before = texts[block].partition(own)[0] if own and block < len(texts) else ""
+        label = _AFTER_THE_LAST_NUMBER.search(before[-_LONGEST_LABEL:])
+        return label[0] if label else ""
+
+    def _stated(self, node: LexborNode, attributes: Attributes) -> str | None:
         if _MACHINE_ATTRIBUTES.isdisjoint(attributes):
-            return self._in_a_title(attributes)
+            return self._in_a_tooltip(node, attributes)
         role = attributes.get("itemprop") or ""
         if "Modified" in role and "Published" not in role:
             return None
@@ -99,12 +161,18 @@ class Marks:
         for value in (stated, *map(attributes.get, ("data-time", "data-timestamp", "data-xutime"))):
             if value and (found := machine_date(value) or self._whole_date(value)):
                 return found
-        return self._in_a_title(attributes)
+        return self._in_a_tooltip(node, attributes)
 
-    def _in_a_title(self, attributes: Attributes) -> str | None:
-        title = attributes.get("title") or ""
-        may_be = 7 < len(title) < 60 and ("20" in title or "19" in title or ":" in title)
-        return machine_date(title) or self._whole_date(title) if may_be else None
+    def _in_a_tooltip(self, node: LexborNode, attributes: Attributes) -> str | None:
+        """That of "16 years ago" may have any words around the exact date."""
+        for text in filter(None, map(attributes.get, _TOOLTIPS)):
+            if 7 < len(text) < 100 and _YEAR_OR_TIME.search(text):
+                if found := machine_date(text) or self._whole_date(text):
+                    return found
+                exact, shown = self._find(text), self._find(" ".join(node.text()[:200].split()))
+                if exact and not exact.is_relative and shown and shown.is_relative:
+                    return exact.value
+        return None
 
     def _whole_date(self, text: str) -> str | None:
         written = self._find(text)

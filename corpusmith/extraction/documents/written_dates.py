@@ -1,20 +1,22 @@
-"""Dates as pages write them. The words of each language come from dateparser."""
+"""Dates as pages write them. A wrong one is worse than none."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from email.utils import parsedate_to_datetime
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-_MONTHS = "january february march april may june july august september october november december"
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_DAYS_IN = {"second": 1 / 86_400, "minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7}
-_DAYS_IN |= {"month": 30.44, "year": 365.25}
-# Pages often declare no language or their template's. A month's name is tried in these too.
-_COMMON = "en de fr es it pt nl sv da nb pl cs ru uk tr fi hu ro el id"
+from corpusmith.extraction.documents.calendars import find_in_another_calendar
+from corpusmith.extraction.documents.date_words import (
+    DAYS_IN,
+    common_months,
+    locales_of,
+    months_of,
+    plain,
+    relative_words,
+)
+
 _ZONES = {
     "UTC": 0,
     "GMT": 0,
@@ -27,7 +29,10 @@ _ZONES = {
     "MSK": 3,
 }
 
-_NAME = r"(?P<{}>[^\W\d_]{{3,12}}|[\u0900-\u0dff]{{2,12}})\.?"
+_NAME = (
+    r"(?P<{}>th(?:áng|g)\ \d\d?|[\u0e01-\u0e4e.]{{3,12}}"
+    r"|[\u0900-\u0dff]{{2,12}}|[^\W\d_]{{3,12}})\.?"
+)
 _YEAR = r"(?:19[6-9]|20\d)\d"
 _DATE = re.compile(
     rf"""(?<![\d.:/-])(?:
@@ -35,7 +40,7 @@ _DATE = re.compile(
       | (?P<a>\d\d?)(?P<mark>[-/.])\ ?(?P<b>\d\d?)(?P=mark)\ ?(?P<y2>{_YEAR}|\d\d)
             (?!\d|[./-]\d{{1,3}}(?!\d|:))
       | (?P<d3>\d\d?)(?:st|nd|rd|th|er|º|\.)?[\ -]?(?:(?:de|of)\ )?{_NAME.format("m3")}
-            (?:,?[\ -](?:de\ )?(?P<y3>{_YEAR}|['’]?\d\d(?=[,\ ]+\d\d?:|$))(?![\d:]))?
+            (?:[,،]?[\ -](?:de\ |năm\ )?(?P<y3>{_YEAR}|['’]?\d\d(?=[,\ ]+\d\d?:|$))(?![\d:]))?
       | (?P<y5>{_YEAR})\.?\ {_NAME.format("m5")}\ (?P<d5>\d\d?)(?![\d:])
     )""",
     re.X,
@@ -48,9 +53,16 @@ _CLOCK = (
     r"(?P<h>[0-2]?\d)(?::|h|\.(?=\d\d ?Uhr))(?P<min>[0-5]\d)(?::(?P<s>[0-5]\d))?"
     r"(?: ?(?P<half>[AaPp])\.?[Mm]\b\.?)?"
 )
-_TIME_AFTER = re.compile(rf"[^\d]{{0,12}}?{_CLOCK}(?: ?\(?(?P<zone>[A-Z]{{3,4}})\b(?![+-])\)?)?")
+_ZONE = r"(?: ?\(?(?P<zone>[A-Z]{3,4}\b(?![+-])|(?<= )[+-][01]\d:?[0-5]\d\b)\)?)?"
+_TIME_AFTER = re.compile(rf"[^\d]{{0,12}}?{_CLOCK}" + _ZONE)
 _TIME_BEFORE = re.compile(rf"(?<![\d:]){_CLOCK}[^\d]{{0,8}}$")
 _ZONE_AFTER = re.compile(r"\.? ?\((?P<zone>[A-Z]{3,4})\)")
+_YEAR_AFTER = re.compile(rf"[ ,]*(?:[A-Z]{{3,5}} |[+-]\d{{4}} )?({_YEAR})(?![\d:])")
+_ANY_YEAR = re.compile(r"(?<![\d#:])(?:1[349]|2[05])\d\d(?![\d:])")
+_OTHER_DIGIT = re.compile(r"(?![0-9])\d")
+_OTHER_YEAR = re.compile(r"(?<!\d)(?:1[34]|25)\d\d(?!\d)|昭和|平成|令和|民[國国]")
+_BESIDE = 14
+"""A year within so many characters of a day is probably its own."""
 _ISO = re.compile(
     r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(?:[.,]\d+)? ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?"
 )
@@ -94,82 +106,30 @@ def _iso(moment: datetime, with_seconds: bool = True) -> str:
     )
 
 
-def _locale(tag: str) -> Mapping[str, Any] | None:
-    from dateparser.languages.loader import default_loader
-
-    language, *rest = re.split("[-_]", tag.strip())
-    language = {"no": "nb", "iw": "he", "als": "gsw"}.get(language.lower(), language.lower())
-    for name in (f"{language}-{rest[-1].upper()}" if rest else language, language):
-        with suppress(ValueError, LookupError, ImportError):
-            info: Mapping[str, Any] = default_loader.get_locale(name).info
-            return info
-    return None
-
-
-@cache
-def _months(tag: str) -> dict[str, int]:
-    info = _locale(tag) or {}
-    return {
-        name.lower().rstrip("."): number
-        for number, month in enumerate(_MONTHS.split(), 1)
-        for name in info.get(month, ())
-    }
-
-
-@cache
-def _common_months() -> dict[str, int]:
-    """Without the names that mean different months in two of the languages."""
-    meanings: dict[str, set[int]] = {}
-    for language in _COMMON.split():
-        for name, number in _months(language).items():
-            meanings.setdefault(name, set()).add(number)
-    return {name: min(numbers) for name, numbers in meanings.items() if len(numbers) == 1}
-
-
-@dataclass(frozen=True)
-class _RelativeWords:
-    pattern: re.Pattern[str]
-    units: dict[str, str]
-    days: dict[str, int]
-    """The days before today, or for a weekday its number minus 7."""
-
-
-@lru_cache(maxsize=200)
-def _relative_words(tag: str) -> _RelativeWords:
-    units, days, ago, phrases = dict[str, str](), dict[str, int](), set[str](), []
-    for info in filter(None, map(_locale, dict.fromkeys(["en", tag or "de"]))):
-        units |= {word.lower(): unit for unit in _DAYS_IN for word in info.get(unit, ())}
-        ago.update(info.get("ago", ()))
-        for count in range(3):
-            days |= dict.fromkeys(info["relative-type"].get(f"{count} day ago", ()), count)
-        for number, weekday in enumerate(_WEEKDAYS.split()):
-            days |= {word.lower(): number - 7 for word in info.get(weekday, ()) if len(word) > 3}
-        for meaning, forms in info.get("relative-type-regex", {}).items():
-            if meaning.endswith("ago") and not info.get("ago"):
-                phrases += [
-                    (re.sub(r"\(\\d[^)]*\)", r"\\d+", form), meaning.split()[1]) for form in forms
-                ]
-    amount = rf"(?:\d{{1,3}} ?|(?:an?|one|eine?[mr]?|une?|una|uma?) )(?:{_either(units)})\.?(?!\w)"
-    forms = [f"(?:{_either(ago)}) {amount}", rf"{amount} (?:{_either(ago)})(?!\w)"]
-    forms += [f"(?P<{unit}_{n}>{form})" for n, (form, unit) in enumerate(phrases)]
-    forms.append(rf"(?P<day>{_either(days)})(?!\w)")
-    return _RelativeWords(re.compile(rf"(?<![^\W\d])(?:{'|'.join(forms)})"), units, days)
-
-
-def _either(words: Iterable[str]) -> str:
-    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
-
-
 class DateReader:
     """Reads the dates of one page."""
 
-    def __init__(self, language: str, now: datetime, texts: Iterable[str] = ()) -> None:
-        """`texts` are searched for a date that shows whether days come before months."""
+    def __init__(
+        self, language: str, now: datetime, texts: Iterable[str] = (), day_first: bool | None = None
+    ) -> None:
+        """`texts` are searched for a date that shows whether days come before months.
+
+        `day_first` is what the site's other pages have shown about that.
+        """
         self._language, self._now, self._texts = language[:20], now, texts
+        self._latest, self._of_the_site = now.date() + timedelta(days=1), day_first
         self._day_first: dict[str, bool | None] = {}
+        self.orders_seen: set[bool] = set()
+        """Whether the day came first, in the dates that have only one reading."""
+        self.needs_the_site = False
+        """A date had two readings, and the page did not settle which is meant."""
 
     def find(self, text: str) -> Written | None:
         """The first date in a short text."""
+        if not text.isascii():
+            text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
+        if _OTHER_YEAR.search(text) and (other := find_in_another_calendar(text, self._language)):
+            return self._checked(other[0], text, *other[1].span())
         found = [w for w in (self._absolute(text, _DATE), self._absolute(text, _MONTH_FIRST)) if w]
         if found:
             return min(found, key=lambda written: (written.is_relative, written.start))
@@ -193,34 +153,45 @@ class DateReader:
                 return Written(None, *match.span())
             parts["d"], parts["m"] = (parts[key] for key in ("ab" if day_first else "ba"))
         month = int(parts["m"]) if parts["m"].isdecimal() else self._month(parts["m"], "y" in parts)
-        latest = self._now.date() + timedelta(days=1)
         if "y" not in parts:
-            day = date(latest.year, month, int(parts["d"]))
-            day = day if day <= latest else day.replace(year=day.year - 1)
-        else:
-            year = int(parts["y"].lstrip("'’"))
-            if year < 100:
-                year += 2000 if 2000 + year <= latest.year else 1900
-            day = date(year, month, int(parts["d"]))
-        written = _with_time(day, match.string, *match.span())._replace(
-            is_relative="y" not in parts
-        )
-        return written if day.year >= 1970 and day <= latest else written._replace(value=None)
+            return self._without_year(month, int(parts["d"]), match)
+        year = int(parts["y"].lstrip("'’"))
+        if year < 100:
+            year += 2000 if 2000 + year <= self._latest.year else 1900
+        return self._checked(date(year, month, int(parts["d"])), match.string, *match.span())
+
+    def _checked(self, day: date, text: str, start: int, end: int) -> Written:
+        written = _with_time(day, text, start, end)
+        return written if day.year >= 1970 and day <= self._latest else written._replace(value=None)
+
+    def _without_year(self, month: int, number: int, match: re.Match[str]) -> Written:
+        """It is of the last twelve months, unless a year stands near it that was not read."""
+        text, (start, end) = match.string, match.span()
+        _, first, last, _ = _with_time(self._latest, text, start, end)
+        if year := _YEAR_AFTER.match(text, last):  # As in "Mon Jan 6 10:15:00 CET 2020".
+            written = self._checked(date(int(year[1]), month, number), text, start, end)
+            return written._replace(end=year.end())
+        if _ANY_YEAR.search(text, max(first - _BESIDE, 0), last + _BESIDE):
+            return Written(None, first, last, is_relative=True)
+        day = date(self._latest.year, month, number)
+        day = day if day <= self._latest else day.replace(year=day.year - 1)
+        return _with_time(day, text, start, end)._replace(is_relative=True)
 
     def _month(self, word: str, has_year: bool) -> int:
-        word = word.lower()
-        number = _months(self._language).get(word) or _months("en").get(word)
+        word = plain(word).replace(".", "")
+        number = months_of(self._language).get(word) or months_of("en").get(word)
         if not number and (has_year or not self._language):
-            number = _common_months().get(word)
+            number = common_months().get(word)
         if not number:
             raise ValueError(word)
         return number
 
     def _is_day_first(self, first: int, second: int, mark: str) -> bool | None:
-        if mark == "." or first > 12 or first == second:
+        if mark == "." or first == second:
             return True
-        if second > 12:
-            return False
+        if max(first, second) > 12:
+            self.orders_seen |= {first > 12} if min(first, second) <= 12 else set()
+            return first > 12
         if mark not in self._day_first:
             self._day_first[mark] = self._order_of_the_page(mark)
         return self._day_first[mark]
@@ -231,15 +202,15 @@ class DateReader:
         votes = {a > 12 for a, b in pairs if max(a, b) > 12}
         if len(votes) == 1:
             return votes.pop()
-        info = _locale(self._language)
-        is_unclear = info is None or self._language.lower() == "en"
-        return None if info is None or is_unclear else info["date_order"] != "MDY"
+        self.needs_the_site = True
+        info = next(locales_of(self._language), None)
+        if self._of_the_site is not None or info is None or self._language.lower() == "en":
+            return self._of_the_site
+        return bool(info["date_order"] != "MDY")
 
     def _relative(self, text: str) -> Written | None:
-        words = _relative_words(self._language)
-        if len(lowered := text.lower()) != len(text) or not (
-            match := words.pattern.search(lowered)
-        ):
+        words = relative_words(self._language)
+        if len(lowered := plain(text)) != len(text) or not (match := words.pattern.search(lowered)):
             return None
         if match["day"]:
             back = words.days[match["day"]]
@@ -257,7 +228,7 @@ class DateReader:
         if unit is None:
             return None
         count = int(digits[0][:3]) if (digits := re.search(r"\d+", match[0])) else 1
-        then = self._now - timedelta(days=count * _DAYS_IN[unit])
+        then = self._now - timedelta(days=count * DAYS_IN[unit])
         exactness = {"year": 4, "month": 7, "week": 7}.get(unit, 10)
         return Written(then.isoformat()[:exactness], *match.span(), is_relative=True)
 
@@ -275,7 +246,9 @@ def _with_time(day: date, text: str, start: int, end: int) -> Written:
     hour = int(clock["h"])
     if clock["half"] and hour <= 12:
         hour = hour % 12 + (12 if clock["half"] in "Pp" else 0)
-    offset = timezone(timedelta(hours=_ZONES[zone])) if zone in _ZONES else None
+    offset: tzinfo | None = timezone(timedelta(hours=_ZONES[zone])) if zone in _ZONES else None
+    if zone and zone[0] in "+-":
+        offset = datetime.strptime(zone, "%z").tzinfo
     moment = datetime(
         day.year, day.month, day.day, hour, int(clock["min"]), int(clock["s"] or 0), tzinfo=offset
     )

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import islice
 from operator import itemgetter
 
@@ -110,21 +110,23 @@ _SPACES = frozenset(
 )
 _SPECIAL = _NOT_TEXT | _SPACES | {"br", "cite", "img", "noscript", "sub", "sup"}
 _TELLING = frozenset(["hidden", "id", "itemprop", "role", "style"])
-_MARKS = frozenset(["a", "abbr", "b", "cite", "meta", "relative-time", "span", "strong", "time"])
+_MARKS = frozenset(["a", "abbr", "b", "cite", "meta", "relative-time", "strong", "time"])
+_MARKS_WITH_ATTRIBUTES = frozenset(["em", "font", "i", "small", "span"])
 _KEEPS_LINES = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)", re.I)
 _WRAP_IN_CJK = re.compile(
     "(?<=[\u3000-\u9fff\uff00-\uffef])[ \t]*\n\\s*(?=[\u3000-\u9fff\uff00-\uffef])"
 )
 # The parser has turned every carriage return in the source into a line feed, so this one is free.
 _BREAK = "\r"
+_STATE = re.compile(r"\d+|odd|even")
 _LONGEST_NOTICE = 1000
-_ABOUT_SCRIPTS = re.compile("javascript|browser|cookies", re.I)
+_ABOUT_SCRIPTS = re.compile("java ?script|scripts|browser|cookies|navigat|navegador", re.I)
 
 
 def _tag_names() -> dict[int, str]:
     """Asking a node for its tag's number is faster than for its name."""
     tree = LexborHTMLParser("")
-    names = _BLOCK_TAGS | _SPECIAL | _MARKS | {"em", "i"}
+    names = _BLOCK_TAGS | _SPECIAL | _MARKS | _MARKS_WITH_ATTRIBUTES
     numbered = {tree.create_node(name).tag_id: name for name in names if "-" not in name}
     # A tag that the parser does not know gets a huge number, which holds for one page only.
     return {number: name for number, name in numbered.items() if number < 1000}
@@ -159,9 +161,25 @@ class Layout:
     first_elements: list[int] = field(default_factory=lambda: [0])
     end_elements: list[int] = field(default_factory=lambda: [0])
 
+    def slot(self, container: int) -> str:
+        """Its place in the site's template: its tag and first class, and those of its parent."""
+        parent = self.parents[container]
+        return _slot(
+            self.tags[parent], self.names[parent], self.tags[container], self.names[container]
+        )
+
     def elements_in(self, blocks: range) -> range:
         ends = blocks.start, blocks.stop
         return range(*(bisect_left(self.elements, block, key=itemgetter(3)) for block in ends))
+
+
+@lru_cache(maxsize=20_000)
+def _slot(parent_tag: str, parent_names: str, tag: str, names: str) -> str:
+    """A number in a class is an id, and "odd" and "even" are one style."""
+    parent, own = (
+        _STATE.sub("", next(iter(each.split()), ""))[:40] for each in (parent_names, names)
+    )
+    return f"{parent_tag}.{parent}>{tag}.{own}"
 
 
 def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
@@ -220,7 +238,9 @@ def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
                 parts.append(stand_in)
         else:
             child = node.first_child
-            attributes = node.attributes if child is not None or tag in _MARKS else {}
+            attributes = (
+                node.attributes if child is not None or tag in _MARKS or tag == "span" else {}
+            )
             if tag in _BLOCK_TAGS or (tag != "a" and _acts_as_block(node, tag, attributes, parts)):
                 if parts:
                     end_block()
@@ -242,7 +262,7 @@ def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
                     node = child
                     continue
             else:
-                if tag in _MARKS and (attributes or tag != "span"):
+                if tag in _MARKS or (attributes and tag in _MARKS_WITH_ATTRIBUTES):
                     elements.append((node, tag, attributes, len(texts), container))
                 if tag == "a" and parts and is_note_mark(node, attributes, parts[-1]):
                     child = None
@@ -289,11 +309,15 @@ def _acts_as_block(node: LexborNode, tag: str, attributes: Attributes, parts: li
 def _holds_the_page(noscript: LexborNode, page_size: Callable[[], int]) -> bool:
     """<noscript> is mostly a notice, but forums such as Discourse put their posts there."""
     text = noscript.text(strip=True)
+    if noscript.css_first("time, [itemprop], [class*=post], [class*=comment]") and len(text) > 30:
+        return not _ABOUT_SCRIPTS.search(text) or len(text) > _LONGEST_NOTICE
     if len(text) < _LONGEST_NOTICE / 4:
-        return False
+        return (
+            len(text) > 100 and text.endswith((".", "!", "?")) and not _ABOUT_SCRIPTS.search(text)
+        )
     paragraphs = [node.text() for node in noscript.css("p")]
     prose = [text for text in paragraphs if len(text) > 30 and not _ABOUT_SCRIPTS.search(text)]
-    if len(prose) >= 3 and 2 * len(prose) > len(paragraphs):
+    if (len(prose) >= 3 and 2 * len(prose) > len(paragraphs)) or not _ABOUT_SCRIPTS.search(text):
         return True
     is_notice = len(text) < _LONGEST_NOTICE and "javascript" in text.lower()
     return not is_notice and len(text) > page_size() / 2
