@@ -22,7 +22,7 @@ from corpusmith.documents import Document
 from corpusmith.hashing import digest, short_hash
 from corpusmith.text.identity import sentence_key
 from corpusmith.urls.parsing import site_of, target_of
-from corpusmith.urls.threads import Place, place_of, post_named_by
+from corpusmith.urls.threads import Place, is_spelt_as_a_view, place_of, post_named_by
 
 _SURELY_SITE_WIDE = 10_000
 """A smaller id may be only the post's place in its thread."""
@@ -30,7 +30,7 @@ _RARELY_A_PLACE = 100
 """Few threads are longer, so few posts of a site share a larger id."""
 _SHORTEST_OWN_TEXT = 40
 """In characters. Many people write a shorter one, such as "Thank you!"."""
-_TO_THE_MINUTE = len("2000-01-31T12:00")
+_TO_THE_DAY, _TO_THE_MINUTE = len("2000-01-31"), len("2000-01-31T12:00")
 _ZONE_STEP = 900
 """All time zones are a multiple of a quarter of an hour apart."""
 
@@ -77,16 +77,13 @@ class Evidence:
     """The `address` of the page that it copies, is a view of, or opens with."""
     original: bytes | None
     """The name of the article that it is, if they share their text."""
+    only_repeats: bool
+    """It surely shows what the page that it stands for has, and so shares that page's opt-out."""
 
     @property
     def is_page(self) -> bool:
         """It is known by its URL. The sentences of its earlier versions stay in the corpus."""
         return self.kind == "article" and self.number is None
-
-    @property
-    def only_repeats(self) -> bool:
-        """It shows what the page that it stands for has, and so shares that page's opt-out."""
-        return self.rank == Rank.COPY or (self.is_page and self.rank == Rank.VIEW)
 
     @property
     def has_id(self) -> bool:
@@ -132,7 +129,8 @@ def thread_id(thread: str) -> str:
 def evidence_on(url: str, documents: Sequence[Document], canonical: str | None) -> list[Evidence]:
     """For each of a page's documents."""
     has_posts = any(each.kind == "post" and not each.is_copy for each in documents)
-    found = [_stated(each, n, url, has_posts) for n, each in enumerate(documents)]
+    here = _place_among(url, documents, has_posts)
+    found = [_stated(each, n, url, here, has_posts) for n, each in enumerate(documents)]
     # An id or a byline that two different posts of one page have cannot tell which is which.
     ids = Counter(number for number, _ in {(each.number, each.wording) for each in found})
     bylines = Counter((each.writer, each.minute) for each in found)
@@ -165,8 +163,17 @@ def _standing(version: Evidence) -> int:
     return sum(merit << weight for weight, merit in enumerate(reversed(merits)))
 
 
-def _stated(document: Document, place_on_page: int, url: str, has_posts: bool) -> Evidence:
-    host, here = site_of(url), place_of(url, None, has_posts)
+def _place_among(url: str, documents: Sequence[Document], has_posts: bool) -> Place:
+    """A URL such as /groups/12/post/17 is no permalink if its page has no post 17."""
+    here, ids = place_of(url, None, has_posts), {each.id for each in documents} - {None}
+    is_mistaken = here.post is not None and ids and here.post not in ids
+    return place_of(url, None, has_posts=False) if is_mistaken else here
+
+
+def _stated(
+    document: Document, place_on_page: int, url: str, here: Place, has_posts: bool
+) -> Evidence:
+    host = site_of(url)
     number = document.id if isinstance(document.id, int) else None
     home: Place = here
     if elsewhere := document.thread or (document.link if document.is_copy else None):
@@ -194,7 +201,8 @@ def _stated(document: Document, place_on_page: int, url: str, has_posts: bool) -
         by_place=None,
         by_text=None,
         original=None,
-        stands_for=short_hash(digest(home.thread)) if document.is_copy else None,
+        stands_for=short_hash(digest(home.thread)) if document.is_copy or is_view else None,
+        only_repeats=document.is_copy or is_view,
     )
 
 
@@ -215,6 +223,7 @@ def _name_article(article: Evidence, document: Document, canonical: str | None) 
     elif is_on_its_site and canonical and address(canonical) != address(url):
         article.rank, article.stands_for = int(Rank.VIEW), address(canonical)
         article.original = article_name(canonical)
+        article.only_repeats = is_spelt_as_a_view(url, canonical)
 
 
 def _name_post(post: Evidence, length: int, has_own_byline: bool) -> None:
@@ -236,7 +245,8 @@ def _name_post(post: Evidence, length: int, has_own_byline: bool) -> None:
         post.host, post.wording, *(short_text if length < _SHORTEST_OWN_TEXT else ())
     )
     if post.place_on_page == 0 and post.rank > Rank.COPY:
-        post.stands_for, post.original = address(post.url), article_name(post.url)
+        post.stands_for = post.stands_for or address(post.url)
+        post.original = article_name(post.url)
 
 
 def marks(post: Evidence) -> list[int]:
@@ -257,13 +267,15 @@ def is_same_post(one: Evidence, other: Evidence) -> bool:
         return _is_same_with_id(one, other, same_author, may_be_same_author)
     if one.has_id and other.has_id:
         # Where posts are counted, the later ones move up when one is deleted.
-        return same_thread and same_text and same_author and same_minute
+        is_long = one.by_text == _mark(one.host, one.wording)
+        same_time = same_minute or (is_long and one.published == other.published)
+        return same_thread and same_text and same_author and same_time
     if not same_text:
         # Two guests can write in one minute, so only the same page can show that this is an edit.
         is_one_place = one.url == other.url or Rank.COPY in (one.rank, other.rank)
         return is_one_place and same_thread and same_author and same_minute
     if same_thread:
-        return same_minute or (may_be_same_author and _may_be_same_time(one, other))
+        return same_minute or (may_be_same_author and _may_be_same_time(one, other, any_day=True))
     is_dated = bool(one.published and other.published)
     return same_author and is_dated and _may_be_same_time(one, other, any_zone=True)
 
@@ -323,7 +335,10 @@ def fingerprints(version: Evidence, to_keep: bool = False) -> list[int]:
     found = [short_hash(version.name)]
     if version.by_text:
         found.append(_mark(version.by_text, version.writer, (version.published or "")[:10]))
-    is_lasting = not (version.has_id and version.minute) or _is_surely_site_wide(version)
+    if version.is_page and version.only_repeats and version.original and not to_keep:
+        found.append(short_hash(version.original))
+    is_dated = len(version.published or "") >= _TO_THE_DAY
+    is_lasting = not (version.has_id and is_dated) or _is_surely_site_wide(version)
     if version.by_place and (is_lasting or not to_keep):
         page = version.page_number if _is_place_on_page(version) or not version.has_id else 0
         found.append(_mark(version.by_place, version.writer, page))
@@ -354,10 +369,17 @@ def _is_same_minute(one: Evidence, other: Evidence) -> bool:
     return one.minute == other.minute or _seconds_apart(one, other) < 60
 
 
-def _may_be_same_time(one: Evidence, other: Evidence, any_zone: bool = False) -> bool:
-    """A date such as "2 months ago" can be off by one of its units."""
+def _may_be_same_time(
+    one: Evidence, other: Evidence, any_zone: bool = False, any_day: bool = False
+) -> bool:
+    """A date such as "2 months ago" can be off by one of its units.
+
+    Two days are mostly stated ones, so they can be that far apart only with `any_day`.
+    """
     if not (one.published and other.published):
         return True
+    if len(one.published) == len(other.published) == _TO_THE_DAY and not any_day:
+        return one.published == other.published
     apart = _seconds_apart(one, other)
     if one.minute and other.minute:
         is_another_zone = any_zone and apart < DAY and (apart + 59) % _ZONE_STEP < 120

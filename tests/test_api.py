@@ -15,7 +15,7 @@ from pyarrow import parquet
 from support import GERMAN, ROOT, SWISS, Workplace, html, record
 
 import corpusmith
-from corpusmith.api import rows
+from corpusmith.exports import columns
 from corpusmith.exports.arrow import ArrowLayout, ParquetFile
 from corpusmith.exports.rows import TABLES
 from corpusmith.exports.shapes import shape_of_records
@@ -50,7 +50,7 @@ def corpus(work):
 
 @pytest.mark.parametrize("kind", TABLES)
 def test_rows_have_the_fields_that_their_type_declares(corpus, kind):
-    declared = get_type_hints(getattr(rows, f"{kind.removesuffix('s').title()}Row"))
+    declared = get_type_hints(getattr(columns, f"{kind.removesuffix('s').title()}Row"))
     assert list(declared) == list(TABLES[kind].columns)
     found = list(getattr(corpus, kind)())
     assert all(list(row) == list(declared) for row in found)

@@ -121,10 +121,16 @@ def version_row(evidence: Evidence, crawl_date: float, licence: str | None) -> V
     """The caller sets the ids. Without a date, a document counts from when it was first seen."""
     written = period_of(evidence.published)[1] if evidence.published else crawl_date
     # Of documents with one date, the first on a page is the earlier, and then the name decides.
-    written += (min(evidence.place_on_page, 999) + int.from_bytes(evidence.name[:2]) / 2**16) / 1e3
+    by_name = 0.25 + int.from_bytes(evidence.name[:2]) / 2**17
+    written += (min(evidence.place_on_page, 999) + by_name) / 1e3
     rest = 0, 0, 0, crawl_date, crawl_date, written, b"", True, licence
     values: tuple[Any, ...] = (*_evidence_values(evidence), *rest)
     return VersionRow(*values)
+
+
+def is_earlier(written: float, other: float) -> bool:
+    """By date and place alone. The name only keeps two documents from having the same `written`."""
+    return written < other and written * 1000 // 1 != other * 1000 // 1
 
 
 def occurrences_in(

@@ -5,6 +5,7 @@ be all that tells two pages apart, as in /p/17 or /blog/?p=17, it stays.
 """
 
 import re
+from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -32,7 +33,28 @@ _ONLY_A_POST = re.compile(
     r"[?&](?:p|pid|post|post_?id|msg)=(\d+)|/(?:p|posts?|comments?|messages?)/(\d+)(?:$|/)", re.I
 )
 _SMF_TOPIC = re.compile(r"(topic[=,]\d+)\.(?:(\d{1,9})|msg\d+|new)")
-_ID_OR_SLUG = re.compile(r"\?.*\d|/[^/?]*/(?:[^/?]*/)*[^/?]*(?:\d|\w-\w)[^/?]*(?<!\.php)$")
+_ID_OR_SLUG = re.compile(
+    r"[?&](?!(?:lang|style|theme)=)[^&]*\d|/[^/?]*/(?:[^/?]*/)*[^/?]*(?:\d|\w-\w)[^/?]*(?<!\.php)$"
+)
+_SHORT_FOR_PAGE = re.compile(r"/p[-_/]?\d+(?:\.html?)?$")
+_NUMBER, _WORD = re.compile(r"[0-9]{1,18}"), re.compile(r"[^\W_]+")
+_VIEW_WORDS = frozenset(
+    [
+        "amp",
+        "print",
+        "printable",
+        "m",
+        "mobile",
+        "output",
+        "outputtype",
+        "view",
+        "format",
+        "html",
+        "htm",
+        "true",
+        "1",
+    ]
+)
 
 
 class Place(NamedTuple):
@@ -45,6 +67,8 @@ class Place(NamedTuple):
     is_permalink: bool
     """Whether it shows the thread by way of one post, or in another view."""
     is_comment_page: bool = False
+    post: int | None = None
+    """The number of the post that it seems to jump to."""
 
 
 @lru_cache(maxsize=2000)
@@ -66,16 +90,25 @@ def place_of(url: str, post: int | None = None, has_posts: bool = True) -> Place
         thread = f"{path.partition('topic')[0]}?{match[1]}"
         return Place(article, thread, int(match[2] or 0), not match[2])
     thread, number = _without_page(path, shown)
-    if not (has_posts or _names_something(thread)):
+    if not has_posts and (_SHORT_FOR_PAGE.search(path) or not _names_something(thread)):
         thread, number = article, 0
     whole = _without_post(thread, post) if has_posts else thread
     if whole != thread and (match := re.search(r"\?id=\d+&p=(\d{1,9})$", thread)):
         number = int(match[1])  # FluxBB counts its pages in p.
     is_permalink = (whole != thread and not match) or (is_view and not number)
+    dropped = Counter(_NUMBER.findall(thread)) - Counter(_NUMBER.findall(whole))
+    target = next(map(int, dropped), None) if is_permalink else None
     location, _, query = whole.partition("?")
     if any(map(_THREAD.match, rest := query.split("&"))):
         whole = _name(location, [part for part in rest if not _BESIDE_A_THREAD.match(part)])
-    return Place(article, whole, number or page, is_permalink, bool(comment_page))
+    return Place(article, whole, number or page, is_permalink, bool(comment_page), target)
+
+
+def is_spelt_as_a_view(url: str, original: str) -> bool:
+    """Whether the two differ only in words such as "amp". Some sites give a section as the
+    canonical URL of all its articles."""
+    own, theirs = (set(_WORD.findall(place_of(each).article.lower())) for each in (url, original))
+    return theirs - own <= _VIEW_WORDS and own - theirs <= _VIEW_WORDS
 
 
 def post_named_by(url: str) -> int | None:

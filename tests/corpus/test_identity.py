@@ -311,3 +311,61 @@ def test_an_edit_of_a_whole_page_never_gives_a_paragraph_to_another_document(siz
     )
     for (old, fate), new in zip(left, after, strict=True):
         assert new.document in ([old.document] if fate == "kept" else [old.document, NO_DOCUMENT])
+
+
+def test_a_daily_thread_with_the_same_opener_is_a_new_thread(in_any_order, fresh):
+    opener = " ".join(fresh())
+
+    def chat(day):
+        posts = [("moderator", opener), ("user_2", " ".join(fresh())), ("user_3", fresh(1)[0])]
+        marked = [plain_post(a, f"2018-06-0{day}", text, n) for n, (a, text) in enumerate(posts, 1)]
+        return f"{HOST}/t/daily-chat/4{day}", plain_thread(marked, "Daily chat")
+
+    result = in_any_order(chat(2), chat(3))
+    assert (len(result["documents"]), threads(result)) == (6, 2)
+
+
+@pytest.mark.parametrize("path", ["/groups/12/post/{}", "/de/my-forum/?p={}"])
+def test_a_url_is_no_permalink_unless_its_page_has_that_post(in_any_order, talk, path):
+    pages = [(HOST + path.format(n), plain_thread(talk("ann bea cla", 1))) for n in (17, 27)]
+    result = in_any_order(*pages)
+    assert (len(result["documents"]), threads(result)) == (6, 2)
+
+
+def test_counted_posts_with_days_alone_move_up_without_loss(in_any_order, fresh):
+    posts = [(name, f"2018-06-0{n}", " ".join(fresh())) for n, name in enumerate("abbc", 1)]
+    before, after = (
+        plain_thread([plain_post(f"user_{a}", *rest, n) for n, (a, *rest) in enumerate(own, 1)])
+        for own in (posts, posts[:1] + posts[2:])
+    )
+    result = in_any_order((TOPIC, before), (TOPIC, after))
+    assert sorted(row["text"] for row in result["documents"]) == sorted(post[2] for post in posts)
+
+
+def test_an_opt_out_takes_a_pages_views_and_not_all_that_call_it_canonical(work, fresh):
+    own, other, noai = fresh(6), fresh(6), '<meta name=robots content="noai">'
+    claim = f'<link rel=canonical href="{HOST}/en/">'
+    captures = [
+        (f"{HOST}/en/amp", "2020-01-01", html(own, head=claim)),
+        (f"{HOST}/en/story-1", "2020-01-01", html(other, head=claim)),
+        (f"{HOST}/en/", "2021-01-01", html(own, head=noai)),
+    ]
+    work.replay(captures)
+    assert sorted(row["text"] for row in work.rows("sentences")) == sorted(other)
+
+
+def test_a_forgotten_list_of_posts_leaves_them_in_their_threads(work, talk):
+    one, other = talk("ann bea cla"), talk("dora eva fay", day=3)
+    pages = {"/t/one/1": one, "/t/other/2": other, "/recent": [other[2], one[2], other[1]]}
+    work.replay([(HOST + path, "2020-01-01", plain_thread(own, path)) for path, own in pages.items()])
+    work.run("forget", f"{HOST}/recent")
+    assert len(work.rows("documents")) == 6
+
+
+def test_the_amp_page_of_a_forgotten_article_stays_out(work, fresh):
+    urls = {f"{HOST}/2018/ferry-{n}": fresh(6) for n in range(6)}
+    work.replay([(url, "2020-01-01", html(own)) for url, own in urls.items()])
+    work.run("forget", *urls)
+    claim = '<link rel=canonical href="{}">'.format
+    work.replay([(f"{u}/amp", "2020-01-01", html(own, head=claim(u))) for u, own in urls.items()])
+    assert work.rows("sentences") == []

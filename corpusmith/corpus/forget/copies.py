@@ -5,6 +5,7 @@ from itertools import groupby
 
 from corpusmith.corpus.forget.traces import Match, Matches, is_cut_off, is_telling
 from corpusmith.stores.rows import BanKind, TraceRow, VersionRow
+from corpusmith.stores.versions import is_earlier
 
 _MOST_OF_A_TEXT = 0.8
 
@@ -31,7 +32,11 @@ def copies_in(
     """
 
     def source(sentence: str) -> Match | None:
-        own = (each for each in matches.get(sentence, ()) if each.trace.written < row.written)
+        own = (
+            each
+            for each in matches.get(sentence, ())
+            if not is_earlier(row.written, each.trace.written)
+        )
         usable = (each for each in own if each.trace.is_telling or not each.has_more)
         return min(usable, key=lambda each: each.trace.written, default=None)
 

@@ -15,6 +15,7 @@ from corpusmith.frontier import following
 from corpusmith.frontier.blacklist import Blacklist, Entries, current_target
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import revise, unplan
+from corpusmith.identity import Rank
 from corpusmith.stores.base import Store, Where, chunks, count
 from corpusmith.stores.locations import derived_folder
 from corpusmith.stores.rows import (
@@ -123,7 +124,7 @@ def _erase(store: Store, bans: Sequence[BanRow], results: Mapping[str, Erased]) 
     sweeps: dict[str, tuple[BanRow, Where]] = {
         ban.host: (ban, {"host": ban.host}) for ban in bans if ban.target != ban.host
     }
-    of_people = [ban for ban in bans if ban.kind not in (None, BanKind.PREFIX)]
+    of_people = [ban for ban in bans if _is_of_text(ban)]
     for ban, where in [(of_people[0], {})] if of_people else sweeps.values():
         for pages in _pages(store, where):
             results[ban.target].counts["copy"] += edited(store, partial(_sweep, pages))
@@ -135,6 +136,11 @@ def _erase(store: Store, bans: Sequence[BanRow], results: Mapping[str, Erased]) 
             sentence=len(erased.sentences) - shared,
             shared=shared,
         )
+
+
+def _is_of_text(ban: BanRow) -> bool:
+    """Whether it names what someone wrote, and not a URL."""
+    return ban.kind not in (None, BanKind.PREFIX)
 
 
 def _pages(store: Store, where: Where) -> Iterator[list[PageRow]]:
@@ -154,15 +160,32 @@ def _trace_documents(store: Store, pages: Sequence[PageRow], results: Mapping[st
         holdings[row.page].versions.append(Version.of(row))
     takedowns = Takedowns(store, Blacklist(store), list(holdings.values()))
     covered = [(v, ban) for v, ban in takedowns.covered() if ban.target in results]
+    documents = list({version.row.document for version, _ in covered} - {UNFILED})
+    others, seen = store.find(VersionRow, {"document": documents}), {v.row.id for v, _ in covered}
+    # A forgotten URL, such as a list of recent posts, may show what is at home in another thread.
+    banned = Blacklist(store).covered({row.url for row in others})
+    at_home = {
+        row.document
+        for row in others
+        if row.rank == Rank.HOME and not row.is_page and row.url not in banned
+        if not any(v.row.own_thread == row.own_thread for v, _ in covered)
+    }
+    covered = [(v, ban) for v, ban in covered if _is_of_text(ban) or v.row.document not in at_home]
     # A listing's copy of a forgotten page says nothing about the document's other pages.
-    bans = {v.row.document: ban for v, ban in covered if ban.kind or not v.row.only_repeats}
-    bans.pop(UNFILED, None)
-    new = [number for number, ban in bans.items() if number not in results[ban.target].documents]
-    others, seen = store.find(VersionRow, {"document": new}), {v.row.id for v, _ in covered}
-    covered += [(Version.of(row), bans[row.document]) for row in others if row.id not in seen]
+    bans = {v.row.document: ban for v, ban in covered if ban.kind or not _only_repeats(v.row)}
+    new = {number for number, ban in bans.items() if number not in results[ban.target].documents}
+    covered += [
+        (Version.of(row), bans[row.document])
+        for row in others
+        if row.document in new and row.id not in seen
+    ]
     takedowns.remember(covered)
     for target in {ban.target for _, ban in covered}:
         _note(store, results[target], [v.row for v, ban in covered if ban.target == target])
+
+
+def _only_repeats(row: VersionRow) -> bool:
+    return row.rank == Rank.COPY or (row.is_page and row.rank == Rank.VIEW)
 
 
 def _note(store: Store, erased: Erased, versions: Sequence[VersionRow]) -> None:

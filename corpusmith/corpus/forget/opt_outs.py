@@ -11,7 +11,7 @@ from corpusmith.corpus.editing import Edit, edited
 from corpusmith.corpus.forget.redacting import Holdings, erase_pages, revise_pages
 from corpusmith.corpus.keeping import Keeping
 from corpusmith.extraction.policies import Rule, opt_outs_for
-from corpusmith.identity import address_of_original
+from corpusmith.identity import Rank, address_of_original
 from corpusmith.page import OptOut, Status
 from corpusmith.stores.base import Range, Store, Where, chunks, first
 from corpusmith.stores.rows import OptOutRow, PageRow, PolicyRow, VersionRow
@@ -81,7 +81,12 @@ def _withdraw(
     originals = {number: each for url, each in urls if (number := address_of_original(url))}
     store.put([OptOutRow(number, 0, *opt_out) for number, opt_out in originals.items()])
     copies = store.find(VersionRow, {"stands_for": list(originals)})
-    others = {row.page for row in copies if row.only_repeats} - {row.id for row, _ in pages}
+    # Those that share a page's text are its views, however their URLs are spelt.
+    own = set(store.select(VersionRow, ["document"], {"page": [row.id for row, _ in pages]}))
+    twins = [row.id for row in copies if row.rank < Rank.HOME and (row.document,) in own]
+    store.update(VersionRow, {"id": twins}, {"only_repeats": True})
+    others = {row.page for row in copies if row.only_repeats or row.id in twins}
+    others -= {row.id for row, _ in pages}
     for row, opt_out in pages:
         row.status, row.reason, row.opt_out = Status.SKIPPED, opt_out.reason, opt_out.kind
         row.title, row.etag, row.last_modified = "", None, None

@@ -24,7 +24,7 @@ from corpusmith.page import Page
 from corpusmith.stores.base import Store
 from corpusmith.stores.migrations.format_2_names import names_in_format_2
 from corpusmith.stores.rows import BanKind, BanRow, SentenceRow, TraceRow
-from corpusmith.stores.versions import Version
+from corpusmith.stores.versions import Version, is_earlier
 from corpusmith.text.identity import sentence_key
 from corpusmith.urls.parsing import site_of
 
@@ -115,7 +115,9 @@ class Takedowns:
         written: dict[str, float] = {}
         for version in sorted(versions, key=lambda each: -each.row.written):
             date = version.row.written
-            theirs = (s.text for key, s in version.kept.items() if others.get(key, date) < date)
+            theirs = (
+                s.text for key, s in version.kept.items() if is_earlier(others.get(key, date), date)
+            )
             spared = {sentence_key(part) for text in theirs for part in (text, *sentences_in(text))}
             texts = [sentence.text for sentence in version.sentences]
             texts += sentences_in(f"{version.text}\n{version.as_extracted}")
