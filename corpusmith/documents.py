@@ -40,6 +40,8 @@ class Document:
     """What the page shows about its author beside it. This is no text, and `forget` removes it."""
     part: str | None = None
     """What tells an article from others with the same URL, such as the rows of a dataset."""
+    reply_to: str | int | None = None
+    """The id or the URL of the document that it answers, or its text if that has neither."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         # This crosses to another process several times as fast as the default form.

@@ -77,6 +77,8 @@ class Evidence:
     """The `address` of the page that it copies, is a view of, or opens with."""
     original: bytes | None
     """The name of the article that it is, if they share their text."""
+    answers: int | None
+    """The `reference` to the document that it answers."""
     only_repeats: bool
     """It surely shows what the page that it stands for has, and so shares that page's opt-out."""
 
@@ -112,6 +114,11 @@ def address_of_original(url: str) -> int | None:
     place = place_of(url)
     is_original = not (place.is_permalink or place.is_comment_page) and target_of(url) != "/"
     return address(url) if is_original else None
+
+
+def reference(name: str | int) -> int:
+    """Of a document's id, URL or text."""
+    return short_hash(sentence_key(str(name).partition("://")[2] or str(name)))
 
 
 def article_name(url: str) -> bytes:
@@ -201,6 +208,7 @@ def _stated(
         by_place=None,
         by_text=None,
         original=None,
+        answers=None if document.reply_to is None else reference(document.reply_to),
         stands_for=short_hash(digest(home.thread)) if document.is_copy or is_view else None,
         only_repeats=document.is_copy or is_view,
     )

@@ -18,6 +18,7 @@ from corpusmith.paragraphs import (
     paragraphs_in,
     with_edited_text,
 )
+from corpusmith.templates import Findings
 
 UNKNOWN = "und"
 """The code for a language that is not known."""
@@ -280,6 +281,7 @@ class Page:
     """The number under which the crawl accounts for it."""
     pager: Sequence[str] = ()
     """The other pages of its thread that it links to by number."""
+    findings: Findings | None = None
     owned: list[Paragraph] | None = None
     """`paragraphs` as the last text pipeline left them, or None before the first."""
     ahead: tuple[list[str], Draft] | None = None

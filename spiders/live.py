@@ -111,13 +111,15 @@ class LiveSpider(CorpusSpider):
         return frontier
 
     def _saved(self, page: Page, ticket: Ticket) -> None:
-        ticket.rest_until = self.frontier.answered(ticket.row, page)
+        if ticket.purpose is Purpose.VISIT:
+            ticket.rest_until = self.frontier.answered(ticket.row, page)
 
     def _committed(
         self, pages: Sequence[Page], tickets: Sequence[Ticket], receipt: Receipt
     ) -> None:
-        self._watch.committed(pages, tickets)
-        self.frontier.committed([t.row for t in tickets], receipt.hosts, receipt.reordered)
+        if not any(ticket.is_second_reading for ticket in tickets):
+            self._watch.committed(pages, tickets)
+            self.frontier.committed([t.row for t in tickets], receipt.hosts, receipt.reordered)
 
     async def _finished(self) -> None:
         await self.frontier.close()

@@ -12,6 +12,7 @@ from scrapy.settings import BaseSettings, Settings
 from corpusmith.config.parts import build_part
 from corpusmith.config.settings import complete, plain_values
 from corpusmith.corpus.commit.versions import versions_on
+from corpusmith.corpus.read.replies import Thread
 from corpusmith.crawl.addon import TEXT_PIPELINES
 from corpusmith.crawl.workers.toolbox import ProcessText, Toolbox
 from corpusmith.dates import parse_date
@@ -63,8 +64,9 @@ class Tools:
             raise CorpusError(f"Cannot extract {page.url}: {page.reason}.")
         stages = range(len(TEXT_PIPELINES))
         page.take(ProcessText(stages, page.draft()).run(toolbox))
-        shown = enumerate(versions_on(page))
-        return [cast(DocumentRow, document_export_row(each, position)) for position, each in shown]
+        thread = Thread(versions := versions_on(page))
+        rows = (document_export_row(v, n, thread.parent_of(v)) for n, v in enumerate(versions))
+        return [cast(DocumentRow, row) for row in rows]
 
 
 def tools_for(values: Values | None, **given: object) -> Tools:

@@ -37,5 +37,10 @@ class Ledger:
         """Wait while too many saved pages wait for their commit."""
         await self._writer.room()
 
+    async def flush(self) -> None:
+        """Wait until the store has been given all saved pages."""
+        self._writer.hurry()
+        await self._writer.room(0)
+
     def commit_soon(self) -> None:
         self._writer.hurry()

@@ -49,9 +49,9 @@ class Writer:
         self._closing = True
         self._wanted.set()
 
-    async def room(self) -> None:
+    async def room(self, most: int = 2 * BATCH) -> None:
         """Wait while more pages are pending than a crash should cost."""
-        while len(self._pending) > 2 * BATCH and not self._broken:
+        while len(self._pending) > most and not self._broken:
             self._progress.clear()
             await self._progress.wait()
 

@@ -33,6 +33,7 @@ class DocumentRow(TypedDict):
     link: str | None
     thread: str
     position: int
+    reply_to: str | None
     title: str | None
     author: str | None
     licence: str | None

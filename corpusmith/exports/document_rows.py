@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from corpusmith.corpus.read.documents import in_reading_order
 from corpusmith.corpus.read.duplicates import NearDuplicates
+from corpusmith.corpus.read.replies import Replies
 from corpusmith.corpus.read.sentences import Credits, sentences_of
 from corpusmith.corpus.remembered import languages_held
 from corpusmith.corpus.tallies import sentence_counts
@@ -69,7 +70,7 @@ def sentence_rows(
             } | ({"of": _facts(home)} if with_documents else {})
 
 
-def _facts(home: VersionRow, position: int | None = None) -> ExportRow:
+def _facts(home: VersionRow, position: int | None = None, reply_to: str | None = None) -> ExportRow:
     return {
         "id": home.document_id,
         "kind": home.kind,
@@ -77,6 +78,7 @@ def _facts(home: VersionRow, position: int | None = None) -> ExportRow:
         "link": home.link,
         "thread": thread_id(home.thread or home.own_thread),
         "position": position,
+        "reply_to": reply_to,
         "title": home.title,
         "author": home.author,
         "licence": home.licence,
@@ -86,13 +88,17 @@ def _facts(home: VersionRow, position: int | None = None) -> ExportRow:
     }
 
 
-def document_export_row(version: Version, position: int) -> ExportRow:
-    return _facts(version.row, position) | {"text": version.text, "quoted": version.quoted}
+def document_export_row(version: Version, position: int, reply_to: str | None) -> ExportRow:
+    return _facts(version.row, position, reply_to) | {
+        "text": version.text,
+        "quoted": version.quoted,
+    }
 
 
 def document_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
     """With a language, the store's or the selection's, only those that hold a sentence in it."""
     copies = _near_duplicates(store, selection)
+    replies = Replies(store)
     asks_for_sentences = selection.asks_about("sentence") or selection["new_since"]
     needs_a_sentence = bool(asks_for_sentences or languages_held(store))
     for batch in in_reading_order(store, selection.hosts):
@@ -109,7 +115,7 @@ def document_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
                 version.text = _without_boilerplate(version, own)
             has_text = version.text or version.quoted
             if any(map(selection.takes_stored, own)) if needs_a_sentence else has_text:
-                yield document_export_row(version, position)
+                yield document_export_row(version, position, replies.parent_of(version))
 
 
 def _without_boilerplate(version: Version, sentences: Sequence[SentenceRow]) -> str:

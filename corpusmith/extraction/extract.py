@@ -129,7 +129,7 @@ class Extraction:
         said = OptOuts.of(fetched.headers, parsed, self.agent, fetched.site_opt_outs)
         follow, error = fetched.wants_links and not said.nofollow, None
         if parsed:
-            page.title = parsed.title
+            page.title, parsed.template = parsed.title, fetched.template
             page.links |= links_of(parsed, fetched.may_be_listing) if follow else {}
             page.canonical = next(map(parsed.resolve, parsed.related("canonical")), None)
             error = error_of(parsed)
@@ -202,7 +202,8 @@ class Extraction:
         page.extractor = ",".join(page.results)
         page.text, page.documents = gathered(texts, page.title)
         if parsed and any(each.kind != "article" and not each.is_copy for each in page.documents):
-            page.pager = pager_of(parsed)
+            page.pager = parsed.findings.thread_pages or pager_of(parsed)
+        page.findings = parsed.findings if parsed else None
         mark_permalinks(page.links, page.documents)
         page.reason = "; ".join(reasons)
         if Status.EXTRACTED not in page.results.values():

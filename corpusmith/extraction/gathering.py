@@ -26,6 +26,7 @@ def checked(document: Document, resolve: Resolver) -> Document:
         author = "; ".join(filter(None, map(_field, author)))
     quoted = [document.quoted] if isinstance(document.quoted, str) else document.quoted or ()
     link, name = _absolute(document.link, resolve), _field(document.id)
+    parent = "" if document.reply_to is None else str(document.reply_to).strip()
     return replace(
         document,
         text="\n".join(paragraphs_of(document.text or "")),
@@ -39,6 +40,7 @@ def checked(document: Document, resolve: Resolver) -> Document:
         thread=_absolute(document.thread, resolve),
         is_copy=bool(document.is_copy and link),
         signature=str(document.signature or ""),
+        reply_to=_absolute(parent, resolve) if parent.startswith(("/", "?")) else parent or None,
     )
 
 

@@ -23,6 +23,8 @@ class Ticket:
     """As it was when the ticket was issued."""
     rest_until: float = 0
     """When its host may be asked again."""
+    is_second_reading: bool = False
+    """A rebuild with the site's template. It changes the page's text, and not its status."""
 
     def bare_page(self, status: Status, reason: str) -> Page:
         """A page that has only a status to show."""

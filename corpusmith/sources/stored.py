@@ -41,14 +41,13 @@ def rebuild_tasks(
         store, {"crawl_date": Range()} | ({"status": status} if status else {})
     ):
         ids = [row.id for row in rows]
-        with_content, with_body = (store.wait(_ids_in, table, ids) for table in (TextRow, BodyRow))
+        with_content = store.wait(_ids_in, TextRow, ids)
         for row in sorted(rows, key=lambda row: Place.load(row.place) if row.place else Place("")):
             if row.via == Via.ITEM:
                 if row.id in with_content:
                     yield StoredItem(row, store.wait(_page_of_item, row))
                 continue
-            body = store.wait(first, BodyRow, {"id": row.id}) if row.id in with_body else None
-            if capture := capture_of_body(row, body) if body else _of_archive(row, lookup):
+            if capture := stored_capture(store, row, lookup):
                 yield Task(Purpose.REBUILD, row, capture)
             elif row.id in with_content and row.redacted:
                 yield StoredItem(row, store.wait(_page_without_body, row))
@@ -94,6 +93,12 @@ def _document_of(version: Version) -> Document:
 
 def _ids_in(store: Store, table: type[Row], ids: list[int]) -> set[int]:
     return {number for (number,) in store.select(table, ["id"], {"id": ids})}
+
+
+def stored_capture(store: StoreThread, row: PageRow, lookup: Lookup) -> Capture | None:
+    """From the store, or else from its archive."""
+    body = store.wait(first, BodyRow, {"id": row.id})
+    return capture_of_body(row, body) if body else _of_archive(row, lookup)
 
 
 def capture_of_body(page: PageRow, body: BodyRow) -> Capture:

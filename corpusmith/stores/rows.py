@@ -125,6 +125,9 @@ class PageRow(Row):
     """The URL rule that all links to it have come under, such as "nofollow"."""
     text_hash: int | None = None
     """Of a live page's documents, to compare it with the same URL without a parameter."""
+    read_with: int | None = None
+    has_open_dates: bool = False
+    """Both as in `Findings`."""
     cargo_version: int = 0
     """It grows whenever the data that links carry to the page changes."""
     has_unread_cargo: bool = False
@@ -373,6 +376,17 @@ class HostRow(Row):
 
 
 @dataclass(slots=True)
+class TemplateRow(Row):
+    TABLE, KEY = "templates", ("host",)
+    INDEXES = (Index(("is_applied", "host")),)
+    host: str
+    votes: str = ""
+    """`Votes`, as JSON."""
+    is_applied: bool = True
+    """No page of the host has yet to be read again with it."""
+
+
+@dataclass(slots=True)
 class LaneRow(Row):
     """The URLs of one host that follow one pattern."""
 
@@ -548,6 +562,7 @@ class NoteRow(Row):
 
 TABLES: tuple[type[Row], ...] = (
     PageRow, VisitRow, BodyRow, TextRow, OutputRow, AttemptRow, VersionRow, ThreadRow, SentenceRow,
+    TemplateRow,
     OccurrenceRow, HostRow, LaneRow, LeaseRow, CrawlerRow, BanRow, TraceRow, OptOutRow, PolicyRow,
     ArchiveRow, PayloadRow, QueryRow, HitRow, TallyRow, NoteRow, CargoRow, LabelRow, LabelledRow,
     ChangeRow,

@@ -357,7 +357,9 @@ def test_an_opt_out_takes_a_pages_views_and_not_all_that_call_it_canonical(work,
 def test_a_forgotten_list_of_posts_leaves_them_in_their_threads(work, talk):
     one, other = talk("ann bea cla"), talk("dora eva fay", day=3)
     pages = {"/t/one/1": one, "/t/other/2": other, "/recent": [other[2], one[2], other[1]]}
-    work.replay([(HOST + path, "2020-01-01", plain_thread(own, path)) for path, own in pages.items()])
+    work.replay(
+        [(HOST + path, "2020-01-01", plain_thread(own, path)) for path, own in pages.items()]
+    )
     work.run("forget", f"{HOST}/recent")
     assert len(work.rows("documents")) == 6
 

@@ -23,6 +23,7 @@ from corpusmith.corpus.first_look import is_unread
 from corpusmith.corpus.forget.opt_outs import apply_opt_outs
 from corpusmith.corpus.keeping import Keeping
 from corpusmith.corpus.outputs import count_outputs
+from corpusmith.corpus.templates import learn
 from corpusmith.frontier import lane_policy
 from corpusmith.frontier.idle_parameters import shorter_urls
 from corpusmith.frontier.leases import confirm_leases
@@ -41,6 +42,7 @@ from corpusmith.stores.rows import (
     VisitRow,
 )
 from corpusmith.stores.versions import unpack_text
+from corpusmith.templates import Template
 from corpusmith.urls.parsing import url_key
 
 
@@ -56,6 +58,7 @@ class Receipt:
     """Pages that failed in a rebuild, and so keep what they gave before."""
     hosts: dict[str, HostRow] = field(default_factory=dict)
     reordered: set[str] = field(default_factory=set)
+    templates: dict[str, Template] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,12 @@ class Committer:
         withdrawn = apply_opt_outs(store, entries, self.keeping, writer)
         batch = self._with_current_rows(store, schedule, entries)
         stored = _stored_texts(store, batch)
+        # Another crawler may have fetched a page anew while it was being read again.
+        batch = [
+            e
+            for e in batch
+            if not e.ticket.is_second_reading or _is_rebuild_of(e, stored.get(e.row.id))
+        ]
         for entry in batch:
             _spare_the_stored_version(entry, stored.get(entry.row.id))
         keep_out(store, batch, schedule.blacklist, self.keeping.opt_outs)
@@ -79,10 +88,12 @@ class Committer:
         edit = Edit(store, self.keeping, writer)
         edit.labels.overrule(versions := [each for entry in batch for each in entry.versions])
         filing, known = Filing(edit, versions), edit.book.known(k for v in versions for k in v.kept)
-        self.examiner.examine([entry for entry in batch if entry.is_live], filing, known, schedule)
+        judged = [e for e in batch if e.is_live and not e.ticket.is_second_reading]
+        self.examiner.examine(judged, filing, known, schedule)
         replacing = [entry for entry in batch if _replaces(entry, stored.get(entry.row.id))]
         replace_versions(edit, filing, replacing)
         _replace_texts(store, replacing)
+        receipt.templates = learn(store, [(e.row, f) for e in replacing if (f := e.page.findings)])
         gone = note_who_is_gone(batch)
         _replace_outputs(store, [*replacing, *gone], stored, edit.tallies)
         edit.finish()
@@ -175,7 +186,7 @@ def _replaces(entry: Entry, stored: TextRow | None) -> bool:
 def _is_final(entry: Entry) -> bool:
     """Whether the page has its status for this run. A revisit record may get its body yet."""
     is_put_off = entry.page.outcome in (Outcome.RETRY, Outcome.DECLINED)
-    return not is_put_off and entry.row.hold != Hold.ORIGINAL
+    return not (is_put_off or entry.ticket.is_second_reading) and entry.row.hold != Hold.ORIGINAL
 
 
 def _replace_texts(store: Store, batch: Sequence[Entry]) -> None:
@@ -245,12 +256,12 @@ def _reschedule(
             entry.page.body and not entry.is_redacted and entry.ticket.purpose is Purpose.VISIT
         )
         entry.row.redacted = (entry.row.redacted or entry.is_redacted) and not is_whole
-        if entry.ticket.purpose is not Purpose.VISIT:
-            record_replay(entry, schedule.plan)
-        else:
+        if entry.ticket.purpose is Purpose.VISIT:
             if entry.page.outcome is not Outcome.DECLINED:
                 schedule.count(_yield_of(entry, schedule))
             record_visit(entry, schedule.plan)
+        elif not entry.ticket.is_second_reading:
+            record_replay(entry, schedule.plan)
         schedule.save(entry.row)
     live = [entry for entry in batch if entry.is_live]
     for entry in live:

@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from corpusmith.extraction.documents.marks import DateMark, Marks, NameMark, tidy_name
+from corpusmith.extraction.documents.plain_names import plain_names
 from corpusmith.extraction.documents.repeats import Region
-from corpusmith.extraction.html.blocks import Layout
 from corpusmith.extraction.html.hints import mask
+from corpusmith.templates import Form
 from corpusmith.urls.threads import place_of, post_named_by
 
 _ANOTHER_DATE = re.compile(
@@ -28,6 +29,7 @@ _POST_LINK = re.compile(r"(#[A-Za-z_-]*|[?&;](?:p|post|pid|msg)=)([0-9]{1,18})$"
 _ENOUGH_TO_CHOOSE = 6
 """These first posts show where the template has the author."""
 _NUMBER = re.compile(r"\d{1,18}")
+_WORD = re.compile(r"[^\W\d]{2,}")
 _HEADINGS = mask("<h1>", "<h2-6>")
 _NOT_A_PERMALINK = re.compile(
     r"quote|reply|report|edit|delete|like|react|share|login|mailto|javascript|respond|thank|member|user",
@@ -50,6 +52,9 @@ class Byline:
     title_link: str | None = None
     blocks: tuple[int, ...] = ()
     """Those that hold the author and the date."""
+    author_slot: str = ""
+    date_slot: str = ""
+    around_the_name: str = ""
 
     @property
     def is_signed(self) -> bool:
@@ -70,39 +75,74 @@ class Byline:
 
 
 class Bylines:
-    def __init__(self, layout: Layout, marks: Marks, resolve: Callable[[str], str | None]) -> None:
-        self._layout, self._marks, self._resolve = layout, marks, resolve
+    def __init__(self, marks: Marks, resolve: Callable[[str], str | None], title: str) -> None:
+        self._layout, self._marks, self._resolve = marks.layout, marks, resolve
+        self._title = title.casefold()
 
     def read(
         self,
         regions: Sequence[Region],
         parts: Sequence[Sequence[Part]],
         numbers: Sequence[int | None],
+        form: Form | None = None,
     ) -> list[Byline]:
-        """`parts` has the places to look in each region."""
-        names = self._authors(regions, parts)
-        dates = self._dates(parts, [name and name.name for name in names])
-        bylines = []
-        for region, places, name, date in zip(regions, parts, names, dates, strict=True):
-            byline = Byline((name and name.name) or self._stated_author(region))
+        """`parts` has the places to look in each region. With a `form`, only its slots count."""
+        bylines = [Byline(self._stated_author(region)) for region in regions]
+        self._sign(bylines, regions, parts, form)
+        dates = self._dates(parts, [byline.author for byline in bylines], form)
+        for byline, places, date, number in zip(bylines, parts, dates, numbers, strict=True):
             if date:
                 byline.published, byline.is_dated = date.value, True
-            byline.blocks = (*([name.element[3]] if name else []), *([date.block] if date else []))
+                byline.date_slot = self._layout.slot(date.container)
+                byline.blocks += (date.block,)
             self._find_title(byline, places)
-            bylines.append(byline)
-        for byline, number, places in zip(bylines, numbers, parts, strict=True):
             byline.number, byline.link = number, self._permalink(number, places)
         return bylines
 
+    def _sign(
+        self,
+        bylines: Sequence[Byline],
+        regions: Sequence[Region],
+        parts: Sequence[Sequence[Part]],
+        form: Form | None,
+    ) -> None:
+        layout, is_plain = self._layout, bool(form and form.around_the_name)
+        marks = [] if is_plain else self._authors(regions, parts, form)
+        for byline, mark in zip(bylines, marks, strict=False):
+            if mark:
+                byline.author, byline.blocks = mark.name, (mark.element[3],)
+                byline.author_slot = layout.slot(mark.element[4])
+        if any(byline.author for byline in bylines) or (form and not is_plain):
+            return
+        beside = [
+            [
+                n
+                for blocks, _ in places
+                for n in blocks
+                if not layout.starts[r.body] <= n < layout.ends[r.body]
+            ]
+            for r, places in zip(regions, parts, strict=True)
+        ]
+        for byline, plain in zip(bylines, plain_names(self._marks, beside, form), strict=False):
+            if plain and not self._is_the_title(plain.name):
+                byline.author, byline.blocks = plain.name, (plain.block,)
+                byline.author_slot = layout.slot(layout.owners[plain.block])
+                byline.around_the_name = plain.around
+
+    def _is_the_title(self, name: str) -> bool:
+        """Each post of a thread may repeat its subject."""
+        return self._title in (name.casefold(), name.casefold().partition(": ")[2] or None)
+
     def _authors(
-        self, regions: Sequence[Region], parts: Sequence[Sequence[Part]]
+        self, regions: Sequence[Region], parts: Sequence[Sequence[Part]], form: Form | None
     ) -> list[NameMark | None]:
         slots: defaultdict[str, dict[int, NameMark]] = defaultdict(dict)
 
         def look(number: int, wanted: Callable[[int], bool] | None = None) -> None:
             for _, elements in parts[number]:
                 for mark in self._marks.names(elements, wanted):
-                    if mark.strength < 1.5 and self._layout.hints[mark.element[4]] & _HEADINGS:
+                    is_a_heading = self._layout.hints[mark.element[4]] & _HEADINGS and not form
+                    if (mark.strength < 1.5 and is_a_heading) or self._is_the_title(mark.name):
                         continue
                     found = slots[self._layout.slot(mark.element[4])]
                     if number not in found or mark.strength > found[number].strength + 0.5:
@@ -117,6 +157,10 @@ class Bylines:
             is_label = len(names) > 2 and len(set(names)) == 1
             return strength * (1 + 0.3 * is_first / len(found)) * (0.3 if is_label else 1)
 
+        if form:
+            for number in range(len(parts)):
+                look(number, lambda container: self._layout.slot(container) == form.author)
+            return [slots[form.author].get(number) for number in range(len(parts))]
         for number in range(min(len(parts), _ENOUGH_TO_CHOOSE)):
             look(number)
         best = max(slots, key=lambda slot: merit(slots[slot]), default=None)
@@ -143,13 +187,15 @@ class Bylines:
         return tidy_name(attributes.get("data-author") or "")
 
     def _dates(
-        self, parts: Sequence[Sequence[Part]], authors: Sequence[str | None]
+        self, parts: Sequence[Sequence[Part]], authors: Sequence[str | None], form: Form | None
     ) -> list[DateMark | None]:
         slots: defaultdict[str, dict[int, DateMark]] = defaultdict(dict)
         for number, places in enumerate(parts):
             for mark in (mark for place in places for mark in self._marks.dates(*place)):
                 if not self._is_of_another_event(mark):
                     slots[self._layout.slot(mark.container)].setdefault(number, mark)
+        if form:
+            return [slots[form.date].get(number) for number in range(len(parts))]
 
         def merit(found: dict[int, DateMark]) -> float:
             values = [mark.value or "" for mark in found.values()]
@@ -232,6 +278,23 @@ class Bylines:
         *_, location, fragment = min(links)
         url = self._resolve(location)
         return f"{url}#{fragment}" if url and fragment else url
+
+    def titled_link(self, byline: Byline, places: Iterable[Part]) -> tuple[str, str] | None:
+        """The label and URL of a link beside a post whose words are no name, date or subject."""
+        for _, elements in places:
+            for node, tag, attributes, *_ in self._layout.elements[elements.start : elements.stop]:
+                label = " ".join(node.text().split()) if tag == "a" else ""
+                location, _, fragment = (attributes.get("href") or "").partition("#")
+                if len(_WORD.findall(label)) < 2 - bool(fragment) or not location:
+                    continue
+                is_about_it = (byline.author or "\n") in label or self._marks.reader.find(
+                    label[:80]
+                )
+                if not (is_about_it or self._is_the_title(label)) and (
+                    url := self._resolve(location)
+                ):
+                    return label, f"{url}#{fragment}" if fragment else url
+        return None
 
     def _find_title(self, byline: Byline, places: Iterable[Part]) -> None:
         layout = self._layout

@@ -1,6 +1,7 @@
 """Cut a page into its article, its posts and its comments."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
 from html import escape, unescape
@@ -12,11 +13,13 @@ from corpusmith.documents import Document
 from corpusmith.extraction.documents.article_facts import ArticleFacts
 from corpusmith.extraction.documents.articles import ArticleReader
 from corpusmith.extraction.documents.bylines import Byline
+from corpusmith.extraction.documents.mails import MailReader
 from corpusmith.extraction.documents.marks import Marks
+from corpusmith.extraction.documents.parents import parents_of
 from corpusmith.extraction.documents.post_text import PostText, own_and_quoted
 from corpusmith.extraction.documents.posts import Kind, PostFinder, Posts
 from corpusmith.extraction.documents.repeats import Region
-from corpusmith.extraction.documents.talk_pages import signed_comments
+from corpusmith.extraction.documents.talk_pages import parents_by_indentation, signed_comments
 from corpusmith.extraction.html.blocks import cut_into_blocks
 from corpusmith.extraction.html.hints import mask
 from corpusmith.extraction.html.main_text import Choice, MainText, comments
@@ -42,7 +45,7 @@ def _text_of(parsed: ParsedPage, facts: ArticleFacts, now: datetime) -> Text:
     found = _Cutter(parsed, parsed.main, facts, now).documents() if parsed.main else []
     documents = [each for each in found if each and (each.text or each.quoted)]
     if len(facts.body) < max(3 * len(parsed.text), _SMALLEST_OPENING_POST):
-        return Text(parsed.text, documents)
+        return Text(parsed.text or "\n".join(each.text for each in documents), documents)
     # Scripts would have filled the page with it.
     markup = facts.body if "</" in facts.body else escape(unescape(facts.body)).replace("\n", "<p>")
     text = "\n".join(cut_into_blocks(LexborHTMLParser(markup)).texts)
@@ -67,10 +70,20 @@ class _Cutter:
         self, parsed: ParsedPage, main: MainText, facts: ArticleFacts, now: datetime
     ) -> None:
         self._parsed, self._main, self._facts = parsed, main, facts
-        self._marks = Marks(main.layout, parsed.language, now)
+        self._marks = Marks(main.layout, parsed.language, now, parsed.template.day_first)
         self._articles = ArticleReader(main, self._marks, self._facts)
 
     def documents(self) -> list[Document | None]:
+        found, reader, findings = self._cut(), self._marks.reader, self._parsed.findings
+        findings.orders = sorted(reader.orders_seen)
+        findings.has_open_dates = reader.needs_the_site and self._parsed.template.day_first is None
+        return found
+
+    def _cut(self) -> list[Document | None]:
+        is_known = self._facts.is_forum or self._facts.is_declared
+        reader = MailReader(self._parsed, self._main, self._marks)
+        if not is_known and (mails := reader.documents(self._facts.title)):
+            return [*mails]
         if talk := self._talk():
             return talk
         if posts := PostFinder(self._parsed, self._main, self._marks, self._facts).find():
@@ -109,8 +122,13 @@ class _Cutter:
             elif facts.is_forum and opening.author:
                 opening.kind = "post"
         pairs = zip(posts.regions, posts.bylines, strict=True)
-        reader = PostText(self._main.layout, [region.body for region in posts.regions])
+        layout, names = self._main.layout, {each.author for each in posts.bylines if each.author}
+        reader = PostText(layout, [region.body for region in posts.regions], names)
         found = [self._post(reader, region, byline, kind) for region, byline in pairs]
+        if kind != "copy":
+            _note_parents(
+                found, parents_of(layout, posts.regions, [b.number for b in posts.bylines])
+            )
         return [opening, *found, *self._unsigned(unsigned & ~rest if opening else unsigned)]
 
     def _unsigned(self, chosen: Choice) -> list[Document]:
@@ -180,9 +198,16 @@ class _Cutter:
         documents = [
             self._articles.read(rest, None) if self._prose(rest) >= _SMALLEST_ARTICLE else None
         ]
-        for blocks, last_text, author, published, heading in signed:
+        found = []
+        for blocks, last_text, author, published, heading, _ in signed:
             text = "\n".join([*(main.layout.texts[n] for n in blocks[:-1]), last_text]).strip()
-            documents.append(
-                Document(text, "comment", heading, author, published, self._facts.licence)
-            )
-        return documents
+            found.append(Document(text, "comment", heading, author, published, self._facts.licence))
+        _note_parents(found, parents_by_indentation(signed))
+        return [*documents, *found]
+
+
+def _note_parents(documents: Sequence[Document], parents: Sequence[int | None]) -> None:
+    for document, place in zip(documents, parents, strict=True):
+        if place is not None:
+            parent = documents[place]
+            document.reply_to = parent.text if parent.id is None else parent.id

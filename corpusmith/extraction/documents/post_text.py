@@ -6,14 +6,17 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 
+from corpusmith.extraction.documents.typed_text import (
+    Line,
+    is_attribution,
+    is_signature_rule,
+    paragraphs_typed,
+)
 from corpusmith.extraction.html.blocks import Layout
 from corpusmith.extraction.html.hints import CONSENT, HIDDEN
 
 CUT = "[…]"
 """Ends a text that the site has cut short."""
-
-Line = tuple[str, int]
-"""A paragraph, with 0 if it is the author's own, and else a number for its quotation."""
 
 _QUOTE_CLASS = re.compile(r"quot|zitat|citation|\bcite\b|(?:best|accepted)[-_]*answer", re.I)
 _NOT_QUOTE_CLASS = re.compile(r"content|messageText|select(?:To)?Quote|restore", re.I)
@@ -40,13 +43,14 @@ _SITE_NOTE = re.compile(
     re.I,
 )
 _QUOTE_LABEL = re.compile(r"(?:quote|zitat|citation|citazione|cita|цитата) ?:?$", re.I)
-_SIGNATURE_RULE = re.compile(r"(?:_{10,}|-- ?)$")
+_WORDS_OF_AN_ATTRIBUTION = 3
 _ELLIPSES = ("[…]", "[...]", "(…)", "(...)", "…", "...")
 
 
 class PostText:
-    def __init__(self, layout: Layout, bodies: Sequence[int]) -> None:
-        self._layout = layout
+    def __init__(self, layout: Layout, bodies: Sequence[int], names: Collection[str]) -> None:
+        """`names` are those of the page's authors."""
+        self._layout, self._names = layout, names
         styles = Counter(style for body in bodies for style in set(self._wrappers(body)))
         # What wraps the whole of most posts is no quotation, whatever it is called.
         self._frames = {style for style, count in styles.items() if count > max(len(bodies) / 2, 1)}
@@ -69,13 +73,15 @@ class PostText:
 
     def lines(self, body: int, byline: Collection[int]) -> list[Line]:
         layout, lines = self._layout, list[Line]()
-        states = self._states(body)
-        for block in range(layout.starts[body], layout.ends[body]):
+        states, blocks = self._states(body), range(layout.starts[body], layout.ends[body])
+        if len(blocks) == 1 and layout.tags[layout.owners[blocks[0]]] == "pre":
+            return paragraphs_typed(layout.lines(blocks[0]), self._names)[0]
+        for block in blocks:
             is_left_out, quote = states[layout.owners[block]]
             if is_left_out or block in byline:
                 continue
             for text in layout.texts[block].split("\n"):
-                if not quote and _SIGNATURE_RULE.match(text):
+                if not quote and is_signature_rule(text):
                     return lines
                 if len(text) < 200 and _SITE_NOTE.match(text):
                     continue
@@ -83,7 +89,16 @@ class PostText:
                 may_attribute = quote or (len(text) < 50 and states[following][1])
                 if not (may_attribute and len(text) < 130 and _ATTRIBUTION.match(text)):
                     lines.append((text, quote or (-1 if text.startswith("> ") else 0)))
-        return lines
+        return [line for place, line in enumerate(lines) if not self._attributes(lines, place)]
+
+    def _attributes(self, lines: Sequence[Line], place: int) -> bool:
+        """Whether it stands before a quotation, or opens it, and only says who is quoted."""
+        text, quote = lines[place]
+        if place + 1 == len(lines) or not lines[place + 1][1]:
+            return False
+        is_first = place == 0 or bool(quote and lines[place - 1][1] != quote)
+        is_short = text.endswith((":", "：")) and len(text.split()) <= _WORDS_OF_AN_ATTRIBUTION
+        return (is_first and is_short) or is_attribution(text, self._names)
 
     def _states(self, body: int) -> dict[int, tuple[bool, int]]:
         """For each container in the body: whether it is left out, and its outermost quotation."""

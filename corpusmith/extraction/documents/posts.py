@@ -13,9 +13,11 @@ from corpusmith.extraction.documents.article_facts import ArticleFacts
 from corpusmith.extraction.documents.bylines import Byline, Bylines, Part
 from corpusmith.extraction.documents.marks import Marks
 from corpusmith.extraction.documents.repeats import Region, Repeats, Series
+from corpusmith.extraction.html.blocks import Layout
 from corpusmith.extraction.html.hints import mask
 from corpusmith.extraction.html.main_text import MainText
 from corpusmith.extraction.html.parsed import ParsedPage
+from corpusmith.templates import Form
 from corpusmith.urls.parsing import site_of
 from corpusmith.urls.threads import place_of, post_named_by
 
@@ -45,26 +47,85 @@ class PostFinder:
         self._parsed, self._main, self._layout = parsed, main, main.layout
         self._marks, self._facts = marks, facts
 
+    @cached_property
+    def _reader(self) -> Bylines:
+        return Bylines(self._marks, self._parsed.resolve, self._facts.title or "")
+
     def find(self) -> Posts | None:
-        reader = Bylines(self._layout, self._marks, self._parsed.resolve)
+        """A page with several posts shows its form. One with fewer gets that from its site."""
+        posts, findings, template = (
+            self._by_repetition(),
+            self._parsed.findings,
+            self._parsed.template,
+        )
+        if (
+            posts
+            and len(posts.regions) >= _FEW
+            and (posts.kind == "copy" or _is_signed(posts.bylines))
+        ):
+            findings.form = _form_of(posts, self._layout)
+            return posts
+        findings.read_with = template.fingerprint
+        found = [*filter(None, map(self._in_form, template.forms)), *filter(None, [posts])]
+        return max(
+            found, key=lambda each: (_is_signed(each.bylines), len(each.regions)), default=None
+        )
+
+    def _by_repetition(self) -> Posts | None:
         for repeats in self._searches():
             for series in repeats.best():
                 are_comments = self._are_comments(series)
                 if not self._is_worth_reading(series, are_comments):
                     continue
-                numbers = reader.numbers(series.regions)
+                numbers = self._reader.numbers(series.regions)
                 if numbers == [None] and not are_comments and self._facts.published:
                     continue
                 parts = [self._places(repeats, region) for region in series.regions]
-                bylines = reader.read(series.regions, parts, numbers)
+                bylines = self._reader.read(series.regions, parts, numbers)
+                self._link_excerpts(bylines, parts)
                 if kind := self._kind_of(series, bylines, are_comments):
                     return _without_strays(Posts(series.regions, bylines, kind))
         return None
 
+    def _in_form(self, form: Form) -> Posts | None:
+        if not form.may_be_in(self._classes) or not (series := self._whole_page.in_form(form)):
+            return None
+        parts = [self._places(self._whole_page, region) for region in series.regions]
+        bylines = self._reader.read(
+            series.regions, parts, self._reader.numbers(series.regions), form
+        )
+        pairs = [pair for pair in zip(series.regions, bylines, strict=True) if pair[1].is_dated]
+        if not pairs:
+            return None
+        regions, dated = zip(*pairs, strict=True)
+        if form.kind == "comment":
+            return Posts(regions, dated, "comment")
+        return Posts(regions, dated, "copy" if all(map(self._home, dated)) else "post")
+
+    @cached_property
+    def _classes(self) -> bytes:
+        return " ".join(set(self._layout.names)).encode(errors="replace")
+
+    @cached_property
+    def _whole_page(self) -> Repeats:
+        return Repeats(self._main, self._marks, self._main.chosen)
+
+    def _link_excerpts(self, bylines: Sequence[Byline], parts: Sequence[Sequence[Part]]) -> None:
+        """In a list of recent posts, each links to another thread under that thread's title."""
+        if len(bylines) < 2 or any(byline.link or byline.title_link for byline in bylines):
+            return
+        links = [self._reader.titled_link(b, p) for b, p in zip(bylines, parts, strict=True)]
+        found = [(link[0], place_of(link[1]).thread) for link in links if link]
+        if len(found) >= 0.8 * len(links) and all(
+            len(set(each)) > 1 for each in zip(*found, strict=True)
+        ):
+            for byline, link in zip(bylines, links, strict=True):
+                byline.link = link[1] if link else None
+
     def _searches(self) -> Iterator[Repeats]:
         """The whole page, unless it says that it is an article. Then its comments alone."""
         if self._may_be_a_thread():
-            yield Repeats(self._main, self._marks, self._main.chosen)
+            yield self._whole_page
         in_comments = self._main.chosen & (self._main.blocks.local_hints & _COMMENT > 0)
         if in_comments.any():
             yield Repeats(self._main, self._marks, in_comments, _COMMENT)
@@ -143,8 +204,7 @@ class PostFinder:
         self, series: Series, bylines: Sequence[Byline], are_comments: bool
     ) -> Kind | None:
         count, homes = len(bylines), [self._home(byline) for byline in bylines]
-        signed = sum(byline.is_signed for byline in bylines)
-        is_signed = signed == count if count <= 2 else 2 * signed > count
+        is_signed = _is_signed(bylines) or self._are_anonymous(series, bylines, are_comments)
         if are_comments and is_signed and len(set(homes) - {None}) <= 1:
             return "comment"
         has_heading = self._holds_the_heading(series.regions[0].blocks)
@@ -167,6 +227,13 @@ class PostFinder:
             return None if is_article or len(styles) > 1 else "post"
         return "post"
 
+    def _are_anonymous(self, series: Series, bylines: Sequence[Byline], are_comments: bool) -> bool:
+        """A date is enough if the page calls them posts and gives each an id."""
+        named = (self._layout.hints[each] for r in series.regions for each in (r.wrapper, r.body))
+        are_posts = are_comments or any(hints & _POST for hints in named)
+        has_ids = all(each.is_dated and each.number is not None for each in bylines)
+        return are_posts and has_ids and (len(bylines) > 1 or are_comments)
+
     def _home(self, byline: Byline) -> str | None:
         """The thread or article on this site that a post's links lead to, if it is another one."""
         link = byline.link or byline.title_link
@@ -183,6 +250,22 @@ class PostFinder:
     @cached_property
     def _own_threads(self) -> set[str]:
         return {place_of(url).thread for url in (self._parsed.url, self._facts.canonical) if url}
+
+
+def _is_signed(bylines: Sequence[Byline]) -> bool:
+    signed = sum(byline.is_signed for byline in bylines)
+    return signed == len(bylines) if len(bylines) <= 2 else 2 * signed > len(bylines)
+
+
+def _form_of(posts: Posts, layout: Layout) -> Form | None:
+    """The one that most of them have. Without a class in it, it would fit anything."""
+    forms = Counter(
+        Form(posts.kind, layout.slot(region.body), b.author_slot, b.date_slot, b.around_the_name)
+        for region, b in zip(posts.regions, posts.bylines, strict=True)
+    )
+    [(form, count)] = forms.most_common(1)
+    has_a_class = re.search(r"\.[^>]", f"{form.body}>{form.date}")
+    return form if posts.kind != "copy" and count > 1 and form.date and has_a_class else None
 
 
 def _long_numbers(thread: str) -> set[str]:

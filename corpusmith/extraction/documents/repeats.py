@@ -7,7 +7,7 @@ one style that each hold prose, and that each have a date between them and the n
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate, islice, pairwise
@@ -18,11 +18,13 @@ import numpy as np
 from corpusmith.extraction.documents.marks import Marks
 from corpusmith.extraction.html.hints import mask
 from corpusmith.extraction.html.main_text import Choice, MainText, barred
+from corpusmith.templates import Form
 
 _STATE = re.compile(r"\d+")
 _NOT_A_BODY = mask(
     "signature", "byline", "navigation", "social", "quotation", "title", "respond", "note"
 )
+_SIGNATURE = mask("signature")
 _MAY_BE_A_BODY = mask("content", "post", "comment")
 _BODY_WORD = re.compile(r"content|body|text|message|msg|entry|cooked|inhalt|excerpt|summary", re.I)
 _PARAGRAPHS = frozenset(
@@ -61,7 +63,10 @@ class Series:
 
 @lru_cache(maxsize=20_000)
 def _styles(tag: str, names: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(f"{tag}.{_STATE.sub('', name)}" for name in names.split()[:8]))
+    """One for each class, and one for all of them: a signature may share a class with the text."""
+    classes = _STATE.sub("", names).split()[:8]
+    whole = [f"{tag}={' '.join(classes)}"] if classes else []
+    return (*dict.fromkeys(f"{tag}.{name}" for name in classes), *whole)
 
 
 class Repeats:
@@ -106,6 +111,21 @@ class Repeats:
         innermost = sorted((m for m in single if self.weight(m) >= heaviest / 2), reverse=True)
         yield from filter(None, map(self._alone, innermost[:_MOST_SINGLE_BODIES]))
 
+    def in_form(self, form: Form) -> Series | None:
+        """The bodies that stand where the site's template has them."""
+        layout, slot, members = self._layout, form.body, list[int]()
+        tag = slot.rpartition(">")[2].partition(".")[0]
+        for container, own in enumerate(layout.tags):
+            is_inner = (
+                members and layout.first_elements[container] < layout.end_elements[members[-1]]
+            )
+            if own == tag and not is_inner and layout.slot(container) == slot:
+                members += [] if layout.hints[container] & _SIGNATURE else [container]
+        if len(members) == 1:
+            signed = self._alone(members[0], {form.author, form.date} - {""})
+            return signed or self._alone(members[0], {form.date})
+        return self._series(members) if members else None
+
     def _groups(self) -> dict[str, list[int]]:
         """The outermost containers of each style that holds some main text."""
         layout, chosen = self._layout, self._chosen
@@ -116,6 +136,8 @@ class Repeats:
         for container in self._with_text:
             tag, start, end = tags[container], starts[container], ends[container]
             if tag in _PARAGRAPHS and not names[container]:
+                continue
+            if layout.hints[container] & _SIGNATURE and chosen[end] - chosen[start] < 3:
                 continue
             if self._within and not (self._within[start] and self._within[end - 1]):
                 continue
@@ -271,13 +293,14 @@ class Repeats:
                 ]
         return replace(series, regions=regions)
 
-    def _alone(self, body: int) -> Series | None:
-        """The nearest ancestor with a date beside this body, as a series of one."""
+    def _alone(self, body: int, slots: Set[str] = frozenset()) -> Series | None:
+        """The nearest ancestor with a date and these slots beside this body, as a series of one."""
         wrapper, layout = body, self._layout
         while wrapper := layout.parents[wrapper]:
             region = self._region(body, wrapper)
             if any(len(blocks) > _LONGEST_BYLINE for blocks, _ in self.around(region)):
                 break
-            if any(self.has_date(*part) for part in self.around(region)):
+            has_slots = not slots or slots <= {layout.slot(layout.owners[n]) for n in region.blocks}
+            if has_slots and any(self.has_date(*part) for part in self.around(region)):
                 return Series([region], sqrt(self.weight(body)), self.weight(body), 1)
         return None

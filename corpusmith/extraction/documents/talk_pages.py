@@ -1,21 +1,26 @@
-"""Comments on a wiki's talk page, each of which ends in a link to its author and a time."""
+"""Comments on a wiki's talk page, each of which ends in its author and a date."""
 
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
 import numpy as np
 
-from corpusmith.extraction.documents.marks import Marks
+from corpusmith.extraction.documents.marks import Marks, tidy_name
 from corpusmith.extraction.html.hints import mask
 from corpusmith.extraction.html.main_text import MainText
 
 _ENDS_IN_A_ZONE = re.compile(r"\d[^()]{0,4} ?\((?:[A-Z]{2,5}|[+-]\d\d(?:\d\d)?)\)[^()]{0,40}$")
 _USER_PAGE = re.compile(r"(?:/|title=)[^/:?&=]+:(?:[^/?&#]+/(?=[\d.:A-F]+$))?([^/?&#]+)(?:$|[&#])")
+_ENDS_IN_A_DATE = re.compile(r"(?:(?:19|20)\d\d|\d:\d\d|\d[-/.]\d\d)[^\d]{0,7}$")
+_DASH_AND_NAME = re.compile(
+    r"(?:^|(?<=[\s.!?)]))(?:--+|—|―) ?((?:[^\s—―]+ ){0,2}?[^\s—―]+?)(?:,| [-–]| on| am)? \(?$"
+)
 _LONGEST_SIGNATURE = 200
+_INDENTING = ("dd", "blockquote")
 _HEADINGS = mask("<h1>", "<h2-6>")
 
 
@@ -26,49 +31,101 @@ class Signed(NamedTuple):
     author: str | None
     published: str | None
     heading: str | None
+    indentation: int
+
+
+class _Signature(NamedTuple):
+    block: int
+    start: int
+    author: str | None
+    published: str | None
 
 
 def signed_comments(main: MainText, marks: Marks) -> Iterator[Signed]:
+    signatures = list(_with_a_zone(main, marks)) or _after_a_dash(main, marks)
+    start, headings = 0, np.flatnonzero(main.blocks.own_hints & _HEADINGS).tolist()
+    for end, cut, author, published in signatures:
+        first, heading, indentation = end, None, _indentation(main, end)
+        while (
+            first > start
+            and not main.blocks.own_hints[first - 1] & _HEADINGS
+            and _is_text(main, first - 1)
+            and _indentation(main, first - 1) == indentation
+        ):
+            first -= 1
+        if above := bisect_left(headings, first):
+            heading = main.layout.texts[headings[above - 1]]
+        own = main.layout.texts[end][:cut].rstrip(" -–—―~\u2060(")
+        yield Signed(range(first, end + 1), own, author, published, heading, indentation)
+        start = end + 1
+
+
+def parents_by_indentation(comments: Sequence[Signed]) -> list[int | None]:
+    """The place of the comment that each one answers."""
+    found: list[int | None] = []
+    above: list[int] = []
+    for place, comment in enumerate(comments):
+        while above and (
+            comments[above[-1]].indentation >= comment.indentation
+            or comments[above[-1]].heading != comment.heading
+        ):
+            above.pop()
+        found.append(above[-1] if above else None)
+        above.append(place)
+    return found
+
+
+def _with_a_zone(main: MainText, marks: Marks) -> Iterator[_Signature]:
+    """MediaWiki's: a link to a user's page, a time and its zone."""
     layout = main.layout
     ends = [
         n
         for n, text in enumerate(layout.texts)
         if ")" in text[-42:] and _ENDS_IN_A_ZONE.search(text[-60:])
     ]
-    if not ends:
-        return
     links = defaultdict[int, list[tuple[str, str]]](list)
-    for node, tag, attributes, block, _ in layout.elements:
+    for node, tag, attributes, block, _ in layout.elements if ends else ():
         if tag == "a" and (page := _USER_PAGE.search(unquote(attributes.get("href") or ""))):
             links[block].append((page[1].replace("_", " "), " ".join(node.text().split())))
-    start, headings = 0, np.flatnonzero(main.blocks.own_hints & _HEADINGS).tolist()
     for end in ends:
         text = layout.texts[end]
         offset = max(len(text) - 80, 0)
         written = marks.reader.find(text[offset:])
-        if not (written and "T" in (written.value or "") and links[end]):
-            continue
-        author, cut = _signature(text[: offset + written.start], links[end])
-        first, heading = end, None
-        while (
-            first > start
-            and not main.blocks.own_hints[first - 1] & _HEADINGS
-            and _is_text(main, first - 1)
-            and _indentation(main, first - 1) == _indentation(main, end)
+        if written and "T" in (written.value or "") and links[end]:
+            author, cut = _signature(text[: offset + written.start], links[end])
+            yield _Signature(end, cut, author, written.value)
+
+
+def _after_a_dash(main: MainText, marks: Marks) -> list[_Signature]:
+    """That of other wikis: a dash, a name and a date. A quotation's source may look the same."""
+    found = []
+    for block, text in enumerate(main.layout.texts):
+        tail = text[-90:]
+        dash = max(tail.rfind("--"), tail.rfind("—"), tail.rfind("―"))
+        if (
+            dash < 0
+            or not _ENDS_IN_A_DATE.search(tail)
+            or not (date := marks.reader.find(tail[dash:]))
         ):
-            first -= 1
-        if above := bisect_left(headings, first):
-            heading = layout.texts[headings[above - 1]]
-        own = text[:cut].rstrip(" -–—―~\u2060(")
-        yield Signed(range(first, end + 1), own, author, written.value, heading)
-        start = end + 1
+            continue
+        name = _DASH_AND_NAME.search(tail[: dash + date.start])
+        if name and len(tail) - dash - date.end < 8 and (author := tidy_name(name[1])):
+            found.append(
+                _Signature(block, len(text) - len(tail) + name.start(), author, date.value)
+            )
+    has_times = all("T" in (each.published or "") for each in found)
+    # A byline above each text has no text before the first.
+    is_above = found and not (found[0].start > 20 or _is_text(main, max(found[0].block - 1, 0)))
+    before = [main.layout.texts[each.block][: each.start][-20:] for each in found if each.start]
+    is_a_byline = len(before) > 1 and len(set(before)) == 1
+    return found if (has_times or len(found) > 2) and not (is_above or is_a_byline) else []
 
 
 def _indentation(main: MainText, block: int) -> int:
     """A reply is indented further than the unsigned comment above it."""
     layout, container, depth = main.layout, main.layout.owners[block], 0
     while container:
-        depth, container = depth + (layout.tags[container] == "dd"), layout.parents[container]
+        depth, container = depth + (layout.tags[container] in _INDENTING), layout.parents[container]
     return depth
 
 

@@ -160,6 +160,11 @@ class Layout:
     elements: list[Element] = field(default_factory=list)
     first_elements: list[int] = field(default_factory=lambda: [0])
     end_elements: list[int] = field(default_factory=lambda: [0])
+    typed: dict[int, str] = field(default_factory=dict)
+    """The blocks that keep their line breaks, with all their white space."""
+
+    def lines(self, block: int) -> list[str]:
+        return self.typed.get(block, self.texts[block]).split("\n")
 
     def slot(self, container: int) -> str:
         """Its place in the site's template: its tag and first class, and those of its parent."""
@@ -175,9 +180,9 @@ class Layout:
 
 @lru_cache(maxsize=20_000)
 def _slot(parent_tag: str, parent_names: str, tag: str, names: str) -> str:
-    """A number in a class is an id, and "odd" and "even" are one style."""
+    """A number in a class is an id, and "odd" and "even" are one style. "#" stands for both."""
     parent, own = (
-        _STATE.sub("", next(iter(each.split()), ""))[:40] for each in (parent_names, names)
+        _STATE.sub("#", next(iter(each.split()), ""))[:40] for each in (parent_names, names)
     )
     return f"{parent_tag}.{parent}>{tag}.{own}"
 
@@ -202,9 +207,12 @@ def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
 
     def end_block() -> None:
         nonlocal linked
-        text = "".join(parts)
+        raw = "".join(parts)
         parts.clear()
-        if not text.isspace() and (text := _tidy(text, bool(keeping_lines))):
+        if not raw.isspace() and (text := _tidy(raw, bool(keeping_lines))):
+            if keeping_lines or _BREAK in raw:
+                typed = raw if keeping_lines else raw.replace("\n", " ")
+                layout.typed[len(texts)] = typed.replace(_BREAK, "\n")
             texts.append(text)
             layout.linked.append(min(linked, len(text)))
             layout.owners.append(container)

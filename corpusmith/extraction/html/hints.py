@@ -107,6 +107,8 @@ def _hints_of_name(name: str) -> int:
     hints = HIDDEN if _UNSEEN.search(name) else 0
     if _NOTICE_STEM.search(lowered := name.lower()) and _NOTICE.search(lowered):
         hints |= CONSENT
+    if "signatur" in lowered:  # As in "postsignature".
+        hints |= _WORDS["signature"]
     for word in _WORD.findall(name):
         hints |= _WORDS.get(word.lower(), 0)
     return hints

@@ -99,8 +99,13 @@ def choose(blocks: Blocks, scores: Column) -> Choice:
     is_plain = blocks.styles.max() < _PLAIN_PAGE_STYLES
     if is_plain or not blocks.prose[chosen].any():
         chosen |= _running_text(blocks) & allowed
-    is_bare_link = (blocks.link_density > 0.9) & (blocks.ends_sentence == 0)
-    if is_plain and is_bare_link[chosen].all():  # The page is an index.
+    least_linked = np.where(blocks.own_hints & mask("<li>") > 0, 0.3, 0.9)
+    is_entry = (blocks.link_density > least_linked) & (blocks.ends_sentence == 0)
+    is_heading = blocks.own_hints & mask("<h1>") > 0
+    is_an_index = is_entry[chosen].all() or (
+        is_entry[chosen].sum() > 2 and (is_entry | is_heading)[chosen].all()
+    )
+    if is_plain and is_an_index:
         chosen[:] = False
     return chosen
 

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.html.main_text import MainText, joined
+from corpusmith.templates import Findings, Template
 from corpusmith.urls.parsing import resolve
 
 DEEPEST = 5000
@@ -32,6 +33,8 @@ class ParsedPage:
         )
         base = next((node for node in tree.tags("base") if "href" in node.attrs), None)
         self.base = (base and resolve(base.attrs.sget("href"), response.url)) or response.url
+        self.template, self.findings = Template(), Findings()
+        """What is known of its site, and what cutting it into documents has added."""
         self._metas = [(node.attributes, node.parent) for node in tree.tags("meta")]
 
     def meta(self, *names: str) -> list[str]:

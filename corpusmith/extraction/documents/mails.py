@@ -1,0 +1,214 @@
+"""The messages on a page of a mail archive. Each is a few header lines and a typed text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+from corpusmith.documents import Document
+from corpusmith.extraction.documents.marks import Marks, tidy_name
+from corpusmith.extraction.documents.post_text import own_and_quoted
+from corpusmith.extraction.documents.typed_text import paragraphs_typed
+from corpusmith.extraction.documents.written_dates import machine_date
+from corpusmith.extraction.html.hints import mask
+from corpusmith.extraction.html.main_text import MainText
+from corpusmith.extraction.html.parsed import ParsedPage
+from corpusmith.urls.parsing import site_of
+
+_FIELDS = {
+    "from": "from von de da van från fra od от author autor auteur",
+    "date": "date datum fecha data dato дата sent gesendet",
+    "subject": "subject betreff objet sujet asunto oggetto assunto onderwerp ämne тема",
+    "parent": "in-reply-to",
+    "other": "to an à cc bcc reply-to references message-id sender organization user-agent lists",
+}
+_FIELD_OF = {label: name for name, labels in _FIELDS.items() for label in labels.split()}
+_HEADER = re.compile(rf"\s?({'|'.join(_FIELD_OF)})(?: ?:\s*(.*)|$)", re.I)
+_SENDER = re.compile(rf"^(?:{_FIELDS['from'].replace(' ', '|')})(?: ?:|$)", re.I | re.M)
+_ADDRESS = re.compile(r"[<(\[]?(?:mailto:)?([\w.+-]+)(?:@| at |_at_)[\w.…-]+[>)\]]?")
+_PREFIXES = re.compile(r"^(?:\s*(?:(?:re|aw|sv|antw|fwd?|wg)(?:\[\d+\])? ?:|\[[^\]]*\]))*\s*", re.I)
+_ENDS_A_TEXT = mask("<nav>", "<footer>", "footer", "navigation")
+_PROSE_ABOVE = 300
+"""In bytes. With more before its first header, a page is something else that shows a mail."""
+_BLOCKS_TO_THE_TEXT = 15
+
+
+@dataclass
+class _Mail:
+    start: int
+    """The first block of its header."""
+    headers: dict[str, str] = field(default_factory=dict)
+    parent_block: int | None = None
+    lines: list[tuple[int, str]] = field(default_factory=list)
+    """All that follows, each with its block."""
+
+
+class MailReader:
+    def __init__(self, parsed: ParsedPage, main: MainText, marks: Marks) -> None:
+        self._parsed, self._main, self._layout, self._marks = parsed, main, main.layout, marks
+
+    def documents(self, title: str | None) -> list[Document]:
+        """Nothing, unless the page is made of mails."""
+        has_sender = _SENDER.search("\n".join(self._layout.texts))
+        mails = (list(self._labelled()) if has_sender else []) or self._unlabelled()
+        blocks, chosen = self._main.blocks, self._main.chosen
+        if (
+            not mails
+            or (blocks.prose * chosen * blocks.ends_sentence)[: mails[0].start].sum() > _PROSE_ABOVE
+        ):
+            return []
+        bylines = [self._byline(mail) for mail in mails]
+        names = {author for author, _ in bylines if author}
+        found = []
+        for mail, (author, published) in zip(mails, bylines, strict=True):
+            lines, signature = paragraphs_typed(self._text_of(mail), names)
+            text, quoted = own_and_quoted(lines)
+            subject = mail.headers.get("subject") or title
+            document = Document(text, "post", subject, author, published, quoted=quoted)
+            document.signature, document.reply_to = signature, self._parent(mail)
+            found.append(document)
+        if len(found) == 1:
+            self._parsed.findings.thread_pages = self._same_thread(found[0])
+        return [each for each in found if each.text or each.quoted]
+
+    def _labelled(self) -> Iterator[_Mail]:
+        mail: _Mail | None = None
+        layout, at = self._layout, 0
+        lines = [(n, line) for n in range(len(layout.texts)) for line in self._lines_of(n)]
+        while at < len(lines):
+            # Within a text, header lines are those of a forwarded mail.
+            is_in_a_text = mail and any(n == lines[at][0] and line for n, line in mail.lines[-3:])
+            new, end = _header_at(lines, at)
+            is_forwarded = is_in_a_text and _announces(lines[max(at - 2, 0) : at])
+            if new and not is_forwarded and self._is_a_mail(new, lines[end : end + 3]):
+                yield (mail := new)
+            elif mail:
+                mail.lines += lines[at:end]
+            at = end
+
+    def _lines_of(self, block: int) -> list[str]:
+        """Markup for a quotation becomes the mark that the mail had."""
+        is_quoted = self._main.blocks.local_hints[block] & mask("<blockquote>")
+        return [f"> {line}" if is_quoted else line for line in self._layout.lines(block)]
+
+    def _is_a_mail(self, mail: _Mail, following: Sequence[tuple[int, str]]) -> bool:
+        """An article may have "Author:" and "Date:" too."""
+        if "from" not in mail.headers or not self._byline(mail)[1]:
+            return False
+        is_typed = any(self._is_preformatted(block) for block, _ in following)
+        has_more = not mail.headers.keys().isdisjoint(["parent", "other"])
+        return is_typed or has_more or bool(_ADDRESS.search(mail.headers["from"]))
+
+    def _unlabelled(self) -> list[_Mail]:
+        """Some archives show a name, an address and a time without labels, and then a <pre>."""
+        layout = self._layout
+        first = next(filter(self._is_preformatted, layout.typed), None)
+        if first is None or first > _BLOCKS_TO_THE_TEXT:
+            return []
+        for node, _, attributes, block, _ in layout.elements[
+            : layout.elements_in(range(first)).stop
+        ]:
+            is_address = (attributes.get("href") or "").lower().startswith("mailto:")
+            date = is_address and self._marks.written_in(block)
+            if date and "T" in (date.value or ""):
+                text = layout.texts[block]
+                sender = text[: date.start].partition(" ".join(node.text().split()) or "\n")[0]
+                mail = _Mail(block, {"from": sender or node.text(), "date": text[date.start :]})
+                later = range(first, len(layout.texts))
+                mail.lines = [(n, line) for n in later for line in self._lines_of(n)]
+                return [mail]
+        return []
+
+    def _is_preformatted(self, block: int) -> bool:
+        return self._layout.tags[self._layout.owners[block]] == "pre"
+
+    def _byline(self, mail: _Mail) -> tuple[str | None, str | None]:
+        """The date has a line of its own, or follows the sender."""
+        sender, stated = mail.headers["from"][:300], mail.headers.get("date", "")[:100]
+        written = self._marks.reader.find(stated or sender)
+        sender = sender if stated or not written else sender[: written.start]
+        address = _ADDRESS.search(sender)
+        name = tidy_name(_ADDRESS.sub("", sender).strip(" \n\"'()<>@,-")) or (
+            address and address[1]
+        )
+        exact = machine_date(stated) if "," in stated else None
+        return name or None, exact or (written.value if written else None)
+
+    def _text_of(self, mail: _Mail) -> list[str]:
+        """From the first block that is no menu up to the next that is one."""
+        blocks = list(dict.fromkeys(block for block, _ in mail.lines))
+        first = next((n for n, block in enumerate(blocks) if not self._is_menu(block)), len(blocks))
+        is_typed = first < len(blocks) and self._is_preformatted(blocks[first])
+
+        def goes_on(block: int) -> bool:
+            is_markup = self._layout.tags[self._layout.owners[block]] not in ("pre", "blockquote")
+            is_beside = is_typed and is_markup and not self._main.blocks.ends_sentence[block]
+            return not (self._is_menu(block) or (is_beside and not self._main.chosen[block]))
+
+        own, lines, last = set(takewhile(goes_on, blocks[first:])), list[str](), None
+        for block, line in mail.lines:
+            if block in own:
+                lines += ["", line] if last not in (None, block) else [line]
+                last = block
+        return lines
+
+    def _is_menu(self, block: int) -> bool:
+        blocks, text = self._main.blocks, self._layout.texts[block]
+        if self._is_preformatted(block) or "://" in text:
+            return bool(blocks.link_density[block] > 0.5 and "://" not in text)
+        is_a_label = self._layout.tags[self._layout.owners[block]] in ("li", "dt", "th") and (
+            text.endswith(":") or not blocks.prose[block]
+        )
+        is_linked = blocks.link_density[block] > 0.3 and not blocks.ends_sentence[block]
+        return bool(is_a_label or is_linked or blocks.own_hints[block] & _ENDS_A_TEXT)
+
+    def _links(self, blocks: range) -> Iterator[tuple[str, str]]:
+        """The label and the URL of each that leads to another page of the site."""
+        span, here = self._layout.elements_in(blocks), self._parsed.url
+        for node, tag, attributes, _, _ in self._layout.elements[span.start : span.stop]:
+            url = tag == "a" and self._parsed.resolve(attributes.get("href") or "")
+            if url and url != here and site_of(url) == site_of(here):
+                yield " ".join(node.text().split()), url
+
+    def _parent(self, mail: _Mail) -> str | None:
+        if (block := mail.parent_block) is None:
+            return None
+        links = self._links(range(block, block + 1))
+        return next(
+            (url for label, url in links if label and label in mail.headers["parent"]), None
+        )
+
+    def _same_thread(self, mail: Document) -> list[str]:
+        """Its parent, or else the mails that it links to under its own subject."""
+        if mail.reply_to:
+            return [str(mail.reply_to)]
+        subject = _PREFIXES.sub("", mail.title or "")
+        has_parents = "in-reply-to" in "".join(self._layout.texts).lower()
+        links = self._links(range(len(self._layout.texts))) if subject and not has_parents else ()
+        return list({url: 0 for label, url in links if _PREFIXES.sub("", label) == subject})
+
+
+def _header_at(lines: Sequence[tuple[int, str]], at: int) -> tuple[_Mail | None, int]:
+    """The run of header lines that begins there, and where it ends. Any other line is passed."""
+    mail, start, name = _Mail(lines[at][0]), at, ""
+    while at < len(lines):
+        block, line = lines[at]
+        if match := _HEADER.match(line.strip()):
+            name, value = _FIELD_OF.get(match[1].lower(), "other"), match[2]
+            if name != "other" and name in mail.headers:
+                break
+            if not value and at + 1 < len(lines) and lines[at + 1][0] != block:
+                at += 1  # In a table, the value has a cell of its own.
+                block, value = lines[at]
+            mail.headers[name] = " ".join((value or "").split())
+            mail.parent_block = block if name == "parent" else mail.parent_block
+        elif name and line[:1] in (" ", "\t") and line.strip() and block == lines[at - 1][0]:
+            mail.headers[name] += f" {line.strip()}"
+        else:
+            break
+        at += 1
+    return (mail, at) if at > start else (None, at + 1)
+
+
+def _announces(before: Sequence[tuple[int, str]]) -> bool:
+    return any(line.strip().endswith(("--", "__", ":")) for _, line in before)

@@ -1,0 +1,88 @@
+"""Text as it is typed in a mail: wrapped at one width, with ">" before what it quotes."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+
+from corpusmith.extraction.files.wrapped import Joiner, begins_list_item, first_word, is_finished
+from corpusmith.lines import unwrap
+
+Line = tuple[str, int]
+"""A paragraph, with 0 if it is the author's own, and else a number for its quotation."""
+
+_WIDTHS = range(55, 81)
+_RAGGED = 12
+"""Some people wrap by hand, and so a little early."""
+_QUOTE_MARKS = re.compile(r"\s{0,3}(?:(?:>|\|(?= [^|]*$)) ?)+")
+_SIGNATURE_RULE = re.compile(r"(?:_{10,}|-- ?|-+ next part -+|-+BEGIN PGP SIGNATURE-+)$")
+_FORWARDED = re.compile(r"-{2,} ?[^\W\d]+(?: [^\W\d]+){1,3} ?-{2,}$")
+_ARMOUR = re.compile(r"-+BEGIN PGP SIGNED MESSAGE-+$|Hash: SHA\d+$")
+_OF_AN_ATTRIBUTION = re.compile(r"@|\d{4}|\d:\d\d|\d[./]\d\d?[./]\d| at \S+\.\w")
+_LONGEST_ATTRIBUTION, _WORDS_OF_A_SHORT_ONE = 180, 4
+
+
+def is_signature_rule(line: str) -> bool:
+    return bool(_SIGNATURE_RULE.match(line))
+
+
+def is_attribution(line: str, names: Collection[str]) -> bool:
+    """Of a line just before a quotation. In any language, it has a name or a date, and a colon."""
+    if len(line) > _LONGEST_ATTRIBUTION or not line.rstrip(" ↑").endswith((":", "：")):
+        return False
+    if not (name := next((each for each in names if each in line), None)):
+        return bool(_OF_AN_ATTRIBUTION.search(line)) and len(re.findall(r"\d+|@", line)) > 1
+    is_short = len(line.replace(name, "").split()) <= _WORDS_OF_A_SHORT_ONE
+    return is_short or bool(_OF_AN_ATTRIBUTION.search(line))
+
+
+def paragraphs_typed(lines: Sequence[str], names: Collection[str]) -> tuple[list[Line], str]:
+    """The paragraphs and the signature. `names` are of people whom it may quote."""
+    lines = [line.replace("\xa0", " ").rstrip() for line in lines if not _ARMOUR.match(line)]
+    end = next((n for n, line in enumerate(lines) if is_signature_rule(line.strip())), len(lines))
+    own = next((n for n, line in enumerate(lines[:end]) if _FORWARDED.match(line.strip())), end)
+    marked = [*lines[:own], *(f"> {line}" for line in lines[own + 1 : end])]
+    found, quote = list[Line](), 0
+    for depth, group in groupby(map(_unquoted, marked), lambda line: line[0]):
+        texts = list(_joined([text for _, text in group]))
+        if depth and found and not (found[-1][1] and depth == 1):
+            _drop_attribution(found, names)
+        quote += bool(depth) and not (found and found[-1][1])
+        found += ((text, quote if depth else 0) for text in texts)
+    return found, "\n".join(_joined(lines[end + 1 :]))
+
+
+def _drop_attribution(found: list[Line], names: Collection[str]) -> None:
+    """It may be wrapped, or stand alone without a name that is known."""
+    last = found[-1][0]
+    is_wrapped = len(found) > 1 and len(last.split()) < 3 and not is_finished(found[-2][0])
+    if is_wrapped and is_attribution(f"{found[-2][0]} {last}", names):
+        del found[-2:]
+        return
+    is_alone = len(found) == 1 and last.endswith(":") and len(last.split()) <= _WORDS_OF_A_SHORT_ONE
+    if is_alone or is_attribution(last, names):
+        found.pop()
+
+
+def _unquoted(line: str) -> tuple[int, str]:
+    marks = _QUOTE_MARKS.match(line)
+    return (len(marks[0].replace(" ", "")), line[marks.end() :]) if marks else (0, line)
+
+
+def _joined(lines: Sequence[str]) -> Iterator[str]:
+    """A line runs on if the next word would not have fitted."""
+    lines = [" ".join(line.split()) for line in lines]
+    width = max((len(line) for line in lines if " " in line and "://" not in line), default=0)
+    if width not in _WIDTHS:
+        yield from filter(None, unwrap(lines).split("\n"))
+        return
+    joiner, paragraph = Joiner(lines), list[str]()
+    for line in [*lines, ""]:
+        if paragraph and not (line and _runs_on(paragraph[-1], line, width)):
+            yield joiner.join(paragraph)
+            paragraph = []
+        paragraph += [line] if line else []
+
+
+def _runs_on(line: str, following: str, width: int) -> bool:
+    room = width - len(line) - len(first_word(following))
+    return room < (1 if is_finished(line) else _RAGGED) and not begins_list_item(line, following)
