@@ -77,6 +77,8 @@ class Evidence:
     """The `address` of the page that it copies, is a view of, or opens with."""
     original: bytes | None
     """The name of the article that it is, if they share their text."""
+    is_alone: bool
+    """Its page shows no other document."""
     answers: int | None
     """The `reference` to the document that it answers."""
     only_repeats: bool
@@ -155,6 +157,7 @@ def evidence_on(url: str, documents: Sequence[Document], canonical: str | None) 
                 each.wording = short_hash(_nth(each.wording.to_bytes(8, signed=True), twins[twin]))
             _name_post(each, len(document.text), bylines[each.writer, each.minute] == 1)
         each.standing = _standing(each)
+        each.is_alone = len(found) == 1
     return found
 
 
@@ -208,6 +211,7 @@ def _stated(
         by_place=None,
         by_text=None,
         original=None,
+        is_alone=False,
         answers=None if document.reply_to is None else reference(document.reply_to),
         stands_for=short_hash(digest(home.thread)) if document.is_copy or is_view else None,
         only_repeats=document.is_copy or is_view,
@@ -321,11 +325,13 @@ def is_same_thread(one: Evidence, other: Evidence) -> bool:
 def home_among(versions: Iterable[E], date: Callable[[E], float]) -> E:
     """The newest page of the highest standing says how the document reads.
 
-    Of the pages that agree with it, the one with the plainest URL is the home.
+    Of the pages that agree with it, the home is the one with the plainest URL, unless that shows a
+    post apart from the others.
     """
 
-    def plainness(each: E) -> tuple[int, int, str, float, int]:
-        return each.page_number, len(each.url), each.url, -date(each), each.place_on_page
+    def plainness(each: E) -> tuple[bool, int, int, str, float, int]:
+        is_apart = each.is_alone and not each.is_page
+        return is_apart, each.page_number, len(each.url), each.url, -date(each), each.place_on_page
 
     def reading(each: E) -> tuple[int, int, str, str]:
         return each.standing, each.wording, each.author or "", each.published or ""

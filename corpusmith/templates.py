@@ -52,6 +52,8 @@ class Findings:
     """They wait for the site to show whether days come first."""
     thread_pages: Sequence[str] = ()
     """The other mails of its thread that it links to."""
+    beside_posts: Sequence[str] = ()
+    """The links that only its bylines and buttons have."""
 
 
 @dataclass

@@ -11,6 +11,7 @@ from weakref import WeakSet
 from corpusmith.api.rows import Rows
 from corpusmith.config.settings import load_settings, store_location
 from corpusmith.corpus.opening import open_for_use
+from corpusmith.corpus.reports.audit import HostAudit, audit
 from corpusmith.corpus.reports.status import status_of
 from corpusmith.errors import CorpusError
 from corpusmith.exports import columns
@@ -129,6 +130,11 @@ class Corpus:
         target = None if path is None else Path(path)
         form = choose_format(what, format, target)
         Export(self._open, what, Selection(**filters)).write(form, target)
+
+    def audit(self) -> list[HostAudit]:
+        """What `corpusmith audit --json` prints."""
+        with closing(self._open()) as store:
+            return audit(store)
 
     def status(self) -> dict[str, Any]:
         """What `corpusmith status --json` prints."""

@@ -1,4 +1,4 @@
-"""status, explain and drift."""
+"""status, audit, explain and drift."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -90,6 +90,16 @@ def explain(
         print_lines(explaining.explain(opened, subject.strip(), url_filter_of(opened, settings)))
 
 
+def audit(as_json: JsonOption = False, store: StoreOption = None) -> None:
+    """Show each host's documents, and warn where its pages seem to be cut wrongly."""
+    from corpusmith.cli.summary import audit_lines
+    from corpusmith.corpus.reports.audit import audit as audit_of
+
+    with store_of(settings_of(store=store)) as opened:
+        hosts = audit_of(opened)
+    print_lines([json.dumps(hosts, indent=2)] if as_json else audit_lines(hosts))
+
+
 def drift(
     check: Annotated[
         bool, Option("--check", help="Exit with 1 if any extractor was broken on some day.")
@@ -116,4 +126,4 @@ def drift(
         raise CorpusError(f"Broken on some days: {', '.join(broken)}.")
 
 
-COMMANDS = (status, explain, drift)
+COMMANDS = (status, audit, explain, drift)

@@ -1,10 +1,11 @@
 """The end of a run's summary: what needs attention, and where the store stands."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from corpusmith.cli.options import plural
-from corpusmith.cli.terminal import UNFINISHED_REBUILD, setting_lines
+from corpusmith.cli.terminal import UNFINISHED_REBUILD, setting_lines, table
 from corpusmith.corpus.remembered import remembered_values
+from corpusmith.corpus.reports.audit import HostAudit, richest_hosts, warnings_about
 from corpusmith.corpus.reports.status import TROUBLE, held_patterns, problems
 from corpusmith.corpus.tallies import sentence_counts
 from corpusmith.dates import iso
@@ -14,9 +15,37 @@ from corpusmith.stores.base import Range, Store, count, first
 from corpusmith.stores.notes import recall
 from corpusmith.stores.rows import HostRow, PageRow
 
+_HOSTS_AUDITED, _WARNINGS_SHOWN = 10, 5
+
+
+def audit_lines(hosts: Sequence[HostAudit]) -> Iterator[str]:
+    rows = (
+        [
+            h["host"],
+            f"{h['documents']:,}",
+            f"{h['with_author']:.0%}",
+            f"{h['with_date']:.0%}",
+            str(len(h["warnings"]) or "none"),
+        ]
+        for h in hosts
+    )
+    header = ["Host", "Documents", "With an author", "With a date", "Warnings"]
+    yield from table(header, rows) if hosts else ["The store holds no documents."]
+    for host in hosts:
+        for warning in host["warnings"]:
+            yield ""
+            yield f"{host['host']}: {warning['message']}"
+            yield from (f"  For example {url}" for url in warning["examples"])
+            yield f"  {warning['advice']}"
+
 
 def closing_lines(store: Store, pages: Mapping[str, int], live: bool) -> Iterator[str]:
     """`pages` counts the statuses that this run gave."""
+    richest = richest_hosts(store, _HOSTS_AUDITED) if Status.EXTRACTED in pages else []
+    for name, warning in (warnings := warnings_about(store, richest))[:_WARNINGS_SHOWN]:
+        yield f"  Warning for {name}: {warning['message']} ({warning['examples'][0]})"
+    if warnings:
+        yield "  `corpusmith audit` says what to do, and checks every host."
     for status in (status for status in TROUBLE if status in pages):
         for problem in problems(store, status)[:1]:
             yield f"  Most often {status}: {problem['reason']} ({problem['example']})"

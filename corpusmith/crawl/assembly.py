@@ -26,6 +26,7 @@ from scrapy.settings import BaseSettings
 from corpusmith import signals
 from corpusmith.config.parts import check_components
 from corpusmith.config.settings import (
+    DEFAULTS,
     agent_of,
     ip_delay,
     opt_out_kinds,
@@ -142,6 +143,7 @@ class Assembly:
             settings.getbool("CORPUS_FOLLOW_YIELD"),
             settings.getint("REDIRECT_MAX_TIMES"),
             job.url_rules,
+            all(settings[name] == DEFAULTS[name] for name in ("CORPUS_DECIDER", "CORPUS_HOPS")),
         )
         self._plan = provide(crawler, plan)
         logins = provide(crawler, Logins())

@@ -19,6 +19,7 @@ from corpusmith.corpus.remembered import (
     opt_outs_honoured,
     remembered_value,
 )
+from corpusmith.corpus.reports.audit import warnings_about
 from corpusmith.corpus.reports.status import opt_out_counts
 from corpusmith.corpus.tallies import one_state
 from corpusmith.dates import iso
@@ -199,6 +200,7 @@ def _card(store: Store, selection: Selection, summary: Summary) -> str:
         "card.md.jinja",
         **vars(summary),
         settings=settings,
+        warnings=warnings_about(store, (host for host, _ in summary.hosts.most_common(50))),
         earlier=[_shown(values) for values in earlier_settings(store)],
         honoured=opt_outs_honoured(store),
         kinds=OPT_OUT_KINDS,

@@ -9,6 +9,7 @@ from typing import Any
 from corpusmith.corpus.labels.overruling import BY_LABEL
 from corpusmith.corpus.labels.precision import estimate_precision
 from corpusmith.corpus.read.pages import newest_contents
+from corpusmith.corpus.reports.audit import warnings_about
 from corpusmith.corpus.reports.explain import fate_of
 from corpusmith.corpus.reports.status import status_of
 from corpusmith.corpus.tallies import one_state, read_tallies
@@ -64,6 +65,7 @@ def _report(store: Store, now: float) -> str:
         estimate=estimate_precision(store),
         funnel=funnel(store, status),
         hosts=hosts[:15],
+        warnings=warnings_about(store, (host for host, *_ in hosts[:50])),
         charts={
             "sentences": sentences,
             "words": words,

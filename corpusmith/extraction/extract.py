@@ -21,7 +21,12 @@ from corpusmith.extraction.fetched import IN_AN_OUTAGE, RENDERED, Fetched
 from corpusmith.extraction.files.reading import fill_from_file
 from corpusmith.extraction.gathering import checked, gathered
 from corpusmith.extraction.html.error_pages import ErrorPage, error_of
-from corpusmith.extraction.html.links import links_of, mark_permalinks, refresh_target
+from corpusmith.extraction.html.links import (
+    links_of,
+    mark_beside_posts,
+    mark_permalinks,
+    refresh_target,
+)
 from corpusmith.extraction.html.pager import pager_of
 from corpusmith.extraction.html.parsed import ParsedPage, parse_of
 from corpusmith.extraction.listings import listing_limit, read_listing
@@ -205,6 +210,7 @@ class Extraction:
             page.pager = parsed.findings.thread_pages or pager_of(parsed)
         page.findings = parsed.findings if parsed else None
         mark_permalinks(page.links, page.documents)
+        mark_beside_posts(page.links, parsed.findings.beside_posts if parsed else ())
         page.reason = "; ".join(reasons)
         if Status.EXTRACTED not in page.results.values():
             page.status = next(iter(page.results.values()))

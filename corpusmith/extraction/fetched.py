@@ -37,6 +37,7 @@ _CLOSES = re.compile(rb"</(?:html|body)>", re.I)
 _BLOCK_TAG = re.compile(
     rb"</?(?:p|div|li|t[dhr]|br|h[1-6]|blockquote|article|section|body)\b", re.I
 )
+_LINK_TAG = re.compile(rb"<a\s[^<>]*>", re.I)
 _FINISHED = re.compile(rb"[a-z]{4}[.!?]\s*(?:</\w+>\s*)*$")
 
 
@@ -111,7 +112,9 @@ class Fetched:
         tags = deque(_BLOCK_TAG.finditer(self.body), maxlen=1)
         end = tags[0].start() if tags else 0
         is_finished = _FINISHED.search(self.body[end:][-200:])
-        return self if is_finished else replace(self, body=self.body[:end])
+        # Its last words may be cut off, but a link whose tag is closed is whole.
+        links = b"".join(tag + b"</a>" for tag in _LINK_TAG.findall(self.body, end))
+        return self if is_finished else replace(self, body=self.body[:end] + links)
 
 
 def _sniffed(start: bytes) -> type[Response]:

@@ -1,5 +1,6 @@
 """Sitemaps and feeds, as lists of links."""
 
+import json
 import re
 from calendar import timegm
 from contextlib import suppress
@@ -18,6 +19,7 @@ from corpusmith.urls.parsing import resolve
 
 _ROOT = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF|html)[\s>]")
 _AMPERSAND = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!amp;|#x?[0-9a-fA-F]+;)(\w{2,30};)?", re.S)
+_JSON_FEED = re.compile(rb'"version"\s*:\s*"https?:[\\/]+jsonfeed\.org')
 _URL_LIST = re.compile(rb"\s*https?://\S+\s*(?:\n|$)")
 
 
@@ -38,6 +40,8 @@ def read_listing(url: str, body: bytes, largest: int) -> dict[str, Outlink] | No
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
     if _URL_LIST.match(body):
         entries = [(line, Outlink(modified=0)) for line in body.decode(errors="replace").split()]
+    elif body.startswith(b"{") and _JSON_FEED.search(body):
+        entries = _json_feed_entries(body)
     elif not (root := _ROOT.search(body[:20_000])) or root[1] == b"html":
         return None
     else:
@@ -85,6 +89,23 @@ def _timestamp(text: str | None) -> float:
     with suppress(CorpusError, OverflowError):
         return parse_date(text).timestamp() if text else 0
     return 0
+
+
+def _json_feed_entries(body: bytes) -> list[tuple[str, Outlink]]:
+    try:
+        feed = json.loads(body)
+        entries = [
+            (
+                item.get("url") or item.get("id"),
+                item.get("date_modified") or item.get("date_published"),
+            )
+            for item in feed["items"]
+        ]
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise CorpusError("it calls itself a JSON Feed, but is none") from None
+    links = [(url, Outlink(modified=_timestamp(str(date or "")))) for url, date in entries]
+    links.append((feed.get("next_url"), Outlink(Via.SITEMAP)))
+    return [(url, link) for url, link in links if isinstance(url, str) and "/" in url]
 
 
 def _feed_entries(url: str, body: bytes) -> list[tuple[str, Outlink]]:

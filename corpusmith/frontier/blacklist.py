@@ -32,7 +32,7 @@ class Entries:
     def of_url(self, url: str) -> BanRow | None:
         if not self._by_target:
             return None
-        target = ban_target(url)
+        target = ban_target(url.partition("#")[0])
         if ban := self._by_target.get(site_of(url)) or self._by_target.get(target):
             return ban
         spellings = (target, prefix_target(url)) if self._prefixes else ()

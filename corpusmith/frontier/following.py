@@ -11,6 +11,7 @@ from corpusmith.config.sites import lane_of
 from corpusmith.dates import DAY
 from corpusmith.frontier.decider import Candidate, Verdict
 from corpusmith.frontier.plan import Plan
+from corpusmith.frontier.url_rules import GUESSES
 from corpusmith.page import (
     FOUND_SEED_VIAS,
     LISTING_VIAS,
@@ -30,6 +31,8 @@ DECIDER_HOLD = 90 * DAY
 _WAITING = (Status.QUEUED, Status.HELD)
 _TIMED_HOLDS = (Hold.DECIDER, Hold.PATTERN)
 _TRY_SEED_AGAIN = (Status.HELD, Status.FAILED, Status.BLOCKED, Status.BLACKLISTED)
+_RULE = "the URL rule "
+_NEWS = 30 * DAY
 _FIRST_REST = DAY / 24
 _COOKIE_REDIRECTS = 3
 _MOST_CREDITED_LANES = 4
@@ -38,15 +41,20 @@ _MOST_CREDITED_LANES = 4
 # Where a URL stands under the run's settings.
 
 
-def place(row: PageRow, plan: Plan) -> None:
+def place(row: PageRow, plan: Plan, guess_is_wrong: bool = False) -> None:
     """Set the lane, hold and due time of a live URL, and the status of one that is waiting."""
     try:
         pattern = plan.sites.pattern(row.url)
         limit, reason = _limit(row, plan, matched=pattern is not None)
     except SlowPattern as error:
         pattern, limit, reason = None, Hold.SITE, str(error)
+    guess = reason.removeprefix(_RULE) if reason.removeprefix(_RULE) in GUESSES else None
+    if guess and guess_is_wrong:
+        limit, reason = _limit(row, plan, matched=False, with_rules=False)
     waiting = row.status in _WAITING
-    if row.via == Via.NEXT_PAGE and (waiting or row.lane == NEXT_LANE):
+    if guess:
+        row.lane = f"{pattern_of(row.url)} ({guess})"
+    elif row.via == Via.NEXT_PAGE and (waiting or row.lane == NEXT_LANE):
         row.lane = NEXT_LANE
     elif pattern:
         row.lane = lane_of(pattern)
@@ -66,7 +74,9 @@ def place(row: PageRow, plan: Plan) -> None:
         row.due = _next_visit(row, plan, pattern.revisit_days if pattern else None)
 
 
-def _limit(row: PageRow, plan: Plan, matched: bool) -> tuple[Hold | None, str]:
+def _limit(
+    row: PageRow, plan: Plan, matched: bool, with_rules: bool = True
+) -> tuple[Hold | None, str]:
     """The setting that keeps a URL from being fetched, if there is one."""
     if row.wanted and row.wanted not in plan.extractors:
         return Hold.EXTRACTOR, f"there is no extractor {row.wanted!r} yet"
@@ -77,8 +87,8 @@ def _limit(row: PageRow, plan: Plan, matched: bool) -> tuple[Hold | None, str]:
     if objection := plan.url_rules.users_objection(row.url, row.via in LISTING_VIAS):
         return Hold.RULE, objection
     asked_for = row.wanted or row.via in (Via.NEXT_PAGE, *LISTING_VIAS)
-    if not (matched or asked_for or row.seed) and (rule := _rule_against(row, plan)):
-        return Hold.RULE, f"the URL rule {rule}"
+    if with_rules and not (matched or asked_for or row.seed) and (rule := _rule_against(row, plan)):
+        return Hold.RULE, _RULE + rule
     if not (matched or asked_for) and plan.sites.has_patterns(row.url):
         return Hold.SITE, "matches no pattern of its site"
     if 0 < plan.depth_limit < row.depth:
@@ -89,8 +99,13 @@ def _limit(row: PageRow, plan: Plan, matched: bool) -> tuple[Hold | None, str]:
 def _rule_against(row: PageRow, plan: Plan) -> str | None:
     rule = plan.url_rules.rule_against(row.url, row.link_rule)
     # A feed's link to a new post may be the only sign that its thread has grown.
-    is_news = rule == "post_link" and row.listed_as_of is not None and row.crawl_date is None
-    return None if is_news else rule
+    is_news = row.listed_as_of is not None and not 0 < row.listed_as_of < plan.started - _NEWS
+    return None if rule == "post_link" and is_news and row.crawl_date is None else rule
+
+
+def is_guessed(lane: str) -> bool:
+    """Whether a guess holds its URLs, for as long as none of them has yielded."""
+    return lane.startswith("/") and lane.endswith(")")
 
 
 def _next_visit(row: PageRow, plan: Plan, pattern_days: float | None) -> float | None:

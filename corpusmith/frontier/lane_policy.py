@@ -3,9 +3,11 @@
 As in `following`, these functions change the rows that they are given and nothing else.
 """
 
+import sys
+
 from corpusmith.dates import DAY
 from corpusmith.frontier.decider import Visit
-from corpusmith.frontier.following import DECIDER_HOLD, hold_until
+from corpusmith.frontier.following import hold_until, is_guessed
 from corpusmith.frontier.plan import Plan
 from corpusmith.page import Doubt, Outcome, Page, Status
 from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
@@ -16,6 +18,14 @@ MISSES_TO_HOLD = 20
 _SCORE_MEMORY = 10
 # Prose in another language is weak evidence against a pattern: the next page may be the needle.
 _FOREIGN_MISS = 0.1
+_FEWEST_TO_OVERRULE = 3
+
+
+def gain_of(row: PageRow, visit: Visit) -> int:
+    """A signature on a profile is not enough to show that a guess was wrong."""
+    is_little = visit.new_sentences < max(_FEWEST_TO_OVERRULE, visit.sentences / 2)
+    sentences = 0 if is_guessed(row.lane) and is_little else visit.new_sentences
+    return sentences or min(visit.new_records, 1)
 
 
 def miss_of(row: PageRow, page: Page, visit: Visit) -> float:
@@ -50,6 +60,13 @@ def count_miss(lane: LaneRow, weight: float, plan: Plan) -> None:
         lane.held_until = plan.started + PATTERN_HOLD
 
 
+def room_in(lane: LaneRow, plan: Plan) -> int:
+    """How many of its URLs may be under way. Their misses count only once they are committed."""
+    is_on_trial = lane.lane.startswith("/") and plan.follow_yield and not lane.hits
+    has_missed = lane.misses >= lane.requests / 2
+    return max(int(MISSES_TO_HOLD - lane.misses), 4) if is_on_trial and has_missed else sys.maxsize
+
+
 def count_hit(lane: LaneRow) -> None:
     lane.hits, lane.misses, lane.held_until = lane.hits + 1, 0, None
 
@@ -63,17 +80,6 @@ def hold_with_lane(row: PageRow, lane: LaneRow) -> None:
     """A held lane holds its new URLs, except those that an extractor asked for."""
     if lane.held_until and row.status == Status.QUEUED and not (row.crawl_date or row.wanted):
         hold_until(row, Hold.PATTERN, pattern_reason(lane), lane.held_until)
-
-
-def is_first_visit_due(row: PageRow, plan: Plan) -> bool:
-    """Of a URL that nobody has asked for by name."""
-    is_due = row.crawl_date is None and row.due is not None and row.due <= plan.started
-    return is_due and row.lane.startswith("/") and not row.wanted
-
-
-def hold_for_parameter(row: PageRow, parameter: str, plan: Plan) -> None:
-    reason = f"the parameter {parameter.partition('=')[0]} does not change this site's pages"
-    hold_until(row, Hold.PATTERN, reason, plan.started + DECIDER_HOLD)
 
 
 def pattern_reason(lane: LaneRow) -> str:

@@ -7,7 +7,9 @@ from itertools import starmap
 
 from corpusmith.config.sites import lane_of
 from corpusmith.frontier.following import NEXT_LANE, SEED_LANE
+from corpusmith.frontier.lane_policy import room_in
 from corpusmith.frontier.plan import Plan
+from corpusmith.frontier.sampling import queue_samples
 from corpusmith.stores.base import Range, Store, Where
 from corpusmith.stores.rows import HostRow, LaneRow, PageRow, Row
 
@@ -131,7 +133,9 @@ def _read_queues(store: Store, plan: Plan, wanted: Sequence[tuple[_Round, str]])
     most = max(r.demand.size + len(r.demand.skip) for r, _ in wanted)
     found = store.select_each(PageRow, ["id"], wheres, "due failures", most)
     for (host, name), ids in zip(wanted, found, strict=True):
-        host.queues[name] = deque(number for (number,) in ids if number not in host.demand.skip)
+        waiting = [number for (number,) in ids if number not in host.demand.skip]
+        under_way = len(ids) - len(waiting)
+        host.queues[name] = deque(waiting[: max(room_in(host.lanes[name], plan) - under_way, 0)])
         if not ids:
             host.dry.append(host.lanes[name])
 
@@ -152,6 +156,7 @@ def _put_hosts_to_rest(store: Store, plan: Plan, names: list[str]) -> set[str]:
     wheres = [{"host": host.host, "due": Range()} for host in hosts]
     for host, due in zip(hosts, _soonest(store, LaneRow, wheres), strict=True):
         host.due = due
+    queue_samples(store, plan, [h for h in hosts if h.due is None or h.due > plan.started])
     store.put(hosts)
     return set(names) - {h.host for h in hosts if h.due is not None and h.due <= plan.started}
 

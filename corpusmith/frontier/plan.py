@@ -7,7 +7,7 @@ from corpusmith.config.sites import Sites
 from corpusmith.frontier.url_rules import UrlRules
 from corpusmith.hashing import digest
 
-_POLICY_VERSION = 3
+_POLICY_VERSION = 4
 """Raise this when a change to the following policy must be applied to stored URLs."""
 
 
@@ -24,6 +24,8 @@ class Plan:
     follow_yield: bool = True
     max_redirects: int = 20
     url_rules: UrlRules = field(default_factory=UrlRules)
+    hops_are_a_guess: bool = False
+    """The user has chosen neither the decider nor its hops."""
     scope_sites: set[str] = field(default_factory=set)
 
     def fingerprint(self) -> str:

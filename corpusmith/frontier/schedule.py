@@ -1,12 +1,11 @@
 """The frontier's rows within one transaction: read in few calls, and written once at the end."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from corpusmith.frontier import following, lane_policy
 from corpusmith.frontier.blacklist import Blacklist
 from corpusmith.frontier.decider import Verdict
-from corpusmith.frontier.idle_parameters import IdleParameters, shorter_urls
 from corpusmith.frontier.plan import Plan
 from corpusmith.page import Outlink, Status, Via
 from corpusmith.stores.base import AnyOf, Range, Store, Where, alternatives
@@ -26,8 +25,6 @@ class RequestYield(NamedTuple):
     gained: int
     miss: float
     rest_until: float = 0
-    compared: Sequence[tuple[str, bool]] = ()
-    """Parameters of its URL, and whether the page is the same without each."""
 
 
 class Schedule:
@@ -121,13 +118,16 @@ class Schedule:
         self._number_new_rows()
         lanes = self._load_lanes()
         held, released = self._update_lanes(lanes)
-        for row in self.load([{**_in(lane), "hold": Hold.PATTERN} for lane in released]):
+        for row in self.load(
+            [{**_in(lane), "hold": [Hold.PATTERN, Hold.RULE]} for lane in released]
+        ):
             row.hold = None
             following.place(row, self.plan)
             self.save(row)
-        self._hold_idle_parameters()
         for row in self._changed.values():
             if lane := lanes.get((row.host, row.lane)):
+                if lane.hits and row.hold == Hold.RULE and following.is_guessed(lane.lane):
+                    following.place(row, self.plan, guess_is_wrong=True)
                 lane_policy.hold_with_lane(row, lane)
                 self._wake(lane, row.due)
         for rows in (self._changed, lanes, self.hosts):
@@ -163,7 +163,11 @@ class Schedule:
 
     def _load_lanes(self) -> dict[LaneName, LaneRow]:
         """Load the lanes and hosts that the changes touch."""
-        names = {(row.host, row.lane) for row in self._changed.values() if row.due is not None}
+        names = {
+            (row.host, row.lane)
+            for row in self._changed.values()
+            if row.due is not None or following.is_guessed(row.lane)
+        }
         names.update(self._hits, (request.lane for request in self._yields))
         by_host: dict[str, list[str]] = {host: [] for host in self._admitted}
         for host, lane in names:
@@ -186,6 +190,7 @@ class Schedule:
         for lane in lanes.values():
             lane_policy.reopen_if_due(lane, self.plan)
         was_held = {name for name, lane in lanes.items() if lane.held_until}
+        guessed = [la for la in lanes.values() if following.is_guessed(la.lane) and not la.hits]
         for request in self._yields:
             lane = lanes[request.lane]
             host = self.hosts[lane.host]
@@ -200,51 +205,8 @@ class Schedule:
         for name in self._hits:
             lane_policy.count_hit(lanes[name])
         held = [lane for name, lane in lanes.items() if lane.held_until and name not in was_held]
-        return held, [lanes[name] for name in was_held if not lanes[name].held_until]
-
-    def _hold_idle_parameters(self) -> None:
-        """Hold a new URL with such a parameter, if the URL without it is known."""
-        known: dict[str, IdleParameters] = {}
-        learnt = set()
-        for request in self._yields:
-            host = self.hosts[request.lane[0]]
-            for parameter, is_same in request.compared:
-                idle = known.setdefault(host.host, IdleParameters(host.parameters))
-                if idle.note(parameter, is_same):
-                    learnt.add((host.host, parameter.partition("=")[0]))
-                host.parameters = idle.dump()
-        known = {n: IdleParameters(h.parameters) for n, h in self.hosts.items() if h.parameters}
-        if not (known and self.plan.follow_yield):
-            return
-        rows = [*self._changed.values(), *self._waiting_with(learnt)]
-        suspects = [
-            (row, parameter, url_key(shorter))
-            for row in rows
-            if row.host in known and lane_policy.is_first_visit_due(row, self.plan)
-            for parameter, shorter in shorter_urls(row.url)
-            if known[row.host].is_idle(parameter)
-        ]
-        self.load({"key": [key for _, _, key in suspects if key not in self._by_key]})
-        for row, parameter, key in suspects:
-            if key in self._by_key:
-                lane_policy.hold_for_parameter(row, parameter, self.plan)
-                self.save(row)
-                self.reordered.add(row.host)
-
-    def _waiting_with(self, parameters: Collection[tuple[str, str]]) -> list[PageRow]:
-        """The stored URLs that are due and have one of these names, each given with its host."""
-        if not parameters:
-            return []
-        lanes = self._store.find(LaneRow, {"host": list({host for host, _ in parameters})})
-        fresh = {"due": Range(at_most=self.plan.started), "crawl_date": None}
-        return self.load(
-            [
-                {**_in(lane), **fresh}
-                for lane in lanes
-                for host, name in parameters
-                if lane.host == host and name.lower() in lane.lane.partition("?")[2].lower()
-            ]
-        )
+        released = [lanes[name] for name in was_held if not lanes[name].held_until]
+        return held, released + [lane for lane in guessed if lane.hits]
 
     def _wake(self, lane: LaneRow, due: float | None) -> None:
         if due is None:

@@ -20,6 +20,17 @@ _SPECIAL_PAGE = (
 )
 # Each has MediaWiki and WordPress first, then phpBB, vBulletin, XenForo, Discourse and SMF.
 _SOURCES = {
+    "action": r"""[?&;][\w@-]*(?:csrf|xsrf|nonce|sectok|sesskey|sesc|post_key|logout(?:key|hash)
+            |(?:form|security|authenticity|auth|action)_?token)[\w-]*=[^&;]
+        | [?&;](?=[a-f]*\d)[0-9a-f]{7,12}=[0-9a-f]{32}(?:$|[&;])
+        | ^(?=.*[?&;]@?(?:action|do|op|task|act|mode)=)
+            .*[?&;](?:token|hash|key|t)=(?=\d*[a-z])\w{8}
+        | [?&;]@?(?:action|do|op|task|act|mode)=(?:(?:up|down|un)?vote|rate|(?:un|dis)?likes?
+            |thanks?|(?:un)?subscribe|mark_?(?:as)?_?read|add[-_]?to[-_]?cart|flag)\b
+        | [?&;](?:(?:up|down)?vote|add-to-cart)= | /(?:ratethread|threadrate|vote|reputation)\.php
+        | /\d+/(?:(?:up|down|un)?vote|rate|(?:un|dis)?like|(?:un)?subscribe|flag|bookmark)
+            (?:/(?:up|down|-?\d+|create))?/?(?:\?|$)
+        | /(?:(?:up|down)vote|(?:vote|(?:un)?like|flag)/(?:up|down))/\d""",
     "edit": r"""[?&;](?:ve)?action=(?:edit\w*|submit|delete|protect|move|purge|watch)\b
         | [?&]redlink=1 | /wp-admin/ | /editpost\.php | /posts/\d+/edit$""",
     "history": r"""[?&;]action=(?:history|info|raw|credits)\b | [?&](?:diff|oldid|curid)=
@@ -30,30 +41,56 @@ _SOURCES = {
         | /(?:log[-_]?(?:in|out)|sign[-_]?(?:in|up|out)|register|lost-password)/?(?:\?|$)
         | [?&;](?:action|mode|do)=(?:log(?:in|out)|register|signup|reminder|lostpw)""",
     "reply": r"""[?&]replytocom= | /(?:posting|newreply|newthread|report|sendmessage|private)\.php
-        | /(?:threads|forums|posts)/[^?]*\d/(?:(?:add-)?reply|post-thread|report|react\w*)\b
+        | /(?:threads|forums|posts)/[^?/]*\d/(?:(?:add-)?reply|post-thread|report|react\w*)
+            /?(?:\?|$)
+        | /(?:post|sendthread|usercp2|modcp|moderation)\.php\?(?:.*&)?[tf]id=
         | /post/(?:create|\d+/(?:update|delete))/
         | [?&;](?:action|mode|do)=(?:post|reply|newreply|quote|report\w*|notify\w*|sendtopic|pm)\b
         | [?&;]quote=\d""",
     "print": r"""[?&;](?:printable=|print=(?:1|yes|true)|view=print|action=printpage|mobileaction=)
-        | /printthread\.php | /t/[^?]*/\d+/print$""",
-    "member": r"""/(?:memberlist|member|online|viewonline)\.php
+        | /printthread\.php | /archive/index\.php[?/](?:thread|forum|[tf])-\d
+        | /t/[^?]*/\d+/print$""",
+    "member": r"""/(?:memberlist|member|online|viewonline|userlist|profile|showteam)\.php
         | (?:^|\.php\??|/(?:forums?|community|board))/members?/(?:$|\?|profile/|[^/]*\.\d+/|\d+[-/])
         | ^/u/[^/]+/(?:summary|activity|badges) | [?&;]action=(?:profile|mlist|who)\b""",
-    "search": r"""/search\.php\?(?:.*&)?(?:author_id|search_id|searchid|do)=
-        | /(?:whats-new|find-new|find-threads)/ | /search/member\?
+    "search": r"""/search\.php(?:$|\?(?:.*&)?(?:author_id|search_id|searchid|do)=
+            |\?action=)
+        | /(?:find-new|find-threads)/
+        | /whats-new/(?:posts|profile-posts|latest-activity|news-feed)/(?:\d+/?)?(?:\?|$)
+        | /search/member\?
         | [?&;]action=(?:search|unread)""",
-    "post_link": r"""/viewtopic\.php\?(?!id=)(?:.*&)?(?:p=\d|view=(?:next|previous|unread))
-        | /showthread\.php\?(?:.*&)?(?:p=\d|goto=) | /showpost\.php
+    "post_link": r"""/viewtopic\.php\?(?!(?:.*&)?id=)(?:.*&)?
+            (?:p(?:id)?=\d|view=(?:next|prev|unread))
+        | =\d.*[&;](?:action|goto)=(?:new|last|(?:new|last|next)(?:post|oldest|newest))$
+        | /showthread\.php\?(?:.*&)?(?:p(?:id)?=\d|goto=) | /showpost\.php
         | /threads/[^?]*\?(?:.*&)?p=\d
         | /threads/[^/]*\d/(?:post-\d+|latest|unread)/?$ | /goto/post\?
         | topic[=,]\d+\.(?:msg\d|new) | [?;]msg=\d+$ | [?;]prev_next=
         | /topic/[^?]*\d/\?(?:post=\d|do=(?:findComment|getLastComment|getNewComment))""",
+    "profile": r"""/(?:users?|u|profiles?|members?)/(?:\d+/)?[^/?]+
+        (?:/(?:posts|topics|threads|comments|likes|activity|replies))?/?(?:\?|$)""",
+    "tool": r"""/(?:calendar|stats|misc|help|syndication|portal|modcp)\.php(?:$|\?)
+        | [?&;]action=(?:calendar|stats|help|recent|credits|\.xml)\b
+        | /(?:search|timeline|admin|prefs)/?(?:\?|$)
+        | [?&;](?:@?sort_?(?:by|order)?|order_?(?:by)?)=
+        | [?&;](?:format|@?action|do)=(?:csv|raw|txt|json|export\w*)\b""",
 }
 URL_RULES: Mapping[str, re.Pattern[str]] = {
     name: re.compile(source, re.I | re.X) for name, source in _SOURCES.items()
 }
-PAGE_RULES = ("nofollow", "permalink")
+PAGE_RULES = ("nofollow", "permalink", "beside_post", "variant", "feed")
 """These go by what the linking page says, and not by the URL."""
+GUESSES = (
+    "variant",
+    "profile",
+    "tool",
+    "post_link",
+    "permalink",
+    "beside_post",
+    "member",
+    "search",
+)
+"""These may be wrong about a site, so a sample of what they hold is fetched."""
 
 
 class UrlRules:

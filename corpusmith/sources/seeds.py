@@ -7,7 +7,7 @@ from pathlib import Path
 from corpusmith.errors import CorpusError
 from corpusmith.files.tables import Form, read_table
 from corpusmith.urls.logins import Logins
-from corpusmith.urls.parsing import redact, resolve
+from corpusmith.urls.parsing import redact, resolve, view_of
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.I)
 _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)*\.[^\W\d]{2,}(:\d+)?(/\S*)?")
@@ -32,7 +32,8 @@ def read_seeds(seeds: str | Iterable[str], logins: Logins) -> list[str]:
             raise CorpusError(
                 f"The seed {_shown(seed)!r} is neither a file nor a URL with http:// or https://."
             )
-    return list(dict.fromkeys(filter(None, (resolve(logins.take(text)) for text in texts))))
+    urls = ((resolve(logins.take(text)), text.strip()) for text in texts)
+    return list(dict.fromkeys(url + view_of(text) for url, text in urls if url))
 
 
 def _shown(text: str) -> str:

@@ -123,8 +123,6 @@ class PageRow(Row):
     """The page itself lifts its site's TDM reservation."""
     link_rule: str | None = None
     """The URL rule that all links to it have come under, such as "nofollow"."""
-    text_hash: int | None = None
-    """Of a live page's documents, to compare it with the same URL without a parameter."""
     read_with: int | None = None
     has_open_dates: bool = False
     """Both as in `Findings`."""
@@ -369,8 +367,8 @@ class HostRow(Row):
     gained: int = 0
     score: float = 1e9
     """Recent new sentences a request. An untried host comes first."""
-    parameters: str = ""
-    """What `IdleParameters` has learnt."""
+    samples: int = 0
+    """The requests that it got for URLs that were held."""
     excluded: bool = False
     """The user wants nothing more fetched from it."""
 

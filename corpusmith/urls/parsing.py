@@ -54,6 +54,12 @@ def resolve(link: str, base: str | None = None, encoding: str = "utf-8") -> str 
     return without_passwords(url.partition("#")[0])
 
 
+def view_of(url: str) -> str:
+    """A fragment that begins with "#!" tells a script which view to show. A seed keeps it."""
+    fragment = url.partition("#")[2]
+    return f"#{quote(fragment, punctuation)}" if fragment.startswith("!") and fragment[1:] else ""
+
+
 def without_passwords(text: str) -> str:
     """Drop the user name and the password from each URL in a text."""
     return _CREDENTIALS.sub("://", text) if "@" in text else text

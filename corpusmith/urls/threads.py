@@ -9,7 +9,7 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
-from corpusmith.urls.parsing import canonical, without_noise
+from corpusmith.urls.parsing import canonical, view_of, without_noise
 
 # Parameters that show the same text in another way, or jump to one post of it.
 _VIEWS = re.compile(
@@ -79,6 +79,9 @@ def place_of(url: str, post: int | None = None, has_posts: bool = True) -> Place
     """
     if not url.startswith(("http://", "https://")):
         return Place(url, url, 0, is_permalink=False)
+    if view := view_of(url):
+        name = place_of(url.partition("#")[0]).article + view
+        return Place(name, name, 0, is_permalink=False)
     url = canonical(without_noise(url.partition("#")[0])).partition("//")[2].removeprefix("www.")
     comment_page = _COMMENT_PAGE.search(url)
     path, _, query = url.partition("?")

@@ -12,6 +12,7 @@ from corpusmith.corpus.forget.forgetting import forget
 from corpusmith.corpus.job import Job
 from corpusmith.corpus.labels.precision import estimate_precision
 from corpusmith.corpus.read.documents import threads_on
+from corpusmith.corpus.reports.audit import richest_hosts, warnings_about
 from corpusmith.corpus.reports.status import status_of
 from corpusmith.errors import CorpusError
 from corpusmith.exports import charts
@@ -59,6 +60,13 @@ def _facts() -> dict[str, Any]:
 @pages.get("/")
 def show() -> ResponseReturnValue:
     return render_template("overview.html", **_facts())
+
+
+@pages.get("/warnings")
+def warnings() -> ResponseReturnValue:
+    store = bench().store
+    found = warnings_about(store, richest_hosts(store, _HOSTS_SHOWN))
+    return render_template("warnings.html", warnings=found)
 
 
 @pages.get("/charts")

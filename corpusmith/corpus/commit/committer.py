@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from corpusmith.corpus.commit.answers import (
@@ -25,7 +25,6 @@ from corpusmith.corpus.keeping import Keeping
 from corpusmith.corpus.outputs import count_outputs
 from corpusmith.corpus.templates import learn
 from corpusmith.frontier import lane_policy
-from corpusmith.frontier.idle_parameters import shorter_urls
 from corpusmith.frontier.leases import confirm_leases
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.schedule import RequestYield, Schedule
@@ -121,8 +120,6 @@ class Committer:
         forgotten, known captures, or on a host whose lease is lost."""
         keys = {entry.ticket.row.key for entry in entries}
         keys.update(url_key(url) for entry in entries for url in entry.page.links)
-        visited_urls = (e.page.url for e in entries if e.ticket.purpose is Purpose.VISIT)
-        keys.update(url_key(shorter) for url in visited_urls for _, shorter in shorter_urls(url))
         parents = {entry.ticket.row.parent for entry in entries} - {None}
         schedule.load([{"key": list(keys)}, {"id": list(parents)}])
         visited = {e.ticket.row.host for e in entries if e.ticket.purpose is Purpose.VISIT}
@@ -248,9 +245,6 @@ def _reschedule(
 ) -> None:
     """The batch's own pages are taken out of `gains`."""
     for entry in batch:
-        if entry.is_live and entry.text:
-            entry.row.text_hash = entry.text_hash()
-    for entry in batch:
         entry.row.gained = max(entry.row.gained + gains.pop(entry.row.id, 0), 0)
         is_whole = (
             entry.page.body and not entry.is_redacted and entry.ticket.purpose is Purpose.VISIT
@@ -258,7 +252,7 @@ def _reschedule(
         entry.row.redacted = (entry.row.redacted or entry.is_redacted) and not is_whole
         if entry.ticket.purpose is Purpose.VISIT:
             if entry.page.outcome is not Outcome.DECLINED:
-                schedule.count(_yield_of(entry, schedule))
+                schedule.count(_yield_of(entry))
             record_visit(entry, schedule.plan)
         elif not entry.ticket.is_second_reading:
             record_replay(entry, schedule.plan)
@@ -272,25 +266,9 @@ def _reschedule(
     deliver(store, deliveries)
 
 
-def _yield_of(entry: Entry, schedule: Schedule) -> RequestYield:
+def _yield_of(entry: Entry) -> RequestYield:
     row, visit = entry.row, entry.visit
     assert visit
-    gain = visit.new_sentences or min(visit.new_records, 1)
+    gain = lane_policy.gain_of(row, visit)
     miss = 0 if gain else lane_policy.miss_of(row, entry.page, visit)
-    compared = list(_comparisons(entry, schedule)) if visit.first and entry.text else []
-    return RequestYield((row.host, row.lane), gain, miss, entry.ticket.rest_until, compared)
-
-
-def _comparisons(entry: Entry, schedule: Schedule) -> Iterator[tuple[str, bool]]:
-    """Whether the page is the same without each parameter, by its text or else by its own word.
-
-    The canonical link of a page that gave new text is ignored: many sites point page 2 at page 1.
-    """
-    page, visit = entry.page, entry.visit
-    is_idle = visit and visit.sentences and not (visit.new_sentences or visit.new_links)
-    for parameter, shorter in shorter_urls(page.url):
-        other = schedule.get(key := url_key(shorter))
-        if other and other.text_hash is not None and entry.row.text_hash is not None:
-            yield parameter, other.text_hash == entry.row.text_hash
-        elif is_idle and page.canonical and url_key(page.canonical) == key:
-            yield parameter, True
+    return RequestYield((row.host, row.lane), gain, miss, entry.ticket.rest_until)

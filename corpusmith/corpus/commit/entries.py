@@ -8,7 +8,7 @@ from corpusmith.corpus.outputs import output_rows
 from corpusmith.errors import CorpusError, describe
 from corpusmith.frontier.decider import Verdict, Visit
 from corpusmith.frontier.tickets import Ticket
-from corpusmith.hashing import digest, short_hash
+from corpusmith.hashing import digest
 from corpusmith.identity import Rank, thread_name
 from corpusmith.lines import storable
 from corpusmith.page import Page, Status, Via
@@ -55,11 +55,6 @@ class Entry:
     def fail(self, reason: str) -> None:
         self.page.fail(storable(reason))
         self.discard_output()
-
-    def text_hash(self) -> int | None:
-        """The same for pages with the same documents in any order. None without any text."""
-        wordings = sorted(version.row.wording for version in self.versions)
-        return short_hash(digest(str(wordings))) if wordings else None
 
     def output_digest(self) -> str | None:
         parts = [row.records + row.statements for row in self.outputs]

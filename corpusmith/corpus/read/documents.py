@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -69,6 +69,10 @@ def _numbered(places: list[_Place]) -> Iterator[tuple[int, int]]:
         )
 
 
+def _has_the_newest_first(page: list[_Place]) -> bool:
+    return all(one.written > other.written for one, other in pairwise(page))
+
+
 def _ordered(thread: list[_Place]) -> list[_Place]:
     """Each page keeps its own order, in which a reply may stand under an older comment.
 
@@ -78,6 +82,7 @@ def _ordered(thread: list[_Place]) -> list[_Place]:
     posts = [place for place in thread if place.kind != "article"]
     pages = [list(page) for _, page in groupby(posts, attrgetter("url"))]
     if all(place.published and "T" in place.published for place in posts):
+        pages = [page[::-1] if _has_the_newest_first(page) else page for page in pages]
         return [*articles, *heapq.merge(*pages, key=attrgetter("written"))]
     if all(isinstance(place.number, int) for place in posts):
         by_day = all(place.published and len(place.published) >= 10 for place in posts)

@@ -1,1 +1,1 @@
-"""What a store tells about itself: `status`, `explain` and `drift`."""
+"""What a store tells about itself: `status`, `audit`, `explain` and `drift`."""

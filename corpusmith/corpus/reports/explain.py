@@ -6,6 +6,7 @@ from corpusmith.corpus.first_look import was_passed_over
 from corpusmith.corpus.read.documents import homes_of, positions_in
 from corpusmith.corpus.read.lookup import UrlFix, pages_at, redirect_targets
 from corpusmith.corpus.read.pages import contents_of
+from corpusmith.corpus.templates import template_of
 from corpusmith.dates import iso
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.blacklist import Blacklist
@@ -23,6 +24,7 @@ from corpusmith.stores.rows import (
     VisitRow,
 )
 from corpusmith.stores.versions import Version
+from corpusmith.templates import Template
 from corpusmith.text.identity import sentence_key
 from corpusmith.urls.parsing import resolve, without_noise
 
@@ -86,6 +88,7 @@ def _explain_page(store: Store, page: PageRow) -> Iterator[str]:
         ("Route", _route_of(page)),
         ("Verdict", page.verdict),
     ]
+    facts += [("Template", line) for line in _template_lines(template_of(store, page.host))]
     if page.due:
         facts.append(("Next visit" if page.crawl_date else "Held until", iso(page.due)))
     for output in store.find(OutputRow, {"page": page.id}):
@@ -102,6 +105,15 @@ def _explain_page(store: Store, page: PageRow) -> Iterator[str]:
         yield f"  Sentences  {len(content.sentences)} kept, {len(content.rejected)} dropped"
         for sentence in content.in_order:
             yield f"    {fate_of(sentence):32} {sentence.text}"
+
+
+def _template_lines(template: Template) -> Iterator[str]:
+    for form in template.forms:
+        kind = "listed item" if form.kind == "copy" else form.kind
+        author = f"its author in {form.author}" if form.author else "no author"
+        yield f"a {kind} has its text in {form.body}, its date in {form.date} and {author}"
+    if template.day_first is not None:
+        yield f"its dates have the {'day' if template.day_first else 'month'} first"
 
 
 def _route_of(page: PageRow) -> str:

@@ -9,6 +9,7 @@ from corpusmith.documents import Document
 from corpusmith.extraction.documents.article_facts import ArticleFacts
 from corpusmith.extraction.documents.marks import Marks, name_strength
 from corpusmith.extraction.documents.post_text import mark_cut
+from corpusmith.extraction.documents.typed_text import unwrapped
 from corpusmith.extraction.html.hints import mask
 from corpusmith.extraction.html.main_text import Choice, MainText
 
@@ -48,7 +49,11 @@ class ArticleReader:
                 near = self._elements(numbers[0] - _BLOCKS_ABOVE, last)
                 document.author = facts.author or self._visible_author(near)
                 document.published = facts.published or self._visible_date(near, numbers[0])
-            for author, mark in bylines.values():
+            above = self._layout.texts[max(numbers[0] - _EDGE, 0) : numbers[0]]
+            for author, mark in [
+                *bylines.values(),
+                *filter(None, map(self._marks.byline_in, above)),
+            ]:
                 if not mark.is_of_an_edit:
                     document.author = document.author or author
                     document.published = document.published or mark.value
@@ -67,6 +72,8 @@ class ArticleReader:
 
     def _line(self, block: int) -> str:
         text, linked = self._layout.texts[block], self._layout.linked[block]
+        if self._layout.tags[self._layout.owners[block]] == "pre":
+            return "\n".join(unwrapped(self._layout.lines(block)))
         if "…" not in text[-70:] and "..." not in text[-70:]:
             return text
         return mark_cut(text, text[-linked:] if 0 < linked < 60 else "", is_excerpt=False)

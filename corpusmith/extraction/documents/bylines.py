@@ -123,6 +123,8 @@ class Bylines:
             ]
             for r, places in zip(regions, parts, strict=True)
         ]
+        # Where the byline is within the body, it comes first.
+        beside = [own or [r.blocks.start] for own, r in zip(beside, regions, strict=True)]
         for byline, plain in zip(bylines, plain_names(self._marks, beside, form), strict=False):
             if plain and not self._is_the_title(plain.name):
                 byline.author, byline.blocks = plain.name, (plain.block,)
@@ -142,7 +144,10 @@ class Bylines:
             for _, elements in parts[number]:
                 for mark in self._marks.names(elements, wanted):
                     is_a_heading = self._layout.hints[mark.element[4]] & _HEADINGS and not form
-                    if (mark.strength < 1.5 and is_a_heading) or self._is_the_title(mark.name):
+                    is_a_jump = "#" in (mark.element[2].get("href") or "")
+                    if (mark.strength < 1.5 and (is_a_heading or is_a_jump)) or self._is_the_title(
+                        mark.name
+                    ):
                         continue
                     found = slots[self._layout.slot(mark.element[4])]
                     if number not in found or mark.strength > found[number].strength + 0.5:
@@ -154,7 +159,7 @@ class Bylines:
             is_first = sum(
                 m.element[3] <= self._layout.starts[regions[n].body] for n, m in found.items()
             )
-            is_label = len(names) > 2 and len(set(names)) == 1
+            is_label = len(names) > 1 + (strength >= 1) and len(set(names)) == 1
             return strength * (1 + 0.3 * is_first / len(found)) * (0.3 if is_label else 1)
 
         if form:

@@ -20,8 +20,10 @@ from corpusmith.extraction.documents.post_text import PostText, own_and_quoted
 from corpusmith.extraction.documents.posts import Kind, PostFinder, Posts
 from corpusmith.extraction.documents.repeats import Region
 from corpusmith.extraction.documents.talk_pages import parents_by_indentation, signed_comments
+from corpusmith.extraction.documents.teasers import teasers_on
 from corpusmith.extraction.html.blocks import cut_into_blocks
 from corpusmith.extraction.html.hints import mask
+from corpusmith.extraction.html.links import links_only_in
 from corpusmith.extraction.html.main_text import Choice, MainText, comments
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.outputs import Text
@@ -88,6 +90,8 @@ class _Cutter:
             return talk
         if posts := PostFinder(self._parsed, self._main, self._marks, self._facts).find():
             return self._around(posts)
+        if not is_known and (teasers := teasers_on(self._parsed, self._main, self._marks)):
+            return [*teasers]
         return [self._articles.read(self._main.chosen, len(self._main.chosen))]
 
     def _prose(self, chosen: Choice) -> float:
@@ -123,13 +127,23 @@ class _Cutter:
                 opening.kind = "post"
         pairs = zip(posts.regions, posts.bylines, strict=True)
         layout, names = self._main.layout, {each.author for each in posts.bylines if each.author}
-        reader = PostText(layout, [region.body for region in posts.regions], names)
+        reader = PostText(layout, posts.regions, names)
         found = [self._post(reader, region, byline, kind) for region, byline in pairs]
         if kind != "copy":
+            self._note_links_beside(posts.regions)
             _note_parents(
                 found, parents_of(layout, posts.regions, [b.number for b in posts.bylines])
             )
         return [opening, *found, *self._unsigned(unsigned & ~rest if opening else unsigned)]
+
+    def _note_links_beside(self, regions: Sequence[Region]) -> None:
+        """The box of a lone post may take in much of the page."""
+        firsts, ends = self._main.layout.first_elements, self._main.layout.end_elements
+        if len(regions) > 1:
+            beside = {
+                n for r in regions for n in r.elements if not firsts[r.body] <= n < ends[r.body]
+            }
+            self._parsed.findings.beside_posts = links_only_in(self._parsed, beside)
 
     def _unsigned(self, chosen: Choice) -> list[Document]:
         """Comments without a byline, or with other markup. Blocks side by side are one."""
@@ -144,7 +158,7 @@ class _Cutter:
 
     def _post(self, reader: PostText, region: Region, byline: Byline, kind: Kind) -> Document:
         facts = self._facts
-        lines = reader.lines(region.body, byline.blocks)
+        lines = reader.lines(region, byline.blocks)
         text, quoted = own_and_quoted(lines)
         document = Document(text, "post", None, byline.author, byline.published, facts.licence)
         if kind == "copy" and byline.is_article:

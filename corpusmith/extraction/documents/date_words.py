@@ -101,5 +101,13 @@ def relative_words(tag: str) -> RelativeWords:
     return RelativeWords(re.compile(rf"{_START}(?:{'|'.join(forms)})"), units, days)
 
 
+@lru_cache(maxsize=200)
+def weekdays_of(tag: str) -> frozenset[str]:
+    infos = (*locales_of("en"), *locales_of(tag or "de"))
+    return frozenset(
+        plain(w) for info in infos for day in _WEEKDAYS.split() for w in info.get(day, ())
+    )
+
+
 def _either(words: Iterable[str]) -> str:
     return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))

@@ -11,6 +11,7 @@ from corpusmith.extraction.documents.post_text import own_and_quoted
 from corpusmith.extraction.documents.typed_text import paragraphs_typed
 from corpusmith.extraction.documents.written_dates import machine_date
 from corpusmith.extraction.html.hints import mask
+from corpusmith.extraction.html.links import links_only_in
 from corpusmith.extraction.html.main_text import MainText
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.urls.parsing import site_of
@@ -20,7 +21,7 @@ _FIELDS = {
     "date": "date datum fecha data dato дата sent gesendet",
     "subject": "subject betreff objet sujet asunto oggetto assunto onderwerp ämne тема",
     "parent": "in-reply-to",
-    "other": "to an à cc bcc reply-to references message-id sender organization user-agent lists",
+    "other": "to an à cc bcc reply-to references message-id sender organization recipients lists",
 }
 _FIELD_OF = {label: name for name, labels in _FIELDS.items() for label in labels.split()}
 _HEADER = re.compile(rf"\s?({'|'.join(_FIELD_OF)})(?: ?:\s*(.*)|$)", re.I)
@@ -69,6 +70,9 @@ class MailReader:
             found.append(document)
         if len(found) == 1:
             self._parsed.findings.thread_pages = self._same_thread(found[0])
+        else:
+            span = self._layout.elements_in(range(mails[0].start - 1, mails[-1].start + 1))
+            self._parsed.findings.beside_posts = links_only_in(self._parsed, span)
         return [each for each in found if each.text or each.quoted]
 
     def _labelled(self) -> Iterator[_Mail]:
@@ -197,9 +201,10 @@ def _header_at(lines: Sequence[tuple[int, str]], at: int) -> tuple[_Mail | None,
             name, value = _FIELD_OF.get(match[1].lower(), "other"), match[2]
             if name != "other" and name in mail.headers:
                 break
-            if not value and at + 1 < len(lines) and lines[at + 1][0] != block:
+            following = lines[at + 1] if at + 1 < len(lines) else lines[at]
+            if not value and following[0] != block and not _HEADER.match(following[1]):
                 at += 1  # In a table, the value has a cell of its own.
-                block, value = lines[at]
+                block, value = following
             mail.headers[name] = " ".join((value or "").split())
             mail.parent_block = block if name == "parent" else mail.parent_block
         elif name and line[:1] in (" ", "\t") and line.strip() and block == lines[at - 1][0]:

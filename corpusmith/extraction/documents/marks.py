@@ -64,7 +64,7 @@ _AFTER_A_NAME = re.compile(
 )
 _BY_NAME = re.compile(
     r"(?:(?:zuletzt |last )?(?:ge\w+|\w+(?:ed|ellt|fasst|licht|eitet|ié|ado|ato|itto|en|et)|écrit)"
-    r" (?:by|von|vo|vu|par|por|da|door|av|af)|by|autor:|author:) ",
+    r" (?:by|von|vo|vu|par|por|da|door|av|af)|by|autor:|author:):? ",
     re.I,
 )
 _BEFORE_A_DATE = re.compile(
@@ -137,7 +137,7 @@ class Marks:
             return None
         if not (written := self._find(text)) or len(text[written.end :].split()) > _WORDS_AFTER:
             return None
-        name = _BEFORE_A_DATE.sub("", text[said.end() : written.start])
+        name = _BEFORE_A_DATE.sub("", text[said.end() : written.start]).partition(" in ")[0]
         if not 0 < len(name.split()) <= _WORDS_OF_A_NAME or _GOES_ON.search(text, written.end):
             return None
         return name, DateMark(written.value, 0, 0, said[0])

@@ -33,6 +33,8 @@ def parents_of(
 
 def _is_nested(layout: Layout, inner: Region, outer: Region) -> bool:
     """Whether it lies in the other's box, within a box of the same style or an indented one."""
+    if layout.first_elements[inner.body] < layout.end_elements[outer.body]:
+        return True
     box, between = layout.parents[outer.wrapper], [inner.wrapper]
     while between[-1] and layout.parents[between[-1]] != box:
         between.append(layout.parents[between[-1]])

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 
+from corpusmith.extraction.documents.repeats import Region
 from corpusmith.extraction.documents.typed_text import (
     Line,
     is_attribution,
@@ -22,7 +23,7 @@ _QUOTE_CLASS = re.compile(r"quot|zitat|citation|\bcite\b|(?:best|accepted)[-_]*a
 _NOT_QUOTE_CLASS = re.compile(r"content|messageText|select(?:To)?Quote|restore", re.I)
 _ADDED_CLASS = re.compile(
     r"signat|\bsig\b|edited|last-?edit|editDate|\bnotice\b|attach|reactions|likes|share|social"
-    r"|expand|thumbnail|\bads?\b|adsense|\breply\b|comment-?meta|toolbar|controls",
+    r"|expand|thumbnail|\bads?\b|adsense|\breply\b|comment-?meta|toolbar|controls|\brating\b",
     re.I,
 )
 _ATTRIBUTION_CLASS = re.compile(
@@ -44,16 +45,30 @@ _SITE_NOTE = re.compile(
 )
 _QUOTE_LABEL = re.compile(r"(?:quote|zitat|citation|citazione|cita|цитата) ?:?$", re.I)
 _WORDS_OF_AN_ATTRIBUTION = 3
+_LONGEST_BUTTONS = 60
 _ELLIPSES = ("[…]", "[...]", "(…)", "(...)", "…", "...")
 
 
 class PostText:
-    def __init__(self, layout: Layout, bodies: Sequence[int], names: Collection[str]) -> None:
+    def __init__(self, layout: Layout, regions: Sequence[Region], names: Collection[str]) -> None:
         """`names` are those of the page's authors."""
         self._layout, self._names = layout, names
+        bodies = [region.body for region in regions]
         styles = Counter(style for body in bodies for style in set(self._wrappers(body)))
         # What wraps the whole of most posts is no quotation, whatever it is called.
         self._frames = {style for style, count in styles.items() if count > max(len(bodies) / 2, 1)}
+        texts = Counter(
+            text for r in regions for text in {layout.texts[n] for n in self._blocks(r)}
+        )
+        everywhere = (text for text, count in texts.items() if count == len(regions) > 1)
+        self._buttons = {text for text in everywhere if len(text) < _LONGEST_BUTTONS}
+        """Such as "Link | Reply", which every post has."""
+
+    def _blocks(self, region: Region) -> range:
+        return range(
+            self._layout.starts[region.body],
+            min(self._layout.ends[region.body], region.blocks.stop),
+        )
 
     def _wrappers(self, body: int) -> Iterator[tuple[str, str]]:
         layout, blocks = self._layout, (self._layout.starts[body], self._layout.ends[body])
@@ -71,14 +86,15 @@ class PostText:
         is_a_part = 1 < end - start < layout.ends[body] - layout.starts[body]
         return is_a_part and bool(_QUOTE_LABEL.match(layout.texts[start]))
 
-    def lines(self, body: int, byline: Collection[int]) -> list[Line]:
-        layout, lines = self._layout, list[Line]()
-        states, blocks = self._states(body), range(layout.starts[body], layout.ends[body])
+    def lines(self, region: Region, byline: Collection[int]) -> list[Line]:
+        layout, body, lines = self._layout, region.body, list[Line]()
+        states, blocks = self._states(body), self._blocks(region)
         if len(blocks) == 1 and layout.tags[layout.owners[blocks[0]]] == "pre":
             return paragraphs_typed(layout.lines(blocks[0]), self._names)[0]
         for block in blocks:
             is_left_out, quote = states[layout.owners[block]]
-            if is_left_out or block in byline:
+            is_a_button = layout.linked[block] and layout.texts[block] in self._buttons
+            if is_left_out or is_a_button or block in byline:
                 continue
             for text in layout.texts[block].split("\n"):
                 if not quote and is_signature_rule(text):

@@ -28,6 +28,7 @@ _NUMBER = re.compile(r"\d+")
 _LONG_NUMBER = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{4,}")
 _SHORT_PAGE = 8
 """In paragraphs. It may be a single post, or a listing of a few."""
+_PROSE_OF_A_TITLE = 30
 _FEW = 3
 """So few containers of one style can look like posts by chance."""
 
@@ -67,9 +68,7 @@ class PostFinder:
             return posts
         findings.read_with = template.fingerprint
         found = [*filter(None, map(self._in_form, template.forms)), *filter(None, [posts])]
-        return max(
-            found, key=lambda each: (_is_signed(each.bylines), len(each.regions)), default=None
-        )
+        return max(found, key=_merit, default=None)
 
     def _by_repetition(self) -> Posts | None:
         for repeats in self._searches():
@@ -77,6 +76,7 @@ class PostFinder:
                 are_comments = self._are_comments(series)
                 if not self._is_worth_reading(series, are_comments):
                     continue
+                series = repeats.with_replies(series) if are_comments else series
                 numbers = self._reader.numbers(series.regions)
                 if numbers == [None] and not are_comments and self._facts.published:
                     continue
@@ -90,6 +90,7 @@ class PostFinder:
     def _in_form(self, form: Form) -> Posts | None:
         if not form.may_be_in(self._classes) or not (series := self._whole_page.in_form(form)):
             return None
+        series = self._whole_page.with_replies(series) if form.kind == "comment" else series
         parts = [self._places(self._whole_page, region) for region in series.regions]
         bylines = self._reader.read(
             series.regions, parts, self._reader.numbers(series.regions), form
@@ -98,6 +99,10 @@ class PostFinder:
         if not pairs:
             return None
         regions, dated = zip(*pairs, strict=True)
+        if form.kind == "copy":
+            self._link_excerpts(bylines, parts, is_a_list=True)
+            is_a_listing = all(map(self._home, dated)) and self._is_worth_reading(series, False)
+            return Posts(regions, dated, "copy") if is_a_listing else None
         if form.kind == "comment":
             return Posts(regions, dated, "comment")
         return Posts(regions, dated, "copy" if all(map(self._home, dated)) else "post")
@@ -110,17 +115,22 @@ class PostFinder:
     def _whole_page(self) -> Repeats:
         return Repeats(self._main, self._marks, self._main.chosen)
 
-    def _link_excerpts(self, bylines: Sequence[Byline], parts: Sequence[Sequence[Part]]) -> None:
+    def _link_excerpts(
+        self, bylines: Sequence[Byline], parts: Sequence[Sequence[Part]], is_a_list: bool = False
+    ) -> None:
         """In a list of recent posts, each links to another thread under that thread's title."""
-        if len(bylines) < 2 or any(byline.link or byline.title_link for byline in bylines):
+        if any(byline.link or byline.title_link for byline in bylines):
             return
         links = [self._reader.titled_link(b, p) for b, p in zip(bylines, parts, strict=True)]
         found = [(link[0], place_of(link[1]).thread) for link in links if link]
-        if len(found) >= 0.8 * len(links) and all(
-            len(set(each)) > 1 for each in zip(*found, strict=True)
-        ):
-            for byline, link in zip(bylines, links, strict=True):
-                byline.link = link[1] if link else None
+        is_varied = all(len(set(column)) > 1 for column in zip(*found, strict=True))
+        if len(found) < 0.8 * len(links) or not (is_varied or is_a_list):
+            return
+        for byline, link in zip(bylines, links, strict=True):
+            if link and ("#" in link[1] or place_of(link[1]).is_permalink):
+                byline.link = link[1]
+            elif link:
+                byline.title, byline.title_link = link
 
     def _searches(self) -> Iterator[Repeats]:
         """The whole page, unless it says that it is an article. Then its comments alone."""
@@ -157,7 +167,7 @@ class PostFinder:
                     yield name
 
     def _is_worth_reading(self, series: Series, are_comments: bool) -> bool:
-        if series.dated < (0.99 if len(series.regions) <= 2 else 0.5):
+        if series.dated < (0.99 if len(series.regions) <= 2 else 0.5) or self._are_titles(series):
             return False
         outside = self._main.chosen.copy()
         outside[series.regions[0].blocks.start : series.regions[-1].blocks.stop] = False
@@ -168,6 +178,18 @@ class PostFinder:
             # Without other text beside it, it is the article, in a box that counts its comments.
             return beside > series.weight / 10
         return are_comments or series.weight > 0.7 * beside
+
+    def _are_titles(self, series: Series) -> bool:
+        """A list of threads has a name and a date beside each link, as if that were a post."""
+        blocks, layout = self._main.blocks, self._layout
+        bodies = [slice(layout.starts[r.body], layout.ends[r.body]) for r in series.regions]
+        titles = sum(
+            blocks.link_density[body].max(initial=0) > 0.25
+            and not blocks.ends_sentence[body].any()
+            and blocks.prose[body].sum() < _PROSE_OF_A_TITLE
+            for body in bodies
+        )
+        return bool(titles > 0.7 * len(bodies))
 
     def _opens_with_something_else(self, series: Series) -> bool:
         """A box below the article can have the style of the comments. An opening post may too."""
@@ -257,6 +279,11 @@ def _is_signed(bylines: Sequence[Byline]) -> bool:
     return signed == len(bylines) if len(bylines) <= 2 else 2 * signed > len(bylines)
 
 
+def _merit(posts: Posts) -> tuple[bool, int]:
+    """A page's own post outweighs the teasers beside it."""
+    return posts.kind != "copy" and _is_signed(posts.bylines), len(posts.regions)
+
+
 def _form_of(posts: Posts, layout: Layout) -> Form | None:
     """The one that most of them have. Without a class in it, it would fit anything."""
     forms = Counter(
@@ -265,7 +292,7 @@ def _form_of(posts: Posts, layout: Layout) -> Form | None:
     )
     [(form, count)] = forms.most_common(1)
     has_a_class = re.search(r"\.[^>]", f"{form.body}>{form.date}")
-    return form if posts.kind != "copy" and count > 1 and form.date and has_a_class else None
+    return form if count > 1 and form.date and has_a_class else None
 
 
 def _long_numbers(thread: str) -> set[str]:

@@ -5,12 +5,12 @@ one style that each hold prose, and that each have a date between them and the n
 """
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, islice, pairwise, starmap
 from math import sqrt
 
 import numpy as np
@@ -69,6 +69,12 @@ def _styles(tag: str, names: str) -> tuple[str, ...]:
     return (*dict.fromkeys(f"{tag}.{name}" for name in classes), *whole)
 
 
+def _up_to(region: Region, following: Region) -> Region:
+    blocks = range(region.blocks.start, min(region.blocks.stop, following.blocks.start))
+    elements = range(region.elements.start, min(region.elements.stop, following.elements.start))
+    return replace(region, blocks=blocks, elements=elements)
+
+
 class Repeats:
     def __init__(self, main: MainText, marks: Marks, wanted: Choice, hint: int = 0) -> None:
         """Bodies hold some of the `wanted` blocks. With `hint`, they lie in such a container."""
@@ -125,6 +131,20 @@ class Repeats:
             signed = self._alone(members[0], {form.author, form.date} - {""})
             return signed or self._alone(members[0], {form.date})
         return self._series(members) if members else None
+
+    def with_replies(self, series: Series) -> Series:
+        """A comment's box may end in those of its replies, which are in the same style."""
+        layout, regions = self._layout, list[Region]()
+        for region in series.regions:
+            body, style = region.body, layout.slot(region.body)
+            inside = range(body + 1, bisect_left(layout.first_elements, layout.end_elements[body]))
+            replies = [n for n in inside if layout.slot(n) == style]
+            if not replies or layout.ends[body] != max(layout.ends[n] for n in replies):
+                regions.append(region)
+                continue
+            boxes = [region, *(self._region(n, layout.parents[n]) for n in replies)]
+            regions += [*starmap(_up_to, pairwise(boxes)), boxes[-1]]
+        return replace(series, regions=regions)
 
     def _groups(self) -> dict[str, list[int]]:
         """The outermost containers of each style that holds some main text."""

@@ -43,12 +43,12 @@ def paragraphs_typed(lines: Sequence[str], names: Collection[str]) -> tuple[list
     marked = [*lines[:own], *(f"> {line}" for line in lines[own + 1 : end])]
     found, quote = list[Line](), 0
     for depth, group in groupby(map(_unquoted, marked), lambda line: line[0]):
-        texts = list(_joined([text for _, text in group]))
+        texts = list(unwrapped([text for _, text in group]))
         if depth and found and not (found[-1][1] and depth == 1):
             _drop_attribution(found, names)
         quote += bool(depth) and not (found and found[-1][1])
         found += ((text, quote if depth else 0) for text in texts)
-    return found, "\n".join(_joined(lines[end + 1 :]))
+    return found, "\n".join(unwrapped(lines[end + 1 :]))
 
 
 def _drop_attribution(found: list[Line], names: Collection[str]) -> None:
@@ -68,8 +68,8 @@ def _unquoted(line: str) -> tuple[int, str]:
     return (len(marks[0].replace(" ", "")), line[marks.end() :]) if marks else (0, line)
 
 
-def _joined(lines: Sequence[str]) -> Iterator[str]:
-    """A line runs on if the next word would not have fitted."""
+def unwrapped(lines: Sequence[str]) -> Iterator[str]:
+    """The paragraphs. A line runs on if the next word would not have fitted."""
     lines = [" ".join(line.split()) for line in lines]
     width = max((len(line) for line in lines if " " in line and "://" not in line), default=0)
     if width not in _WIDTHS:

@@ -15,6 +15,7 @@ from corpusmith.extraction.documents.date_words import (
     months_of,
     plain,
     relative_words,
+    weekdays_of,
 )
 
 _ZONES = {
@@ -61,6 +62,8 @@ _YEAR_AFTER = re.compile(rf"[ ,]*(?:[A-Z]{{3,5}} |[+-]\d{{4}} )?({_YEAR})(?![\d:
 _ANY_YEAR = re.compile(r"(?<![\d#:])(?:1[349]|2[05])\d\d(?![\d:])")
 _OTHER_DIGIT = re.compile(r"(?![0-9])\d")
 _OTHER_YEAR = re.compile(r"(?<!\d)(?:1[34]|25)\d\d(?!\d)|昭和|平成|令和|民[國国]")
+_LARGER_UNIT = re.compile(r"(?<!\d)(\d{1,2}) ([^\W\d]+),? (?:[^\W\d]{1,3} )?$")
+_LAST_WORD = re.compile(r"\b([^\W\d]+)\.?,? $")
 _BESIDE = 14
 """A year within so many characters of a day is probably its own."""
 _ISO = re.compile(
@@ -132,7 +135,10 @@ class DateReader:
             return self._checked(other[0], text, *other[1].span())
         found = [w for w in (self._absolute(text, _DATE), self._absolute(text, _MONTH_FIRST)) if w]
         if found:
-            return min(found, key=lambda written: (written.is_relative, written.start))
+            first = min(found, key=lambda written: (written.is_relative, written.start))
+            word = _LAST_WORD.search(text, max(first.start - 14, 0), first.start)
+            is_a_weekday = word and plain(word[1]) in weekdays_of(self._language)
+            return first._replace(start=word.start()) if word and is_a_weekday else first
         return self._relative(text)
 
     def _absolute(self, text: str, pattern: re.Pattern[str]) -> Written | None:
@@ -228,9 +234,15 @@ class DateReader:
         if unit is None:
             return None
         count = int(digits[0][:3]) if (digits := re.search(r"\d+", match[0])) else 1
-        then = self._now - timedelta(days=count * DAYS_IN[unit])
+        days, start = count * DAYS_IN[unit], match.start()
+        larger = _LARGER_UNIT.search(lowered, max(start - 20, 0), start)
+        if larger and larger[2] in words.units:
+            # As in "15 years, 10 months ago", which is rounded down.
+            days += int(larger[1]) * DAYS_IN[words.units[larger[2]]] + DAYS_IN[unit] / 2
+            start = larger.start()
+        then = self._now - timedelta(days=days)
         exactness = {"year": 4, "month": 7, "week": 7}.get(unit, 10)
-        return Written(then.isoformat()[:exactness], *match.span(), is_relative=True)
+        return Written(then.isoformat()[:exactness], start, match.end(), is_relative=True)
 
 
 def _with_time(day: date, text: str, start: int, end: int) -> Written:

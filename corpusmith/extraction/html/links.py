@@ -1,26 +1,28 @@
 """A page's links, with what the page says about them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from urllib.parse import unquote
 
 from corpusmith.documents import Document
 from corpusmith.extraction.html.parsed import ParsedPage
+from corpusmith.extraction.html.variants import variants_among
 from corpusmith.page import PLAIN_LINK, Outlink, Via
 from corpusmith.urls.parsing import site_of, target_of
 from corpusmith.urls.threads import place_of
 
-_NOFOLLOW, _PERMALINK, _FEED = (
-    Outlink(rule="nofollow"),
-    Outlink(rule="permalink"),
-    Outlink(Via.FEED),
+_NOFOLLOW, _PERMALINK, _BESIDE_A_POST, _VARIANT, _OTHER_FEED = (
+    Outlink(rule=name) for name in ("nofollow", "permalink", "beside_post", "variant", "feed")
 )
+_FEED = Outlink(Via.FEED)
 _REFRESH = re.compile(r"[\d.\s]*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
-_FEED_TYPES = ("application/rss+xml", "application/atom+xml")
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
 _FEED_PATH = re.compile(
-    r"/(?:feeds/.*/|(?:feed|rss|atom)(?:/|\.xml|\.php)?|[^/]*\.(?:rss|atom))$|[?&;](?:feed|type)=(?:rss|atom)",
+    r"/(?:feeds/.*/|(?:feed|rss|atom)(?:/|\.xml|\.php)?|[^/]*\.(?:rss|atom))$"
+    r"|[?&;](?:feed|type|format)=(?:rss|atom)|/feed\.json$",
     re.I,
 )
+_FORMAT = re.compile(r"\b(?:(?:type|format)=)?(?:rss|atom)[\d.]*\b/?")
 _MOST_FEEDS = 12
 _NUMBER = re.compile(r"\d+")
 
@@ -46,8 +48,13 @@ def links_of(parsed: ParsedPage, is_seed: bool) -> dict[str, Outlink]:
             links[url] = PLAIN_LINK if is_followed else links.get(url, _NOFOLLOW)
     framed = (parsed.resolve(node.attrs.sget("src")) for node in tree.tags("iframe"))
     links |= {url: PLAIN_LINK for url in framed if url and site_of(url) == site}
+    variants = variants_among([parsed.url, *links])
+    links |= {url: _VARIANT for url in variants if links.get(url) == PLAIN_LINK}
+    links |= dict.fromkeys(_like_feeds(parsed, links), _OTHER_FEED)
     feeds = [
-        url for url in _feeds(parsed, links) if is_seed or not _is_of_the_page(url, parsed.url)
+        url
+        for url in _distinct(_feeds(parsed, links))
+        if is_seed or not _is_of_the_page(url, parsed.url)
     ]
     links |= dict.fromkeys(feeds[:_MOST_FEEDS], _FEED)
     return links | dict.fromkeys(_wiki_index(parsed) if is_seed else (), PLAIN_LINK)
@@ -75,8 +82,19 @@ def _feeds(parsed: ParsedPage, links: Iterable[str]) -> list[str]:
         for node in parsed.tree.tags("link")
         if node.attrs.sget("type").lower() in _FEED_TYPES
     ]
-    if any(declared):
-        return list(filter(None, declared))
+    return list(filter(None, declared)) or _like_feeds(parsed, links)
+
+
+def _distinct(feeds: Iterable[str]) -> list[str]:
+    """One format of each is enough, and the feed of a site covers that of its section."""
+    parts = {url: frozenset(re.split("[?&;]", _FORMAT.sub("", url))) - {""} for url in feeds}
+    first: dict[frozenset[str], str] = {}
+    for url in list(parts)[: 10 * _MOST_FEEDS]:
+        first.setdefault(parts[url], url)
+    return [url for own, url in first.items() if not any(other < own for other in first)]
+
+
+def _like_feeds(parsed: ParsedPage, links: Iterable[str]) -> list[str]:
     likely = (url for url in links if "feed" in url or "rss" in url or "atom" in url)
     site = site_of(parsed.url)
     return [url for url in likely if site_of(url) == site and _FEED_PATH.search(target_of(url))]
@@ -100,10 +118,33 @@ def _wiki_index(parsed: ParsedPage) -> list[str]:
     return [url] if url else []
 
 
+def links_only_in(parsed: ParsedPage, elements: Collection[int]) -> list[str]:
+    """Those to its own site that the page has in these elements of its layout, and nowhere else."""
+    inside, outside = set[str](), set[str]()
+    for number, (_, tag, attributes, *_) in enumerate(
+        parsed.main.layout.elements if parsed.main else ()
+    ):
+        if tag == "a":
+            (inside if number in elements else outside).add(
+                (attributes.get("href") or "").partition("#")[0]
+            )
+    urls = filter(None, map(parsed.resolve, inside - outside - {""}))
+    return [
+        url
+        for url in urls
+        if site_of(url) == site_of(parsed.url) and not _turns_the_page(url, parsed.url)
+    ]
+
+
+def mark_beside_posts(links: dict[str, Outlink], urls: Iterable[str]) -> None:
+    """They lead to its author, to its date or to the post on a page of its own."""
+    links |= {url: _BESIDE_A_POST for url in urls if links.get(url) == PLAIN_LINK}
+
+
 def mark_permalinks(links: dict[str, Outlink], documents: Iterable[Document]) -> None:
     """A link to one of the page's own posts would only show these posts again."""
     for document in documents:
         url = (document.link or "").partition("#")[0]
         is_own = not document.is_copy and str(document.id) in _NUMBER.findall(url[-20:])[-1:]
-        if is_own and links.get(url) == PLAIN_LINK and document.kind != "article":
+        if is_own and links.get(url) in (PLAIN_LINK, _VARIANT) and document.kind != "article":
             links[url] = _PERMALINK if place_of(url).page == 0 else PLAIN_LINK

@@ -19,6 +19,7 @@ Choice = NDArray[np.bool_]
 
 _THRESHOLD = 0.5
 _PLAIN_PAGE_STYLES = 14
+_LONGEST_SIGNATURE = 300
 _LONGEST_PLUGS = 600
 _FURNITURE = mask(
     "<nav>", "<footer>", "<aside>", "<dialog>", "navigation", "footer", "sidebar", "related"
@@ -93,8 +94,11 @@ class MainText:
 
 def choose(blocks: Blocks, scores: Column) -> Choice:
     """The blocks that the scores and the rules for comments and plain pages select."""
-    allowed = ~(barred(blocks) | _plugs(blocks))
-    chosen = ((scores >= _THRESHOLD) | comments(blocks)) & allowed
+    is_a_signature = (blocks.near_hints & mask("signature") > 0) & (
+        blocks.size < _LONGEST_SIGNATURE
+    )
+    allowed = ~(barred(blocks) | _plugs(blocks) | is_a_signature)
+    chosen: Choice = ((scores >= _THRESHOLD) | comments(blocks)) & allowed
     # The training pages are all elaborate, so the scores mean little on a hand-written one.
     is_plain = blocks.styles.max() < _PLAIN_PAGE_STYLES
     if is_plain or not blocks.prose[chosen].any():

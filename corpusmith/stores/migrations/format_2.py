@@ -22,6 +22,7 @@ from corpusmith.stores.rows import (
     BanKind,
     BanRow,
     BodyRow,
+    Hold,
     LabelledRow,
     LabelRow,
     OptOutRow,
@@ -284,6 +285,11 @@ def _note_removals(store: Store, pages: Sequence[PageRow]) -> None:
     store.update(PageRow, {"id": list(ids)}, {"redacted": True})
 
 
+def _holds(store: Store, where: Where) -> None:
+    """Format 2 held URLs for their parameters, which cost text. A lane holds its own again."""
+    store.update(PageRow, {**where, "hold": Hold.PATTERN}, {"hold": None})
+
+
 def _bans(store: Store, where: Where) -> None:
     bans = [
         ban for ban in store.find(BanRow, where) if ban.kind in (BanKind.DOCUMENT, BanKind.THREAD)
@@ -303,6 +309,7 @@ def _traces(store: Store, where: Where) -> None:
 MIGRATION = Migration(
     rewrites=[
         Rewrite(PageRow, _pages, size=100),
+        Rewrite(PageRow, _holds, size=20_000),
         Rewrite(BanRow, _bans),
         Rewrite(old.TraceRow, _traces, size=20_000),
     ],

@@ -1,0 +1,93 @@
+"""Listings whose items have no box of their own: a link, and then the text that it leads to."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from corpusmith.documents import Document
+from corpusmith.extraction.documents.marks import Marks
+from corpusmith.extraction.documents.post_text import CUT, mark_cut
+from corpusmith.extraction.html.blocks import Layout
+from corpusmith.extraction.html.hints import mask
+from corpusmith.extraction.html.main_text import MainText
+from corpusmith.extraction.html.parsed import ParsedPage
+from corpusmith.urls.parsing import site_of
+from corpusmith.urls.threads import place_of
+
+_LONGEST, _MOST_OF_THE_PAGE = 500, 0.8
+_HEADING = mask("<h1>", "<h2-6>")
+_POST_IN_A_FRAGMENT = re.compile(r"#[A-Za-z_:-]*([0-9]{1,18})$")
+
+
+def teasers_on(parsed: ParsedPage, main: MainText, marks: Marks) -> list[Document]:
+    """Nothing, unless they make up the page."""
+    return _under_headings(parsed, main, marks) or _of_a_log(parsed, main)
+
+
+def _under_headings(parsed: ParsedPage, main: MainText, marks: Marks) -> list[Document]:
+    """As in a blog: each has a linked heading, and a date just below that."""
+    layout, blocks = main.layout, main.blocks
+    headings = np.flatnonzero(
+        (blocks.own_hints & _HEADING > 0) & (blocks.link_density > 0.8)
+    ).tolist()
+    found, covered = [], 0.0
+    for start, end in pairwise([*headings, len(layout.texts)]):
+        if not main.chosen[start + 1 : end].any():
+            continue
+        byline = next(
+            (n for n in range(start + 1, min(start + 3, end)) if marks.written_in(n)), None
+        )
+        if byline is None or not (link := _link_in(parsed, layout, start)) or "#" in link:
+            continue
+        own = [n for n in range(byline + 1, end) if main.chosen[n]]
+        text = mark_cut("\n".join(layout.texts[n] for n in own), "", is_excerpt=True)
+        found.append(Document(text, title=layout.texts[start], link=link, is_copy=True))
+        covered += blocks.prose[own].sum() + blocks.prose[byline]
+    return found if covered >= _MOST_OF_THE_PAGE * blocks.prose[main.chosen].sum() else []
+
+
+def _link_in(parsed: ParsedPage, layout: Layout, block: int) -> str | None:
+    """The one with the longest label, if it leads to another page of the site."""
+    span = layout.elements_in(range(block, block + 1))
+    links = [each for each in layout.elements[span.start : span.stop] if each[1] == "a"]
+    href = links and max(links, key=lambda link: len(link[0].text()))[2].get("href")
+    url = parsed.resolve(href) if href else None
+    own = {parsed.url, *filter(None, map(parsed.resolve, parsed.related("canonical")))}
+    if (
+        not url
+        or site_of(url) != site_of(parsed.url)
+        or place_of(url).thread in {place_of(each).thread for each in own}
+    ):
+        return None
+    return url + "".join(str(href).partition("#")[1:])
+
+
+def _of_a_log(parsed: ParsedPage, main: MainText) -> list[Document]:
+    """As in a list of recent changes: many are cut short, or link to a post."""
+    layout, blocks = main.layout, main.blocks
+    is_linked = blocks.link_density > 0.4
+    texts = (
+        np.flatnonzero(
+            main.chosen[1:] & is_linked[:-1] & ~is_linked[1:] & (blocks.size[1:] < _LONGEST)
+        )
+        + 1
+    )
+    if (
+        not len(texts)
+        or blocks.prose[texts].sum()
+        < _MOST_OF_THE_PAGE * blocks.prose[main.chosen & ~is_linked].sum()
+    ):
+        return []
+    found = []
+    for block in texts.tolist():
+        if not (link := _link_in(parsed, layout, block - 1)):
+            return []
+        document = Document(
+            mark_cut(layout.texts[block], "", is_excerpt=True), link=link, is_copy=True
+        )
+        if post := _POST_IN_A_FRAGMENT.search(link):
+            document.kind, document.id = "comment", int(post[1])
+        found.append(document)
+    telling = sum(each.id is not None or each.text.endswith(CUT) for each in found)
+    return found if 3 * telling >= len(found) else []
