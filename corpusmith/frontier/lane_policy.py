@@ -63,7 +63,7 @@ def count_miss(lane: LaneRow, weight: float, plan: Plan) -> None:
 def room_in(lane: LaneRow, plan: Plan) -> int:
     """How many of its URLs may be under way. Their misses count only once they are committed."""
     is_on_trial = lane.lane.startswith("/") and plan.follow_yield and not lane.hits
-    has_missed = lane.misses >= lane.requests / 2
+    has_missed = lane.misses >= lane.requests / 2 and not lane.held_until
     return max(int(MISSES_TO_HOLD - lane.misses), 4) if is_on_trial and has_missed else sys.maxsize
 
 

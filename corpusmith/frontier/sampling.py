@@ -14,6 +14,8 @@ _LITTLE, _SAMPLES_FOR_LITTLE = 30, 30
 """A site that the user named and that gave so few sentences gets so many more samples."""
 _TRIES_OF_A_GUESS = 3
 """In one lane."""
+_DEEPEST = 8
+"""Boards within boards end after so many pages without text, and a calendar does not."""
 _CANDIDATES = 3000
 
 
@@ -63,5 +65,7 @@ def _held_on(host: HostRow, plan: Plan) -> Where:
 
 
 def _is_open(lane: LaneRow) -> bool:
-    is_settled = is_guessed(lane.lane) and lane.requests >= _TRIES_OF_A_GUESS
+    is_settled = (
+        lane.requests >= _TRIES_OF_A_GUESS if is_guessed(lane.lane) else lane.misses >= _DEEPEST
+    )
     return not (lane.held_until or is_settled)

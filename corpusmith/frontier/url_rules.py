@@ -28,7 +28,7 @@ _SOURCES = {
         | [?&;]@?(?:action|do|op|task|act|mode)=(?:(?:up|down|un)?vote|rate|(?:un|dis)?likes?
             |thanks?|(?:un)?subscribe|mark_?(?:as)?_?read|add[-_]?to[-_]?cart|flag)\b
         | [?&;](?:(?:up|down)?vote|add-to-cart)= | /(?:ratethread|threadrate|vote|reputation)\.php
-        | /\d+/(?:(?:up|down|un)?vote|rate|(?:un|dis)?like|(?:un)?subscribe|flag|bookmark)
+        | [a-z]/\d+/(?:(?:up|down|un)?vote|rate|(?:un|dis)?like|(?:un)?subscribe|flag|bookmark)
             (?:/(?:up|down|-?\d+|create))?/?(?:\?|$)
         | /(?:(?:up|down)vote|(?:vote|(?:un)?like|flag)/(?:up|down))/\d""",
     "edit": r"""[?&;](?:ve)?action=(?:edit\w*|submit|delete|protect|move|purge|watch)\b
@@ -67,7 +67,7 @@ _SOURCES = {
         | /threads/[^/]*\d/(?:post-\d+|latest|unread)/?$ | /goto/post\?
         | topic[=,]\d+\.(?:msg\d|new) | [?;]msg=\d+$ | [?;]prev_next=
         | /topic/[^?]*\d/\?(?:post=\d|do=(?:findComment|getLastComment|getNewComment))""",
-    "profile": r"""/(?:users?|u|profiles?|members?)/(?:\d+/)?[^/?]+
+    "profile": r"""/(?:users?|u|profiles?|members?)/(?:\d+/)?[^/?-]+(?:-[^/?-]+)?
         (?:/(?:posts|topics|threads|comments|likes|activity|replies))?/?(?:\?|$)""",
     "tool": r"""/(?:calendar|stats|misc|help|syndication|portal|modcp)\.php(?:$|\?)
         | [?&;]action=(?:calendar|stats|help|recent|credits|\.xml)\b
@@ -85,7 +85,6 @@ GUESSES = (
     "profile",
     "tool",
     "post_link",
-    "permalink",
     "beside_post",
     "member",
     "search",

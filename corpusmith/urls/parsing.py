@@ -17,6 +17,7 @@ _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _HOST = re.compile(r"[^/]*//(?:[^/@]*@)?(\[[^]]*\]|[^/:?]*)([^/?]*)")
 _CREDENTIALS = re.compile(r"://[^/?#\s]*@")
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|cfm|pl|do)$")
+_WORD_AND_NUMBER = re.compile(r"([a-z]{3,8})\d+(?:\.html?)?")
 _KEYWORD = re.compile(r"[a-zA-Z_.-]{1,20}")
 _VERB_PARAMETERS = frozenset(
     ["act", "action", "do", "mode", "module", "op", "option", "task", "view"]
@@ -124,6 +125,8 @@ def pattern_of(url: str) -> str:
             shape.append(segment[:40])
         elif segment.isdigit():
             shape.append("#")
+        elif numbered := _WORD_AND_NUMBER.fullmatch(segment):
+            shape.append(f"{numbered[1]}#")
         else:
             last = place == len(segments) - 1
             leads = (place == 0 and bool(query or not last)) or (

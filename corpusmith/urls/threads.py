@@ -108,10 +108,11 @@ def place_of(url: str, post: int | None = None, has_posts: bool = True) -> Place
 
 
 def is_spelt_as_a_view(url: str, original: str) -> bool:
-    """Whether the two differ only in words such as "amp". Some sites give a section as the
-    canonical URL of all its articles."""
+    """Whether it adds "amp" or "print", or differs only in such words.
+
+    Some sites give a section as the canonical URL of all its articles."""
     own, theirs = (set(_WORD.findall(place_of(each).article.lower())) for each in (url, original))
-    return theirs - own <= _VIEW_WORDS and own - theirs <= _VIEW_WORDS
+    return own ^ theirs <= _VIEW_WORDS or not (own - theirs).isdisjoint(["amp", "print"])
 
 
 def post_named_by(url: str) -> int | None:

@@ -30,7 +30,7 @@ def test_a_commit_and_a_refill_take_few_calls_for_50_hosts(store, fresh):
     )
     crawl.commit(*(page(f"{h}/forum/1", links=[f"{h}/thread/1"]) for h in HOSTS))
     first_visits, revisits, refill = Counting(store), Counting(store), Counting(store)
-    receipt = crawl.commit(*pages("/thread/1", "/", "/thread/2", "/user/7"), through=first_visits)
+    receipt = crawl.commit(*pages("/thread/1", "/", "/thread/2", "/news/7"), through=first_visits)
     assert (receipt.new_sentences, receipt.new_links) == (151, 100)
     crawl.commit(*pages("/thread/1", "/thread/3"), through=revisits)
     demands = [Demand(host[7:], 8, set(), {}) for host in HOSTS]

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from html import unescape
 
 import pytest
 from forum import HOST, Post, archive, thread_page
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from support import GERMAN, Answer, english, html
 
 from corpusmith.compression import decompress
-from corpusmith.corpus.forget.scissors import Scissors, texts_in
+from corpusmith.corpus.forget.scissors import Scissors
 from corpusmith.documents import REMOVED
 from corpusmith.stores.rows import BodyRow, TextRow, VersionRow
 from corpusmith.stores.versions import unpack_text
@@ -257,5 +258,9 @@ def test_scissors_cut_a_passage_in_any_markup_and_spare_the_rest(order, count, w
     )
     left = Scissors(gone, (), kept).cut_markup(markup)
     assert re.findall("<[^>]*>", left) == re.findall("<[^>]*>", markup)
-    words = words_of(" ".join(texts_in(left)).replace(REMOVED, ""))
+    words = words_of(
+        unescape(re.sub("<br>|</p>", " ", re.sub("<(?!br|/p)[^>]*>", "", left))).replace(
+            REMOVED, ""
+        )
+    )
     assert sorted(words) == sorted(words_of(" ".join(kept)))

@@ -343,31 +343,24 @@ def test_counted_posts_with_days_alone_move_up_without_loss(in_any_order, fresh)
 
 
 def test_an_opt_out_takes_a_pages_views_and_not_all_that_call_it_canonical(work, fresh):
-    own, other, noai = fresh(6), fresh(6), '<meta name=robots content="noai">'
-    claim = f'<link rel=canonical href="{HOST}/en/">'
-    captures = [
-        (f"{HOST}/en/amp", "2020-01-01", html(own, head=claim)),
-        (f"{HOST}/en/story-1", "2020-01-01", html(other, head=claim)),
-        (f"{HOST}/en/", "2021-01-01", html(own, head=noai)),
-    ]
-    work.replay(captures)
-    assert sorted(row["text"] for row in work.rows("sentences")) == sorted(other)
+    own, other, claim = fresh(6), fresh(6), f'<link rel=canonical href="{HOST}/en/">'
+    archive(work, {"/en/amp": html(own, head=claim), "/en/story-1": html(other, head=claim)})
+    archive(work, {"/en/": html(own, head='<meta name=robots content="noai">')}, "2021-01-01")
+    assert work.sentences() == sorted(other)
 
 
 def test_a_forgotten_list_of_posts_leaves_them_in_their_threads(work, talk):
     one, other = talk("ann bea cla"), talk("dora eva fay", day=3)
     pages = {"/t/one/1": one, "/t/other/2": other, "/recent": [other[2], one[2], other[1]]}
-    work.replay(
-        [(HOST + path, "2020-01-01", plain_thread(own, path)) for path, own in pages.items()]
-    )
+    archive(work, {path: plain_thread(own, path) for path, own in pages.items()})
     work.run("forget", f"{HOST}/recent")
     assert len(work.rows("documents")) == 6
 
 
 def test_the_amp_page_of_a_forgotten_article_stays_out(work, fresh):
     urls = {f"{HOST}/2018/ferry-{n}": fresh(6) for n in range(6)}
-    work.replay([(url, "2020-01-01", html(own)) for url, own in urls.items()])
+    archive(work, {url: html(own) for url, own in urls.items()})
     work.run("forget", *urls)
     claim = '<link rel=canonical href="{}">'.format
-    work.replay([(f"{u}/amp", "2020-01-01", html(own, head=claim(u))) for u, own in urls.items()])
-    assert work.rows("sentences") == []
+    archive(work, {f"{url}/amp": html(own, head=claim(url)) for url, own in urls.items()})
+    assert work.sentences() == []

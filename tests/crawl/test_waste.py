@@ -1,16 +1,21 @@
 """Requests go to pages that can hold new text."""
 
+import re
+from itertools import pairwise
+
 import pytest
 from forum import Post, thread_page
-from support import Answer, html
+from support import Answer, as_json, html
 
-from corpusmith.frontier.idle_parameters import IdleParameters
 from corpusmith.frontier.url_rules import UrlRules
 
 
 @pytest.mark.parametrize(
     ("rule", "targets"),
     {
+        "action": "/ratethread.php?tid=5&rating=3 /misc.php?action=markread&my_post_key=0a1b2c3d /index.php?action=vote;topic=5 /index.php?topic=5.0;e3b0c44298=0123456789abcdef0123456789abcdef /posts/5/upvote /?add-to-cart=5 /index.php?do=delete_all&token=9f8e7d6c5b",
+        "profile": "/user/ann /u/7/ann/ /users/ann/posts",
+        "tool": "/calendar.php?year=2031 /forumdisplay.php?fid=2&sortby=views /timeline?from=2020 /ticket/1?format=csv",
         "edit": "/index.php?title=A&action=edit /wp-admin/post.php /editpost.php?p=5",
         "history": "/w/index.php?title=A&diff=5&oldid=4 /index.php?title=A&action=history",
         "special_page": "/wiki/Special:Random /index.php?title=Sp%C3%A9cial:Pages_li%C3%A9es/A",
@@ -21,7 +26,8 @@ from corpusmith.frontier.url_rules import UrlRules
         "search": "/search.php?author_id=5&sr=posts /whats-new/posts/5/",
         "post_link": "/viewtopic.php?p=7 /showthread.php?t=5&p=7 /threads/a.5/post-7 /index.php?topic=5.msg7",
         None: "/ /?p=7 /wiki/Talk:A /wiki/Special_relativity /viewtopic.php?f=2&t=5&start=15 /showthread.php?t=5&page=2"
-        " /threads/a.5/page-2 /t/a/5?page=2 /index.php?topic=5.15 /2020/how-to-register/ /members/our-story/"
+        " /threads/a.5/page-2 /t/a/5?page=2 /index.php?topic=5.15 /2020/how-to-register/ /posts/2021/report-from-berlin/"
+        " /whats-new/ /whats-new/opening-hours/ /viewtopic.php?id=5&p=2 /?p=7&cpage=2 /2020/like/ /?key=a1b2c3d4e5"
         " /news/members/5-new-ones /index.php?title=Spezial:Alle_Seiten&from=B /print/history /posts/7",
     }.items(),
 )  # fmt: skip
@@ -63,26 +69,52 @@ def test_exclude_and_include_are_remembered_and_can_be_lifted(work, site, fresh)
     assert "not a valid regular expression" in work.refuses("crawl", "--exclude", "(")
 
 
-def test_a_parameter_that_changes_nothing_is_paid_for_a_few_times(work, site, fresh):
-    def article(texts):
-        return lambda hit: html(texts, [f"{hit.target.partition('?')[0]}?skin=dark"])
-
-    for n in range(40):
-        site.pages[f"/a/{n}"] = site.pages[f"/a/{n}?skin=dark"] = article(fresh())
-        site.pages[f"/a/{n}?part=b"] = html(fresh())
+def test_a_variant_is_sampled_and_then_held_or_released(work, site, fresh):
+    for n in range(30):
+        site.pages[f"/a/{n}"] = site.pages[f"/a/{n}?skin=dark"] = html(fresh(), ["?skin=dark"])
+        site.pages[f"/a/{n}?tab=answers"] = html(fresh(3))
     site.pages["/"] = html(fresh(), [path for path in site.pages if "skin" not in path])
-    work.crawl(site.url, "-s", "DOWNLOAD_DELAY=0.05")
-    held = [row["reason"] for row in work.rows("pages") if row["status"] == "held"]
-    assert held.count("the parameter skin does not change this site's pages") >= 22
-    assert len(work.sentences()) == 162
+    work.crawl(site.url)
+    assert 1 <= sum("skin" in target for target in site.asked()) <= 3
+    assert len(work.sentences()) == 2 + 30 * 5
 
 
-def test_that_the_first_page_is_the_same_says_nothing_about_the_second():
-    idle = IdleParameters("")
-    assert [idle.note("page=1", is_same=True) for _ in range(3)] == [False, False, True]
-    assert (idle.is_idle("page=1"), idle.is_idle("page=2")) == (True, False)
-    idle.note("page=2", is_same=False)
-    assert not IdleParameters(idle.dump()).is_idle("page=1")
+def test_galleries_with_one_text_do_not_cost_the_later_pages_of_a_thread(work, site, fresh):
+    for n in range(4):
+        gallery = html(fresh(), [f"?page={page}" for page in range(2, 5)])
+        site.pages |= {
+            f"/photos/{n}{query}": gallery for query in ("", "?page=2", "?page=3", "?page=4")
+        }
+    site.pages["/"] = html(fresh(), [*site.pages, "/on"])
+    site.pages |= {"/on": html(fresh(), ["/t/1"]), "/t/1": html(fresh(), ["?page=2", "?cpage=2"])}
+    site.pages |= {"/t/1?page=2": html(second := fresh()), "/t/1?cpage=2": html(third := fresh())}
+    work.crawl(site.url, "-s", "DOWNLOAD_DELAY=0.02")
+    assert {*second, *third} <= set(work.sentences())
+
+
+def test_text_many_clicks_from_the_front_page_is_reached_unless_the_hops_are_set(work, site, fresh):
+    paths = ["/", *(f"/{name}/" for name in "abcdefg")]
+    site.pages = {path: html([], [onward]) for path, onward in pairwise(paths)}
+    site.pages[paths[-1]] = html(wanted := fresh())
+    work.crawl(site.url, "-s", "CORPUS_HOPS=2", "--store", "near.db")
+    assert site.asked() == paths[:3]
+    work.crawl(site.url)
+    assert work.sentences() == sorted(wanted)
+
+
+def test_what_only_a_byline_links_to_is_sampled(work, site, fresh):
+    page = thread_page([Post(n, f"user_{n}", n, fresh(1)[0]) for n in range(1, 21)])
+    site.pages["/walks-7"] = re.sub(r'href="#m(\d+)"', r'href="/log?at=x\1y"', page)
+    site.pages |= {f"/log?at=x{n}y": html() for n in range(21)}
+    work.crawl(f"{site.url}/walks-7")
+    assert 1 <= len(site.asked("/log")) <= 3
+
+
+def test_a_json_feed_leads_to_its_posts(work, site, fresh):
+    feed = {"version": "https://jsonfeed.org/version/1.1", "items": [{"id": "1", "url": "/boats"}]}
+    site.pages = {"/feed.json": as_json(feed), "/boats": html(wanted := fresh())}
+    work.crawl(f"{site.url}/feed.json")
+    assert work.sentences() == sorted(wanted)
 
 
 def test_a_site_s_feed_is_found_and_read_on_every_run(work, site, fresh):

@@ -160,9 +160,9 @@ def test_a_held_pattern_gets_a_new_trial_after_a_month(store):
         return [turn.row.url for turn in supply.turns]
 
     crawl = Crawl(store, [f"{SITE}/"])
-    crawl.commit(page(f"{SITE}/", links=[f"{SITE}/member/{n}" for n in range(70)]))
+    crawl.commit(page(f"{SITE}/", links=[f"{SITE}/tag/{n}" for n in range(70)]))
     for _ in range(2):
         crawl.commit(*map(page, trial := due()))
-        assert (len(trial), due(), crawl.row(f"{SITE}/member/69").hold) == (20, [], Hold.PATTERN)
+        assert (len(trial), due(), crawl.row(f"{SITE}/tag/69").hold) == (20, [], Hold.PATTERN)
         crawl.plan.started += 31 * DAY
         store.update(PageRow, {"url": f"{SITE}/"}, {"due": None})

@@ -160,25 +160,22 @@ def _trace_documents(store: Store, pages: Sequence[PageRow], results: Mapping[st
         holdings[row.page].versions.append(Version.of(row))
     takedowns = Takedowns(store, Blacklist(store), list(holdings.values()))
     covered = [(v, ban) for v, ban in takedowns.covered() if ban.target in results]
-    documents = list({version.row.document for version, _ in covered} - {UNFILED})
-    others, seen = store.find(VersionRow, {"document": documents}), {v.row.id for v, _ in covered}
+    # A listing's copy of a forgotten page says nothing about the document's other pages.
+    bans = {v.row.document: ban for v, ban in covered if ban.kind or not _only_repeats(v.row)}
+    bans.pop(UNFILED, None)
+    new = [n for n, ban in bans.items() if n not in results[ban.target].documents]
+    others, seen = store.find(VersionRow, {"document": new}), {v.row.id for v, _ in covered}
     # A forgotten URL, such as a list of recent posts, may show what is at home in another thread.
     banned = Blacklist(store).covered({row.url for row in others})
+    threads = {version.row.own_thread for version, _ in covered}
     at_home = {
         row.document
         for row in others
-        if row.rank == Rank.HOME and not row.is_page and row.url not in banned
-        if not any(v.row.own_thread == row.own_thread for v, _ in covered)
+        if row.rank == Rank.HOME and not (row.is_page or _is_of_text(bans[row.document]))
+        if row.url not in banned and row.own_thread not in threads
     }
-    covered = [(v, ban) for v, ban in covered if _is_of_text(ban) or v.row.document not in at_home]
-    # A listing's copy of a forgotten page says nothing about the document's other pages.
-    bans = {v.row.document: ban for v, ban in covered if ban.kind or not _only_repeats(v.row)}
-    new = {number for number, ban in bans.items() if number not in results[ban.target].documents}
-    covered += [
-        (Version.of(row), bans[row.document])
-        for row in others
-        if row.document in new and row.id not in seen
-    ]
+    covered += [(Version.of(row), bans[row.document]) for row in others if row.id not in seen]
+    covered = [(version, ban) for version, ban in covered if version.row.document not in at_home]
     takedowns.remember(covered)
     for target in {ban.target for _, ban in covered}:
         _note(store, results[target], [v.row for v, ban in covered if ban.target == target])

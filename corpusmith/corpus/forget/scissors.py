@@ -56,7 +56,9 @@ class Scissors:
         for at in range(len(words) if any(is_cut) else 0):
             for length in self._spared_lengths.get(words[at : at + 1], ()):
                 if words[at : at + length] in self._spared and (
-                    length >= _FEWEST_WORDS or not _is_within_a_cut(is_cut, at, length)
+                    length >= _FEWEST_WORDS
+                    or _fills_its_line(text, found, at, length)
+                    or not _is_within_a_cut(is_cut, at, length)
                 ):
                     is_cut[at : at + length] = [False] * length
         spans: list[tuple[int, int]] = []

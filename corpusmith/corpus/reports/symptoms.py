@@ -108,8 +108,10 @@ def _threads_as_articles(documents: Documents) -> list[Version]:
 
     def is_a_thread(article: Version) -> bool:
         lines = article.text.split("\n")
-        times = sum(len(line) < _LONGEST_BYLINE and bool(_TIME.search(line)) for line in lines)
-        has_prose = any(line.endswith(_STOPS) and " " in line for line in lines)
+        # A byline is short, and a signature ends its line.
+        edges = (line if len(line) < _LONGEST_BYLINE else line[-20:] for line in lines)
+        times = sum(bool(_TIME.search(edge)) for edge in edges)
+        has_prose = any(" " in line and (line.endswith(_STOPS) or ". " in line) for line in lines)
         is_like_threads = _shape(article.row.url) in shapes and article.row.thread not in threads
         is_an_answer = _ANSWER.match(article.row.title or "")
         return has_prose and (times > 1 or is_like_threads or bool(is_an_answer))

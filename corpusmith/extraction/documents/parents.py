@@ -40,8 +40,8 @@ def _is_nested(layout: Layout, inner: Region, outer: Region) -> bool:
         between.append(layout.parents[between[-1]])
     if not (box and between[-1]) or _depth(layout, inner.body) <= _depth(layout, outer.body):
         return False
-    style = layout.slot(box).rpartition(">")[2]
-    is_recursive = any(layout.slot(each).rpartition(">")[2] == style for each in between)
+    style = layout.style(box)
+    is_recursive = any(layout.style(each) == style for each in between)
     is_indented = any(_INDENTED.search(layout.names[each]) for each in between)
     return is_indented or (is_recursive and style != "div.")
 

@@ -136,15 +136,23 @@ class Repeats:
         """A comment's box may end in those of its replies, which are in the same style."""
         layout, regions = self._layout, list[Region]()
         for region in series.regions:
-            body, style = region.body, layout.slot(region.body)
+            body, style = region.body, layout.style(region.body)
             inside = range(body + 1, bisect_left(layout.first_elements, layout.end_elements[body]))
-            replies = [n for n in inside if layout.slot(n) == style]
+            replies = [n for n in inside if layout.names[n] and layout.style(n) == style]
             if not replies or layout.ends[body] != max(layout.ends[n] for n in replies):
                 regions.append(region)
                 continue
-            boxes = [region, *(self._region(n, layout.parents[n]) for n in replies)]
+            boxes = [region, *(self._region(n, self._box_of(n)) for n in replies)]
             regions += [*starmap(_up_to, pairwise(boxes)), boxes[-1]]
         return replace(series, regions=regions)
+
+    def _box_of(self, body: int) -> int:
+        layout, parent = self._layout, self._layout.parents[body]
+        is_its_own = (layout.starts[parent], layout.ends[parent]) == (
+            layout.starts[body],
+            layout.ends[body],
+        )
+        return parent if is_its_own else body
 
     def _groups(self) -> dict[str, list[int]]:
         """The outermost containers of each style that holds some main text."""

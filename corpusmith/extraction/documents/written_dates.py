@@ -64,6 +64,7 @@ _OTHER_DIGIT = re.compile(r"(?![0-9])\d")
 _OTHER_YEAR = re.compile(r"(?<!\d)(?:1[34]|25)\d\d(?!\d)|昭和|平成|令和|民[國国]")
 _LARGER_UNIT = re.compile(r"(?<!\d)(\d{1,2}) ([^\W\d]+),? (?:[^\W\d]{1,3} )?$")
 _LAST_WORD = re.compile(r"\b([^\W\d]+)\.?,? $")
+_A_DAY = timedelta(days=1)
 _BESIDE = 14
 """A year within so many characters of a day is probably its own."""
 _ISO = re.compile(
@@ -120,7 +121,8 @@ class DateReader:
         `day_first` is what the site's other pages have shown about that.
         """
         self._language, self._now, self._texts = language[:20], now, texts
-        self._latest, self._of_the_site = now.date() + timedelta(days=1), day_first
+        self._latest = min(now.date(), date.max - _A_DAY) + _A_DAY
+        self._of_the_site = day_first
         self._day_first: dict[str, bool | None] = {}
         self.orders_seen: set[bool] = set()
         """Whether the day came first, in the dates that have only one reading."""

@@ -173,6 +173,10 @@ class Layout:
             self.tags[parent], self.names[parent], self.tags[container], self.names[container]
         )
 
+    def style(self, container: int) -> str:
+        """Its own tag and first class."""
+        return self.slot(container).rpartition(">")[2]
+
     def elements_in(self, blocks: range) -> range:
         ends = blocks.start, blocks.stop
         return range(*(bisect_left(self.elements, block, key=itemgetter(3)) for block in ends))

@@ -1,0 +1,201 @@
+"""Forums, mail archives, talk pages and listings, each as a small page in its structure."""
+
+import textwrap
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scrapy.http import HtmlResponse
+from support import GERMAN, html
+
+from corpusmith.extraction.documents.cutting import text_of
+from corpusmith.extraction.documents.typed_text import paragraphs_typed
+from corpusmith.extraction.html.parsed import ParsedPage
+from corpusmith.templates import Template, Votes
+
+NOW = datetime(2020, 6, 30, 12, tzinfo=UTC)
+URL = "http://forum.example/topic/walks-7/"
+NAMES = ["otter", "mole_3", "vole", "otter"]
+
+
+def read(body, template=None, url=URL):
+    markup = f"<html lang=en><title>Walks</title><body>{body}</body></html>"
+    parsed = ParsedPage(HtmlResponse(url, body=markup.encode(), encoding="utf-8"))
+    parsed.template = template or Template()
+    return text_of(parsed, NOW).documents, parsed.findings
+
+
+def facts(documents):
+    return [(d.author, d.published and d.published[:10], d.text) for d in documents]
+
+
+def learnt_from(body):
+    votes = Votes.load("")
+    votes.add(read(body)[1])
+    return Votes.load(votes.dump()).template
+
+
+@pytest.fixture
+def said(fresh):
+    return [(name, f"2019-03-1{n}", " ".join(fresh())) for n, name in enumerate(NAMES, 3)]
+
+
+STRUCTURES = {
+    "a signature in the style of the text": '<div class=box><h2>{day} 10:08</h2><dl><dt><b><a href="/profile.php?id=1">{name}</a></b><dd>Registered: 2009-03-02</dl><div class=msg><p>{text}</div><div class="postsignature msg"><p>A motto of mine stands under all that I write.</div></div>',
+    "a name without markup": "<div class=entry><div class=top>Written by {name} on {day} 10:08</div><div class=text>{text}</div></div>",
+    "a name in a cell of its own": "<table class=row><tr><td class=who>{name}<td class=when>{day} 10:08<tr><td class=text>{text}</table>",
+    "the subject in bold": '<div class=box><div class=top><b class=name>Re: Walks</b></div><div class=who><a href="/u/{name}">{name}</a> {day} 10:08</div><div class=text>{text}</div></div>',
+}
+
+
+def page(structure, posts):
+    boxes = (STRUCTURES[structure].format(name=a, day=b, text=c) for a, b, c in posts)
+    return f"<h1>Walks</h1><main>{''.join(boxes)}</main>"
+
+
+@pytest.mark.parametrize("structure", STRUCTURES)
+def test_a_long_thread_teaches_the_site_how_to_read_a_lone_post(structure, said):
+    assert facts(read(page(structure, said))[0]) == said
+    documents, findings = read(page(structure, said[:1]), learnt_from(page(structure, said)))
+    assert (facts(documents), documents[0].kind, findings.form) == (said[:1], "post", None)
+
+
+def test_a_template_leaves_the_other_pages_of_its_site_alone(said, fresh):
+    template, about = learnt_from(page("a name without markup", said)), fresh(4)
+    body = f"<h1>About</h1><div class=entry><div class=text><p>{'<p>'.join(about)}</div></div>"
+    assert [(d.kind, d.text) for d in read(body, template)[0]] == [("article", "\n".join(about))]
+
+
+def test_dated_posts_without_authors_are_still_posts(said):
+    box = "<div class=post id=p{}><div class=top>{} 10:08</div><div class=content>{}</div></div>"
+    documents, _ = read(
+        "".join(box.format(n, day, text) for n, (_, day, text) in enumerate(said, 1))
+    )
+    assert facts(documents) == [(None, day, text) for _, day, text in said]
+
+
+def test_the_site_settles_whether_days_come_first(said):
+    unclear = page("a name without markup", [(a, "03/04/2019", c) for a, _, c in said])
+    documents, findings = read(unclear)
+    assert (documents[0].published, findings.has_open_dates) == (None, True)
+    template = learnt_from(
+        page("a name without markup", [(a, "23/04/2019", c) for a, _, c in said])
+    )
+    assert read(unclear, template)[0][0].published == "2019-04-03T10:08"
+
+
+@pytest.mark.parametrize(
+    "line", ["otter sagte:", "otter a dit :", "otter kirjoitti:", "otter 写道："]
+)
+def test_an_attribution_in_any_language_belongs_to_the_quotation(said, line):
+    name, day, text = said[1]
+    posts = [
+        said[0],
+        (name, day, f"<p>{line}<blockquote>{said[0][2]}</blockquote><p>{text}"),
+        *said[2:],
+    ]
+    documents, _ = read(page("the subject in bold", posts))
+    assert (facts(documents), documents[1].quoted) == (said, [said[0][2]])
+
+
+def comment(number, post, replies=""):
+    name, day, text = post
+    byline = f"<h4 class=heading>{name} <small>{day} 10:08</small></h4>"
+    buttons = f'<a href="#comment-{number}">Link</a> | <a href="#reply">Reply</a>'
+    return f"<div class=comment id=comment-{number}><div class=inner>{byline}<p>{text}</p>{buttons}{replies}</div></div>"
+
+
+def test_a_reply_in_its_parents_box_is_a_comment_of_its_own(said, fresh):
+    nested = comment(1, said[0], comment(2, said[1], comment(3, said[2]))) + comment(4, said[3])
+    documents, _ = read(f"<h1>Walks</h1><p>{' '.join(fresh(6))}</p><div id=comments>{nested}</div>")
+    assert facts(documents[1:]) == said
+    assert [each.reply_to for each in documents[1:]] == [None, 1, 2, None]
+
+
+def test_a_list_of_threads_has_no_posts(said):
+    row = '<tr><td class=topic><a href="/topic/other-{0}/">Another walk</a> by {1}<td class=last><a href="/show?pid={0}#p{0}">{2} 10:08</a> <span class=user>{1}</span>'
+    documents, findings = read(
+        f"<table>{''.join(row.format(n, *each) for n, each in enumerate(said, 1))}</table>"
+    )
+    assert ({each.kind for each in documents} <= {"article"}, findings.form) == (True, None)
+
+
+LISTINGS = {
+    "recent posts": '<div class=item><div class=top><a class=user href="/u/{name}">{name}</a> in <a href="/topic/other-{n}/#p{n}">A walk to {name} {n}</a> {day}</div><div class=text>{text}</div></div>',
+    "an activity log": '<dt><a href="/ticket/{n}#comment:{n}">Ticket {n} updated by {name}</a><dd>{text}',
+    "a blog without boxes": '<h2><a href="/blog/walk-{n}/">Walk {n}</a></h2><h6>Posted by {name} on {day}</h6><p>{text}</p>',
+}
+
+
+@pytest.mark.parametrize("listing", LISTINGS)
+def test_excerpts_are_copies(said, listing):
+    items = (
+        LISTINGS[listing].format(n=n, name=a, day=b, text=f"{c[:-9]}…")
+        for n, (a, b, c) in enumerate(said, 1)
+    )
+    documents, _ = read(
+        f"<h1>Lately</h1><dl>{''.join(items)}</dl>", url="http://forum.example/recent"
+    )
+    assert [(each.is_copy, each.text[-3:]) for each in documents] == [(True, "[…]")] * 4
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        '<p>{text} — <em><a href="mailto:a@example.org">{name}</a> {day} 10:49</em></p>',
+        '<p>{text}</p><p>-- <a href="/{name}">{name}</a> {day} 10:49:00</p>',
+        "<p>{text} -- {name} - {day}</p>",
+    ],
+)
+def test_talk_is_cut_at_its_signatures(said, form):
+    documents, _ = read(
+        "<h1>Walks</h1>" + "".join(form.format(name=a, day=b, text=c) for a, b, c in said)
+    )
+    assert facts(documents) == said
+
+
+def typed(text, quoted):
+    quotation = textwrap.fill(quoted, 72, initial_indent="&gt; ", subsequent_indent="&gt; ")
+    return f"Am 12.03.2019 um 09:00 schrieb Otter\n&lt;otter@example.org&gt;:\n{quotation}\n\n{textwrap.fill(text, 72)}\n\n-- \nA motto of mine."
+
+
+DATE = "Wed, 13 Mar 2019 10:08:00 +0100"
+MAILS = {
+    "a list": f'<ul><li><em>From</em>: Mole &lt;<a href="mailto:mole@example.org">mole@example.org</a>&gt;<li><em>Date</em>: {DATE}<li><em>In-reply-to</em>: &lt;<a href="1.html">1@example.org</a>&gt;</ul><hr><pre>{{}}</pre><hr><ul><li>Follow-Ups:<ul><li><a href="3.html">Re: Walks</a></ul></ul>',
+    "a table": f"<table><tr><th>From<td>mole@example.org (Mole)<tr><th>To<td>all<tr><th>Date<td>{DATE}</table><pre>{{}}</pre>",
+    "no labels": '<b>Mole</b> <a href="mailto:list@example.org">mole at example.org</a><br><i>Wed Mar 13 10:08:00 CET 2019</i><ul><li>Previous message: <a href="1.html">[list] Walks</a></ul><hr><pre>{}</pre><hr><a href="/info">More information about this list</a>',
+    "one block": f"<pre>From: Mole &lt;mole@example.org&gt;\nSubject: Re: Walks\nDate: {DATE}\n\n{{}}</pre>",
+    "line breaks": f"<address>From: Mole &lt;mole@example.org&gt;<br>Date: {DATE}</address><p>{{}}</p>",
+}
+
+
+@pytest.mark.parametrize("structure", MAILS)
+def test_a_mail_is_unwrapped_and_loses_its_quotation_and_signature(structure):
+    text, quoted = " ".join(GERMAN[:3]), " ".join(GERMAN[::-1][:2])
+    body = typed(text, quoted).replace("\n", "<br>\n" if structure == "line breaks" else "\n")
+    [mail], findings = read(f"<h1>Walks</h1>{MAILS[structure].format(body)}")
+    assert (mail.author, mail.published, mail.text) == ("Mole", "2019-03-13T10:08:00+01:00", text)
+    assert (mail.quoted, mail.signature) == ([quoted], "A motto of mine.")
+    assert findings.thread_pages == [f"{URL}1.html"] * (structure in ("a list", "no labels"))
+
+
+def test_a_page_may_have_several_mails_and_a_forwarded_one_is_none(said):
+    mail = "<pre>From: {} &lt;a@example.org&gt;\nDate: {} 10:08\n\n{}\n\n{}</pre><hr>"
+    forwarded = f"-----Original Message-----\nFrom: Stoat\nDate: 2018-01-01 10:00\n\n{GERMAN[0]}"
+    documents, _ = read(
+        "".join(mail.format(a, b, textwrap.fill(c, 70), forwarded) for a, b, c in said)
+    )
+    assert facts(documents) == said
+
+
+def test_an_article_that_shows_a_mail_stays_an_article(fresh):
+    shown = f"<pre>From: Mole &lt;mole@example.org&gt;\nDate: {DATE}\n\n{GERMAN[0]}</pre>"
+    assert [each.kind for each in read(html(fresh(8), body=shown))[0]] == ["article"]
+
+
+@given(st.lists(st.sampled_from(GERMAN), min_size=2, max_size=6), st.integers(66, 78))
+def test_wrapping_a_paragraph_changes_nothing(sentences, width):
+    text = " ".join(sentences)
+    lines = textwrap.wrap(text, width, break_on_hyphens=False)
+    assert paragraphs_typed(lines, ()) == ([(text, 0)], "")
