@@ -19,8 +19,8 @@ URL = "http://forum.example/topic/walks-7/"
 NAMES = ["otter", "mole_3", "vole", "otter"]
 
 
-def read(body, template=None, url=URL):
-    markup = f"<html lang=en><title>Walks</title><body>{body}</body></html>"
+def read(body, template=None, url=URL, title="Walks"):
+    markup = f"<html lang=en><title>{title}</title><body>{body}</body></html>"
     parsed = ParsedPage(HtmlResponse(url, body=markup.encode(), encoding="utf-8"))
     parsed.template = template or Template()
     return text_of(parsed, NOW).documents, parsed.findings
@@ -73,6 +73,12 @@ def test_dated_posts_without_authors_are_still_posts(said):
         "".join(box.format(n, day, text) for n, (_, day, text) in enumerate(said, 1))
     )
     assert facts(documents) == [(None, day, text) for _, day, text in said]
+
+
+def test_a_subject_that_speaks_of_an_update_does_not_cost_the_dates(said):
+    box = '<div class=box><h3>Update for members <time datetime="{1}">then</time></h3><p class=author>{0}<div class=text>{2}</div></div>'
+    body = "".join(box.format(*post) for post in said)
+    assert facts(read(body, title="Update for members")[0]) == said
 
 
 def test_the_site_settles_whether_days_come_first(said):

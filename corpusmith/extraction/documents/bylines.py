@@ -18,7 +18,7 @@ from corpusmith.templates import Form
 from corpusmith.urls.threads import place_of, post_named_by
 
 _ANOTHER_DATE = re.compile(
-    r"join|regist|since|member|edit|modif|updat|last |seit|anmeld|dabei|bearbeit|geändert|zuletzt"
+    r"join|regist|since|member|edit|modif|updat|last |seit\b|anmeld|dabei|bearbeit|geändert|zuletzt"
     r"|inscri|derni|iscritt|ingreso|lid sinds|регистр|редакт|dołącz|founded",
     re.I,
 )
@@ -231,7 +231,9 @@ class Bylines:
         block = min(mark.block, len(layout.texts) - 1)
         if not label.strip() and block and layout.tags[layout.owners[block - 1]] == "dt":
             label = layout.texts[block - 1]
-        if mark.is_of_an_edit:
+        # The subject of a post may speak of members or of an update.
+        label = " ".join(w for w in label.casefold().split() if w not in self._title.split()) + " "
+        if mark._replace(label=label).is_of_an_edit:
             return True
         words = f"{label.rpartition('»')[2]} {layout.names[mark.container]}"
         return bool(_ANOTHER_DATE.search(words)) and not re.search(r"\b(?:by|von|par)\b", label)

@@ -91,7 +91,10 @@ class _Cutter:
         if posts := PostFinder(self._parsed, self._main, self._marks, self._facts).find():
             return self._around(posts)
         if not is_known and (teasers := teasers_on(self._parsed, self._main, self._marks)):
-            return [*teasers]
+            rest = self._main.chosen.copy()
+            rest[[block for _, blocks in teasers for block in blocks]] = False
+            has_more = self._prose(rest) >= _SMALLEST_ARTICLE
+            return [self._articles.read(rest, None) if has_more else None, *(t for t, _ in teasers)]
         return [self._articles.read(self._main.chosen, len(self._main.chosen))]
 
     def _prose(self, chosen: Choice) -> float:

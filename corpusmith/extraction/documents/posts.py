@@ -119,7 +119,8 @@ class PostFinder:
         self, bylines: Sequence[Byline], parts: Sequence[Sequence[Part]], is_a_list: bool = False
     ) -> None:
         """In a list of recent posts, each links to another thread under that thread's title."""
-        if any(byline.link or byline.title_link for byline in bylines):
+        is_a_series = is_a_list or (len(bylines) >= _FEW and all(b.is_dated for b in bylines))
+        if not is_a_series or any(byline.link or byline.title_link for byline in bylines):
             return
         links = [self._reader.titled_link(b, p) for b, p in zip(bylines, parts, strict=True)]
         found = [(link[0], place_of(link[1]).thread) for link in links if link]

@@ -20,12 +20,16 @@ _HEADING = mask("<h1>", "<h2-6>")
 _POST_IN_A_FRAGMENT = re.compile(r"#[A-Za-z_:-]*([0-9]{1,18})$")
 
 
-def teasers_on(parsed: ParsedPage, main: MainText, marks: Marks) -> list[Document]:
+Teasers = list[tuple[Document, list[int]]]
+"""Each with its blocks."""
+
+
+def teasers_on(parsed: ParsedPage, main: MainText, marks: Marks) -> Teasers:
     """Nothing, unless they make up the page."""
     return _under_headings(parsed, main, marks) or _of_a_log(parsed, main)
 
 
-def _under_headings(parsed: ParsedPage, main: MainText, marks: Marks) -> list[Document]:
+def _under_headings(parsed: ParsedPage, main: MainText, marks: Marks) -> Teasers:
     """As in a blog: each has a linked heading, and a date just below that."""
     layout, blocks = main.layout, main.blocks
     headings = np.flatnonzero(
@@ -40,9 +44,17 @@ def _under_headings(parsed: ParsedPage, main: MainText, marks: Marks) -> list[Do
         )
         if byline is None or not (link := _link_in(parsed, layout, start)) or "#" in link:
             continue
-        own = [n for n in range(byline + 1, end) if main.chosen[n]]
+        box = layout.owners[start]
+        while layout.ends[box] <= byline + 1 and box:
+            box = layout.parents[box]
+        own = [n for n in range(byline + 1, min(end, layout.ends[box])) if main.chosen[n]]
         text = mark_cut("\n".join(layout.texts[n] for n in own), "", is_excerpt=True)
-        found.append(Document(text, title=layout.texts[start], link=link, is_copy=True))
+        found.append(
+            (
+                Document(text, title=layout.texts[start], link=link, is_copy=True),
+                [start, byline, *own],
+            )
+        )
         covered += blocks.prose[own].sum() + blocks.prose[byline]
     return found if covered >= _MOST_OF_THE_PAGE * blocks.prose[main.chosen].sum() else []
 
@@ -63,7 +75,7 @@ def _link_in(parsed: ParsedPage, layout: Layout, block: int) -> str | None:
     return url + "".join(str(href).partition("#")[1:])
 
 
-def _of_a_log(parsed: ParsedPage, main: MainText) -> list[Document]:
+def _of_a_log(parsed: ParsedPage, main: MainText) -> Teasers:
     """As in a list of recent changes: many are cut short, or link to a post."""
     layout, blocks = main.layout, main.blocks
     is_linked = blocks.link_density > 0.4
@@ -88,6 +100,6 @@ def _of_a_log(parsed: ParsedPage, main: MainText) -> list[Document]:
         )
         if post := _POST_IN_A_FRAGMENT.search(link):
             document.kind, document.id = "comment", int(post[1])
-        found.append(document)
-    telling = sum(each.id is not None or each.text.endswith(CUT) for each in found)
+        found.append((document, [block - 1, block]))
+    telling = sum(each.id is not None or each.text.endswith(CUT) for each, _ in found)
     return found if 3 * telling >= len(found) else []
