@@ -68,7 +68,7 @@ class RenderMiddleware:
         try:
             async with self._places:
                 renderer = self.renderers[name]
-                page = await renderer.render(response.url, response.text, loader.load, wait_for)
+                page = await renderer.render(ticket.row.url, response.text, loader.load, wait_for)
         except RendererDown as error:
             self.shutdown.abort(f"{error} The pages to render stay queued.")
             raise Interrupted from None

@@ -169,10 +169,50 @@ def test_an_article_has_what_its_page_states_and_no_more(head, field, value):
         ("es", "hace 3 días", "2020-06-27"),
         ("en", "Dec 24", "2019-12-24"),
         ("en", "5 May 2031", None),
+        ("ar", "١٢ مارس ٢٠٢٠", "2020-03-12"),
+        ("en", "Mon Jan 6 10:15:00 CET 2014", "2014-01-06T10:15:00+01:00"),
+        ("en", "8 Mar 2011 16:11:00 +0200", "2011-03-08T16:11:00+02:00"),
+        ("fa", "۱ فروردین ۱۳۹۸", "2019-03-21"),
+        ("ar", "1 رمضان 1440", "2019-05-06"),
+        ("th", "14 มีนาคม 2562", "2019-03-14"),
+        ("ja", "令和元年10月16日", "2019-10-16"),
+        ("sr-Latn", "12. avgust 2019", "2019-08-12"),
+        ("zh", "3天前", "2020-06-27"),
+        ("tl", "5 Mayo 2019", "2019-05-05"),
+        ("en", "3 years, 2 months ago", "2017-04"),
     ],
 )
 def test_a_written_date_is_as_exact_as_its_text(language, text, value):
     assert DateReader(language, NOW).find(text).value == value
+
+
+def test_a_tooltip_beats_a_relative_date(fresh):
+    box = '<div class=post id=p{0}><p class=by><b class=author>user_{0}</b> <a href="/log" title="See the log at 2004-01-1{0} 10:08">16 years ago</a></p><div class=content>{1}</div></div>'
+    documents = cut("".join(box.format(n, " ".join(fresh())) for n in (1, 2, 3)))
+    assert [each.published for each in documents] == [f"2004-01-1{n}T10:08" for n in (1, 2, 3)]
+
+
+def test_a_byline_among_the_text_is_no_sentence_and_an_update_is_no_date():
+    (article,) = cut(
+        html(body=f"<article><p>Erstellt von Otter am 3. März 2019</p>{ARTICLE}</article>")
+    )
+    assert (article.author, article.published, "Erstellt" in article.text) == (
+        "Otter",
+        "2019-03-03",
+        False,
+    )
+    (article,) = cut(
+        html(
+            body=f'<article><p>Updated <time datetime="2019-03-03">3 March</time></p>{ARTICLE}</article>'
+        )
+    )
+    assert article.published is None
+
+
+def test_a_title_loses_the_site_and_its_section():
+    assert (
+        cut(html(body=ARTICLE, title="Blatt NEWS | Ausland | Eine Reise"))[0].title == "Eine Reise"
+    )
 
 
 @given(st.text("0123456789 .:/-,TZ+MayJunago", max_size=30), st.sampled_from(["", "en", "de", "x"]))

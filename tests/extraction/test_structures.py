@@ -119,6 +119,18 @@ def test_a_reply_in_its_parents_box_is_a_comment_of_its_own(said, fresh):
     assert [each.reply_to for each in documents[1:]] == [None, 1, 2, None]
 
 
+def test_a_short_thread_in_noscript_is_read_beside_its_notice(said):
+    posts = (
+        page("the subject in bold", said[:2])
+        .replace("class=box", "class=post id=p1", 1)
+        .replace("class=box", "class=post id=p2")
+    )
+    documents, _ = read(
+        f"<noscript>{posts}<footer><p>This works best with JavaScript.</footer></noscript>"
+    )
+    assert facts(documents) == said[:2]
+
+
 def test_a_list_of_threads_has_no_posts(said):
     row = '<tr><td class=topic><a href="/topic/other-{0}/">Another walk</a> by {1}<td class=last><a href="/show?pid={0}#p{0}">{2} 10:08</a> <span class=user>{1}</span>'
     documents, findings = read(
@@ -129,6 +141,7 @@ def test_a_list_of_threads_has_no_posts(said):
 
 LISTINGS = {
     "recent posts": '<div class=item><div class=top><a class=user href="/u/{name}">{name}</a> in <a href="/topic/other-{n}/#p{n}">A walk to {name} {n}</a> {day}</div><div class=text>{text}</div></div>',
+    "a blog that names no authors": '<article class=post id=post-{n}><h2><a href="/blog/walk-{name}-{n}/">Walk {name}{n}</a></h2><div class=content><p>{text}</div><footer>Published {day}</footer></article>',
     "an activity log": '<dt><a href="/ticket/{n}#comment:{n}">Ticket {n} updated by {name}</a><dd>{text}',
     "a blog without boxes": '<h2><a href="/blog/walk-{n}/">Walk {n}</a></h2><h6>Posted by {name} on {day}</h6><p>{text}</p>',
 }

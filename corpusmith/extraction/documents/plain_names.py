@@ -7,8 +7,10 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from corpusmith.extraction.documents.marks import LONGEST_BYLINE, Marks, tidy_name
+from corpusmith.extraction.html.hints import mask
 from corpusmith.templates import Form
 
+_TITLE = mask("<h1>", "<h2-6>", "title")
 _DATE, _NAME = "<date>", "{}"
 _COUNT = re.compile(r"\W*\d+\W*|[a-z]+:\d+")
 _LABELLED = re.compile(
@@ -37,7 +39,7 @@ def plain_names(
     places = defaultdict[tuple[str, int], dict[int, int]](dict)
     for number, blocks in enumerate(posts):
         seen = Counter[str]()
-        for block in blocks:
+        for block in (each for each in blocks if not _is_a_title(marks, each)):
             seen[slot := marks.layout.slot(marks.layout.owners[block])] += 1
             places[slot, seen[slot]][number] = block
     labelled = [next(_labelled(marks, blocks), None) for blocks in posts]
@@ -46,6 +48,12 @@ def plain_names(
     # A rank such as "Member" varies too, but less, and it comes after the name.
     choices = [labelled, *(_varying(marks, own, len(posts)) for own in places.values())]
     return max(choices, key=lambda names: len({each.name for each in names if each}))
+
+
+def _is_a_title(marks: Marks, block: int) -> bool:
+    """Titles differ from item to item too. A heading with a date in it is a byline."""
+    layout, owner = marks.layout, marks.layout.owners[block]
+    return bool(layout.hints[owner] & _TITLE) and not marks.written_in(block)
 
 
 def _words(marks: Marks, block: int) -> list[str]:

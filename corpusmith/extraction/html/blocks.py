@@ -321,8 +321,10 @@ def _acts_as_block(node: LexborNode, tag: str, attributes: Attributes, parts: li
 def _holds_the_page(noscript: LexborNode, page_size: Callable[[], int]) -> bool:
     """<noscript> is mostly a notice, but forums such as Discourse put their posts there."""
     text = noscript.text(strip=True)
-    if noscript.css_first("time, [itemprop], [class*=post], [class*=comment]") and len(text) > 30:
-        return not _ABOUT_SCRIPTS.search(text) or len(text) > _LONGEST_NOTICE
+    if noscript.css_first("time, [itemprop], [class*=post], [class*=comment]"):
+        lines = noscript.text(separator="\n", strip=True).split("\n")
+        own = sum(len(line) for line in lines if not _ABOUT_SCRIPTS.search(line))
+        return own > max(30, len(text) / 2) or len(text) > _LONGEST_NOTICE
     if len(text) < _LONGEST_NOTICE / 4:
         return (
             len(text) > 100 and text.endswith((".", "!", "?")) and not _ABOUT_SCRIPTS.search(text)
