@@ -289,6 +289,8 @@ def is_same_post(one: Evidence, other: Evidence) -> bool:
     if same_thread:
         return same_minute or (may_be_same_author and _may_be_same_time(one, other, any_day=True))
     is_dated = bool(one.published and other.published)
+    if Rank.COPY in (one.rank, other.rank) and may_be_same_author and same_minute:
+        return True  # A member's list of posts need not repeat the name.
     return same_author and is_dated and _may_be_same_time(one, other, any_zone=True)
 
 

@@ -9,6 +9,7 @@ from corpusmith.page import Status
 from corpusmith.stores.base import Store, Where
 from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
 
+SAMPLE = "a sample of what is held"
 _FEWEST_SAMPLES, _MOST_SAMPLES, _REQUESTS_A_SAMPLE = 3, 100, 10
 _LITTLE, _SAMPLES_FOR_LITTLE = 30, 30
 """A site that the user named and that gave so few sentences gets so many more samples."""
@@ -47,7 +48,7 @@ def queue_samples(store: Store, plan: Plan, hosts: Sequence[HostRow]) -> None:
             woken.append(lane)
             lane.due, host.due, host.samples = 0, 0, host.samples + 1
     if ids:
-        queued = {"status": Status.QUEUED, "hold": None, "reason": "", "due": 0.0}
+        queued = {"status": Status.QUEUED, "hold": None, "reason": SAMPLE, "due": 0.0}
         store.update(PageRow, {"id": ids}, queued)
         store.put(woken)
 

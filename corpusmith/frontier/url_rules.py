@@ -35,7 +35,7 @@ _SOURCES = {
         | [?&]redlink=1 | /wp-admin/ | /editpost\.php | /posts/\d+/edit$""",
     "history": r"""[?&;]action=(?:history|info|raw|credits)\b | [?&](?:diff|oldid|curid)=
         | [?&]do=(?:revisions|diff|backlink) | /posthistory\.php
-        | /posts/\d+/(?:history|revisions)""",
+        | /posts/\d+/(?:history|revisions) | \d[^/]*/raw$ | [?&]raw$""",
     "special_page": rf"(?:/|[?&]title=)(?:{_SPECIAL_PAGE}):(?!.*[?&]from=(?!\d{{14}}))",
     "login": r"""[?&]returnto= | /(?:wp-login|wp-signup|xmlrpc|ucp|mcp|login|register|usercp)\.php
         | /(?:log[-_]?(?:in|out)|sign[-_]?(?:in|up|out)|register|lost-password)/?(?:\?|$)
@@ -44,6 +44,8 @@ _SOURCES = {
         | /(?:threads|forums|posts)/[^?/]*\d/(?:(?:add-)?reply|post-thread|report|react\w*)
             /?(?:\?|$)
         | /(?:post|sendthread|usercp2|modcp|moderation)\.php\?(?:.*&)?[tf]id=
+        | /(?:topics?|threads?|comments?)/(?:\d+/)?(?:publish|new|create|reply|quote)
+            (?:/\d+)*(?:/quote)?/?(?:\?|$)
         | /post/(?:create|\d+/(?:update|delete))/
         | [?&;](?:action|mode|do)=(?:post|reply|newreply|quote|report\w*|notify\w*|sendtopic|pm)\b
         | [?&;]quote=\d""",

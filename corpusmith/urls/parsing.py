@@ -18,6 +18,7 @@ _HOST = re.compile(r"[^/]*//(?:[^/@]*@)?(\[[^]]*\]|[^/:?]*)([^/?]*)")
 _CREDENTIALS = re.compile(r"://[^/?#\s]*@")
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|cfm|pl|do)$")
 _WORD_AND_NUMBER = re.compile(r"([a-z]{3,8})\d+(?:\.html?)?")
+_BEFORE_A_NAME = re.compile(r"/(?:u|users?|members?|profiles?|authors?|tags?)/")
 _KEYWORD = re.compile(r"[a-zA-Z_.-]{1,20}")
 _VERB_PARAMETERS = frozenset(
     ["act", "action", "do", "mode", "module", "op", "option", "task", "view"]
@@ -125,7 +126,7 @@ def pattern_of(url: str) -> str:
             shape.append(segment[:40])
         elif segment.isdigit():
             shape.append("#")
-        elif numbered := _WORD_AND_NUMBER.fullmatch(segment):
+        elif (numbered := _WORD_AND_NUMBER.fullmatch(segment)) and not _BEFORE_A_NAME.search(path):
             shape.append(f"{numbered[1]}#")
         else:
             last = place == len(segments) - 1

@@ -1,10 +1,11 @@
 """What a crawl learns about a site, what it says about replies, and the audit of its documents."""
 
 import json
+import textwrap
 
 import pytest
 from forum import HOST, Post, archive, thread_page
-from support import html
+from support import Answer, html
 
 from corpusmith import open_corpus
 
@@ -71,6 +72,17 @@ def test_mails_on_pages_of_their_own_form_a_thread(work, posts):
         [p[2] for p in posts],
     )
     assert [row["reply_to"] for row in rows] == [None, *(row["id"] for row in rows[:-1])]
+
+
+def test_a_mailbox_file_gives_the_same_posts_as_their_pages(work, site, posts):
+    mail = "From a at example.org  Wed Mar 13 10:08:00 2019\nFrom: a at example.org ({})\nDate: Wed, {} Mar 2019 10:08:00 +0000\nSubject: Walks\n\n{}\n\n"
+    mailbox = "".join(mail.format(a, day[-2:], textwrap.fill(text, 70)) for a, day, text in posts)
+    name, day, text = posts[0]
+    site.pages["/t/march.txt"] = Answer(mailbox, kind="text/plain")
+    site.pages["/t/1.html"] = f"<ul><li>From: {name}<li>Date: {day} 10:08 UTC</ul><pre>{text}</pre>"
+    work.crawl(f"{site.url}/t/march.txt", f"{site.url}/t/1.html")
+    assert exported(work) == sorted(posts)
+    assert work.rows("documents")[0]["url"].endswith("/1.html")
 
 
 FAULTS = {

@@ -1,12 +1,15 @@
 """Requests go to pages that can hold new text."""
 
 import re
+from datetime import UTC, datetime
 from itertools import pairwise
 
 import pytest
 from forum import Post, thread_page
 from support import Answer, as_json, html
 
+from corpusmith.extraction.fetched import Fetched
+from corpusmith.extraction.router import Routing
 from corpusmith.frontier.url_rules import UrlRules
 
 
@@ -108,6 +111,20 @@ def test_what_only_a_byline_links_to_is_sampled(work, site, fresh):
     site.pages |= {f"/log?at=x{n}y": html() for n in range(21)}
     work.crawl(f"{site.url}/walks-7")
     assert 1 <= len(site.asked("/log")) <= 3
+
+
+def test_a_sample_with_little_that_is_new_adds_nothing(work, site, fresh):
+    site.pages = {"/": html(own := fresh(), ["/user/ann"]), "/user/ann": html(fresh(1))}
+    work.crawl(site.url)
+    assert (site.asked(), work.sentences()) == (["/", "/user/ann"], sorted(own))
+
+
+def test_a_page_without_length_or_end_keeps_its_last_link():
+    body = b"<html><body><p>A whole paragraph.</p><a href='/choir'>Cho"
+    fetched = Fetched(
+        "http://a.example/", [], body, datetime.now(UTC), Routing((), ""), length_unknown=True
+    )
+    assert fetched.without_loose_end().body.endswith(b"paragraph.<a href='/choir'></a>")
 
 
 def test_a_json_feed_leads_to_its_posts(work, site, fresh):

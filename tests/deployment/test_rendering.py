@@ -143,3 +143,14 @@ def test_a_selector_that_never_matches_is_named_and_a_malformed_one_refused(work
     )
     work.crawl(site.url, *work.configure(routes=[route | {"wait_for": "#app"}]), *options)
     assert work.pages(site)["/"]["reason"] == "nothing came to match '#app'"
+
+
+def test_each_hash_bang_seed_is_rendered_as_its_own_view(work, site, fresh):
+    services.chromium()
+    views = {"#!/a": fresh(1)[0], "#!/b": fresh(1)[0]}
+    script = f"<script>document.querySelector('main').innerHTML = '<p>' + {json.dumps(views)}[location.hash]</script>"
+    site.pages["/"] = html(body=script)
+    routes = [{"regexes": [".*"], "extractors": [{"name": "text"}], "render": "playwright"}]
+    work.crawl(*(f"{site.url}/{view}" for view in views), *work.configure(routes=routes))
+    found = {row["url"].removeprefix(f"{site.url}/"): row["text"] for row in work.rows("documents")}
+    assert found == views

@@ -45,6 +45,7 @@ STRUCTURES = {
     "a signature in the style of the text": '<div class=box><h2>{day} 10:08</h2><dl><dt><b><a href="/profile.php?id=1">{name}</a></b><dd>Registered: 2009-03-02</dl><div class=msg><p>{text}</div><div class="postsignature msg"><p>A motto of mine stands under all that I write.</div></div>',
     "a name without markup": "<div class=entry><div class=top>Written by {name} on {day} 10:08</div><div class=text>{text}</div></div>",
     "a name in a cell of its own": "<table class=row><tr><td class=who>{name}<td class=when>{day} 10:08<tr><td class=text>{text}</table>",
+    "a byline in a heading": '<div class=box><h3>By <a href="/log?who={name}">{name}</a> on {day} 10:08 <a href="/p/{day}">[link]</a></h3><div class=text>{text}</div></div>',
     "the subject in bold": '<div class=box><div class=top><b class=name>Re: Walks</b></div><div class=who><a href="/u/{name}">{name}</a> {day} 10:08</div><div class=text>{text}</div></div>',
 }
 
@@ -131,6 +132,12 @@ def test_a_short_thread_in_noscript_is_read_beside_its_notice(said):
     assert facts(documents) == said[:2]
 
 
+def test_a_count_of_comments_is_no_comment(said):
+    row = '<div class=row><div class=name><a href="/topic/{0}/">Another walk {0}</a></div><div class=comments>{0}</div><div class=date>{2}</div></div>'
+    documents, findings = read("".join(row.format(n, *each) for n, each in enumerate(said, 1)))
+    assert ({each.kind for each in documents} <= {"article"}, findings.beside_posts) == (True, ())
+
+
 def test_a_list_of_threads_has_no_posts(said):
     row = '<tr><td class=topic><a href="/topic/other-{0}/">Another walk</a> by {1}<td class=last><a href="/show?pid={0}#p{0}">{2} 10:08</a> <span class=user>{1}</span>'
     documents, findings = read(
@@ -142,6 +149,7 @@ def test_a_list_of_threads_has_no_posts(said):
 LISTINGS = {
     "recent posts": '<div class=item><div class=top><a class=user href="/u/{name}">{name}</a> in <a href="/topic/other-{n}/#p{n}">A walk to {name} {n}</a> {day}</div><div class=text>{text}</div></div>',
     "a blog that names no authors": '<article class=post id=post-{n}><h2><a href="/blog/walk-{name}-{n}/">Walk {name}{n}</a></h2><div class=content><p>{text}</div><footer>Published {day}</footer></article>',
+    "a member's posts": '<div class=card><div class=top><a href="/post/{n}"><b>Walking{name}{n}</b></a></div><p class=when>{day} 10:08<div class=content>{text}</div></div>',
     "an activity log": '<dt><a href="/ticket/{n}#comment:{n}">Ticket {n} updated by {name}</a><dd>{text}',
     "a blog without boxes": '<h2><a href="/blog/walk-{n}/">Walk {n}</a></h2><h6>Posted by {name} on {day}</h6><p>{text}</p>',
 }
@@ -184,7 +192,7 @@ MAILS = {
     "a list": f'<ul><li><em>From</em>: Mole &lt;<a href="mailto:mole@example.org">mole@example.org</a>&gt;<li><em>Date</em>: {DATE}<li><em>In-reply-to</em>: &lt;<a href="1.html">1@example.org</a>&gt;</ul><hr><pre>{{}}</pre><hr><ul><li>Follow-Ups:<ul><li><a href="3.html">Re: Walks</a></ul></ul>',
     "a table": f"<table><tr><th>From<td>mole@example.org (Mole)<tr><th>To<td>all<tr><th>Date<td>{DATE}</table><pre>{{}}</pre>",
     "no labels": '<b>Mole</b> <a href="mailto:list@example.org">mole at example.org</a><br><i>Wed Mar 13 10:08:00 CET 2019</i><ul><li>Previous message: <a href="1.html">[list] Walks</a></ul><hr><pre>{}</pre><hr><a href="/info">More information about this list</a>',
-    "one block": f"<pre>From: Mole &lt;mole@example.org&gt;\nSubject: Re: Walks\nDate: {DATE}\n\n{{}}</pre>",
+    "one block": f"<pre>From: Mole &lt;mole@example.org&gt;\nSubject: Re: Walks\nDate: {DATE}\n\n{{}}\n\n<a href=#top>up</a> <a href=raw>raw</a> <a href=#r>reply now</a></pre>",
     "line breaks": f"<address>From: Mole &lt;mole@example.org&gt;<br>Date: {DATE}</address><p>{{}}</p>",
 }
 

@@ -25,8 +25,10 @@ from corpusmith.corpus.keeping import Keeping
 from corpusmith.corpus.outputs import count_outputs
 from corpusmith.corpus.templates import learn
 from corpusmith.frontier import lane_policy
+from corpusmith.frontier.following import is_guessed
 from corpusmith.frontier.leases import confirm_leases
 from corpusmith.frontier.plan import Plan
+from corpusmith.frontier.sampling import SAMPLE
 from corpusmith.frontier.schedule import RequestYield, Schedule
 from corpusmith.frontier.tickets import Purpose
 from corpusmith.page import Doubt, Outcome, Status
@@ -89,6 +91,9 @@ class Committer:
         filing, known = Filing(edit, versions), edit.book.known(k for v in versions for k in v.kept)
         judged = [e for e in batch if e.is_live and not e.ticket.is_second_reading]
         self.examiner.examine(judged, filing, known, schedule)
+        for entry in filter(_confirms_a_guess, judged):
+            entry.page.skip("it is a sample, and has too little that is new")
+            entry.discard_output()
         replacing = [entry for entry in batch if _replaces(entry, stored.get(entry.row.id))]
         replace_versions(edit, filing, replacing)
         _replace_texts(store, replacing)
@@ -162,6 +167,13 @@ def _spare_the_stored_version(entry: Entry, stored: TextRow | None) -> None:
             entry.attempts = attempts_of(entry.page, entry.row.id)
         entry.page.skip(f"{why}, so the stored version stays")
         entry.discard_output()
+
+
+def _confirms_a_guess(entry: Entry) -> bool:
+    """Such a page, a profile perhaps, would add only a signature and copies."""
+    row, visit = entry.ticket.row, entry.visit
+    is_a_sample = row.reason == SAMPLE and is_guessed(row.lane) and bool(entry.text)
+    return is_a_sample and visit is not None and not lane_policy.gain_of(row, visit)
 
 
 def _is_rebuild_of(entry: Entry, stored: TextRow | OutputRow | None) -> bool:

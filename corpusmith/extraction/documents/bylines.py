@@ -131,6 +131,20 @@ class Bylines:
                 byline.author_slot = layout.slot(layout.owners[plain.block])
                 byline.around_the_name = plain.around
 
+    def _is_a_subject(self, mark: NameMark) -> bool:
+        """Unless markup calls it a name: a link to a post, or a heading without a date."""
+        node, tag, attributes, block, container = mark.element
+        if mark.strength >= 1.5:
+            return False
+        link = attributes if tag == "a" or not node.parent else node.parent.attributes
+        href = link.get("href") or ""
+        if "#" in href or post_named_by(href) is not None:
+            return True
+        is_a_heading = self._layout.hints[container] & _HEADINGS
+        return bool(is_a_heading) and not (
+            block < len(self._layout.texts) and self._marks.written_in(block)
+        )
+
     def _is_the_title(self, name: str) -> bool:
         """Each post of a thread may repeat its subject."""
         return self._title in (name.casefold(), name.casefold().partition(": ")[2] or None)
@@ -143,11 +157,7 @@ class Bylines:
         def look(number: int, wanted: Callable[[int], bool] | None = None) -> None:
             for _, elements in parts[number]:
                 for mark in self._marks.names(elements, wanted):
-                    is_a_heading = self._layout.hints[mark.element[4]] & _HEADINGS and not form
-                    is_a_jump = "#" in (mark.element[2].get("href") or "")
-                    if (mark.strength < 1.5 and (is_a_heading or is_a_jump)) or self._is_the_title(
-                        mark.name
-                    ):
+                    if self._is_the_title(mark.name) or self._is_a_subject(mark):
                         continue
                     found = slots[self._layout.slot(mark.element[4])]
                     if number not in found or mark.strength > found[number].strength + 0.5:
@@ -292,7 +302,10 @@ class Bylines:
             for node, tag, attributes, *_ in self._layout.elements[elements.start : elements.stop]:
                 label = " ".join(node.text().split()) if tag == "a" else ""
                 location, _, fragment = (attributes.get("href") or "").partition("#")
-                if len(_WORD.findall(label)) < 2 - bool(fragment) or not location:
+                if (
+                    len(_WORD.findall(label)) < 2 - bool(fragment or post_named_by(location))
+                    or not location
+                ):
                     continue
                 is_about_it = (byline.author or "\n") in label or self._marks.reader.find(
                     label[:80]

@@ -14,6 +14,7 @@ from corpusmith.extraction.html.hints import mask
 from corpusmith.extraction.html.links import links_only_in
 from corpusmith.extraction.html.main_text import MainText
 from corpusmith.extraction.html.parsed import ParsedPage
+from corpusmith.text.words import words_of
 from corpusmith.urls.parsing import site_of
 
 _FIELDS = {
@@ -28,6 +29,7 @@ _HEADER = re.compile(rf"\s?({'|'.join(_FIELD_OF)})(?: ?:\s*(.*)|$)", re.I)
 _SENDER = re.compile(rf"^(?:{_FIELDS['from'].replace(' ', '|')})(?: ?:|$)", re.I | re.M)
 _ADDRESS = re.compile(r"[<(\[]?(?:mailto:)?([\w.+-]+)(?:@| at |_at_)[\w.…-]+[>)\]]?")
 _PREFIXES = re.compile(r"^(?:\s*(?:(?:re|aw|sv|antw|fwd?|wg)(?:\[\d+\])? ?:|\[[^\]]*\]))*\s*", re.I)
+_TYPED_LINK = re.compile(r"://|@|www\.")
 _ENDS_A_TEXT = mask("<nav>", "<footer>", "footer", "navigation")
 _PROSE_ABOVE = 300
 """In bytes. With more before its first header, a page is something else that shows a mail."""
@@ -47,6 +49,7 @@ class _Mail:
 class MailReader:
     def __init__(self, parsed: ParsedPage, main: MainText, marks: Marks) -> None:
         self._parsed, self._main, self._layout, self._marks = parsed, main, main.layout, marks
+        self._labels: dict[int, set[str]] = {}
 
     def documents(self, title: str | None) -> list[Document]:
         """Nothing, unless the page is made of mails."""
@@ -131,12 +134,8 @@ class MailReader:
         sender, stated = mail.headers["from"][:300], mail.headers.get("date", "")[:100]
         written = self._marks.reader.find(stated or sender)
         sender = sender if stated or not written else sender[: written.start]
-        address = _ADDRESS.search(sender)
-        name = tidy_name(_ADDRESS.sub("", sender).strip(" \n\"'()<>@,-")) or (
-            address and address[1]
-        )
         exact = machine_date(stated) if "," in stated else None
-        return name or None, exact or (written.value if written else None)
+        return name_of_sender(sender), exact or (written.value if written else None)
 
     def _text_of(self, mail: _Mail) -> list[str]:
         """From the first block that is no menu up to the next that is one."""
@@ -151,10 +150,29 @@ class MailReader:
 
         own, lines, last = set(takewhile(goes_on, blocks[first:])), list[str](), None
         for block, line in mail.lines:
+            if block in own and self._is_a_line_of_links(block, line):
+                break
             if block in own:
                 lines += ["", line] if last not in (None, block) else [line]
                 last = block
         return lines
+
+    def _is_a_line_of_links(self, block: int, line: str) -> bool:
+        """An archive may put its menu in the same block. Links that were typed show an address."""
+        if not self._layout.linked[block]:
+            return False
+        if block not in self._labels:
+            span = self._layout.elements_in(range(block, block + 1))
+            texts = (
+                e[0].text() for e in self._layout.elements[span.start : span.stop] if e[1] == "a"
+            )
+            self._labels[block] = {
+                w for text in texts if not _TYPED_LINK.search(text) for w in words_of(text)
+            }
+        words = words_of(line)
+        return len(words) > 2 and sum(word in self._labels[block] for word in words) > 0.7 * len(
+            words
+        )
 
     def _is_menu(self, block: int) -> bool:
         blocks, text = self._main.blocks, self._layout.texts[block]
@@ -186,10 +204,23 @@ class MailReader:
         """Its parent, or else the mails that it links to under its own subject."""
         if mail.reply_to:
             return [str(mail.reply_to)]
-        subject = _PREFIXES.sub("", mail.title or "")
+        subject = without_prefixes(mail.title or "")
         has_parents = "in-reply-to" in "".join(self._layout.texts).lower()
         links = self._links(range(len(self._layout.texts))) if subject and not has_parents else ()
-        return list({url: 0 for label, url in links if _PREFIXES.sub("", label) == subject})
+        return list({url: 0 for label, url in links if without_prefixes(label) == subject})
+
+
+def name_of_sender(sender: str) -> str | None:
+    """Or else the first part of the address."""
+    address = _ADDRESS.search(sender)
+    return tidy_name(_ADDRESS.sub("", sender).strip(" \n\"'()<>@,-")) or (
+        address[1] if address else None
+    )
+
+
+def without_prefixes(subject: str) -> str:
+    """Such as "Re:" and the list's name."""
+    return _PREFIXES.sub("", subject)
 
 
 def _header_at(lines: Sequence[tuple[int, str]], at: int) -> tuple[_Mail | None, int]:

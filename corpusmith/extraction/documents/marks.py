@@ -253,4 +253,5 @@ def tidy_name(text: str) -> str | None:
     is_name = (
         len(name) <= _LONGEST_NAME and name.count(" ") < 6 and re.search(r"[^\W\d_]|\d{4}", name)
     )
-    return name if is_name and not name.startswith(("#", "http", "Re:")) else None
+    is_an_id = re.fullmatch(r"(?=.*\d)[0-9a-f]{10,}", name)
+    return name if is_name and not (is_an_id or name.startswith(("#", "http", "Re:"))) else None

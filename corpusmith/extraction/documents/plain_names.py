@@ -51,9 +51,10 @@ def plain_names(
 
 
 def _is_a_title(marks: Marks, block: int) -> bool:
-    """Titles differ from item to item too. A heading with a date in it is a byline."""
+    """Titles differ from item to item too. They are headings or links, and have no date."""
     layout, owner = marks.layout, marks.layout.owners[block]
-    return bool(layout.hints[owner] & _TITLE) and not marks.written_in(block)
+    is_a_link = layout.linked[block] > 0.9 * len(layout.texts[block])
+    return bool(layout.hints[owner] & _TITLE or is_a_link) and not marks.written_in(block)
 
 
 def _words(marks: Marks, block: int) -> list[str]:

@@ -82,7 +82,8 @@ class PostFinder:
                     continue
                 parts = [self._places(repeats, region) for region in series.regions]
                 bylines = self._reader.read(series.regions, parts, numbers)
-                self._link_excerpts(bylines, parts)
+                if self._link_excerpts(bylines, parts):
+                    return Posts(series.regions, bylines, "copy")
                 if kind := self._kind_of(series, bylines, are_comments):
                     return _without_strays(Posts(series.regions, bylines, kind))
         return None
@@ -100,8 +101,10 @@ class PostFinder:
             return None
         regions, dated = zip(*pairs, strict=True)
         if form.kind == "copy":
-            self._link_excerpts(bylines, parts, is_a_list=True)
-            is_a_listing = all(map(self._home, dated)) and self._is_worth_reading(series, False)
+            is_linked = self._link_excerpts(bylines, parts, is_a_list=True)
+            is_a_listing = (is_linked or all(map(self._home, dated))) and self._is_worth_reading(
+                series, False
+            )
             return Posts(regions, dated, "copy") if is_a_listing else None
         if form.kind == "comment":
             return Posts(regions, dated, "comment")
@@ -117,21 +120,28 @@ class PostFinder:
 
     def _link_excerpts(
         self, bylines: Sequence[Byline], parts: Sequence[Sequence[Part]], is_a_list: bool = False
-    ) -> None:
-        """In a list of recent posts, each links to another thread under that thread's title."""
+    ) -> bool:
+        """In a list of recent posts, each links to another thread under that thread's title.
+
+        Return whether that leaves no doubt, since the links lead to posts.
+        """
         is_a_series = is_a_list or (len(bylines) >= _FEW and all(b.is_dated for b in bylines))
         if not is_a_series or any(byline.link or byline.title_link for byline in bylines):
-            return
+            return False
         links = [self._reader.titled_link(b, p) for b, p in zip(bylines, parts, strict=True)]
         found = [(link[0], place_of(link[1]).thread) for link in links if link]
         is_varied = all(len(set(column)) > 1 for column in zip(*found, strict=True))
         if len(found) < 0.8 * len(links) or not (is_varied or is_a_list):
-            return
-        for byline, link in zip(bylines, links, strict=True):
-            if link and ("#" in link[1] or place_of(link[1]).is_permalink):
-                byline.link = link[1]
-            elif link:
-                byline.title, byline.title_link = link
+            return False
+        for byline, (label, url) in (
+            (b, each) for b, each in zip(bylines, links, strict=True) if each
+        ):
+            if "#" in url or place_of(url).is_permalink or post_named_by(url):
+                byline.link, byline.number = url, post_named_by(url) or byline.number
+            else:
+                byline.title, byline.title_link = label, url
+        # Posts without authors are one member's. With authors, they may have subjects of their own.
+        return all(post_named_by(each.link or "") and not each.author for each in bylines)
 
     def _searches(self) -> Iterator[Repeats]:
         """The whole page, unless it says that it is an article. Then its comments alone."""
@@ -185,7 +195,7 @@ class PostFinder:
         blocks, layout = self._main.blocks, self._layout
         bodies = [slice(layout.starts[r.body], layout.ends[r.body]) for r in series.regions]
         titles = sum(
-            blocks.link_density[body].max(initial=0) > 0.25
+            (blocks.link_density[body].max(initial=0) > 0.25 or _is_a_count(layout.texts[body]))
             and not blocks.ends_sentence[body].any()
             and blocks.prose[body].sum() < _PROSE_OF_A_TITLE
             for body in bodies
@@ -278,6 +288,10 @@ class PostFinder:
 def _is_signed(bylines: Sequence[Byline]) -> bool:
     signed = sum(byline.is_signed for byline in bylines)
     return signed == len(bylines) if len(bylines) <= 2 else 2 * signed > len(bylines)
+
+
+def _is_a_count(texts: Sequence[str]) -> bool:
+    return len(texts) == 1 and texts[0][:1].isdigit() and texts[0].count(" ") < 2
 
 
 def _merit(posts: Posts) -> tuple[bool, int]:

@@ -4,15 +4,14 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
-from corpusmith.extraction.files.wrapped import Joiner, begins_list_item, first_word, is_finished
+from corpusmith.extraction.files.plain_text import paragraphs_at
+from corpusmith.extraction.files.wrapped import is_finished
 from corpusmith.lines import unwrap
 
 Line = tuple[str, int]
 """A paragraph, with 0 if it is the author's own, and else a number for its quotation."""
 
 _WIDTHS = range(55, 81)
-_RAGGED = 12
-"""Some people wrap by hand, and so a little early."""
 _QUOTE_MARKS = re.compile(r"\s{0,3}(?:(?:>|\|(?= [^|]*$)) ?)+")
 _SIGNATURE_RULE = re.compile(r"(?:_{10,}|-- ?|-+ next part -+|-+BEGIN PGP SIGNATURE-+)$")
 _FORWARDED = re.compile(r"-{2,} ?[^\W\d]+(?: [^\W\d]+){1,3} ?-{2,}$")
@@ -69,20 +68,9 @@ def _unquoted(line: str) -> tuple[int, str]:
 
 
 def unwrapped(lines: Sequence[str]) -> Iterator[str]:
-    """The paragraphs. A line runs on if the next word would not have fitted."""
+    """The paragraphs. A few lines are enough to show the width, since mail has its customs."""
     lines = [" ".join(line.split()) for line in lines]
     width = max((len(line) for line in lines if " " in line and "://" not in line), default=0)
-    if width not in _WIDTHS:
-        yield from filter(None, unwrap(lines).split("\n"))
-        return
-    joiner, paragraph = Joiner(lines), list[str]()
-    for line in [*lines, ""]:
-        if paragraph and not (line and _runs_on(paragraph[-1], line, width)):
-            yield joiner.join(paragraph)
-            paragraph = []
-        paragraph += [line] if line else []
-
-
-def _runs_on(line: str, following: str, width: int) -> bool:
-    room = width - len(line) - len(first_word(following))
-    return room < (1 if is_finished(line) else _RAGGED) and not begins_list_item(line, following)
+    if width in _WIDTHS:
+        return paragraphs_at(width, lines)
+    return filter(None, unwrap(lines).split("\n"))

@@ -30,7 +30,11 @@ def unwrapped(text: str) -> str:
     lines = text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n").split("\n")
     if not (width := _wrapping_width(lines)):
         return "\n".join(lines)
-    return "\n".join(map(Joiner(lines).join, _paragraphs(lines, width)))
+    return "\n".join(paragraphs_at(width, lines))
+
+
+def paragraphs_at(width: int, lines: Sequence[str]) -> Iterator[str]:
+    return map(Joiner(lines).join, _paragraphs(lines, width))
 
 
 def _wrapping_width(lines: Sequence[str]) -> int:

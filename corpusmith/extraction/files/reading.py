@@ -1,6 +1,7 @@
 """Plain text and PDF: files that have text, but no markup for an extractor to select."""
 
 from corpusmith.documents import Document
+from corpusmith.extraction.documents.mailboxes import mails_in
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.files.plain_text import unwrapped, without_menus
 from corpusmith.hashing import digest
@@ -14,7 +15,8 @@ _STRAY_NULS = 8
 
 
 def fill_from_file(page: Page, fetched: Fetched) -> bool:
-    """The whole file is one document. Return whether its body is worth keeping."""
+    """It is one document, unless it is a mailbox. Return whether its body is worth keeping."""
+    mails: list[Document] = []
     if fetched.is_pdf:
         from corpusmith.extraction.files.pdf import (  # Most crawls never need PDFium.
             NoText,
@@ -26,14 +28,16 @@ def fill_from_file(page: Page, fetched: Fetched) -> bool:
         except NoText as why:
             page.status, page.reason = Status.SKIPPED, str(why)
             return False
+    elif mails := mails_in(decoded := fetched.decoded(), page.url):
+        text = "\n".join(mail.text for mail in mails)
     else:
         is_whole_page = values_of(fetched.headers, CONVERTED.lower())
-        text = (without_menus if is_whole_page else unwrapped)(fetched.decoded())
+        text = (without_menus if is_whole_page else unwrapped)(decoded)
         if text[:5000].rstrip("\0").count("\0") > _STRAY_NULS:
             page.status, page.reason = Status.SKIPPED, "it is not text"
             return False
     page.text = text = "\n".join(paragraphs_of(text))
-    page.documents = [_document(text, page, fetched)] if text else []
+    page.documents = mails or ([_document(text, page, fetched)] if text else [])
     page.extractor, page.results = _EXTRACTOR, {_EXTRACTOR: Status.EXTRACTED}
     page.doubt |= Doubt.NONE if text else Doubt.EMPTY
     return True

@@ -48,7 +48,7 @@ def links_of(parsed: ParsedPage, is_seed: bool) -> dict[str, Outlink]:
             links[url] = PLAIN_LINK if is_followed else links.get(url, _NOFOLLOW)
     framed = (parsed.resolve(node.attrs.sget("src")) for node in tree.tags("iframe"))
     links |= {url: PLAIN_LINK for url in framed if url and site_of(url) == site}
-    variants = variants_among([parsed.url, *links])
+    variants = [*variants_among([parsed.url, *links]), *_first_pages(parsed, links)]
     links |= {url: _VARIANT for url in variants if links.get(url) == PLAIN_LINK}
     links |= dict.fromkeys(_like_feeds(parsed, links), _OTHER_FEED)
     feeds = [
@@ -58,6 +58,17 @@ def links_of(parsed: ParsedPage, is_seed: bool) -> dict[str, Outlink]:
     ]
     links |= dict.fromkeys(feeds[:_MOST_FEEDS], _FEED)
     return links | dict.fromkeys(_wiki_index(parsed) if is_seed else (), PLAIN_LINK)
+
+
+def _first_pages(parsed: ParsedPage, links: Collection[str]) -> Iterator[str]:
+    """A link to ?page=1 that is labelled 1. Where pages count from 0, it is labelled 2."""
+    for node in (
+        parsed.tree.css('a[href$="page=1"]') if any(url.endswith("page=1") for url in links) else ()
+    ):
+        url = parsed.resolve(node.attrs.sget("href")) or ""
+        plain = url.removesuffix("page=1")[:-1]
+        if node.text(strip=True) == "1" and (plain == parsed.url or plain in links):
+            yield url
 
 
 def _refreshes(parsed: ParsedPage) -> Iterator[str | None]:
