@@ -7,6 +7,7 @@ Each page gives some evidence about a document: its id, author, time, text, perm
   are hashes under which the store finds the few others that are worth comparing with it.
 - A page can also **stand for** another: an AMP page for its canonical page, or a thread for the
   article that it seemed to be while it had one post. They are one if they share their text.
+- A page that has just the text of a post **is** that post, though it shows no byline.
 
 All of this goes by the pages alone, and never by which of them came first.
 """
@@ -30,6 +31,8 @@ _RARELY_A_PLACE = 100
 """Few threads are longer, so few posts of a site share a larger id."""
 _SHORTEST_OWN_TEXT = 40
 """In characters. Many people write a shorter one, such as "Thank you!"."""
+_LONGEST_LONE_POST = 5000
+"""A longer article is not compared with posts, which saves time."""
 _TO_THE_DAY, _TO_THE_MINUTE = len("2000-01-31"), len("2000-01-31T12:00")
 _ZONE_STEP = 900
 """All time zones are a multiple of a quarter of an hour apart."""
@@ -174,8 +177,15 @@ def _standing(version: Evidence) -> int:
 
 
 def _place_among(url: str, documents: Sequence[Document], has_posts: bool) -> Place:
-    """A URL such as /groups/12/post/17 is no permalink if its page has no post 17."""
+    """A URL such as /groups/12/post/17 is no permalink if its page has no post 17.
+
+    One with ?r=17 is, if that is how the page links to its post 17.
+    """
     here, ids = place_of(url, None, has_posts), {each.id for each in documents} - {None}
+    for each in documents if has_posts and not here.is_permalink else ():
+        if isinstance(each.id, int) and (each.link or "").partition("#")[0].endswith(f"={each.id}"):
+            there = place_of(url, each.id) if f"={each.id}" in url else here
+            here = there if there.is_permalink else here
     is_mistaken = here.post is not None and ids and here.post not in ids
     return place_of(url, None, has_posts=False) if is_mistaken else here
 
@@ -230,6 +240,8 @@ def _name_article(article: Evidence, document: Document, canonical: str | None) 
     name = place_of(url).article
     article.name = digest(f"{name} {document.part}" if document.part else name)
     is_on_its_site = not document.part and site_of(canonical or "") == article.host
+    if _SHORTEST_OWN_TEXT <= len(document.text) < _LONGEST_LONE_POST and not document.part:
+        article.by_text = _mark(article.host, short_hash(sentence_key(document.text)))
     if article.rank < Rank.HOME:
         article.stands_for = address(url)
     elif is_on_its_site and canonical and address(canonical) != address(url):
@@ -311,6 +323,12 @@ def _is_same_with_id(one: Evidence, other: Evidence, same_author: bool, may_be: 
     return is_in_reach and same_time and (is_by_same_hand or _is_same_minute(one, other))
 
 
+def only_shows_the_post(one: Evidence, other: Evidence) -> bool:
+    """Whether one of them is an article that has a post's text and nothing else."""
+    may_be_same_author = not (one.author and other.author) or one.writer == other.writer
+    return one.is_page != other.is_page and one.by_text == other.by_text and may_be_same_author
+
+
 def is_same_thread(one: Evidence, other: Evidence) -> bool:
     """Whether two pages that show the same post are views of one thread.
 
@@ -319,7 +337,7 @@ def is_same_thread(one: Evidence, other: Evidence) -> bool:
     if one.place_on_page or other.place_on_page or Rank.COPY in (one.rank, other.rank):
         return False
     if one.is_page or other.is_page:
-        return True
+        return one.name == other.original or other.name == one.original
     short, long = sorted(((each.title or "").casefold() for each in (one, other)), key=len)
     return bool(short and short in long) or Rank.VIEW in (one.rank, other.rank)
 
@@ -349,7 +367,7 @@ def fingerprints(version: Evidence, to_keep: bool = False) -> list[int]:
     Where a post's id may pass to the next post, that is not among those `to_keep`.
     """
     found = [short_hash(version.name)]
-    if version.by_text:
+    if version.by_text and not version.is_page:
         found.append(_mark(version.by_text, version.writer, (version.published or "")[:10]))
     if version.is_page and version.only_repeats and version.original and not to_keep:
         found.append(short_hash(version.original))

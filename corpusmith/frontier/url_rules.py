@@ -46,7 +46,7 @@ _SOURCES = {
         | /(?:post|sendthread|usercp2|modcp|moderation)\.php\?(?:.*&)?[tf]id=
         | /(?:topics?|threads?|comments?)/(?:\d+/)?(?:publish|new|create|reply|quote)
             (?:/\d+)*(?:/quote)?/?(?:\?|$)
-        | /post/(?:create|\d+/(?:update|delete))/
+        | /trackback/(?:\d+/?)?$ | /post/(?:create|\d+/(?:update|delete))/
         | [?&;](?:action|mode|do)=(?:post|reply|newreply|quote|report\w*|notify\w*|sendtopic|pm)\b
         | [?&;]quote=\d""",
     "print": r"""[?&;](?:printable=|print=(?:1|yes|true)|view=print|action=printpage|mobileaction=)

@@ -131,7 +131,7 @@ def _without_page(path: str, parameters: list[str]) -> tuple[str, int]:
 
 def _without_post(thread: str, post: int | None) -> str:
     path, _, query = thread.partition("?")
-    rest = [part for part in query.split("&") if part and not _POST.match(part)]
+    rest = [part for part in query.split("&") if part and not _names_the_post(part, post)]
     names_a_thread = any(not _BESIDE_A_THREAD.match(part) for part in rest)
     shorter = _name(path, rest)
     if not (_names_something(shorter) and (names_a_thread or not rest)):
@@ -140,6 +140,13 @@ def _without_post(thread: str, post: int | None) -> str:
     if post is not None and re.search(r"/.*\d.*/\d+$", shorter):
         return shorter.removesuffix(f"/{post}")
     return shorter
+
+
+def _names_the_post(parameter: str, post: int | None) -> bool:
+    """By its name, or by having the post's number under a name that is not a thread's."""
+    name, _, value = parameter.partition("=")
+    has_its_number = value == str(post) and not (name.endswith("id") or _THREAD.match(parameter))
+    return has_its_number or bool(_POST.match(parameter))
 
 
 def _names_something(name: str) -> bool:

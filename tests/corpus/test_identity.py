@@ -364,3 +364,25 @@ def test_the_amp_page_of_a_forgotten_article_stays_out(work, fresh):
     claim = '<link rel=canonical href="{}">'.format
     archive(work, {f"{url}/amp": html(own, head=claim(url)) for url, own in urls.items()})
     assert work.sentences() == []
+
+
+def test_a_permalink_may_have_the_posts_number_under_any_name(in_any_order, talk):
+    posts = [
+        post.replace("</time>", f'</time> <a href="?r={n}#p{n}">#</a>')
+        for n, post in enumerate(talk("ann bea cla", 110), 110)
+    ]
+    result = in_any_order(
+        (f"{HOST}/topics/109", plain_thread(posts)),
+        (f"{HOST}/topics/109?r=111", plain_thread(posts[1:])),
+    )
+    assert ([row["url"] for row in result["documents"]], threads(result)) == (
+        [f"{HOST}/topics/109"] * 3,
+        1,
+    )
+
+
+def test_a_page_with_just_the_text_of_a_post_is_that_post(in_any_order, fresh):
+    texts = [" ".join(fresh()) for _ in range(3)]
+    posts = [plain_post(f"user_{n}", f"2018-06-02T1{n}:00", text) for n, text in enumerate(texts)]
+    result = in_any_order((TOPIC, plain_thread(posts)), (f"{HOST}/message/abc", html([texts[1]])))
+    assert [row["url"] for row in result["documents"]] == [TOPIC] * 3

@@ -209,6 +209,13 @@ def test_a_byline_among_the_text_is_no_sentence_and_an_update_is_no_date():
     assert article.published is None
 
 
+def test_a_marked_byline_beats_the_themes_maker_in_a_meta_tag():
+    body = f'<article><p>By <a class=author rel=author href="/by/otter">otter</a></p>{ARTICLE}</article>'
+    assert (
+        cut(html(body=body, head='<meta name=author content="Theme Works">'))[0].author == "otter"
+    )
+
+
 def test_a_title_loses_the_site_and_its_section():
     assert (
         cut(html(body=ARTICLE, title="Blatt NEWS | Ausland | Eine Reise"))[0].title == "Eine Reise"

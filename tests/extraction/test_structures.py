@@ -45,6 +45,7 @@ STRUCTURES = {
     "a signature in the style of the text": '<div class=box><h2>{day} 10:08</h2><dl><dt><b><a href="/profile.php?id=1">{name}</a></b><dd>Registered: 2009-03-02</dl><div class=msg><p>{text}</div><div class="postsignature msg"><p>A motto of mine stands under all that I write.</div></div>',
     "a name without markup": "<div class=entry><div class=top>Written by {name} on {day} 10:08</div><div class=text>{text}</div></div>",
     "a name in a cell of its own": "<table class=row><tr><td class=who>{name}<td class=when>{day} 10:08<tr><td class=text>{text}</table>",
+    "a byline within the text's box": "<div class=text><p class=info><b class=name>{name}</b> {day} 10:08<p>{text}</div>",
     "a byline in a heading": '<div class=box><h3>By <a href="/log?who={name}">{name}</a> on {day} 10:08 <a href="/p/{day}">[link]</a></h3><div class=text>{text}</div></div>',
     "the subject in bold": '<div class=box><div class=top><b class=name>Re: Walks</b></div><div class=who><a href="/u/{name}">{name}</a> {day} 10:08</div><div class=text>{text}</div></div>',
 }

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from corpusmith.corpus.editing import Edit
 from corpusmith.hashing import short_hash
-from corpusmith.identity import Rank, is_same_post, is_same_thread, marks
+from corpusmith.identity import Rank, is_same_post, is_same_thread, marks, only_shows_the_post
 from corpusmith.stores.base import some_of_each
 from corpusmith.stores.rows import VersionRow
 from corpusmith.stores.versions import Version
@@ -56,9 +56,14 @@ class Filing:
             yield named
         for other in {each.id: each for mark in own for each in self._by_mark[mark]}.values():
             if row.original == other.name or other.original == row.name:
-                if _share_their_text(version, self._version(other)):
+                is_its_teaser = any(
+                    each.is_page and each.rank == Rank.COPY for each in (row, other)
+                )
+                if is_its_teaser or _share_their_text(version, self._version(other)):
                     yield other
-            elif not (row.is_page or other.is_page) and is_same_post(row, other):
+            elif row.is_page or other.is_page:
+                yield from [other] if only_shows_the_post(row, other) else ()
+            elif is_same_post(row, other):
                 yield other
 
     def best_rank(self, version: Version) -> int:

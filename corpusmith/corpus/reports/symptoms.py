@@ -114,7 +114,11 @@ def _threads_as_articles(documents: Documents) -> list[Version]:
         has_prose = any(" " in line and (line.endswith(_STOPS) or ". " in line) for line in lines)
         is_like_threads = _shape(article.row.url) in shapes and article.row.thread not in threads
         is_an_answer = _ANSWER.match(article.row.title or "")
-        return has_prose and (times > 1 or is_like_threads or bool(is_an_answer))
+        return (
+            has_prose
+            and bool(article.kept)
+            and (times > 1 or is_like_threads or bool(is_an_answer))
+        )
 
     return [e for e in documents if e.row.kind == "article" and not e.row.author and is_a_thread(e)]
 

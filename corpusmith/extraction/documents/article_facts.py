@@ -143,6 +143,13 @@ class ArticleFacts:
         )
         return "; ".join(names) or None
 
+    @property
+    def may_name_the_site(self) -> bool:
+        """Whether its author is from <meta name=author>, where many themes name their maker."""
+        return bool(self._meta("author")) and not (
+            self._stated("author") or self._stated("creator")
+        )
+
     @cached_property
     def published(self) -> str | None:
         """Of the spellings of one day, the most exact."""

@@ -12,6 +12,7 @@ from corpusmith.extraction.documents.post_text import mark_cut
 from corpusmith.extraction.documents.typed_text import unwrapped
 from corpusmith.extraction.html.hints import mask
 from corpusmith.extraction.html.main_text import Choice, MainText
+from corpusmith.text.words import words_of
 
 _ASIDE = mask("<nav>", "<aside>", "sidebar", "related", "comment", "navigation")
 _PUBLISHED_CLASS = re.compile(r"publish|posted|(?:post|entry|article)[-_]+(?:date|time)", re.I)
@@ -44,10 +45,10 @@ class ArticleReader:
         document = Document(text, "article", facts.title, licence=facts.licence)
         if end is not None:
             document.author, document.published = facts.author, facts.published
-            if not (facts.author and facts.published):
+            if facts.may_name_the_site or not (facts.author and facts.published):
                 last = min(numbers[-1] + _BLOCKS_BELOW, end)
                 near = self._elements(numbers[0] - _BLOCKS_ABOVE, last)
-                document.author = facts.author or self._visible_author(near)
+                document.author = self._author(near)
                 document.published = facts.published or self._visible_date(near, numbers[0])
             above = self._layout.texts[max(numbers[0] - _EDGE, 0) : numbers[0]]
             for author, mark in [
@@ -89,7 +90,14 @@ class ArticleReader:
             if not is_aside[block]
         ]
 
-    def _visible_author(self, near: list[int]) -> str | None:
+    def _author(self, near: list[int]) -> str | None:
+        """A byline that is marked up beyond doubt beats a meta tag that names someone else."""
+        if not (stated := self._facts.author):
+            return self._visible_author(near, 1.5)
+        shown = self._facts.may_name_the_site and self._visible_author(near, 3)
+        return shown if shown and set(words_of(shown)).isdisjoint(words_of(stated)) else stated
+
+    def _visible_author(self, near: list[int], least_strength: float) -> str | None:
         layout = self._layout
         for number in near:
             _, tag, attributes, _, container = layout.elements[number]
@@ -101,7 +109,9 @@ class ArticleReader:
                 inner = range(
                     number, layout.end_elements[container] if is_container else number + 1
                 )
-                marks = [mark for mark in self._marks.names(inner) if mark.strength >= 1.5]
+                marks = [
+                    mark for mark in self._marks.names(inner) if mark.strength >= least_strength
+                ]
                 if marks:
                     return max(reversed(marks), key=lambda mark: mark.strength).name
         return None

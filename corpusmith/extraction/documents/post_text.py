@@ -93,7 +93,10 @@ class PostText:
             return paragraphs_typed(layout.lines(blocks[0]), self._names)[0]
         for block in blocks:
             is_left_out, quote = states[layout.owners[block]]
-            is_a_button = layout.linked[block] and layout.texts[block] in self._buttons
+            is_a_switch = layout.texts[block] in _ELLIPSES
+            is_a_button = layout.linked[block] and (
+                is_a_switch or layout.texts[block] in self._buttons
+            )
             if is_left_out or is_a_button or block in byline:
                 continue
             for text in layout.texts[block].split("\n"):
@@ -105,6 +108,9 @@ class PostText:
                 may_attribute = quote or (len(text) < 50 and states[following][1])
                 if not (may_attribute and len(text) < 130 and _ATTRIBUTION.match(text)):
                     lines.append((text, quote or (-1 if text.startswith("> ") else 0)))
+        dashed = [place for place, (text, _) in enumerate(lines) if text.startswith("-- ")]
+        if dashed == [len(lines) - 1] != [0]:  # A signature, whose line break the site has dropped.
+            lines.pop()
         return [line for place, line in enumerate(lines) if not self._attributes(lines, place)]
 
     def _attributes(self, lines: Sequence[Line], place: int) -> bool:

@@ -128,6 +128,9 @@ class Repeats:
             if own == tag and not is_inner and layout.slot(container) == slot:
                 members += [] if layout.hints[container] & _SIGNATURE else [container]
         if len(members) == 1:
+            blocks = range(layout.starts[members[0]], layout.ends[members[0]])
+            if form.date in {layout.slot(layout.owners[block]) for block in blocks}:
+                return Series([self._region(members[0], members[0])], 1, self.weight(members[0]), 1)
             signed = self._alone(members[0], {form.author, form.date} - {""})
             return signed or self._alone(members[0], {form.date})
         return self._series(members) if members else None

@@ -16,6 +16,7 @@ from corpusmith.urls.parsing import site_of
 from corpusmith.urls.threads import place_of
 
 _LONGEST, _MOST_OF_THE_PAGE = 500, 0.8
+_LONGEST_DATE = 30
 _HEADING = mask("<h1>", "<h2-6>")
 _POST_IN_A_FRAGMENT = re.compile(r"#[A-Za-z_:-]*([0-9]{1,18})$")
 
@@ -26,7 +27,7 @@ Teasers = list[tuple[Document, list[int]]]
 
 def teasers_on(parsed: ParsedPage, main: MainText, marks: Marks) -> Teasers:
     """Nothing, unless they make up the page."""
-    return _under_headings(parsed, main, marks) or _of_a_log(parsed, main)
+    return _of_a_log(parsed, main, marks) or _under_headings(parsed, main, marks)
 
 
 def _under_headings(parsed: ParsedPage, main: MainText, marks: Marks) -> Teasers:
@@ -37,7 +38,7 @@ def _under_headings(parsed: ParsedPage, main: MainText, marks: Marks) -> Teasers
     ).tolist()
     found, covered = [], 0.0
     for start, end in pairwise([*headings, len(layout.texts)]):
-        if not main.chosen[start + 1 : end].any():
+        if not main.chosen[start + 1 : end].any() or marks.written_in(start):
             continue
         byline = next(
             (n for n in range(start + 1, min(start + 3, end)) if marks.written_in(n)), None
@@ -75,7 +76,7 @@ def _link_in(parsed: ParsedPage, layout: Layout, block: int) -> str | None:
     return url + "".join(str(href).partition("#")[1:])
 
 
-def _of_a_log(parsed: ParsedPage, main: MainText) -> Teasers:
+def _of_a_log(parsed: ParsedPage, main: MainText, marks: Marks) -> Teasers:
     """As in a list of recent changes: many are cut short, or link to a post."""
     layout, blocks = main.layout, main.blocks
     is_linked = blocks.link_density > 0.4
@@ -93,6 +94,8 @@ def _of_a_log(parsed: ParsedPage, main: MainText) -> Teasers:
         return []
     found = []
     for block in texts.tolist():
+        if len(layout.texts[block]) < _LONGEST_DATE and marks.written_in(block):
+            continue
         if not (link := _link_in(parsed, layout, block - 1)):
             return []
         document = Document(

@@ -64,6 +64,7 @@ _OTHER_DIGIT = re.compile(r"(?![0-9])\d")
 _OTHER_YEAR = re.compile(r"(?<!\d)(?:1[34]|25)\d\d(?!\d)|昭和|平成|令和|民[國国]")
 _LARGER_UNIT = re.compile(r"(?<!\d)(\d{1,2}) ([^\W\d]+),? (?:[^\W\d]{1,3} )?$")
 _LAST_WORD = re.compile(r"\b([^\W\d]+)\.?,? $")
+_ROUGHLY = re.compile(r"\b(?:about|almost|around|over|(?:more|less) than) $")
 _A_DAY = timedelta(days=1)
 _BESIDE = 14
 """A year within so many characters of a day is probably its own."""
@@ -242,6 +243,8 @@ class DateReader:
             # As in "15 years, 10 months ago", which is rounded down.
             days += int(larger[1]) * DAYS_IN[words.units[larger[2]]] + DAYS_IN[unit] / 2
             start = larger.start()
+        if roughly := _ROUGHLY.search(lowered, max(start - 12, 0), start):
+            start = roughly.start()
         then = self._now - timedelta(days=days)
         exactness = {"year": 4, "month": 7, "week": 7}.get(unit, 10)
         return Written(then.isoformat()[:exactness], start, match.end(), is_relative=True)

@@ -23,6 +23,7 @@ _FEED_PATH = re.compile(
     re.I,
 )
 _FORMAT = re.compile(r"\b(?:(?:type|format)=)?(?:rss|atom)[\d.]*\b/?")
+_NUMBER_TWICE = re.compile(r"=([0-9]{1,18})#\D*\1$")
 _MOST_FEEDS = 12
 _NUMBER = re.compile(r"\d+")
 
@@ -41,14 +42,15 @@ def links_of(parsed: ParsedPage, is_seed: bool) -> dict[str, Outlink]:
         hrefs[href] = not (relation and "nofollow" in relation.lower()) or hrefs.get(href, False)
     others = [*parsed.related("next"), *parsed.related("canonical")[:1], *_refreshes(parsed)]
     hrefs |= dict.fromkeys([*others, *(node.attrs.get("src") for node in tree.tags("frame"))], True)
-    links: dict[str, Outlink] = {}
+    links, jumps = dict[str, Outlink](), list[str]()
     for href, is_followed in hrefs.items():
         if href and href[0] != "#" and (url := parsed.resolve(href)):
             is_followed = is_followed or _turns_the_page(url, parsed.url)
             links[url] = PLAIN_LINK if is_followed else links.get(url, _NOFOLLOW)
+            jumps += [url] if "#" in href and _jumps_to_a_post(href, url) else []
     framed = (parsed.resolve(node.attrs.sget("src")) for node in tree.tags("iframe"))
     links |= {url: PLAIN_LINK for url in framed if url and site_of(url) == site}
-    variants = [*variants_among([parsed.url, *links]), *_first_pages(parsed, links)]
+    variants = [*variants_among([parsed.url, *links]), *_first_pages(parsed, links), *jumps]
     links |= {url: _VARIANT for url in variants if links.get(url) == PLAIN_LINK}
     links |= dict.fromkeys(_like_feeds(parsed, links), _OTHER_FEED)
     feeds = [
@@ -58,6 +60,12 @@ def links_of(parsed: ParsedPage, is_seed: bool) -> dict[str, Outlink]:
     ]
     links |= dict.fromkeys(feeds[:_MOST_FEEDS], _FEED)
     return links | dict.fromkeys(_wiki_index(parsed) if is_seed else (), PLAIN_LINK)
+
+
+def _jumps_to_a_post(href: str, url: str) -> bool:
+    """As in ?r=17#message-17, where the rest of the URL names the thread."""
+    match = _NUMBER_TWICE.search(href[-100:])
+    return bool(match and place_of(url, int(match[1])).is_permalink)
 
 
 def _first_pages(parsed: ParsedPage, links: Collection[str]) -> Iterator[str]:
