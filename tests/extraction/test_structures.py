@@ -133,6 +133,12 @@ def test_a_short_thread_in_noscript_is_read_beside_its_notice(said):
     assert facts(documents) == said[:2]
 
 
+def test_an_article_below_a_linked_headline_is_no_copy_of_that(fresh):
+    ticker = '<h4><a href="/news/other-2/">Other news</a></h4><p>2019-03-13 10:08</p>'
+    [article], _ = read(f"{ticker}<h1>Walks</h1><p>{' '.join(fresh(6))}</p>")
+    assert not article.is_copy
+
+
 def test_a_count_of_comments_is_no_comment(said):
     row = '<div class=row><div class=name><a href="/topic/{0}/">Another walk {0}</a></div><div class=comments>{0}</div><div class=date>{2}</div></div>'
     documents, findings = read("".join(row.format(n, *each) for n, each in enumerate(said, 1)))

@@ -96,10 +96,8 @@ class ArticleFacts:
             )
             if self._is_site(last) or is_beside:
                 title = rest
-            elif (
-                heading and heading not in self._site_names and self._follows_labels(title, heading)
-            ):
-                title = title[marks[0].end() :]
+            elif heading not in self._site_names and self._follows_labels(title, heading):
+                title = next(t for m in marks if _letters(t := title[m.end() :]) == heading)
             elif self._is_site(first) or (len(marks) > 1 and self._begins_with_the_site(first)):
                 # What is left may begin with a section, in a few words before the same mark.
                 has_section = len(marks) > 1 and marks[1][0] == marks[0][0]
@@ -116,7 +114,12 @@ class ArticleFacts:
         parts = _SEPARATOR.split(title)
         labels = list(takewhile(lambda part: len(part.split()) <= _WORDS_OF_A_SECTION, parts[:-1]))
         rests = (_letters("".join(parts[n:])) for n in range(1, len(labels) + 1))
-        return heading in rests and (len(labels) > 1 or len(heading) > len(parts[0]))
+        return (
+            bool(heading)
+            and heading in rests
+            and len(labels) > 1
+            and len(heading) > len(_letters(parts[0]))
+        )
 
     def _begins_with_the_site(self, part: str) -> bool:
         words = part.split()

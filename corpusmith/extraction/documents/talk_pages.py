@@ -100,13 +100,10 @@ def _after_a_dash(main: MainText, marks: Marks) -> list[_Signature]:
     """That of other wikis: a dash, a name and a date. A quotation's source may look the same."""
     found = []
     for block, text in enumerate(main.layout.texts):
-        tail = text[-90:]
+        if "--" not in (tail := text[-90:]) and "—" not in tail and "―" not in tail:
+            continue
         dash = max(tail.rfind("--"), tail.rfind("—"), tail.rfind("―"))
-        if (
-            dash < 0
-            or not _ENDS_IN_A_DATE.search(tail)
-            or not (date := marks.reader.find(tail[dash:]))
-        ):
+        if not _ENDS_IN_A_DATE.search(tail) or not (date := marks.reader.find(tail[dash:])):
             continue
         name = _DASH_AND_NAME.search(tail[: dash + date.start])
         if name and len(tail) - dash - date.end < 8 and (author := tidy_name(name[1])):

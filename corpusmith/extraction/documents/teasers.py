@@ -33,12 +33,16 @@ def teasers_on(parsed: ParsedPage, main: MainText, marks: Marks) -> Teasers:
 def _under_headings(parsed: ParsedPage, main: MainText, marks: Marks) -> Teasers:
     """As in a blog: each has a linked heading, and a date just below that."""
     layout, blocks = main.layout, main.blocks
-    headings = np.flatnonzero(
-        (blocks.own_hints & _HEADING > 0) & (blocks.link_density > 0.8)
-    ).tolist()
+    if not (blocks.link_density[blocks.own_hints & _HEADING > 0] > 0.8).any():
+        return []
+    headings = np.flatnonzero(blocks.own_hints & _HEADING > 0).tolist()
+    headings = [block for block in headings if not marks.written_in(block)]
     found, covered = [], 0.0
     for start, end in pairwise([*headings, len(layout.texts)]):
-        if not main.chosen[start + 1 : end].any() or marks.written_in(start):
+        if (
+            blocks.link_density[start] < 0.8
+            or not main.chosen[start + 1 : min(start + 5, end)].any()
+        ):
             continue
         byline = next(
             (n for n in range(start + 1, min(start + 3, end)) if marks.written_in(n)), None
