@@ -139,6 +139,22 @@ def test_an_article_below_a_linked_headline_is_no_copy_of_that(fresh):
     assert not article.is_copy
 
 
+@pytest.mark.parametrize("title_is_inside", [True, False])
+def test_an_article_is_no_copy_of_its_section_though_it_looks_like_its_teaser(
+    said, title_is_inside
+):
+    box = '<article class=item>{0}<p class=meta>{2} in <a href="/section/local-news/">Local news</a></p><div class=content><p>{3}</div></article>'
+    heading = '<h2><a href="/blog/walk-{0}/">Walk {0}</a></h2>'.format
+    template = learnt_from("".join(box.format(heading(n), *each) for n, each in enumerate(said)))
+    assert [form.kind for form in template.forms] == ["copy"]
+    inside, above = ("<h1>Walks</h1>", "")[:: 1 if title_is_inside else -1]
+    assert [each.is_copy for each in read(above + box.format(inside, *said[0]), template)[0]] == [
+        False
+    ]
+    lone_teaser = f"<h1>Walks</h1>{box.format(heading(1), *said[0])}"
+    assert [each.is_copy for each in read(lone_teaser, template)[0]] == [True]
+
+
 def test_a_count_of_comments_is_no_comment(said):
     row = '<div class=row><div class=name><a href="/topic/{0}/">Another walk {0}</a></div><div class=comments>{0}</div><div class=date>{2}</div></div>'
     documents, findings = read("".join(row.format(n, *each) for n, each in enumerate(said, 1)))

@@ -118,7 +118,7 @@ class ArticleFacts:
             bool(heading)
             and heading in rests
             and len(labels) > 1
-            and len(heading) > len(_letters(parts[0]))
+            and len(heading) >= len(_letters(parts[0]))
         )
 
     def _begins_with_the_site(self, part: str) -> bool:

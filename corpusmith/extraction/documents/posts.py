@@ -28,7 +28,8 @@ _NUMBER = re.compile(r"\d+")
 _LONG_NUMBER = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{4,}")
 _SHORT_PAGE = 8
 """In paragraphs. It may be a single post, or a listing of a few."""
-_PROSE_OF_A_TITLE = 30
+_HEADING = mask("<h1>", "<h2-6>", "title", "header")
+_PROSE_OF_A_TITLE, _BLOCKS_BELOW_A_TITLE = 30, 5
 _FEW = 3
 """So few containers of one style can look like posts by chance."""
 
@@ -101,6 +102,8 @@ class PostFinder:
             return None
         regions, dated = zip(*pairs, strict=True)
         if form.kind == "copy":
+            if any(map(self._shows_the_title, regions)):
+                return None
             is_linked = self._link_excerpts(bylines, parts, is_a_list=True)
             is_a_listing = (is_linked or all(map(self._home, dated))) and self._is_worth_reading(
                 series, False
@@ -109,6 +112,19 @@ class PostFinder:
         if form.kind == "comment":
             return Posts(regions, dated, "comment")
         return Posts(regions, dated, "copy" if all(map(self._home, dated)) else "post")
+
+    def _shows_the_title(self, region: Region) -> bool:
+        """An article's own page has the markup of its teaser, but its title is no link elsewhere."""
+        blocks, title = self._main.blocks, (self._facts.title or "").casefold()
+        start = max(region.blocks.start - _BLOCKS_BELOW_A_TITLE, 0)
+        plain = (n for n in range(start, region.blocks.stop) if blocks.link_density[n] < 0.5)
+        has_a_linked_heading = (blocks.link_density * (blocks.own_hints & _HEADING > 0))[
+            region.blocks.start : region.blocks.stop
+        ].any()
+        return any(
+            blocks.texts[n].casefold() == title and (n in region.blocks or not has_a_linked_heading)
+            for n in plain
+        )
 
     @cached_property
     def _classes(self) -> bytes:
