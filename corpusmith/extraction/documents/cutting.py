@@ -13,6 +13,7 @@ from corpusmith.documents import Document
 from corpusmith.extraction.documents.article_facts import ArticleFacts
 from corpusmith.extraction.documents.articles import ArticleReader
 from corpusmith.extraction.documents.bylines import Byline
+from corpusmith.extraction.documents.forms import FormReader
 from corpusmith.extraction.documents.mails import MailReader
 from corpusmith.extraction.documents.marks import Marks
 from corpusmith.extraction.documents.parents import parents_of
@@ -88,7 +89,8 @@ class _Cutter:
             return [*mails]
         if talk := self._talk():
             return talk
-        if posts := PostFinder(self._parsed, self._main, self._marks, self._facts).find():
+        finder = PostFinder(self._parsed, self._main, self._marks, self._facts)
+        if posts := FormReader(self._parsed, self._main, finder, self._facts.title or "").posts():
             return self._around(posts)
         if not is_known and (teasers := teasers_on(self._parsed, self._main, self._marks)):
             rest = self._main.chosen.copy()

@@ -13,11 +13,9 @@ from corpusmith.extraction.documents.article_facts import ArticleFacts
 from corpusmith.extraction.documents.bylines import Byline, Bylines, Part
 from corpusmith.extraction.documents.marks import Marks
 from corpusmith.extraction.documents.repeats import Region, Repeats, Series
-from corpusmith.extraction.html.blocks import Layout
 from corpusmith.extraction.html.hints import mask
 from corpusmith.extraction.html.main_text import MainText
 from corpusmith.extraction.html.parsed import ParsedPage
-from corpusmith.templates import Form
 from corpusmith.urls.parsing import site_of
 from corpusmith.urls.threads import place_of, post_named_by
 
@@ -28,9 +26,8 @@ _NUMBER = re.compile(r"\d+")
 _LONG_NUMBER = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{4,}")
 _SHORT_PAGE = 8
 """In paragraphs. It may be a single post, or a listing of a few."""
-_HEADING = mask("<h1>", "<h2-6>", "title", "header")
-_PROSE_OF_A_TITLE, _BLOCKS_BELOW_A_TITLE = 30, 5
-_FEW = 3
+_PROSE_OF_A_TITLE = 30
+FEW = 3
 """So few containers of one style can look like posts by chance."""
 
 
@@ -50,101 +47,42 @@ class PostFinder:
         self._marks, self._facts = marks, facts
 
     @cached_property
-    def _reader(self) -> Bylines:
+    def reader(self) -> Bylines:
         return Bylines(self._marks, self._parsed.resolve, self._facts.title or "")
 
     def find(self) -> Posts | None:
-        """A page with several posts shows its form. One with fewer gets that from its site."""
-        posts, findings, template = (
-            self._by_repetition(),
-            self._parsed.findings,
-            self._parsed.template,
-        )
-        if (
-            posts
-            and len(posts.regions) >= _FEW
-            and (posts.kind == "copy" or _is_signed(posts.bylines))
-        ):
-            findings.form = _form_of(posts, self._layout)
-            return posts
-        findings.read_with = template.fingerprint
-        found = [*filter(None, map(self._in_form, template.forms)), *filter(None, [posts])]
-        return max(found, key=_merit, default=None)
-
-    def _by_repetition(self) -> Posts | None:
         for repeats in self._searches():
             for series in repeats.best():
                 are_comments = self._are_comments(series)
-                if not self._is_worth_reading(series, are_comments):
+                if not self.is_worth_reading(series, are_comments):
                     continue
                 series = repeats.with_replies(series) if are_comments else series
-                numbers = self._reader.numbers(series.regions)
+                numbers = self.reader.numbers(series.regions)
                 if numbers == [None] and not are_comments and self._facts.published:
                     continue
-                parts = [self._places(repeats, region) for region in series.regions]
-                bylines = self._reader.read(series.regions, parts, numbers)
-                if self._link_excerpts(bylines, parts):
+                parts = [self.places(repeats, region) for region in series.regions]
+                bylines = self.reader.read(series.regions, parts, numbers)
+                if self.link_excerpts(bylines, parts):
                     return Posts(series.regions, bylines, "copy")
                 if kind := self._kind_of(series, bylines, are_comments):
                     return _without_strays(Posts(series.regions, bylines, kind))
         return None
 
-    def _in_form(self, form: Form) -> Posts | None:
-        if not form.may_be_in(self._classes) or not (series := self._whole_page.in_form(form)):
-            return None
-        series = self._whole_page.with_replies(series) if form.kind == "comment" else series
-        parts = [self._places(self._whole_page, region) for region in series.regions]
-        bylines = self._reader.read(
-            series.regions, parts, self._reader.numbers(series.regions), form
-        )
-        pairs = [pair for pair in zip(series.regions, bylines, strict=True) if pair[1].is_dated]
-        if not pairs:
-            return None
-        regions, dated = zip(*pairs, strict=True)
-        if form.kind == "copy":
-            if any(map(self._shows_the_title, regions)):
-                return None
-            is_linked = self._link_excerpts(bylines, parts, is_a_list=True)
-            is_a_listing = (is_linked or all(map(self._home, dated))) and self._is_worth_reading(
-                series, False
-            )
-            return Posts(regions, dated, "copy") if is_a_listing else None
-        if form.kind == "comment":
-            return Posts(regions, dated, "comment")
-        return Posts(regions, dated, "copy" if all(map(self._home, dated)) else "post")
-
-    def _shows_the_title(self, region: Region) -> bool:
-        """An article's own page has the markup of its teaser, but its title is no link elsewhere."""
-        blocks, title = self._main.blocks, (self._facts.title or "").casefold()
-        start = max(region.blocks.start - _BLOCKS_BELOW_A_TITLE, 0)
-        plain = (n for n in range(start, region.blocks.stop) if blocks.link_density[n] < 0.5)
-        has_a_linked_heading = (blocks.link_density * (blocks.own_hints & _HEADING > 0))[
-            region.blocks.start : region.blocks.stop
-        ].any()
-        return any(
-            blocks.texts[n].casefold() == title and (n in region.blocks or not has_a_linked_heading)
-            for n in plain
-        )
-
     @cached_property
-    def _classes(self) -> bytes:
-        return " ".join(set(self._layout.names)).encode(errors="replace")
-
-    @cached_property
-    def _whole_page(self) -> Repeats:
+    def whole_page(self) -> Repeats:
         return Repeats(self._main, self._marks, self._main.chosen)
 
-    def _link_excerpts(
+    def link_excerpts(
         self, bylines: Sequence[Byline], parts: Sequence[Sequence[Part]], is_a_list: bool = False
     ) -> bool:
         """In a list of recent posts, each links to another thread under that thread's title.
 
         Return whether that leaves no doubt, since the links lead to posts.
         """
-        is_a_series = is_a_list or (len(bylines) >= _FEW and all(b.is_dated for b in bylines))
+        is_a_series = is_a_list or (len(bylines) >= FEW and all(b.is_dated for b in bylines))
         if not is_a_series or any(byline.link or byline.title_link for byline in bylines):
             return False
-        links = [self._reader.titled_link(b, p) for b, p in zip(bylines, parts, strict=True)]
+        links = [self.reader.titled_link(b, p) for b, p in zip(bylines, parts, strict=True)]
         found = [(link[0], place_of(link[1]).thread) for link in links if link]
         is_varied = all(len(set(column)) > 1 for column in zip(*found, strict=True))
         if len(found) < 0.8 * len(links) or not (is_varied or is_a_list):
@@ -162,7 +100,7 @@ class PostFinder:
     def _searches(self) -> Iterator[Repeats]:
         """The whole page, unless it says that it is an article. Then its comments alone."""
         if self._may_be_a_thread():
-            yield self._whole_page
+            yield self.whole_page
         in_comments = self._main.chosen & (self._main.blocks.local_hints & _COMMENT > 0)
         if in_comments.any():
             yield Repeats(self._main, self._marks, in_comments, _COMMENT)
@@ -193,7 +131,7 @@ class PostFinder:
                 ):
                     yield name
 
-    def _is_worth_reading(self, series: Series, are_comments: bool) -> bool:
+    def is_worth_reading(self, series: Series, are_comments: bool) -> bool:
         if series.dated < (0.99 if len(series.regions) <= 2 else 0.5) or self._are_titles(series):
             return False
         outside = self._main.chosen.copy()
@@ -242,7 +180,7 @@ class PostFinder:
     def _holds_the_heading(self, blocks: range) -> bool:
         return bool((self._main.blocks.own_hints[blocks.start : blocks.stop] & _H1).any())
 
-    def _places(self, repeats: Repeats, region: Region) -> list[Part]:
+    def places(self, repeats: Repeats, region: Region) -> list[Part]:
         """Where to look for the byline: beside the body, or else within it."""
         around = list(repeats.around(region))
         if any(repeats.has_date(*part) for part in around):
@@ -252,8 +190,8 @@ class PostFinder:
     def _kind_of(
         self, series: Series, bylines: Sequence[Byline], are_comments: bool
     ) -> Kind | None:
-        count, homes = len(bylines), [self._home(byline) for byline in bylines]
-        is_signed = _is_signed(bylines) or self._are_anonymous(series, bylines, are_comments)
+        count, homes = len(bylines), [self.home(byline) for byline in bylines]
+        is_signed = are_signed(bylines) or self._are_anonymous(series, bylines, are_comments)
         if are_comments and is_signed and len(set(homes) - {None}) <= 1:
             return "comment"
         has_heading = self._holds_the_heading(series.regions[0].blocks)
@@ -270,7 +208,7 @@ class PostFinder:
                 not facts.is_forum and bool(has_heading or facts.published)
             )
             return "post" if is_a_jump and not is_article else None
-        if count <= _FEW and numbered < count and not self._facts.is_forum:
+        if count <= FEW and numbered < count and not self._facts.is_forum:
             styles = {self._layout.tags[region.wrapper] for region in series.regions}
             is_article = bool(has_heading or self._facts.is_blog or self._facts.published)
             return None if is_article or len(styles) > 1 else "post"
@@ -283,7 +221,7 @@ class PostFinder:
         has_ids = all(each.is_dated and each.number is not None for each in bylines)
         return are_posts and has_ids and (len(bylines) > 1 or are_comments)
 
-    def _home(self, byline: Byline) -> str | None:
+    def home(self, byline: Byline) -> str | None:
         """The thread or article on this site that a post's links lead to, if it is another one."""
         link = byline.link or byline.title_link
         if not link or site_of(link) != site_of(self._parsed.url):
@@ -301,29 +239,13 @@ class PostFinder:
         return {place_of(url).thread for url in (self._parsed.url, self._facts.canonical) if url}
 
 
-def _is_signed(bylines: Sequence[Byline]) -> bool:
+def are_signed(bylines: Sequence[Byline]) -> bool:
     signed = sum(byline.is_signed for byline in bylines)
     return signed == len(bylines) if len(bylines) <= 2 else 2 * signed > len(bylines)
 
 
 def _is_a_count(texts: Sequence[str]) -> bool:
     return len(texts) == 1 and texts[0][:1].isdigit() and texts[0].count(" ") < 2
-
-
-def _merit(posts: Posts) -> tuple[bool, int]:
-    """A page's own post outweighs the teasers beside it."""
-    return posts.kind != "copy" and _is_signed(posts.bylines), len(posts.regions)
-
-
-def _form_of(posts: Posts, layout: Layout) -> Form | None:
-    """The one that most of them have. Without a class in it, it would fit anything."""
-    forms = Counter(
-        Form(posts.kind, layout.slot(region.body), b.author_slot, b.date_slot, b.around_the_name)
-        for region, b in zip(posts.regions, posts.bylines, strict=True)
-    )
-    [(form, count)] = forms.most_common(1)
-    has_a_class = re.search(r"\.[^>]", f"{form.body}>{form.date}")
-    return form if count > 1 and form.date and has_a_class else None
 
 
 def _long_numbers(thread: str) -> set[str]:

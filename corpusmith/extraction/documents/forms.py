@@ -1,0 +1,86 @@
+"""A page with several posts shows its site's form. One with fewer is read by that."""
+
+import re
+from collections import Counter
+from functools import cached_property
+
+from corpusmith.extraction.documents.posts import FEW, PostFinder, Posts, are_signed
+from corpusmith.extraction.documents.repeats import Region
+from corpusmith.extraction.html.hints import mask
+from corpusmith.extraction.html.main_text import MainText
+from corpusmith.extraction.html.parsed import ParsedPage
+from corpusmith.templates import Form
+
+_HEADING = mask("<h1>", "<h2-6>", "title", "header")
+_BLOCKS_BELOW_A_TITLE = 5
+
+
+class FormReader:
+    def __init__(self, parsed: ParsedPage, main: MainText, finder: PostFinder, title: str) -> None:
+        self._parsed, self._main, self._finder, self._title = parsed, main, finder, title.casefold()
+
+    def posts(self) -> Posts | None:
+        posts, findings, template = (
+            self._finder.find(),
+            self._parsed.findings,
+            self._parsed.template,
+        )
+        is_clear = posts and (posts.kind == "copy" or are_signed(posts.bylines))
+        if posts and is_clear and len(posts.regions) >= FEW:
+            findings.form = self._form_of(posts)
+            return posts
+        findings.read_with = template.fingerprint
+        found = filter(None, [*map(self._in_form, template.forms), posts])
+        return max(found, key=_merit, default=None)
+
+    def _form_of(self, posts: Posts) -> Form | None:
+        """The one that most of them have. Without a class in it, it would fit anything."""
+        slot = self._main.layout.slot
+        forms = Counter(
+            Form(posts.kind, slot(region.body), b.author_slot, b.date_slot, b.around_the_name)
+            for region, b in zip(posts.regions, posts.bylines, strict=True)
+        )
+        [(form, count)] = forms.most_common(1)
+        has_a_class = re.search(r"\.[^>]", f"{form.body}>{form.date}")
+        return form if count > 1 and form.date and has_a_class else None
+
+    def _in_form(self, form: Form) -> Posts | None:
+        finder = self._finder
+        if not form.may_be_in(self._classes) or not (series := finder.whole_page.in_form(form)):
+            return None
+        series = finder.whole_page.with_replies(series) if form.kind == "comment" else series
+        parts = [finder.places(finder.whole_page, region) for region in series.regions]
+        bylines = finder.reader.read(
+            series.regions, parts, finder.reader.numbers(series.regions), form
+        )
+        pairs = [pair for pair in zip(series.regions, bylines, strict=True) if pair[1].is_dated]
+        if not pairs:
+            return None
+        regions, dated = zip(*pairs, strict=True)
+        if form.kind == "comment":
+            return Posts(regions, dated, "comment")
+        if form.kind == "post":
+            return Posts(regions, dated, "copy" if all(map(finder.home, dated)) else "post")
+        if any(map(self._shows_the_title, regions)) or not finder.is_worth_reading(series, False):
+            return None
+        is_linked = finder.link_excerpts(bylines, parts, is_a_list=True)
+        return Posts(regions, dated, "copy") if is_linked or all(map(finder.home, dated)) else None
+
+    def _shows_the_title(self, region: Region) -> bool:
+        """An article's own page may have the markup of its teaser, with a title that is no link."""
+        blocks, own = self._main.blocks, region.blocks
+        has_a_linked_heading = any(
+            blocks.link_density[n] and blocks.own_hints[n] & _HEADING for n in own
+        )
+        start = own.start if has_a_linked_heading else max(own.start - _BLOCKS_BELOW_A_TITLE, 0)
+        plain = (n for n in range(start, own.stop) if blocks.link_density[n] < 0.5)
+        return any(blocks.texts[n].casefold() == self._title for n in plain)
+
+    @cached_property
+    def _classes(self) -> bytes:
+        return " ".join(set(self._main.layout.names)).encode(errors="replace")
+
+
+def _merit(posts: Posts) -> tuple[bool, int]:
+    """A page's own post outweighs the teasers beside it."""
+    return posts.kind != "copy" and are_signed(posts.bylines), len(posts.regions)
