@@ -21,6 +21,8 @@ class Form(NamedTuple):
     date: str
     around_the_name: str = ""
     """If no markup sets the name apart, its line with "{}" in its place."""
+    is_called_an_article: bool = False
+    """Some forums have the meta tags of an article on every thread."""
 
     def may_be_in(self, html: bytes) -> bool:
         """A quick test, without a parse."""

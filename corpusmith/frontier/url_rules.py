@@ -24,18 +24,20 @@ _SOURCES = {
             |(?:form|security|authenticity|auth|action)_?token)[\w-]*=[^&;]
         | [?&;](?=[a-f]*\d)[0-9a-f]{7,12}=[0-9a-f]{32}(?:$|[&;])
         | ^(?=.*[?&;]@?(?:action|do|op|task|act|mode)=)
-            .*[?&;](?:token|hash|key|t)=(?=\d*[a-z])\w{8}
-        | [?&;]@?(?:action|do|op|task|act|mode)=(?:(?:up|down|un)?vote|rate|(?:un|dis)?likes?
+            .*[?&;](?:token|hash|key|t)=(?=\d*[a-z])(?=[a-z]*\d)[0-9a-z]{8}
+        | ^(?=.*=\d).*[?&;]@?(?:action|do|op|task|act|mode)=
+            (?:(?:up|down|un)?vote|rate|(?:un|dis)?likes?
             |thanks?|(?:un)?subscribe|mark_?(?:as)?_?read|add[-_]?to[-_]?cart|flag)\b
-        | [?&;](?:(?:up|down)?vote|add-to-cart)= | /(?:ratethread|threadrate|vote|reputation)\.php
-        | [a-z]/\d+/(?:(?:up|down|un)?vote|rate|(?:un|dis)?like|(?:un)?subscribe|flag|bookmark)
+        | [?&;](?:(?:up|down)?vote|add-to-cart)= | /(?:ratethread|threadrate|vote|reputation)\.php\?
+        | (?:post|comment|topic|thread|question|answer|message|node|poll)s?/(?!(?:19|20)\d\d/)\d+/
+            (?:(?:up|down|un)?vote|rate|(?:un|dis)?like|(?:un)?subscribe|flag|bookmark)
             (?:/(?:up|down|-?\d+|create))?/?(?:\?|$)
         | /(?:(?:up|down)vote|(?:vote|(?:un)?like|flag)/(?:up|down))/\d""",
     "edit": r"""[?&;](?:ve)?action=(?:edit\w*|submit|delete|protect|move|purge|watch)\b
         | [?&]redlink=1 | /wp-admin/ | /editpost\.php | /posts/\d+/edit$""",
     "history": r"""[?&;]action=(?:history|info|raw|credits)\b | [?&](?:diff|oldid|curid)=
         | [?&]do=(?:revisions|diff|backlink) | /posthistory\.php
-        | /posts/\d+/(?:history|revisions) | \d[^/]*/raw$ | [?&]raw$""",
+        | /posts/\d+/(?:history|revisions) | /(?=[^/]{8})[^/]*\d[^/]*/raw$ | [?&]raw$""",
     "special_page": rf"(?:/|[?&]title=)(?:{_SPECIAL_PAGE}):(?!.*[?&]from=(?!\d{{14}}))",
     "login": r"""[?&]returnto= | /(?:wp-login|wp-signup|xmlrpc|ucp|mcp|login|register|usercp)\.php
         | /(?:log[-_]?(?:in|out)|sign[-_]?(?:in|up|out)|register|lost-password)/?(?:\?|$)
@@ -43,9 +45,7 @@ _SOURCES = {
     "reply": r"""[?&]replytocom= | /(?:posting|newreply|newthread|report|sendmessage|private)\.php
         | /(?:threads|forums|posts)/[^?/]*\d/(?:(?:add-)?reply|post-thread|report|react\w*)
             /?(?:\?|$)
-        | /(?:post|sendthread|usercp2|modcp|moderation)\.php\?(?:.*&)?[tf]id=
-        | /(?:topics?|threads?|comments?)/(?:\d+/)?(?:publish|new|create|reply|quote)
-            (?:/\d+)*(?:/quote)?/?(?:\?|$)
+        | /(?:sendthread|usercp2|modcp|moderation)\.php\?(?:.*&)?[tf]id=
         | /trackback/(?:\d+/?)?$ | /post/(?:create|\d+/(?:update|delete))/
         | [?&;](?:action|mode|do)=(?:post|reply|newreply|quote|report\w*|notify\w*|sendtopic|pm)\b
         | [?&;]quote=\d""",
@@ -73,7 +73,9 @@ _SOURCES = {
         (?:/(?:posts|topics|threads|comments|likes|activity|replies))?/?(?:\?|$)""",
     "tool": r"""/(?:calendar|stats|misc|help|syndication|portal|modcp)\.php(?:$|\?)
         | [?&;]action=(?:calendar|stats|help|recent|credits|\.xml)\b
-        | /(?:search|timeline|admin|prefs)/?(?:\?|$)
+        | /(?:search|timeline|admin|prefs)/?(?:\?|$) | /post\.php\?(?:.*&)?[tf]id=
+        | /(?:topics?|threads?|comments?)/(?:\d+/)?(?:publish|new|create|reply|quote)
+            (?:/\d+)*(?:/quote)?/?(?:\?|$)
         | [?&;](?:@?sort_?(?:by|order)?|order_?(?:by)?)=
         | [?&;](?:format|@?action|do)=(?:csv|raw|txt|json|export\w*)\b""",
 }

@@ -30,7 +30,7 @@ from corpusmith.frontier.url_rules import UrlRules
         "post_link": "/viewtopic.php?p=7 /showthread.php?t=5&p=7 /threads/a.5/post-7 /index.php?topic=5.msg7",
         None: "/ /?p=7 /wiki/Talk:A /wiki/Special_relativity /viewtopic.php?f=2&t=5&start=15 /showthread.php?t=5&page=2"
         " /threads/a.5/page-2 /t/a/5?page=2 /index.php?topic=5.15 /2020/how-to-register/ /posts/2021/report-from-berlin/"
-        " /whats-new/ /whats-new/opening-hours/ /viewtopic.php?id=5&p=2 /?p=7&cpage=2 /2020/like/ /?key=a1b2c3d4e5"
+        " /whats-new/ /whats-new/opening-hours/ /viewtopic.php?id=5&p=2 /?p=7&cpage=2 /2020/like/ /news/2020/vote/ /wiki.php?action=show&t=Switzerland /election/vote.php /recipes/2019/raw /?key=a1b2c3d4e5"
         " /news/members/5-new-ones /index.php?title=Spezial:Alle_Seiten&from=B /print/history /posts/7",
     }.items(),
 )  # fmt: skip

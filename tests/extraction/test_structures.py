@@ -239,6 +239,60 @@ def test_a_page_may_have_several_mails_and_a_forwarded_one_is_none(said):
     assert facts(documents) == said
 
 
+@pytest.mark.parametrize("separator", ["-----Original Message-----", "_" * 32, ""])
+def test_a_reply_above_quoted_headers_is_its_own_senders(separator):
+    body = f"{GERMAN[0]}\n\n{separator}\nFrom: Stoat &lt;s@example.org&gt;\nSent: 2019-03-12 09:00\nTo: all\n\n{GERMAN[1]}"
+    [mail], _ = read(MAILS["no labels"].format(body))
+    assert (mail.author, mail.text, GERMAN[1] in mail.quoted[0]) == ("Mole", GERMAN[0], True)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["_" * 12, "--- The minutes ---", 'See <a href="http://a.example/">www.a.example/minutes</a>'],
+)
+def test_a_heading_or_a_link_does_not_end_a_mail(line):
+    [mail], _ = read(MAILS["line breaks"].format(f"News<br>{line}<p>{GERMAN[0]}"))
+    assert mail.text.endswith(GERMAN[0])
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<table><tr><th>Author:<td>Mole<tr><th>Date:<td>2019-03-13<tr><th>Organization:<td>Us</table><p>{0}<ul><li><a href=/a>More</a></ul><p>{1}",
+        '<p>Posted by <a href="mailto:m@example.org">Mole</a> on 2019-03-13 10:08<p>{0}<pre>ls -l</pre><p>{1}',
+        "<p>{0}" + "<blockquote><p>A walk is good for you. — Mole Hill, March 13, 2019</blockquote>" * 3 + "<p>{1}",
+        '<p><a href="/rules#rule1">May I walk?</a><p>{0}<p><a href="/rules#rule2">May I run?</a><p>{1}',
+    ],
+)  # fmt: skip
+def test_an_article_is_not_taken_for_a_mail_talk_or_a_log(fresh, markup):
+    texts = " ".join(fresh(3)), " ".join(fresh(3))
+    [article], _ = read(f"<h1>Walks</h1>{markup.format(*texts)}")
+    assert (article.kind, article.is_copy, all(text in article.text for text in texts)) == (
+        "article",
+        False,
+        True,
+    )
+
+
+def test_a_page_that_says_it_is_an_article_stays_one(said):
+    meta = (
+        '<meta name=author content=Mole><meta property="article:published_time" content=2019-03-13>'
+    )
+    template = learnt_from(page("a name without markup", said))
+    sections = (
+        LISTINGS["a blog without boxes"].format(n=n, name=a, day=b, text=c)
+        for n, (a, b, c) in enumerate(said)
+    )
+    for body in (page("a name without markup", said[:1]), "".join(sections)):
+        assert [(d.kind, d.is_copy) for d in read(meta + body, template)[0]] == [("article", False)]
+
+
+def test_an_authors_own_line_before_a_quotation_stays(said):
+    own = "I think the 2019 report is wrong on page 12, and nobody should have signed this part:"
+    posts = [("stoat", "2019-03-12", f"<p>{own}<blockquote>{GERMAN[0]}</blockquote>"), *said]
+    assert read(page("the subject in bold", posts))[0][0].text == own
+
+
 def test_an_article_that_shows_a_mail_stays_an_article(fresh):
     shown = f"<pre>From: Mole &lt;mole@example.org&gt;\nDate: {DATE}\n\n{GERMAN[0]}</pre>"
     assert [each.kind for each in read(html(fresh(8), body=shown))[0]] == ["article"]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from corpusmith.dates import DAY, period_of
@@ -82,6 +82,8 @@ def _titles_as_authors(documents: Documents) -> list[Version]:
     return [
         each
         for each in documents
+        # A columnist's page has the name as its title.
+        if each.row.kind != "article" or each.row.writer.count(" ") > 2
         if each.row.author and is_a_title(each.row.writer, (each.row.title or "").casefold())
     ]
 
@@ -108,9 +110,12 @@ def _threads_as_articles(documents: Documents) -> list[Version]:
 
     def is_a_thread(article: Version) -> bool:
         lines = article.text.split("\n")
-        # A byline is short, and a signature ends its line.
-        edges = (line if len(line) < _LONGEST_BYLINE else line[-20:] for line in lines)
-        times = sum(bool(_TIME.search(edge)) for edge in edges)
+        # The start and the end of an event stand together, and bylines have text between them.
+        runs = groupby(lines, lambda line: len(line) < _LONGEST_BYLINE and bool(_TIME.search(line)))
+        signed = (
+            line for line in lines if len(line) >= _LONGEST_BYLINE and _TIME.search(line[-20:])
+        )
+        times = sum(is_a_byline for is_a_byline, _ in runs) + len(list(signed))
         has_prose = any(" " in line and (line.endswith(_STOPS) or ". " in line) for line in lines)
         is_like_threads = _shape(article.row.url) in shapes and article.row.thread not in threads
         is_an_answer = _ANSWER.match(article.row.title or "")

@@ -83,16 +83,19 @@ class _Cutter:
         return found
 
     def _cut(self) -> list[Document | None]:
-        is_known = self._facts.is_forum or self._facts.is_declared
+        facts = self._facts
+        says_what_it_is = facts.is_forum or facts.is_declared or bool(facts.published)
         reader = MailReader(self._parsed, self._main, self._marks)
-        if not is_known and (mails := reader.documents(self._facts.title)):
+        if not (says_what_it_is or facts.is_blog) and (
+            mails := reader.documents(self._facts.title)
+        ):
             return [*mails]
-        if talk := self._talk():
+        if talk := self._talk(with_dashes=not says_what_it_is):
             return talk
         finder = PostFinder(self._parsed, self._main, self._marks, self._facts)
-        if posts := FormReader(self._parsed, self._main, finder, self._facts.title or "").posts():
+        if posts := FormReader(self._parsed, self._main, finder, facts).posts():
             return self._around(posts)
-        if not is_known and (teasers := teasers_on(self._parsed, self._main, self._marks)):
+        if not says_what_it_is and (teasers := teasers_on(self._parsed, self._main, self._marks)):
             rest = self._main.chosen.copy()
             rest[[block for _, blocks in teasers for block in blocks]] = False
             has_more = self._prose(rest) >= _SMALLEST_ARTICLE
@@ -204,8 +207,8 @@ class _Cutter:
             return None
         return canonical if "/" in place_of(canonical).thread else None
 
-    def _talk(self) -> list[Document | None]:
-        main, signed = self._main, list(signed_comments(self._main, self._marks))
+    def _talk(self, with_dashes: bool) -> list[Document | None]:
+        main, signed = self._main, list(signed_comments(self._main, self._marks, with_dashes))
         if not signed:
             return []
         covered = np.zeros(len(main.chosen), np.bool_)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from functools import cached_property
 
+from corpusmith.extraction.documents.article_facts import ArticleFacts
 from corpusmith.extraction.documents.posts import FEW, PostFinder, Posts, are_signed
 from corpusmith.extraction.documents.repeats import Region
 from corpusmith.extraction.html.hints import mask
@@ -16,8 +17,13 @@ _BLOCKS_BELOW_A_TITLE = 5
 
 
 class FormReader:
-    def __init__(self, parsed: ParsedPage, main: MainText, finder: PostFinder, title: str) -> None:
-        self._parsed, self._main, self._finder, self._title = parsed, main, finder, title.casefold()
+    def __init__(
+        self, parsed: ParsedPage, main: MainText, finder: PostFinder, facts: ArticleFacts
+    ) -> None:
+        self._parsed, self._main, self._finder = parsed, main, finder
+        self._title = (facts.title or "").casefold()
+        self._is_an_article = facts.is_blog and not facts.is_forum
+        self._is_called_one = "article" in parsed.meta("og:type") or bool(facts.published)
 
     def posts(self) -> Posts | None:
         posts, findings, template = (
@@ -41,11 +47,17 @@ class FormReader:
             for region, b in zip(posts.regions, posts.bylines, strict=True)
         )
         [(form, count)] = forms.most_common(1)
+        form = form._replace(is_called_an_article=self._is_called_one and posts.kind == "post")
         has_a_class = re.search(r"\.[^>]", f"{form.body}>{form.date}")
         return form if count > 1 and form.date and has_a_class else None
 
     def _in_form(self, form: Form) -> Posts | None:
         finder = self._finder
+        is_an_article = self._is_an_article or (
+            self._is_called_one and not form.is_called_an_article
+        )
+        if form.kind == "post" and is_an_article:
+            return None  # A live blog or a guestbook may share its markup.
         if not form.may_be_in(self._classes) or not (series := finder.whole_page.in_form(form)):
             return None
         series = finder.whole_page.with_replies(series) if form.kind == "comment" else series

@@ -42,6 +42,9 @@ class _Mail:
     """The first block of its header."""
     headers: dict[str, str] = field(default_factory=dict)
     parent_block: int | None = None
+    is_labelled: bool = True
+    has_an_author: bool = False
+    """Its sender is labelled "Author", as that of an article may be."""
     lines: list[tuple[int, str]] = field(default_factory=list)
     """All that follows, each with its block."""
 
@@ -54,7 +57,8 @@ class MailReader:
     def documents(self, title: str | None) -> list[Document]:
         """Nothing, unless the page is made of mails."""
         has_sender = _SENDER.search("\n".join(self._layout.texts))
-        mails = (list(self._labelled()) if has_sender else []) or self._unlabelled()
+        choices = filter(None, [self._unlabelled(), list(self._labelled()) if has_sender else []])
+        mails = min(choices, key=_first_block, default=[])
         blocks, chosen = self._main.blocks, self._main.chosen
         if (
             not mails
@@ -103,6 +107,8 @@ class MailReader:
         if "from" not in mail.headers or not self._byline(mail)[1]:
             return False
         is_typed = any(self._is_preformatted(block) for block, _ in following)
+        if mail.has_an_author:
+            return is_typed
         has_more = not mail.headers.keys().isdisjoint(["parent", "other"])
         return is_typed or has_more or bool(_ADDRESS.search(mail.headers["from"]))
 
@@ -117,10 +123,16 @@ class MailReader:
         ]:
             is_address = (attributes.get("href") or "").lower().startswith("mailto:")
             date = is_address and self._marks.written_in(block)
+            if date and not all(map(self._is_menu, range(block + 1, first))):
+                return []
             if date and "T" in (date.value or ""):
                 text = layout.texts[block]
                 sender = text[: date.start].partition(" ".join(node.text().split()) or "\n")[0]
-                mail = _Mail(block, {"from": sender or node.text(), "date": text[date.start :]})
+                mail = _Mail(
+                    block,
+                    {"from": sender or node.text(), "date": text[date.start :]},
+                    is_labelled=False,
+                )
                 later = range(first, len(layout.texts))
                 mail.lines = [(n, line) for n in later for line in self._lines_of(n)]
                 return [mail]
@@ -138,7 +150,7 @@ class MailReader:
         return name_of_sender(sender), exact or (written.value if written else None)
 
     def _text_of(self, mail: _Mail) -> list[str]:
-        """From the first block that is no menu up to the next that is one."""
+        """From the first block that is no menu up to the next that is one, and any later prose."""
         blocks = list(dict.fromkeys(block for block, _ in mail.lines))
         first = next((n for n, block in enumerate(blocks) if not self._is_menu(block)), len(blocks))
         is_typed = first < len(blocks) and self._is_preformatted(blocks[first])
@@ -148,7 +160,10 @@ class MailReader:
             is_beside = is_typed and is_markup and not self._main.blocks.ends_sentence[block]
             return not (self._is_menu(block) or (is_beside and not self._main.chosen[block]))
 
-        own, lines, last = set(takewhile(goes_on, blocks[first:])), list[str](), None
+        main = self._main
+        later = (n for n in blocks[first:] if main.chosen[n] and main.blocks.ends_sentence[n])
+        own = {*takewhile(goes_on, blocks[first:]), *(n for n in later if not self._is_menu(n))}
+        lines, last = list[str](), None
         for block, line in mail.lines:
             if block in own and self._is_a_line_of_links(block, line):
                 break
@@ -176,8 +191,9 @@ class MailReader:
 
     def _is_menu(self, block: int) -> bool:
         blocks, text = self._main.blocks, self._layout.texts[block]
-        if self._is_preformatted(block) or "://" in text:
-            return bool(blocks.link_density[block] > 0.5 and "://" not in text)
+        is_typed_link = "://" in text or "www." in text
+        if self._is_preformatted(block) or is_typed_link:
+            return bool(blocks.link_density[block] > 0.5 and not is_typed_link)
         is_a_label = self._layout.tags[self._layout.owners[block]] in ("li", "dt", "th") and (
             text.endswith(":") or not blocks.prose[block]
         )
@@ -223,6 +239,11 @@ def without_prefixes(subject: str) -> str:
     return _PREFIXES.sub("", subject)
 
 
+def _first_block(mails: Sequence[_Mail]) -> tuple[int, bool]:
+    """Headers further down are quoted ones. In the same block, labels say more."""
+    return mails[0].start, not mails[0].is_labelled
+
+
 def _header_at(lines: Sequence[tuple[int, str]], at: int) -> tuple[_Mail | None, int]:
     """The run of header lines that begins there, and where it ends. Any other line is passed."""
     mail, start, name = _Mail(lines[at][0]), at, ""
@@ -237,6 +258,7 @@ def _header_at(lines: Sequence[tuple[int, str]], at: int) -> tuple[_Mail | None,
                 at += 1  # In a table, the value has a cell of its own.
                 block, value = following
             mail.headers[name] = " ".join((value or "").split())
+            mail.has_an_author |= match[1].lower().startswith("aut")
             mail.parent_block = block if name == "parent" else mail.parent_block
         elif name and line[:1] in (" ", "\t") and line.strip() and block == lines[at - 1][0]:
             mail.headers[name] += f" {line.strip()}"

@@ -10,8 +10,8 @@ from corpusmith.extraction.documents.repeats import Region
 from corpusmith.extraction.documents.typed_text import (
     Line,
     is_attribution,
-    is_signature_rule,
     paragraphs_typed,
+    signature_in,
 )
 from corpusmith.extraction.html.blocks import Layout
 from corpusmith.extraction.html.hints import CONSENT, HIDDEN
@@ -100,17 +100,13 @@ class PostText:
             if is_left_out or is_a_button or block in byline:
                 continue
             for text in layout.texts[block].split("\n"):
-                if not quote and is_signature_rule(text):
-                    return lines
                 if len(text) < 200 and _SITE_NOTE.match(text):
                     continue
                 following = layout.owners[min(block + 1, layout.ends[body] - 1)]
                 may_attribute = quote or (len(text) < 50 and states[following][1])
                 if not (may_attribute and len(text) < 130 and _ATTRIBUTION.match(text)):
                     lines.append((text, quote or (-1 if text.startswith("> ") else 0)))
-        dashed = [place for place, (text, _) in enumerate(lines) if text.startswith("-- ")]
-        if dashed == [len(lines) - 1] != [0]:  # A signature, whose line break the site has dropped.
-            lines.pop()
+        del lines[signature_in([f"> {text}" if quote else text for text, quote in lines]) :]
         return [line for place, line in enumerate(lines) if not self._attributes(lines, place)]
 
     def _attributes(self, lines: Sequence[Line], place: int) -> bool:

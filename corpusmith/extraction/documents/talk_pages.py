@@ -41,8 +41,10 @@ class _Signature(NamedTuple):
     published: str | None
 
 
-def signed_comments(main: MainText, marks: Marks) -> Iterator[Signed]:
-    signatures = list(_with_a_zone(main, marks)) or _after_a_dash(main, marks)
+def signed_comments(main: MainText, marks: Marks, with_dashes: bool) -> Iterator[Signed]:
+    signatures = list(_with_a_zone(main, marks)) or (
+        _after_a_dash(main, marks) if with_dashes else []
+    )
     start, headings = 0, np.flatnonzero(main.blocks.own_hints & _HEADINGS).tolist()
     for end, cut, author, published in signatures:
         first, heading, indentation = end, None, _indentation(main, end)
@@ -106,7 +108,14 @@ def _after_a_dash(main: MainText, marks: Marks) -> list[_Signature]:
         if not _ENDS_IN_A_DATE.search(tail) or not (date := marks.reader.find(tail[dash:])):
             continue
         name = _DASH_AND_NAME.search(tail[: dash + date.start])
-        if name and len(tail) - dash - date.end < 8 and (author := tidy_name(name[1])):
+        # The source of a quotation has a printed dash and no time.
+        is_a_source = "T" not in (date.value or "") and "--" not in tail
+        if (
+            name
+            and not is_a_source
+            and len(tail) - dash - date.end < 8
+            and (author := tidy_name(name[1]))
+        ):
             found.append(
                 _Signature(block, len(text) - len(tail) + name.start(), author, date.value)
             )

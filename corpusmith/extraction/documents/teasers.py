@@ -18,7 +18,9 @@ from corpusmith.urls.threads import place_of
 _LONGEST, _MOST_OF_THE_PAGE = 500, 0.8
 _LONGEST_DATE = 30
 _HEADING = mask("<h1>", "<h2-6>")
-_POST_IN_A_FRAGMENT = re.compile(r"#[A-Za-z_:-]*([0-9]{1,18})$")
+_POST_IN_A_FRAGMENT = re.compile(
+    r"#(?:[cmp]|pid|(?:comm|post|msg|mess|repl|note)[a-z]*)[_:-]?([0-9]{1,18})$", re.I
+)
 
 
 Teasers = list[tuple[Document, list[int]]]

@@ -13,15 +13,37 @@ Line = tuple[str, int]
 
 _WIDTHS = range(55, 81)
 _QUOTE_MARKS = re.compile(r"\s{0,3}(?:(?:>|\|(?= [^|]*$)) ?)+")
-_SIGNATURE_RULE = re.compile(r"(?:_{10,}|-- ?|-+ next part -+|-+BEGIN PGP SIGNATURE-+)$")
-_FORWARDED = re.compile(r"-{2,} ?[^\W\d]+(?: [^\W\d]+){1,3} ?-{2,}$")
+_SIGNATURE_RULE = re.compile(r"(?:_{10,}|--)$")
+_ATTACHMENT = re.compile(r"-+(?: next part |BEGIN PGP SIGNATURE)-+$")
+_LONGEST_SIGNATURE = 400
+_SEPARATOR = re.compile(r"\s*(?:-{2,}.*-{2,}|_{10,})$")
+_FORWARDED = re.compile(
+    r"(?:From|Von|De|Da|Van) ?: .*\n(?:.*\n){0,2}(?:Sent|Gesendet|Envoyé|Date|Datum|To|An|Subject) ?:"
+)
 _ARMOUR = re.compile(r"-+BEGIN PGP SIGNED MESSAGE-+$|Hash: SHA\d+$")
-_OF_AN_ATTRIBUTION = re.compile(r"@|\d{4}|\d:\d\d|\d[./]\d\d?[./]\d| at \S+\.\w")
-_LONGEST_ATTRIBUTION, _WORDS_OF_A_SHORT_ONE = 180, 4
+_OF_AN_ATTRIBUTION = re.compile(
+    r"\w@\w| at \S+\.\w|\d:\d\d|\d[./-]\d\d?[./-]\d"
+    r"|\b\d\d?\.? \w+\.?,? \d{4}|\w \d\d?, \d{4}"
+)
+_LONGEST_ATTRIBUTION, _WORDS_OF_A_SHORT_ONE, _WORDS_OF_A_LONG_ONE = 180, 4, 16
 
 
-def is_signature_rule(line: str) -> bool:
-    return bool(_SIGNATURE_RULE.match(line))
+def signature_in(lines: Sequence[str]) -> int:
+    """The place of the rule that begins it, or else the end. A rule may also be a heading's."""
+    size = 0
+    found = len(lines)
+    for place in reversed(range(1, len(lines))):
+        rule, above = lines[place].strip(), lines[place - 1].strip()
+        if _ATTACHMENT.match(rule):
+            found, size = place, 0
+        elif size < _LONGEST_SIGNATURE and _SIGNATURE_RULE.match(rule):
+            is_a_heading = (
+                rule[0] == "_" and 0 < len(above) < 40 and not is_finished(above) and place < 3
+            )
+            found, size = (found, size) if is_a_heading else (place, 0)
+        else:
+            size += 0 if rule.startswith(">") else len(rule)
+    return found
 
 
 def is_attribution(line: str, names: Collection[str]) -> bool:
@@ -29,7 +51,7 @@ def is_attribution(line: str, names: Collection[str]) -> bool:
     if len(line) > _LONGEST_ATTRIBUTION or not line.rstrip(" ↑").endswith((":", "：")):
         return False
     if not (name := next((each for each in names if each in line), None)):
-        return bool(_OF_AN_ATTRIBUTION.search(line)) and len(re.findall(r"\d+|@", line)) > 1
+        return bool(_OF_AN_ATTRIBUTION.search(line)) and len(line.split()) <= _WORDS_OF_A_LONG_ONE
     is_short = len(line.replace(name, "").split()) <= _WORDS_OF_A_SHORT_ONE
     return is_short or bool(_OF_AN_ATTRIBUTION.search(line))
 
@@ -37,9 +59,16 @@ def is_attribution(line: str, names: Collection[str]) -> bool:
 def paragraphs_typed(lines: Sequence[str], names: Collection[str]) -> tuple[list[Line], str]:
     """The paragraphs and the signature. `names` are of people whom it may quote."""
     lines = [line.replace("\xa0", " ").rstrip() for line in lines if not _ARMOUR.match(line)]
-    end = next((n for n, line in enumerate(lines) if is_signature_rule(line.strip())), len(lines))
-    own = next((n for n, line in enumerate(lines[:end]) if _FORWARDED.match(line.strip())), end)
-    marked = [*lines[:own], *(f"> {line}" for line in lines[own + 1 : end])]
+    own = next(
+        (n for n in range(len(lines)) if _FORWARDED.match("\n".join(lines[n : n + 4]))), len(lines)
+    )
+    forwarded = [f"> {line}" for line in lines[own:]]
+    while forwarded and own and (not lines[own - 1] or _SEPARATOR.match(lines[own - 1])):
+        own -= 1
+    end = signature_in(lines[:own])
+    # Someone who answers above a quotation may also sign there.
+    below = next((n for n in range(end, own) if lines[n].startswith(">")), own)
+    marked = [*lines[:end], *lines[below:own], *forwarded]
     found, quote = list[Line](), 0
     for depth, group in groupby(map(_unquoted, marked), lambda line: line[0]):
         texts = list(unwrapped([text for _, text in group]))
@@ -47,7 +76,7 @@ def paragraphs_typed(lines: Sequence[str], names: Collection[str]) -> tuple[list
             _drop_attribution(found, names)
         quote += bool(depth) and not (found and found[-1][1])
         found += ((text, quote if depth else 0) for text in texts)
-    return found, "\n".join(unwrapped(lines[end + 1 :]))
+    return found, "\n".join(unwrapped(lines[end + 1 : below]))
 
 
 def _drop_attribution(found: list[Line], names: Collection[str]) -> None:
