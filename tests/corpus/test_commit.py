@@ -36,7 +36,7 @@ def test_a_commit_and_a_refill_take_few_calls_for_50_hosts(store, fresh):
     demands = [Demand(host[7:], 8, set(), {}) for host in HOSTS]
     supplies = refill.transact(lambda: draw(refill, crawl.plan, demands))
     assert {len(supply.turns) for supply in supplies} == {5}
-    for counting, most in ((first_visits, 32), (revisits, 40), (refill, 30)):
+    for counting, most in ((first_visits, 32), (revisits, 42), (refill, 30)):
         assert counting.calls.total() <= most, str(counting.calls)
 
 

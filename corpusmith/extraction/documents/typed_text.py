@@ -18,7 +18,8 @@ _ATTACHMENT = re.compile(r"-+(?: next part |BEGIN PGP SIGNATURE)-+$")
 _LONGEST_SIGNATURE = 400
 _SEPARATOR = re.compile(r"\s*(?:-{2,}.*-{2,}|_{10,})$")
 _FORWARDED = re.compile(
-    r"(?:From|Von|De|Da|Van) ?: .*\n(?:.*\n){0,2}(?:Sent|Gesendet|Envoyé|Date|Datum|To|An|Subject) ?:"
+    r"(?:From|Von|De|Da|Van) ?: .*\n(?:.*\n){0,2}"
+    r"(?:Sent|Gesendet|Envoyé|Date|Datum|To|An|Subject) ?:"
 )
 _ARMOUR = re.compile(r"-+BEGIN PGP SIGNED MESSAGE-+$|Hash: SHA\d+$")
 _OF_AN_ATTRIBUTION = re.compile(
