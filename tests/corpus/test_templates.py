@@ -86,9 +86,9 @@ def test_a_mailbox_file_gives_the_same_posts_as_their_pages(work, site, posts):
 
 
 FAULTS = {
-    "fragments": 'Document("and " + " ".join(texts[2:])[:-1], "post")',
+    "fragments": 'Document(" ".join(texts[2].split()[2:-2]).lower(), "post")',
     "stored_twice": 'Document(" ".join(texts[:2]), "post", id=1, author="mole", published=f"2019-03-0{response.url[-1]}")',
-    "authors_are_titles": 'Document(" ".join(texts[2:]), "post", "A walk", author="A walk")',
+    "authors_are_titles": 'Document(" ".join(texts[2:]), "post", author=response.css("title::text").get())',
     "dates_are_the_crawls": 'Document(" ".join(texts[2:]), published=response.meta["crawl_date"])',
     "threads_as_articles": 'Document("\\n".join(f"mole 2019-03-04 10:08\\n{text}" for text in texts[2:]))',
 }

@@ -8,7 +8,7 @@ from typing import TypedDict
 from corpusmith.corpus.read.documents import threads_on
 from corpusmith.corpus.reports.symptoms import SYMPTOMS, Symptom
 from corpusmith.stores.base import Range, Store, count
-from corpusmith.stores.rows import VersionRow
+from corpusmith.stores.rows import PageRow, VersionRow
 from corpusmith.stores.versions import Version
 
 SAMPLE = 2000
@@ -59,6 +59,10 @@ def _audit_of(store: Store, host: str) -> HostAudit | None:
     if not (total := count(store, VersionRow, where)):
         return None
     sample = [Version.of(row) for row in store.find(VersionRow, where, "thread", SAMPLE)]
+    untitled = [each.row for each in sample if each.row.author and not each.row.title]
+    titles = dict(store.select(PageRow, ["id", "title"], {"id": list({r.page for r in untitled})}))
+    for row in untitled:
+        row.title = titles.get(row.page)
     with_author, with_date = (
         count(store, VersionRow, where | {name: Range()}) / total
         for name in ("author", "published")

@@ -45,6 +45,10 @@ def _fragments(documents: Documents) -> list[Version]:
         starts = re.findall(r"[.!?] (\w)", text)
         return all(map(str.isupper, starts))
 
+    # Some people write like that, but not nearly everyone on a site.
+    bare = [each for each in documents if each.text[:1].islower() and each.text[-1:].isalpha()]
+    if len(bare) > 0.9 * len(documents):
+        return bare
     return [each for each in documents if is_torn(each.text)]
 
 
