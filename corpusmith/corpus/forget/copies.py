@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from corpusmith.corpus.forget.traces import Match, Matches, is_cut_off, is_telling
-from corpusmith.stores.rows import BanKind, TraceRow, VersionRow
+from corpusmith.corpus.forget.traces import Match, Matches, is_cut_off, is_of_a_page, is_telling
+from corpusmith.stores.rows import BanKind, VersionRow
 from corpusmith.stores.versions import is_earlier
 
 _MOST_OF_A_TEXT = 0.8
@@ -18,7 +18,7 @@ def quotations_among(matches: Matches, host: str) -> Iterator[str]:
     for sentence, own in matches.items():
         for trace, has_more in own:
             is_at_home = trace.host == host and (trace.is_telling or not has_more)
-            is_quoted = trace.is_telling and is_telling(sentence) and not _is_of_a_page(trace)
+            is_quoted = trace.is_telling and is_telling(sentence) and not is_of_a_page(trace)
             if trace.kind == BanKind.SENTENCE or is_at_home or is_quoted:
                 yield sentence
 
@@ -53,13 +53,8 @@ def copies_in(
             continue
         passage, (*_, last) = zip(*group, strict=True)
         trace, is_on_its_site = last.trace, last.trace.host == row.host
-        is_long = is_telling(" ".join(passage)) and (is_a_double or not _is_of_a_page(trace))
+        is_long = is_telling(" ".join(passage)) and (is_a_double or not is_of_a_page(trace))
         is_a_teaser = is_on_its_site and trace.is_telling and is_cut_off(passage[-1])
         is_another_view = is_on_its_site and names_the_author and not row.author
         if is_long or is_a_teaser or is_another_view:
             yield from passage
-
-
-def _is_of_a_page(trace: TraceRow) -> bool:
-    """A URL was forgotten, and not what someone wrote. Other pages may well have its sentences."""
-    return trace.kind in (None, BanKind.PREFIX)

@@ -9,7 +9,7 @@ from functools import partial
 from corpusmith.corpus.editing import Edit, edited
 from corpusmith.corpus.forget.redacting import Holdings, erase_pages, revise_pages
 from corpusmith.corpus.forget.takedowns import Takedowns
-from corpusmith.corpus.forget.traces import ban_number, leave_traces, sentences_in
+from corpusmith.corpus.forget.traces import ban_number, is_of_a_page, leave_traces, sentences_in
 from corpusmith.errors import CorpusError, StoreError
 from corpusmith.frontier import following
 from corpusmith.frontier.blacklist import Blacklist, Entries, current_target
@@ -124,7 +124,7 @@ def _erase(store: Store, bans: Sequence[BanRow], results: Mapping[str, Erased]) 
     sweeps: dict[str, tuple[BanRow, Where]] = {
         ban.host: (ban, {"host": ban.host}) for ban in bans if ban.target != ban.host
     }
-    of_people = [ban for ban in bans if _is_of_text(ban)]
+    of_people = [ban for ban in bans if not is_of_a_page(ban)]
     for ban, where in [(of_people[0], {})] if of_people else sweeps.values():
         for pages in _pages(store, where):
             results[ban.target].counts["copy"] += edited(store, partial(_sweep, pages))
@@ -136,11 +136,6 @@ def _erase(store: Store, bans: Sequence[BanRow], results: Mapping[str, Erased]) 
             sentence=len(erased.sentences) - shared,
             shared=shared,
         )
-
-
-def _is_of_text(ban: BanRow) -> bool:
-    """Whether it names what someone wrote, and not a URL."""
-    return ban.kind not in (None, BanKind.PREFIX)
 
 
 def _pages(store: Store, where: Where) -> Iterator[list[PageRow]]:
@@ -171,7 +166,7 @@ def _trace_documents(store: Store, pages: Sequence[PageRow], results: Mapping[st
     at_home = {
         row.document
         for row in others
-        if row.rank == Rank.HOME and not (row.is_page or _is_of_text(bans[row.document]))
+        if row.rank == Rank.HOME and not row.is_page and is_of_a_page(bans[row.document])
         if row.url not in banned and row.own_thread not in threads
     }
     covered += [(Version.of(row), bans[row.document]) for row in others if row.id not in seen]

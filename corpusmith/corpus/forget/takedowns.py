@@ -11,6 +11,7 @@ from corpusmith.corpus.forget.traces import (
     Matches,
     ban_number,
     forgotten_in,
+    is_of_a_page,
     leave_traces,
     sentences_in,
 )
@@ -101,13 +102,13 @@ class Takedowns:
 
     def _own_words(self, ban: BanRow, versions: Sequence[Version]) -> dict[str, float]:
         """Their sentences with their dates, but for those that an earlier document has."""
-        is_of_a_page, ours = ban.kind in (None, BanKind.PREFIX), set(map(id, versions))
+        names_a_url, ours = is_of_a_page(ban), set(map(id, versions))
         documents = {version.row.document for version in versions}
         keys = list({key for version in versions for key in version.kept})
         others = {
-            row.key: -math.inf if is_of_a_page else row.written
+            row.key: -math.inf if names_a_url else row.written
             for row in self._store.find(SentenceRow, {"key": keys})
-            if row.document not in documents or (is_of_a_page and row.boilerplate)
+            if row.document not in documents or (names_a_url and row.boilerplate)
         }
         for other in (v for page in self._pages for v in page.versions if id(v) not in ours):
             for key in other.kept if not other.row.id else ():

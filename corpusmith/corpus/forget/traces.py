@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from corpusmith.hashing import digest, short_hash
 from corpusmith.stores.base import Store, Where, some_of_each
-from corpusmith.stores.rows import BanRow, TraceRow
+from corpusmith.stores.rows import BanKind, BanRow, TraceRow
 from corpusmith.text.words import words_of
 
 RUN = 5
@@ -64,6 +64,11 @@ def _runs(sentence: str, step: int = 1) -> list[int]:
 
 def _sentence_hash(runs: Collection[int]) -> int:
     return short_hash(digest(str(sorted(set(runs)))))
+
+
+def is_of_a_page(entry: BanRow | TraceRow) -> bool:
+    """A URL was forgotten, and not what someone wrote. Other pages may well have its sentences."""
+    return entry.kind in (None, BanKind.PREFIX)
 
 
 def ban_number(target: str) -> int:

@@ -177,10 +177,7 @@ class MailReader:
         if not self._layout.linked[block]:
             return False
         if block not in self._labels:
-            span = self._layout.elements_in(range(block, block + 1))
-            texts = (
-                e[0].text() for e in self._layout.elements[span.start : span.stop] if e[1] == "a"
-            )
+            texts = (node.text() for node, *_ in self._layout.links_in(range(block, block + 1)))
             self._labels[block] = {
                 w for text in texts if not _TYPED_LINK.search(text) for w in words_of(text)
             }
@@ -202,9 +199,9 @@ class MailReader:
 
     def _links(self, blocks: range) -> Iterator[tuple[str, str]]:
         """The label and the URL of each that leads to another page of the site."""
-        span, here = self._layout.elements_in(blocks), self._parsed.url
-        for node, tag, attributes, _, _ in self._layout.elements[span.start : span.stop]:
-            url = tag == "a" and self._parsed.resolve(attributes.get("href") or "")
+        here = self._parsed.url
+        for node, _, attributes, *_ in self._layout.links_in(blocks):
+            url = self._parsed.resolve(attributes.get("href") or "")
             if url and url != here and site_of(url) == site_of(here):
                 yield " ".join(node.text().split()), url
 

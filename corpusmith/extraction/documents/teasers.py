@@ -68,8 +68,7 @@ def _under_headings(parsed: ParsedPage, main: MainText, marks: Marks) -> Teasers
 
 def _link_in(parsed: ParsedPage, layout: Layout, block: int) -> str | None:
     """The one with the longest label, if it leads to another page of the site."""
-    span = layout.elements_in(range(block, block + 1))
-    links = [each for each in layout.elements[span.start : span.stop] if each[1] == "a"]
+    links = layout.links_in(range(block, block + 1))
     href = links and max(links, key=lambda link: len(link[0].text()))[2].get("href")
     url = parsed.resolve(href) if href else None
     own = {parsed.url, *filter(None, map(parsed.resolve, parsed.related("canonical")))}

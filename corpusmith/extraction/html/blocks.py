@@ -177,6 +177,10 @@ class Layout:
         """Its own tag and first class."""
         return self.slot(container).rpartition(">")[2]
 
+    def links_in(self, blocks: range) -> list[Element]:
+        span = self.elements_in(blocks)
+        return [each for each in self.elements[span.start : span.stop] if each[1] == "a"]
+
     def elements_in(self, blocks: range) -> range:
         ends = blocks.start, blocks.stop
         return range(*(bisect_left(self.elements, block, key=itemgetter(3)) for block in ends))
