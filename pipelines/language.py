@@ -1,13 +1,11 @@
 """Label each sentence with its language, and keep those in the wanted ones."""
 
-from collections import defaultdict
-
 from scrapy.settings import BaseSettings
 
 from corpusmith.config.parts import build_part
 from corpusmith.crawl.text_pipeline import TextPipeline
 from corpusmith.language.context import in_context
-from corpusmith.language.guess import Guess, LanguageDetector, best
+from corpusmith.language.guess import LanguageDetector, best, pooled
 from corpusmith.language.wanted import Wanted
 from corpusmith.page import UNKNOWN, Draft, Sentence
 
@@ -34,23 +32,16 @@ class LanguagePipeline(TextPipeline):
         ):
             language, probability = best(guess)
             if probability < 1 and self._fault(language, probability):
-                language, probability = self._pooled(guess) or (language, probability)
+                pool = pooled(guess, self.pools)
+                language, probability = (
+                    (language, probability) if not pool[1] or self._fault(*pool) else pool
+                )
             rule = self._fault(language, probability)
             if page and not (rule or self.wanted.takes_text(language, text, page)):
                 rule = "script"
             probability = round(probability, 4)
             sentence = Sentence(text, paragraph, position, language, probability, rule, document)
             (draft.rejected if rule else draft.sentences).append(sentence)
-
-    def _pooled(self, guess: Guess) -> tuple[str, float] | None:
-        """A sentence that is surely Quechua, but of no certain variety, is kept as Quechua."""
-        pooled = defaultdict[str, float](float)
-        for label in guess.keys() & self.pools.keys():
-            pooled[self.pools[label]] += guess[label]
-        pool, probability = best(pooled)
-        return (
-            (pool, min(probability, 1)) if pooled and not self._fault(pool, probability) else None
-        )
 
     def _fault(self, language: str, probability: float) -> str:
         # A corpus of every language has no use for text in none, unless it takes any doubt.

@@ -1,10 +1,13 @@
-"""Train the bundled language models: the lexicon, the ranker and the dialect model.
+"""Train the bundled language models: the lexicon and the ranker.
 
     pip install ".[training]"
-    python training/language.py WORDS.tsv.xz SENTENCES.tsv PAGES
+    python training/language.py WORDS.tsv.xz SENTENCES.tsv EVERYDAY.tsv.xz MEDIAWIKI PAGES \\
+        TEST.tsv EVERYDAY_TEST.tsv
 
-WORDS has `tag<TAB>word<TAB>count` lines. SENTENCES has `code<TAB>sentence` lines, each language's
-sources one after another. PAGES is the folder that main_text.py takes. NOTICE credits the data.
+WORDS has `tag<TAB>word<TAB>count` lines, and sentences.py describes the tables of sentences.
+MEDIAWIKI is the folder of a MediaWiki release, and PAGES the one that main_text.py takes. The last
+two are laid out as SENTENCES and EVERYDAY, and serve only to measure the result for `corpusmith
+languages`. NOTICE credits the data.
 """
 
 import argparse
@@ -12,77 +15,43 @@ import json
 import re
 from collections import Counter, defaultdict
 from pathlib import Path
+from zipfile import ZIP_LZMA, ZipFile
 
-import dialects
 import lexicon
+import measuring
 import numpy as np
 import ranker
 import ranker_examples
+import sentences
 import word_lists
-from word_lists import Lists
+from folds import KINDS, Fold, Lexicons
+from ranker_examples import Example, Loans
 
 from corpusmith.language.bundled.array_cache import Arrays
-from corpusmith.language.bundled.lexicon import Lexicon
 from corpusmith.language.bundled.ranker import Ranker
 from corpusmith.language.ngrams import words_of
 
 FOLDER = Path(__file__).parents[1] / "corpusmith/language/bundled"
-FOLDS = 3
-# A language with less counted text than this takes the words of its sentences too.
-ENOUGH_TOKENS = 200_000
+LINES_A_SOURCE = 120
+# Text of a language that a fold lacks is often as like a neighbour as the neighbour's own.
+UNKNOWN_WEIGHT = 0.8
 Rows = list[tuple[str, str]]
 
 
-def parted(rows: Rows, fold: int) -> tuple[Rows, Rows]:
-    """One fold and the rest. Folds are contiguous, so that each is mostly from its own source."""
-    sizes, seen = Counter(code for code, _ in rows), Counter[str]()
-    held_out, rest = [], []
-    for code, text in rows:
-        (held_out if seen[code] * FOLDS // sizes[code] == fold else rest).append((code, text))
-        seen[code] += 1
-    return held_out, rest
-
-
-class Lexicons:
-    """The lexicon, with or without the words of the sentences that it is to be tried on."""
-
-    def __init__(self, lists: Lists, rows: Rows) -> None:
-        self._lists, self.columns = lists, lexicon.columns_of(lists)
-        self.needy = {
-            code
-            for code, _ in rows
-            if sum(found.tokens for found in lists.get(code, [])) < ENOUGH_TOKENS
-        }
-
-    def packed(self, rows: Rows, *spare: str) -> Arrays:
-        own = word_lists.from_sentences([row for row in rows if row[0] in self.needy])
-        lists = {code: self._lists.get(code, []) + found for code, found in own.items()}
-        empty = {tag: lexicon.empty_column(tag) for tag in spare}
-        return lexicon.packed(self.columns | lexicon.columns_of(lists) | empty)
-
-
-def train_ranker(lexicons: Lexicons, rows: Rows, web: Rows) -> Ranker:
-    loans, parts = ranker_examples.Loans(rows + web), []
-    for fold in range(FOLDS):
-        held_out, rest = parted(rows, fold)
-        examples = list(ranker_examples.from_real(held_out, loans))
-        if fold == 0:
-            examples += [ranker_examples.Example(text, code, 1.5) for code, text in web]
-            examples += ranker_examples.made_up(lexicons.columns, loans, {c for c, _ in rows})
-            examples += ranker_examples.in_no_language(rows + web, loans, lexicons.columns)
-        parts.append(ranker.prepared(Lexicon.unpack(lexicons.packed(rest, ranker.SPARE)), examples))
-    return ranker.fit(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def train_dialects(lexicons: Lexicons, network: Ranker, rows: Rows, web: Rows) -> Arrays:
-    sentences = [
-        dialects.Example(code, text, fold, is_whole=True)
-        for fold in range(FOLDS)
-        for code, text in parted(rows, fold)[0] + parted(web, fold)[0]
-    ]
-    examples = dialects.examples_of(sentences, lexicons.columns, ranker_examples.Loans(rows + web))
-    partial = [Lexicon.unpack(lexicons.packed(parted(rows, fold)[1])) for fold in range(FOLDS)]
-    return dialects.train(examples, partial, network)
+def examples_of(lexicons: Lexicons, folds: list[Fold], rows: Rows, web: Rows) -> list[ranker.Chunk]:
+    loans, real = Loans(rows + web), {code for code, _ in rows}
+    big = {code for code, column in lexicons.columns.items() if "wordfreq" in column.entry.sources}
+    others = [Example(text, code, ranker_examples.BIG_WEIGHT) for code, text in web]
+    others += ranker_examples.in_no_language(rows + web, loans, lexicons.columns)
+    chunks = []
+    for number, fold in enumerate(folds):
+        examples = others[number :: len(folds)]
+        examples += ranker_examples.made_up(lexicons.columns, loans, real, 1 / len(folds))
+        for example in ranker_examples.from_real(fold.held_out, loans, LINES_A_SOURCE, big):
+            is_known = example.language in fold.lexicon.columns
+            examples.append(example if is_known else example._replace(weight=UNKNOWN_WEIGHT))
+        chunks += ranker.prepared(fold.lexicon, examples)
+    return chunks
 
 
 def background(rows: Rows) -> Arrays:
@@ -97,25 +66,47 @@ def background(rows: Rows) -> Arrays:
     return {"words": np.frombuffer(data, np.uint8)}
 
 
+def save_tightly(path: Path, arrays: Arrays) -> None:
+    """As `np.savez_compressed`, but with LZMA, which makes the lexicon a sixth smaller."""
+    with ZipFile(path, "w", ZIP_LZMA) as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w") as file:
+                np.save(file, array)
+
+
+def save_measures(tests: list[sentences.Line], folds: list[Fold], network: Ranker) -> None:
+    measures = measuring.measured(tests, folds, network).items()
+    rows = ",\n".join(f"{json.dumps(code)}: {json.dumps(measure)}" for code, measure in measures)
+    (FOLDER / "measured.json").write_text(f"{{\n{rows}\n}}\n")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("words", "sentences", "pages"):
+    for name in ("words", "sentences", "everyday", "mediawiki", "pages", "test", "everyday_test"):
         parser.add_argument(name, type=Path)
-    arguments = parser.parse_args()
-    rows = word_lists.read_sentences(arguments.sentences)
-    web = ranker_examples.web_sentences(arguments.pages)
+    paths = parser.parse_args()
+    first = list(sentences.with_sources(paths.sentences))
+    lines = sentences.cleaned(
+        [*first, *sentences.everyday(paths.everyday), *sentences.mediawiki(paths.mediawiki)]
+    )
+    rows = [(code, text) for code, source, text in lines if source != sentences.MEDIAWIKI]
+    web = ranker_examples.web_sentences(paths.pages)
     lists = word_lists.joined(
-        word_lists.unilex(arguments.words),
+        word_lists.unilex(paths.words),
         word_lists.from_wordfreq(),
         word_lists.from_justext(),
         word_lists.model_written(),
     )
-    lexicons = Lexicons(lists, rows)
-    np.savez_compressed(FOLDER / "background.npz", **background(rows))
-    np.savez_compressed(FOLDER / "lexicon.npz", **lexicons.packed(rows))
-    network = train_ranker(lexicons, rows, web)
-    np.savez(FOLDER / "ranker.npz", *(array for layer in network.layers for array in layer))
-    np.savez_compressed(FOLDER / "dialects.npz", **train_dialects(lexicons, network, rows, web))
+    lexicons = Lexicons(lists, lines)
+    counted = [(code, text) for code, _, text in first if code in lexicons.columns]
+    np.savez_compressed(FOLDER / "background.npz", **background(counted))
+    save_tightly(FOLDER / "lexicon.npz", lexicon.packed(lexicons.columns))
+    folds = lexicons.folds()
+    network = ranker.fit(examples_of(lexicons, folds, rows, web))
+    np.savez(FOLDER / "ranker.npz", **vars(network))
+    # The news of the first test file is of the same source as that of the training files.
+    tests = [line for line in sentences.with_sources(paths.test) if line.source != sentences.NEWS]
+    save_measures([*tests, *sentences.everyday(paths.everyday_test)], folds[: len(KINDS)], network)
 
 
 if __name__ == "__main__":

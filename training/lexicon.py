@@ -9,15 +9,14 @@ from functools import cache
 
 import numpy as np
 import regex
+import wordfreq.chinese
 from numpy.typing import NDArray
-from word_lists import Lists, WordList
+from word_lists import Lists, WordList, script_of
 
 from corpusmith.language.bundled import tokens as flags
 from corpusmith.language.bundled.array_cache import Arrays
 from corpusmith.language.bundled.lexicon import (
-    COMMON_LEVEL,
-    LETTER_BUCKETS,
-    TRIGRAM_BUCKETS,
+    SPELLING_BUCKETS,
     Entry,
     Levels,
     level_of,
@@ -25,19 +24,20 @@ from corpusmith.language.bundled.lexicon import (
 )
 from corpusmith.language.bundled.tokens import Codes, Tokens, spans
 from corpusmith.language.bundled.world import world_model
-from corpusmith.language.scripts import is_written_in
 
 CODE_POINTS = 0x32400
 RAREST_TRIGRAM = 1e-5
+# A rarer fourgram is left out, or a long list would fill every bucket.
+RAREST_FOURGRAM = 1e-5
+COMMON_LEVEL = 11
 RAREST_LETTER = 1e-5
-# How many words a language keeps, by whether its lists are longer than Unilex's usual ones.
-FEW_WORDS, MANY_WORDS = 2800, 16_000
-MOST_WORDS = {"eng": 40_000, "deu": 60_000}
-SCRIPTS = (
-    "Latn", "Cyrl", "Arab", "Deva", "Beng", "Guru", "Gujr", "Orya", "Taml", "Telu", "Knda", "Mlym",
-    "Sinh", "Thai", "Laoo", "Tibt", "Mymr", "Khmr", "Geor", "Armn", "Grek", "Hebr", "Ethi", "Cher",
-    "Cans", "Thaa", "Tfng", "Lisu", "Cakm", "Olck", "Osge", "Avst", "Limb", "Kali", "Jpan", "Kore",
-)  # fmt: skip
+# How many words a language keeps: of a short list from a Bible, and of all its lists.
+FEW_WORDS, MANY_WORDS = 2800, 18_000
+# A big language needs its rarer words, or they would count for the small ones that share them.
+MOST_WORDS = {"eng": 40_000, "deu": 60_000, "ara": 60_000, "gsw": 24_000} | dict.fromkeys(
+    ("fas", "fra", "hin", "ind", "ita", "msa", "nld", "rus", "spa", "tur"), 32_000
+)
+HABITS = 8
 
 _LETTER = regex.compile(r"(?![\u02b9-\u02bf\ua78b\ua78c\ufe00-\ufe0f])[\p{L}\p{M}]")
 _ALONE = regex.compile(
@@ -55,7 +55,9 @@ def alphabet() -> Codes:
         if _SILENT.match(character):
             entries[code] = flags.SILENT
         elif _LETTER.match(character):
-            entries[code] = ord(character.translate(_SAME).lower().translate(_SAME)[0])
+            # Chinese is one language in both its forms of writing.
+            plain = wordfreq.chinese.simplify_chinese(character) if code > 0x3000 else character
+            entries[code] = ord(plain.translate(_SAME).lower().translate(_SAME)[0])
             entries[code] |= flags.CAPITAL if character.isupper() else 0
             entries[code] |= flags.ALONE if _ALONE.match(character) else 0
         elif character in "0123456789_@#=\\":
@@ -75,11 +77,6 @@ class Column:
     """Of `words`, which include those that the column leaves out."""
 
 
-def script_of(text: str) -> str:
-    script = next(script for script in SCRIPTS if is_written_in(script, text))
-    return "Hani" if script == "Jpan" and not regex.search(r"\p{Hiragana}", text) else script
-
-
 def _mixed(lists: list[WordList]) -> tuple[dict[str, float], list[str]]:
     """Average the lists. Each script of a language has a whole share of its own."""
     scripts = [script_of(" ".join(list(found.frequencies)[:200])) for found in lists]
@@ -93,6 +90,11 @@ def _mixed(lists: list[WordList]) -> tuple[dict[str, float], list[str]]:
     return mixed, sorted(weights)
 
 
+def _is_whole(found: WordList) -> bool:
+    """Unilex's usual lists are cut short to save room. Their rare words are the Bible's names."""
+    return found.source != "Unilex" or len(found.frequencies) > 4000
+
+
 def column_of(tag: str, lists: list[WordList]) -> Column:
     mixed, scripts = _mixed(lists)
     words = [unicodedata.normalize("NFC", word) for word in mixed]
@@ -102,8 +104,8 @@ def column_of(tag: str, lists: list[WordList]) -> Column:
     each = given[tokens.rows] / max(1, given[tokens.rows].sum() / given.sum())
     keys, first, which = np.unique(tokens.keys, return_index=True, return_inverse=True)
     frequencies = np.bincount(which, each)
-    is_long = max(len(found.frequencies) for found in lists) > 4000
-    most = MOST_WORDS.get(tag, MANY_WORDS if is_long or tag == "gsw" else FEW_WORDS * len(lists))
+    most = sum(len(found.frequencies) if _is_whole(found) else FEW_WORDS for found in lists)
+    most = MOST_WORDS.get(tag, min(most, MANY_WORDS * len(scripts)))
     kept = np.sort(np.argsort(-frequencies, kind="stable")[:most])
     levels = level_of(frequencies[kept])
 
@@ -111,11 +113,14 @@ def column_of(tag: str, lists: list[WordList]) -> Column:
     places = spans(tokens.starts[first], tokens.lengths[first])
     weights = np.repeat(frequencies**0.5, tokens.lengths[first])
     weights *= len(scripts) / weights.sum()
-    trigrams, letters = spelling_buckets(tokens, places)
-    size = TRIGRAM_BUCKETS + LETTER_BUCKETS
-    spelling = level_of(np.bincount(trigrams, weights, size), RAREST_TRIGRAM)
-    letter_shares = np.bincount(letters, weights, size)
-    spelling += level_of(letter_shares * (letter_shares > 20 * RAREST_LETTER), RAREST_LETTER)
+    trigrams, fourgrams, letters = spelling_buckets(tokens, places)
+    spelling = level_of(np.bincount(trigrams, weights, SPELLING_BUCKETS), RAREST_TRIGRAM)
+    for buckets, rarest, least in (
+        (fourgrams, RAREST_FOURGRAM, RAREST_FOURGRAM),
+        (letters, RAREST_LETTER, 20 * RAREST_LETTER),
+    ):
+        shares = np.bincount(buckets, weights, SPELLING_BUCKETS)
+        spelling += level_of(shares * (shares > least), rarest)
 
     shares = frequencies[kept] / len(scripts)
     counted = sum(found.tokens for found in lists)
@@ -124,8 +129,10 @@ def column_of(tag: str, lists: list[WordList]) -> Column:
         shares @ levels / 10,
         shares[levels >= COMMON_LEVEL].sum(),
         weights @ spelling[trigrams] / weights.sum() / 10,
-        np.log(counted) / 5 - 2.5,
-        np.log(len(kept)) / 2 - 4,
+        weights @ spelling[fourgrams] / weights.sum() / 10,
+        np.log(counted / len(scripts)) / 5 - 2.5,
+        np.log1p(sum(found.tokens for found in lists if found.is_modern) / 1000) / 4,
+        np.log(len(kept) / len(scripts)) / 2 - 4,
     ]
     sources = sorted({found.source for found in lists})
     entry = Entry(tag, scripts, len(kept), counted, sources)
@@ -134,14 +141,20 @@ def column_of(tag: str, lists: list[WordList]) -> Column:
 
 def empty_column(tag: str) -> Column:
     """For a language that only py3langid knows."""
-    spelling = np.zeros(TRIGRAM_BUCKETS + LETTER_BUCKETS, np.uint8)
+    spelling = np.zeros(SPELLING_BUCKETS, np.uint8)
     entry = Entry(tag, [], 0, 0, [])
-    return Column(entry, np.uint32([]), np.uint8([]), spelling, [0] * 6, [], np.zeros(0))
+    return Column(entry, np.uint32([]), np.uint8([]), spelling, [0] * HABITS, [], np.zeros(0))
 
 
 def columns_of(lists: Lists) -> dict[str, Column]:
     print(f"Counting the words of {len(lists)} languages", file=sys.stderr)
     return {tag: column_of(tag, found) for tag, found in lists.items()}
+
+
+def _prior(entry: Entry) -> float:
+    """The ranker learns from about as many examples of each language, and the web is not so."""
+    is_common = "wordfreq" in entry.sources or entry.tag in ("hrv", "srp", "gsw")
+    return np.log(2 if is_common else 1.5 if entry.tag == "bos" else 1)
 
 
 def packed(columns: dict[str, Column]) -> Arrays:
@@ -166,6 +179,7 @@ def packed(columns: dict[str, Column]) -> Arrays:
         "alphabet": np.diff(alphabet(), prepend=np.uint32(0)),
         "spelling": np.stack([column.spelling for column in ordered]),
         "habits": np.array([column.habits for column in ordered], np.float32),
+        "priors": np.array([_prior(column.entry) for column in ordered], np.float32),
         "py3langid": np.array([tags.index(code) for code in theirs]),
         "entries": np.frombuffer(entries, np.uint8),
     }

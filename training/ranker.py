@@ -1,104 +1,120 @@
 """Train the network that judges a sentence's candidate languages."""
 
+import random
 import sys
-from dataclasses import replace
-from itertools import pairwise
+from copy import copy
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import torch
 from ranker_examples import Example
+from torch import Tensor, nn
 
-from corpusmith.language.bundled.lexicon import Lexicon, Uses
-from corpusmith.language.bundled.ranker import Ranker, candidates
+from corpusmith.language.bundled.candidates import Candidates, candidates
+from corpusmith.language.bundled.lexicon import Lexicon
+from corpusmith.language.bundled.ranker import Ranker
 from corpusmith.language.bundled.tokens import Tokens
-from corpusmith.language.bundled.world import Evidence, Leanings, Matrix, world_model
+from corpusmith.language.bundled.world import Evidence
 
-SPARE = "qtz"
-"""An empty column, which stands for a language whose word list is hidden."""
+WORD_UNITS = 32
 UNITS = (64, 32)
-EPOCHS = 30
-BATCH = 256
+EPOCHS = 8
+HABIT_NOISE = 0.15
+"""Without it, the network knows each language by its habits, and learns which a fold left out."""
+CHUNK = 32
+"""The examples that are worked out together. They come from one lexicon."""
+CHUNKS_A_STEP = 8
+chance, noise = random.Random(0), np.random.default_rng(0)
 
 
-def features_of(lexicon: Lexicon, examples: list[Example]) -> tuple[Matrix, NDArray[np.bool_]]:
-    """Return each candidate's features, and whether it is the right one."""
-    texts = [example.text for example in examples]
+class Chunk(NamedTuple):
+    of_words: Tensor
+    words: Tensor
+    """How many each sentence has."""
+    of_sentences: Tensor
+    rivals: Tensor
+    truths: Tensor
+    """The right candidate's place. The place after the last stands for none of them."""
+    weights: Tensor
+
+
+def candidates_of(lexicon: Lexicon, texts: list[str]) -> Candidates:
     tokens = Tokens.of(texts, lexicon.alphabet)
-    truths = np.array([lexicon.tags.index(example.language) for example in examples])
-    is_listless = np.array([example.without_list for example in examples])
-    uses = lexicon.uses(lexicon.find(tokens.keys))
-    shown = uses.columns != np.where(is_listless, truths, -1)[tokens.rows][uses.words]
-    uses = Uses(uses.words[shown], uses.columns[shown], uses.levels[shown])
-    found = candidates(lexicon, tokens, uses, _leanings(examples))
-    truths[is_listless] = lexicon.tags.index(SPARE)
-    is_right = found.columns == truths[:, None]
-    is_right[[each.without_list and each.without_py3langid for each in examples]] = False
-    return found.features, is_right
+    return candidates(lexicon, tokens, lexicon.find(tokens.keys), Evidence.gather(texts).leanings)
 
 
-def _leanings(examples: list[Example]) -> Leanings:
-    """py3langid's leanings, with one more language for `SPARE`."""
-    leanings, languages = (
-        Evidence.gather([e.text for e in examples]).leanings,
-        world_model().languages,
-    )
-    odds = np.pad(leanings.log_odds, ((0, 0), (0, 1)), constant_values=-1e6)
-    fits = np.pad(leanings.fits, ((0, 0), (0, 1)))
-    for row, example in enumerate(examples):
-        if example.language in languages and (example.without_list or example.without_py3langid):
-            place = languages.index(example.language)
-            if not example.without_py3langid:
-                odds[row, -1], fits[row, -1] = odds[row, place], fits[row, place]
-            odds[row, place] = -np.inf
-    return replace(leanings, log_odds=odds, fits=fits)
-
-
-def prepared(lexicon: Lexicon, examples: list[Example]) -> tuple[Matrix, NDArray[np.bool_], Matrix]:
-    lexicon.py3langid_columns = np.append(lexicon.py3langid_columns, lexicon.tags.index(SPARE))
-    has_words = np.isin(
-        np.arange(len(examples)), Tokens.of([e.text for e in examples], lexicon.alphabet).rows
-    )
-    examples = [example for example, keep in zip(examples, has_words, strict=True) if keep]
+def prepared(lexicon: Lexicon, examples: list[Example]) -> list[Chunk]:
+    """For an example in a language that the lexicon lacks, no candidate is right."""
     print(f"Working out the features of {len(examples)} examples", file=sys.stderr)
-    parts = [
-        features_of(lexicon, examples[at : at + BATCH]) for at in range(0, len(examples), BATCH)
-    ]
-    features, is_right = map(np.concatenate, zip(*parts, strict=True))
-    return features, is_right, np.array([example.weight for example in examples], np.float32)
+    rows = Tokens.of([example.text for example in examples], lexicon.alphabet).rows
+    examples = [examples[row] for row in np.unique(rows)]
+    chance.shuffle(examples)
+    return [_chunk(lexicon, examples[at : at + CHUNK]) for at in range(0, len(examples), CHUNK)]
 
 
-def fit(features: Matrix, is_right: NDArray[np.bool_], weights: Matrix) -> Ranker:
-    """Adam on the cross-entropy of a choice between the candidates and "none of these"."""
-    random = np.random.default_rng(0)
-    sizes = [features.shape[2], *UNITS, 1]
-    values = []
-    for inputs, outputs in pairwise(sizes):
-        values.append(random.normal(0, inputs**-0.5, (inputs, outputs)).astype(np.float32))
-        values.append(np.zeros(outputs, np.float32))
-    ranker = Ranker(list(zip(values[::2], values[1::2], strict=True)))
-    means, squares = ([np.zeros_like(value) for value in values] for _ in range(2))
-    batches = [
-        rows
-        for _ in range(EPOCHS)
-        for rows in np.array_split(random.permutation(len(weights)), len(weights) // BATCH)
-    ]
-    for step, rows in enumerate(batches):
-        errors = (ranker.probabilities(features[rows]) - is_right[rows]) * weights[rows, None]
-        rate = 0.004 * min(step / 100, 1 - step / len(batches))
-        gradients = _gradients(ranker, features[rows], errors)
-        for value, gradient, mean, square in zip(values, gradients, means, squares, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient**2 - square)
-            value -= rate * (mean / (np.sqrt(square) + 1e-6) + 0.03 * value)
-    return ranker
+def _chunk(lexicon: Lexicon, examples: list[Example]) -> Chunk:
+    blurred = copy(lexicon)
+    blurred.habits = lexicon.habits + noise.normal(0, HABIT_NOISE, lexicon.habits.shape)
+    found = candidates_of(blurred, [example.text for example in examples])
+    truths = np.array([[lexicon.columns.get(example.language, -1)] for example in examples])
+    arrays = (
+        found.of_words.astype(np.float16, order="C"),
+        np.bincount(found.rows),
+        found.of_sentences,
+        found.rivals,
+        np.hstack([found.columns == truths, np.ones_like(truths)]).argmax(axis=1),
+        np.array([example.weight for example in examples], np.float32),
+    )
+    return Chunk(*map(torch.from_numpy, arrays))
 
 
-def _gradients(ranker: Ranker, features: Matrix, errors: Matrix) -> list[Matrix]:
-    inputs = [features.reshape(-1, features.shape[2])]
-    for weights, bias in ranker.layers[:-1]:
-        inputs.append(np.maximum(inputs[-1] @ weights + bias, 0))
-    gradients, errors = [], errors.reshape(-1, 1)
-    for (weights, _), seen in zip(ranker.layers[::-1], inputs[::-1], strict=True):
-        gradients[:0] = [seen.T @ errors, errors.sum(axis=0)]
-        errors = (errors @ weights.T) * (seen > 0)
-    return gradients
+class Network(nn.Module):
+    """What `Ranker.rank` computes before the priors, in a form that can learn."""
+
+    def __init__(self, word_features: int, sentence_features: int) -> None:
+        super().__init__()
+        self.word = nn.Linear(word_features, WORD_UNITS)
+        self.setting = nn.Linear(sentence_features, WORD_UNITS)
+        self.first = nn.Linear(2 * WORD_UNITS + sentence_features, UNITS[0])
+        self.second = nn.Linear(*UNITS)
+        self.verdict = nn.Linear(UNITS[1], 1)
+
+    def forward(self, batch: Chunk) -> Tensor:
+        rows, setting = torch.repeat_interleave(batch.words), self.setting(batch.of_sentences)
+        says = (self.word(batch.of_words.float()) + setting.index_select(0, rows)).relu()
+        sums, counts = (
+            torch.zeros_like(setting).index_add(0, rows, says),
+            batch.words[:, None, None],
+        )
+        leads = (sums - sums.take_along_dim(batch.rivals[..., None], 1)) / counts.sqrt()
+        values = torch.cat([sums / counts, leads, batch.of_sentences], 2)
+        logits = self.verdict(self.second(self.first(values).relu()).relu())[..., 0]
+        return nn.functional.pad(logits, (0, 1))
+
+    def ranker(self) -> Ranker:
+        layers = self.named_children()
+        stacked = {name: torch.vstack([each.weight.T, each.bias]) for name, each in layers}
+        return Ranker(**{name: each.detach().numpy() for name, each in stacked.items()})
+
+
+def fit(chunks: list[Chunk]) -> Ranker:
+    torch.manual_seed(0)
+    network = Network(chunks[0].of_words.shape[2], chunks[0].of_sentences.shape[2])
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.03)
+    starts = range(0, len(chunks), CHUNKS_A_STEP)
+    rate = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.01, EPOCHS * len(starts), pct_start=0.1)
+    for epoch in range(EPOCHS):
+        chance.shuffle(chunks)
+        total = 0.0
+        for start in starts:
+            batch = Chunk(*map(torch.cat, zip(*chunks[start : start + CHUNKS_A_STEP], strict=True)))
+            losses = nn.functional.cross_entropy(network(batch), batch.truths, reduction="none")
+            loss = (losses * batch.weights).mean()
+            optimizer.zero_grad()
+            loss.backward()
+            nn.utils.clip_grad_norm_(network.parameters(), 1)
+            optimizer.step()
+            rate.step()
+            total += loss.item()
+        print(f"Epoch {epoch + 1}: loss {total / len(starts):.4f}", file=sys.stderr)
+    return network.ranker()

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lexicon import Column
+from sentences import MEDIAWIKI, Line
 from word_lists import RELATIVES
 
-from corpusmith.language.bundled.dialects import DIALECTS
 from corpusmith.language.bundled.world import Evidence, world_model
 from corpusmith.language.codes import label_of
 from corpusmith.page import UNKNOWN
@@ -23,11 +23,11 @@ from corpusmith.text.normalizer import DefaultNormalizer
 from corpusmith.text.rules import RuleFilter
 from corpusmith.text.splitter import RuleSplitter
 
-# With one of these hidden, a twin fits so well that "unknown" would be a false lesson.
-TWINS = {
-    "hrv", "bos", "srp", "ind", "msa", "nob", "nno", "zho", "yue", "ara", "fas", "zul",
-    "nde", "xho", "deu", "gsw", "eng", "heb", "hin", "kin",
-}  # fmt: skip
+DIALECTS = ("gsw", "bar", "nds")
+FAMILY = (*DIALECTS, "deu", "ltz", "nld")
+"""Swiss German and its neighbours get more examples than the rest."""
+BIG_WEIGHT = 4
+"""Most of the web is in the big languages, so a mistake about them costs more."""
 LENDERS = {
     "Latn": ["eng", "spa", "fra", "por", "ind"],
     "Cyrl": ["rus"],
@@ -38,9 +38,9 @@ LENDERS = {
 INFORMAL = {
     UNKNOWN: 2000,
     "gsw": 5000,
-    "bar": 1200,
-    "deu": 2000,
-    "ara": 900,
+    "bar": 2500,
+    "deu": 3000,
+    "ara": 1500,
     "zho": 600,
     "heb": 300,
 }
@@ -52,9 +52,6 @@ class Example(NamedTuple):
     text: str
     language: str
     weight: float = 1
-    without_list: bool = False
-    """The lexicon is made to forget the language."""
-    without_py3langid: bool = False
 
 
 class Loans:
@@ -109,23 +106,20 @@ def _some(items: list[str], count: int) -> list[str]:
     return chance.sample(items, min(count, len(items)))
 
 
-def from_real(rows: list[tuple[str, str]], loans: Loans) -> Iterator[Example]:
-    """Each sentence whole and in pieces, also as if either model or both lacked its language."""
-    by_language = defaultdict(list)
-    for code, sentence in rows:
-        by_language[code].append(sentence)
-    for code, sentences in by_language.items():
-        for sentence in sentences:
-            for _ in range(2 if len(sentences) > 200 else 6):
-                is_respelt = chance.random() < (0.5 if code in DIALECTS else 0.06)
-                text = _respelt(sentence) if is_respelt else sentence
-                yield Example(_varied(text, loans), code, 1.5)
-        for sentence in _some(sentences, 40):
-            for _ in range(2):
-                yield Example(_varied(sentence, loans), code, without_py3langid=True)
-                yield Example(_varied(sentence, loans), code, 0.7, without_list=True)
-                if code not in TWINS:
-                    yield Example(_varied(sentence, loans), code, 1.5, True, True)
+def from_real(lines: list[Line], loans: Loans, most: int, big: set[str]) -> Iterator[Example]:
+    """Up to `most` lines of each language and source, and more of those that are met most often."""
+    texts, well_known = defaultdict(list), set(world_model().languages)
+    for language, source, text in lines:
+        if text.count(" ") >= 3 or len(text.encode()) > 24:
+            texts[language, source].append(text)
+    for (code, source), own in texts.items():
+        count = most * (8 if code in FAMILY else 2 if code in well_known else 1)
+        for sentence in _some(own, count // 3 if source == MEDIAWIKI else count):
+            is_respelt = chance.random() < (0.5 if code in DIALECTS else 0.06)
+            text = _varied(_respelt(sentence) if is_respelt else sentence, loans)
+            yield Example(
+                text, code, BIG_WEIGHT if code in big else 1.5 if code in well_known else 1
+            )
 
 
 def _respelt(sentence: str) -> str:
@@ -171,15 +165,16 @@ class Speaker:
         return first[:i] + second[j:].lower()
 
 
-def made_up(columns: dict[str, Column], loans: Loans, real: set[str]) -> Iterator[Example]:
+def made_up(
+    columns: dict[str, Column], loans: Loans, real: set[str], share: float
+) -> Iterator[Example]:
     """Strings of a language's words. Real text is of another genre, so many words are changed."""
     speakers = {tag: Speaker(column) for tag, column in columns.items() if "-" not in tag}
     for code, speaker in speakers.items():
         if code in RELATIVES or (code in real and code not in INFORMAL):
             continue
-        count = INFORMAL.get(code, 100 if code in world_model().languages else 28)
         longest = 12 if code in INFORMAL else 30
-        for number in range(count):
+        for _ in range(round(INFORMAL.get(code, 36) * share)):
             lender = speakers[chance.choice(LENDERS.get(speaker.script, [code]))]
             shift, borrowed = chance.uniform(0.1, 0.55), chance.choice((0, 0, 0.05, 0.15))
             if code == UNKNOWN:
@@ -187,19 +182,7 @@ def made_up(columns: dict[str, Column], loans: Loans, real: set[str]) -> Iterato
             words = [
                 _word(speaker, lender, shift, borrowed) for _ in range(chance.randint(4, longest))
             ]
-            text = _varied(" ".join(words).capitalize(), loans)
-            is_hidden = number % 4 == 0 and code not in INFORMAL and code not in TWINS
-            yield Example(text, _among_relatives(code, text), 0.7, is_hidden, is_hidden)
-
-
-def _among_relatives(code: str, text: str) -> str:
-    """Languages that share one word list are py3langid's to tell apart."""
-    family = [code, *(member for member, relative in RELATIVES.items() if relative == code)]
-    family += ["ary"] if code == "ara" else []
-    if len(family) == 1:
-        return code
-    odds, languages = Evidence.gather([text]).leanings.log_odds[0], world_model().languages
-    return max(family, key=lambda member: odds[languages.index(member)])
+            yield Example(_varied(" ".join(words).capitalize(), loans), code, 0.7)
 
 
 def _word(speaker: Speaker, lender: Speaker, shift: float, borrowed: float) -> str:

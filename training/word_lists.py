@@ -7,19 +7,21 @@ from pathlib import Path
 
 import justext
 import numpy as np
+import regex
 import wordfreq
+from sentences import MEDIAWIKI, Line
 
 from corpusmith.errors import CorpusError
 from corpusmith.language.codes import label_of
+from corpusmith.language.ngrams import words_of
+from corpusmith.language.scripts import is_written_in
 
 # Unilex's tags for lists that are better known by another code.
 RENAMED = {"bik": "bcl", "zlm": "msa"}
 # Griko is written in Latin letters, and is nothing like the Greek that its tag names.
 LEFT_OUT = ("el-Latn-u-sd-it75",)
-# Only py3langid knows these. With their relative's words, they get no worse a start than it does.
-RELATIVES = {"arz": "ara", "wuu": "zho", "yue": "zho", "hbo": "heb"}
-# Their few sentences would take all the Arabic of the Maghreb.
-TOO_LIKE_ARABIC = ("mey", "shi")
+# Only py3langid knows it. With its relative's words, it gets no worse a start than that does.
+RELATIVES = {"hbo": "heb"}
 STOP_LISTS = {
     "Low_Saxon": "nds",
     "Norwegian_Nynorsk": "nno",
@@ -33,6 +35,20 @@ STOP_LISTS = {
 # wordfreq and jusText do not say how much text they counted. Both counted more than this.
 MANY_TOKENS = 10_000_000
 WORDFREQ_WORDS = 60_000
+# Unilex does not say what it counted. A language with less text than this mostly has just a Bible.
+BIBLE_TOKENS = 1_500_000
+# So much text makes a source of sentences as weighty as a Bible.
+AMPLE_TOKENS = 10_000
+# The messages of a program have few topics.
+MESSAGES_WEIGHT = 0.4
+SCRIPTS = (
+    "Latn", "Cyrl", "Arab", "Deva", "Beng", "Guru", "Gujr", "Orya", "Taml", "Telu", "Knda", "Mlym",
+    "Sinh", "Thai", "Laoo", "Tibt", "Mymr", "Khmr", "Geor", "Armn", "Grek", "Hebr", "Ethi", "Cher",
+    "Cans", "Thaa", "Tfng", "Lisu", "Cakm", "Olck", "Osge", "Avst", "Limb", "Kali", "Jpan", "Kore",
+    "Nkoo", "Mtei", "Syrc", "Copt", "Goth", "Mong", "Tale", "Sylo", "Lana",
+)  # fmt: skip
+# The letters of a usual word, in the scripts without spaces.
+UNSPACED = {"Hani": 2, "Jpan": 2, "Thai": 4, "Laoo": 4, "Khmr": 5, "Mymr": 5}
 
 
 @dataclass
@@ -42,6 +58,7 @@ class WordList:
     tokens: int
     weight: float = 1
     """Its share among the lists of its language."""
+    is_modern: bool = True
 
 
 Lists = dict[str, list[WordList]]
@@ -57,6 +74,7 @@ def unilex(path: Path) -> Lists:
     for tag, words in counts.items():
         if tag not in LEFT_OUT:
             found = _counted("Unilex", words if tag == "pcm" else _without_english(words))
+            found.is_modern = found.tokens > BIBLE_TOKENS
             share = _share_listed(words)
             found.frequencies = {word: f * share for word, f in found.frequencies.items()}
             code = label_of(tag.partition("-")[0])
@@ -92,7 +110,7 @@ def from_wordfreq() -> Lists:
     # "sh" mixes Serbian, Croatian and Bosnian.
     for tag in sorted(wordfreq.available_languages().keys() - {"sh"}):
         words = Counter(wordfreq.get_frequency_dict(tag)).most_common(WORDFREQ_WORDS)
-        lists[label_of(tag)] = [WordList("wordfreq", dict(words), MANY_TOKENS, 2)]
+        lists[label_of(tag)] = [WordList("wordfreq", dict(words), MANY_TOKENS, 5)]
     return lists
 
 
@@ -123,11 +141,42 @@ def _zipf(words: list[str], total: float, flatness: float = 1.5) -> dict[str, fl
     return dict(zip(words, (shares * total / shares.sum()).tolist(), strict=True))
 
 
-def from_sentences(rows: list[tuple[str, str]]) -> Lists:
+def from_sentences(lines: list[Line]) -> Lists:
+    """A list for each language, source and script."""
     counts = defaultdict(Counter[str])
-    for code, sentence in rows:
-        counts[code].update(sentence.lower().split())
-    return {code: [_counted("sentences", words)] for code, words in counts.items()}
+    for language, source, text in lines:
+        counts[language, source, script_of(text)].update(words_of(text))
+    sizes = Counter[tuple[str, str]]()
+    for (language, _, script), words in counts.items():
+        sizes[language, script] += _tokens(words, script)
+    lists: Lists = defaultdict(list)
+    for (language, source, script), words in counts.items():
+        # A few lines in another script are quotations or mistakes.
+        if script and sizes[language, script] >= _enough_for(script, language, sizes):
+            found = _counted(source, words)
+            found.tokens = _tokens(words, script)
+            found.weight = min(1.5, (found.tokens / AMPLE_TOKENS) ** 0.5)
+            found.weight *= MESSAGES_WEIGHT if source == MEDIAWIKI else 1
+            lists[language].append(found)
+    return lists
+
+
+def _enough_for(script: str, language: str, sizes: Counter[tuple[str, str]]) -> float:
+    most = max(sizes[language, other] for other in SCRIPTS)
+    return min(most, max(most / 10, 1000))
+
+
+def _tokens(words: Counter[str], script: str) -> int:
+    """Without spaces, a "word" is a whole clause."""
+    if script in UNSPACED:
+        return sum(len(word) * count for word, count in words.items()) // UNSPACED[script]
+    return words.total()
+
+
+def script_of(text: str) -> str:
+    """Empty for a text in none of the scripts, or in several alike."""
+    script = next((script for script in SCRIPTS if is_written_in(script, text)), "")
+    return "Hani" if script == "Jpan" and not regex.search(r"\p{Hiragana}", text) else script
 
 
 def joined(*sources: Lists) -> Lists:
@@ -138,9 +187,3 @@ def joined(*sources: Lists) -> Lists:
     for code, relative in RELATIVES.items():
         lists[code] = [replace(found, source="a relative's words") for found in lists[relative]]
     return dict(lists)
-
-
-def read_sentences(path: Path) -> list[tuple[str, str]]:
-    lines = path.read_text(encoding="utf-8").strip().split("\n")
-    rows = [(label_of(code), sentence) for code, sentence in (line.split("\t") for line in lines)]
-    return [(code, sentence) for code, sentence in rows if code not in TOO_LIKE_ARABIC]

@@ -22,7 +22,8 @@ from corpusmith.exports.document_rows import document_export_row
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.router import Routing
 from corpusmith.language.codes import language_codes
-from corpusmith.language.guess import best
+from corpusmith.language.guess import Guess, best, pooled
+from corpusmith.language.wanted import Wanted
 from corpusmith.lines import paragraphs_of
 from corpusmith.page import Status
 from corpusmith.urls.parsing import resolve
@@ -52,7 +53,15 @@ class Tools:
     def identify(self, sentences: Iterable[str]) -> list[tuple[str, float]]:
         normalize = self._part("CORPUS_NORMALIZER", "normalize").normalize
         detector = self._part("CORPUS_LANGUAGE_DETECTOR", "detect", "languages")
-        return list(map(best, detector.detect(list(map(normalize, sentences)))))
+        least = self._settings.getfloat("CORPUS_MIN_PROBABILITY")
+
+        def answer(guess: Guess) -> tuple[str, float]:
+            if (likeliest := best(guess))[1] >= least:
+                return likeliest
+            pool = pooled(guess, Wanted([]).pools(guess))
+            return pool if pool[1] >= least and pool[0] in detector.languages else likeliest
+
+        return list(map(answer, detector.detect(list(map(normalize, sentences)))))
 
     def extract(self, fetched: Fetched) -> list[DocumentRow]:
         if "toolbox" not in self._built:

@@ -102,9 +102,11 @@ def _report(result: "Assessment") -> Iterator[str]:
 
 
 def languages(
-    query: Annotated[str, Argument(help="A code, or part of a name. The default is all.")] = "",
+    query: Annotated[
+        str, Argument(help="A code, a name, or part of one. The default is all.")
+    ] = "",
 ) -> None:
-    """List the languages that the default detector knows, and what each rests on."""
+    """List the languages that the default detector knows, and how well it finds each."""
     from corpusmith.language.bundled.catalogue import HEADER, catalogue
 
     if not (rows := catalogue(query)):

@@ -62,6 +62,7 @@ from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import scope_sites
 from corpusmith.frontier.tickets import Ticket
 from corpusmith.graph.ontologies import read_ontology
+from corpusmith.language.bundled.measured import cautions
 from corpusmith.page import Page
 from corpusmith.stores.base import Store
 from corpusmith.stores.locations import is_mongodb
@@ -197,6 +198,7 @@ class Assembly:
                 partial(worker_toolbox, values, job.extractors_folder, fields, stages, location)
             )
             if self._spider:
+                _caution_of_weak_languages(job.languages, self._settings)
                 await self._presence.join()
                 self._shutdown.spawn(self._presence.keep_renewing(self._spider.activity))
             await self._store.transact(job.remember, self._rebuilding)
@@ -248,6 +250,13 @@ class Assembly:
         self._crawler.signals.send_catch_log(
             signals.pages_committed, pages=pages, tickets=tickets, receipt=receipt
         )
+
+
+def _caution_of_weak_languages(languages: list[str], settings: BaseSettings) -> None:
+    detector = "CORPUS_LANGUAGE_DETECTOR"
+    if not settings["CORPUS_LANGUAGE_MODEL"] and settings[detector] == DEFAULTS[detector]:
+        for caution in cautions(languages):
+            logger.warning(caution)
 
 
 def _workers(settings: BaseSettings) -> Workers[Toolbox]:

@@ -18,7 +18,7 @@ from corpusmith.documents import Document
 from corpusmith.errors import describe
 from corpusmith.extraction.cargo import Cargo
 from corpusmith.extraction.fetched import IN_AN_OUTAGE, RENDERED, Fetched
-from corpusmith.extraction.files.reading import fill_from_file
+from corpusmith.extraction.files.reading import fill_from_file, reservations_in
 from corpusmith.extraction.gathering import checked, gathered
 from corpusmith.extraction.html.error_pages import ErrorPage, error_of
 from corpusmith.extraction.html.links import (
@@ -161,7 +161,8 @@ class Extraction:
 
     def _fill_from_file(self, page: Page, fetched: Fetched) -> bool:
         """A route's extractors expect markup, so a route only decides whether a file is read."""
-        said = OptOuts.of(fetched.headers, None, self.agent, fetched.site_opt_outs)
+        in_file = reservations_in(fetched)
+        said = OptOuts.of(fetched.headers, None, self.agent, fetched.site_opt_outs, in_file)
         page.tdm_allowed = said.tdm_allowed
         if opt_out := said.first_of(self.opt_outs):
             page.withdraw(opt_out)

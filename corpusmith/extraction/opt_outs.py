@@ -41,15 +41,21 @@ class OptOuts:
 
     @classmethod
     def of(
-        cls, headers: HeaderList, parsed: ParsedPage | None, agent: str, of_site: Iterable[OptOut]
+        cls,
+        headers: HeaderList,
+        parsed: ParsedPage | None,
+        agent: str,
+        of_site: Iterable[OptOut],
+        in_file: Iterable[str] = (),
     ) -> Self:
+        """`in_file` has the TDM reservations in the metadata of a file that is not HTML."""
         robots = directives(headers, parsed, agent)
         found = [OptOut(kind, word) for word, kind in _KINDS.items() if word in robots]
         for name in PREFERENCES:
             if forbids_training(name, ",".join(values_of(headers, name))):
                 found.append(OptOut("noai", f"a {name.title()} header"))
-        # The meta tag overrides the header, and both override the site's file.
-        stated = values_of(headers, _TDM) + (parsed.meta(_TDM) if parsed else [])
+        # What the page says overrides the header, and both override the site's file.
+        stated = values_of(headers, _TDM) + (parsed.meta(_TDM) if parsed else list(in_file))
         stated = [value.strip() for value in stated if value.strip() in ("0", "1")]
         if stated and stated[-1] == "1":
             found.append(OptOut("tdm", _TDM))

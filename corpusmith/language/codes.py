@@ -8,17 +8,19 @@ from typing import NamedTuple
 from iso639 import Lang
 from iso639.exceptions import DeprecatedLanguageValue, InvalidLanguageValue
 
-from corpusmith.errors import CorpusError
+from corpusmith.errors import CorpusError, suggest
 from corpusmith.language.scripts import is_script
 
 _PRIVATE_USE = re.compile("q[a-t][a-z]")
+_CODE = re.compile("[a-z]{0,3}")
 _SUBTAG = re.compile("[a-z0-9]{1,8}")
 # Text in the main standard of a macrolanguage is labelled with the macrolanguage's code.
 _STANDARDS = {
-    "als": "sqi", "arb": "ara", "azj": "aze", "cmn": "zho", "ekk": "est", "gaz": "orm",
-    "gug": "grn", "khk": "mon", "kmr": "kur", "lvs": "lav", "npi": "nep", "ory": "ori",
-    "pbu": "pus", "pes": "fas", "plt": "mlg", "swh": "swa", "uzn": "uzb", "ydd": "yid",
-    "zsm": "msa",
+    "als": "sqi", "arb": "ara", "ayr": "aym", "azj": "aze", "bxr": "bua", "cmn": "zho",
+    "dik": "din", "ekk": "est", "gaz": "orm", "gug": "grn", "ike": "iku", "khk": "mon",
+    "kmr": "kur", "knc": "kau", "kpv": "kom", "lvs": "lav", "mhr": "chm", "npi": "nep",
+    "ory": "ori", "pbt": "pus", "pbu": "pus", "pes": "fas", "plt": "mlg", "swh": "swa",
+    "uzn": "uzb", "ydd": "yid", "zsm": "msa",
 }  # fmt: skip
 # ISO 639 counts Indonesian as Malay, but nobody who asks for Malay expects it.
 _NO_MEMBER = "ind"
@@ -41,15 +43,42 @@ class Tag(NamedTuple):
 
 @cache
 def parse_tag(text: str) -> Tag:
-    """Take an ISO 639 code of any part or an English name, with BCP 47 subtags after a code."""
+    """Take a language's name, or an ISO 639 code of any part with any BCP 47 subtags after it."""
     primary, *subtags = re.split("[-_]", text.strip().lower())
-    if len(primary) > 3:
-        return Tag(_language(text.strip().title(), text))
+    if not _CODE.fullmatch(primary):
+        return _named(text)
+    if subtags and len(subtags[-1]) > 4:  # Low-German begins like a tag.
+        with suppress(CorpusError):
+            return _named(text)
     if not all(map(_SUBTAG.fullmatch, subtags)):
         raise CorpusError(f"{text!r} is not a language tag, such as gsw, sr-Latn or rm-sursilv.")
     script = subtags.pop(0).title() if subtags and is_script(subtags[0].title()) else ""
     variety = "-".join(part.upper() if len(part) == 2 else part for part in subtags)
     return Tag(_language(primary, text), script, variety)
+
+
+def _named(text: str) -> Tag:
+    from corpusmith.language import names  # Most users give codes, which need no tables of names.
+
+    with suppress(InvalidLanguageValue, DeprecatedLanguageValue):
+        if code := Lang(text.strip().title()).pt3:
+            return parse_tag(code)
+    codes = names.codes_named(text)
+    if len(codes) > 1:
+        choices = " or ".join(f"{code} for {name_of(code)}" for code in codes)
+        raise CorpusError(f"Several languages are called {text.strip()!r}. Write {choices}.")
+    if not codes:
+        close = suggest(names.plain(text).title(), map(str.title, names.iso_names()))
+        raise _no_language(text, close)
+    return parse_tag(codes[0])
+
+
+def _no_language(text: str, suggestion: str = "") -> CorpusError:
+    return CorpusError(
+        f"{text!r} is not an ISO 639 language code, such as gsw, deu or de, nor a language's name."
+        f"{suggestion} `corpusmith languages NAME` finds a code. For a variety without one, take a "
+        "code from qaa to qtz and teach it with `corpusmith train`."
+    )
 
 
 def _language(code: str, text: str) -> str:
@@ -62,11 +91,7 @@ def _language(code: str, text: str) -> str:
     except InvalidLanguageValue:
         found = ""
     if not found:
-        raise CorpusError(
-            f"{text!r} is not an ISO 639 language code, such as gsw, deu or de. "
-            "`corpusmith languages NAME` finds a code. For a variety without one, take a code "
-            "from qaa to qtz and teach it with `corpusmith train`."
-        )
+        raise _no_language(text)
     return "tgl" if found == "fil" else found  # Filipino is standard Tagalog.
 
 

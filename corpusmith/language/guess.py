@@ -1,5 +1,6 @@
 """The language detector's interface."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from operator import itemgetter
 from typing import Protocol
@@ -19,6 +20,18 @@ class LanguageDetector(Protocol):
 
     def detect(self, sentences: Sequence[str]) -> list[Guess]:
         """Return one guess for each sentence."""
+
+
+def pooled(guess: Guess, pools: Mapping[str, str]) -> tuple[str, float]:
+    """The likeliest of the `pools` that labels belong to.
+
+    A sentence may surely be Quechua, and yet of no certain variety.
+    """
+    totals = defaultdict[str, float](float)
+    for label in guess.keys() & pools.keys():
+        totals[pools[label]] += guess[label]
+    pool, probability = best(totals)
+    return pool, min(probability, 1)
 
 
 def best(guess: Guess) -> tuple[str, float]:

@@ -10,6 +10,7 @@ import regex
 
 from corpusmith.config.patterns import Pattern
 from corpusmith.errors import CorpusError, suggest
+from corpusmith.text.garbling import is_garbled
 from corpusmith.text.typed_ends import ends_with_stand_in
 
 if TYPE_CHECKING:
@@ -33,10 +34,6 @@ _CODE = re.compile(
     r"|&&|\|\||\w=[\"']|\$\(|\w_\w+(?: ?=|\()"
 )
 _SEPARATOR = re.compile(r"[|•]|\s[·»›>/]\s")
-_GARBLE_MARK = re.compile("[\ufffd\ud800-\udfff\x80-\x9fÀ-ÿ€¿]")
-_GARBLED = re.compile(
-    "[\ufffd\ud800-\udfff\x80-\x9f]|[ÃÂ][\xa1-\xbf]|â€|ï¿½|[À-ÿ]{5}|\\?{2}\\w+\\?+\\w"
-)
 _LONG_RUN = re.compile(r"([^\d\s!?.])\1{9}")
 _CUTS = ("[…]", "[...]")
 _FINAL_MARKS = tuple(".!?…。！？؟۔।॥።։\"'”“»«)")
@@ -108,12 +105,6 @@ def _has_code(shape: Shape, limit: float) -> bool:
     return bool((_CODE_MARK.search(text) or "()" in text or ");" in text) and _CODE.search(text))
 
 
-def _is_garbled(shape: Shape, limit: float) -> bool:
-    text = shape.text
-    suspect = "??" in text or (not text.isascii() and _GARBLE_MARK.search(text))
-    return bool(suspect and _GARBLED.search(text))
-
-
 def _repeats(shape: Shape, limit: float) -> bool:
     tokens = shape.tokens
     if len(tokens) >= 4 and len(set(tokens[1:])) + 0.5 < limit * len(tokens):
@@ -137,7 +128,7 @@ class Rule:
 RULES: Mapping[str, Rule] = {
     "too_long": Rule(lambda shape, limit: len(shape.text) > limit, 1000),
     "cut_off": Rule(lambda shape, limit: shape.text.endswith(_CUTS)),
-    "garbled": Rule(_is_garbled),
+    "garbled": Rule(lambda shape, limit: is_garbled(shape.text)),
     "too_short": Rule(_is_short, 4),
     "address": Rule(_has_address),
     "code": Rule(_has_code),

@@ -12,18 +12,20 @@ if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
 
 _CLOSERS = "\"'”“’‘»«›‹)\\]"
+# The second of two Tibetan shads is written after the space, but closes the text before it.
+_SHADS = "[།༎](?:[ ]?[།༎])*+"
 _PICTURES = rf"(?:[ ]?(?:{typed_ends.SMILEY}|[{typed_ends.EMOJI}]++))"
 _BOUNDARY = re.compile(
-    rf"""(?:(?P<marks>[.!?…‽؟۔।॥።፧։။។៕།\u037e]++)|(?P<stand_in>{typed_ends.STAND_IN}))
+    rf"""(?:(?P<marks>(?:{_SHADS}|[.!?…‽؟۔।॥።፧։။។៕\u037e])++)|(?P<stand_in>{typed_ends.STAND_IN}))
          (?P<closers>(?:[{_CLOSERS}]|\ [»›](?=\s|$))*+)(?:\ ?[\u200e\u200f])*+(?:\[\d{{1,3}}\])*+
          {_PICTURES}*+(?P<gap>\s*+)
        | (?P<wide>[。！？｡]++|．(?![0-9０-９]))(?P<shut>[」』”’）》】)\]]*+)\s*+
        | (?P<pictures>{_PICTURES}++)\s*+""",
     re.VERBOSE,
 )
-_MARK = re.compile(f"[.!?…‽؟۔।॥።፧։။។៕།\u037e。！？｡．:;|፡=^<{typed_ends.EMOJI}]")
+_MARK = re.compile(f"[.!?…‽؟۔।॥።፧։။។៕།༎\u037e。！？｡．:;|፡=^<{typed_ends.EMOJI}]")
 _THAI = re.compile("[\u0e01-\u0e2e]")
-_UNAMBIGUOUS = frozenset("؟۔।॥።፧։။។៕།\u037e")
+_UNAMBIGUOUS = frozenset("؟۔।॥።፧։။។៕།༎\u037e")
 _WORD_BEFORE = re.compile(r"[^\s(\[\"“„«»‘/]*$")
 _WORD_AFTER = re.compile(r"[-–—\s\"'“„«»‘‚‹›(\[¿¡*]{0,6}(\w[\w'’]{0,30})?")
 _NO_WORD_TO_COME = re.compile(r"[^\w\s]{1,3}$|[»!?]\W")

@@ -55,7 +55,7 @@ def test_dialects_are_told_from_german():
 
 def test_the_bundled_models_are_small():
     models = (ROOT / "corpusmith/language").rglob("*.npz")
-    assert 0 < sum(path.stat().st_size for path in models) < 15e6
+    assert 0 < sum(path.stat().st_size for path in models) < 26e6
 
 
 def test_context_settles_a_doubtful_sentence_but_not_a_clear_one():

@@ -77,6 +77,21 @@ def test_small_languages_are_known():
     assert len({label[:3] for label in DefaultDetector().languages}) >= 950
 
 
+def test_everyday_text_is_known():
+    expected = {
+        "איך בין נעכטן געגאַנגען אין מאַרק און האָב געקויפֿט ברויט.": "yid",
+        "Aku wingi lunga menyang pasar karo ibuku, nanging ora tuku apa-apa.": "jav",
+        "Biko, ị nwere ike inyere m aka ịzụta nri echi?": "ibo",
+        "Nyithindo dhi e skul okinyi kendo giduogo dala odhiambo.": "luo",
+        "Bugün balalarnen beraber bağçada çoq güzel vaqıt keçirdik.": "crh",
+        "我們昨天晚上去看了一場電影，大家都覺得很好看。": "zho",
+        "我哋尋晚去咗睇戲，個個都話好好睇。": "yue",
+        "أنا مش عارف هو عايز إيه دلوقتي بس هكلمه بكرة.": "arz",
+    }
+    guesses = DefaultDetector().detect(list(expected))
+    assert dict(zip(expected, (best(guess)[0] for guess in guesses), strict=True)) == expected
+
+
 def test_text_in_no_known_language_is_und():
     lines = [*NO_LANGUAGE, *map(scrambled, [*GERMAN, *ENGLISH])]
     assert {best(guess)[0] for guess in DefaultDetector().detect(lines)} == {"und"}
@@ -159,8 +174,48 @@ def test_languages_are_listed_by_code_and_by_name(work):
     assert {"que", "quy"} < {row[0] for row in catalogue("qu")}
     assert [row[0] for row in catalogue("alemannic")] == [row[0] for row in catalogue("GSW")]
     listed = work.run("languages", "romansh").stdout
-    assert all(part in listed for part in ("Evidence", "roh-sursilv", "Unilex"))
+    assert all(part in listed for part in ("roh-sursilv", "Unilex"))
     assert "corpusmith train" in work.refuses("languages", "Klingon")
+
+
+@pytest.mark.parametrize(
+    ("name", "tag"),
+    [
+        ("Greek", "ell"),
+        ("Schweizerdeutsch", "gsw"),
+        ("swiss-german", "gsw"),
+        ("Schwyzertütsch", "gsw"),
+        ("Standard German", "deu"),
+        ("Low-German", "nds"),
+        ("Darija", "ary"),
+        ("русский", "rus"),
+        ("Traditional Chinese", "zho-Hant"),
+    ],
+)
+def test_a_name_is_understood_as_people_type_it(name, tag):
+    assert language_codes(name) == [tag]
+    assert tag[:3] in {row[0] for row in catalogue(name)}
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"), [("Germen", "Did you mean 'German'"), ("Tonga", "ton for Tonga .*toi for")]
+)
+def test_a_name_is_never_guessed(name, reason):
+    with pytest.raises(CorpusError, match=reason):
+        language_codes(name)
+
+
+def test_the_list_and_a_crawl_say_how_well_a_language_is_found(work):
+    verdicts = {row[0]: row[4] for row in catalogue()}
+    assert verdicts["deu"].startswith("works, F1 ")
+    weak = next(code for code, verdict in verdicts.items() if verdict.startswith("weak"))
+    assert verdicts["aai"] == "not measured"
+    archive = work.write("a.warc.gz", record("http://a.example/", "2020-01-01", html(GERMAN)))
+    said = work.run("replay", archive, "--language", f"deu,aai,{weak}").stderr
+    assert "(aai) was never measured" in said
+    assert f"({weak}): in a test it found" in said
+    assert "corpusmith train" in said
+    assert "(deu)" not in said
 
 
 TEXTS = st.lists(st.text("aBß é'-7日本กิب\u064e\n") | st.text(), max_size=5)

@@ -13,6 +13,10 @@ fault = RuleFilter().fault
     [
         ("too_long", "word " * 300),
         ("garbled", "Die H\ufffdndler verkaufen frisches Brot."),
+        ("garbled", "Wir danken den Helfern f¨ur ihre Arbeit."),
+        ("garbled", "ေက်ာင္းမွာ စာအုပ္ ဖတ္ေနတယ္။"),  # Burmese in Zawgyi.
+        ("garbled", "यह िकताब बहुत अच्छी है।"),
+        ("garbled", ".ךראה םויב לכה תא ונעמש"),
         ("too_short", "Read more"),
         ("address", "Write to info@example.org for the details."),
         ("address", "You can find it at https://example.org now."),
@@ -62,3 +66,15 @@ def test_a_bad_change_is_named(changes, message):
 @given(st.text())
 def test_any_text_gets_a_known_answer(text):
     assert fault(text) in (None, *RULES)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ကျောင်းမှာ ကမ္ဘာ့သတင်းစာ ဖတ်နေတယ်၊ ယောက်ျားလေးတွေ ပျော်ကြတယ်။",
+        "അവൾ 60-ാം പിറന്നാൾ വീട്ടിൽ ആഘോഷിച്ചു.",
+        "It was 25˚C outside, and we don´t like the heat.",
+    ],
+)
+def test_rare_but_right_spellings_are_not_garbled(text):
+    assert RuleFilter().fault(text) is None

@@ -98,3 +98,8 @@ def test_the_command_prints_one_list_for_each_line(work):
         "split", "--language", "de", stdin="\ufeffEins. Zwei\u2028drei.\r\n\nVier"
     ).stdout.split("\n")
     assert list(map(json.loads, lines[:-1])) == [["Eins.", "Zwei\u2028drei."], [], ["Vier"]]
+
+
+def test_both_tibetan_shads_close_their_sentence():
+    sentences = ["ཉི་མ་ཤར་རོ། །", "ཆར་པ་བབས་སོ། །", "མི་རྣམས་དགའོ།།", "ཁོ་ཡོང་།"]
+    assert RuleSplitter().split("".join(sentences)) == sentences

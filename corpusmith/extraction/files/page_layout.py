@@ -36,6 +36,7 @@ class Line(NamedTuple):
     down: float
     """Its baseline. This grows towards the foot of the page."""
     size: float
+    ends_in_space: bool = False
 
 
 def paragraphs_of_pages(pages: Sequence[Sequence[Line]]) -> list[str]:
@@ -49,9 +50,14 @@ def paragraphs_of_pages(pages: Sequence[Sequence[Line]]) -> list[str]:
     for is_small in (False, True):
         places = [n for n, line in enumerate(lines) if (line.size < 0.93 * usual) == is_small]
         for span in _paragraph_spans([lines[place] for place in places]):
-            paragraphs.append((places[span[0]], [lines[places[n]].text for n in span]))
+            paragraphs.append((places[span[0]], [_as_drawn(lines[places[n]]) for n in span]))
     joiner = Joiner(line.text for line in lines)
     return [joiner.join(texts) for _, texts in sorted(paragraphs)]
+
+
+def _as_drawn(line: Line) -> str:
+    """In a script without spaces between words, a line's end does not imply one."""
+    return f"{line.text} " if line.ends_in_space and not is_hyphenated(line.text) else line.text
 
 
 def _without_margins(pages: Sequence[Sequence[Line]]) -> Iterator[list[Line]]:
@@ -109,7 +115,8 @@ def _whole_lines(page: Sequence[Line]) -> list[Line]:
         is_level = last and abs(piece.down - last.down) < 0.6 * last.size
         if last and is_level and -1 < (piece.left - last.right) / last.size < 2:
             space = "" if piece.text[0] in ".,;:)" else " "
-            lines[-1] = last._replace(text=f"{last.text}{space}{piece.text}", right=piece.right)
+            joined = f"{last.text}{space}{piece.text}"
+            lines[-1] = piece._replace(text=joined, left=last.left, down=last.down, size=last.size)
         else:
             lines.append(piece)
     return lines

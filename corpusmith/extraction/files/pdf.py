@@ -1,25 +1,35 @@
 """Read the lines of a PDF file, with their places on the page."""
 
+import logging
 import math
 import re
 import unicodedata
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from ctypes import c_double
-from typing import Any
+from typing import Any, NamedTuple
 
+import playa
 import pypdfium2
+from defusedxml import ElementTree
+from playa.exceptions import PDFException
+from playa.pdftypes import stream_value
 from pypdfium2 import raw
 
 from corpusmith.errors import CorpusError
+from corpusmith.extraction.files.glyphs import lines_from_glyphs, needs_places
+from corpusmith.extraction.files.legibility import as_unreadable, legible
 from corpusmith.extraction.files.page_layout import Line, paragraphs_of_pages
 from corpusmith.extraction.files.wrapped import SOFT_HYPHEN
+from corpusmith.text.garbling import UNREADABLE
 
 # PDFium marks a hyphen that it takes for the end of a line, and gives no line break there.
 _LINE = re.compile("[^\r\n\x02\ufffe]+[\x02\ufffe]?")
 _CHARACTERS = str.maketrans(
     dict.fromkeys("\x02\ufffe", SOFT_HYPHEN)
     | {"\0": ""}
+    # TeX's bitmap fonts name no characters, and have their ligatures at these codes.
+    | dict.fromkeys("\x1b\x1c\x1d\x1e\x1f", UNREADABLE)
     | {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"}
 )
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
@@ -27,28 +37,75 @@ _MAYBE_NOTE_MARK = re.compile(r"(?:^|(?<=[^\W\d]{3})|(?<=[.,;:!?)”“»«\"]))
 _FILE_NAME = re.compile(r"\.\w{2,4}$|^Microsoft \w+ - |^untitled", re.I)
 _MAY_COPY = 1 << 4
 _LETTERS_A_PAGE_OF_A_SCAN = 25
+_LEAST_REBUILT = 0.7
+"""The share of PDFium's letters that the glyphs must give, since playa cannot read every font."""
+_TDM = "{http://www.w3.org/ns/tdmrep/}reservation"
+# playa is stricter than PDFium, and reports a malformed file in all these ways.
+_MALFORMED = (PDFException, ValueError, TypeError, LookupError, AssertionError, SyntaxError)
+
+logging.getLogger("playa").setLevel(logging.CRITICAL)  # It warns of each oddity of each font.
 
 
 class NoText(Exception):
     """A healthy file that has no text for us. The message says why."""
 
 
-def read_pdf(data: bytes) -> tuple[str, str]:
-    """Return its title, and its text with one paragraph a line."""
+class Reading(NamedTuple):
+    title: str
+    text: str
+    """With one paragraph a line."""
+    left_out: str
+    """Why some of the text is missing, if any is."""
+
+
+def read_pdf(data: bytes) -> Reading:
     try:
         with closing(pypdfium2.PdfDocument(data)) as document:
             if not raw.FPDF_GetDocPermissions(document) & _MAY_COPY:
                 raise NoText("it is encrypted, and forbids copying its text")
             pages = [_lines_of(page) for page in document]
-            letters = sum(len(line.text) for lines in pages for line in lines)
-            if letters < _LETTERS_A_PAGE_OF_A_SCAN * len(pages):
-                raise NoText("it is a scan or has only pictures, and holds no text")
             title = document.get_metadata_value("Title").strip()
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise NoText("it is encrypted") from None
         raise CorpusError("it is a damaged PDF file") from None
-    return "" if _FILE_NAME.search(title) else title, "\n".join(paragraphs_of_pages(pages))
+    if sum(len(line.text) for page in pages for line in page) < _LETTERS_A_PAGE_OF_A_SCAN * len(
+        pages
+    ):
+        raise NoText("it is a scan or has only pictures, and holds no text")
+    pages, left_out = legible(_with_hard_pages_rebuilt(pages, data))
+    if not any(pages):
+        raise NoText(left_out)
+    text = "\n".join(paragraphs_of_pages(pages))
+    return Reading("" if _FILE_NAME.search(title) else title, text, left_out)
+
+
+def tdm_reservations(data: bytes) -> list[str]:
+    """The values of `tdm:reservation` in the file's XMP metadata."""
+    with suppress(*_MALFORMED), playa.parse(data) as document:
+        metadata = stream_value(document.catalog["Metadata"]).buffer
+        elements = list(ElementTree.fromstring(metadata.rstrip(b"\0")).iter())
+        values = [each.text if each.tag == _TDM else each.get(_TDM) for each in elements]
+        return list(filter(None, values))
+    return []
+
+
+def _with_hard_pages_rebuilt(pages: list[list[Line]], data: bytes) -> list[list[Line]]:
+    """PDFium is ten times as fast, so it reads all the pages that it can."""
+    hard = [n for n, lines in enumerate(pages) if any(needs_places(line.text) for line in lines)]
+    rebuilt = {number: list(map(as_unreadable, pages[number])) for number in hard}
+    if hard:
+        with suppress(*_MALFORMED), playa.parse(data, space="default") as document:
+            for number in hard:
+                with suppress(*_MALFORMED):
+                    lines = lines_from_glyphs(document.pages[number])
+                    if _letters(lines) > _LEAST_REBUILT * _letters(pages[number]):
+                        rebuilt[number] = lines
+    return [rebuilt.get(number, lines) for number, lines in enumerate(pages)]
+
+
+def _letters(lines: list[Line]) -> int:
+    return sum(sum(map(str.isalpha, line.text)) for line in lines)
 
 
 def _lines_of(page: Any) -> list[Line]:

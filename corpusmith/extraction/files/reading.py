@@ -14,6 +14,15 @@ _STRAY_NULS = 8
 """With more of them near its start, a file is binary."""
 
 
+def reservations_in(fetched: Fetched) -> list[str]:
+    """What the file itself says about text and data mining."""
+    if not fetched.is_pdf:
+        return []
+    from corpusmith.extraction.files.pdf import tdm_reservations
+
+    return tdm_reservations(fetched.body)
+
+
 def fill_from_file(page: Page, fetched: Fetched) -> bool:
     """It is one document, unless it is a mailbox. Return whether its body is worth keeping."""
     mails: list[Document] = []
@@ -24,10 +33,11 @@ def fill_from_file(page: Page, fetched: Fetched) -> bool:
         )
 
         try:
-            page.title, text = read_pdf(fetched.body)
+            page.title, text, left_out = read_pdf(fetched.body)
         except NoText as why:
             page.status, page.reason = Status.SKIPPED, str(why)
             return False
+        page.reason = left_out and f"some lines were left out, since {left_out}"
     elif mails := mails_in(decoded := fetched.decoded(), page.url):
         text = "\n".join(mail.text for mail in mails)
     else:

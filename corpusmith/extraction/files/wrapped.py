@@ -44,13 +44,13 @@ class Joiner:
             if pieces:
                 pieces[-1] = self._ending(pieces[-1], line)
             pieces.append(line)
-        return "".join(pieces).replace(SOFT_HYPHEN, "-")
+        return "".join(pieces).rstrip().replace(SOFT_HYPHEN, "-")
 
     def _ending(self, line: str, following: str) -> str:
         """The line, as it is to stand before the following one."""
         if not is_hyphenated(line):
             is_unspaced = _UNSPACED.match(line[-1]) and _UNSPACED.match(following)
-            return line if is_unspaced else f"{line} "
+            return line if is_unspaced else f"{line.rstrip()} "
         stem, start, rest = line[:-1], _LAST_WORD.search(line[-40:-1]), _WORD.match(following)
         if not (start and rest):
             return f"{stem}-"

@@ -1,36 +1,29 @@
 """The bundled languages, as `corpusmith languages` lists them."""
 
-import unicodedata
 from contextlib import suppress
-from itertools import filterfalse
 
 from iso639 import Lang
 
 from corpusmith.errors import CorpusError
 from corpusmith.language.bundled.identifier import NO_LANGUAGE
 from corpusmith.language.bundled.lexicon import Entry, lexicon
+from corpusmith.language.bundled.measured import WORKS, Measure, measures
 from corpusmith.language.codes import macrolanguage_of, name_of
+from corpusmith.language.names import plain
 from corpusmith.language.wanted import Wanted
 
-HEADER = ("Code", "Name", "Part of", "Scripts", "Evidence", "Words", "Sources")
-_MUCH_TEXT = 1_000_000
-_SOME_TEXT = 50_000
+HEADER = ("Code", "Name", "Part of", "Scripts", "Everyday text", "Measured on", "Learnt from")
 
 
 def catalogue(query: str = "") -> list[tuple[str, ...]]:
-    """A code finds what `--language` would take. Other text is sought in the names."""
+    """A code or a name finds what `--language` would take. Other text is sought in the names."""
     entries = [entry for entry in lexicon().entries if entry.tag not in NO_LANGUAGE]
     by_code: set[str] = set()
     with suppress(CorpusError):
         by_code = set(filter(Wanted([query]).takes, lexicon().tags))
     if not by_code or len(query) > 3:
-        by_code |= {e.tag for e in entries if _plain(query) in _plain(" ".join(_names(e.tag)))}
+        by_code |= {e.tag for e in entries if plain(query) in plain(" ".join(_names(e.tag)))}
     return sorted(_row(entry) for entry in entries if entry.tag in by_code)
-
-
-def _plain(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.strip().casefold())
-    return "".join(filterfalse(unicodedata.combining, letters))
 
 
 def _names(tag: str) -> list[str]:
@@ -39,20 +32,19 @@ def _names(tag: str) -> list[str]:
 
 def _row(entry: Entry) -> tuple[str, ...]:
     part_of = macrolanguage_of(entry.tag.partition("-")[0])
+    measure = measures().get(entry.tag)
     return (
         entry.tag,
         name_of(entry.tag),
         "" if part_of == entry.tag else part_of,
         " ".join(entry.scripts),
-        _evidence(entry),
-        f"{entry.words:,}",
+        _verdict(measure),
+        ", ".join(measure.kinds) if measure else "",
         ", ".join(entry.sources),
     )
 
 
-def _evidence(entry: Entry) -> str:
-    """One point for some counted text, two for much, and one for py3langid."""
-    points = (entry.tokens >= _SOME_TEXT) + (entry.tokens >= _MUCH_TEXT)
-    points *= "a relative's words" not in entry.sources
-    points += "py3langid" in entry.sources
-    return ("scant", "fair", "good", "strong")[points]
+def _verdict(measure: Measure | None) -> str:
+    if not measure:
+        return "not measured"
+    return f"{'works' if measure.f1 >= WORKS else 'weak'}, F1 {measure.f1:.2f}"

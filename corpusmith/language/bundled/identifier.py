@@ -1,13 +1,13 @@
-"""Identify a sentence with the bundled models: the clear cases, the ranker, then the dialects."""
+"""Identify a sentence with the bundled models: the clear cases first, and then the ranker."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from corpusmith.language.bundled.candidates import candidates, word_weights
 from corpusmith.language.bundled.clear_cases import OPEN, ClearCases
-from corpusmith.language.bundled.dialects import DIALECTS, FAMILY, dialect_model
 from corpusmith.language.bundled.lexicon import lexicon
-from corpusmith.language.bundled.ranker import Ranking, rank, ranker, word_weights
+from corpusmith.language.bundled.ranker import ranker
 from corpusmith.language.bundled.tokens import Indices, Tokens
 from corpusmith.language.bundled.world import Evidence, softmax
 from corpusmith.language.guess import Guess
@@ -16,7 +16,6 @@ from corpusmith.page import UNKNOWN
 
 NO_LANGUAGE = (UNKNOWN, "zxx")
 _WORTH_NAMING = 3e-4
-_WORTH_A_CLOSER_LOOK = 0.01
 # A level is worth log(2). The words of a sentence are not independent, so they count for less.
 _VARIETY_SHARPNESS = 0.35
 
@@ -29,8 +28,6 @@ class BundledDetector:
         tags = self._lexicon.tags
         self._labels = [UNKNOWN if tag in NO_LANGUAGE else tag for tag in tags]
         self.languages = set(self._labels)
-        self._family = [tags.index(code) for code in FAMILY]
-        self._tells_dialects = any(map(matters, FAMILY))
         self._varieties: dict[str, list[int]] = {}
         for column, tag in enumerate(tags):
             language, _, variety = tag.partition("-")
@@ -63,32 +60,19 @@ class BundledDetector:
     def _judged(
         self, sentences: Sequence[str], tokens: Tokens, ids: Indices
     ) -> list[dict[str, float]]:
-        ranking = rank(self._lexicon, ranker(), tokens, ids, Evidence.gather(sentences).leanings)
+        leanings = Evidence.gather(sentences).leanings
+        ranking = ranker().rank(candidates(self._lexicon, tokens, ids, leanings))
         guesses = [
             {self._labels[n]: p for n, p in zip(columns, row, strict=True) if p > _WORTH_NAMING}
             for columns, row in zip(
                 ranking.columns.tolist(), ranking.probabilities.tolist(), strict=True
             )
         ]
-        if self._tells_dialects:
-            self._tell_dialects(sentences, ranking, guesses)
         for guess in guesses:
             guess.pop(UNKNOWN, None)
             if (rest := 1 - sum(guess.values())) > _WORTH_NAMING:
                 guess[UNKNOWN] = rest
         return guesses
-
-    def _tell_dialects(
-        self, sentences: Sequence[str], ranking: Ranking, guesses: list[dict[str, float]]
-    ) -> None:
-        ranked = ranking.of(self._family)
-        could_be_dialect = ranked[:, : len(DIALECTS)].sum(axis=1) > _WORTH_NAMING
-        is_in_family = ranked.sum(axis=1) > _WORTH_A_CLOSER_LOOK
-        if rows := np.flatnonzero(could_be_dialect & is_in_family).tolist():
-            shares = dialect_model().classify([sentences[row] for row in rows], ranked[rows])
-            for row, own in zip(rows, shares.tolist(), strict=True):
-                joined = guesses[row] | dict(zip(FAMILY, own, strict=True))
-                guesses[row] = {code: p for code, p in joined.items() if p > _WORTH_NAMING}
 
     def _tell_varieties(
         self, language: str, columns: list[int], tokens: Tokens, guesses: list[dict[str, float]]

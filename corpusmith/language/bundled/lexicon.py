@@ -19,11 +19,11 @@ Levels = NDArray[np.uint8]
 
 RAREST_WORD = 1e-6
 """The frequency of level 0."""
-COMMON_LEVEL = 11
-"""That of one word in 500."""
 _MANY_TOKENS = 3_000_000
-TRIGRAM_BUCKETS = 1 << 14
-LETTER_BUCKETS = 1021
+_TRIGRAM_BUCKETS = 1 << 14
+_FOURGRAM_BITS = 16
+_LETTER_BUCKETS = 1021
+SPELLING_BUCKETS = _TRIGRAM_BUCKETS + (1 << _FOURGRAM_BITS) + _LETTER_BUCKETS
 
 
 class Entry(NamedTuple):
@@ -58,7 +58,7 @@ def _unpacked(packed: Arrays) -> Arrays:
         "columns": np.append(packed["columns"].T.copy().view("<u2").ravel(), np.zeros(1, "<u2")),
         "levels": np.append(packed["levels"], np.zeros(1, np.uint8)),
         "alphabet": np.cumsum(packed["alphabet"], dtype=np.uint32),
-    } | {name: packed[name] for name in ("spelling", "habits", "entries", "py3langid")}
+    } | {name: packed[name] for name in ("spelling", "habits", "priors", "entries", "py3langid")}
 
 
 class Lexicon:
@@ -69,9 +69,11 @@ class Lexicon:
         self._levels: Levels = arrays["levels"]
         self.alphabet: Codes = arrays["alphabet"]
         self.spelling: Levels = arrays["spelling"]
-        """For each column, the level of each bucket of trigrams and then of letters."""
+        """For each column, the level of each bucket of trigrams, fourgrams and letters."""
         self.habits: NDArray[np.float32] = arrays["habits"]
         """For each column, the figures that text like its own gets."""
+        self.priors: NDArray[np.float32] = arrays["priors"]
+        """For each column, the log of its odds against most others, before any word is read."""
         self.entries = [Entry(*entry) for entry in json.loads(arrays["entries"].tobytes())]
         self.tags = [entry.tag for entry in self.entries]
         self.columns = {tag: column for column, tag in enumerate(self.tags)}
@@ -82,6 +84,8 @@ class Lexicon:
         """Only so much text shows that a missing word is really not the language's."""
         self.py3langid_columns: Indices = arrays["py3langid"]
         """The column of each of py3langid's languages."""
+        self.py3langid_places = np.full(len(self.tags), -1)
+        self.py3langid_places[self.py3langid_columns] = range(len(self.py3langid_columns))
         self.word_count = len(self._keys) + 1
 
     @classmethod
@@ -151,10 +155,18 @@ class Lexicon:
         return order[~np.isin(order, but)]
 
 
-def spelling_buckets(tokens: Tokens, places: Indices) -> tuple[Codes, Codes]:
-    """Where `Lexicon.spelling` has the trigrams and the letters at these places of the text."""
-    trigrams = tokens.trigrams.take(places) & np.uint32(TRIGRAM_BUCKETS - 1)
-    return trigrams, tokens.letters.take(places) % np.uint32(LETTER_BUCKETS) + TRIGRAM_BUCKETS
+def spelling_buckets(tokens: Tokens, places: Indices) -> tuple[Codes, Codes, Codes]:
+    """Where `Lexicon.spelling` has the trigrams, fourgrams and letters at these places of the text.
+
+    No run of letters reaches into another word.
+    """
+    trigrams = tokens.trigrams.take(places)
+    fourgrams = (trigrams ^ tokens.trigrams.take(places + 1) >> 1) * np.uint32(0x9E3779B1)
+    return (
+        trigrams & np.uint32(_TRIGRAM_BUCKETS - 1),
+        (fourgrams >> 32 - _FOURGRAM_BITS) + _TRIGRAM_BUCKETS,
+        SPELLING_BUCKETS - 1 - tokens.letters.take(places) % np.uint32(_LETTER_BUCKETS),
+    )
 
 
 def level_of(frequencies: NDArray[np.float64], rarest: float = RAREST_WORD) -> Levels:

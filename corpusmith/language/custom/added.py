@@ -11,8 +11,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from corpusmith.language.bundled.candidates import word_weights
 from corpusmith.language.bundled.lexicon import RAREST_WORD, lexicon
-from corpusmith.language.bundled.ranker import word_weights
 from corpusmith.language.bundled.tokens import Codes, Tokens
 from corpusmith.language.bundled.world import Bags, Evidence, Matrix, softmax, world_model
 from corpusmith.language.guess import Guess, best

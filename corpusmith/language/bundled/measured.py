@@ -1,0 +1,49 @@
+"""How well the bundled detector finds each language in everyday text."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from corpusmith.language.codes import Tag, name_of, parse_tag
+from corpusmith.language.wanted import Wanted
+from corpusmith.page import UNKNOWN
+
+WORKS = 0.8
+"""The F1 from which a language counts as working."""
+_ADVICE = (
+    "Check a sample with `corpusmith workbench`, and improve it there under Teach, or from 200 "
+    "sentences with `corpusmith train`."
+)
+
+
+class Measure(NamedTuple):
+    f1: float
+    recall: float
+    precision: float
+    sentences: int
+    kinds: list[str]
+    """Of the text that it was measured on, which training did not use."""
+
+
+@cache
+def measures() -> dict[str, Measure]:
+    figures = json.loads((files(__package__) / "measured.json").read_bytes())
+    return {label: Measure(*values) for label, values in figures.items()}
+
+
+def cautions(languages: Sequence[str]) -> Iterator[str]:
+    """What to tell someone who is about to collect a language that the detector is weak in."""
+    for tag in languages:
+        language = Tag(parse_tag(tag).language).label
+        name, takes = f"{name_of(language)} ({tag})", Wanted([language]).takes
+        members = (measure for label, measure in measures().items() if takes(label))
+        found = measures().get(language) or max(members, default=None)
+        if found is None and tag != UNKNOWN:
+            yield f"{name} was never measured on everyday text, so much may be missed. {_ADVICE}"
+        elif found and found.f1 < WORKS:
+            yield (
+                f"The detector is weak in {name}: in a test it found {found.recall:.0%} of the "
+                f"sentences, and {found.precision:.0%} of its finds were right. {_ADVICE}"
+            )
