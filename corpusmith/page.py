@@ -288,6 +288,8 @@ class Page:
     """Paragraphs and what the first text pipelines make of them, worked out during extraction."""
     forgotten: tuple[float | None, Any] | None = None
     """The date of the last takedown that a worker knew of, and the forgotten text that it found."""
+    visit_began: float | None = None
+    """For a spider's item: its URL's items that were last seen before this are past versions."""
 
     def __setattr__(self, name: str, value: Any) -> None:
         # The sentences come from the documents, so these follow a pipeline that edits the text.

@@ -43,7 +43,7 @@ class SavePipeline:
         self, item: Any, response: Response | Failure | None, spider: Spider
     ) -> None:
         """Save another spider's item. Only this signal tells which response it came from."""
-        source = response.url if isinstance(response, Response) else None
+        source = response if isinstance(response, Response) else None
         if (finished := self.items.finish(item, spider.name, source)) is None:
             return
         page, row = finished

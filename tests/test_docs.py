@@ -164,27 +164,33 @@ def test_the_python_examples_run(work, site):
     assert "('Am 3. Mai simmer uf de Berg.', ('gsw', " in shown
 
 
-def test_the_news_tutorial_mends_a_redesign(work, fresh):
-    def story(day):
-        old = f"<div class=story><h1>T</h1><i class=date>{day}</i><b class=byline>Desk</b><p>{fresh(1)[0]}</div>"
-        new = f"<article><h2>T</h2><time datetime={day}></time><a rel=author>Desk</a><p>{fresh(1)[0]}</article>"
-        return record(f"http://a.example/news/{day}", day, html(body=old if day < "2018" else new))
+def test_the_news_tutorial_goes_from_an_example_to_a_repaired_extractor(work):
+    def story(number, day):
+        title, written = f"Council repairs bridge {number}", days[number - 1]
+        old = f"<div class=story><h1>{title}</h1><i class=date>{written}</i><b class=byline>By Desk {number}</b></div>"
+        new = f"<article><h2>{title}</h2><time datetime={written}></time><a rel=author>Desk {number}</a></article>"
+        body = html(body=old if day < "2018" else new)
+        return record(f"https://news.example/news/{number}", day, body)
 
     days = [f"{year}-{month:02}-15" for year in range(2016, 2020) for month in (1, 4, 7, 10)]
-    work.write("news.warc.gz", b"".join(map(story, days)))
-    shown = []
-    for module, config, commands in zip(
-        *(code_blocks("news.md", kind) for kind in ("python", "jsonc", "sh")), strict=True
+    captures = [*enumerate(days, 1), (1, days[9]), (2, days[10]), (3, days[11])]
+    work.write("news.warc.gz", b"".join(story(*each) for each in captures))
+    work.write("example.csv", code_blocks("news.md", "csv")[0])
+    first, second = code_blocks("news.md", "jsonc")
+    shown = ""
+    for config, commands in zip(
+        ["{}", first, first, second], code_blocks("news.md", "sh"), strict=True
     ):
-        work.write(module.split()[1], module)
         work.write("corpus.json", config)
-        shown.append(work.shell("bash", "-ec", commands).stdout)
-    assert code_blocks("news.md", "text")[0] in shown[0]
+        shown += work.shell("bash", "-ec", commands).stdout
+    assert (work.folder / "extractors/news.py").read_text() == code_blocks("news.md", "python")[0]
+    assert all(text in shown for text in code_blocks("news.md", "text"))
     stories = parquet.read_table(work.folder / "news.parquet")["data"].to_pylist()
-    assert sorted(each["day"] for each in stories) == list(map(date.fromisoformat, days))
+    assert [(each["author"], each["day"]) for each in stories] == [
+        (f"Desk {number}", date.fromisoformat(days[number - 1])) for number, _ in captures
+    ]
     header = (work.folder / "news.csv").read_text().splitlines()[0]
-    assert header == "url,crawl_date,extractor,title,day,author,text"
-    assert len(work.sentences()) == len(days)
+    assert header == "url,crawl_date,last_seen,extractor,title,day,author"
 
 
 def test_the_example_of_one_record_from_two_pages_runs(work, site):

@@ -1,23 +1,30 @@
 """Read a store."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from datetime import date
 from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Self, Unpack
 from weakref import WeakSet
 
+from scrapy.settings import BaseSettings
+
+from corpusmith.api.extractors import Examples, Workshop
 from corpusmith.api.rows import Rows
 from corpusmith.config.settings import load_settings, store_location
 from corpusmith.corpus.opening import open_for_use
 from corpusmith.corpus.reports.audit import HostAudit, audit
+from corpusmith.corpus.reports.drift import Drift, drift_of
 from corpusmith.corpus.reports.status import status_of
+from corpusmith.dates import Span, parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.exports import columns
 from corpusmith.exports.export import Export, check_selection, choose_format
 from corpusmith.exports.filters import Filters
 from corpusmith.exports.selection import Selection
+from corpusmith.learning.learn import Learnt
 from corpusmith.search.concordance import Hit, Search
 from corpusmith.search.index import open_index
 from corpusmith.search.tokens import Query
@@ -33,13 +40,14 @@ def open_corpus(location: str | PathLike[str] | None = None) -> "Corpus":
         found = str(Path(found).absolute())  # A notebook may change its folder.
     connect = partial(open_for_use, found, store_class=settings["CORPUS_STORE_CLASS"])
     connect().close()
-    return Corpus(connect)
+    return Corpus(connect, settings)
 
 
 class Corpus:
     """What a store holds, as the rows of `corpusmith export`. It may be read during a crawl."""
 
-    def __init__(self, connect: Callable[[], Store]) -> None:
+    def __init__(self, connect: Callable[[], Store], settings: BaseSettings | None = None) -> None:
+        self._settings = settings
         self._connect: Callable[[], Store] | None = connect
         self._unfinished = WeakSet[Rows[Any]]()
 
@@ -131,10 +139,38 @@ class Corpus:
         form = choose_format(what, format, target)
         Export(self._open, what, Selection(**filters)).write(form, target)
 
+    def learn(
+        self,
+        examples: Examples,
+        path: str | PathLike[str],
+        fixtures: str | PathLike[str] | None = None,
+        overwrite: bool = False,
+    ) -> Learnt:
+        """Write an extractor module from example records: a file of them, or dicts with a `url`."""
+        with closing(self._open()) as store:
+            workshop = Workshop(store, self._settings or load_settings())
+            return workshop.learn(
+                examples, Path(path), Path(fixtures) if fixtures else None, overwrite
+            )
+
+    def repair(
+        self, name: str, path: str | PathLike[str], fixtures: str | PathLike[str] | None = None
+    ) -> Learnt:
+        """Write a new module for the layout on which the extractor `name` broke."""
+        with closing(self._open()) as store:
+            workshop = Workshop(store, self._settings or load_settings())
+            return workshop.repair(name, Path(path), Path(fixtures) if fixtures else None)
+
     def audit(self) -> list[HostAudit]:
         """What `corpusmith audit --json` prints."""
         with closing(self._open()) as store:
             return audit(store)
+
+    def drift(self, since: str | date | None = None, waive: Iterable[str] = ()) -> list[Drift]:
+        """How each extractor fares. One whose `broken` is not empty fails `drift --check`."""
+        waived = [waive] if isinstance(waive, str) else [name.strip() for name in waive]
+        with closing(self._open()) as store:
+            return drift_of(store, Span(parse_date(since) if since else None), waived)
 
     def status(self) -> dict[str, Any]:
         """What `corpusmith status --json` prints."""

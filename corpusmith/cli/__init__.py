@@ -14,6 +14,7 @@ from corpusmith.cli import (
     discovery,
     exporting,
     inspecting,
+    learning,
     maintaining,
     projects,
     reviewing,
@@ -30,7 +31,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (crawling, reviewing, exporting, inspecting, maintaining, discovery, text, projects):
+for module in (
+    crawling,
+    reviewing,
+    exporting,
+    inspecting,
+    maintaining,
+    discovery,
+    text,
+    learning,
+    projects,
+):
     for command in module.COMMANDS:
         app.command()(command)
 

@@ -8,15 +8,24 @@ from corpusmith.corpus.reports.drift import Break, Drift, Period
 
 _MOST_FIELDS = 8
 _FOR_EVER = "9999"
-_ADVICE = "Write an extractor for the other layout, route by date, and run `corpusmith rebuild`:"
+_REPAIR = "To learn the new layout, run: corpusmith repair {name} -o extractors/{name}_new.py"
+_ADVICE = "Route each layout to its own extractor by date, and run `corpusmith rebuild`:"
 
 
 def drift_lines(drift: Drift) -> Iterator[str]:
     yield from _table(drift)
-    yield from map(_sentence, drift.broken)
-    if routes := _routes(drift.extractor, drift.broken):
-        yield _ADVICE
-        yield f'  "extractors": {json.dumps(routes)}'
+    for host in dict.fromkeys(each.host for each in drift.broken):
+        breaks = [each for each in drift.broken if each.host == host]
+        yield from (f"{host}: {_sentence(each)}" if host else _sentence(each) for each in breaks)
+        if any(each.since and not each.to for each in breaks) and any(
+            p.records for p in drift.periods
+        ):
+            yield _REPAIR.format(name=drift.extractor)
+        if routes := _routes(drift.extractor, breaks):
+            yield _ADVICE
+            yield f'  "extractors": {json.dumps(routes)}'
+    if fields := sorted({each.field for each in drift.broken if each.field}):
+        yield f"If the site itself has changed so, waive the field: --waive {','.join(fields)}"
     yield ""
 
 

@@ -105,18 +105,21 @@ def drift(
         bool, Option("--check", help="Exit with 1 if any extractor was broken on some day.")
     ] = False,
     since: SinceOption = None,
+    waive: Annotated[
+        list[str] | None,
+        Option(metavar="FIELD", help="Do not judge this field, or EXTRACTOR.FIELD."),
+    ] = None,
     as_json: JsonOption = False,
     store: StoreOption = None,
 ) -> None:
     """Show how each extractor fares over crawl date, and when it was broken."""
     from dataclasses import asdict
 
+    from corpusmith.api.corpus import open_corpus
     from corpusmith.cli.drift_report import drift_lines
-    from corpusmith.corpus.reports.drift import drift_of
-    from corpusmith.dates import Span, parse_date
 
-    with store_of(settings_of(store=store)) as opened:
-        drifts = drift_of(opened, Span(parse_date(since) if since else None))
+    with open_corpus(store) as corpus:
+        drifts = corpus.drift(since, [name for names in waive or () for name in names.split(",")])
     if as_json:
         print_lines([json.dumps([asdict(entry) for entry in drifts], indent=2)])
     else:

@@ -20,11 +20,12 @@ from corpusmith.stores.rows import (
     NoteRow,
     OutputRow,
     PageRow,
+    PastOutputRow,
     TextRow,
     TraceRow,
 )
 
-_LARGE = (BodyRow, TextRow, OutputRow)
+_LARGE = (BodyRow, TextRow, OutputRow, PastOutputRow)
 _TAKEDOWNS = (BanRow, TraceRow)
 
 

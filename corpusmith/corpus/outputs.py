@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from corpusmith.lines import storable
 from corpusmith.page import Page
@@ -21,10 +22,26 @@ def output_rows(page: Page) -> Iterator[OutputRow]:
         yield OutputRow(0, name, date, len(records), len(lines), storable(data), "".join(lines))
 
 
+class RecordVersion(NamedTuple):
+    """One version of a record."""
+
+    data: dict[str, Any]
+    first_seen: float
+    last_seen: float
+
+
+def versions_in(row: OutputRow) -> list[RecordVersion]:
+    records = json.loads(row.records)
+    firsts = json.loads(row.first_seen) if row.first_seen else [row.date] * len(records)
+    last = row.date if row.last_seen is None else row.last_seen
+    return [RecordVersion(data, first, last) for data, first in zip(records, firsts, strict=True)]
+
+
 def count_outputs(
     tallies: Counter[str], old: Sequence[OutputRow], new: Sequence[OutputRow]
 ) -> None:
-    """Change the totals for the `old` rows giving way to the `new`."""
+    """Change the totals for the `old` rows giving way to the `new`. Past outputs do not count."""
+    old, new = ([row for row in rows if type(row) is OutputRow] for rows in (old, new))
     for sign, rows in ((-1, old), (1, new)):
         for row in rows:
             tallies[f"records/{row.extractor}"] += sign * row.record_count

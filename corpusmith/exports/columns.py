@@ -62,6 +62,8 @@ class PageRow(TypedDict):
 class RecordRow(TypedDict):
     url: str
     crawl_date: Moment
+    """When this version was first seen."""
+    last_seen: Moment
     extractor: str
     data: Annotated[dict[str, Any], Json]
 

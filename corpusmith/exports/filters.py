@@ -188,6 +188,13 @@ _NEAR_DUPLICATES = Filter(
     default=True,
     typed_as=bool,
 )
+_HISTORY = Filter(
+    "Every version of each record, the oldest first.",
+    "records",
+    default=False,
+    typed_as=bool,
+    option={"names": ["--history"]},
+)
 _NOT_HITS = _ALL.replace(" hits", "")
 _SAMPLE = Filter(
     "Draw a random sample of this size.",
@@ -216,6 +223,7 @@ class Filters(TypedDict, total=False):
     extractor: Annotated[str | None, _EXTRACTOR]
     boilerplate: Annotated[bool, _BOILERPLATE]
     near_duplicates: Annotated[bool, _NEAR_DUPLICATES]
+    history: Annotated[bool, _HISTORY]
     sample: Annotated[int | None, _SAMPLE]
     seed: Annotated[int, _SEED]
 

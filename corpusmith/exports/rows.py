@@ -1,12 +1,16 @@
 """The rows of each export, streamed from the store."""
 
 import json
+import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import pyoxigraph as ox
 
+from corpusmith.corpus.outputs import RecordVersion, versions_in
 from corpusmith.corpus.read.duplicates import NearDuplicates
 from corpusmith.corpus.read.finding import find_labelled
 from corpusmith.corpus.read.pages import Content, contents_of
@@ -17,7 +21,7 @@ from corpusmith.exports.document_rows import document_rows, sentence_rows
 from corpusmith.exports.selection import Selection, Source, index_range
 from corpusmith.exports.shapes import Shape
 from corpusmith.stores.base import Range, Store, chunks, chunks_by
-from corpusmith.stores.rows import LabelRow, OutputRow, PageRow
+from corpusmith.stores.rows import LabelRow, OutputRow, PageRow, PastOutputRow
 from corpusmith.text.identity import sentence_key
 from corpusmith.urls.iris import absolute_iri
 
@@ -126,7 +130,7 @@ def label_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
 
 
 def selected_outputs(
-    store: Store, selection: Selection, kind: str
+    store: Store, selection: Selection, kind: str, table: type[OutputRow] = OutputRow
 ) -> Iterator[tuple[PageRow, OutputRow]]:
     """The outputs that have a `kind`: "record" or "statement"."""
     where: dict[str, Any] = {f"{kind}_count": Range(above=0)}
@@ -135,40 +139,71 @@ def selected_outputs(
 
     def outputs_of(pages: Sequence[PageRow]) -> Iterator[tuple[PageRow, OutputRow]]:
         by_id = {page.id: page for page in pages}
-        for output in store.find(OutputRow, {"page": list(by_id), **where}, "page extractor"):
-            if selection.takes_source(Source(by_id[output.page].host, output.date)):
-                yield by_id[output.page], output
+        for output in store.find(table, {"page": list(by_id), **where}, " ".join(table.KEY)):
+            page = by_id[output.page]
+            if kind == "record":
+                is_taken = any(_was_seen(each, selection) for each in versions_in(output))
+            else:
+                is_taken = selection.takes_source(Source(page.host, output.date))
+            if is_taken and (not selection.hosts or page.host in selection.hosts):
+                yield page, output
 
     copies: Collection[int] = ()
     if not selection["near_duplicates"]:
         copies = _originals(
             store, lambda rows: list({p.id: p for p, _ in outputs_of(rows)}.values())
         )
-    batches = _with_outputs(store)
-    if selection.hosts or selection.span.since:
-        # An output can be older than its page's last visit, but never newer.
-        wider = Selection(host=selection.hosts, since=selection.span.since)
-        batches = selected_pages(store, wider)
+    batches = _with_outputs(store, table)
+    # A statement can be older than its page's last visit, but never newer.
+    if selection.hosts or (selection.span.since and kind == "statement"):
+        since = selection.span.since if kind == "statement" else None
+        batches = selected_pages(store, Selection(host=selection.hosts, since=since))
     for pages in batches:
         yield from outputs_of([page for page in pages if page.id not in copies])
 
 
-def _with_outputs(store: Store) -> Iterator[list[PageRow]]:
+def _with_outputs(store: Store, table: type[OutputRow]) -> Iterator[list[PageRow]]:
     where = {"page": Range()}
-    while ids := [number for (number,) in store.select(OutputRow, ["page"], where, "page", 100)]:
+    while ids := [number for (number,) in store.select(table, ["page"], where, "page", 100)]:
         yield store.find(PageRow, {"id": list(set(ids))})
         where = {"page": Range(above=ids[-1])}
 
 
+def _was_seen(version: RecordVersion, selection: Selection) -> bool:
+    """Whether its time overlaps the selection's dates."""
+    since, before = selection.span.since, selection.span.before
+    is_over = since and moment_of(version.last_seen) < since
+    return not (is_over or (before and moment_of(version.first_seen) >= before))
+
+
 def record_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
-    for page, output in selected_outputs(store, selection, "record"):
-        for data in json.loads(output.records):
-            yield {
-                "url": page.url,
-                "crawl_date": iso(output.date),
-                "extractor": output.extractor,
-                "data": data,
-            }
+    def dated(table: type[OutputRow]) -> Iterator[tuple[float, ExportRow]]:
+        for page, output in selected_outputs(store, selection, "record", table):
+            for version in versions_in(output):
+                if _was_seen(version, selection):
+                    yield (
+                        version.first_seen,
+                        {
+                            "url": page.url,
+                            "crawl_date": iso(version.first_seen),
+                            "last_seen": iso(version.last_seen),
+                            "extractor": output.extractor,
+                            "data": version.data,
+                        },
+                    )
+
+    if selection["history"]:
+        return _oldest_first(chain(dated(PastOutputRow), dated(OutputRow)))
+    return (row for _, row in dated(OutputRow))
+
+
+def _oldest_first(rows: Iterable[tuple[float, ExportRow]]) -> Iterator[ExportRow]:
+    """A temporary database sorts them, since they may not fit in memory."""
+    with closing(sqlite3.connect("", check_same_thread=False)) as scratch:
+        scratch.execute("CREATE TABLE rows (date, row)")
+        scratch.executemany("INSERT INTO rows VALUES (?, ?)", ((d, json.dumps(r)) for d, r in rows))
+        for (row,) in scratch.execute("SELECT row FROM rows ORDER BY date, rowid"):
+            yield json.loads(row)
 
 
 def statement_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:

@@ -56,6 +56,15 @@ def load_extractors(
     return own | {name: extractor for name, extractor in built_in.items() if name not in own}
 
 
+def load_file(path: Path) -> Extractor:
+    """One module as it is now, apart from the others of its folder."""
+    path = path.resolve()
+    _search_last(str(path.parent))
+    name = f"extractor_{digest(f'{path} {path.read_bytes()!r}').hex()[:8]}"
+    [extractor] = _collect([_import(name, str(path), by_file=True)]).values()
+    return extractor
+
+
 def _collect(modules: Sequence[ModuleType]) -> dict[str, Extractor]:
     found: dict[str, Extractor] = {}
     for extractor in filter(None, map(_extractor_of, modules)):

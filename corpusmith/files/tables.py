@@ -45,6 +45,8 @@ class Table:
     header: Sequence[str] = ()
     places: Mapping[str, int] = field(default_factory=dict)
     """Where each needed column is, if the file has a header."""
+    names: Sequence[str] = ()
+    """The header with its capitals."""
 
     def with_header(self, *columns: str) -> "Table":
         """Name the columns of a table that has no header."""
@@ -75,12 +77,13 @@ def read_table(path: Path, form: Form) -> Table:
     head = [n for n, line in enumerate(lines[:1000]) if not _is_blank(line)][:_MOST_TITLE_LINES]
     for number in head:
         for separator in _separators_for(lines[number], path):
-            header = [cell.strip().lower() for cell in _split(lines[number], separator)]
+            names = [cell.strip() for cell in _split(lines[number], separator)]
+            header = [name.lower() for name in names]
             if places := _places(header, form):
                 is_list = len(header) == 1 and path.suffix.lower() != ".csv"
                 separator = "\t" if is_list else separator
                 rows = _rows(lines, number + 1, separator, form)
-                return Table(path, list(rows), separator, header, places)
+                return Table(path, list(rows), separator, header, places, names)
         for separator in _separators_for(lines[number], path):
             if form.is_row(_split(lines[number], separator)):
                 is_table = path.suffix.lower() == ".csv" or any(

@@ -9,6 +9,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
+from corpusmith.graph.enumerations import enumerated
 from corpusmith.graph.literals import SCHEMA, typed
 from corpusmith.json_values import map_strings
 from corpusmith.outputs import IRI, Literal, Statement
@@ -55,6 +56,9 @@ def statements_of(document: Any, base: str, label: str) -> Iterator[Statement]:
             term: IRI | Literal = typed(predicate, literal)
         else:
             term = _resource(value, label)
+        is_typed = isinstance(term, Literal) and term.value != value.value
+        if not is_typed and (member := enumerated(predicate, value.value)):
+            term = IRI(member)
         yield Statement(_resource(subject, label), predicate, term)
 
 

@@ -96,8 +96,11 @@ def _ids_in(store: Store, table: type[Row], ids: list[int]) -> set[int]:
 
 
 def stored_capture(store: StoreThread, row: PageRow, lookup: Lookup) -> Capture | None:
-    """From the store, or else from its archive."""
-    body = store.wait(first, BodyRow, {"id": row.id})
+    return capture_of(row, store.wait(first, BodyRow, {"id": row.id}), lookup)
+
+
+def capture_of(row: PageRow, body: BodyRow | None, lookup: Lookup) -> Capture | None:
+    """From its body in the store, or else from its archive."""
     return capture_of_body(row, body) if body else _of_archive(row, lookup)
 
 

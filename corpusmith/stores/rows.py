@@ -183,14 +183,32 @@ class TextRow(Row):
 class OutputRow(Row):
     """What one extractor made of one page. A failure leaves the earlier output in place."""
 
-    TABLE, KEY = "outputs", ("page", "extractor")
+    TABLE: ClassVar[str] = "outputs"
+    KEY: ClassVar[tuple[str, ...]] = ("page", "extractor")
+    INDEXES: ClassVar[tuple[Index, ...]] = (Index(("item_of", "last_seen"), only_with="item_of"),)
     page: int
     extractor: str
     date: float
+    """That of the body which it was made from."""
     record_count: int
     statement_count: int
     records: str
     statements: str
+    first_seen: str | None = None
+    """As JSON, a date for each record. Without it, all were first seen on `date`."""
+    last_seen: float | None = None
+    """Without it, that is `date`."""
+    item_of: int | None = None
+    """For an item of a project's own spider, the `url_hash` of its URL."""
+
+
+@dataclass(slots=True)
+class PastOutputRow(OutputRow):
+    """The records that a page showed until `last_seen`, and then no more."""
+
+    TABLE, KEY, INDEXES = "past_outputs", ("page", "extractor", "date"), ()
+    ended: float = 0
+    """When the visit began that missed them."""
 
 
 @dataclass(slots=True)
@@ -204,10 +222,16 @@ class AttemptRow(Row):
     day: int
     status: str
     gave: bool | None = None
-    """Whether it gave anything at all. This and the rest are None where they were not noted."""
+    """Whether it gave anything at all. This and the next three are None where not noted."""
     records: int | None = None
     filled: str | None = None
     """As JSON, the number of records that have a value in each field."""
+    hashes: str | None = None
+    """As JSON, a hash of each field's values that is too short to give them away.
+
+    That of the page's URL stands under the empty name.
+    """
+    host: str = ""
 
 
 @dataclass(slots=True)
@@ -560,7 +584,7 @@ class NoteRow(Row):
 
 TABLES: tuple[type[Row], ...] = (
     PageRow, VisitRow, BodyRow, TextRow, OutputRow, AttemptRow, VersionRow, ThreadRow, SentenceRow,
-    TemplateRow,
+    TemplateRow, PastOutputRow,
     OccurrenceRow, HostRow, LaneRow, LeaseRow, CrawlerRow, BanRow, TraceRow, OptOutRow, PolicyRow,
     ArchiveRow, PayloadRow, QueryRow, HitRow, TallyRow, NoteRow, CargoRow, LabelRow, LabelledRow,
     ChangeRow,

@@ -52,7 +52,7 @@ def column(table: type[Row], name: str) -> str:
 
 def create_table(table: type[Row]) -> str:
     columns = ", ".join(column(table, name) for name in table.columns())
-    has_small_rows = table.KEY != ("id",) and table is not OutputRow
+    has_small_rows = table.KEY != ("id",) and not issubclass(table, OutputRow)
     return (
         f"CREATE TABLE IF NOT EXISTS {table.TABLE} ({columns}, PRIMARY KEY ({names(table.KEY)}))"
         f"{' WITHOUT ROWID' if has_small_rows else ''}"

@@ -1,6 +1,7 @@
 """Schemas, the data that links carry, and drift."""
 
 import json
+import random
 from datetime import date, timedelta
 
 import pytest
@@ -8,7 +9,7 @@ from committing import Crawl, page
 from pydantic import BaseModel, Field
 from support import AGAIN, html, record, redirect
 
-from corpusmith.corpus.reports.breaks import broken_stretches
+from corpusmith.corpus.reports.breaks import broken_stretches, is_beyond_chance
 from corpusmith.extraction.records import record_data
 from corpusmith.page import Outlink, Status
 
@@ -142,3 +143,52 @@ def test_drift_sees_silent_breaks_and_fails_a_check(work):
     ]
     assert "rows" in work.refuses("drift", "--check")
     work.run("drift", "--check", "--since", days[6])
+
+
+@pytest.mark.parametrize("share", [0.1, 0.3, 0.5, 0.8])
+def test_a_field_that_pages_have_by_chance_is_seldom_called_broken(share):
+    chance, alarms = random.Random(0), 0
+    for _ in range(300):
+        days = [(chance.random() < share, 1) for _ in range(40)]
+        alarms += bool(stretches := broken_stretches(days)) and is_beyond_chance(days, stretches)
+    assert alarms <= 6
+
+
+STORY = """
+def extract(response):
+    yield {"title": response.css("h1::text").get(), "kind": "news", "day": response.css("i::text").get()}
+"""
+
+
+def drift_of(work, stories):
+    """Each story is a host, a URL's path, a day's number and a body."""
+    captures = (
+        record(f"http://{host}/{path}", str(date(2020, 1, 1) + timedelta(day)), html(body=body))
+        for host, path, day, body in stories
+    )
+    config = work.configure({"story": STORY}, fallback="story")
+    work.replay(work.write("a.warc.gz", b"".join(captures)), *config)
+    [drift] = json.loads(work.run("drift", "--json").stdout)
+    return [(each["host"], each["field"], each["since"]) for each in drift["broken"]]
+
+
+def test_drift_names_the_host_whose_titles_became_one_and_a_field_can_be_waived(work):
+    def title(host, n):
+        return "<h1>The Herald</h1>" if host == "b.example" and n >= 10 else f"<h1>Story {n}</h1>"
+
+    hosts = ["a.example", "b.example", "c.example"]
+    stories = [(host, n, n, title(host, n)) for host in hosts for n in range(16)]
+    assert drift_of(work, stories) == [("b.example", "title", "2020-01-11")]
+    assert "b.example: The layout broke" in work.run("drift", "--check", code=1).stdout
+    work.run("drift", "--check", "--waive", "story.title")
+    assert "Did you mean 'title'" in work.refuses("drift", "--waive", "titel")
+
+
+def test_repeats_that_are_no_fault_pass_the_check(work):
+    stories = [("a.example", n, n, f"<h1>Story {n}</h1><i>2020-01-{n + 10}</i>") for n in range(12)]
+    stories += [
+        ("a.example", f"x{n}", 12, f"<h1>Extra {n}</h1><i>2020-01-22</i>") for n in range(8)
+    ]
+    stories += [("a.example", "", n, "<h1>Front page</h1><i>2020-02-01</i>") for n in range(13, 24)]
+    stories += [("b.example", n, 30 + n, f"<h1>Undated {n}</h1>") for n in range(12)]
+    assert drift_of(work, stories) == []

@@ -9,11 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import AGAIN, Answer, code_blocks, html, record
 
-from corpusmith import Literal
+from corpusmith import IRI, Literal
 from corpusmith.extraction.extract import Extraction
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.loader import load_extractors
 from corpusmith.extraction.router import Routing
+from corpusmith.graph.jsonld import statements_of
 from corpusmith.graph.literals import SCHEMA, XSD, typed
 
 MICRODATA = """<div itemscope itemtype="http://schema.org/Movie"><h1 itemprop="name">M &amp; M</h1>
@@ -139,3 +140,23 @@ def test_a_page_that_is_gone_is_retracted_until_it_returns(work, site):
     site.pages |= pages
     work.crawl(*AGAIN)
     assert names() == ["404", "410", "500"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "member"),
+    [
+        ("availability", "http://schema.org/InStock", "InStock"),
+        ("availability", "schema:InStock", "InStock"),
+        ("availability", "in stock", "InStock"),
+        ("availability", {"@id": "InStock"}, "InStock"),
+        ("itemCondition", "new", "NewCondition"),
+        ("orderStatus", "https://schema.org/OrderDelivered", "OrderDelivered"),
+        ("availability", "Ask in the shop", None),
+        ("name", "InStock", None),
+    ],
+)
+def test_a_value_of_an_enumeration_has_one_iri(name, value, member):
+    document = {"@context": "https://schema.org", name: value}
+    [statement] = statements_of(document, "http://shop.example/a/", "0")
+    assert (statement.object == IRI(f"https://schema.org/{member}")) == bool(member)
+    assert member or statement.object.value == value

@@ -3,21 +3,24 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from corpusmith.dates import DAY
+from corpusmith.hashing import digest
 from corpusmith.page import Page, Status
-from corpusmith.stores.rows import AttemptRow
+from corpusmith.stores.rows import AttemptRow, PageRow
 
 # Other keys are likely to be the page's own text, which does not belong in this table.
 _FIELD = re.compile(r"[\w-]{1,40}")
 _MOST_FIELDS = 60
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\D*\d\d?\D+(?:19|20)\d\d$")
 
 
-def attempts_of(page: Page, number: int) -> list[AttemptRow]:
+def attempts_of(page: Page, own: PageRow) -> list[AttemptRow]:
     date, rows = page.crawl_date.timestamp(), []
     for name, status in page.results.items():
-        rows.append(row := AttemptRow(number, date, name, int(date // DAY), status))
+        rows.append(row := AttemptRow(own.id, date, name, int(date // DAY), status, host=own.host))
         if status == Status.EXTRACTED:
             records = [record.data for record in page.records if record.extractor == name]
             filled = Counter(field for data in records for field in data if _has_value(data[field]))
@@ -25,7 +28,15 @@ def attempts_of(page: Page, number: int) -> list[AttemptRow]:
             row.gave, row.records = name not in page.fruitless, len(records)
             if fields:
                 row.filled = json.dumps({field: filled[field] for field in fields[:_MOST_FIELDS]})
+                row.hashes = _hashes(page.url, records, filter(filled.get, fields[:_MOST_FIELDS]))
     return rows
+
+
+def _hashes(url: str, records: list[dict[str, Any]], fields: Iterable[str]) -> str:
+    values = {field: sorted({str(data.get(field)) for data in records}) for field in fields}
+    # All the news of one day has one date, and that is no fault.
+    values = {field: own for field, own in values.items() if not _DATE.match(own[0])}
+    return json.dumps({f: digest(str(v)).hex()[:4] for f, v in (values | {"": [url]}).items()})
 
 
 def _has_value(value: Any) -> bool:

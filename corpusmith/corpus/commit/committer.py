@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from corpusmith.corpus.commit.answers import (
@@ -17,12 +17,12 @@ from corpusmith.corpus.commit.entries import Entry
 from corpusmith.corpus.commit.filing import Filing
 from corpusmith.corpus.commit.keeping_out import keep_out
 from corpusmith.corpus.commit.novelty import Examiner
+from corpusmith.corpus.commit.records import note_items, replace_outputs
 from corpusmith.corpus.commit.replacing import replace_versions
 from corpusmith.corpus.editing import Edit
 from corpusmith.corpus.first_look import is_unread
 from corpusmith.corpus.forget.opt_outs import apply_opt_outs
 from corpusmith.corpus.keeping import Keeping
-from corpusmith.corpus.outputs import count_outputs
 from corpusmith.corpus.templates import learn
 from corpusmith.frontier import lane_policy
 from corpusmith.frontier.following import is_guessed
@@ -31,14 +31,13 @@ from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.sampling import SAMPLE
 from corpusmith.frontier.schedule import RequestYield, Schedule
 from corpusmith.frontier.tickets import Purpose
-from corpusmith.page import Doubt, Outcome, Status
+from corpusmith.page import Doubt, Outcome, Status, Via
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import (
     AttemptRow,
     BodyRow,
     Hold,
     HostRow,
-    OutputRow,
     TextRow,
     VisitRow,
 )
@@ -74,7 +73,7 @@ class Committer:
         receipt, schedule = Receipt(), Schedule(store, self.plan)
         writer = self.crawler if store.shared else ""
         withdrawn = apply_opt_outs(store, entries, self.keeping, writer)
-        batch = self._with_current_rows(store, schedule, entries)
+        batch, known_items = self._with_current_rows(store, schedule, entries)
         stored = _stored_texts(store, batch)
         # Another crawler may have fetched a page anew while it was being read again.
         batch = [
@@ -99,7 +98,9 @@ class Committer:
         _replace_texts(store, replacing)
         receipt.templates = learn(store, [(e.row, f) for e in replacing if (f := e.page.findings)])
         gone = note_who_is_gone(batch)
-        _replace_outputs(store, [*replacing, *gone], stored, edit.tallies)
+        replace_outputs(store, [*replacing, *gone], batch, stored, edit.tallies)
+        items = [e for e in (*batch, *known_items) if e.page.visit_began]
+        note_items(store, items, known_items, edit.tallies)
         edit.finish()
         _write_history(store, batch, edit.book.new)
         _reschedule(store, schedule, batch, edit.book.gains)
@@ -120,9 +121,9 @@ class Committer:
 
     def _with_current_rows(
         self, store: Store, schedule: Schedule, entries: Sequence[Entry]
-    ) -> list[Entry]:
+    ) -> tuple[list[Entry], list[Entry]]:
         """Load the rows of the pages, their parents and their links. Leave out the pages that are
-        forgotten, known captures, or on a host whose lease is lost."""
+        forgotten, known captures, or on a host whose lease is lost. Known items come apart."""
         keys = {entry.ticket.row.key for entry in entries}
         keys.update(url_key(url) for entry in entries for url in entry.page.links)
         parents = {entry.ticket.row.parent for entry in entries} - {None}
@@ -131,11 +132,14 @@ class Committer:
         ours = confirm_leases(store, self.crawler, visited) if store.shared and visited else visited
         forbidden = schedule.blacklist.covered(entry.page.url for entry in entries)
         batch: dict[bytes, Entry] = {}
+        known_items = []
         for entry in entries:
             ticket = entry.ticket
             row = schedule.get(ticket.row.key)
             if ticket.purpose is Purpose.CAPTURE:
                 if row and not is_unread(row):
+                    if row.via == Via.ITEM and entry.text:
+                        known_items.append(replace(entry, row=row))
                     continue
                 known = {"id": row.id, "failures": row.failures} if row else {"id": 0}
                 row = replace(ticket.row, **known)  # type: ignore[arg-type]
@@ -146,7 +150,7 @@ class Committer:
         if new := [entry.row for entry in batch.values() if not entry.row.id]:
             for row, number in zip(new, store.reserve_ids(len(new)), strict=True):
                 row.id = number
-        return list(batch.values())
+        return list(batch.values()), known_items
 
 
 def _stored_texts(store: Store, batch: Sequence[Entry]) -> dict[int, TextRow]:
@@ -164,7 +168,7 @@ def _spare_the_stored_version(entry: Entry, stored: TextRow | None) -> None:
         gave_nothing = Doubt.EMPTY in entry.page.doubt and Doubt.OPEN_ENDED not in entry.page.doubt
         if gave_nothing and entry.page.status != Status.SKIPPED:
             # A redesign looks like this too, and `drift` has to see it.
-            entry.attempts = attempts_of(entry.page, entry.row.id)
+            entry.attempts = attempts_of(entry.page, entry.row)
         entry.page.skip(f"{why}, so the stored version stays")
         entry.discard_output()
 
@@ -176,7 +180,7 @@ def _confirms_a_guess(entry: Entry) -> bool:
     return is_a_sample and visit is not None and not lane_policy.gain_of(row, visit)
 
 
-def _is_rebuild_of(entry: Entry, stored: TextRow | OutputRow | None) -> bool:
+def _is_rebuild_of(entry: Entry, stored: TextRow | None) -> bool:
     """Whether the entry comes from the very body that gave the stored row."""
     same_date = stored is not None and stored.date == entry.date
     return same_date and entry.ticket.purpose is Purpose.REBUILD
@@ -204,28 +208,6 @@ def _replace_texts(store: Store, batch: Sequence[Entry]) -> None:
     store.put([TextRow(e.row.id, e.date, e.text) for e in batch if e.text])
 
 
-def _replace_outputs(
-    store: Store, batch: Sequence[Entry], stored: Mapping[int, TextRow], tallies: Counter[str]
-) -> None:
-    known = {
-        e.row.id: e for e in batch if e.row.id in stored or e.ticket.purpose is Purpose.REBUILD
-    }
-
-    def is_stale(output: OutputRow) -> bool:
-        entry = known[output.page]
-        result = entry.page.results.get(output.extractor, Status.EXTRACTED)
-        return result == Status.EXTRACTED or (
-            result != Status.FAILED and _is_rebuild_of(entry, output)
-        )
-
-    stale = list(filter(is_stale, store.find(OutputRow, {"page": list(known)}))) if known else []
-    if stale:
-        store.delete(OutputRow, [{"page": o.page, "extractor": o.extractor} for o in stale])
-    if fresh := [replace(output, page=e.row.id) for e in batch for output in e.outputs]:
-        store.put(fresh)
-    count_outputs(tallies, stale, fresh)
-
-
 def _write_history(store: Store, batch: Sequence[Entry], gained: Counter[int]) -> None:
     bodies, visits, attempts = [], [], []
     for entry in batch:
@@ -239,7 +221,7 @@ def _write_history(store: Store, batch: Sequence[Entry], gained: Counter[int]) -
             bodies.append(
                 BodyRow(number, date, body.status, json.dumps(body.headers), body.compressed)
             )
-        attempts += entry.attempts or attempts_of(page, number)
+        attempts += entry.attempts or attempts_of(page, entry.row)
     if rebuilt := [e for e in batch if e.ticket.purpose is Purpose.REBUILD]:
         store.delete(AttemptRow, [{"page": e.row.id, "date": e.date} for e in rebuilt])
     if bodiless := [

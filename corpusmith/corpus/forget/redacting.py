@@ -17,9 +17,18 @@ from corpusmith.corpus.outputs import count_outputs
 from corpusmith.http.headers import values_of
 from corpusmith.json_values import map_strings
 from corpusmith.page import Body
-from corpusmith.stores.rows import BodyRow, CargoRow, OutputRow, PageRow, TextRow, VersionRow
+from corpusmith.stores.rows import (
+    BodyRow,
+    CargoRow,
+    OutputRow,
+    PageRow,
+    PastOutputRow,
+    TextRow,
+    VersionRow,
+)
 from corpusmith.stores.versions import Version, pack_text, unpack_text
 
+_OUTPUTS = (OutputRow, PastOutputRow)
 _ESCAPED_SPACE = re.compile(r"\\[nrt]")
 
 
@@ -121,7 +130,8 @@ def revise_pages(edit: Edit, ids: list[int], change: Callable[[list[Holdings]], 
     store, where = edit.store, {"id": ids}
     pages, texts = store.find(PageRow, where), {row.id: row for row in store.find(TextRow, where)}
     holdings = {row.id: Holdings(row.url, row.title, "", [], [], None) for row in pages}
-    stored, outputs = defaultdict[int, list[VersionRow]](list), store.find(OutputRow, {"page": ids})
+    stored = defaultdict[int, list[VersionRow]](list)
+    outputs = [row for table in _OUTPUTS for row in store.find(table, {"page": ids})]
     for row in store.find(VersionRow, {"page": ids}):
         if not edit.is_removed(row):
             stored[row.page].append(row)
@@ -141,7 +151,8 @@ def revise_pages(edit: Edit, ids: list[int], change: Callable[[list[Holdings]], 
         store.update(PageRow, {"id": number}, {"title": each.title, "redacted": True})
         store.update(TextRow, {"id": number}, {"compressed": pack_text(each.text)})
         store.delete(CargoRow, [{"page": number}, {"source": number}])
-        store.put(each.outputs)
+        for table in _OUTPUTS:
+            store.put([row for row in each.outputs if type(row) is table])
         if each.body:
             store.update(BodyRow, {"id": number}, {"compressed": each.body.compressed})
         else:
@@ -156,7 +167,8 @@ def erase_pages(edit: Edit, ids: list[int]) -> int:
     store = edit.store
     edit.remove(store.find(VersionRow, {"page": ids}))
     count_outputs(edit.tallies, store.find(OutputRow, {"page": ids}), [])
-    store.delete(OutputRow, {"page": ids})
+    for table in _OUTPUTS:
+        store.delete(table, {"page": ids})
     store.delete(TextRow, {"id": ids})
     store.delete(CargoRow, [{"page": ids}, {"source": ids}])
     return store.delete(BodyRow, {"id": ids})

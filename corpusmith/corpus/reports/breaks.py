@@ -11,6 +11,7 @@ _BEST_RATE = 0.98
 _RATE_WHEN_BROKEN = 0.05
 """As a share of the usual rate."""
 _FEWEST_FAILURES = 2
+_MARGIN_OVER_CHANCE = 2.5
 
 
 def broken_stretches(days: Sequence[Trials]) -> list[range]:
@@ -27,6 +28,24 @@ def broken_stretches(days: Sequence[Trials]) -> list[range]:
         if broken and sum(days[n][1] - days[n][0] for n in places) >= _FEWEST_FAILURES:
             stretches.append(range(places[0], places[-1] + 1))
     return stretches
+
+
+def is_beyond_chance(days: Sequence[Trials], stretches: Sequence[range]) -> bool:
+    """Whether these stretches explain the days far better than one rate throughout.
+
+    A field that only some pages have shows long gaps by chance. The more days and stretches there
+    are, the more ways chance has of making them.
+    """
+    inside = {place for stretch in stretches for place in stretch}
+    parts = ([d for n, d in enumerate(days) if (n in inside) == is_in] for is_in in (True, False))
+    changes = sum((each.start > 0) + (each.stop < len(days)) for each in stretches)
+    gain = sum(map(_log_likelihood, parts)) - _log_likelihood(days)
+    return gain > changes * math.log(len(days)) + _MARGIN_OVER_CHANCE
+
+
+def _log_likelihood(days: Sequence[Trials]) -> float:
+    good, pages = sum(good for good, _ in days), sum(pages for _, pages in days)
+    return sum(count * math.log(count / pages) for count in (good, pages - good) if count > 0)
 
 
 def _peak_rate(days: Sequence[Trials]) -> float:

@@ -2,17 +2,23 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from corpusmith.corpus.reports.breaks import Trials, broken_stretches
+from corpusmith.corpus.reports.breaks import Trials, broken_stretches, is_beyond_chance
+from corpusmith.corpus.reports.stuck_values import varying_pages
 from corpusmith.dates import DAY, Span, moment_of
+from corpusmith.errors import CorpusError, suggest
 from corpusmith.page import Status
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import AttemptRow
 
 _MOST_PERIODS = 36
+_FEWEST_PAGES = 6
+"""Hosts with fewer are judged together."""
+_OF_ANY_SITE = "text"
+"""This extractor knows no layout, and its hosts are judged together."""
 _MANY_RECORDS = 4
 """With fewer to a page, their number says no more than whether there are any."""
 
@@ -45,6 +51,9 @@ class Break:
     to: str | None
     """The first day on which it works again, if it does."""
     last_good: str | None
+    host: str | None = None
+    """None if it is not of one host among several."""
+    field: str | None = None
 
 
 @dataclass(frozen=True)
@@ -59,14 +68,69 @@ class Drift:
     last_good: str | None
 
 
-def drift_of(store: Store, span: Span | None = None) -> list[Drift]:
-    days = defaultdict[str, dict[int, Period]](dict)
-    by = ["extractor", "day", "status", "gave", "records", "filled"]
-    for name, day, status, gave, records, filled, count in store.totals(AttemptRow, by, [], {}):
-        if span is None or moment_of(day * DAY) in span:
-            period = days[name].setdefault(day, Period(f"{moment_of(day * DAY):%Y-%m-%d}"))
-            period.add(_period_of(count, status, gave, records or 0, json.loads(filled or "{}")))
-    return [_drift(name, [p for _, p in sorted(days[name].items())]) for name in sorted(days)]
+Days = dict[int, Period]
+Rates = dict[tuple[str, str | None], dict[str, Trials]]
+"""By fault and field, and then by day."""
+
+
+def drift_of(store: Store, span: Span | None = None, waived: Collection[str] = ()) -> list[Drift]:
+    """`waived` names fields that are not judged: `field`, or `extractor.field`."""
+
+    def takes_day(day: int) -> bool:
+        return span is None or moment_of(day * DAY) in span
+
+    hosts = defaultdict[str, defaultdict[str, Days]](lambda: defaultdict(dict))
+    by = ["extractor", "host", "day", "status", "gave", "records", "filled"]
+    for name, host, day, status, gave, records, filled, pages in store.totals(
+        AttemptRow, by, [], {}
+    ):
+        if takes_day(day):
+            days = hosts[name]["" if name == _OF_ANY_SITE else host]
+            period = days.setdefault(day, Period(_name_of(day)))
+            period.add(_period_of(pages, status, gave, records or 0, json.loads(filled or "{}")))
+    stuck = defaultdict[tuple[str, str], Rates](dict)
+    for (name, host, column), trials in varying_pages(store, takes_day).items():
+        fault = f"the field {column} has one value on nearly every page"
+        stuck[name, host][fault, column] = {_name_of(day): trials[day] for day in sorted(trials)}
+    drifts = []
+    for name, own in sorted(hosts.items()):
+        days_of_all = _merged(own.values())
+        breaks = [
+            replace(each, host=host if host and len(own) > 1 else None)
+            for host, days in _judged_apart(own).items()
+            for each in _breaks(days, stuck[name, host], is_alone=days == days_of_all)
+            if not {each.field, f"{name}.{each.field}"} & set(waived)
+        ]
+        drifts.append(_drift(name, days_of_all, breaks))
+    _check_names(waived, drifts)
+    return drifts
+
+
+def _check_names(waived: Collection[str], drifts: Sequence[Drift]) -> None:
+    fields = {(d.extractor, name) for d in drifts for each in d.periods for name in each.filled}
+    names = {name for _, name in fields} | set(map(".".join, fields))
+    for name in sorted(set(waived) - names):
+        raise CorpusError(f"No extractor has given a field {name!r}.{suggest(name, names)}")
+
+
+def _name_of(day: int) -> str:
+    return f"{moment_of(day * DAY):%Y-%m-%d}"
+
+
+def _judged_apart(hosts: Mapping[str, Days]) -> dict[str, list[Period]]:
+    """One host may break while the others go on, and each may lack other fields."""
+    large = {h for h, days in hosts.items() if sum(d.pages for d in days.values()) >= _FEWEST_PAGES}
+    apart = {host: _merged([hosts[host]]) for host in sorted(large if len(hosts) > 1 else hosts)}
+    rest = _merged(days for host, days in hosts.items() if host not in apart)
+    return apart | ({"": rest} if rest else {})
+
+
+def _merged(hosts: Iterable[Days]) -> list[Period]:
+    merged: Days = {}
+    for days in hosts:
+        for day, period in days.items():
+            merged.setdefault(day, Period(period.name)).add(period)
+    return [merged[day] for day in sorted(merged)]
 
 
 def _period_of(
@@ -85,54 +149,51 @@ def _period_of(
     )
 
 
-def _drift(extractor: str, days: Sequence[Period]) -> Drift:
+def _drift(extractor: str, days: Sequence[Period], breaks: Sequence[Break]) -> Drift:
     width = next((w for w in (10, 7) if len({d.name[:w] for d in days}) <= _MOST_PERIODS), 4)
     periods = []
     for name, group in groupby(days, lambda day: day.name[:width]):
         periods.append(period := Period(name))
         for day in group:
             period.add(day)
-    broken = sorted(_breaks(days), key=lambda each: each.since or "")
+    broken = sorted(breaks, key=lambda each: (each.since or "", each.host or ""))
     since = max((each.to for each in broken if each.to and not each.since), default=None)
     lasting = next((each for each in broken if each.since and not each.to), None)
     last_good = lasting.last_good if lasting else days[-1].name
     return Drift(extractor, periods, broken, since, lasting.since if lasting else None, last_good)
 
 
-def _breaks(days: Sequence[Period]) -> Iterator[Break]:
-    if sum(day.pages for day in days) >= 2 and not any(
-        d.yielding or d.valid > d.measured for d in days
-    ):
-        yield Break("it gives nothing", None, None, None)
+def _breaks(days: Sequence[Period], stuck: Rates, is_alone: bool) -> Iterator[Break]:
+    """That an extractor never fitted one of its hosts is no drift, unless it has no others."""
+    if not any(day.yielding or day.valid > day.measured for day in days):
+        if is_alone and sum(day.pages for day in days) >= 2:
+            yield Break("it gives nothing", None, None, None)
         return
-    for fault, trials in _rates(days).items():
-        dates = list(trials)
-        for stretch in broken_stretches(list(trials.values())):
-            since, last_good = dates[stretch.start], dates[stretch.start - 1]
+    for (fault, name), by_day in (_rates(days) | stuck).items():
+        dates, trials = list(by_day), list(by_day.values())
+        stretches = broken_stretches(trials)
+        for stretch in stretches if name is None or is_beyond_chance(trials, stretches) else ():
+            since = dates[stretch.start] if stretch.start else None
             to = dates[stretch.stop] if stretch.stop < len(dates) else None
-            yield (
-                Break(fault, since, to, last_good)
-                if stretch.start
-                else Break(fault, None, to, None)
-            )
+            yield Break(fault, since, to, since and dates[stretch.start - 1], field=name)
 
 
-def _rates(days: Sequence[Period]) -> dict[str, dict[str, Trials]]:
+def _rates(days: Sequence[Period]) -> Rates:
     """Each is among the pages that passed the one before, so that one fault shows once."""
     yielding = [day for day in days if day.yielding]
-    rates: dict[str, dict[str, Trials]] = {
-        "pages fail or are not recognised": {d.name: (d.valid, d.pages) for d in days},
-        "it gives nothing": {d.name: (d.yielding, d.measured) for d in days if d.measured},
+    rates: Rates = {
+        ("pages fail or are not recognised", None): {d.name: (d.valid, d.pages) for d in days},
+        ("it gives nothing", None): {d.name: (d.yielding, d.measured) for d in days if d.measured},
     }
     per_page = sorted(day.records / day.yielding for day in yielding)
     usual = per_page[len(per_page) * 3 // 4] if per_page else 0
     enough = usual / 2 if usual >= _MANY_RECORDS else 1
-    rates["it gives far fewer records"] = {
+    rates["it gives far fewer records", None] = {
         day.name: (min(day.records / enough, day.yielding), day.yielding) for day in yielding
     }
     # The records of one page break together, so a page counts once.
     for name in Counter(name for day in days for name in day.filled):
-        rates[f"the field {name} is empty"] = {
+        rates[f"the field {name} is empty", name] = {
             day.name: (day.filled.get(name, 0) / day.records * day.yielding, day.yielding)
             for day in yielding
             if day.records

@@ -18,7 +18,10 @@ _STOPS = tuple(".!?…:。！？؟۔।")
 _SHORTEST_TELLING = 60
 """In characters. Two people may well write a shorter text."""
 _LONGEST_BYLINE = 80
-_OR_AN_EXTRACTOR = "If that does not help, the site needs an extractor of its own."
+_OR_AN_EXTRACTOR = (
+    "If that does not help, give `corpusmith learn` the url, text, author and published of one or "
+    "two of the site's posts."
+)
 
 
 class Symptom(NamedTuple):

@@ -1,9 +1,8 @@
 """What a page states about its article, in JSON-LD, meta tags, microdata and microformats."""
 
 import html
-import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from functools import cached_property
 from itertools import takewhile
@@ -35,8 +34,7 @@ class ArticleFacts:
 
     def __init__(self, parsed: ParsedPage, now: datetime) -> None:
         self._parsed, self._now = parsed, now
-        scripts = [s for s in parsed.tree.tags("script") if "ld+json" in s.attrs.sget("type")]
-        self._nodes = [node for script in scripts for node in _nodes(_decoded(script.text()))]
+        self._nodes = parsed.json_ld
         self._by_id = {
             n["@id"]: n for n in self._nodes if isinstance(n.get("@id"), str) and len(n) > 1
         }
@@ -253,26 +251,6 @@ def _is_in(node: Any, tags: Iterable[str]) -> bool:
         if node.tag in tags:
             return True
     return False
-
-
-def _decoded(script: str) -> Any:
-    try:
-        return json.loads(
-            script.strip().removeprefix("<!--").removesuffix("-->").rstrip("; \n"), strict=False
-        )
-    except (ValueError, RecursionError):
-        return None
-
-
-def _nodes(value: Any, depth: int = 0) -> Iterator[Node]:
-    """The things that a script is about. Lists of other articles are not among them."""
-    if isinstance(value, list) and depth < _DEEPEST:
-        for item in value:
-            yield from _nodes(item, depth + 1)
-    elif isinstance(value, dict):
-        yield value
-        if depth < _DEEPEST:
-            yield from _nodes([value.get("@graph"), value.get("mainEntity")], depth)
 
 
 def _texts(value: Any) -> list[str]:

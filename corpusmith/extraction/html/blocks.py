@@ -25,7 +25,7 @@ from corpusmith.extraction.html.inline import (
 )
 from corpusmith.lines import unwrap
 
-_BLOCK_TAGS = frozenset(
+BLOCK_TAGS = frozenset(
     [
         "address",
         "article",
@@ -126,7 +126,7 @@ _ABOUT_SCRIPTS = re.compile("java ?script|scripts|browser|cookies|navigat|navega
 def _tag_names() -> dict[int, str]:
     """Asking a node for its tag's number is faster than for its name."""
     tree = LexborHTMLParser("")
-    names = _BLOCK_TAGS | _SPECIAL | _MARKS | _MARKS_WITH_ATTRIBUTES
+    names = BLOCK_TAGS | _SPECIAL | _MARKS | _MARKS_WITH_ATTRIBUTES
     numbered = {tree.create_node(name).tag_id: name for name in names if "-" not in name}
     # A tag that the parser does not know gets a huge number, which holds for one page only.
     return {number: name for number, name in numbered.items() if number < 1000}
@@ -257,7 +257,7 @@ def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
             attributes = (
                 node.attributes if child is not None or tag in _MARKS or tag == "span" else {}
             )
-            if tag in _BLOCK_TAGS or (tag != "a" and _acts_as_block(node, tag, attributes, parts)):
+            if tag in BLOCK_TAGS or (tag != "a" and _acts_as_block(node, tag, attributes, parts)):
                 if parts:
                     end_block()
                 if child is not None:

@@ -1,7 +1,10 @@
 """One parse of a page, for its title, meta tags, robots directives and main text."""
 
+import json
 import re
+from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 from scrapy.http import TextResponse
 from selectolax.lexbor import LexborHTMLParser
@@ -13,6 +16,7 @@ from corpusmith.urls.parsing import resolve
 
 DEEPEST = 5000
 LITTLE_TEXT = 900
+_DEEPEST_GRAPH = 4
 _NESTING_TAG = re.compile(r"<(/?)(?:div|section|article|blockquote|center|ul|ol|dl|table)\b", re.I)
 _SELF_CLOSED = re.compile(
     r"<(?!(?:area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)\b)(\w+)\b([^<>]*)/>"
@@ -71,6 +75,12 @@ class ParsedPage:
         return resolve(href, self.base, self._encoding)
 
     @cached_property
+    def json_ld(self) -> list[dict[str, Any]]:
+        """The things that its JSON-LD is about."""
+        scripts = [s for s in self.tree.tags("script") if "ld+json" in s.attrs.sget("type")]
+        return [node for script in scripts for node in _nodes(_decoded(script.text()))]
+
+    @cached_property
     def heading(self) -> str:
         nodes = self.tree.tags("h1")
         node = (len(nodes) > 1 and self.tree.css_first("main h1, article h1")) or next(
@@ -106,6 +116,26 @@ def parse_of(response: TextResponse) -> ParsedPage:
         response.meta["parsed"] = ParsedPage(response)
     parsed: ParsedPage = response.meta["parsed"]
     return parsed
+
+
+def _decoded(script: str) -> Any:
+    try:
+        return json.loads(
+            script.strip().removeprefix("<!--").removesuffix("-->").rstrip("; \n"), strict=False
+        )
+    except (ValueError, RecursionError):
+        return None
+
+
+def _nodes(value: Any, depth: int = 0) -> Iterator[dict[str, Any]]:
+    """The things that a script is about. Lists of other articles are not among them."""
+    if isinstance(value, list) and depth < _DEEPEST_GRAPH:
+        for item in value:
+            yield from _nodes(item, depth + 1)
+    elif isinstance(value, dict):
+        yield value
+        if depth < _DEEPEST_GRAPH:
+            yield from _nodes([value.get("@graph"), value.get("mainEntity")], depth)
 
 
 def _text(text: str) -> str:

@@ -14,11 +14,12 @@ from corpusmith.compression import decompress
 from corpusmith.documents import Document
 from corpusmith.hashing import digest, short_hash
 from corpusmith.identity import Rank, address_of_original, evidence_on
-from corpusmith.page import JUNK, Sentence
+from corpusmith.page import JUNK, Sentence, Via
 from corpusmith.stores.base import Store, Where
 from corpusmith.stores.migrations import format_2_rows as old
 from corpusmith.stores.migrations.steps import Migration, Rewrite
 from corpusmith.stores.rows import (
+    AttemptRow,
     BanKind,
     BanRow,
     BodyRow,
@@ -26,6 +27,7 @@ from corpusmith.stores.rows import (
     LabelledRow,
     LabelRow,
     OptOutRow,
+    OutputRow,
     PageRow,
     SentenceRow,
     TextRow,
@@ -306,10 +308,21 @@ def _traces(store: Store, where: Where) -> None:
     store.put(rows)
 
 
+def _attempts_and_items(store: Store, where: Where) -> None:
+    """An attempt now names its host, and the output of a spider's item its URL."""
+    pages = {row.id: row for row in store.find(PageRow, where)}
+    attempts = store.find(AttemptRow, {"page": list(pages)})
+    store.put([replace(row, host=pages[row.page].host) for row in attempts])
+    items = [row.id for row in pages.values() if row.via == Via.ITEM]
+    outputs = store.find(OutputRow, {"page": items})
+    store.put([replace(o, item_of=pages[o.page].capture_of, last_seen=o.date) for o in outputs])
+
+
 MIGRATION = Migration(
     rewrites=[
         Rewrite(PageRow, _pages, size=100),
         Rewrite(PageRow, _holds, size=20_000),
+        Rewrite(PageRow, _attempts_and_items),
         Rewrite(BanRow, _bans),
         Rewrite(old.TraceRow, _traces, size=20_000),
     ],

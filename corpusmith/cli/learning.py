@@ -1,0 +1,101 @@
+"""learn and repair."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from corpusmith.cli.options import StoreOption, plural
+from corpusmith.cli.terminal import print_lines
+
+if TYPE_CHECKING:
+    from corpusmith.learning.learn import Learnt
+
+OutputOption = Annotated[
+    Path, Option("--output", "-o", help="The module to write, such as extractors/shop.py.")
+]
+FixturesOption = Annotated[
+    Path, Option(metavar="FOLDER", help="Where to save the examples as fixtures.")
+]
+_FIXTURES = Path("tests/pages")
+_LONGEST_SAMPLE = 50
+
+
+def learn(
+    examples: Annotated[
+        Path, Argument(help="A table or JSON Lines with a url, and a column for each field.")
+    ],
+    output: OutputOption,
+    fixtures: FixturesOption = _FIXTURES,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the module.")] = False,
+    store: StoreOption = None,
+) -> None:
+    """Write an extractor from one or two example records."""
+    from corpusmith.api.corpus import open_corpus
+
+    with open_corpus(store) as corpus:
+        learnt = corpus.learn(examples, output, fixtures, overwrite)
+    print_lines(_findings(learnt, output, fixtures))
+    route = {"regexes": _regexes(learnt.urls), "extractors": [{"name": output.stem}]}
+    config = {"extractors_path": output.parent.as_posix(), "routes": [route]}
+    print_lines(
+        [
+            "To use it, put this in corpus.json, or add its route to yours:",
+            f"  {json.dumps(config)}",
+            "Then run: corpusmith rebuild --config corpus.json",
+        ]
+    )
+
+
+def repair(
+    name: Annotated[str, Argument(help="The extractor that broke.")],
+    output: OutputOption,
+    fixtures: FixturesOption = _FIXTURES,
+    store: StoreOption = None,
+) -> None:
+    """Write an extractor for a site's new layout, from what the old one gave before."""
+    from corpusmith.api.corpus import open_corpus
+
+    with open_corpus(store) as corpus:
+        learnt = corpus.repair(name, output, fixtures)
+    print_lines(_findings(learnt, output, fixtures))
+    both = [{"name": name, "to": learnt.since}, {"name": output.stem, "since": learnt.since}]
+    where = f"a route of its own for {', '.join(learnt.hosts)}" if learnt.hosts else "its route"
+    print_lines(
+        [
+            f"Use it from {learnt.since} on. Put this in {where}, and run `corpusmith rebuild`:",
+            f'  "extractors": {json.dumps(both)}',
+        ]
+    )
+
+
+def _findings(learnt: "Learnt", output: Path, fixtures: Path) -> Iterator[str]:
+    if learnt.items:
+        yield f"Each record is a {learnt.items}"
+    for name, found in learnt.fields.items():
+        yield f"{name}: {found.selector}"
+        if found.fill_rate is not None:
+            samples = ", ".join(map(_short, found.samples))
+            rate = f"{found.fill_rate:.0%} of {plural(learnt.tried_on, 'other record')}"
+            yield f"  Filled in {rate}{f': {samples}' if samples else '.'}"
+    if not learnt.tried_on:
+        yield "The store has no other such page, so these selectors are untried."
+    yield f"Wrote {output}, and fixtures in {fixtures}."
+
+
+def _short(value: str | list[str]) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _LONGEST_SAMPLE else f"{text[: _LONGEST_SAMPLE - 1]}…"
+
+
+def _regexes(urls: Sequence[str]) -> list[str]:
+    """Each takes a host's pages under the example's first folder, if that is a plain word."""
+    found = (re.match(r"https?://(?:www\.)?([^/]+)/([a-z]+/)?", url) for url in urls)
+    regexes = (rf"https?://(www\.)?{re.escape(m[1])}/{m[2] or ''}" for m in found if m)
+    return list(dict.fromkeys(regexes))
+
+
+COMMANDS = (learn, repair)

@@ -1,0 +1,141 @@
+"""Put new records in the place of old ones, and keep each version's first and last sighting."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+
+from corpusmith.corpus.commit.entries import Entry
+from corpusmith.corpus.outputs import RecordVersion, count_outputs, versions_in
+from corpusmith.frontier.tickets import Purpose
+from corpusmith.page import Outcome, Status, Via
+from corpusmith.stores.base import Range, Store, Where
+from corpusmith.stores.rows import OutputRow, PastOutputRow
+
+
+def replace_outputs(
+    store: Store,
+    replacing: Sequence[Entry],
+    batch: Sequence[Entry],
+    stored: Collection[int],
+    tallies: Counter[str],
+) -> None:
+    """`replacing` are those of the batch whose output takes the place of any `stored` page's."""
+    known = {e.row.id: e for e in replacing if e.row.id in stored or _is_rebuild(e)}
+    unchanged = {e.row.id: e for e in batch if e.page.outcome is Outcome.UNCHANGED and e.row.digest}
+    pages = [*known, *unchanged]
+    old = store.find(OutputRow, {"page": pages}) if pages else []
+    fresh = {(e.row.id, o.extractor): _placed(o, e) for e in replacing for o in e.outputs}
+    stale = [row for row in old if row.page in known and _is_stale(row, known[row.page])]
+    past = []
+    for row in stale:
+        entry, new = known[row.page], fresh.get((row.page, row.extractor))
+        if _is_rebuild(entry):
+            if new and row.date == entry.date:
+                _read_again(row, new)
+        elif missed := _carry_over(row, new):
+            past.append(_past(row, missed, entry.date))
+    confirmed = [replace(o, last_seen=unchanged[o.page].date) for o in old if o.page in unchanged]
+    _delete(store, (row for row in stale if (row.page, row.extractor) not in fresh))
+    store.put([*fresh.values(), *confirmed])
+    store.put(past)
+    count_outputs(tallies, stale, list(fresh.values()))
+
+
+def _is_rebuild(entry: Entry) -> bool:
+    return entry.ticket.purpose is Purpose.REBUILD
+
+
+def _placed(output: OutputRow, entry: Entry) -> OutputRow:
+    if entry.row.via == Via.ITEM:
+        return replace(
+            output, page=entry.row.id, item_of=entry.row.capture_of, last_seen=entry.date
+        )
+    return replace(output, page=entry.row.id)
+
+
+def _is_stale(output: OutputRow, entry: Entry) -> bool:
+    """An output outlasts its extractor's failure, unless its own body is now found wanting."""
+    result = entry.page.results.get(output.extractor, Status.EXTRACTED)
+    is_of_this_body = _is_rebuild(entry) and output.date == entry.date
+    return result == Status.EXTRACTED or (result != Status.FAILED and is_of_this_body)
+
+
+def _carry_over(old: OutputRow, new: OutputRow | None) -> list[RecordVersion]:
+    """A record that is seen again keeps its first sighting. Return those that are not."""
+    waiting = defaultdict[str, list[RecordVersion]](list)
+    for version in versions_in(old):
+        waiting[json.dumps(version.data, sort_keys=True)].append(version)
+    if new:
+        same = (waiting[json.dumps(each.data, sort_keys=True)] for each in versions_in(new))
+        new.first_seen = json.dumps([own.pop(0).first_seen if own else new.date for own in same])
+    return [version for versions in waiting.values() for version in versions]
+
+
+def _read_again(old: OutputRow, new: OutputRow) -> None:
+    """A rebuild sees nothing new on the page, so it makes no new version of a record."""
+    if new.record_count == old.record_count:
+        new.first_seen = old.first_seen
+    else:
+        _carry_over(old, new)
+    new.last_seen = old.last_seen
+
+
+def _past(row: OutputRow, missed: Sequence[RecordVersion], ended: float) -> PastOutputRow:
+    records = json.dumps([version.data for version in missed], ensure_ascii=False)
+    firsts, last = json.dumps([version.first_seen for version in missed]), missed[0].last_seen
+    return PastOutputRow(
+        row.page, row.extractor, last, len(missed), 0, records, "", firsts, last, row.item_of, ended
+    )
+
+
+def _delete(store: Store, rows: Iterable[OutputRow]) -> None:
+    if wheres := [{"page": row.page, "extractor": row.extractor} for row in rows]:
+        store.delete(OutputRow, list[Where](wheres))
+
+
+def note_items(
+    store: Store, items: Sequence[Entry], known: Sequence[Entry], tallies: Counter[str]
+) -> None:
+    """Each item of a project's own spider is a page, so its versions are pages of one URL.
+
+    `known` are the items that the store had before, which have now been seen again.
+    """
+    if known:
+        _see_again(store, known, tallies)
+    wheres: dict[tuple[int | None, str], Where] = {}
+    for entry in sorted(items, key=lambda entry: entry.page.visit_began or 0):
+        if began := entry.page.visit_began:
+            url, name = entry.row.capture_of, entry.page.extractor
+            earlier = Range(at_most=began - 1e-6)
+            wheres[url, name] = {"item_of": url, "extractor": name, "last_seen": earlier}
+    if missed := store.find(OutputRow, list(wheres.values())) if wheres else []:
+        _delete(store, missed)
+        ends = (wheres[row.item_of, row.extractor]["last_seen"].at_most for row in missed)
+        store.put(
+            [_past(row, versions_in(row), end) for row, end in zip(missed, ends, strict=True)]
+        )
+        count_outputs(tallies, missed, [])
+
+
+def _see_again(store: Store, known: Sequence[Entry], tallies: Counter[str]) -> None:
+    """An item comes back as it is stored, since `forget` may have cut something out of it."""
+    latest = {entry.row.id: entry for entry in known}
+    current = {row.page: row for row in store.find(OutputRow, {"page": list(latest)})}
+    gone = store.find(PastOutputRow, {"page": list(latest.keys() - current.keys())}, "page date")
+    back = []
+    for past in {row.page: row for row in gone}.values():
+        entry = latest[past.page]
+        first_seen = json.dumps([entry.date])
+        # The other items of its page came first in this very visit, so it was never away.
+        if past.ended > (entry.page.visit_began or entry.date) - 1e-3:
+            first_seen = past.first_seen or first_seen
+            store.delete(PastOutputRow, {"page": past.page, "date": past.date})
+        date, url = entry.row.crawl_date or 0, past.item_of
+        back.append(
+            OutputRow(
+                past.page, past.extractor, date, 1, 0, past.records, "", first_seen, None, url
+            )
+        )
+    store.put([replace(o, last_seen=latest[o.page].date) for o in (*current.values(), *back)])
+    count_outputs(tallies, [], back)

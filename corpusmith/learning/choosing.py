@@ -1,0 +1,142 @@
+"""Choose among a field's rules, by the examples and by what each gives on the site's other pages.
+
+A good rule fills on most pages, with values of the example's form that differ from page to page.
+A page often states a value in several places, so rules that agree bear each other out.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from corpusmith.learning.proposing import Proposer
+from corpusmith.learning.rules import Rule, Scope, Shape, Value
+from corpusmith.learning.values import amount_of, is_same, key_of, likeness
+
+_EXAMPLES_SEARCHED = 3
+_MOST_RULES = 60
+# What a value on another page is worth. A gap is worth 0, and a value that fits 1.
+_UNCHANGED = 0.45
+_ONE_OF_SEVERAL = -0.3
+_BORNE_OUT = 0.7
+_OTHER_PAGES = 1.6
+"""Their weight beside a rule's cost."""
+_NO_SURPLUS = 4
+_EXAMPLES = 6
+_CLOSE = 0.15
+
+
+@dataclass(frozen=True)
+class Example:
+    scope: Scope
+    value: Value
+
+
+@dataclass(frozen=True)
+class Choice:
+    rules: list[Rule]
+    """A later one counts where the earlier ones give nothing."""
+    score: float
+    agreement: float
+    """The share of the examples that it gives."""
+    is_contested: bool
+    """Another rule is about as good, and gives other values."""
+
+    def value(self, scope: Scope) -> Value | None:
+        return next(filter(None, (rule.value(scope) for rule in self.rules)), None)
+
+
+def choose(
+    proposer: Proposer,
+    field: str,
+    shape: Shape,
+    examples: Sequence[Example],
+    others: Sequence[Scope],
+) -> Choice | None:
+    """None if no example's value is on its page."""
+    proposed: dict[Rule, Rule] = {}
+    for_each = (proposer.rules(each.scope, field, each.value, shape) for each in examples)
+    for _, rules in zip(range(_EXAMPLES_SEARCHED), filter(None, for_each), strict=False):
+        proposed = {rule: rule for rule in rules} | proposed
+    if not proposed:
+        return None
+    hits = {r: [is_same(e.value, r.shown(e.scope), shape) for e in examples] for r in proposed}
+    rules = sorted(proposed.values(), key=lambda r: (-sum(hits[r]), r.cost))[:_MOST_RULES]
+    trial = _Trial(rules, examples, others)
+    scores = {
+        rule: _EXAMPLES * (fmean(hits[rule]) - 1) + trial.worth(rule) - rule.cost for rule in rules
+    }
+    best, *rest = sorted(rules, key=lambda rule: -scores[rule])
+    spare = next(
+        (rule for rule in rest if trial.completes(best, rule, hits[rule], hits[best])), None
+    )
+    is_contested = any(scores[best] - scores[r] < _CLOSE and trial.differ(best, r) for r in rest)
+    chosen = [best, spare] if spare else [best]
+    agreement = fmean(any(each) for each in zip(*(hits[rule] for rule in chosen), strict=True))
+    return Choice(chosen, scores[best], agreement, is_contested)
+
+
+class _Trial:
+    """What each rule gives on the other pages."""
+
+    def __init__(
+        self, rules: list[Rule], examples: Sequence[Example], others: Sequence[Scope]
+    ) -> None:
+        self._examples, self._others = examples, others
+        self._shown = {_key(example.value) for example in examples}
+        self._values = {rule: [rule.value(scope) for scope in others] for rule in rules}
+        self._places: list[dict[str, set[int]]] = [{} for _ in others]
+        """For each other page and value, the places of the example's page that lead to it."""
+        for rule, values in self._values.items():
+            for places, value in zip(self._places, values, strict=True):
+                if value:
+                    places.setdefault(_key(value), set()).add(rule.place)
+
+    def worth(self, rule: Rule) -> float:
+        values = self._values[rule]
+        if rule.shape is Shape.PARAGRAPHS:
+            return self._worth_of_prose(rule)
+        keys = [_key(value) for value in values if value]
+        # If it gives one value everywhere, it may have found a menu.
+        is_constant = len(keys) > 2 and len(set(keys)) == 1
+        total = 0.0
+        for value, scope, places in zip(values, self._others, self._places, strict=True):
+            if value:
+                fit = max(likeness(each.value, value) for each in self._examples[:5])
+                support = 1 - 1 / math.sqrt(len(places[_key(value)]))
+                worth = fit + _BORNE_OUT * support * (fit > 0)
+                is_unchanged = is_constant or _key(value) in self._shown
+                total += worth * _UNCHANGED if is_unchanged and worth > 0 else worth
+                total += _ONE_OF_SEVERAL * rule.is_ambiguous(scope)
+        return _OTHER_PAGES * total / (len(values) + 0.3)
+
+    def _worth_of_prose(self, rule: Rule) -> float:
+        """The less it gives beside the example, the fewer names, dates and buttons come along."""
+        shown = sum(len(example.value) for example in self._examples)
+        given = sum(len(rule.shown(example.scope) or "") for example in self._examples)
+        filled = [bool(value) for value in self._values[rule]]
+        return _OTHER_PAGES * fmean(filled or [1]) + _NO_SURPLUS * min(shown / max(given, 1), 1)
+
+    def differ(self, one: Rule, other: Rule) -> bool:
+        pairs = zip(self._values[one], self._values[other], strict=True)
+        return any(ours and theirs and _key(ours) != _key(theirs) for ours, theirs in pairs)
+
+    def completes(self, best: Rule, rule: Rule, hits: list[bool], hits_of_best: list[bool]) -> bool:
+        """Whether it fills gaps of the best rule, and contradicts it nowhere."""
+        if self.differ(best, rule):
+            return False
+        gaps = [best.value(example.scope) is None for example in self._examples]
+        if any(hit and gap for hit, gap in zip(hits, gaps, strict=True)):
+            return True
+        pairs = list(zip(self._values[best], self._values[rule], strict=True))
+        fills = [theirs for ours, theirs in pairs if theirs and not ours]
+        # A gap is better than a guess, so it must have agreed with the best rule on other pages.
+        agreed = sum(bool(ours and theirs) for ours, theirs in pairs)
+        is_trusted = rule.cost < 0.5 and agreed >= 2 and hits == hits_of_best
+        example = self._examples[0].value
+        return is_trusted and bool(fills) and all(likeness(example, each) == 1 for each in fills)
+
+
+def _key(value: Value) -> str:
+    text = "\n".join(value) if isinstance(value, list) else value
+    return amount_of(text) or key_of(text)

@@ -1,0 +1,98 @@
+"""Read the file of example records that `corpusmith learn` takes."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from corpusmith.errors import CorpusError
+from corpusmith.files.reading import read_text
+from corpusmith.files.tables import Form, read_table
+from corpusmith.learning.rules import Value
+from corpusmith.urls.parsing import redact, resolve
+
+_URL, _DATE = "url", "crawl_date"
+# `export records` writes these beside the fields.
+_OF_THE_EXPORT = ("last_seen", "extractor")
+_FORM = Form({_URL: (_URL,)}, is_row=lambda cells: any(map(resolve, cells)))
+
+
+@dataclass(frozen=True)
+class ExampleRecord:
+    url: str
+    crawl_date: str
+    values: dict[str, Value]
+    """The fields that it leaves empty are missing."""
+
+
+def read_examples(path: Path) -> list[ExampleRecord]:
+    text = read_text(path).strip()
+    rows = _json_rows(path, text) if text.startswith(("{", "[")) else _table_rows(path)
+    return examples_of(rows, str(path))
+
+
+def examples_of(rows: Iterable[Mapping[str, Any]], origin: str) -> list[ExampleRecord]:
+    examples = []
+    for row in rows:
+        special = {name.strip().lower(): name for name in row}
+        given = str(row.get(special.get(_URL, "")) or "")
+        if not (url := resolve(given)):
+            problem = f"{redact(given)!r} is no http or https URL" if given else "one has no url"
+            raise CorpusError(f"{origin}: each example needs the url of its page, and {problem}.")
+        others = {special.get(name) for name in (_URL, _DATE, *_OF_THE_EXPORT)}
+        data = row["data"] if isinstance(row.get("data"), dict) else row
+        values = {}
+        for name, value in data.items():
+            if isinstance(value, dict):
+                raise CorpusError(f"{origin}: {name} must be a text or a list of texts.")
+            if (data is not row or name not in others) and (plain := as_value(value)):
+                values[name] = plain
+        if not values:
+            raise CorpusError(f"{origin}: the example of {url} has no field beside its url.")
+        examples.append(ExampleRecord(url, str(row.get(special.get(_DATE, "")) or ""), values))
+    if not examples:
+        raise CorpusError(f"{origin} has no example. Give a url, and a column for each field.")
+    return examples
+
+
+def as_value(value: Any) -> Value:
+    if isinstance(value, list):
+        return [text for each in value if each is not None and (text := str(each).strip())]
+    return "" if value is None else str(value).strip()
+
+
+def _json_rows(path: Path, text: str) -> Iterator[Mapping[str, Any]]:
+    """One object after another, or a list of them. Numbers stay as they are written."""
+    decoder, at = json.JSONDecoder(parse_float=str, parse_int=str, strict=False), 0
+    while rest := text[at:].lstrip(", \t\n\ufeff"):
+        try:
+            value, at = decoder.raw_decode(text, len(text) - len(rest))
+        except json.JSONDecodeError as error:
+            raise CorpusError(f"{path}, line {error.lineno}: not JSON. {error.msg}.") from None
+        for row in value if isinstance(value, list) else [value]:
+            if not isinstance(row, dict):
+                raise CorpusError(f"{path}: each example must be an object with a url.")
+            yield row
+
+
+def _table_rows(path: Path) -> Iterator[Mapping[str, Any]]:
+    table = read_table(path, _FORM)
+    if not table.places:
+        raise CorpusError(f"{path} needs a header with the column url, and one for each field.")
+    if len(set(table.names)) < len(table.names) or "" in table.names:
+        raise CorpusError(f"{path}: each column needs a name of its own.")
+    for row in table.rows:
+        if len(row.cells) > len(table.names):
+            problem = f"more cells than columns. Put quotes around a text with {table.separator!r}"
+            raise table.error(row, problem)
+        yield dict(zip(table.names, map(_cell, row.cells), strict=False))
+
+
+def _cell(text: str) -> Any:
+    """A table writes several values as a JSON list."""
+    if text.strip().startswith('["'):
+        with suppress(ValueError):
+            return json.loads(text)
+    return text

@@ -1,0 +1,203 @@
+"""Learn all the fields of a site's records, and on a listing where each record stands."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice, takewhile
+from statistics import fmean
+
+from lxml.etree import _Element as Element
+from scrapy.http import TextResponse
+
+from corpusmith.learning.choosing import Choice, Example, choose
+from corpusmith.learning.proposing import SIBLINGS, Proposer
+from corpusmith.learning.rules import Scope, Shape, Value
+from corpusmith.learning.selectors import selectors_of
+from corpusmith.learning.values import key_of, start_of
+
+Row = Mapping[str, Value]
+Lesson = Sequence[tuple[TextResponse, Sequence[Row]]]
+"""Pages, each with some of its records."""
+
+_LEVELS = 8
+_SELECTORS_A_LEVEL, _LISTINGS_TRIED = 12, 10
+_MOST_OTHER_ITEMS = 40
+_MISSING_FIELD = -10
+_MORE_ITEMS = 1.5
+_IN_A_SIBLING = 0.9
+
+
+@dataclass(frozen=True)
+class Layout:
+    items: str
+    """The selector of each record's element. It is empty if a page is one record."""
+    fields: dict[str, Choice | None]
+    unseen: list[Scope]
+    """Records that were not among the examples."""
+    rows: int
+    """The examples that it was learnt from."""
+    cost: float = 0
+
+    @property
+    def score(self) -> float:
+        scores = [each.score if each else _MISSING_FIELD for each in self.fields.values()]
+        return fmean(scores) - self.cost / 2
+
+
+def learn_layout(
+    lesson: Lesson, shapes: Mapping[str, Shape], others: Sequence[TextResponse], are_posts: bool
+) -> Layout:
+    """One post is enough to show that a page has several."""
+    proposer = Proposer()
+    is_listing = any(len(rows) > 1 for _, rows in lesson)
+    if is_listing or are_posts:
+        listings = list(_listings(proposer, lesson, shapes, others))
+        if not is_listing:
+            listings = [each for each in listings if _has_several_a_page(each, lesson)]
+        if listings:
+            most = max(map(_complete_records, listings)) or 1
+            return max(
+                listings,
+                key=lambda e: (e.rows, e.score + _MORE_ITEMS * _complete_records(e) / most),
+            )
+    examples = [(Scope.of_page(page), row) for page, rows in lesson for row in rows]
+    return _layout(proposer, "", shapes, examples, [Scope.of_page(page) for page in others])
+
+
+def _layout(
+    proposer: Proposer,
+    items: str,
+    shapes: Mapping[str, Shape],
+    examples: Sequence[tuple[Scope, Row]],
+    unseen: list[Scope],
+    cost: float = 0,
+) -> Layout:
+    tried = unseen[:: len(unseen) // _MOST_OTHER_ITEMS + 1]
+    fields = {}
+    for name, shape in shapes.items():
+        own = [Example(scope, row[name]) for scope, row in examples if name in row]
+        fields[name] = choose(proposer, name, shape, own, tried)
+    return Layout(items, fields, unseen, len(examples), cost)
+
+
+def _complete_records(layout: Layout) -> float:
+    """A selector that also takes menu items finds more elements, but no more records."""
+    choices = [each for each in layout.fields.values() if each and not each.rules[0].query.on_page]
+    shares = [fmean(bool(c.value(scope)) for c in choices) for scope in layout.unseen if choices]
+    return max(sum(2 * share - 1 for share in shares), 0) + layout.rows
+
+
+def _has_several_a_page(layout: Layout, lesson: Lesson) -> bool:
+    choices = list(layout.fields.values())
+    if not all(each and not each.rules[0].query.on_page for each in choices):
+        return False
+    whole = [s.response for s in layout.unseen if all(c and c.value(s) for c in choices)]
+    pages = [*whole, *(page for page, _ in lesson)]
+    return len(set(map(id, pages))) < len(pages)
+
+
+def _listings(
+    proposer: Proposer, lesson: Lesson, shapes: Mapping[str, Shape], others: Sequence[TextResponse]
+) -> Iterator[Layout]:
+    pages = [*(page for page, _ in lesson), *others]
+    cheapest: dict[tuple[Element, ...], tuple[float, str]] = {}
+    for cost, selector in sorted(_item_selectors(proposer, lesson)):
+        # Selectors that find the same elements are one candidate.
+        elements = tuple(each.root for page in pages for each in page.css(selector))
+        cheapest.setdefault(elements, (cost, selector))
+    candidates = []
+    for cost, selector in cheapest.values():
+        scopes = {id(page): [Scope(page, each) for each in page.css(selector)] for page in pages}
+        if _overlap([scope.selector.root for scope in scopes[id(pages[0])]]):
+            continue
+        paired = [
+            each for page, rows in lesson for each in _paired(proposer, scopes[id(page)], rows)
+        ]
+        examples = {scope: row for scope, row, _ in paired}
+        unseen = [scope for own in scopes.values() for scope in own if scope not in examples]
+        rank = -len(examples), -sum(held for *_, held in paired), not unseen, cost
+        candidates += [(rank, selector, list(examples.items()), unseen)] if examples else []
+    candidates.sort(key=lambda candidate: candidate[0])
+    for (*_, cost), selector, taught, unseen in candidates[:_LISTINGS_TRIED]:
+        yield _layout(proposer, selector, shapes, taught, unseen, cost)
+
+
+def _item_selectors(proposer: Proposer, lesson: Lesson) -> Iterator[tuple[float, str]]:
+    """Those of the elements around a record's values."""
+    rows = ((page.selector.root, row) for page, own in lesson for row in own)
+    located = ((root, found) for root, row in rows if (found := _innermost(proposer, root, row)))
+    for root, elements in islice(located, 2):
+        around = (islice([each, *each.iterancestors()], _LEVELS) for each in elements)
+        for holder in dict.fromkeys(chain.from_iterable(around)):
+            if holder.tag not in ("body", "html"):
+                costed = selectors_of(holder, root, "", "")
+                css = ((cost, str(q.arguments[0])) for cost, q in costed if q.how == "css")
+                # One that ends in a position finds just one of the records.
+                yield from islice((e for e in css if not e[1].endswith(")")), _SELECTORS_A_LEVEL)
+
+
+def _innermost(proposer: Proposer, root: Element, row: Row) -> list[Element]:
+    """The elements of the row's longest value that is on the page, and of those just before it."""
+    texts = sorted(map(start_of, row.values()), key=len, reverse=True)
+    for text in texts:
+        holders = list(proposer.finder.holders(root, text))
+        if innermost := [each for each in holders if not set(each) & set(holders)][:2]:
+            # A record may begin with a heading, or with a row above that of its text.
+            levels = islice([innermost[0], *innermost[0].iterancestors()], _LEVELS)
+            before = (
+                each
+                for level in levels
+                for each in islice(level.itersiblings("*", preceding=True), 1)
+            )
+            has_a_value = (
+                e for e in before if any(key_of(t) in proposer.finder.key_of(e) for t in texts)
+            )
+            return [*innermost, *has_a_value]
+    return []
+
+
+def _paired(
+    proposer: Proposer, scopes: list[Scope], rows: Sequence[Row]
+) -> Iterator[tuple[Scope, Row, float]]:
+    """Give each row the element that holds the most of it, and count its values there.
+
+    No element gets two rows. A value in the siblings up to the next record counts a little less.
+    """
+    elements, claims = {scope.selector.root for scope in scopes}, defaultdict(list)
+
+    def held(scope: Scope, keys: list[str]) -> tuple[float, float]:
+        root = scope.selector.root
+        following = takewhile(
+            lambda each: each not in elements, islice(root.itersiblings("*"), SIBLINGS)
+        )
+        own, beside = proposer.finder.key_of(root), "".join(map(proposer.finder.key_of, following))
+        shares = [1 if key in own else _IN_A_SIBLING * (key in beside) for key in keys]
+        return sum(share * len(key) for share, key in zip(shares, keys, strict=True)), sum(shares)
+
+    for row in rows if scopes else ():
+        keys = [key_of(start_of(value)) for value in row.values()]
+        best = max(
+            scopes,
+            key=lambda scope: (
+                held(scope, keys),
+                -len(proposer.finder.key_of(scope.selector.root)),
+            ),
+        )
+        letters, values = held(best, keys)
+        if letters >= max(map(len, keys)) / 2:
+            claims[best].append((row, values))
+    return ((scope, *own[0]) for scope, own in claims.items() if len(own) == 1)
+
+
+def _overlap(elements: list[Element]) -> bool:
+    """Replies may stand inside their comment, but other records do not lie in each other."""
+
+    def kind(element: Element) -> tuple[str, list[str]]:
+        return element.tag, element.get("class", "").split()[:1]
+
+    all_of_them = set(elements)
+    return any(
+        kind(outer) != kind(element) or not kind(element)[1]
+        for element in elements
+        for outer in all_of_them.intersection(element.iterancestors())
+    )

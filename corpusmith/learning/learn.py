@@ -1,0 +1,184 @@
+"""Learn an extractor from example records, and save it as a module."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from scrapy.http import TextResponse
+
+from corpusmith import pick
+from corpusmith.errors import CorpusError
+from corpusmith.extraction.documents.cutting import text_of
+from corpusmith.extraction.html.parsed import parse_of
+from corpusmith.learning.examples import ExampleRecord
+from corpusmith.learning.layouts import Layout, Lesson, Row, learn_layout
+from corpusmith.learning.pages import StoredPages
+from corpusmith.learning.proposing import Proposer
+from corpusmith.learning.rules import Scope, Shape, Value
+from corpusmith.learning.values import LONG
+from corpusmith.learning.writing import expression_of, module_of
+from corpusmith.stores.rows import PageRow
+
+_OF_A_DOCUMENT = {"text", "author", "published"}
+_MAY_BE_OF_A_DOCUMENT = {*_OF_A_DOCUMENT, "title", "id", "link", "licence"}
+_CAPTURES_TRIED = 8
+_SAMPLES = 3
+
+
+class LearntField(NamedTuple):
+    selector: str
+    fill_rate: float | None
+    """Among the records that were not examples. None if there are none."""
+    samples: list[Value]
+
+
+@dataclass(frozen=True)
+class Learnt:
+    source: str
+    """The module."""
+    fields: dict[str, LearntField]
+    items: str
+    """The selector of each record on a listing, or empty."""
+    tried_on: int
+    """The number of other records."""
+    urls: list[str]
+    """Of the pages that it was learnt from."""
+    pages: list[TextResponse] = field(repr=False)
+    since: str | None = None
+    """The day from which a repaired extractor is to be routed."""
+    hosts: Sequence[str] = ()
+    """Those for which it is, if the old one still works on others."""
+
+    def save(self, path: Path, overwrite: bool = False) -> None:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("w" if overwrite else "x", encoding="utf-8") as file:
+                file.write(self.source)
+        except OSError as error:
+            raise CorpusError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def check_target(path: Path, overwrite: bool) -> None:
+    if path.suffix != ".py" or path.name.startswith((".", "__")) or "," in path.name:
+        raise CorpusError(f"{path} is no name for a module. Write one such as extractors/shop.py.")
+    if path.exists() and not overwrite:
+        raise CorpusError(f"{path} exists already, and stays as it is. Choose another name.")
+
+
+def learn(pages: StoredPages, examples: Sequence[ExampleRecord]) -> Learnt:
+    by_page: dict[tuple[str, str], list[Row]] = {}
+    for example in examples:
+        by_page.setdefault((example.url, example.crawl_date), []).append(example.values)
+    shapes = shapes_of([example.values for example in examples])
+    are_documents = _OF_A_DOCUMENT <= shapes.keys() <= _MAY_BE_OF_A_DOCUMENT
+    if are_documents:
+        shapes |= {"text": Shape.PARAGRAPHS, "published": Shape.DATE}
+    found = [_page_that_shows(pages, *key, rows, shapes) for key, rows in by_page.items()]
+    rows, lesson = [row for row, _, _ in found], [(page, own) for _, page, own in found]
+    layout = learn_layout(lesson, shapes, pages.like(rows, [p for p, _ in lesson]), are_documents)
+    if layout.rows < len(examples) or (not layout.items and len(lesson) < len(examples)):
+        raise CorpusError(
+            "Several examples have one URL, but no repeated element of that page holds one each. "
+            "Check their values, or give one example for each page."
+        )
+    for name, choice in layout.fields.items():
+        if not choice or choice.agreement < 1:
+            raise CorpusError(
+                f"No selector gives {name} for all the examples. If their pages differ in layout, "
+                "learn an extractor for each. Or leave that field out."
+            )
+    if are_documents and not layout.items and _shows_several_posts(lesson[0][0]):
+        raise CorpusError(
+            f"{rows[0].url} shows several posts, but no repeated element holds one each with its "
+            "text, author and date apart. Give a second post of that page, or write the extractor."
+        )
+    kind = ("post" if layout.items else "article") if are_documents else ""
+    return described(layout, lesson, rows, kind=kind)
+
+
+def _shows_several_posts(page: TextResponse) -> bool:
+    documents = text_of(parse_of(page), page.meta["crawl_date"]).documents
+    return sum(document.kind == "post" for document in documents) > 1
+
+
+def shapes_of(rows: Sequence[Row]) -> dict[str, Shape]:
+    shapes: dict[str, Shape] = {}
+    for name in dict.fromkeys(name for row in rows for name in row):
+        values = [row[name] for row in rows if name in row]
+        if any(isinstance(value, list) for value in values):
+            shapes[name] = Shape.TEXTS
+        else:
+            is_prose = any(len(value) > LONG for value in values)
+            shapes[name] = Shape.PARAGRAPHS if is_prose else Shape.TEXT
+    return shapes
+
+
+def in_shape(row: Row, shapes: Mapping[str, Shape], page: TextResponse) -> Row:
+    def shaped(value: Value, shape: Shape) -> Value:
+        if shape is Shape.TEXTS:
+            return value if isinstance(value, list) else [value]
+        text = "\n".join(value) if isinstance(value, list) else value
+        return (pick.date(text, page) or text) if shape is Shape.DATE else text
+
+    return {name: shaped(value, shapes[name]) for name, value in row.items() if name in shapes}
+
+
+def _page_that_shows(
+    pages: StoredPages, url: str, date: str, rows: Sequence[Row], shapes: Mapping[str, Shape]
+) -> tuple[PageRow, TextResponse, list[Row]]:
+    """The newest capture that has all the values."""
+    faults = []
+    for stored in pages.versions(url, date)[:_CAPTURES_TRIED]:
+        if page := pages.response(stored, may_fetch=True):
+            shaped, proposer = [in_shape(row, shapes, page) for row in rows], Proposer()
+            missing = [
+                f"{name} {str(value)[:60]!r}"
+                for row in shaped
+                for name, value in row.items()
+                if not proposer.shows(Scope.of_page(page), value, shapes[name])
+            ]
+            if not missing:
+                return stored, page, shaped
+            faults.append(
+                f"{url} does not show {', '.join(missing[:3])}. Write each value as the page "
+                "shows it. What a script adds is only there if the page was rendered."
+            )
+    no_body = f"The store has no HTML for {url}. `corpusmith explain` tells what became of it."
+    raise CorpusError(next(iter(faults), no_body))
+
+
+def described(
+    layout: Layout,
+    lesson: Lesson,
+    rows: Sequence[PageRow],
+    kind: str = "",
+    given: Mapping[str, str | None] = {},
+    schema_from: str = "",
+) -> Learnt:
+    """`given` orders the fields, and has the Python of those that are not found on the page."""
+    item, sources, fields = "item" if layout.items else "response", dict(given), {}
+    choices = {name: choice for name, choice in layout.fields.items() if choice}
+    records = [s for s in layout.unseen if any(choice.value(s) for choice in choices.values())]
+    for name, choice in choices.items():
+        sources[name] = expression_of(choice, item)
+        values = [value for scope in records if (value := choice.value(scope))]
+        distinct = list({str(value): value for value in values}.values())
+        rate = len(values) / len(records) if records else None
+        fields[name] = LearntField(
+            expression_of(choice, item).replace("\n   ", ""), rate, distinct[:_SAMPLES]
+        )
+    if kind == "post" and "id" not in sources and _have_ids(records):
+        sources["id"] = 'item.attrib.get("id")'
+    hosts = list(dict.fromkeys(row.host for row in rows))
+    source = module_of(
+        layout, {n: s or "None" for n, s in sources.items()}, hosts, kind, schema_from
+    )
+    pages = [page for page, _ in lesson]
+    return Learnt(source, fields, layout.items, len(records), [row.url for row in rows], pages)
+
+
+def _have_ids(posts: Sequence[Scope]) -> bool:
+    """Ids that count from 1 on each page would make different posts one."""
+    ids = {(post.selector.attrib.get("id"), pick.text([post.selector])) for post in posts}
+    return bool(ids) and all(name for name, _ in ids) and len(dict(ids)) > 0.9 * len(ids)

@@ -1,0 +1,122 @@
+"""The store's pages of a site, as the responses that extractors get."""
+
+import heapq
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import islice
+
+from scrapy.http import HtmlResponse, TextResponse
+from scrapy.settings import BaseSettings
+
+from corpusmith.config.sites import Sites
+from corpusmith.dates import DAY, moment_of, parse_date
+from corpusmith.errors import CorpusError
+from corpusmith.extraction.fetched import Fetched
+from corpusmith.extraction.router import Routing
+from corpusmith.http.client import Client
+from corpusmith.sources.capture import Capture
+from corpusmith.sources.reading import Lookup, Reader
+from corpusmith.sources.stored import capture_of
+from corpusmith.stores.base import Range, Store, chunks, first
+from corpusmith.stores.rows import AttemptRow, BodyRow, PageRow
+from corpusmith.urls.parsing import pattern_of, resolve, url_hash, url_key
+
+_OTHER_PAGES, _PAGES_OPENED, _CHUNKS_SEARCHED = 16, 40, 40
+_LEAST_SHARED_CLASSES = 0.35
+
+
+class StoredPages:
+    def __init__(self, store: Store, settings: BaseSettings, sites: Sites) -> None:
+        self.store, self._sites = store, sites
+        self._lookup = Lookup(Reader(None, settings.getint("DOWNLOAD_MAXSIZE")))
+        self._client = Client.for_archives(settings)
+
+    def versions(self, url: str, date: str = "") -> list[PageRow]:
+        """The URL's captures and its live page: the newest first, or those of the date."""
+        rows = self.store.find(PageRow, [{"key": url_key(url)}, {"capture_of": url_hash(url)}])
+        if onward := next((row.redirects_to for row in rows if row.redirects_to), None):
+            target = resolve(onward) or url
+            rows += self.store.find(
+                PageRow, [{"key": url_key(target)}, {"capture_of": url_hash(target)}]
+            )
+        rows = [row for row in rows if row.crawl_date is not None and not row.redirects_to]
+        if not rows:
+            raise CorpusError(f"The store has no page {url}. Crawl or replay it first.")
+        if not date:
+            return sorted(rows, key=lambda row: -(row.crawl_date or 0))
+        moment = parse_date(date).timestamp()
+        near = [row for row in rows if abs((row.crawl_date or 0) - moment) < DAY]
+        if not near:
+            days = sorted({f"{moment_of(row.crawl_date or 0):%F}" for row in rows})
+            raise CorpusError(f"The store has {url} of {', '.join(days[-5:])}, but not of {date}.")
+        is_a_day = moment % DAY == 0  # Then a capture of the evening before is not meant.
+        return sorted(
+            near, key=lambda row: abs((row.crawl_date or 0) - moment - is_a_day * DAY / 2)
+        )
+
+    def response(self, row: PageRow, may_fetch: bool = False) -> TextResponse | None:
+        """None if its body is not at hand, or is not HTML.
+
+        A live page that has lost its text keeps its old body. With `may_fetch`, it is asked anew.
+        """
+        capture = capture_of(row, first(self.store, BodyRow, {"id": row.id}), self._lookup)
+        later = (
+            {"page": row.id, "date": Range(above=capture.date.timestamp() + 1e-3)}
+            if capture
+            else {}
+        )
+        if later and row.capture_of is None and first(self.store, AttemptRow, later):
+            capture = self._fetched(row) if may_fetch else None
+        if capture is None or capture.status >= 300:
+            return None
+        site = self._sites.site(row.url)
+        response = Fetched(
+            row.url,
+            capture.headers,
+            capture.body,
+            capture.date,
+            Routing((), ""),
+            charset=site.charset if site else None,
+        ).response()
+        return response if isinstance(response, HtmlResponse) else None
+
+    def _fetched(self, row: PageRow) -> Capture:
+        answer = self._client.get(row.url, lambda answer: answer)
+        headers = [("Content-Type", answer.headers.get("Content-Type", ""))]
+        date = moment_of(row.crawl_date or 0)
+        return Capture(row.url, date, "", None, answer.status_code, headers, answer.content)
+
+    def like(
+        self,
+        rows: Sequence[PageRow],
+        examples: Sequence[TextResponse],
+        takes: Callable[[PageRow], bool] = lambda _: True,
+    ) -> list[TextResponse]:
+        """Other pages of the same hosts that seem to have the layout of the examples."""
+        patterns, own = {pattern_of(row.url) for row in rows}, {row.url for row in rows}
+        date = rows[0].crawl_date or 0
+
+        def distance(row: PageRow) -> tuple[bool, bool, float]:
+            apart = abs((row.crawl_date or 0) - date) // DAY
+            return row.url in own, pattern_of(row.url) not in patterns, apart
+
+        ids = {row.id for row in rows}
+        candidates = (r for r in self._fetched_pages({r.host for r in rows}) if r.id not in ids)
+        nearest = heapq.nsmallest(_PAGES_OPENED, filter(takes, candidates), distance)
+        classes = list(map(_classes_of, examples))
+        responses = filter(None, map(self.response, nearest))
+        alike = (each for each in responses if _is_like(_classes_of(each), classes))
+        return list(islice(alike, _OTHER_PAGES))
+
+    def _fetched_pages(self, hosts: Collection[str]) -> Iterator[PageRow]:
+        for host in sorted(hosts):
+            where = {"host": host, "crawl_date": Range(), "redirects_to": None, "opt_out": None}
+            for rows in islice(chunks(self.store, PageRow, where), _CHUNKS_SEARCHED):
+                yield from rows
+
+
+def _classes_of(response: TextResponse) -> set[str]:
+    return {name for names in response.xpath("//@class").getall() for name in names.split()}
+
+
+def _is_like(ours: set[str], examples: Sequence[set[str]]) -> bool:
+    return any(len(ours & each) >= _LEAST_SHARED_CLASSES * len(each) for each in examples)

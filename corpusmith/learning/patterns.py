@@ -1,0 +1,101 @@
+"""Regular expressions that cut a value out of a longer text."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from corpusmith.learning.values import NUMBER, amount_of, is_code, key_of
+
+_PART = 0.25
+_BY_FORM_ALONE = 0.2
+_LONG_CONTEXT = 0.15
+_A_TOKEN_AROUND = 0.01
+_ONLY_THE_AMOUNT = 0.08
+_UNLABELLED_WORDS = 0.3
+_WORDS_OF_AN_ADDRESS = 1.5
+_ADDRESS = re.compile(r"(?:https?:)?/\S*")
+_SEPARATORS = "|•·»–—/,;:()[]-"
+_TOKEN = re.compile(rf"{NUMBER}|[^\W\d]+|\s+|.")
+_A_NUMBER = r"\d(?:[\d.,]*\d)?"
+_A_SPACED_NUMBER = r"\d(?:[\d.,' ]*\d)?"
+
+
+def patterns_for(value: str, text: str) -> Iterator[tuple[float, str]]:
+    """Each with its cost. The empty one takes the whole text."""
+    if key_of(value) == key_of(text):
+        yield 0, ""
+        if amount_of(value) and (form := _form_of(text)):  # Others may say "£12 per metre".
+            yield _ONLY_THE_AMOUNT, f"({form})"
+        return
+    spaced = r"\s*".join(map(re.escape, "".join(value.split())))
+    # 17 must not be found in 2017, nor Lee in Leeds.
+    start = r"(?<!\d)(?<!\d[.,])" if value[0].isdigit() else "(?<![a-z])" * value[0].isalpha()
+    end = r"(?![.,]?\d)" if value[-1].isdigit() else "(?![a-z])" * value[-1].isalpha()
+    if not (found := re.search(start + spaced + end, text, re.I)):
+        return
+    before, after = _TOKEN.findall(text[: found.start()]), _TOKEN.findall(text[found.end() :])
+    form = _form_of(found[0])
+    # Words have no form by which a wrong cut would show, and an address has them without spaces.
+    risk = 0 if form else _WORDS_OF_AN_ADDRESS if _ADDRESS.fullmatch(text) else _UNLABELLED_WORDS
+    is_labelled = text[: found.start()].rstrip().endswith(":") and not _ADDRESS.fullmatch(text)
+    risk = risk * (not is_labelled) + _A_TOKEN_AROUND * min(len(before) + len(after), 20)
+    for left_cost, left in _contexts(before[::-1], backwards=True):
+        left_cost += risk
+        if form:
+            yield _PART + left_cost, f"{left}({form})"
+        for right_cost, right in _contexts(after):
+            yield _PART + left_cost + right_cost + 0.05, f"{left}(.+{'?' * (right != '$')}){right}"
+    if form:
+        yield _PART + _BY_FORM_ALONE + risk, f"({form})"
+
+
+def pattern_for_list(values: Sequence[str], text: str) -> str | None:
+    """For values that one text lists, as in "Tags: wood, handmade"."""
+    start = text.find(values[0])
+    rest = text[start + len(values[0]) :].strip()
+    separator = rest[:1] if rest[:1] in _SEPARATORS else ""
+    if start < 0 or not separator:
+        return None
+    label = _escaped(text[:start].strip())
+    return f"(?:^{label}|{_escaped(separator)})([^{re.escape(separator)}]+)"
+
+
+def _contexts(tokens: Sequence[str], backwards: bool = False) -> Iterator[tuple[float, str]]:
+    """What stands on one side of the value: the text's end, a separator, or a few words."""
+    solid = [place for place, token in enumerate(tokens) if not token.isspace()]
+    if not solid:
+        yield 0, "^" if backwards else "$"
+        return
+    is_separator = tokens[solid[0]] in _SEPARATORS
+    for count in (1, 2, 3)[: len(solid)]:
+        near = [_general(token) for token in tokens[: solid[count - 1] + 1]]
+        pattern = "".join(reversed(near) if backwards else near)
+        # Before a value, a label says more than its colon. After one, the separator is enough.
+        best = 2 if backwards and is_separator and len(solid) > 1 else 1
+        yield _LONG_CONTEXT * abs(count - best), pattern
+    if backwards and is_separator and len(solid) > 1:
+        yield _LONG_CONTEXT, f"^.*{''.join(map(_general, reversed(tokens[: solid[0] + 1])))}"
+
+
+def _form_of(value: str) -> str:
+    """Of a number with its unit, or of a code. Words have none."""
+    tokens = _TOKEN.findall(value)
+    words = [token for token in tokens if token[0].isalpha()]
+    if not any(token[0].isdigit() for token in tokens):
+        return ""
+    if value.isdigit() and len(value) > 5:
+        return rf"\d{{{len(value) - 2},}}"
+    if words and is_code(value) and (not amount_of(value) or value[0].isalpha()):
+        return r"\w[\w./-]*\w"
+    is_numeric = amount_of(value) or not words
+    return "".join(map(_general, tokens)) if is_numeric and len(tokens) <= 9 else ""
+
+
+def _general(token: str) -> str:
+    if token[0].isdigit():
+        return _A_SPACED_NUMBER if " " in token or "'" in token else _A_NUMBER
+    return " " if token.isspace() else _escaped(token)
+
+
+def _escaped(text: str) -> str:
+    """`re.escape` would also escape spaces and hyphens, which makes a pattern hard to read."""
+    return re.sub(r"[][(){}.*+?^$|\\]", r"\\\g<0>", text)

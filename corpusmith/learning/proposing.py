@@ -1,0 +1,199 @@
+"""Propose the rules that give an example's value on its own page."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count, islice
+
+from lxml.etree import _Element as Element
+
+from corpusmith import pick
+from corpusmith.extraction.html.blocks import BLOCK_TAGS
+from corpusmith.learning.patterns import pattern_for_list, patterns_for
+from corpusmith.learning.places import Finder, Place, in_attributes, json_ld_values, short_texts
+from corpusmith.learning.rules import Query, Rule, Scope, Shape, Value
+from corpusmith.learning.selectors import Cost, Costed, label_of, names, selectors_of
+from corpusmith.learning.values import LONG, is_same, key_of, start_of
+
+_MOST_PLACES = 24
+_TRIED_A_PLACE, _KEPT_A_PLACE = 40, 5
+SIBLINGS = 2
+_PLACES_OF_PROSE = 5
+_ONE_PARAGRAPH = re.compile(r"\b(?:p|li|span)(?::nth-of-type\(\d+\)|\[\d+\])$")
+_LONGEST_DATE = 80
+_ASIDE = ("nav", "footer", "aside", "select", "del", "s", "strike")
+_HOLD_VALUES = ("content", "value", "datetime")
+# The costs of where a value stands.
+_IN_AN_ASIDE = 0.5
+_IN_ANOTHER_ATTRIBUTE = 0.3
+_AS_ONE_OF_ITS_TEXTS = 0.15
+_ONE_OF_SEVERAL = 0.35
+_IN_A_SIBLING = 0.25
+_OUTSIDE_THE_RECORD = 0.4
+
+
+class Proposer:
+    def __init__(self) -> None:
+        self.finder, self._numbers = Finder(), count(1)
+
+    def rules(self, scope: Scope, field: str, value: Value, shape: Shape) -> list[Rule]:
+        found = list(self._within(scope, field, value, shape))
+        page = Scope.of_page(scope.response)
+        if not found and scope is not page:
+            found = [
+                replace(
+                    rule,
+                    query=replace(rule.query, on_page=True),
+                    cost=rule.cost + _OUTSIDE_THE_RECORD,
+                )
+                for rule in self._within(page, field, value, shape)
+            ]
+        return found
+
+    def shows(self, scope: Scope, value: Value, shape: Shape) -> bool:
+        """Whether the value stands anywhere there."""
+        if isinstance(value, list):
+            return all(self.shows(scope, each, Shape.TEXT) for each in value)
+        stated = (text for _, text in json_ld_values(scope.response))
+        return (
+            any(True for _ in self._places(scope, scope.selector.root, value, shape))
+            or any(key_of(value) in key_of(text) for text in stated)
+            or any(True for _ in self.finder.holders(scope.selector.root, value))
+        )
+
+    def _within(self, scope: Scope, field: str, value: Value, shape: Shape) -> Iterator[Rule]:
+        def fitting(rules: Iterator[Rule]) -> Iterator[Rule]:
+            number = next(self._numbers)
+            for rule in rules:
+                if is_same(value, rule.shown(scope), shape) and rule.value(scope):
+                    cost = rule.cost + _ONE_OF_SEVERAL * rule.is_ambiguous(scope)
+                    yield replace(rule, cost=cost, place=number)
+
+        root, roots = scope.selector.root, [scope.selector.root]
+        if scope is Scope.of_page(scope.response):
+            is_prose = shape is Shape.PARAGRAPHS or len("".join(value)) > LONG
+            if is_prose and (main := list(fitting(iter([Rule(Query("main_text"), shape)])))):
+                yield from main
+                return
+            for path, text in json_ld_values(scope.response):
+                if key_of(_first(value)) in key_of(text) or (
+                    shape is Shape.DATE and text[:4].isdigit()
+                ):
+                    yield from fitting(_in_json_ld(path, text, field, value, shape))
+        else:  # A record may go on in the next rows of its table, or after its heading.
+            roots += islice(root.itersiblings("*"), SIBLINGS)
+        for sibling, each in enumerate(roots):
+            places = sorted(self._places(scope, each, value, shape), key=lambda p: len(p.text))
+            found = [
+                rule
+                for place in places[:_MOST_PLACES]
+                for rule in islice(
+                    fitting(_at(place, each, sibling, field, value, shape)), _KEPT_A_PLACE
+                )
+            ]
+            yield from found
+            if found:
+                return
+
+    def _places(self, scope: Scope, root: Element, value: Value, shape: Shape) -> Iterator[Place]:
+        if shape is Shape.DATE:
+
+            def is_that_date(text: str) -> bool:
+                has_digits = len(text) <= _LONGEST_DATE and any(map(str.isdigit, text))
+                return has_digits and is_same(value, pick.date(text, scope.response), shape)
+
+            yield from (p for p in short_texts(root, _LONGEST_DATE) if is_that_date(p.text))
+            yield from (
+                p for p in in_attributes(root, is_that_date) if p.attribute not in ("href", "src")
+            )
+        elif shape is Shape.PARAGRAPHS:
+            holders = list(self.finder.holders(root, start_of(value)))
+            blocks = [each for each in holders if each.tag in BLOCK_TAGS or each.get("class")]
+            blocks = [each for each in blocks if is_same(value, pick.text_of(each), shape)]
+            yield from (Place(element, "") for element in blocks[::-1][:_PLACES_OF_PROSE])
+        else:
+            yield from self.finder.places(root, _first(value))
+
+
+def _first(value: Value) -> str:
+    return value[0] if isinstance(value, list) else value
+
+
+def _patterns(text: str, value: Value, shape: Shape) -> list[tuple[float, str]]:
+    if shape in (Shape.PARAGRAPHS, Shape.DATE):
+        return [(0, "")]
+    found = sorted(patterns_for(_first(value), text))
+    if isinstance(value, list) and (pattern := pattern_for_list(value, text)):
+        found.insert(0, (Cost.CLASS, pattern))
+    return found
+
+
+def _in_json_ld(
+    path: tuple[str | int, ...], text: str, field: str, value: Value, shape: Shape
+) -> Iterator[Rule]:
+    cost = Cost.STATED + Cost.POSITION * any(isinstance(step, int) for step in path)
+    cost += (
+        Cost.NAMES_THE_FIELD if any(names(field, str(step)) for step in path[1:]) else Cost.CLASS
+    )
+    for extra, pattern in _patterns(text, value, shape)[:2]:
+        yield Rule(Query("json_ld", path), shape, pattern, cost + extra)
+
+
+def _at(
+    place: Place, root: Element, sibling: int, field: str, value: Value, shape: Shape
+) -> Iterator[Rule]:
+    """The rules that lead to a place, the cheapest first."""
+    element, patterns = place.element, _patterns(place.text, value, shape)[:3]
+    if not patterns:
+        return
+    queries = [
+        _narrowed(each, place, field) for each in selectors_of(element, root, field, _first(value))
+    ]
+    if place.attribute:
+        bare = Query("css", (f"[{place.attribute}]",))
+        queries += (
+            [_narrowed(Costed(Cost.TAG, bare), place, field)]
+            if place.attribute.replace("-", "").isalnum()
+            else []
+        )
+    elif shape is Shape.PARAGRAPHS:
+        # An example may be a part of its post, and other posts have more paragraphs in any case.
+        queries = [
+            each for each in queries if not _ONE_PARAGRAPH.search(str(each.query.arguments[0]))
+        ]
+    else:
+        own_text = place.text if place.is_own_text else ""
+        queries += filter(None, [label_of(element, own_text, root, field)])
+    aside = _IN_AN_ASIDE * any(each.tag in _ASIDE for each in (element, *element.iterancestors()))
+    rules = [
+        Rule(
+            replace(query, sibling=sibling),
+            shape,
+            pattern,
+            cost + extra + aside + _IN_A_SIBLING * sibling,
+        )
+        for cost, query in queries
+        for extra, pattern in patterns
+    ]
+    rules.sort(key=lambda rule: rule.cost)
+    # The dearest one goes by position alone, and is the last resort.
+    yield from rules[:_TRIED_A_PLACE] + rules[_TRIED_A_PLACE:][-1:]
+
+
+def _narrowed(costed: Costed, place: Place, field: str) -> Costed:
+    """From the element to its attribute or to its own texts."""
+    cost, query = costed
+    is_css, name = query.how == "css", place.attribute
+    if name:
+        is_plain = name.replace("-", "").replace("_", "").isalnum() and name.isascii()
+        suffix = (f"::attr({name})" if is_css else f"/@{name}") if is_plain else ""
+        cost += (
+            Cost.NAMES_THE_FIELD
+            if names(field, name)
+            else _IN_ANOTHER_ATTRIBUTE * (name not in _HOLD_VALUES)
+        )
+    elif place.is_own_text:
+        suffix, cost = "::text" if is_css else "/text()", cost + _AS_ONE_OF_ITS_TEXTS
+    else:
+        return costed
+    return Costed(cost, replace(query, arguments=(f"{query.arguments[0]}{suffix}",)))

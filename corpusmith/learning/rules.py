@@ -1,0 +1,136 @@
+"""A rule finds one field's value. It can be tried on a page, and written as Python."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Literal
+
+from parsel import Selector
+from scrapy.http import TextResponse
+
+from corpusmith import pick
+
+Value = str | list[str]
+
+
+class Shape(Enum):
+    """What a field's value is."""
+
+    TEXT = auto()
+    TEXTS = auto()
+    PARAGRAPHS = auto()
+    DATE = auto()
+    """A document's, in ISO 8601."""
+
+
+@dataclass(frozen=True)
+class Query:
+    how: Literal["css", "xpath", "after", "json_ld", "main_text"]
+    arguments: tuple[str | int, ...] = ()
+    sibling: int = 0
+    """It searches the element so many places after the record's own."""
+    on_page: bool = False
+    """It searches the whole page, for a value that all its records share."""
+
+    def source(self, item: str) -> str:
+        """`item` is the name of the variable that holds the record's element."""
+        scope = "response" if self.on_page else item
+        if self.sibling:
+            scope += f'.xpath("following-sibling::*[{self.sibling}]")'
+        arguments = ", ".join(map(literal, self.arguments))
+        if self.how in ("css", "xpath"):
+            return f"{scope}.{self.how}({arguments})"
+        scope = scope if self.how == "after" else "response"
+        return f"pick.{self.how}({', '.join(filter(None, [scope, arguments]))})"
+
+
+@dataclass(eq=False)
+class Scope:
+    """Where one record stands: a page, or an element of a listing."""
+
+    response: TextResponse
+    selector: Selector
+    _found: dict[Query, list[Selector | str]] = field(default_factory=dict)
+
+    @classmethod
+    def of_page(cls, response: TextResponse) -> "Scope":
+        if "scope" not in response.meta:
+            response.meta["scope"] = cls(response, response.selector)
+        scope: Scope = response.meta["scope"]
+        return scope
+
+    def find(self, query: Query) -> list[Selector | str]:
+        if query.on_page and self.selector is not self.response.selector:
+            return self.of_page(self.response).find(query)
+        if query not in self._found:
+            self._found[query] = self._search(query)
+        return self._found[query]
+
+    def _search(self, query: Query) -> list[Selector | str]:
+        if query.how == "main_text":
+            return list(filter(None, [pick.main_text(self.response)]))
+        first, *path = query.arguments
+        if query.how == "json_ld":
+            return list(pick.json_ld(self.response, str(first), *path))
+        step = f"following-sibling::*[{query.sibling}]"
+        scope = self.selector.xpath(step) if query.sibling else self.selector
+        if query.how == "after":
+            return pick.after(scope, str(first))  # type: ignore[arg-type]
+        return list(scope.css(str(first)) if query.how == "css" else scope.xpath(str(first)))
+
+
+@dataclass(frozen=True)
+class Rule:
+    query: Query
+    shape: Shape
+    pattern: str = ""
+    cost: float = field(default=0, compare=False)
+    """How unlikely it is to hold on other pages, going by its looks alone."""
+    place: int = field(default=0, compare=False)
+    """Rules with the same number lead to the same spot of the example's page."""
+
+    def value(self, scope: Scope) -> Value | None:
+        found = scope.find(self.query)
+        if self.query.how == "main_text":
+            whole = next(map(str, found), None)
+            return whole.split("\n") if whole and self.shape is Shape.TEXTS else whole
+        if self.shape is Shape.TEXTS:
+            return pick.texts(found, self.pattern)
+        if self.shape is Shape.PARAGRAPHS:
+            return pick.paragraphs(found)
+        text = pick.text(found, self.pattern)
+        return pick.date(text, scope.response) if self.shape is Shape.DATE else text
+
+    def shown(self, scope: Scope) -> Value | None:
+        """The value as a person would copy it, which is with the quotations in a post."""
+        if self.shape is Shape.PARAGRAPHS and self.query.how != "main_text":
+            return " ".join(pick.texts(scope.find(self.query)) or ()) or None
+        return self.value(scope)
+
+    def is_ambiguous(self, scope: Scope) -> bool:
+        """It takes the first of several different values."""
+        if self.shape in (Shape.TEXTS, Shape.PARAGRAPHS):
+            return False
+        return (
+            len({pick.text([each], self.pattern) for each in scope.find(self.query)[:8]} - {None})
+            > 1
+        )
+
+    def source(self, item: str) -> str:
+        found = self.query.source(item)
+        if self.query.how == "main_text":
+            return f'({found} or "").splitlines()' if self.shape is Shape.TEXTS else found
+        if self.shape is Shape.PARAGRAPHS:
+            return f"pick.paragraphs({found})"
+        arguments = f"{found}, {literal(self.pattern, raw=True)}" if self.pattern else found
+        call = f"pick.{'texts' if self.shape is Shape.TEXTS else 'text'}({arguments})"
+        return f"pick.date({call}, response)" if self.shape is Shape.DATE else call
+
+
+def literal(value: object, raw: bool = False) -> str:
+    """Python for a value from a page or a file. Whatever it holds, it stays data."""
+    if isinstance(value, str) and value.isprintable() and '"' not in value:
+        if "\\" not in value:
+            return f'"{value}"'
+        if raw and not value.endswith("\\"):
+            return f'r"{value}"'
+    return repr(value)

@@ -1,0 +1,182 @@
+"""Pick values from a page. Learnt extractors use these functions, and yours may too."""
+
+import html
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from lxml.etree import _Element as Element
+from parsel import Selector
+from scrapy.http import TextResponse
+
+from corpusmith.extraction.documents.article_facts import ArticleFacts
+from corpusmith.extraction.documents.cutting import article_of
+from corpusmith.extraction.documents.written_dates import DateReader, machine_date
+from corpusmith.extraction.html.blocks import BLOCK_TAGS
+from corpusmith.extraction.html.parsed import parse_of
+
+Found = Iterable[Selector | str]
+"""What `css`, `xpath`, `after` or `json_ld` has found."""
+
+NOT_TEXT = ("script", "style", "template", "svg")
+_QUOTATION = re.compile(r"(?:^|[\s_-])(?:block)?quote(?:box|d)?(?:$|[\s_-])|Quote|bbcode_container")
+_SIGNATURE = re.compile("signature", re.I)
+_PUNCTUATION = " :：-–—=|"
+
+
+def text(found: Found, pattern: str = "") -> str | None:
+    """The first text that is not empty. With a `pattern`, the part that its group matches."""
+    return next(_texts(found, pattern), None)
+
+
+def texts(found: Found, pattern: str = "") -> list[str] | None:
+    """All of them, and every match of the pattern in each."""
+    return list(_texts(found, pattern)) or None
+
+
+def after(scope: TextResponse | Selector, label: str) -> list[Selector | str]:
+    """What follows a label, such as the cell beside "Weight" in a table."""
+    word = max(label.split(), key=len, default="")
+    for owner in scope.xpath("descendant-or-self::*[text()[contains(., $word)]]", word=word):
+        pieces = list(pieces_of(owner.root))
+        for place, piece in enumerate(pieces):
+            is_the_label = isinstance(piece, str) and as_label(piece) == label
+            if is_the_label and (value := _value_after(owner.root, pieces[place + 1 :])):
+                return [value[0] if isinstance(value[0], str) else Selector(root=value[0])]
+    return []
+
+
+def json_ld(response: TextResponse, kind: str, *path: str | int) -> list[str]:
+    """The values at a path in the page's things of one type: "Product", "offers", "price"."""
+    things = [each for each in parse_of(response).json_ld if kind in types_of(each)]
+    return list(_at(things, path))
+
+
+def paragraphs(found: Iterable[Selector | str]) -> str | None:
+    """All the text, one paragraph a line, without the quotations and signatures in it."""
+    lines = (line for each in _outermost(found) for line in _raw(each, _is_set_apart).split("\0"))
+    return "\n".join(filter(None, map(tidy, lines))) or None
+
+
+def quotations(found: Iterable[Selector]) -> list[str]:
+    """Those that `paragraphs` leaves out."""
+    inner = (each for outer in found for each in outer.xpath(".//*") if _is_quotation(each.root))
+    return list(filter(None, (paragraphs([quote]) for quote in _outermost(inner))))
+
+
+def main_text(response: TextResponse) -> str | None:
+    """The page's article, as the built-in extractors find it."""
+    parsed, now = parse_of(response), response.meta["crawl_date"]
+    return article_of(parsed, ArticleFacts(parsed, now), now).text or None
+
+
+def date(written: str | None, response: TextResponse) -> str | None:
+    """A date as the page writes it, in ISO 8601. None if it can be read in two ways."""
+    if not written or (exact := machine_date(written)):
+        return written and exact
+    if "date_reader" not in response.meta:
+        others = response.xpath("//body//text()[string-length() < 200]").getall()
+        now = response.meta["crawl_date"]
+        response.meta["date_reader"] = DateReader(parse_of(response).language, now, others)
+    found = response.meta["date_reader"].find(written[:200])
+    return found.value if found else None
+
+
+def tidy(raw: str) -> str:
+    return " ".join(raw.replace("\0", " ").split())
+
+
+def as_label(raw: str) -> str:
+    return tidy(raw).strip(_PUNCTUATION)
+
+
+def types_of(thing: dict[str, Any]) -> list[str]:
+    kinds = thing.get("@type")
+    return [
+        str(each).rpartition("/")[2] for each in (kinds if isinstance(kinds, list) else [kinds])
+    ]
+
+
+def pieces_of(element: Element) -> Iterator[Element | str]:
+    """Its texts and its child elements, in order."""
+    yield element.text or ""
+    for child in element:
+        if isinstance(child.tag, str) and child.tag not in NOT_TEXT:
+            yield child
+        yield child.tail or ""
+
+
+def text_of(piece: Selector | Element | str) -> str:
+    return tidy(_raw(piece))
+
+
+def _texts(found: Found, pattern: str) -> Iterator[str]:
+    for whole in map(text_of, found):
+        parts = (match[1] for match in re.finditer(pattern, whole)) if pattern else [whole]
+        yield from filter(None, (part and part.strip() for part in parts))
+
+
+def _raw(
+    piece: Selector | Element | str, is_left_out: Callable[[Element], bool] = lambda _: False
+) -> str:
+    """With a NUL at the edges of each block."""
+    root = piece.root if isinstance(piece, Selector) else piece
+    if isinstance(root, str):
+        return str(root)
+    parts, waiting = [], list(pieces_of(root))[::-1]
+    while waiting:
+        if isinstance(each := waiting.pop(), str):
+            parts.append(each)
+        else:
+            edge = "\0" if each.tag in BLOCK_TAGS or each.tag == "br" else ""
+            inner = [] if is_left_out(each) else list(pieces_of(each))[::-1]
+            waiting += [edge, *inner, edge]
+    return "".join(parts)
+
+
+def _outermost(found: Found) -> Iterator[Selector | str]:
+    seen: set[Element] = set()
+    for each in found:
+        if isinstance(each, str) or isinstance(each.root, str):
+            yield each
+        elif seen.isdisjoint(each.root.iterancestors()):
+            seen.add(each.root)
+            yield each
+
+
+def _is_quotation(element: Element) -> bool:
+    return element.tag == "blockquote" or bool(_QUOTATION.search(element.get("class", "")))
+
+
+def _is_set_apart(element: Element) -> bool:
+    return _is_quotation(element) or bool(_SIGNATURE.search(element.get("class", "")))
+
+
+def _value_after(owner: Element, rest: list[Element | str]) -> list[Element | str]:
+    """The next thing with text. The search does not leave the row that the label begins."""
+    while True:
+        for piece in rest:
+            if as_label(text_of(piece)):
+                return [piece.lstrip(_PUNCTUATION) if isinstance(piece, str) else piece]
+            if not isinstance(piece, str) and piece.tag in ("td", "dd"):
+                return []  # The value is missing, and the next label must not stand in for it.
+        parent = owner.getparent()
+        if parent is None or owner.tag in ("tr", "li", "dl", "body"):
+            return []
+        pieces = list(pieces_of(parent))
+        if owner not in pieces:
+            return []
+        owner, rest = parent, pieces[pieces.index(owner) + 1 :]
+
+
+def _at(value: Any, path: tuple[str | int, ...]) -> Iterator[str]:
+    if isinstance(value, list):
+        if path and isinstance(path[0], int):
+            value, path = value[path[0] :][:1], path[1:]
+        for item in value:
+            yield from _at(item, path)
+    elif isinstance(value, dict):
+        if path:
+            yield from _at(value.get(path[0]), path[1:])
+    elif value is not None and not path:
+        yield html.unescape(str(value))
