@@ -68,7 +68,7 @@ class Span:
 
 def period_of(published: str) -> tuple[float, float]:
     """The first and the last second of an ISO 8601 year, month, day or moment."""
-    first = parse_date(published)
+    first = parse_date(published + {4: "-01-01", 7: "-01"}.get(len(published), ""))
     if "T" in published:
         return first.timestamp(), first.timestamp()
     days = {4: 365 + isleap(first.year), 7: monthrange(first.year, first.month)[1]}

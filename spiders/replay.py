@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter, deque
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from scrapy import Request
@@ -10,12 +11,11 @@ from scrapy.http import Response
 
 from corpusmith import signals
 from corpusmith.corpus.commit.committer import Receipt
-from corpusmith.corpus.first_look import Look, pass_over
+from corpusmith.corpus.first_look import was_passed_over
 from corpusmith.corpus.job import Job
 from corpusmith.corpus.remembered import finish_rebuild
 from corpusmith.crawl import stats
-from corpusmith.crawl.first_look.planning import first_look
-from corpusmith.crawl.first_look.sifting import Sifter, batches
+from corpusmith.crawl.first_look.planning import plan_mining
 from corpusmith.crawl.policies import Policies
 from corpusmith.crawl.presence import Presence
 from corpusmith.crawl.scrapy_internals import process_item
@@ -31,13 +31,13 @@ from corpusmith.frontier.tickets import Purpose, Ticket
 from corpusmith.http.client import Client
 from corpusmith.http.headers import headers_of, may_be_text, media_type, values_of
 from corpusmith.page import Page, Status, status_named
-from corpusmith.sources.capture import Capture, PassedOver, Step, StoredItem, Task
+from corpusmith.sources.capture import Capture, Step, StoredItem, Task, in_batches
 from corpusmith.sources.cdx import INDEXES
 from corpusmith.sources.formats.columns import parse_columns
-from corpusmith.sources.inputs import find_inputs
+from corpusmith.sources.inputs import Source, find_inputs, with_listed_files
 from corpusmith.sources.places import Place
-from corpusmith.sources.replay import Options, Replay, note_payloads
-from corpusmith.sources.stored import NOT_AT_HAND, rebuild_tasks
+from corpusmith.sources.replay import Options, Replay
+from corpusmith.sources.stored import NOT_AT_HAND, mined_sources, rebuild_tasks
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import ArchiveRow, Hold
 from corpusmith.urls.logins import Logins
@@ -53,8 +53,6 @@ class ReplaySpider(CorpusSpider):
     rebuild = ""
     """The status of the pages to rebuild, or "all" for every page."""
     _replay: Replay | None = None
-    _look: Look | None = None
-    _sifter: Sifter | None = None
 
     @property
     def rebuilding(self) -> bool:
@@ -98,37 +96,46 @@ class ReplaySpider(CorpusSpider):
         self._uncommitted: set[int] = set()
         self._order = deque[int | ArchiveRow]()
         self._progress = asyncio.Event()
-        self._not_rebuilt = 0
+        self._not_rebuilt = self._passed_over = 0
         self.crawler.signals.connect(self._saved, signals.page_saved)
         self.crawler.signals.connect(self._committed, signals.pages_committed)
-        if found := await first_look(self.crawler):
-            self._look, self._sifter = found
+        self._mining = await plan_mining(self.crawler)
         left_out = await (self._rebuild() if self.rebuild else self._replay_sources())
         stats.count(self.crawler.stats, "replay/", left_out)
+
+    def _new_replay(self, client: Client | None) -> Replay:
+        options = Options(self.settings.getint("DOWNLOAD_MAXSIZE"), self._data_url)
+        if self._mining:
+            options = replace(options, look=self._mining.look, miners=self._mining.miners)
+        self._replay = Replay(self._store, client, options)
+        return self._replay
 
     async def _rebuild(self) -> Counter[str]:
         left_out, largest = Counter[str](), self.settings.getint("DOWNLOAD_MAXSIZE")
         await self._store.transact(unplan)  # It places URLs under its own settings.
         await self._process(rebuild_tasks(self._store, self._status, largest, left_out))
+        if self._status in (None, Status.SKIPPED):
+            replay = self._new_replay(None)
+            await self._process(replay.of_sources(await self._store.run(mined_sources, left_out)))
+            await self._process(replay.of_revisits())
         left_out["failed and left as they were"] = self._not_rebuilt
         if not (self._status or left_out[NOT_AT_HAND] or self._not_rebuilt or self.shutdown.errors):
             await self._store.transact(finish_rebuild)
         return left_out
 
     async def _replay_sources(self) -> Counter[str]:
-        client, largest = (
-            Client.for_archives(self.settings),
-            self.settings.getint("DOWNLOAD_MAXSIZE"),
-        )
+        client, url = Client.for_archives(self.settings), resolve(self.url) or ""
         client.logins = service(self.crawler, Logins)
-        url = resolve(self.url) or ""
-        options = Options(
-            self._span, largest, self._data_url, url, self._date, self.columns, self._look
+        replay, files = (
+            self._new_replay(client),
+            with_listed_files(self._sources, client, self._data_url),
         )
-        self._replay = replay = Replay(self._store, client, options)
-        await self._process(replay.of_sources(self._sources))
+        sources = (
+            Source(f.location, f.name, url, self._date, self.columns, self._span) for f in files
+        )
+        await self._process(replay.of_sources(sources))
         if self.index:
-            await self._process(replay.of_index(self.index, self.url))
+            await self._process(replay.of_index(self.index, self.url, self._span))
         await self._process(replay.of_revisits())
         return replay.counts + self._inputs.left_out
 
@@ -137,11 +144,7 @@ class ReplaySpider(CorpusSpider):
 
     async def _process(self, steps: Iterable[Step]) -> None:
         """Return when all that the steps gave is committed."""
-        sifted = self._sifter.sifted(steps) if self._sifter else batches(steps)
-        async for batch in in_thread(sifted, ahead=1):
-            if self._look:
-                originals = [step.capture for step in batch if isinstance(step, Task)]
-                await self._store.run(note_payloads, [] if self.rebuild else originals)
+        async for batch in in_thread(in_batches(steps), ahead=1):
             for step in batch:
                 await self._take(step)
             await self._note_progress()
@@ -153,22 +156,22 @@ class ReplaySpider(CorpusSpider):
             self.shutdown.report(str(step))
         elif isinstance(step, ArchiveRow):
             self._order.append(step)
-        elif isinstance(step, PassedOver):
-            assert self._look
-            count = await self._store.transact(pass_over, step.rows, self._look)
-            service(self.crawler, Presence).row.pages += count
-            stats.count(self.crawler.stats, "pages/", {"passed over": count})
         elif isinstance(step, StoredItem):
             await self._room.acquire()
             await self.ledger.room()
             step.page.ticket = self.ledger.issue(Purpose.REBUILD, step.row).number
             self._uncommitted.add(step.page.ticket)
             await process_item(self.crawler, step.page)
-        else:
+        elif not await self._stays_passed_over(step):
             await self._note_policy(step.capture)
             await self._room.acquire()
             await self.ledger.room()
             await self._begin(step)
+
+    async def _stays_passed_over(self, task: Task) -> bool:
+        if not (self._mining and was_passed_over(task.row)):
+            return False
+        return await self._processing.first_look(self._mining.orders, [task.capture]) == [False]
 
     async def _drain(self) -> None:
         while self._uncommitted:
@@ -181,13 +184,18 @@ class ReplaySpider(CorpusSpider):
         is_conclusive = capture.status in (200, 404, 410) and not (
             capture.fault or capture.refers_to
         )
-        if (file := capture.policy_file) and is_conclusive and not self.rebuild:
+        if (file := capture.policy_file) and is_conclusive and self._replay:
             policies, body = service(self.crawler, Policies), capture.body[:LARGEST_POLICY]
             if policies.reserves(file, body):
                 await self._drain()
             await policies.note(origin_of(capture.url), file, body, capture.date.timestamp())
 
     async def _note_progress(self) -> None:
+        if self._replay:
+            passed, counted = self._replay.passed_over, self._passed_over
+            service(self.crawler, Presence).row.pages += passed - counted
+            stats.count(self.crawler.stats, "pages/", {"passed over": passed - counted})
+            self._passed_over = passed
         reached = {}
         while self._order and (
             isinstance(self._order[0], ArchiveRow) or self._order[0] not in self._uncommitted
@@ -200,7 +208,7 @@ class ReplaySpider(CorpusSpider):
     async def _begin(self, task: Task) -> None:
         capture, ticket = task.capture, self.ledger.issue(task.purpose, task.row)
         self._uncommitted.add(ticket.number)
-        if not self.rebuild:
+        if task.purpose is Purpose.CAPTURE:
             self._order.append(ticket.number)
         media = media_type(capture.headers)
         if capture.status not in (200, 203) and not (capture.status == 304 and capture.refers_to):

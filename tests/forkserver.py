@@ -44,33 +44,6 @@ def run(arguments, cwd, env, stdin=""):
     return subprocess.CompletedProcess(arguments, code, out, err)
 
 
-class _ForkedWorker:
-    """As much of `subprocess.Popen` as the pool uses."""
-
-    def __init__(self, channel, module):
-        from corpusmith.crawl.workers.process import serve
-
-        parent, self.returncode, self.pid = os.getpid(), None, os.fork()
-        if not self.pid:
-            try:
-                os.setsid()
-                signal.set_wakeup_fd(-1)
-                os.dup2(2, 1)
-                os.closerange(3, channel.fileno())
-                os.closerange(channel.fileno() + 1, 1024)
-                serve(channel.fileno(), parent)
-            finally:
-                os._exit(0)
-
-    def kill(self):
-        os.kill(self.pid, signal.SIGKILL)
-
-    def wait(self):
-        if self.returncode is None:
-            self.returncode = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
-        return self.returncode
-
-
 def _die_after(transactions):
     from corpusmith.stores.sqlite import SqliteStore
 
@@ -113,7 +86,6 @@ def _command(arguments, cwd, env, folder):
 
 def _load_everything():
     import corpusmith
-    from corpusmith.crawl.workers import pool as workers
     from corpusmith.extraction.html.main_text import bundled_classifier
     from corpusmith.language.detector import DefaultDetector
 
@@ -136,7 +108,6 @@ def _load_everything():
     assert "twisted.internet.reactor" not in sys.modules
     DefaultDetector().detect(["Das isch en Satz zum Ufwärme."])
     bundled_classifier()
-    workers.launch = _ForkedWorker
     gc.freeze()
 
 

@@ -46,6 +46,10 @@ def _status_lines(facts: Mapping[str, Any]) -> Iterator[str]:
         "Some pages had": [line for v in facts["earlier_settings"] for line in setting_lines(v)],
         "Opted out": [counted(facts["opt_outs"])],
         "Pages": [counted(facts["pages"]) or "none"],
+        "Mined": [
+            f"{plural(each['files'], 'file')} for {sought}: {each['passed_over']:,} passed over"
+            for sought, each in facts["mined"].items()
+        ],
         "Sentences": [
             f"{facts['sentences']:,} with {plural(facts['words'], 'word')}",
             counted(facts["sentences_by_language"]),
@@ -79,7 +83,7 @@ def _status_lines(facts: Mapping[str, Any]) -> Iterator[str]:
 
 
 def explain(
-    subject: Annotated[str, Argument(help="A URL, a sentence or a sentence's id.")],
+    subject: Annotated[str, Argument(help="A URL, a sentence, a sentence's id, or a mined file.")],
     store: StoreOption = None,
 ) -> None:
     """Tell what became of a page and each of its sentences, or where a sentence is from."""

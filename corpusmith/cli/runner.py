@@ -16,6 +16,7 @@ from rich.text import Text
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.utils.misc import load_object
+from twisted.internet.task import LoopingCall
 
 from corpusmith.cli.options import plural, store_of
 from corpusmith.cli.summary import closing_lines
@@ -26,6 +27,8 @@ from corpusmith.crawl.shutdown import ERROR_STAT
 from corpusmith.errors import CorpusError
 
 _INTERRUPTED = 130
+
+_REDRAW_SECONDS = 0.25
 
 
 class _ConsoleHandler(logging.Handler):
@@ -72,7 +75,14 @@ class Runner:
 
         spinner = Spinner("dots")
         console = Console(quiet=True) if self._logs_to_terminal else self.console
-        with Live(console=console, transient=True, get_renderable=lambda: self._progress(spinner)):
+        # Without a thread to redraw it, the workers can start as copies of this process.
+        with Live(
+            console=console,
+            transient=True,
+            auto_refresh=False,
+            get_renderable=lambda: self._progress(spinner),
+        ) as live:
+            LoopingCall(live.refresh).start(_REDRAW_SECONDS, now=False)
             task = asyncio.ensure_future(work())
             task.add_done_callback(lambda _: _stop(reactor))
             self._process.start(stop_after_crawl=False)

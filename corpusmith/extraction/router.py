@@ -31,6 +31,7 @@ class Router:
         self._fallback = config.fallback
         routes = [(f"routes[{n}]", route) for n, route in enumerate(config.routes)]
         routes += [(f"URLS of {e.file}", e.claim) for e in extractors.values() if e.claim]
+        self.routes = [route for _, route in routes]
         self._renders = any(route.render or route.wait_for for _, route in routes)
         self._patterns = [
             (Pattern(regex, place), place, route)

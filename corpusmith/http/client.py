@@ -75,8 +75,10 @@ class Client:
         )
 
     @classmethod
-    def for_archives(cls, settings: BaseSettings) -> Self:
+    def for_archives(cls, settings: BaseSettings, among: int = 1) -> Self:
+        """`among` so many clients, which together keep the delay."""
         client = cls.from_settings(settings)
+        client._delay *= among
         client._waits = _ARCHIVE_WAITS
         return client
 

@@ -16,6 +16,8 @@ CONVERTED = "X-Corpusmith-Converted"
 """A header that marks all the text of an HTML page, as a WET file has it."""
 ROW = "X-Corpusmith-Row"
 """A header that marks a row of a dataset. Its value is the fragment of the row's URL, if any."""
+POST = "X-Corpusmith-Post"
+"""A header that marks a row as a post in Markdown. Its value has a `Document`'s fields as JSON."""
 CONTINUES = "X-Corpusmith-Continues"
 """A header that gives a later part of a long text file the URL of the first."""
 UNDECLARED = ("", "application/octet-stream")

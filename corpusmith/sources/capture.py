@@ -2,9 +2,11 @@
 
 import re
 from base64 import b32encode
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import sha1
+from typing import Self
 
 from corpusmith.dates import moment_of
 from corpusmith.errors import CorpusError
@@ -16,6 +18,7 @@ from corpusmith.stores.rows import ArchiveRow, PageRow
 from corpusmith.urls.parsing import canonical, site_of, target_of, url_hash
 
 _NO_DATE = moment_of(0)
+_BATCH, _BATCH_BYTES = 200, 3_000_000
 
 
 @dataclass(slots=True)
@@ -38,6 +41,13 @@ class Capture:
     """If not, `date` is only its file's, which changes with every copy."""
     may_be_original: bool = False
     """A revisit record can refer to it."""
+    payload: bytes | None = None
+    """What `digest` has yet to be worked out from. Mining spares most captures that."""
+
+    def digested(self) -> Self:
+        if self.payload is not None:
+            self.digest, self.payload = payload_digest(self.payload), None
+        return self
 
     @property
     def policy_file(self) -> str | None:
@@ -93,12 +103,25 @@ class StoredItem:
     page: Page
 
 
-@dataclass(frozen=True)
-class PassedOver:
-    """Captures in which the first look found nothing."""
-
-    rows: list[PageRow]
-
-
-Step = Task | StoredItem | PassedOver | ArchiveRow | CorpusError
+Step = Task | StoredItem | ArchiveRow | CorpusError
 """An `ArchiveRow` is to be stored once all tasks before it are committed."""
+
+
+def in_batches(steps: Iterable[Step]) -> Iterator[list[Step]]:
+    """A capture that cost a request does not wait. An error that ends the steps comes last."""
+    batch: list[Step] = []
+    size = 0
+    try:
+        for step in steps:
+            batch.append(step)
+            size += len(step.capture.body) if isinstance(step, Task) else 0
+            can_wait = isinstance(step, StoredItem) or (
+                isinstance(step, Task) and not step.keep_body
+            )
+            if not can_wait or len(batch) >= _BATCH or size >= _BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+    except CorpusError as error:
+        batch.append(error)
+    if batch:
+        yield batch

@@ -7,12 +7,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from datetime import datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from corpusmith.dates import Span
 from corpusmith.errors import CorpusError, describe
 from corpusmith.http.client import Client
 from corpusmith.sources.cdx import COMMON_CRAWL_DATA, Listed, listed_in_file
+from corpusmith.sources.formats.files import Origin
 from corpusmith.sources.formats.kinds import KINDS_THAT_WORK, Kind, kind_by_name
 from corpusmith.sources.formats.lines import lines_of
 from corpusmith.sources.formats.members import Damaged, unpacked
@@ -32,6 +35,37 @@ class InputFile:
     @property
     def is_saved_page(self) -> bool:
         return kind_by_name(self.location) is Kind.HTML and not is_remote(self.location)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file with the options that it is read with."""
+
+    file: str
+    name: str = ""
+    url: str = ""
+    date: datetime | None = None
+    columns: str = ""
+    span: Span = Span()  # noqa: RUF009
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.file, self.name, self.url, self.date)
+
+    def dump(self) -> str:
+        dates = [
+            each and each.isoformat() for each in (self.date, self.span.since, self.span.before)
+        ]
+        options = {"name": self.name, "url": self.url, "columns": self.columns, "dates": dates}
+        return json.dumps({"file": self.file} | options)
+
+    @classmethod
+    def load(cls, text: str) -> "Source":
+        values = json.loads(text)
+        date, since, before = (
+            each and datetime.fromisoformat(each) for each in values.pop("dates")
+        )
+        return cls(**values, date=date, span=Span(since, before))
 
 
 @dataclass

@@ -24,6 +24,7 @@ from corpusmith.urls.parsing import redact
 
 _SKIPPED_BYTES_KEPT = 60_000_000
 _WORTH_READING_ON = 200_000
+_DEEPEST_WACZ = 2
 
 
 @dataclass(frozen=True)
@@ -53,16 +54,29 @@ class Reader:
         return start
 
     def archives_in(self, wacz: str) -> list[str]:
+        """A combined download is a WACZ of WACZ files."""
         try:
             with open_seekable(wacz, self.client) as file, zipfile.ZipFile(file) as bundle:
-                names = [n for n in bundle.namelist() if kind_by_name(n) is Kind.ARCHIVE]
+                names = sorted(name for name in bundle.namelist() if "/._" not in f"/{name}")
         except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
             raise CorpusError(f"{redact(wacz)} is damaged: it is no whole ZIP file.") from None
-        if not names:
+        found = []
+        for inner in (f"{wacz}{IN_ZIP}{name}" for name in names):
+            if kind_by_name(inner) is Kind.ARCHIVE:
+                found.append(inner)
+            elif kind_by_name(inner) is Kind.WACZ and wacz.count(IN_ZIP) < _DEEPEST_WACZ:
+                found += self.archives_in(inner)
+        if not found and IN_ZIP not in wacz:  # One crawl of many may have got nothing.
             raise CorpusError(f"{redact(wacz)} holds no WARC file.")
-        return [f"{wacz}{IN_ZIP}{name}" for name in sorted(names) if "/._" not in name]
+        return found
 
     def captures(self, kind: Kind, start: Place, origin: Origin) -> Iterator[Capture | Damage]:
+        items = self.without_digests(kind, start, origin)
+        return (item.digested() if isinstance(item, Capture) else item for item in items)
+
+    def without_digests(
+        self, kind: Kind, start: Place, origin: Origin
+    ) -> Iterator[Capture | Damage]:
         try:
             yield from self._captures(kind, start, origin)
         except Unusable as error:
@@ -99,18 +113,18 @@ class Lookup:
         self._items: Iterator[Capture | Damage] = iter(())
         self._passed = LRUCache[Place, Capture](_SKIPPED_BYTES_KEPT, _weight)
 
-    def capture_at(self, place: Place) -> Capture | None:
+    def capture_at(self, place: Place, origin: Origin | None = None) -> Capture | None:
         if place not in self._passed:
             with suppress(CorpusError, OSError):
-                self._read_to(place)
+                self._read_to(place, origin or Origin(place.file))
         return self._passed.get(place)
 
-    def _read_to(self, place: Place) -> None:
+    def _read_to(self, place: Place, origin: Origin) -> None:
         last, self._last = self._last, None
         is_ahead = last and last.file == place.file and last[1:3] < place[1:3]
         if not (is_ahead and last and place.offset - last.offset < _WORTH_READING_ON):
             kind = self._kind_of(place.file)
-            self._items = self._reader.captures(kind, place, Origin(place.file))
+            self._items = self._reader.captures(kind, place, origin)
         for item in self._items:
             found = item.place if isinstance(item, Damage) else Place.load(item.place or "")
             if isinstance(item, Capture):

@@ -4,12 +4,11 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from itertools import islice
 
 from cachetools import LRUCache
 
-from corpusmith.corpus.first_look import Look, needs_another_look, was_passed_over
+from corpusmith.corpus.first_look import Look, was_passed_over
 from corpusmith.dates import Span, iso, moment_of
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.blacklist import Blacklist
@@ -21,12 +20,9 @@ from corpusmith.sources.cdx import COMMON_CRAWL_DATA, CdxIndex, Listed, fetch
 from corpusmith.sources.formats.files import Origin
 from corpusmith.sources.formats.kinds import Kind
 from corpusmith.sources.formats.warc import reference
-from corpusmith.sources.inputs import (
-    InputFile,
-    is_record_file,
-    record_file,
-    with_listed_files,
-)
+from corpusmith.sources.inputs import Source, is_record_file, record_file
+from corpusmith.sources.mining import Miners, Part, Slice, parts_of
+from corpusmith.sources.passed_over import PassedOver
 from corpusmith.sources.places import Damage, Place
 from corpusmith.sources.reading import Lookup, Reader
 from corpusmith.sources.stored import capture_of_body, stored_pages
@@ -40,6 +36,10 @@ _BATCH = 64
 _BATCH_BYTES = 3_000_000
 _LISTED_BATCH = 20
 _DATASETS = (Kind.JSON_LINES, Kind.PARQUET)
+_WITHOUT_ORIGINAL = (
+    "revisits without their original",
+    "revisits without their original, or with one that was passed over",
+)
 _MOST_ATTEMPTS = 3
 _MOST_DAMAGE_NAMED = 20
 _OUTAGES_IN_A_ROW = 3
@@ -48,112 +48,179 @@ _OUTAGES_IN_A_ROW = 3
 
 @dataclass(frozen=True)
 class Options:
-    span: Span
     largest: int
     data_url: str | None = None
-    url: str = ""
-    date: datetime | None = None
-    columns: str = ""
     look: Look | None = None
     """What the captures are looked through for, if they get a first look."""
+    miners: Miners | None = None
 
 
-def _batches(items: Iterable[Capture | Damage]) -> Iterator[list[Capture | Damage]]:
-    """What was read before an error still comes out."""
-    batch: list[Capture | Damage] = []
-    size = 0
+def _slices(items: Iterable[Capture | Damage]) -> Iterator[Slice]:
+    """For a replay without a first look. What was read before an error still comes out."""
+    found, size = Slice(), 0
     try:
         for item in items:
-            batch.append(item)
+            if isinstance(item, Capture) and (len(found.items) >= _BATCH or size >= _BATCH_BYTES):
+                yield replace(found, onward=Place.load(item.place or ""))
+                found, size = Slice(), 0
+            found.items.append(item)
             size += len(item.body) if isinstance(item, Capture) else 0
-            if len(batch) >= _BATCH or size >= _BATCH_BYTES:
-                yield batch
-                batch, size = [], 0
-    except CorpusError:
-        yield batch
-        raise
-    yield batch
+    except CorpusError as error:
+        found.error = error
+    yield found
+
+
+@dataclass
+class _Reading:
+    """One file, from where the last replay left it."""
+
+    part: Part
+    progress: ArchiveRow
+    damaged: int = 0
+    has_failed: bool = False
+
+
+Work = _Reading | Iterator[Step] | CorpusError
 
 
 class Replay:
-    def __init__(self, store: StoreThread, client: Client, options: Options) -> None:
+    def __init__(self, store: StoreThread, client: Client | None, options: Options) -> None:
+        """Without a client, nothing remote can be read."""
         self._store, self._client, self._options = store, client, options
-        self._span, self._largest, self._data_url = options.span, options.largest, options.data_url
-        self.counts = Counter[str]()
-        self.reading = ""
+        self._largest, self._data_url = options.largest, options.data_url
+        self.counts, self.reading, self.passed_over = Counter[str](), "", 0
         self._reader = Reader(client, options.largest, self.counts)
+        self._lookup, self._passed = Lookup(self._reader), PassedOver(store)
+        self._origins: dict[str, Origin] = {}
         self._bodies = LRUCache[tuple[str, str], Capture](30_000_000, lambda c: len(c.body) + 1000)
 
-    def of_sources(self, sources: Sequence[InputFile]) -> Iterator[Step]:
-        outages = 0
-        for source in with_listed_files(sources, self._client, self._data_url):
-            self.reading = redact(source.location)
+    def of_sources(self, sources: Iterable[Source]) -> Iterator[Step]:
+        planned, miners, outages = self._planned(sources), self._options.miners, 0
+        for work, slices in miners.mined(planned) if miners else self._read_here(planned):
             try:
-                yield from self._of_source(source)
+                if isinstance(work, CorpusError):
+                    raise work
+                yield from self._of_part(work, slices) if isinstance(work, _Reading) else work
                 outages = 0
             except CorpusError as error:
                 outages = outages + 1 if isinstance(error, Outage) else 0
                 if outages >= _OUTAGES_IN_A_ROW:
                     raise
                 yield error
+        for place in self._passed.needed_in_the_end():
+            yield from self._after_all([place])
 
-    def _of_source(self, source: InputFile) -> Iterator[Step]:
-        location, reader = source.location, self._reader
-        origin = Origin(location, source.name, self._options.url, self._options.date)
+    def _planned(self, sources: Iterable[Source]) -> Iterator[tuple[Work, Part | None]]:
+        """The miners work ahead, so an error must wait for its turn."""
+        try:
+            for source in sources:
+                try:
+                    yield from self._plan(source)
+                except CorpusError as error:
+                    yield error, None
+        except CorpusError as error:
+            yield error, None
+
+    def _plan(self, source: Source) -> Iterator[tuple[Work, Part | None]]:
+        location, reader = source.file, self._reader
         kind = reader.kind_of(location)
         is_local_lines = kind is Kind.JSON_LINES and not is_remote(location)
         if is_local_lines and is_record_file(reader.start_of(location)):
-            yield from self._of_listed(record_file(location, self._data_url or COMMON_CRAWL_DATA))
+            listed = record_file(location, self._data_url or COMMON_CRAWL_DATA)
+            yield self._of_listed(listed, source.span), None
         elif kind is Kind.WACZ:
             for archive in reader.archives_in(location):
-                yield from self._of_file(Kind.ARCHIVE, Origin(archive))
+                yield from self._plan_file(Kind.ARCHIVE, Source(archive, span=source.span))
         elif kind in (Kind.HTML, Kind.PDF):
-            captures = reader.captures(kind, Place(location), origin)
-            yield from self._tasks([each for each in captures if isinstance(each, Capture)])
+            yield self._of_whole_file(kind, source), None
         else:
-            yield from self._of_file(kind, origin)
+            yield from self._plan_file(kind, source)
 
-    def of_index(self, index: str, pattern: str) -> Iterator[Step]:
-        self.reading = index
-        yield from self._of_listed(
-            CdxIndex(self._client, index, self._data_url).search(pattern, self._span)
-        )
-
-    def _of_file(self, kind: Kind, origin: Origin) -> Iterator[Step]:
+    def _plan_file(self, kind: Kind, source: Source) -> Iterator[tuple[Work, Part]]:
         # A file that has changed, or other options, start it from the beginning.
-        file, options = origin.location, self._options
+        file, look, span = source.file, self._options.look, source.span
         status = None if is_remote(file) else local_file(file).stat()
         version = status and (status.st_size, status.st_mtime_ns)
-        name = f"{file} {version} {self._span.since} {self._span.before} {self._largest}"
+        name = f"{file} {version} {span.since} {span.before} {self._largest}"
         if kind is not Kind.ARCHIVE:
-            name += f" {options.columns} {options.url} {options.date}"
-        first_place = Place(file, columns=options.columns if kind in _DATASETS else "")
-        start = self._store.wait(_start_of, name, first_place)
-        if start and options.look:  # What was read in full needs no look.
-            name += f" {options.look.signature}"
-            start = self._store.wait(_start_of, name, start)
+            name += f" {source.columns} {source.url} {source.date}"
+        beginning = Place(file, columns=source.columns if kind in _DATASETS else "")
+        start, progress = self._store.wait(_start_of, name, beginning)
+        if start and look:  # What was read in full needs no look.
+            start, progress = self._store.wait(_start_of, f"{name} {look.signature}", start)
+            progress.sought, progress.source = ", ".join(look.languages), source.dump()
         if start is None:
             self.counts["archives done before"] += 1
             return
-        damaged = 0
-        for batch in _batches(self._reader.captures(kind, start, origin)):
-            captures = [item for item in batch if isinstance(item, Capture)]
-            # Under a first look, only those that pass it are noted, which saves most of the space.
-            unseen = [c for c in captures if not options.look or c.date not in self._span]
-            self._store.wait(note_payloads, unseen)
-            yield from self._tasks(captures)
-            for damage in (item for item in batch if isinstance(item, Damage)):
-                if (damaged := damaged + 1) <= _MOST_DAMAGE_NAMED:
+        reading = _Reading(Part(kind, source.origin, span, start), progress)
+        for part in parts_of(reading.part) if look else [reading.part]:
+            yield reading, part
+
+    def _read_here(
+        self, planned: Iterable[tuple[Work, Part | None]]
+    ) -> Iterator[tuple[Work, Iterable[Slice]]]:
+        for work, part in planned:
+            captures = self._reader.captures(part.kind, part.start, part.origin) if part else ()
+            yield work, _slices(captures)
+
+    def _of_whole_file(self, kind: Kind, source: Source) -> Iterator[Step]:
+        self.reading = redact(source.file)
+        captures = self._reader.captures(kind, Place(source.file), source.origin)
+        yield from self._tasks([c for c in captures if isinstance(c, Capture)], source.span)
+
+    def _of_part(self, reading: _Reading, slices: Iterable[Slice]) -> Iterator[Step]:
+        part, progress, error = reading.part, reading.progress, None
+        self.reading = redact(part.start.file)
+        for found in slices:
+            if reading.has_failed:
+                continue
+            captures = [item for item in found.items if isinstance(item, Capture)]
+            self._store.wait(note_payloads, captures)
+            yield from self._tasks(captures, part.span)
+            if self._options.look:
+                yield from self._of_passed_over(reading, found, captures)
+            for damage in (item for item in found.items if isinstance(item, Damage)):
+                reading.damaged += 1
+                if reading.damaged <= _MOST_DAMAGE_NAMED:
                     yield CorpusError(str(damage))
                 else:
                     self.counts["further damaged places"] += 1
+            error, reading.has_failed = found.error, bool(found.error)
             # No progress is noted past damage, so that the next replay reports it too.
-            if captures and not damaged:
-                yield ArchiveRow(name, captures[-1].place)
-        if not damaged:
-            yield ArchiveRow(name, None)
+            if not (reading.damaged or error):
+                progress.place = found.onward.dump() if found.onward else None
+            yield replace(progress)
+        if error:
+            raise error
 
-    def _of_listed(self, entries: Iterable[Listed | CorpusError]) -> Iterator[Step]:
+    def _of_passed_over(
+        self, reading: _Reading, found: Slice, taken: list[Capture]
+    ) -> Iterator[Step]:
+        self.counts.update(found.counts)
+        self.passed_over += len(found.passed)
+        # Past damage the next replay would count them again. But a rebuild must know of the file.
+        progress = reading.progress
+        progress.passed_over += (
+            len(found.passed) if not reading.damaged else not progress.passed_over
+        )
+        if reading.part.kind is not Kind.ARCHIVE:
+            self._origins[reading.part.start.file] = reading.part.origin
+        self._passed.note_taken(taken)
+        yield from self._after_all(self._passed.needed_now(reading.part.start, found.passed))
+
+    def _after_all(self, places: Iterable[Place]) -> Iterator[Step]:
+        for place in places:
+            if capture := self._lookup.capture_at(place, self._origins.get(place.file)):
+                self.passed_over -= 1
+                yield from self._tasks([capture], Span())
+
+    def of_index(self, index: str, pattern: str, span: Span) -> Iterator[Step]:
+        assert self._client
+        self.reading = index
+        listed = CdxIndex(self._client, index, self._data_url).search(pattern, span)
+        yield from self._of_listed(listed, span)
+
+    def _of_listed(self, entries: Iterable[Listed | CorpusError], span: Span) -> Iterator[Step]:
         outages = 0
         unread = iter(entries)
         while batch := list(islice(unread, _LISTED_BATCH)):
@@ -163,10 +230,12 @@ class Replay:
                 entry.capture for entry in listed.values() if not entry.capture.date.timestamp()
             ]
             dated = [entry.capture for entry in listed.values() if entry.capture not in undated]
-            for capture in undated + [task.capture for task in self._tasks(dated)]:
+            for capture in undated + [task.capture for task in self._tasks(dated, span)]:
                 try:
                     # Each body costs a request, so it is kept for a rebuild.
-                    yield from self._tasks([self._fetched(listed[id(capture)])], keep_body=True)
+                    yield from self._tasks(
+                        [self._fetched(listed[id(capture)])], span, keep_body=True
+                    )
                     outages = 0
                 except Outage as error:
                     if (outages := outages + 1) >= _OUTAGES_IN_A_ROW:
@@ -183,39 +252,42 @@ class Replay:
         known = is_replayed and (self._bodies.get(name) or self._store.wait(_stored_like, capture))
         if known:
             return replace(capture, status=known.status, headers=known.headers, body=known.body)
+        assert self._client
         capture = fetch(self._client, listed, self._largest)
         if is_replayed and not capture.fault and len(capture.body) < self._bodies.maxsize / 2:
             self._bodies[name] = capture
         return capture
 
-    def _tasks(self, captures: Sequence[Capture], keep_body: bool = False) -> list[Task]:
+    def _tasks(
+        self, captures: Sequence[Capture], span: Span, keep_body: bool = False
+    ) -> list[Task]:
         """For those that are new. A site's policy files count whatever their date."""
-        timely = [c for c in captures if c.date in self._span or c.policy_file]
+        timely = [c for c in captures if c.date in span or c.policy_file]
         tasks = [Task(Purpose.CAPTURE, capture.row(), capture, keep_body) for capture in timely]
-        wanted: list[Task] = self._store.wait(_unknown, tasks, self._options.look)
+        wanted: list[Task] = self._store.wait(_unknown, tasks)
         self.counts["outside the dates"] += len(captures) - len(timely)
         self.counts["known or blacklisted"] += len(timely) - len(wanted)
         return wanted
 
     def of_revisits(self) -> Iterator[Step]:
         """Revisit records whose original has been read by now, in this replay or an earlier one."""
-        lookup = Lookup(self._reader)
         for rows in stored_pages(self._store, {"status": Status.HELD, "hold": Hold.ORIGINAL}):
             places = self._store.wait(_originals, rows)
             for row in sorted(rows, key=lambda row: places.get(row.id, Place(""))):
-                if row.id in places and (original := lookup.capture_at(places[row.id])):
+                if row.id in places and (original := self._lookup.capture_at(places[row.id])):
                     row = replace(row, hold=None, place=original.place, digest=original.digest)
                     yield Task(
                         Purpose.CAPTURE, row, replace(original, date=moment_of(row.crawl_date or 0))
                     )
                 else:
-                    self.counts["revisits without their original"] += 1
+                    self.counts[_WITHOUT_ORIGINAL[bool(self._options.look)]] += 1
 
 
-def _start_of(store: Store, name: str, beginning: Place) -> Place | None:
+def _start_of(store: Store, name: str, beginning: Place) -> tuple[Place | None, ArchiveRow]:
     """Where to read on: at the first capture whose extraction failed, or else where it stopped."""
-    if (progress := first(store, ArchiveRow, {"name": name})) is None:
-        return beginning
+    progress = first(store, ArchiveRow, {"name": name})
+    if progress is None or progress.place == "":
+        return beginning, ArchiveRow(name, "")
     prefix = json.dumps([beginning.file])[:-1]
     failed = {
         "status": Status.FAILED,
@@ -225,7 +297,7 @@ def _start_of(store: Store, name: str, beginning: Place) -> Place | None:
     places = [
         place for place, tried in store.select(PageRow, ["place", "extractor"], failed) if tried
     ]
-    return min(map(Place.load, filter(None, [progress.place, *places])), default=None)
+    return min(map(Place.load, filter(None, [progress.place, *places])), default=None), progress
 
 
 def _stored_like(store: Store, capture: Capture) -> Capture | None:
@@ -239,22 +311,14 @@ def _originals(store: Store, revisits: Sequence[PageRow]) -> dict[int, Place]:
     names = [(row.id, name) for row in revisits for name in reversed((row.digest or "").split())]
     wanted = {"reference": list({name for _, name in names})}
     places = {row.reference: Place.load(row.place) for row in store.find(PayloadRow, wanted)}
-    found = {page: places[name] for page, name in names if name in places}
-    # A capture that was passed over has no entry there, but those of one URL are easy to find.
-    of_urls = store.find(
-        PageRow, {"capture_of": [r.capture_of for r in revisits if r.id not in found]}
-    )
-    for row in filter(was_passed_over, of_urls):
-        for name in (row.digest or "", reference(row.url, iso(row.crawl_date or 0))):
-            places.setdefault(name, Place.load(row.place or ""))
-    return {page: places[name] for page, name in names if name in places} | found
+    return {page: places[name] for page, name in names if name in places}
 
 
-def _unknown(store: Store, tasks: Sequence[Task], look: Look | None) -> list[Task]:
+def _unknown(store: Store, tasks: Sequence[Task]) -> list[Task]:
     """Known captures only have their place brought up to date, in case their archive has moved."""
     by_key = {task.row.key: task for task in tasks}
     for row in store.find(PageRow, {"key": list(by_key)}):
-        if row.status != Status.FAILED and not needs_another_look(row, look):
+        if row.status != Status.FAILED and not was_passed_over(row):
             capture = by_key.pop(row.key).capture
             if (
                 capture.body
@@ -262,7 +326,7 @@ def _unknown(store: Store, tasks: Sequence[Task], look: Look | None) -> list[Tas
                 and not is_remote(Place.load(capture.place).file)
             ):
                 store.update(PageRow, {"id": row.id}, {"place": capture.place})
-                note_payloads(store, [] if was_passed_over(row) else [capture])
+                note_payloads(store, [capture])
     forbidden = Blacklist(store).covered(task.row.url for task in by_key.values())
     return [task for task in by_key.values() if task.row.url not in forbidden]
 

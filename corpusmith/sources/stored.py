@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from corpusmith.compression import decompress
-from corpusmith.corpus.first_look import was_passed_over
+from corpusmith.corpus.first_look import mined_files, was_passed_over
 from corpusmith.corpus.read.pages import versions_shown
 from corpusmith.dates import moment_of
 from corpusmith.documents import Document
@@ -14,8 +14,10 @@ from corpusmith.frontier.tickets import Purpose
 from corpusmith.identity import Rank
 from corpusmith.page import Page, Record, Status, Triple, Via
 from corpusmith.sources.capture import Capture, StoredItem, Task
+from corpusmith.sources.inputs import Source
 from corpusmith.sources.places import Place
 from corpusmith.sources.reading import Lookup, Reader
+from corpusmith.sources.streams import is_remote, local_file
 from corpusmith.stores.base import Range, Store, Where, first
 from corpusmith.stores.rows import BodyRow, OutputRow, PageRow, Row, TextRow
 from corpusmith.stores.thread import StoreThread
@@ -57,6 +59,14 @@ def rebuild_tasks(
                 counts["passed over and not at hand, so replay their files again"] += 1
             elif row.extractor and row.status in _WORTH_ANOTHER_TRY:
                 counts[f"{row.status} pages without a body"] += 1
+
+
+def mined_sources(store: Store, counts: Counter[str]) -> list[Source]:
+    """The files on disk in which captures were passed over. The others are counted."""
+    sources = list(dict.fromkeys(Source.load(row.source) for row in mined_files(store)))
+    at_hand = [s for s in sources if not is_remote(s.file) and local_file(s.file).is_file()]
+    counts["mined files that are not at hand, so replay them again"] = len(sources) - len(at_hand)
+    return at_hand
 
 
 def _page_of_item(store: Store, row: PageRow) -> Page:

@@ -28,7 +28,8 @@ def is_remote(source: str) -> bool:
 
 def local_file(source: str) -> Path:
     """The file on disk that is the source, or that holds it."""
-    return Path(_bundle_and_member(source)[0])
+    bundle, member = _bundle_and_member(source)
+    return local_file(bundle) if member else Path(source)
 
 
 def _bundle_and_member(source: str) -> tuple[str, str]:
@@ -65,8 +66,13 @@ def _zip_blocks(bundle: str, member: str, offset: int, client: Client | None) ->
             entry = archive.getinfo(member)
             refuse_a_bomb(entry.compress_size, entry.file_size)
             with archive.open(entry) as opened:
-                opened.seek(offset)
-                while block := opened.read(_BLOCK):
+                # zipfile would read all up to the offset, though a stored file can be sought in.
+                is_direct = offset > 0 and entry.compress_type == zipfile.ZIP_STORED
+                stream = file if is_direct else opened
+                stream.seek(file.tell() + offset if is_direct else offset)
+                left = entry.file_size - offset
+                while left > 0 and (block := stream.read(min(left, _BLOCK))):
+                    left -= len(block)
                     yield block
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError) as error:
         raise CorpusError(f"Cannot read {member} in {redact(bundle)}: {describe(error)}") from None
@@ -74,21 +80,26 @@ def _zip_blocks(bundle: str, member: str, offset: int, client: Client | None) ->
 
 def open_seekable(source: str, client: Client | None) -> IO[bytes]:
     """For the formats that have their table of contents at the end."""
+    bundle, member = _bundle_and_member(source)
+    if member:
+        return io.BufferedReader(
+            _StreamedFile(source, _size_in_zip(bundle, member, client), client), _BLOCK
+        )
     if is_remote(source):
-        return io.BufferedReader(_RemoteFile(source, client), _BLOCK)
+        if client is None:
+            raise CorpusError(f"{source} is not at hand without the network.")
+        return io.BufferedReader(_StreamedFile(source, _size_of(source, client), client), _BLOCK)
     try:
         return Path(source).open("rb")
     except OSError as error:
         raise CorpusError(f"Cannot read {source}: {error.strerror}.") from None
 
 
-class _RemoteFile(io.RawIOBase):
-    """One download goes on for as long as the reads follow each other."""
+class _StreamedFile(io.RawIOBase):
+    """One stream goes on for as long as the reads follow each other."""
 
-    def __init__(self, source: str, client: Client | None) -> None:
-        if client is None:
-            raise CorpusError(f"{source} is not at hand without the network.")
-        self._source, self._client, self._size = source, client, _size_of(source, client)
+    def __init__(self, source: str, size: int, client: Client | None) -> None:
+        self._source, self._client, self._size = source, client, size
         self._position = 0
         self._feed: Feed | None = None
 
@@ -112,6 +123,11 @@ class _RemoteFile(io.RawIOBase):
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)
+
+
+def _size_in_zip(bundle: str, member: str, client: Client | None) -> int:
+    with open_seekable(bundle, client) as file, zipfile.ZipFile(file) as archive:
+        return archive.getinfo(member).file_size
 
 
 def _size_of(source: str, client: Client) -> int:

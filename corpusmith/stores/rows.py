@@ -3,6 +3,7 @@
 A change here needs a new format version and a migration in `corpusmith.stores.migrations.running`.
 """
 
+import json
 from dataclasses import MISSING, dataclass, fields
 from enum import StrEnum, auto
 from functools import cache
@@ -536,7 +537,16 @@ class ArchiveRow(Row):
     TABLE, KEY = "archives", ("name",)
     name: str
     place: str | None
-    """None once all of it is done."""
+    """None once all of it is done, and empty if it is to be read again from its start."""
+    sought: str = ""
+    """The languages that a first look was for, if there was one."""
+    passed_over: int = 0
+    source: str = ""
+    """As JSON, the file and the options with which a rebuild can mine it again."""
+
+    @property
+    def file(self) -> str:
+        return str(json.loads(self.source)["file"])
 
 
 @dataclass(slots=True)

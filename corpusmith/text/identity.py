@@ -2,28 +2,25 @@
 
 import re
 import unicodedata
+from functools import cache
 from hashlib import blake2b
 
 _SEPARATOR_IN_A_NUMBER = re.compile(r"[.,:/–%-](?:(?<=\d.)(?=\d)|(?<=\d%)|(?<=\s-)(?=\d))")
+_ASCII = bytes(range(128))
 _ASCII_IGNORED = bytes(c for c in range(128) if unicodedata.category(chr(c))[0] in "PZC" and c != 1)
 
 
-class _Ignored(dict[int, int | None]):
-    def __missing__(self, code: int) -> int | None:
-        character = chr(code)
-        ignored = code != 1 and (unicodedata.category(character)[0] in "PZC" or character in "´`")
-        self[code] = None if ignored else code
-        return self[code]
-
-
-_IGNORED = _Ignored()
+@cache
+def _is_ignored(character: str) -> bool:
+    return unicodedata.category(character)[0] in "PZC" or character == "´"
 
 
 def sentence_key(text: str) -> bytes:
     """A 128-bit hash. It tells 3,5 from 35 and -5 from 5, where punctuation changes the meaning."""
     text = _SEPARATOR_IN_A_NUMBER.sub("\1", text.casefold())
-    if text.isascii():
-        essence = text.encode().translate(None, _ASCII_IGNORED + b"`")
-    else:
-        essence = unicodedata.normalize("NFC", text).translate(_IGNORED).encode(errors="replace")
+    packed = unicodedata.normalize("NFC", text).encode(errors="surrogatepass")
+    essence = packed.translate(None, _ASCII_IGNORED + b"`")
+    for character in set(essence.translate(None, _ASCII).decode(errors="surrogatepass")):
+        if _is_ignored(character):
+            essence = essence.replace(character.encode(errors="surrogatepass"), b"")
     return blake2b(essence, digest_size=16).digest()

@@ -61,7 +61,7 @@ def emoji_ends_sentence(
 
 def words_around_tight_stop(before: str, after: str) -> tuple[str, str] | None:
     """The two words, unless they look like a part of an address, a file's name or a program."""
-    last, first = _CHUNK_BEFORE.search(before), _CHUNK_AFTER.match(after)
+    last, first = _CHUNK_BEFORE.search(before, max(before.rfind(" "), 0)), _CHUNK_AFTER.match(after)
     if not (last and first and is_sentence_long(before)) or len(last[1]) < 2:
         return None
     has_inner_capital = any(letter.isupper() for letter in last[1][1:] + first[1][1:])

@@ -2,10 +2,13 @@
 
 import itertools
 import json
+import random
+import re
 from datetime import UTC, datetime
 from html import unescape
 
 import pytest
+from forum import Post, thread_page
 from hypothesis import given
 from hypothesis import strategies as st
 from scrapy.settings import Settings
@@ -15,10 +18,15 @@ from support import GERMAN, ROOT, SWISS, english, html, record, wet_record
 from corpusmith.config.settings import complete
 from corpusmith.crawl.first_look.glance import glance
 from corpusmith.crawl.first_look.looking import FirstLook
+from corpusmith.dates import Span
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.router import Routing
 from corpusmith.language.custom.model_file import save_model
 from corpusmith.language.custom.training import train
+from corpusmith.sources import mining
+from corpusmith.sources.formats.files import Origin
+from corpusmith.sources.formats.kinds import Kind
+from corpusmith.sources.places import Place
 
 ARTICLE = GERMAN * 8
 
@@ -31,9 +39,11 @@ def look_for(language, **values):
 def promising(look, *bodies, kind="text/html; charset=utf-8"):
     now, routing = datetime.now(UTC), Routing(("text",), "")
     bodies = [body.encode() if isinstance(body, str) else body for body in bodies]
-    return look.promising(
-        [Fetched("http://a.example/", [("Content-Type", kind)], b, now, routing) for b in bodies]
-    )
+    pages = [
+        Fetched("http://a.example/", [("Content-Type", kind)], b, now, routing) for b in bodies
+    ]
+    suspects = list(map(look.suspects_in, pages))
+    return [each is None or look.weigh([each])[0] > 0 for each in suspects]
 
 
 def test_dialect_is_seen_however_the_page_writes_it():
@@ -48,6 +58,13 @@ def test_dialect_is_seen_however_the_page_writes_it():
         html([*ARTICLE, f"<3 {text}"], head="<script src='a.js'/><style>a>b{}</style>"),
         html(ARTICLE, head=f'<script type="application/ld+json">{linked}</script>'),
         html([*ARTICLE, text]).encode("utf-16"),
+        html([*ARTICLE, "<!-- <script> -->", text, "<script>x</script>"]),
+        html([*ARTICLE, '<a title="<script>">x</a>', text, "<script>x</script>"]),
+        html([*ARTICLE, '<a title="<b>a</b><script>">x</a>', text, "<script>x</script>"]),
+        html([*ARTICLE, "<textarea><script></textarea>", text, "<script>x</script>"]),
+        html([*ARTICLE, " ".join(f"<nobr>{word}</nobr>" for word in text.split())]),
+        html([*ARTICLE, text.replace(" ", " <!-- a note -->")]),
+        html([*ARTICLE, "\u200b".join(text)]),
     ]
     assert promising(look_for("gsw"), *pages) == [True] * len(pages)
 
@@ -56,9 +73,12 @@ def test_pages_without_it_are_passed_over_unless_they_opt_out():
     pages = [
         html([*ARTICLE, "von chrigu_77 » Di 15. Mai 2012 9:17"]),
         html(itertools.islice(english(), 30), head=f"<script>var a = '{SWISS[0]}'</script>"),
+        html(
+            ARTICLE, head=f"<script>a = '{SWISS[0]}'; write('<script src=x><\\/script>')</script>"
+        ),
         html(ARTICLE, head='<META NAME="ROBOTS" CONTENT="NOAI">'),
     ]
-    assert promising(look_for("gsw"), *pages) == [False, False, True]
+    assert promising(look_for("gsw"), *pages) == [False, False, False, True]
 
 
 @pytest.mark.parametrize(
@@ -135,9 +155,11 @@ def test_a_capture_that_was_passed_over_is_explained_and_can_still_be_reached(wo
     summary = work.replay(
         "a.warc.gz", "--language", "gsw", *work.configure({"own": extractor})
     ).stderr
-    assert "3 passed over, 2 extracted" in summary
+    assert "2 passed over, 2 extracted" in summary
     assert (work.sentences(), work.records()) == (sorted(SWISS[:2]), [{"a": 1}])
-    assert "a first look found no gsw" in work.run("explain", "http://c.example/").stdout
+    assert "http://c.example/" not in work.statuses()
+    explained = work.run("explain", "http://c.example/", code=None).stdout
+    assert re.search(r"a\.warc\.gz.*gsw", explained)
     assert "0 pages" in work.replay("a.warc.gz").stderr
 
     assert work.run("seeds").stdout == "127.0.0.1\t2\n"
@@ -156,6 +178,55 @@ def test_a_later_opt_out_counts_and_another_look_reads_a_file_again(work):
         record("http://b.example/", "2020-01-01", html(GERMAN)),
     ]
     work.replay(work.write("a.warc.gz", b"".join(records)), "--language", "gsw")
-    assert (work.sentences(), work.statuses()["http://b.example/"]) == ([], "skipped")
+    assert (work.sentences(), work.statuses().get("http://b.example/")) == ([], None)
     work.replay("a.warc.gz", "-s", "CORPUS_FIRST_LOOK=False")
     assert work.statuses()["http://b.example/"] == "extracted"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_post_that_was_edited_away_leaves_the_corpus_in_any_order(work, order):
+    def capture(date, text):
+        posts = [
+            Post(1, "anna", 1, text),
+            Post(2, "beat", 2, GERMAN[1]),
+            Post(3, "cla", 3, GERMAN[2]),
+        ]
+        return record("http://a.example/t/1", date, thread_page(posts))
+
+    records = [capture("2020-01-01", " ".join(SWISS[:2])), capture("2021-01-01", GERMAN[0])]
+    work.replay(work.write("a.warc.gz", b"".join(records[::order])), "--language", "gsw")
+    assert work.sentences() == []
+    assert len(work.rows("pages")) == 2
+
+
+def mixed_archive(pages):
+    return b"".join(
+        wet_record(f"http://s{n}.example/", "\n".join([*GERMAN, *SWISS[n // 9 :][: n % 9 == 0]]))
+        for n in range(pages)
+    )
+
+
+@pytest.mark.parametrize("transactions", range(3, 12, 2))
+def test_a_replay_that_is_killed_ends_with_the_same_corpus(work, transactions):
+    for number in range(3):
+        work.write(f"in/{number}.warc.wet.gz", mixed_archive(9 * (number + 1)))
+    work.killed(transactions, "replay", "in", "--language", "gsw")
+    work.replay("in", "--language", "gsw")
+    assert work.sentences() == sorted(SWISS[:3])
+
+
+def test_the_parts_of_an_archive_hold_each_record_once(tmp_path, monkeypatch):
+    rng = random.Random(1)
+    inner = mixed_archive(20)  # Its members stand unchanged within the outer record.
+    records = [
+        record(f"http://s{n}.example/", "2020-01-01", rng.randbytes(30_000) + inner * (n % 2))
+        for n in range(80)
+    ]
+    (path := tmp_path / "a.warc.gz").write_bytes(b"".join(records))
+    monkeypatch.setattr(mining, "PART_BYTES", 300_000)
+    parts = list(
+        mining.parts_of(mining.Part(Kind.ARCHIVE, Origin(str(path)), Span(), Place(str(path))))
+    )
+    assert len(parts) > 4
+    assert {part.start.offset for part in parts} <= {0, *itertools.accumulate(map(len, records))}
+    assert [part.end for part in parts] == [*(part.start.offset for part in parts[1:]), None]

@@ -210,3 +210,57 @@ def test_remote_files_and_a_list_of_paths_are_read(work, site):
     work.write("bad.paths", "../../etc/a.warc.gz\n")
     data = f"CORPUS_COMMON_CRAWL_DATA={site.url}"
     assert "line 1" in work.refuses("replay", "bad.paths", "-s", data, "-s", "CORPUS_WORKERS=1")
+
+
+def test_a_wacz_of_wacz_files_gives_each_crawl(work):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as bundle:
+        for number, text in enumerate(SWISS[:2]):
+            bundle.writestr(
+                f"{number}.wacz", wacz(record(URLS[number], "2020-01-01", html([text])))
+            )
+    work.replay(work.write("all.wacz", buffer.getvalue()), "--language", "gsw")
+    assert work.sentences() == sorted(SWISS[:2])
+
+
+def test_escaped_line_breaks_part_paragraphs_unless_they_are_a_path(work, fresh):
+    first, second = fresh()
+    rows = [
+        {"text": rf"{first}\n{second}"},
+        {"text": r"The file is kept in the folder D:\new for now."},
+    ]
+    work.replay(work.write("rows.jsonl", json_lines(rows)))
+    assert sorted(row["text"] for row in work.rows("documents")) == sorted(
+        [f"{first}\n{second}", rows[1]["text"]]
+    )
+
+
+def test_reddit_dumps_give_threads_with_authors_dates_and_replies(work, fresh):
+    title, opening, reply, answer = fresh(4)
+    shared = {"subreddit": "boats", "link_id": "t3_a1"}
+    submissions = [
+        {"id": "a1", "subreddit": "boats", "author": "anna", "created_utc": 1577880000, "title": title,
+         "selftext": opening, "url": "http://elsewhere.example/", "permalink": "/r/boats/comments/a1/x/"},
+    ]  # fmt: skip
+    comments = [
+        {"id": "zz", "author": "[deleted]", "created_utc": "1577880060", "parent_id": "t3_a1",
+         "body": f"&gt; {opening}\n\n**{reply}**"},
+        {"id": "c2", "author": "beat", "created_utc": 1577880120.0, "parent_id": "t1_zz",
+         "body": f"[{answer}](http://a.example/(b))", "permalink": "/r/boats/comments/a1/x/c2/"},
+        {"id": "c3", "author": "cla", "created_utc": 1577880180, "body": "[removed]"},
+    ]  # fmt: skip
+    options = {zstd.CompressionParameter.window_log: 31}
+    for name, rows in (
+        ("RS_2020-01.zst", submissions),
+        ("RC_2020-01.zst", [c | shared for c in comments]),
+    ):
+        packer = zstd.ZstdCompressor(options=options)
+        work.write(f"in/{name}", packer.compress(json_lines(rows)) + packer.flush())
+    work.replay("in", "--language", "eng")
+    found = work.rows("documents")
+    assert [(row["author"], row["published"][11:16], row["text"]) for row in found] == [
+        ("anna", "12:00", f"{title}\n{opening}"),
+        (None, "12:01", reply),
+        ("beat", "12:02", answer),
+    ]
+    assert [row["reply_to"] for row in found] == [None, found[0]["id"], found[1]["id"]]
+    assert (len({row["thread"] for row in found}), found[1]["quoted"]) == (1, [opening])

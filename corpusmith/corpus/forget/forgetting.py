@@ -235,7 +235,7 @@ def pardon(store: Store, bans: Iterable[BanRow]) -> int:
         )
     store.delete(TraceRow, {"ban": list(map(ban_number, listed))})
     store.delete(BanRow, {"target": listed})
-    store.delete(ArchiveRow, {})  # Archives that count as done may hold its captures.
+    store.update(ArchiveRow, {}, {"place": ""})  # Those that count as done may hold its captures.
     unplan(store)
     blacklist = Blacklist(store)
 

@@ -1,8 +1,9 @@
 """Why a page or a sentence is in the corpus, or is not."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
-from corpusmith.corpus.first_look import was_passed_over
+from corpusmith.corpus.first_look import mined_files, was_passed_over
 from corpusmith.corpus.read.documents import homes_of, positions_in
 from corpusmith.corpus.read.lookup import UrlFix, pages_at, redirect_targets
 from corpusmith.corpus.read.pages import contents_of
@@ -14,6 +15,7 @@ from corpusmith.identity import Rank
 from corpusmith.page import Sentence, Via
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import (
+    ArchiveRow,
     HitRow,
     LabelRow,
     OccurrenceRow,
@@ -26,7 +28,7 @@ from corpusmith.stores.rows import (
 from corpusmith.stores.versions import Version
 from corpusmith.templates import Template
 from corpusmith.text.identity import sentence_key
-from corpusmith.urls.parsing import resolve, without_noise
+from corpusmith.urls.parsing import redact, resolve, without_noise
 
 _WAYS = {
     Via.SEED: "as a seed",
@@ -40,11 +42,14 @@ _WAYS = {
     Via.ARCHIVE: "in an archive",
     Via.ITEM: "as an item of the project's spider",
 }
-_LONGEST_TRAIL = 10
+_LONGEST_TRAIL, _MOST_FILES = 10, 20
 
 
 def explain(store: Store, subject: str, fix: UrlFix = without_noise) -> Iterator[str]:
     url = resolve(subject) if len(subject.split()) == 1 else None
+    file = url or str(Path(subject).expanduser().resolve()) if len(subject) < 250 else ""
+    if mined := [row for row in mined_files(store) if row.file.partition("!/")[0] == file]:
+        return map(_mining_line, mined)
     return _explain_url(store, url, fix) if url else _explain_sentence(store, subject)
 
 
@@ -52,15 +57,29 @@ def _explain_url(store: Store, url: str, fix: UrlFix) -> Iterator[str]:
     urls = (url, *redirect_targets(store, url, fix))
     pages = {page.id: page for each in urls for page in pages_at(store, each, fix)}
     if not pages:
+        is_forgotten = Blacklist(store).covered([url])
+        if not is_forgotten and (mined := mined_files(store)):
+            yield f"{store.name} has no page {url}. If these files hold it, it was passed over:"
+            yield from (f"  {_mining_line(row)}" for row in mined[:_MOST_FILES])
+            yield from [f"  And {len(mined) - _MOST_FILES:,} more."] * (len(mined) > _MOST_FILES)
+            return
         why = (
             "It is on the blacklist."
-            if Blacklist(store).covered([url])
+            if is_forgotten
             else "No seed, link or capture in scope led to it."
         )
         raise CorpusError(f"{store.name} does not know {url}. {why}")
     for page in pages.values():
         yield from _explain_page(store, page)
         yield ""
+
+
+def _mining_line(row: ArchiveRow) -> str:
+    state = "" if row.place is None else ", so far"
+    return (
+        f"{redact(row.file)}: a first look found no {row.sought} in {row.passed_over:,} of its "
+        f"captures{state}."
+    )
 
 
 def _explain_page(store: Store, page: PageRow) -> Iterator[str]:

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from corpusmith.corpus.crawlers import running
+from corpusmith.corpus.first_look import mining_totals
 from corpusmith.corpus.labels.precision import estimate_precision
 from corpusmith.corpus.remembered import earlier_settings, languages_held, remembered_values
 from corpusmith.corpus.tallies import read_tallies, under
@@ -36,6 +37,7 @@ def status_of(store: Store) -> dict[str, Any]:
         "opt_outs": opt_out_counts(store),
         "unfinished_rebuild": recall(store, "unfinished_rebuild", False),
         "incomplete_copy": bool(recall(store, "incomplete_copy_of")),
+        "mined": mining_totals(store),
         "pages": {str(status): pages[status] for status in Status if status in pages},
         "sentences": sum(languages.values()),
         "sentences_by_language": languages,
@@ -58,6 +60,7 @@ def status_of(store: Store) -> dict[str, Any]:
                 "name": c.name,
                 "spider": c.spider,
                 "started": iso(c.started),
+                "mined": mining_totals(store),
                 "pages": c.pages,
                 "activity": c.activity,
             }

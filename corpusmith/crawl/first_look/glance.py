@@ -1,4 +1,4 @@
-"""A page's visible text at a glance: all of it, roughly, in a fifth of the time of a parse.
+"""A page's visible text at a glance: all of it, roughly, in a tenth of the time of a parse.
 
 It may show more than a browser would, but must not show less.
 """
@@ -10,28 +10,42 @@ from string import ascii_lowercase, digits
 import numpy as np
 from numpy.typing import NDArray
 
-_ALPHABET = ascii_lowercase + digits + "!?"
-_BASE = len(_ALPHABET) + 1
-_DIGIT = np.zeros(256, np.intp)
-for _number, _character in enumerate(_ALPHABET, 1):
-    _DIGIT[[ord(_character), ord(_character.upper())]] = _number
+from corpusmith.extraction.html.blocks import BLOCK_TAGS
 
-# A tag is known by the first three characters of its name.
-_BLOCK, _INLINE, _HIDING, _META = range(4)
-_NAMES = {
-    _INLINE: "a b i q s u em tt abbr bdi big cite code del font img ins kbd mark small span strong "
-    "sub sup time var wbr",
-    _HIDING: "script style",
-    _META: "meta",
-}
-_KINDS = np.zeros(_BASE**3, np.uint8)
-for _kind, _names in _NAMES.items():
-    for _name in _names.split():
-        _KINDS[np.dot(_DIGIT[list(_name.ljust(3).encode()[:3])], [_BASE**2, _BASE, 1])] = _kind
+Places = NDArray[np.intp]
 
-_HIDING_TAG = re.compile(rb"<(/?)(script|style)[\s>/]", re.I)
+_NO_TAG, _INLINE, _BLOCK, _META, _SCRIPT, _STYLE, _COMMENT = range(7)
 _SPACING = bytes.maketrans(b">\n\r\t", b"\n   ")
 _PADDING = b"<html>"
+_WHOLE_TAGS = re.compile(
+    rb"""(?:[^<]++|<(?![a-z])|<(title|textarea)\b.*?</\1
+    |<(?!title|textarea)(?:[^>"']++|"[^"]*+"|'[^']*+')*+>)*+""",
+    re.I | re.S | re.X,
+)
+_ALPHABET = ascii_lowercase + digits + "!-"
+_BITS = 6
+_LONGEST_SCRIPT_TAG = 300
+_DIGIT = np.zeros(256, np.uint32)
+for _number, _character in enumerate(_ALPHABET, 1):
+    _DIGIT[[ord(_character), ord(_character.upper())]] = _number
+# The first two characters of a name as one number, by their two bytes.
+_PAIR = (_DIGIT[None, :] << 2 * _BITS | _DIGIT[:, None] << _BITS).ravel()
+
+
+def _kinds_of_tags() -> NDArray[np.uint8]:
+    """A tag is known by the first three characters of its name. Most unknown ones are inline."""
+    kinds = np.full((1 << _BITS,) * 3, _NO_TAG, np.uint8)
+    kinds[_DIGIT[list(f"{ascii_lowercase}!".encode())]] = _INLINE
+    names = dict.fromkeys([*BLOCK_TAGS, "br", "title", "option", "button"], _BLOCK)
+    for name, kind in (
+        names | {"meta": _META, "script": _SCRIPT, "style": _STYLE, "!--": _COMMENT}
+    ).items():
+        first, second, third = _DIGIT[list(name.ljust(3).encode()[:3])]
+        kinds[first, second, third if second else slice(None)] = kind
+    return kinds.ravel()
+
+
+_KINDS = _kinds_of_tags()
 
 
 @dataclass(frozen=True)
@@ -50,47 +64,71 @@ def glance(html: bytes) -> Glance:
     brackets = np.flatnonzero(data | 2 == ord(">"))  # "<" differs from ">" in that one bit.
     places = np.flatnonzero(data.take(brackets) == ord("<"))
     opens = brackets.take(places)
-    names = opens + 1 + (data.take(opens + 1) == ord("/"))
-    first, second, third = (_DIGIT.take(data.take(names + n)) for n in range(3))
-    kinds = _KINDS.take((first * _BASE + second) * _BASE + third * (second > 0))
-    is_tag = (first > 0) & ((first <= len(ascii_lowercase)) | (first >= _BASE - 2))  # Not "<3".
-    opens, kinds, ends = opens[is_tag], kinds[is_tag], brackets.take(places[is_tag] + 1)
+    heads = np.ndarray(len(html) - 4, "<u4", html, 1, (1,))[opens]  # The four bytes after each.
+    is_end = (heads & 0xFF) == ord("/")
+    heads >>= is_end.view(np.uint8) << 3
+    kinds = _KINDS.take(_PAIR.take(heads & 0xFFFF) | _DIGIT.take(heads >> 16 & 0xFF))
+    if not kinds.all():  # As in "<3".
+        places, opens, is_end, kinds = (each[kinds > 0] for each in (places, opens, is_end, kinds))
+    ends = brackets.take(places + 1)
     # The text after a block's tag begins with that tag's ">", which becomes a line feed.
-    starts = ends[:-1] + (kinds[:-1] == _INLINE)
-    lengths = np.maximum(opens[1:] - starts, 0)
+    starts = ends[:-1] + (kinds[:-1] != _BLOCK)
     linked_data = []
-    for begin, end in _hidden(html, opens, ends, np.flatnonzero(kinds == _HIDING)):
-        lengths[begin:end] = 0
-        if b"ld+json" in html[opens[begin] : ends[begin]]:
-            linked_data.append(html[ends[begin] : opens[end]])
-    text = data.take(
-        np.repeat(starts - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())
-    )
+    for first, last, start, end, kind in _hidden(html, opens, ends, kinds, is_end):
+        starts[first:last] = len(html)
+        if kind == _COMMENT:
+            starts[last] = end
+        elif b"ld+json" in html[start : start + _LONGEST_SCRIPT_TAG]:
+            linked_data.append(html[start:end])
     metas = np.flatnonzero(kinds == _META)
     spans = zip(opens[metas].tolist(), ends[metas].tolist(), strict=True)
-    return Glance(
-        _squeezed(text), b">".join([html[start:end] for start, end in spans]), linked_data
-    )
+    meta_tags = b">".join([*(html[start:end] for start, end in spans), b""])
+    return Glance(_text_between(data, starts, opens[1:]), meta_tags, linked_data)
 
 
 def _hidden(
-    html: bytes, opens: NDArray[np.intp], ends: NDArray[np.intp], tags: NDArray[np.intp]
-) -> list[tuple[int, int]]:
-    """The ranges of tags from which a script or a style sheet runs."""
-    ranges, begin, name = [], 0, b""
-    for tag, at, end in zip(tags.tolist(), opens[tags].tolist(), ends[tags].tolist(), strict=True):
-        if not (match := _HIDING_TAG.match(html, at)):
+    html: bytes, opens: Places, ends: Places, kinds: NDArray[np.uint8], is_end: NDArray[np.bool_]
+) -> list[tuple[int, int, int, int, int]]:
+    """For each script, style sheet and comment: its first and last tag, its span and its kind."""
+    tags = np.flatnonzero(kinds >= _SCRIPT)
+    # In an attribute, a "<" comes before the tag that it stands in has ended.
+    is_in_a_tag = ends.take(tags - 1) == opens.take(tags)
+    columns = (tags, opens.take(tags), kinds.take(tags), is_end.take(tags), is_in_a_tag)
+    ranges, reached, begun, begun_at, begun_kind = [], 0, 0, 0, _NO_TAG
+    for tag, at, kind, closes, is_quoted in zip(*(c.tolist() for c in columns), strict=True):
+        if at < reached:
             continue
-        if match[1] and match[2].lower() == name:
-            ranges.append((begin, tag))
-            name = b""
-        elif not (match[1] or name or html[end - 1] == ord("/")):
-            begin, name = tag, match[2].lower()
+        if closes:
+            if kind == begun_kind:
+                ranges.append((begun, tag, begun_at, at, kind))
+                begun_kind, reached = _NO_TAG, at
+        elif is_quoted:
+            continue
+        elif kind != _COMMENT:
+            # One that has begun already either quotes this one, or was itself only quoted.
+            if not (begun_kind and _WHOLE_TAGS.fullmatch(html, reached, begun_at)):
+                begun, begun_at, begun_kind = tag, at, kind
+            else:
+                reached = begun_at
+        elif not begun_kind:
+            if (end := html.find(b"-->", at + 2)) < 0:
+                break
+            if html.rfind(b"<!--", at, end) == at:
+                reached = end + 3
+                last = tag if opens[tag + 1] > end else int(opens.searchsorted(end)) - 1
+                ranges.append((tag, last, at, reached, kind))
     return ranges
 
 
-def _squeezed(text: NDArray[np.uint8]) -> bytes:
-    """Most of it is indentation."""
-    is_blank = (text <= ord(" ")) | (text == ord(">"))
-    is_kept = (text > ord(" ")) | ~np.roll(is_blank, 1)
-    return bytes(text[is_kept].data).translate(_SPACING)
+def _text_between(data: NDArray[np.uint8], starts: Places, stops: Places) -> bytes:
+    lengths = stops - starts
+    shown = np.flatnonzero(lengths > 0)
+    starts, lengths = starts.take(shown), lengths.take(shown)
+    totals = lengths.cumsum()
+    indices = np.repeat(starts + lengths - totals, lengths)
+    indices += np.arange(len(indices))
+    text = data.take(indices, mode="wrap")
+    # Most of it is indentation.
+    is_kept = text > ord(" ")
+    is_kept[1:] |= is_kept[:-1] & (text[:-1] != ord(">"))
+    return bytes(text.compress(is_kept).data).translate(_SPACING)

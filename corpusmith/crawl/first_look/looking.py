@@ -7,11 +7,12 @@ import html
 import json
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
-from typing import Self
+from typing import NamedTuple, Self
 
 from scrapy.settings import BaseSettings
 
@@ -19,14 +20,14 @@ from corpusmith.config.parts import build_part
 from corpusmith.config.settings import agent_of
 from corpusmith.crawl.first_look.glance import glance
 from corpusmith.extraction.fetched import Fetched
+from corpusmith.extraction.files.markdown import post_from
 from corpusmith.extraction.files.plain_text import unwrapped
 from corpusmith.extraction.files.wrapped import is_finished
 from corpusmith.extraction.opt_outs import OptOuts
-from corpusmith.http.headers import CONVERTED, values_of
+from corpusmith.http.headers import CONVERTED, POST, values_of
 from corpusmith.language.bundled.telltales import Telltales
 from corpusmith.language.context import trust_in
 from corpusmith.language.detector import DefaultDetector
-from corpusmith.language.guess import Guess
 from corpusmith.language.wanted import Wanted
 from corpusmith.text.normalizer import DefaultNormalizer
 from corpusmith.text.rules import SentenceFilter
@@ -34,16 +35,30 @@ from corpusmith.text.splitter import Splitter
 
 _normalize = DefaultNormalizer().normalize
 _LONG = 250
+_ENDS = 30
+"""An article that begins and ends as the visible text does is taken to be visible."""
+_WITH_CONTEXT = 1000
 _FIRST_TRY = 6
 """So many sentences are enough to recognise a page that is all in the language."""
 _WORTH_COUNTING = 0.2
 _LEAST_TRUST = 0.2
 _DOUBTFUL_TOGETHER = 1.3
 """Doubtful sentences that add up to so many sure ones may settle each other."""
+BEYOND_DOUBT = 0.99
 _OPT_OUT = re.compile(rb"noindex|noai|none|tdm-reservation")
+_REFERENCE = re.compile(r"&#?\w+;?")
+_unescaped = lru_cache(1000)(html.unescape)
+_WITHIN_WORDS = "\xad\u200b\u2060\ufeff"
 _ARTICLE_BODY = re.compile(r'"articleBody"\s*:\s*("(?:[^"\\]++|\\.)*+")')
 # How UTF-8 looks as Windows-1252, in Latin, Greek, Cyrillic, Hebrew, Arabic, Indic and Thai.
 _SIGNS_OF_MOJIBAKE = ("Ã", "Ä±", "Å¡", "Î", "Ð", "×™", "Ø§", "à¤", "à¦", "à¸")
+
+
+class Suspects(NamedTuple):
+    """A page's sentences that are worth the detector's time."""
+
+    sentences: Sequence[str] = ()
+    has_context: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,31 +87,39 @@ class FirstLook:
             agent_of(settings),
         )
 
-    def promising(self, captures: Sequence[Fetched]) -> list[bool]:
-        """Whether each capture is to go the full way."""
-        texts = list(map(self._text_of, captures))
-        verdicts = [text is None for text in texts]
-        suspects = {n: self._suspects(text) for n, text in enumerate(texts) if text}
-        sums = [0.0] * len(texts)
+    def suspects_in(self, capture: Fetched) -> Suspects | None:
+        """None if the page must go the full way."""
+        text = self._text_of(capture)
+        return None if text is None else Suspects(self._suspects(text), len(text) > _WITH_CONTEXT)
+
+    def weigh(self, pages: Sequence[Suspects]) -> list[float]:
+        """For each page, about how many sentences are in a wanted language. 0 is too few."""
+        found = [list[tuple[str, float]]() for _ in pages]
+        weights, sentences = (
+            [0.0] * len(pages),
+            [filter(self._may_be_kept, p.sentences) for p in pages],
+        )
         for most in (_FIRST_TRY, None):
             pairs = [
                 (number, sentence)
-                for number, sentences in suspects.items()
-                if not verdicts[number]
-                for sentence in islice(sentences, most)
+                for number, weight in enumerate(weights)
+                if weight < BEYOND_DOUBT
+                for sentence in islice(sentences[number], most)
             ]
             guesses = self.detector.detect([sentence for _, sentence in pairs])
             for (number, sentence), guess in zip(pairs, guesses, strict=True):
-                if not verdicts[number] and (share := self._wanted_share(sentence, guess)):
-                    sums[number] += share
-                    evidence = max(share, sums[number] / _DOUBTFUL_TOGETHER)
-                    verdicts[number] = evidence >= self.least_probability
-        return verdicts
+                share = sum(p for label, p in guess.items() if self.wanted.takes(label))
+                if share >= min(_WORTH_COUNTING, self.least_probability):
+                    found[number].append((sentence, share))
+            weights = [_weight(*each) for each in zip(found, pages, strict=True)]
+        return [weight * (weight >= self.least_probability) for weight in weights]
 
     def _text_of(self, capture: Fetched) -> str | None:
         """None for one that needs the full way whatever its text, as an opt-out does."""
         if OptOuts.of(capture.headers, None, self.agent, ()).found:
             return None
+        if facts := values_of(capture.headers, POST.lower()):
+            return post_from(capture.decoded(), facts[0]).text
         if capture.is_plain_text:
             is_whole_page = values_of(capture.headers, CONVERTED.lower())
             return capture.decoded() if is_whole_page else unwrapped(capture.decoded())
@@ -114,33 +137,49 @@ class FirstLook:
         for script in seen.linked_data:
             for body in _ARTICLE_BODY.findall(script.decode(encoding, "replace")):
                 with suppress(ValueError):
-                    text += "\n" + re.sub("<[^<>]*>", " ", json.loads(body, strict=False))
-        return html.unescape(text)
+                    article = json.loads(body, strict=False)
+                    if not (article[:_ENDS] in text and article[-_ENDS:] in text):
+                        text += "\n" + re.sub("<[^<>]*>", " ", article)
+        return _REFERENCE.sub(lambda found: _unescaped(found[0]), text)
 
     def _may_opt_out(self, meta_tags: bytes) -> bool:
-        if not any(word in meta_tags for word in (b"noindex", b"none", b"noai", b"tdm-")):
-            return False
-        readers = (b"robots", self.agent.encode(), b"tdm-reservation")
-        tags = (tag for tag in meta_tags.split(b">") if any(name in tag for name in readers))
-        return any(map(_OPT_OUT.search, tags))
+        for reader in (b"robots", self.agent.encode(), b"tdm-reservation"):
+            end = 0
+            while (at := meta_tags.find(reader, end)) >= 0:
+                end = meta_tags.find(b">", at)
+                if _OPT_OUT.search(meta_tags, meta_tags.rfind(b">", 0, at) + 1, end):
+                    return True
+        return False
 
-    def _suspects(self, text: str) -> Iterator[str]:
-        text = unicodedata.normalize("NFC", text.replace("\xad", ""))
+    def _suspects(self, text: str) -> list[str]:
+        for mark in _WITHIN_WORDS:
+            if mark in text:
+                text = text.replace(mark, "")
+        text = unicodedata.normalize("NFC", text)
         if any(sign[0] in text and sign in text for sign in _SIGNS_OF_MOJIBAKE):
             lines = text.split("\n")
             text = "\n".join(line if line.isascii() else _normalize(line) for line in lines)
-        for suspect in self.telltales.suspects(text):
-            # Other scripts have other stops, which only the splitter knows.
-            yield from self.splitter.split(suspect) if len(suspect) > _LONG else [suspect]
+        # Other scripts have other stops, which only the splitter knows.
+        return [
+            piece
+            for suspect in self.telltales.suspects(text)
+            for piece in (self.splitter.split(suspect) if len(suspect) > _LONG else [suspect])
+        ]
 
-    def _wanted_share(self, suspect: str, guess: Guess) -> float:
-        share = sum(p for label, p in guess.items() if self.wanted.takes(label))
-        if share < min(_WORTH_COUNTING, self.least_probability):
-            return 0
-        if all(map(self.filter.fault, self.splitter.split(_normalize(suspect)))):
-            return 0
-        if is_finished(suspect):
-            return share
-        # Its page would outweigh a byline or another line that is mostly names and numbers.
-        weighed = share * max(trust_in(suspect), _LEAST_TRUST)
-        return weighed / (weighed + max(1 - share, 0))
+    def _may_be_kept(self, suspect: str) -> bool:
+        if not self.filter.fault(suspect):
+            return True
+        pieces = self.splitter.split(_normalize(suspect))
+        return pieces != [suspect] and not all(map(self.filter.fault, pieces))
+
+
+def _weight(found: Sequence[tuple[str, float]], page: Suspects) -> float:
+    """A line that is mostly names and numbers is outweighed by its page, as in the full way."""
+    is_alone = len(found) == 1 and page.has_context
+    shares = []
+    for sentence, share in found:
+        trust = trust_in(sentence)
+        if not is_alone:
+            trust = 1 if is_finished(sentence) else max(trust, _LEAST_TRUST)
+        shares.append(share * trust / (share * trust + max(1 - share, 0)))
+    return max([*shares, sum(shares) / _DOUBTFUL_TOGETHER])

@@ -2,26 +2,24 @@
 
 import asyncio
 import logging
-from concurrent.futures import Future
+from dataclasses import dataclass
 from pathlib import Path
 
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from corpusmith.config.settings import DEFAULTS
-from corpusmith.corpus.first_look import Look, was_passed_over
+from corpusmith.corpus.first_look import Look
 from corpusmith.corpus.job import Job
 from corpusmith.corpus.remembered import REMEMBERED
-from corpusmith.crawl.first_look.sifting import Sifter
+from corpusmith.crawl.first_look.miner import Orders
 from corpusmith.crawl.services import service
 from corpusmith.crawl.workers.processing import Processing
-from corpusmith.errors import CorpusError
-from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.router import Router
-from corpusmith.frontier.tickets import Purpose
 from corpusmith.hashing import digest
-from corpusmith.http.headers import HTML_TYPES, PLAIN_TEXT, media_type
-from corpusmith.sources.capture import Task
+from corpusmith.language.bundled.array_cache import edition_of
+from corpusmith.sources.mining import Miners, Part, Slice
+from corpusmith.urls.logins import Logins
 
 logger = logging.getLogger(__name__)
 
@@ -29,22 +27,37 @@ logger = logging.getLogger(__name__)
 _HOOKS = ("FEEDS", "ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES")
 
 
-async def first_look(crawler: Crawler) -> tuple[Look, Sifter] | None:
+@dataclass(frozen=True)
+class Mining:
+    look: Look
+    miners: Miners
+    orders: Orders
+
+
+async def plan_mining(crawler: Crawler) -> Mining | None:
     """None unless the replay wants nothing but sentences in given languages."""
-    settings, job = crawler.settings, service(crawler, Job)
-    processing, router = service(crawler, Processing), service(crawler, Router)
+    settings, job, processing = (
+        crawler.settings,
+        service(crawler, Job),
+        service(crawler, Processing),
+    )
     if not (job.languages and settings.getbool("CORPUS_FIRST_LOOK")):
         return None
-    if why := _obstacle(settings, job) or await processing.why_no_first_look():
+    orders = Orders(job.config, service(crawler, Logins), processing.worker_count)
+    why = _obstacle(settings, job)
+    if why or await processing.first_look(orders, []) is None:
+        why = why or "the language detector or the text extractor"
         logger.info("Every capture goes the full way, because of %s.", why)
         return None
     loop = asyncio.get_running_loop()
 
-    def submit(views: list[Fetched]) -> Future[list[bool]]:
-        return asyncio.run_coroutine_threadsafe(processing.first_look(views), loop)
+    def mine(part: Part, worker: int) -> Slice:
+        return asyncio.run_coroutine_threadsafe(
+            processing.mine(orders, part, worker), loop
+        ).result()
 
-    sifter = Sifter(lambda task: _view_of(task, router), submit, processing.worker_count + 1)
-    return Look(job.languages, _signature(settings, job)), sifter
+    look = Look(job.languages, _signature(settings, job, service(crawler, Router)))
+    return Mining(look, Miners(mine, processing.worker_count), orders)
 
 
 def _obstacle(settings: BaseSettings, job: Job) -> str:
@@ -55,37 +68,9 @@ def _obstacle(settings: BaseSettings, job: Job) -> str:
     return next((name for name in _HOOKS if settings.getdict(name)), "")
 
 
-def _signature(settings: BaseSettings, job: Job) -> str:
+def _signature(settings: BaseSettings, job: Job, router: Router) -> str:
     model = Path(str(settings["CORPUS_LANGUAGE_MODEL"] or "")).expanduser()
     values = [read(settings, name) for name, read in REMEMBERED.items()]
     trained = model.stat().st_mtime if model.is_file() else 0
-    return digest(
-        repr(
-            [
-                job.languages,
-                job.config.routes,
-                job.config.sites,
-                job.config.fallback,
-                values,
-                trained,
-            ]
-        )
-    ).hex()[:8]
-
-
-def _view_of(task: Task, router: Router) -> Fetched | None:
-    """Only a whole page that the `text` extractor alone would get is looked at."""
-    capture, row = task.capture, task.row
-    media = media_type(capture.headers)
-    is_page = capture.status in (200, 203) and capture.body and not capture.policy_file
-    is_stored = task.keep_body or (task.purpose is Purpose.REBUILD and not was_passed_over(row))
-    if is_stored or not is_page or media not in (*HTML_TYPES, PLAIN_TEXT):
-        return None
-    try:
-        routing = router.route(row.url, capture.date, row.wanted)
-    except CorpusError:
-        return None
-    if routing.extractors != ("text",):
-        return None
-    charset = router.charset(row.url)
-    return Fetched(row.url, capture.headers, capture.body, capture.date, routing, charset=charset)
+    routing = [router.routes, job.config.sites, job.config.fallback]
+    return digest(repr([job.languages, routing, values, trained, edition_of("lexicon")])).hex()[:8]

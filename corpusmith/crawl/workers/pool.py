@@ -10,9 +10,8 @@ import os
 import pickle
 import signal
 import socket
-import subprocess
-import sys
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 import psutil
 
-from corpusmith.crawl.workers import process as worker_process
+from corpusmith.crawl.workers.launching import launch
 from corpusmith.crawl.workers.process import HEADER, frame
 from corpusmith.errors import CorpusError
 
@@ -29,7 +28,6 @@ Tool_contra = TypeVar("Tool_contra", contravariant=True)
 Result = TypeVar("Result")
 Result_co = TypeVar("Result_co", covariant=True)
 
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _TICK = 0.05
 _LONGEST_TICK = 1.0
 
@@ -55,18 +53,6 @@ class WorkerLimits:
     megabytes: int = 0
 
 
-def launch(channel: socket.socket, module: str) -> subprocess.Popen[bytes]:
-    arguments = [str(channel.fileno()), str(os.getpid()), module]
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", worker_process.__name__, *arguments],
-        env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        stdin=subprocess.DEVNULL,
-        stdout=2,  # An extractor's print() must not end up in a feed on standard output.
-        pass_fds=[channel.fileno()],
-        start_new_session=True,  # Ctrl-C is for the crawl, which then stops its workers.
-    )
-
-
 class _Worker:
     def __init__(self, module: str) -> None:
         self._socket, theirs = socket.socketpair()
@@ -84,6 +70,9 @@ class _Worker:
             problem = f"A worker process died as it started ({_ending(self.kill())})."
         if not self.ready:
             raise CorpusError(problem)
+        self.count_memory_from_here()
+
+    def count_memory_from_here(self) -> None:
         self._memory_when_ready = self._memory()
 
     async def run(self, task: Task[Any, Result], limits: WorkerLimits) -> Result:
@@ -188,7 +177,8 @@ class Workers(Generic[Tool]):
         self.count = count or _cores()
         self._limits, self._module = limits, module
         self._all = [_Worker(module) for _ in range(self.count)]
-        self._idle = asyncio.Queue[int]()
+        self._idle: list[int] = []
+        self._waiting = deque[tuple[int | None, asyncio.Future[int]]]()
 
     async def start(self, build: Callable[[], Tool]) -> None:
         self._build = build
@@ -196,25 +186,54 @@ class Workers(Generic[Tool]):
         for problem in await asyncio.gather(*starts, return_exceptions=True):
             if problem:
                 raise problem
-        for place in range(self.count):
-            self._idle.put_nowait(place)
+        self._idle += range(self.count)
+        self._hand_out()
 
     async def run(self, task: Task[Tool, Result]) -> Result:
-        place = await self._idle.get()
-        try:
-            with suppress(_WorkerLost):  # That gets a second chance, in a new worker.
-                return await self._run_at(place, task)
-            return await self._run_at(place, task)
-        finally:
-            self._idle.put_nowait(place)
+        return await self._run(None, task, self._limits)
 
-    async def _run_at(self, place: int, task: Task[Tool, Result]) -> Result:
+    async def run_on(self, number: int, task: Task[Tool, Result]) -> Result:
+        """For a task that leaves a stream open in its worker.
+
+        It has no limits: it may wait long for a download, and a file may need 2 GB to unpack.
+        """
+        result = await self._run(number, task, WorkerLimits())
+        self._all[number].count_memory_from_here()
+        return result
+
+    async def _run(
+        self, wanted: int | None, task: Task[Tool, Result], limits: WorkerLimits
+    ) -> Result:
+        turn = asyncio.get_running_loop().create_future()
+        self._waiting.append((wanted, turn))
+        self._hand_out()
+        try:
+            place = await turn
+            with suppress(_WorkerLost):  # That gets a second chance, in a new worker.
+                return await self._run_at(place, task, limits)
+            return await self._run_at(place, task, limits)
+        finally:
+            if turn.done() and not turn.cancelled():
+                self._idle.append(turn.result())
+                self._hand_out()
+
+    def _hand_out(self) -> None:
+        """Each idle worker goes to the task that has waited longest for it."""
+        for place in list(self._idle):
+            for number, (wanted, turn) in enumerate(self._waiting):
+                if wanted in (None, place) and not turn.cancelled():
+                    del self._waiting[number]
+                    self._idle.remove(place)
+                    turn.set_result(place)
+                    break
+
+    async def _run_at(self, place: int, task: Task[Tool, Result], limits: WorkerLimits) -> Result:
         if self._all[place].is_dead:
             self._all[place].kill()
             self._all[place] = _Worker(self._module)
         if not self._all[place].ready:
             await self._all[place].prepare(self._build)
-        return await self._all[place].run(task, self._limits)
+        return await self._all[place].run(task, limits)
 
     def close(self) -> None:
         for worker in self._all:

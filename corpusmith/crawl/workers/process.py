@@ -59,6 +59,7 @@ def serve(descriptor: int, parent: int) -> None:
     Log records come before it, with None in place of success.
     """
     _die_with(parent)
+    expect_many_pages()
     tool = None
     with socket.socket(fileno=descriptor) as channel, channel.makefile("rb") as incoming:
         logging.root.addHandler(outgoing := _LogForwarder(channel))
@@ -77,6 +78,5 @@ def serve(descriptor: int, parent: int) -> None:
 
 
 if __name__ == "__main__":
-    expect_many_pages()
     import_module(sys.argv[3])  # This takes the longest, and need not wait for the first message.
     serve(int(sys.argv[1]), int(sys.argv[2]))

@@ -2,16 +2,22 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from corpusmith.crawl.items import ItemPages
 from corpusmith.crawl.ledger import Ledger
 from corpusmith.crawl.shutdown import Shutdown
 from corpusmith.crawl.workers.pool import TaskFailed, Workers
-from corpusmith.crawl.workers.toolbox import Extract, ProcessText, TakeFirstLook, Toolbox
+from corpusmith.crawl.workers.toolbox import Extract, Mine, ProcessText, TakeFirstLook, Toolbox
 from corpusmith.errors import CorpusError, Interrupted
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.page import Draft, Page, Status
+from corpusmith.urls.parsing import redact
+
+if TYPE_CHECKING:
+    from corpusmith.crawl.first_look.miner import Orders
+    from corpusmith.sources.capture import Capture
+    from corpusmith.sources.mining import Part, Slice
 
 
 class Processing:
@@ -64,15 +70,23 @@ class Processing:
             self._shutdown.abort(str(error))
             raise Interrupted from None
 
-    async def why_no_first_look(self) -> str:
-        can_look = await self._workers.run(TakeFirstLook([])) is not None
-        return "" if can_look else "the language detector or the text extractor"
+    async def first_look(
+        self, orders: "Orders", captures: Sequence["Capture"]
+    ) -> list[bool] | None:
+        """None if no look can be taken."""
+        with suppress(TaskFailed):
+            return await self._workers.run(TakeFirstLook(orders, captures))
+        return None
 
-    async def first_look(self, captures: Sequence[Fetched]) -> list[bool]:
-        """If the look fails, all go the full way, where a bad one costs only itself."""
-        with suppress(TaskFailed, CorpusError):
-            return await self._workers.run(TakeFirstLook(captures)) or []
-        return [True] * len(captures)
+    async def mine(self, orders: "Orders", part: "Part", worker: int) -> "Slice":
+        """If the look fails, the slice goes the full way, where a bad page costs only itself."""
+        try:
+            return await self._workers.run_on(worker, Mine(orders, part))
+        except TaskFailed:
+            try:
+                return await self._workers.run_on(worker, Mine(orders, part, looks=False))
+            except TaskFailed as error:
+                raise CorpusError(f"Cannot read {redact(part.start.file)}: {error}.") from None
 
     async def run_stage(self, pipeline: object, item: Any) -> None:
         stages = self._trips.get(id(pipeline))

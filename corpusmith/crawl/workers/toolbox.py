@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Protocol
 from scrapy.settings import BaseSettings, Settings
 
 from corpusmith.config.parts import load_class
-from corpusmith.crawl.first_look.looking import FirstLook
 from corpusmith.errors import StoreError, describe
 from corpusmith.extraction.extract import extraction_of
 from corpusmith.extraction.fetched import Fetched
@@ -20,6 +19,9 @@ from corpusmith.extraction.loader import load_extractors
 from corpusmith.page import Draft, Page, Sentence
 
 if TYPE_CHECKING:
+    from corpusmith.crawl.first_look.miner import Miner, Orders
+    from corpusmith.sources.capture import Capture
+    from corpusmith.sources.mining import Part, Slice
     from corpusmith.stores.base import Store
 
 # These libraries warn about ordinary pages.
@@ -44,6 +46,7 @@ class Toolbox:
         """`stages` are the dotted paths of the text pipelines. Tasks name them by number."""
         self._settings = settings = Settings(values)
         self._location = store_with_takedowns
+        self._miner: Miner | None = None
         extractors = load_extractors(folder, settings.getlist("CORPUS_EXTRACTOR_MODULES"))
         self.extraction = extraction_of(settings, extractors, text_fields)
         self.stages: list[Stage] = [load_class("ITEM_PIPELINES", path)() for path in stages]
@@ -64,19 +67,40 @@ class Toolbox:
 
         return open_store(str(self._location), store_class=self._settings["CORPUS_STORE_CLASS"])
 
-    @cached_property
-    def first_look(self) -> FirstLook | None:
-        is_built_in = self.extraction.extractors["text"].is_built_in
-        return FirstLook.from_settings(self._settings) if is_built_in else None
+    def miner(self, orders: "Orders") -> "Miner | None":
+        """None if no first look can be taken."""
+        if self._miner is None and self.extraction.extractors["text"].is_built_in:
+            from corpusmith.crawl.first_look.miner import Miner  # Live crawls never need it.
+
+            self._miner = Miner.of(self._settings, orders, self.extraction.extractors, self._gives)
+        return self._miner
+
+    def _gives(self, fetched: Fetched) -> bool:
+        page = Extract(replace(fetched, wants_links=False), range(len(self.stages))).run(self)
+        return page.ahead is None or bool(page.ahead[1].sentences)
 
 
 @dataclass(frozen=True, slots=True)
 class TakeFirstLook:
-    captures: Sequence[Fetched]
+    orders: "Orders"
+    captures: Sequence["Capture"]
 
     def run(self, tool: Toolbox) -> list[bool] | None:
         """Whether each capture is promising, or None if that cannot be told."""
-        return tool.first_look.promising(self.captures) if tool.first_look else None
+        miner = tool.miner(self.orders)
+        return list(map(miner.is_promising, self.captures)) if miner else None
+
+
+@dataclass(frozen=True, slots=True)
+class Mine:
+    orders: "Orders"
+    part: "Part"
+    looks: bool = True
+
+    def run(self, tool: Toolbox) -> "Slice":
+        miner = tool.miner(self.orders)
+        assert miner
+        return miner.mine(self.part, self.looks)
 
 
 @dataclass(frozen=True, slots=True)

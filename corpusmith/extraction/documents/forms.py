@@ -11,9 +11,11 @@ from corpusmith.extraction.html.hints import mask
 from corpusmith.extraction.html.main_text import MainText
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.templates import Form
+from corpusmith.urls.parsing import url_hash
 
 _HEADING = mask("<h1>", "<h2-6>", "title", "header")
 _BLOCKS_BELOW_A_TITLE = 5
+_ONE_CHECKED_IN = 8
 
 
 class FormReader:
@@ -26,18 +28,28 @@ class FormReader:
         self._is_called_one = "article" in parsed.meta("og:type") or bool(facts.published)
 
     def posts(self) -> Posts | None:
-        posts, findings, template = (
-            self._finder.find(),
-            self._parsed.findings,
-            self._parsed.template,
-        )
+        findings, template = self._parsed.findings, self._parsed.template
+        fitting = {form: posts for form in template.forms if (posts := self._in_form(form))}
+        if len(fitting) == 1 and self._spares_the_search(*fitting.values()):
+            [(findings.form, found)] = fitting.items()
+            return found
+        posts = self._finder.find()
         is_clear = posts and (posts.kind == "copy" or are_signed(posts.bylines))
         if posts and is_clear and len(posts.regions) >= FEW:
             findings.form = self._form_of(posts)
             return posts
         findings.read_with = template.fingerprint
-        found = filter(None, [*map(self._in_form, template.forms), posts])
-        return max(found, key=_merit, default=None)
+        return max(filter(None, [*fitting.values(), posts]), key=_merit, default=None)
+
+    def _spares_the_search(self, posts: Posts) -> bool:
+        """The site's form explains the whole page. Some pages are searched anyway, as a check."""
+        is_complete = all(each.is_signed and each.number is not None for each in posts.bylines)
+        if posts.kind != "post" or len(posts.regions) < FEW or not is_complete:
+            return False
+        outside = self._main.chosen & self._main.blocks.ends_sentence
+        for region in posts.regions:
+            outside[region.blocks.start : region.blocks.stop] = False
+        return not outside.any() and url_hash(self._parsed.url) % _ONE_CHECKED_IN > 0
 
     def _form_of(self, posts: Posts) -> Form | None:
         """The one that most of them have. Without a class in it, it would fit anything."""

@@ -3,9 +3,10 @@
 from corpusmith.documents import Document
 from corpusmith.extraction.documents.mailboxes import mails_in
 from corpusmith.extraction.fetched import Fetched
+from corpusmith.extraction.files.markdown import post_from
 from corpusmith.extraction.files.plain_text import unwrapped, without_menus
 from corpusmith.hashing import digest
-from corpusmith.http.headers import CONTINUES, CONVERTED, ROW, values_of
+from corpusmith.http.headers import CONTINUES, CONVERTED, POST, ROW, values_of
 from corpusmith.lines import paragraphs_of
 from corpusmith.page import Doubt, Page, Status
 
@@ -25,7 +26,7 @@ def reservations_in(fetched: Fetched) -> list[str]:
 
 def fill_from_file(page: Page, fetched: Fetched) -> bool:
     """It is one document, unless it is a mailbox. Return whether its body is worth keeping."""
-    mails: list[Document] = []
+    posts: list[Document] = []
     if fetched.is_pdf:
         from corpusmith.extraction.files.pdf import (  # Most crawls never need PDFium.
             NoText,
@@ -38,8 +39,11 @@ def fill_from_file(page: Page, fetched: Fetched) -> bool:
             page.status, page.reason = Status.SKIPPED, str(why)
             return False
         page.reason = left_out and f"some lines were left out, since {left_out}"
-    elif mails := mails_in(decoded := fetched.decoded(), page.url):
-        text = "\n".join(mail.text for mail in mails)
+    elif facts := values_of(fetched.headers, POST.lower()):
+        posts = [post_from(fetched.decoded(), facts[0])]
+        text = posts[0].text
+    elif posts := mails_in(decoded := fetched.decoded(), page.url):
+        text = "\n".join(mail.text for mail in posts)
     else:
         is_whole_page = values_of(fetched.headers, CONVERTED.lower())
         text = (without_menus if is_whole_page else unwrapped)(decoded)
@@ -47,7 +51,7 @@ def fill_from_file(page: Page, fetched: Fetched) -> bool:
             page.status, page.reason = Status.SKIPPED, "it is not text"
             return False
     page.text = text = "\n".join(paragraphs_of(text))
-    page.documents = mails or ([_document(text, page, fetched)] if text else [])
+    page.documents = posts or ([_document(text, page, fetched)] if text else [])
     page.extractor, page.results = _EXTRACTOR, {_EXTRACTOR: Status.EXTRACTED}
     page.doubt |= Doubt.NONE if text else Doubt.EMPTY
     return True

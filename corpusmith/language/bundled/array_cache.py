@@ -63,6 +63,9 @@ def bundled_file(name: str) -> Arrays:
 
 def bundled_arrays(name: str, unpack: Callable[[Arrays], Arrays]) -> Arrays:
     """Unpack one of this package's models. Each edition of it has a cache of its own."""
+    return cached_arrays(f"{name}-{edition_of(name)}", lambda: unpack(bundled_file(name)))
+
+
+def edition_of(name: str) -> str:
     with (files(__package__) / f"{name}.npz").open("rb") as file, ZipFile(file) as archive:
-        edition = digest(str([member.CRC for member in archive.infolist()])).hex()[:12]
-    return cached_arrays(f"{name}-{edition}", lambda: unpack(bundled_file(name)))
+        return digest(str([member.CRC for member in archive.infolist()])).hex()[:12]

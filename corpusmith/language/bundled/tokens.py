@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,9 +34,53 @@ def _scrambled(values: Codes) -> Codes:
     return values
 
 
+class Words(NamedTuple):
+    """The runs of letters in a text, so an apostrophe or a hyphen parts two of them."""
+
+    keys: Codes
+    firsts: Indices
+    """For each end of a sentence, the number of the next word."""
+    starts: Indices
+    stops: Indices
+    is_name: Flags
+    is_code: Flags
+    letters: Codes
+    trigrams: Codes
+
+    @classmethod
+    def of(cls, codes: Codes, ends: Indices, alphabet: Codes) -> Self:
+        """`codes` begin and end with a space."""
+        entries = alphabet.take(codes, mode="clip")
+        if entries.max() >= ALONE:
+            codes, entries, ends = _spaced(codes, entries, ends)
+        letters = entries & np.uint32(LETTER)
+        is_letter = letters > 0
+        edges = (is_letter[1:] != is_letter[:-1]).nonzero()[0]
+        lasts, stops = edges[1::2].copy(), edges[1::2] + 1
+        starts = edges[::2] + 1
+        trigrams = letters * np.uint32(0x9E3779B1)
+        trigrams[1:] += letters[:-1] * np.uint32(0xC2B2AE35)
+        trigrams[:-1] += letters[1:] * np.uint32(0x27D4EB2F)
+        trigrams = _scrambled(trigrams)
+        trigrams *= is_letter
+        keys = trigrams.cumsum(dtype=np.uint32).take(lasts)
+        keys[1:] -= keys[:-1].copy()
+        keys >>= 32 - KEY_BITS
+        first_letters, firsts = entries.take(starts), starts.searchsorted(ends, "right")
+        is_name = first_letters & CAPITAL > 0
+        is_name[:1] = is_name[firsts[firsts < len(keys)]] = False
+        is_code = (entries.take(starts - 1) | entries.take(stops)) & CODE > 0
+        # Within "z.B." or "news.de", a stop joins a code.
+        is_joined = (codes.take(stops[:-1]) == ord(".")) & (starts[1:] - stops[:-1] == 1)
+        is_code[1:] |= is_joined
+        is_code[:-1] |= is_joined
+        is_code &= first_letters < ALONE
+        return cls(keys, firsts, starts, stops, is_name, is_code, letters, trigrams)
+
+
 @dataclass(frozen=True)
 class Tokens:
-    """Words are runs of letters, so an apostrophe or a hyphen parts two of them."""
+    """The words of several sentences."""
 
     size: int
     """The number of sentences."""
@@ -58,44 +102,13 @@ class Tokens:
     def of(cls, sentences: Sequence[str], alphabet: Codes) -> Self:
         texts = [(s.lower() if s.isupper() else s).replace("ß", "ss") for s in sentences]
         ends = np.cumsum([len(text) + 1 for text in texts], dtype=np.intp)
-        return cls._of(code_points(f" {' '.join(texts)} "), ends, alphabet)
-
-    @classmethod
-    def of_pieces(cls, text: str, ends: Indices, alphabet: Codes) -> Self:
-        """A text whose sentences end at these places. For many short ones, it beats `of`."""
-        if "ß" in text:
-            ends = ends + np.flatnonzero(code_points(text) == ord("ß")).searchsorted(ends)
-        return cls._of(code_points(f" {text} ".replace("ß", "ss")), ends + 1, alphabet)
-
-    @classmethod
-    def _of(cls, codes: Codes, ends: Indices, alphabet: Codes) -> Self:
-        entries = alphabet.take(codes, mode="clip")
-        stops = np.flatnonzero(codes == ord("."))  # Within "z.B." or "news.de", it joins a code.
-        entries[stops[(entries[stops - 1] & LETTER > 0) & (entries[stops + 1] & LETTER > 0)]] = CODE
-        if entries.max() >= ALONE:
-            entries, ends = _spaced(entries, ends)
-        letters = entries & np.uint32(LETTER)
-        is_letter = letters > 0
-        edges = np.flatnonzero(is_letter[1:] != is_letter[:-1]) + 1
-        starts, stops = edges[::2], edges[1::2]
-        trigrams = letters * np.uint32(0x9E3779B1)
-        trigrams[1:] += letters[:-1] * np.uint32(0xC2B2AE35)
-        trigrams[:-1] += letters[1:] * np.uint32(0x27D4EB2F)
-        trigrams = _scrambled(trigrams)
-        trigrams *= is_letter
-        keys: Codes = np.add.reduceat(trigrams, starts, dtype=np.uint32)
-        keys >>= 32 - KEY_BITS
-        rows = np.bincount(starts.searchsorted(ends, "right"), minlength=len(starts) + 1)
-        rows = rows[: len(starts)].cumsum()
-        first_letters = entries.take(starts)
-        is_name = first_letters & CAPITAL > 0
-        is_name[:1] = False
-        is_name[1:] &= rows[1:] == rows[:-1]
-        is_code = (entries.take(starts - 1) | entries.take(stops)) & CODE > 0
-        is_code &= first_letters < ALONE
+        codes = code_points(f" {' '.join(texts)} ")
+        words = Words.of(codes, ends, alphabet)
+        rows = np.bincount(words.firsts, minlength=len(words.keys) + 1)[:-1].cumsum()
         return cls(
-            len(ends), keys, rows, starts, stops - starts, is_name, is_code, letters, trigrams
-        )
+            len(ends), words.keys, rows, words.starts, words.stops - words.starts,
+            words.is_name, words.is_code, words.letters, words.trigrams,
+        )  # fmt: skip
 
     def only(self, is_chosen: Flags) -> tuple["Tokens", Flags]:
         """The tokens of some of the sentences, and which words those are."""
@@ -117,14 +130,14 @@ class Tokens:
         return np.asarray(np.bincount(self.rows, values, self.size), np.float64)
 
 
-def _spaced(entries: Codes, ends: Indices) -> tuple[Codes, Indices]:
+def _spaced(codes: Codes, entries: Codes, ends: Indices) -> tuple[Codes, Codes, Indices]:
     """Drop the silent marks, and put a space before each letter that stands alone."""
     copies = np.ones(len(entries), np.intp)
     copies[entries & SILENT > 0] = 0
     copies[is_alone := entries & ALONE > 0] = 2
     spaced, after = np.repeat(entries, copies), np.cumsum(copies)
     spaced[after[is_alone] - 2] = 0
-    return spaced, after[ends] - 1
+    return np.repeat(codes, copies), spaced, after[ends] - 1
 
 
 def spans(starts: Indices, lengths: Indices) -> Indices:

@@ -14,7 +14,7 @@ from corpusmith.http.content_codings import (
     size_limit,
     too_large,
 )
-from corpusmith.sources.capture import Capture, payload_digest
+from corpusmith.sources.capture import Capture
 
 _ENDINGS = frozenset(["content-length", "content-encoding", "transfer-encoding"])
 _CUT_IN_ARC = "x-commoncrawl-contenttruncated"
@@ -34,7 +34,7 @@ def read_body(capture: Capture, record: Any, largest: int) -> None:
         return
     limit = size_limit(largest)
     body = record.raw_stream.read(limit)
-    capture.digest = capture.digest or payload_digest(body)
+    capture.payload = None if capture.digest else body
     try:
         if len(body) < limit:
             body = decoded(_whole(body, headers), headers.get("content-encoding", ""), limit)

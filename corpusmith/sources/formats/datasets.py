@@ -1,6 +1,7 @@
 """Datasets with a text in each row: JSON Lines and Parquet."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
@@ -10,17 +11,20 @@ from urllib.parse import quote
 
 from corpusmith.errors import describe, needs_extra
 from corpusmith.http.content_codings import size_limit, too_large
-from corpusmith.http.headers import ROW, UTF8_TEXT
+from corpusmith.http.headers import POST, ROW, UTF8_TEXT
 from corpusmith.sources.capture import Capture, payload_digest
 from corpusmith.sources.formats.columns import Columns, date_of, parse_columns, value_at
 from corpusmith.sources.formats.files import Origin
 from corpusmith.sources.formats.lines import lines_of
 from corpusmith.sources.formats.members import Damaged, refuse_a_bomb, unpacked
+from corpusmith.sources.formats.reddit import post_in
 from corpusmith.sources.places import Damage, Place
 from corpusmith.urls.parsing import resolve
 
 _ROWS_A_READ = 64
 _MOST_LAYOUTS = 100
+_MADLAD_FILE = re.compile(r"_(?:clean|noisy)_\d+\.")
+_ESCAPED_AFTER_A_STOP = re.compile(r"\w[.!?…。।؟] ?\\n")
 
 
 class Dataset:
@@ -75,7 +79,9 @@ class Dataset:
                     refuse_a_bomb(packed, size := size + batch.nbytes)
                     for row in batch.to_pylist():
                         if (number := number + 1) >= self._start.within:
-                            yield from self._captures(number, "row", row, columns)
+                            yield from self._captures(
+                                number, "row", *(value_at(row, path) for path in columns)
+                            )
         except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
             yield Damage(self._place(number + 1), describe(error).rstrip("."), "row")
 
@@ -83,6 +89,8 @@ class Dataset:
         self, number: int, unit: str, row: Mapping[str, Any], is_checked: bool
     ) -> Iterator[Capture]:
         """The rows of one file may differ in their fields."""
+        if not self._named and (post := post_in(row)):
+            return self._captures(number, unit, post.text, post.url, post.date, post.facts)
         layout = tuple(row) + tuple(n for v in row.values() if isinstance(v, dict) for n in v)
         if (columns := self._layouts.get(layout)) is None:
             columns = Columns.of(row, self._named)
@@ -90,27 +98,36 @@ class Dataset:
                 self._layouts[layout] = columns
         if not is_checked:
             columns.check(row, self._named)
-        return self._captures(number, unit, row, columns)
+        return self._captures(number, unit, *(value_at(row, path) for path in columns))
 
     def _captures(
-        self, number: int, unit: str, row: Mapping[str, Any], columns: Columns
+        self, number: int, unit: str, text: Any, link: Any, stated: Any, post: str = ""
     ) -> Iterator[Capture]:
-        text, link, stated = (value_at(row, path) for path in columns)
         if isinstance(text, list) and all(isinstance(line, str) for line in text):
             text = "\n".join(text)
+        elif isinstance(text, str) and not post and self._has_escaped_line_breaks(text):
+            text = text.replace("\\n", "\n")
         body = text.encode(errors="replace") if isinstance(text, str) else text
         if not (isinstance(body, bytes) and body.strip()):
             self._counts["rows without text"] += 1
             return
         url = resolve(link) if isinstance(link, str) else None
         capture = self._capture(number, unit, body, url)
-        if url:
+        if post:
+            capture.headers.append((POST, post))
+        elif url:
             capture.headers.append((ROW, quote(str(link).strip().partition("#")[2], punctuation)))
         if date := date_of(stated):
             capture.date, capture.is_dated = date, True
         elif stated:
             self._counts["unclear dates, replaced by the file's"] += 1
         yield capture
+
+    def _has_escaped_line_breaks(self, text: str) -> bool:
+        """MADLAD-400 writes a line break as a backslash and an n."""
+        if "\\n" not in text or "\n" in text:
+            return False
+        return bool(_MADLAD_FILE.search(self._start.file) or _ESCAPED_AFTER_A_STOP.search(text))
 
     def _capture(
         self, number: int, unit: str, body: bytes | None, url: str | None = None

@@ -4,6 +4,7 @@ import re
 from enum import Enum
 
 _PACKED = r"(?:\.(?:gz|zst|zstd|xz|bz2))"
+_REDDIT_DUMP = r"\br[cs]_(?:v2_)?[\d-]+|_comments|_submissions"
 
 
 class Kind(Enum):
@@ -13,7 +14,7 @@ class Kind(Enum):
     WACZ = "WACZ", r"\.wacz"
     JSON_LINES = (
         "JSON Lines",
-        rf"\.(?:jsonl|ndjson){_PACKED}?|\.json{_PACKED}",
+        rf"\.(?:jsonl|ndjson){_PACKED}?|(?:\.json|{_REDDIT_DUMP}){_PACKED}",
         rb'(?:\xef\xbb\xbf)?\s*\{ *"',
     )
     PARQUET = "Parquet", r"\.parquet", rb"PAR1"

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import deflate
 from zlib_ng import zlib_ng
 
 from corpusmith.compression import zstd
@@ -19,8 +20,9 @@ from corpusmith.sources.places import Unusable
 ZSTD_SIGNATURE = b"\x28\xb5\x2f\xfd"
 _DICTIONARY_FRAME = b"\x5d\x2a\x4d\x18"
 _LARGEST_DICTIONARY = 64 << 20
-_LONGEST_WINDOW = {zstd.DecompressionParameter.window_log_max.value: 28}
+_LONGEST_WINDOW = {zstd.DecompressionParameter.window_log_max.value: 31}  # As Reddit's dumps have.
 _BLOCK = 1 << 16
+_SMALL_MEMBER = 1 << 20
 _BOMB_RATIO = 500
 _CORRUPT: tuple[Any, ...] = (zlib_ng.error, zstd.ZstdError, lzma.LZMAError, OSError)
 
@@ -67,6 +69,30 @@ class Feed:
             self.read(_BLOCK - len(signature))
         self.read(found)
         return True
+
+    def whole_member(self) -> bytes | None:
+        """Unpack a small gzip member in one call, which takes libdeflate half of zlib-ng's time.
+
+        Its end is guessed from where the next one seems to begin. None means a wrong guess.
+        """
+        searched = 1
+        while (end := self._buffer.find(GZIP_SIGNATURE, searched)) < 0:
+            searched = max(len(self._buffer) - 2, 1)
+            if searched > _SMALL_MEMBER or not (block := next(self._blocks, b"")):
+                return None
+            self._buffer += block
+        packed = memoryview(self._buffer)[:end]
+        checksum, size = (int.from_bytes(part, "little") for part in (packed[-8:-4], packed[-4:]))
+        if not 0 < size <= 8 * _SMALL_MEMBER:
+            return None
+        try:
+            data = deflate.gzip_decompress(packed, size)
+        except (deflate.DeflateError, ValueError):
+            return None
+        if zlib_ng.crc32(data) != checksum:  # Something else stands before the next member.
+            return None
+        self._buffer, self._offset = self._buffer[end:], self._offset + end
+        return bytes(data)
 
     def skip_frames_without_data(self) -> bool:
         """Zstandard has such frames for dictionaries and indexes. Return whether more follows."""
@@ -142,18 +168,16 @@ class Member:
 
     def read(self, size: int) -> bytes:
         decompressor, data = self._decompressor, b""
-        # warcio would take a lone first byte for the start of a gzip header, and swallow it.
-        while len(data) < min(size, len(GZIP_SIGNATURE)) and not decompressor.eof:
+        while not (data or decompressor.eof):
             is_hungry = decompressor.needs_input
             packed = self._feed.read(_BLOCK) if is_hungry else b""
             try:
-                more = decompressor.decompress(packed, size - len(data))
+                data = decompressor.decompress(packed, size)
             except _CORRUPT:
                 raise Damaged("its compressed data is corrupt") from None
-            data += more
             if decompressor.eof:
                 self._feed.unread(decompressor.unused_data)
-            elif is_hungry and not (packed or more):
+            elif is_hungry and not (packed or data):
                 raise Damaged("it is cut off")
         self._offset += len(data)
         # An archive's oversized record is only passed over, which is fast.

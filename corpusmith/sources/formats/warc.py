@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime
-from typing import Any
+from io import BufferedReader, BytesIO, RawIOBase
+from typing import Any, BinaryIO
 
-from warcio.archiveiterator import ArchiveIterator
 from warcio.digestverifyingreader import DigestVerifyingReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
@@ -26,11 +26,13 @@ from corpusmith.sources.formats.members import (
     Packing,
     packing_of,
 )
-from corpusmith.sources.places import Damage, Place
+from corpusmith.sources.places import Damage, Place, Unusable
 from corpusmith.sources.streams import Blocks
 from corpusmith.urls.parsing import resolve
 
 _MALFORMED = (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError, ValueError)
+_SEARCHED, _UNBROKEN = 1 << 20, 1 << 17
+_BUFFER = 1 << 16
 _SHA1 = re.compile(r"sha1:([A-Z2-7]{32}|[0-9a-f]{40})")
 
 
@@ -44,6 +46,31 @@ class _Loader(ArcWarcRecordLoader):  # type: ignore[misc]
         if not _SHA1.fullmatch(digest):
             return stream, False
         return DigestVerifyingReader(stream, length, digest_checker, rec_type, None, digest), True
+
+
+_LOADER = _Loader(verify_http=False, arc2warc=True)
+
+
+class _Raw(RawIOBase):
+    """Lets Python's own buffer read the lines, at a fraction of the cost of warcio's."""
+
+    def __init__(self, stream: Feed | Member) -> None:
+        self._stream = stream
+
+    def readable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._stream.tell()
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _buffered(stream: Feed | Member) -> BinaryIO:
+    return BufferedReader(_Raw(stream), _BUFFER)
 
 
 def read_archive(
@@ -62,7 +89,7 @@ def read_archive(
             items = (
                 _members(feed, packing, place, largest)
                 if packing
-                else _records(feed, place.file, None, largest)
+                else _records(_buffered(feed), place.file, None, largest)
             )
             place = None
             for item in items:
@@ -73,6 +100,23 @@ def read_archive(
                     break
                 in_damage = False
                 yield item
+
+
+def start_of_a_member(blocks: Blocks, offset: int) -> int | None:
+    """A place soon after `offset` at which a file that is gzipped by record can be cut.
+
+    A record may hold another archive, whose members then stand unchanged in the file. But they
+    cannot go on for long, since deflate breaks stored data into blocks of 64 kB.
+    """
+    ahead = Feed(blocks, offset).peek(_SEARCHED + 2 * _UNBROKEN)
+    for found in re.finditer(re.escape(GZIP.signature), ahead[:_SEARCHED]):
+        feed = Feed(iter([ahead[found.start() :]]), 0)
+        with suppress(Damaged, Unusable):
+            while (member := Member(feed, GZIP)).read(5) == b"WARC/":
+                member.skip_to(1 << 40)
+                if feed.tell() > _UNBROKEN:
+                    return offset + found.start()
+    return None
 
 
 def _packing(feed: Feed, start: Place, blocks_from: Callable[[int], Blocks]) -> Packing | None:
@@ -89,7 +133,7 @@ def _members(
 ) -> Iterator[Capture | Damage]:
     within = start.within
     while feed.skip_frames_without_data():
-        offset, member = feed.tell(), Member(feed, packing)
+        offset = feed.tell()
         if feed.peek(1) in b"\0\r\n":
             # Padding may end a file. With more data after it, it has overwritten something.
             while block := feed.read(1 << 16):
@@ -97,47 +141,54 @@ def _members(
                     yield Damage(Place(start.file, offset), "it has a gap")
                     return
             return
-        try:
-            member.skip_to(within)
-        except Damaged as error:
-            yield Damage(start, str(error))
-        yield from _records(member, start.file, offset, largest)
+        reader: BinaryIO
+        if packing is GZIP and (data := feed.whole_member()):
+            # Its checksum has been checked.
+            (reader := BytesIO(data)).seek(within)
+            yield from _records(reader, start.file, offset, largest)
+        else:
+            member = Member(feed, packing)
+            try:
+                member.skip_to(within)
+            except Damaged as error:
+                yield Damage(start, str(error))
+            yield from _records(_buffered(member), start.file, offset, largest, is_checked=True)
         within = 0
 
 
 def _records(
-    stream: Feed | Member, file: str, member: int | None, largest: int
+    reader: BinaryIO, file: str, member: int | None, largest: int, is_checked: bool = False
 ) -> Iterator[Capture | Damage]:
     def place_at(offset: int) -> Place:
         return Place(file, offset) if member is None else Place(file, member, offset)
 
-    records = ArchiveIterator(
-        stream, block_size=1 << 18, arc2warc=True, check_digests=member is not None
-    )
-    records.loader = _Loader(verify_http=False, arc2warc=True)
-    records.INC_RECORD = ""  # warcio would print this warning. Its count is checked below.
-    place = place_at(records.offset)
+    place = place_at(reader.tell())
     try:
-        for record in records:
+        line = reader.readline()
+        while line:
+            record = _LOADER.parse_record_stream(reader, line, check_digests=is_checked)
             capture = _capture(record, place, largest)
-            complaints = records.err_count
-            records.read_to_end()
-            if record.length is None or record.raw_stream.limit:
+            if record.length is None:
                 raise Damaged("it is cut off")
+            while record.raw_stream.limit:
+                if not record.raw_stream.read(_BUFFER):
+                    raise Damaged("it is cut off")
+            is_longer = reader.readline().strip()
+            while (line := reader.readline()).isspace():
+                pass
             # In a member of its own, a record that is a byte off in length is still whole.
-            if records.err_count > complaints and (member is None or records.next_line):
+            if is_longer and (member is None or line):
                 raise Damaged("a record is not as long as it says")
             # The checksum of a member that holds many records comes too late for this one.
-            shares_member = place.within or records.next_line
-            if shares_member and record.digest_checker.problems:
+            if (place.within or line) and record.digest_checker.problems:
                 raise Damaged("a record does not match its digest")
             if capture:
                 yield capture
-            place = place_at(records.offset)
-        if records.offset < stream.tell():
-            raise Damaged("it is cut off")
+            place = place_at(reader.tell() - len(line))
     except Damaged as error:
         yield Damage(place, str(error))
+    except EOFError:
+        yield Damage(place, "it is cut off")
     except _MALFORMED:
         yield Damage(place, "there is no valid WARC or ARC record")
 

@@ -1,0 +1,150 @@
+"""A worker's side of mining: read a slice of a file, and keep the captures that may yield."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple, Self
+
+import numpy as np
+from scrapy.settings import BaseSettings
+
+from corpusmith.config.file import Config
+from corpusmith.crawl.first_look.looking import BEYOND_DOUBT, FirstLook, Suspects
+from corpusmith.errors import CorpusError
+from corpusmith.extraction.fetched import Fetched
+from corpusmith.extraction.loader import Extractor
+from corpusmith.extraction.router import Router
+from corpusmith.http.client import Client
+from corpusmith.http.headers import HTML_TYPES, PLAIN_TEXT, media_type
+from corpusmith.sources.capture import Capture
+from corpusmith.sources.mining import PASSED, Part, Slice
+from corpusmith.sources.places import Damage, Place
+from corpusmith.sources.reading import Reader
+from corpusmith.urls.logins import Logins
+from corpusmith.urls.parsing import url_hash
+
+Gives = Callable[[Fetched], bool]
+"""Whether the full way would keep a sentence of a page."""
+
+_SECONDS_A_SLICE = 0.5
+"""Pages that wait for extraction get their turn between two slices."""
+_MOST_HELD_BYTES = 8_000_000
+
+
+class _Held(NamedTuple):
+    """An item that waits for the end of its slice: the detector is quicker on many sentences."""
+
+    item: Capture | Damage
+    page: Fetched | None = None
+    """Without it, the item goes the full way."""
+    suspects: Suspects = Suspects()
+
+
+@dataclass(frozen=True)
+class Orders:
+    """What a worker needs to know before it can mine."""
+
+    config: Config
+    logins: Logins
+    miners: int
+
+
+class Miner:
+    def __init__(self, look: FirstLook, router: Router, reader: Reader, gives: Gives) -> None:
+        self._look, self._router, self._reader, self._gives = look, router, reader, gives
+        self._onward: Place | None = None
+        self._items: Iterator[Capture | Damage] = iter(())
+        self._next: list[Capture | Damage] = []
+        """The item at `_onward`, which has been read already."""
+
+    @classmethod
+    def of(
+        cls,
+        settings: BaseSettings,
+        orders: Orders,
+        extractors: Mapping[str, Extractor],
+        gives: Gives,
+    ) -> Self | None:
+        if (look := FirstLook.from_settings(settings)) is None:
+            return None
+        client = Client.for_archives(settings, among=orders.miners)
+        client.logins = orders.logins
+        reader = Reader(client, settings.getint("DOWNLOAD_MAXSIZE"))
+        return cls(look, Router(orders.config, extractors), reader, gives)
+
+    def mine(self, part: Part, looks: bool = True) -> Slice:
+        """The stream stays open for the next slice, since most cannot be taken up cheaply."""
+        if part.start != self._onward:
+            self._items = self._reader.without_digests(part.kind, part.start, part.origin)
+            self._next = []
+        found, held, passed = Slice(), list[_Held](), list[tuple[int, int, int]]()
+
+        def pass_over(capture: Capture) -> None:
+            if capture.date in part.span:
+                passed.append((url_hash(capture.url), *Place.load(capture.place or "")[1:3]))
+            else:
+                found.counts["outside the dates"] += 1
+
+        self._onward, size, until = None, 0, time.monotonic() + _SECONDS_A_SLICE
+        try:
+            waiting, self._next = self._next, []
+            for number, item in enumerate(chain(waiting, self._items)):
+                is_full = number and (size >= _MOST_HELD_BYTES or time.monotonic() > until)
+                if is_full or part.end:
+                    place = item.place if isinstance(item, Damage) else Place.load(item.place or "")
+                    if is_full or place.offset >= (part.end or 0):
+                        self._next, found.onward = [item], place
+                        break
+                if each := self._hold(item) if looks else _Held(item):
+                    held.append(each)
+                    size += len(item.body) if isinstance(item, Capture) else 0
+                elif isinstance(item, Capture):
+                    pass_over(item)
+        except CorpusError as error:
+            found.error = error
+        for (item, *_), is_promising in zip(held, self._judge(held), strict=True):
+            if isinstance(item, Damage) or is_promising:
+                found.items.append(item if isinstance(item, Damage) else item.digested())
+            else:
+                pass_over(item)
+        found.passed, self._onward = (
+            np.sort(np.array(passed, PASSED), order=("offset", "within")),
+            found.onward,
+        )
+        found.counts += self._reader.counts
+        self._reader.counts.clear()
+        return found
+
+    def is_promising(self, capture: Capture) -> bool:
+        held = self._hold(capture)
+        return held is not None and self._judge([held])[0]
+
+    def _hold(self, item: Capture | Damage) -> _Held | None:
+        """None for a page without a suspect."""
+        page = self._view_of(item) if isinstance(item, Capture) else None
+        if not page or (suspects := self._look.suspects_in(page)) is None:
+            return _Held(item)
+        return _Held(item, page, suspects) if suspects.sentences else None
+
+    def _judge(self, held: Sequence[_Held]) -> list[bool]:
+        """Most pages with one doubtful sentence give nothing, and are not worth a row."""
+        weights = self._look.weigh([each.suspects for each in held])
+        return [
+            not page or weight >= BEYOND_DOUBT or bool(weight and self._gives(page))
+            for (_, page, _), weight in zip(held, weights, strict=True)
+        ]
+
+    def _view_of(self, capture: Capture) -> Fetched | None:
+        """Only a whole page that the `text` extractor alone would get is looked at."""
+        is_page = capture.status in (200, 203) and capture.body and not capture.policy_file
+        if not is_page or media_type(capture.headers) not in (*HTML_TYPES, PLAIN_TEXT):
+            return None
+        try:
+            routing = self._router.route(capture.url, capture.date)
+        except CorpusError:
+            return None
+        if routing.extractors != ("text",):
+            return None
+        url, charset = capture.url, self._router.charset(capture.url)
+        return Fetched(url, capture.headers, capture.body, capture.date, routing, charset=charset)
