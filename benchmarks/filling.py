@@ -15,6 +15,7 @@ from corpusmith.frontier.decider import YieldDecider
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import add_seeds
 from corpusmith.frontier.tickets import Purpose, Ticket
+from corpusmith.memory import expect_many_pages
 from corpusmith.page import Body, Page, Status
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import PageRow
@@ -24,6 +25,7 @@ BATCH = 50
 
 
 def plant(store: Store, seeds: Sequence[str]) -> Plan:
+    expect_many_pages()  # As a crawl does.
     plan = Plan(time.time())
     store.transact(lambda: add_seeds(store, plan, seeds))
     return plan

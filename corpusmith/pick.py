@@ -18,6 +18,10 @@ from corpusmith.extraction.html.parsed import parse_of
 Found = Iterable[Selector | str]
 """What `css`, `xpath`, `after` or `json_ld` has found."""
 
+_DIGITS = r"\d(?:[\d.,'’]| (?=\d{3}\b))*(?<=\d)"
+NUMBER = rf"(?:(?<!\w)[-−])?(?:\d/\d\b|{_DIGITS}(?:[–-]{_DIGITS})?(?:[kKM]\b)?)"
+"""A pattern for all of -3, 1/2, 1 299,00, 4-6 and 1.2k."""
+STRUCK = ("del", "s", "strike")
 NOT_TEXT = ("script", "style", "template", "svg")
 _QUOTATION = re.compile(r"(?:^|[\s_-])(?:block)?quote(?:box|d)?(?:$|[\s_-])|Quote|bbcode_container")
 _SIGNATURE = re.compile("signature", re.I)
@@ -82,6 +86,20 @@ def date(written: str | None, response: TextResponse) -> str | None:
     return found.value if found else None
 
 
+def number(written: str | None, decimal_mark: str = ".") -> float | None:
+    """The number that a text is, if it is one. A whole one is an `int`."""
+    plain = re.sub(rf"(?<=\d)(?!\{decimal_mark})[.,'’ ](?=\d{{3}}\b)", "", written or "")
+    plain = plain.replace(decimal_mark, ".").replace("−", "-")
+    if not re.fullmatch(r"-?\d+(\.\d+)?", plain):
+        return None
+    return float(plain) if "." in plain else int(plain)
+
+
+def is_struck(piece: Selector | str) -> bool:
+    root = piece.root if isinstance(piece, Selector) else piece
+    return not isinstance(root, str) and any(e.tag in STRUCK for e in (root, *root.iterancestors()))
+
+
 def tidy(raw: str) -> str:
     return " ".join(raw.replace("\0", " ").split())
 
@@ -111,7 +129,10 @@ def text_of(piece: Selector | Element | str) -> str:
 
 
 def _texts(found: Found, pattern: str) -> Iterator[str]:
-    for whole in map(text_of, found):
+    """What is struck through, as an old price is, counts only if nothing else was found."""
+    pieces = list(found)
+    for piece in [each for each in pieces if not is_struck(each)] or pieces:
+        whole = tidy(_raw(piece, lambda inner: inner.tag in STRUCK))
         parts = (match[1] for match in re.finditer(pattern, whole)) if pattern else [whole]
         yield from filter(None, (part and part.strip() for part in parts))
 

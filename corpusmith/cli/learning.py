@@ -62,6 +62,9 @@ def repair(
     with open_corpus(store) as corpus:
         learnt = corpus.repair(name, output, fixtures)
     print_lines(_findings(learnt, output, fixtures))
+    if learnt.left_out:
+        others = ", ".join(learnt.left_out)
+        print_lines([f"It gives records only. Copy the lines with {others} from {name} into it."])
     both = [{"name": name, "to": learnt.since}, {"name": output.stem, "since": learnt.since}]
     where = f"a route of its own for {', '.join(learnt.hosts)}" if learnt.hosts else "its route"
     print_lines(

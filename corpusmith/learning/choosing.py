@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from corpusmith import pick
 from corpusmith.learning.proposing import Proposer
 from corpusmith.learning.rules import Rule, Scope, Shape, Value
 from corpusmith.learning.values import amount_of, is_same, key_of, likeness
@@ -41,6 +42,8 @@ class Choice:
     """The share of the examples that it gives."""
     is_contested: bool
     """Another rule is about as good, and gives other values."""
+    is_struck: bool
+    """What it finds for the examples is struck through."""
 
     def value(self, scope: Scope) -> Value | None:
         return next(filter(None, (rule.value(scope) for rule in self.rules)), None)
@@ -73,7 +76,8 @@ def choose(
     is_contested = any(scores[best] - scores[r] < _CLOSE and trial.differ(best, r) for r in rest)
     chosen = [best, spare] if spare else [best]
     agreement = fmean(any(each) for each in zip(*(hits[rule] for rule in chosen), strict=True))
-    return Choice(chosen, scores[best], agreement, is_contested)
+    found = [each for example in examples for each in example.scope.find(best.query)]
+    return Choice(chosen, scores[best], agreement, is_contested, all(map(pick.is_struck, found)))
 
 
 class _Trial:
@@ -104,7 +108,7 @@ class _Trial:
             if value:
                 fit = max(likeness(each.value, value) for each in self._examples[:5])
                 support = 1 - 1 / math.sqrt(len(places[_key(value)]))
-                worth = fit + _BORNE_OUT * support * (fit > 0)
+                worth = fit + _BORNE_OUT * support * (fit > 0 and not is_constant)
                 is_unchanged = is_constant or _key(value) in self._shown
                 total += worth * _UNCHANGED if is_unchanged and worth > 0 else worth
                 total += _ONE_OF_SEVERAL * rule.is_ambiguous(scope)
@@ -133,6 +137,9 @@ class _Trial:
         # A gap is better than a guess, so it must have agreed with the best rule on other pages.
         agreed = sum(bool(ours and theirs) for ours, theirs in pairs)
         is_trusted = rule.cost < 0.5 and agreed >= 2 and hits == hits_of_best
+        # A wider selector would fill the gap from a related item.
+        scopes = [*(example.scope for example in self._examples), *self._others]
+        is_trusted = is_trusted and not any(map(rule.is_ambiguous, scopes))
         example = self._examples[0].value
         return is_trusted and bool(fills) and all(likeness(example, each) == 1 for each in fills)
 

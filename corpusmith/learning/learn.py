@@ -15,7 +15,7 @@ from corpusmith.learning.examples import ExampleRecord
 from corpusmith.learning.layouts import Layout, Lesson, Row, learn_layout
 from corpusmith.learning.pages import StoredPages
 from corpusmith.learning.proposing import Proposer
-from corpusmith.learning.rules import Scope, Shape, Value
+from corpusmith.learning.rules import Scope, Shape, Value, literal
 from corpusmith.learning.values import LONG
 from corpusmith.learning.writing import expression_of, module_of
 from corpusmith.stores.rows import PageRow
@@ -49,6 +49,8 @@ class Learnt:
     """The day from which a repaired extractor is to be routed."""
     hosts: Sequence[str] = ()
     """Those for which it is, if the old one still works on others."""
+    left_out: Sequence[str] = ()
+    """What the old one gives beside its records."""
 
     def save(self, path: Path, overwrite: bool = False) -> None:
         try:
@@ -155,13 +157,19 @@ def described(
     kind: str = "",
     given: Mapping[str, str | None] = {},
     schema_from: str = "",
+    decimal_marks: Mapping[str, str] = {},
 ) -> Learnt:
-    """`given` orders the fields, and has the Python of those that are not found on the page."""
+    """`given` orders the fields, and has the Python of those that are not found on the page.
+
+    The fields in `decimal_marks` are numbers.
+    """
     item, sources, fields = "item" if layout.items else "response", dict(given), {}
     choices = {name: choice for name, choice in layout.fields.items() if choice}
     records = [s for s in layout.unseen if any(choice.value(s) for choice in choices.values())]
     for name, choice in choices.items():
         sources[name] = expression_of(choice, item)
+        if mark := decimal_marks.get(name, "")[:1]:
+            sources[name] = f"pick.number({sources[name]}, {literal(mark)})"
         values = [value for scope in records if (value := choice.value(scope))]
         distinct = list({str(value): value for value in values}.values())
         rate = len(values) / len(records) if records else None

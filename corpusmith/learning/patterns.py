@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from corpusmith import pick
 from corpusmith.learning.values import NUMBER, amount_of, is_code, key_of
 
 _PART = 0.25
@@ -15,8 +16,7 @@ _WORDS_OF_AN_ADDRESS = 1.5
 _ADDRESS = re.compile(r"(?:https?:)?/\S*")
 _SEPARATORS = "|•·»–—/,;:()[]-"
 _TOKEN = re.compile(rf"{NUMBER}|[^\W\d]+|\s+|.")
-_A_NUMBER = r"\d(?:[\d.,]*\d)?"
-_A_SPACED_NUMBER = r"\d(?:[\d.,' ]*\d)?"
+_WORD = re.compile(r"[^\W\d]{2}")
 
 
 def patterns_for(value: str, text: str) -> Iterator[tuple[float, str]]:
@@ -44,8 +44,14 @@ def patterns_for(value: str, text: str) -> Iterator[tuple[float, str]]:
             yield _PART + left_cost, f"{left}({form})"
         for right_cost, right in _contexts(after):
             yield _PART + left_cost + right_cost + 0.05, f"{left}(.+{'?' * (right != '$')}){right}"
+    if not before and after and not form:  # As in a title that ends with the site's name.
+        yield _PART + risk, f"(.+){''.join(map(_general, after))}$"
     if form:
         yield _PART + _BY_FORM_ALONE + risk, f"({form})"
+
+
+def has_a_label(pattern: str) -> bool:
+    return bool(_WORD.search(re.sub(r"\\.", " ", pattern.replace(pick.NUMBER, ""))))
 
 
 def pattern_for_list(values: Sequence[str], text: str) -> str | None:
@@ -92,7 +98,7 @@ def _form_of(value: str) -> str:
 
 def _general(token: str) -> str:
     if token[0].isdigit():
-        return _A_SPACED_NUMBER if " " in token or "'" in token else _A_NUMBER
+        return pick.NUMBER
     return " " if token.isspace() else _escaped(token)
 
 

@@ -9,7 +9,7 @@ from lxml.etree import _Element as Element
 
 from corpusmith import pick
 from corpusmith.extraction.html.blocks import BLOCK_TAGS
-from corpusmith.learning.patterns import pattern_for_list, patterns_for
+from corpusmith.learning.patterns import has_a_label, pattern_for_list, patterns_for
 from corpusmith.learning.places import Finder, Place, in_attributes, json_ld_values, short_texts
 from corpusmith.learning.rules import Query, Rule, Scope, Shape, Value
 from corpusmith.learning.selectors import Cost, Costed, label_of, names, selectors_of
@@ -21,13 +21,14 @@ SIBLINGS = 2
 _PLACES_OF_PROSE = 5
 _ONE_PARAGRAPH = re.compile(r"\b(?:p|li|span)(?::nth-of-type\(\d+\)|\[\d+\])$")
 _LONGEST_DATE = 80
-_ASIDE = ("nav", "footer", "aside", "select", "del", "s", "strike")
+_ASIDE = ("nav", "footer", "aside", "select", *pick.STRUCK)
 _HOLD_VALUES = ("content", "value", "datetime")
 # The costs of where a value stands.
 _IN_AN_ASIDE = 0.5
 _IN_ANOTHER_ATTRIBUTE = 0.3
 _AS_ONE_OF_ITS_TEXTS = 0.15
 _ONE_OF_SEVERAL = 0.35
+_AROUND_AN_ITEM = 0.5
 _IN_A_SIBLING = 0.25
 _OUTSIDE_THE_RECORD = 0.4
 
@@ -144,6 +145,12 @@ def _at(
 ) -> Iterator[Rule]:
     """The rules that lead to a place, the cheapest first."""
     element, patterns = place.element, _patterns(place.text, value, shape)[:3]
+    steps = (
+        0 if place.attribute or place.is_own_text else _steps_to_the_value(element, value, shape)
+    )
+    if steps:  # A cut by pattern may then take a neighbour's text, unless a label guides it.
+        is_near = steps == 1 and element.tag != "tr"
+        patterns = [(cost, p) for cost, p in patterns if not p or (is_near and has_a_label(p))]
     if not patterns:
         return
     queries = [
@@ -165,6 +172,14 @@ def _at(
         own_text = place.text if place.is_own_text else ""
         queries += filter(None, [label_of(element, own_text, root, field)])
     aside = _IN_AN_ASIDE * any(each.tag in _ASIDE for each in (element, *element.iterancestors()))
+    # With one value in the example, a list's own box has the same text as its item.
+    aside += _AROUND_AN_ITEM * (
+        shape is Shape.TEXTS
+        and any(
+            key_of(pick.text_of(each)) == key_of(_first(value))
+            for each in element.iterchildren("*")
+        )
+    )
     rules = [
         Rule(
             replace(query, sibling=sibling),
@@ -178,6 +193,19 @@ def _at(
     rules.sort(key=lambda rule: rule.cost)
     # The dearest one goes by position alone, and is the last resort.
     yield from rules[:_TRIED_A_PLACE] + rules[_TRIED_A_PLACE:][-1:]
+
+
+def _steps_to_the_value(element: Element, value: Value, shape: Shape) -> int:
+    """How many times other text is left behind on the way down to an element that is the value."""
+    key, steps, text = key_of(_first(value)), 0, key_of(pick.text_of(element))
+    while shape in (Shape.TEXT, Shape.TEXTS) and text != key:
+        inner = ((each, key_of(pick.text_of(each))) for each in element.iterchildren("*"))
+        holders = sorted((pair for pair in inner if key in pair[1]), key=lambda pair: len(pair[1]))
+        if not holders:
+            return 0
+        steps += holders[0][1] != text
+        element, text = holders[0]
+    return steps
 
 
 def _narrowed(costed: Costed, place: Place, field: str) -> Costed:

@@ -1,11 +1,15 @@
 """Learn a site's new layout from what an extractor gave for the same URLs before it broke."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from scrapy.http import TextResponse
+
+from corpusmith import pick
 from corpusmith.corpus.outputs import versions_in
 from corpusmith.corpus.reports.drift import Break, drift_of
 from corpusmith.dates import parse_date
@@ -23,6 +27,7 @@ from corpusmith.urls.parsing import url_hash, url_key
 
 Records = list[dict[str, Any]]
 
+_OTHER_OUTPUT = re.compile(r"\b(Text|Document|Link|NextPage|Statement|follow)(?:_all)?\(")
 _MOST_PAGES, _MOST_ROWS_A_PAGE = 8, 6
 _FEWEST_AGREEING = 2
 _LEAST_AGREEMENT = 0.4
@@ -42,7 +47,21 @@ def repair(pages: StoredPages, name: str, old: Extractor | None) -> Learnt:
         raise _unsure(f"the store has no page from both before and after {day} with a record", [])
     records = [record for _, _, own in found for record in own]
     given = _not_from_the_page([(row.url, record) for row, _, own in found for record in own])
-    rows = [[_values(r, given) for r in own[:_MOST_ROWS_A_PAGE]] for _, _, own in found]
+    old_source = Path(old.file).read_text("utf-8", "replace") if old else ""
+    for field in given:
+        values = [record.get(field) for record in records]
+        if (
+            len(values) > 2
+            and values == values[:1] * len(values)
+            and _states(old_source, field, values[0])
+        ):
+            given[field] = literal(values[0])
+        elif any(isinstance(value, bool | dict) for value in values):
+            raise _unsure(f"no text, list or number is the value of {field}", [])
+    marks: dict[str, str] = {}
+    rows = [
+        [_values(r, given, page, marks) for r in own[:_MOST_ROWS_A_PAGE]] for _, page, own in found
+    ]
     shapes = shapes_of([row for own in rows for row in own])
     lesson = [
         (page, [in_shape(row, shapes, page) for row in own if row])
@@ -55,16 +74,21 @@ def repair(pages: StoredPages, name: str, old: Extractor | None) -> Learnt:
     layout = learn_layout(lesson, shapes, others, are_posts=False)
     if not layout.items and any(len(own) > 1 for _, own in lesson):
         raise _unsure("its records are no longer found on their listings", stored)
-    for field, choice in list(layout.fields.items()):
-        values = [record.get(field) for record in records]
-        if not choice and len(values) > 2 and all(value == values[0] for value in values):
-            given[field] = literal(values[0])  # The old module wrote it, and did not find it.
-            del layout.fields[field]
-        elif doubt := _doubt(choice, sum(field in row for own in rows for row in own), layout):
+    for field, choice in layout.fields.items():
+        if doubt := _doubt(choice, sum(field in row for own in rows for row in own), layout):
             raise _unsure(f"{doubt} {field}", stored)
     module = Path(old.file).stem if old and old.schema else ""
-    learnt = described(layout, lesson, stored, "", given, module if module.isidentifier() else "")
-    return replace(learnt, since=day, hosts=hosts)
+    learnt = described(
+        layout, lesson, stored, "", given, module if module.isidentifier() else "", marks
+    )
+    left_out = list(dict.fromkeys(_OTHER_OUTPUT.findall(old_source)))
+    return replace(learnt, since=day, hosts=hosts, left_out=left_out)
+
+
+def _states(source: str, field: str, value: object) -> bool:
+    """Whether a module writes the value itself, and does not read it from the page."""
+    written = f"[\"']{re.escape(value)}[\"']" if isinstance(value, str) else re.escape(repr(value))
+    return bool(re.search(rf"{re.escape(field)}\W{{0,3}}[:=]\s*{written}\s*[,)}}\n]", source))
 
 
 def _lasting_breaks(store: Store, name: str) -> list[Break]:
@@ -109,8 +133,20 @@ def _not_from_the_page(records: Sequence[tuple[str, dict[str, Any]]]) -> dict[st
     return {name: "response.url" if is_url[name] else None for name in names}
 
 
-def _values(record: dict[str, Any], given: dict[str, str | None]) -> dict[str, Value]:
+def _values(
+    record: dict[str, Any], given: dict[str, str | None], page: TextResponse, marks: dict[str, str]
+) -> dict[str, Value]:
+    """A number is spelt as the page has it, and its field's decimal mark is noted in `marks`."""
     values = {name: as_value(value) for name, value in record.items() if not given[name]}
+    for name in (name for name in values if isinstance(record[name], int | float)):
+        written = re.findall(pick.NUMBER, pick.text_of(page.selector))
+        spellings = ((mark, text) for mark in marks.get(name, ".,") for text in written)
+        mark, text = next(
+            (s for s in spellings if pick.number(s[1], s[0]) == record[name]), ("", "")
+        )
+        values[name] = text or values[name]
+        if name not in marks or (mark and not text.isdigit()):
+            marks[name] = mark if mark and not text.isdigit() else ".,"
     return {name: value for name, value in values.items() if value}
 
 
@@ -123,6 +159,8 @@ def _doubt(choice: Choice | None, examples: int, layout: Layout) -> str:
         or choice.agreement * examples < min(_FEWEST_AGREEING, examples) - 0.01
     ):
         return "the new pages show too few of the old values of"
+    if choice.is_struck:
+        return "the new pages show only struck-through values of"
     return "two places on the new pages fit equally well for" if choice.is_contested else ""
 
 

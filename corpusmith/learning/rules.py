@@ -121,9 +121,18 @@ class Rule:
             return f'({found} or "").splitlines()' if self.shape is Shape.TEXTS else found
         if self.shape is Shape.PARAGRAPHS:
             return f"pick.paragraphs({found})"
-        arguments = f"{found}, {literal(self.pattern, raw=True)}" if self.pattern else found
+        arguments = f"{found}, {_pattern_source(self.pattern)}" if self.pattern else found
         call = f"pick.{'texts' if self.shape is Shape.TEXTS else 'text'}({arguments})"
         return f"pick.date({call}, response)" if self.shape is Shape.DATE else call
+
+
+def _pattern_source(pattern: str) -> str:
+    if pick.NUMBER not in pattern:
+        return literal(pattern, raw=True)
+    parts = pattern.split(pick.NUMBER)
+    text = "{pick.NUMBER}".join(part.replace("{", "{{").replace("}", "}}") for part in parts)
+    source = literal(text, raw=True)
+    return f"rf{source[1:]}" if source.startswith("r") else f"f{source}"
 
 
 def literal(value: object, raw: bool = False) -> str:

@@ -38,6 +38,7 @@ class Cost:
     BRITTLE = 0.4
     ANCESTOR = 0.1
     POSITION = 0.9
+    COLUMN = 0.35
     STEP = 0.05
     NAMES_THE_VALUE = 1.5
     NAMES_THE_FIELD = -0.35
@@ -51,7 +52,10 @@ class Costed(NamedTuple):
 def selectors_of(element: Element, root: Element, field: str, value: str) -> list[Costed]:
     """From `root`, the cheapest first."""
     own, found = list(marks_of(element, field, value)), {}
-    found[Query("xpath", (_path(element, root),))] = Cost.POSITION + 1
+    is_in_a_row = root.tag == "tr" and element is not root
+    found[Query("xpath", (_path(element, root),))] = (
+        Cost.COLUMN if is_in_a_row else Cost.POSITION + 1
+    )
     for cost, mark in own if element is not root else ():
         found[Query("css", (mark,))] = cost
     chain, steps = "", 0

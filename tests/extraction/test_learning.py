@@ -277,3 +277,50 @@ def test_repair_asks_a_live_site_for_the_pages_whose_new_layout_was_not_stored(w
     work.crawl(*serve(new), *AGAIN)
     shown = work.run("repair", "shop", "-o", "extractors/shop_new.py").stdout
     assert 'price: pick.text(pick.after(response, "Now"))' in shown
+
+
+def test_a_plain_table_is_read_by_its_columns():
+    def table(*rows):
+        cells = ("".join(f"<td>{cell}</td>" for cell in row) for row in rows)
+        return response(f"<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>")
+
+    first = table(
+        ("Tin Whistle", "1999", "12"), ("Reed Mat", "2004", "7"), ("Felt Hat", "2010", "3")
+    )
+    rows = [{"name": "Tin Whistle", "year": "1999", "votes": "12"}]
+    rows.append({"name": "Reed Mat", "year": "2004", "votes": "7"})
+    assert learnt(rows, first, table(("Mark 15 Case", "", "19"))) == [
+        [{"name": "Mark 15 Case", "year": None, "votes": "19"}]
+    ]
+
+
+@pytest.mark.parametrize("amount", ["1 299,00", "1'299.00", "-3", "4-6", "1/2", "1.2k"])
+def test_a_number_is_taken_whole(amount):
+    pages = [response(f"<p class=size>About {each} units</p>") for each in ("17", amount)]
+    assert learnt([{"size": "17"}], *pages) == [[{"size": amount}]]
+
+
+def test_neither_an_old_price_nor_that_of_a_related_item_stands_in():
+    def page(name, price):
+        related = "<div class=more><span class=price>99.00</span></div>"
+        own = f"<span class=price>{price}</span>" if price else ""
+        return response(f"<h1>{name}</h1><div class=item>{own}</div>{related}")
+
+    prices = ["10.50", "11.50", "12.50", "<del>20.00</del> <ins>13.50</ins>", ""]
+    found = learnt([{"name": NAMES[0], "price": "10.50"}], *map(page, NAMES, prices))
+    assert [rows[0]["price"] for rows in found] == ["11.50", "12.50", "13.50", None]
+
+
+def test_repair_keeps_numbers_and_names_the_output_that_it_leaves_out(work):
+    module = BY_HAND.replace('": price', '": float(price)').replace("TEXT", "None")
+    module = f"from corpusmith import Link\n{module}        yield Link('/x')\n"
+    stock(work, old, new, options=work.configure({"shop": module}, fallback="shop"))
+    assert "with Link from shop" in work.run("repair", "shop", "-o", "extractors/new.py").stdout
+    exec((work.folder / "extractors/new.py").read_text(), repaired := {})
+    assert next(repaired["extract"](response(new(1, "1,299.50"))))["price"] == 1299.5
+
+
+def test_repair_does_not_take_a_value_that_never_varied_for_a_constant(work):
+    options = by_hand(work, "box.css('i::text').get()")
+    stock(work, lambda n: old(n).replace("<p", "<i>In stock</i><p"), new, options=options)
+    assert "old values of text" in work.refuses("repair", "shop", "-o", "extractors/new.py")

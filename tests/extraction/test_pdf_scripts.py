@@ -177,3 +177,10 @@ def test_a_files_own_reservation_overrides_its_header(work, site):
 @pytest.mark.parametrize("data", [b"%PDF-1.4 and no more", bytes(Sheet()), with_xmp("<a>", "Hi")])
 def test_a_file_without_readable_metadata_reserves_nothing(data):
     assert tdm_reservations(data) == []
+
+
+def test_glyphs_that_are_drawn_again_for_a_shadow_count_once():
+    sheet = Sheet()
+    for letter in "Ամեն օր մենք միասին դպրոց ենք գնում, alle zusammen.":
+        sheet.draw(letter).draw(letter, at=sheet.x - 4.5).draw(at=sheet.x - 0.5)
+    assert lines_of(sheet) == ["Ամեն օր մենք միասին դպրոց ենք գնում, alle zusammen."]

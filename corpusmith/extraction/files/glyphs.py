@@ -15,7 +15,7 @@ from statistics import median
 import playa
 import regex
 from playa.content import GlyphObject, TextObject
-from playa.font import Font
+from playa.font import Font, Type1Font
 from playa.utils import decode_text
 
 from corpusmith.extraction.files.page_layout import Line
@@ -56,6 +56,7 @@ _HIGHEST_WORD = 2.5
 _RAISED = 0.2
 _WELL_INSIDE = 0.08
 _NO_WIDTH = 0.02
+_OVERPRINTED = 0.15
 
 
 @dataclass(slots=True)
@@ -152,7 +153,10 @@ class _Fonts:
     def _text(self, glyph: GlyphObject) -> str:
         font, text = glyph.font, glyph.text or UNREADABLE
         # Where the font's table of characters lacks a glyph, playa takes its number for one.
-        if (table := getattr(font, "tounicode", None)) and text == chr(glyph.cid):
+        # A Type 1 font names its glyphs, and its table often leaves the plain signs out.
+        is_embedded = isinstance(font, Type1Font) and "FontFile" in font.descriptor
+        is_named = is_embedded and getattr(font, "encoding", {}).get(glyph.cid, "").isalpha()
+        if (table := getattr(font, "tounicode", None)) and text == chr(glyph.cid) and not is_named:
             if font not in self._named:
                 self._named[font] = set(table.bytes2unicode.values())
             text = text if text in self._named[font] else UNREADABLE
@@ -206,6 +210,7 @@ def _is_nearer(mark: Cluster, following: Cluster, before: Cluster) -> bool:
 
 
 def _line(row: list[Cluster], is_on_a_page_from_the_right: bool) -> Line:
+    row = list(_drawn_once(row))
     size, down = median(each.size for each in row), median(each.down for each in row)
     for cluster in row:
         if cluster.size < 0.9 * size and cluster.down < down - _RAISED * size:
@@ -225,6 +230,18 @@ def _line(row: list[Cluster], is_on_a_page_from_the_right: bool) -> Line:
     inked = [cluster for cluster in row if cluster.text != " "] or row
     left, right = min(each.left for each in inked), max(each.right for each in inked)
     return Line(text, left, right, down, size, ends_in_space=row[-1].text == " ")
+
+
+def _drawn_once(row: list[Cluster]) -> Iterator[Cluster]:
+    """A shadow or a poor man's bold draws each glyph again, a little to one side."""
+    step, seen = _OVERPRINTED * max(each.size for each in row), dict[tuple[str, int], Cluster]()
+    for cluster in row:
+        place = int(cluster.left // step)
+        near = filter(None, (seen.get((cluster.text, place + n)) for n in (-1, 0, 1)))
+        reach = min(step, (cluster.right - cluster.left) * 0.7) if cluster.has_width else step
+        if cluster.nameless or not any(abs(each.left - cluster.left) < reach for each in near):
+            seen[cluster.text, place] = cluster
+            yield cluster
 
 
 def _whole_am(parts: re.Match[str]) -> str:

@@ -11,7 +11,7 @@ from corpusmith.lines import paragraphs_of
 _CODE_BLOCK = re.compile(r"^```.*?(?:^```|\Z)", re.M | re.S)
 _LINK = re.compile(r"\[([^][\n]{0,300})\]\((?:[^()\s]|\([^()\s]*\)){1,2000}+(?: \"[^\"\n]*\")?\)")
 _EMPHASIS = re.compile(r"(?<![\w\\])(\*{1,3}|_{1,3}|~~|`)(?=\S)(.{1,1000}?)(?<=[^\s\\])\1(?!\w)")
-_QUOTED = re.compile(r"^(?: *>(?!!))+")
+_QUOTED = re.compile(r"^(?: *>(?!!))+ *")
 _LINE_START = re.compile(r"^\s*(?:#{1,6} ?|[*+-] +)")
 _SPOILER_OR_ESCAPE = re.compile(r">!|!<|\\(?=[^\w\s]|_)")
 

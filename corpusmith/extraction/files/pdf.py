@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from ctypes import c_double
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import playa
@@ -105,7 +106,8 @@ def _with_hard_pages_rebuilt(pages: list[list[Line]], data: bytes) -> list[list[
 
 
 def _letters(lines: list[Line]) -> int:
-    return sum(sum(map(str.isalpha, line.text)) for line in lines)
+    """A run of one letter counts once, since PDFium may give a letter's shadow too."""
+    return sum(letter.isalpha() for line in lines for letter, _ in groupby(line.text))
 
 
 def _lines_of(page: Any) -> list[Line]:
