@@ -87,16 +87,27 @@ def main(folder: str) -> None:
             }
             queries |= {"common phrase": f"{word(0)} {word(1)}", "prefix": f"{word(300)}*"}
             hits = {name: seconds(client, "search", q=query) for name, query in queries.items()}
+            patterns = {
+                "ending": seconds(client, "search", q=f"*{word(300)}"),
+                "common ending": seconds(client, "search", q="*a"),
+                "regular expression": seconds(
+                    client, "search", q="[bd][aä].+u (ki|mo).*", regex="on"
+                ),
+            }
+            near = seconds(client, "collocations", q=word(300))
             turns = {queue: judging(client, queue) for queue in ("random", "doubtful")}
             for name, path, query in (
                 ("counts of the commonest word", "search/counts", {"q": word(0)}),
                 ("sorted hits of a middling word", "search", {"q": word(300), "sort": "right"}),
                 ("word list", "words", {}),
+                ("keywords of a host", "keywords", {"host": "host7.example"}),
                 ("overview", "", {}),
             ):
                 print(f"{name}: {seconds(client, path, 1, **query):.2f} s")
         server.terminate()
     targets = [(f"first hits, {name}: {wall:.3f} s", wall < 0.5) for name, wall in hits.items()]
+    targets += [(f"first hits, {name}: {wall:.2f} s", wall < 1) for name, wall in patterns.items()]
+    targets.append((f"collocations of a middling word: {near:.2f} s", near < 2))
     for queue, times in turns.items():
         middle, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
         text = f"next {queue} sentence: median {middle:.3f} s, 95% within {slow:.3f} s"

@@ -186,9 +186,9 @@ def test_the_news_tutorial_goes_from_an_example_to_a_repaired_extractor(work):
     assert (work.folder / "extractors/news.py").read_text() == code_blocks("news.md", "python")[0]
     assert all(text in shown for text in code_blocks("news.md", "text"))
     stories = parquet.read_table(work.folder / "news.parquet")["data"].to_pylist()
-    assert [(each["author"], each["day"]) for each in stories] == [
+    assert sorted((each["author"], each["day"]) for each in stories) == sorted(
         (f"Desk {number}", date.fromisoformat(days[number - 1])) for number, _ in captures
-    ]
+    )
     header = (work.folder / "news.csv").read_text().splitlines()[0]
     assert header == "url,crawl_date,last_seen,extractor,title,day,author"
 

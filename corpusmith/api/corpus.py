@@ -1,7 +1,7 @@
 """Read a store."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import date
 from functools import partial
 from os import PathLike, fspath
@@ -25,9 +25,12 @@ from corpusmith.exports.export import Export, check_selection, choose_format
 from corpusmith.exports.filters import Filters
 from corpusmith.exports.selection import Selection
 from corpusmith.learning.learn import Learnt
-from corpusmith.search.concordance import Hit, Search
+from corpusmith.search.collocations import WINDOW, Collocation, collocations
+from corpusmith.search.concordance import Counts, Hit, Search
+from corpusmith.search.frequencies import Frequency, Keyword, frequencies, keywords
 from corpusmith.search.index import open_index
-from corpusmith.search.tokens import Query
+from corpusmith.search.query import Query
+from corpusmith.search.subcorpus import Subcorpus
 from corpusmith.search.updating import update_index
 from corpusmith.stores.base import Store
 
@@ -94,32 +97,67 @@ class Corpus:
         query: str,
         sort: str | None = None,
         limit: int | None = None,
+        regex: bool = False,
         **filters: Unpack[Filters],
     ) -> Iterator[Hit]:
-        """Each hit of a word, a phrase or a prefix with *. `sort` is "left" or "right"."""
-        parsed = Query.parse(query)
-        selection = self._indexed(filters)
+        """Each hit of a word or a phrase, in which * is any letters. `sort` is left or right."""
+        parsed, opened = Query.parse(query, regex), self._searched(filters)
 
         def hits() -> Iterator[Hit]:
-            with closing(self._open()) as store, open_index(store) as index:
-                yield from Search(store, index, selection, parsed).hits(sort, limit)
+            with opened as corpus:
+                yield from Search(corpus, parsed).hits(sort, limit)
 
         return hits()
+
+    def count(self, query: str, regex: bool = False, **filters: Unpack[Filters]) -> Counts:
+        """How often, by how many authors, where and when a query is found."""
+        parsed = Query.parse(query, regex)
+        with self._searched(filters) as corpus:
+            return Search(corpus, parsed).counts()
+
+    def collocations(
+        self,
+        query: str,
+        limit: int | None = None,
+        window: int = WINDOW,
+        regex: bool = False,
+        **filters: Unpack[Filters],
+    ) -> list[Collocation]:
+        """The words within `window` words of the hits, the most closely tied first."""
+        parsed = Query.parse(query, regex)
+        with self._searched(filters) as corpus:
+            return collocations(Search(corpus, parsed), window, limit)
+
+    def keywords(self, limit: int | None = None, **filters: Unpack[Filters]) -> list[Keyword]:
+        """The words that are typical of what the filters select, against the rest."""
+        with self._searched(filters) as corpus:
+            return keywords(corpus, limit)
+
+    def frequencies(self, limit: int | None = None, **filters: Unpack[Filters]) -> list[Frequency]:
+        """The rows of `corpusmith words`, the commonest word first."""
+        with self._searched(filters) as corpus:
+            return frequencies(corpus, limit)
 
     def words(
         self, limit: int | None = None, **filters: Unpack[Filters]
     ) -> list[tuple[str, int, int]]:
-        """Each word with its frequency and the number of its sentences, the commonest first."""
-        selection = self._indexed(filters)
-        with closing(self._open()) as store, open_index(store) as index:
-            return Search(store, index, selection).words(limit)
+        """Each word with just its frequency and the number of its sentences."""
+        rows = self.frequencies(limit, **filters)
+        return [(row["word"], row["frequency"], row["sentences"]) for row in rows]
 
-    def _indexed(self, filters: Filters) -> Selection:
+    def _searched(self, filters: Filters) -> AbstractContextManager[Subcorpus]:
+        """A mistake shows now, and not when it is entered."""
         selection = Selection(**filters)
         with closing(self._open()) as store:
             check_selection(store, "hits", selection)
             update_index(store)
-        return selection
+
+        @contextmanager
+        def opened() -> Iterator[Subcorpus]:
+            with closing(self._open()) as store, open_index(store) as index:
+                yield Subcorpus(store, index, selection)
+
+        return opened()
 
     def _rows(self, kind: str, filters: Filters) -> Rows[Any]:
         export = Export(self._open, kind, Selection(**filters))

@@ -18,6 +18,7 @@ from corpusmith.cli import (
     maintaining,
     projects,
     reviewing,
+    studying,
     text,
 )
 from corpusmith.errors import CorpusError
@@ -34,6 +35,7 @@ app = typer.Typer(
 for module in (
     crawling,
     reviewing,
+    studying,
     exporting,
     inspecting,
     maintaining,

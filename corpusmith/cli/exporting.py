@@ -29,7 +29,8 @@ def export(
         Option(
             "--format",
             "-f",
-            help="jsonl, csv, parquet; txt, conllu, vertical; warc; nquads, turtle, trig, jsonld.",
+            help="jsonl, csv, parquet; txt, conllu, vertical, tei; warc; "
+            "nquads, turtle, trig, jsonld.",
         ),
     ] = None,
     output: Annotated[
@@ -48,11 +49,13 @@ def export(
         corpus.export(what, output, form, **filters)
 
 
-@with_filters("sentences")
+@with_filters("sentences", but="pseudonyms")
 def publish(
     folder: Annotated[Path, Argument(help="A new folder.")],
     mask: Annotated[bool, Option(help="Mask email addresses and phone numbers.")] = True,
-    pseudonyms: Annotated[bool, Option(help="Replace authors by pseudonyms.")] = True,
+    hide_names: Annotated[
+        bool, Option("--pseudonyms/--no-pseudonyms", help="Replace authors by pseudonyms.")
+    ] = True,
     store: StoreOption = None,
     **filters: Unpack[Filters],
 ) -> None:
@@ -62,7 +65,7 @@ def publish(
 
     selection = Selection(**filters)
     with store_of(settings_of(store=store)) as opened:
-        summary = publishing.publish(opened, folder, selection, mask, pseudonyms)
+        summary = publishing.publish(opened, folder, selection, mask, hide_names)
     splits, documents = summary.splits, plural(summary.documents.total(), "document")
     tell(
         f"Published {plural(splits.total(), 'sentence')} and {documents} in {folder}: "

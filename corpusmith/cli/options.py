@@ -36,13 +36,13 @@ BeforeOption = Annotated[
 ]
 
 
-def with_filters(kind: str = "") -> Callable[[Command], Command]:
+def with_filters(kind: str = "", but: str = "") -> Callable[[Command], Command]:
     """Give a command that takes `**filters` an option for each filter that applies to `kind`."""
 
     def extend(command: Command) -> Command:
         *parameters, _ = signature(command).parameters.values()
         for name, each in FILTERS.items():
-            if not kind or kind in each.applies_to.split():
+            if name != but and (not kind or kind in each.applies_to.split()):
                 details = dict(each.option or {})
                 option = Option(*details.pop("names", ()), help=each.help, **details)
                 hint = Annotated[each.typed_as, option]  # type: ignore[name-defined]

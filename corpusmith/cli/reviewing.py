@@ -1,9 +1,8 @@
-"""serve, concordance, words, label and teach."""
+"""serve, label and teach."""
 
-import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Unpack
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -13,15 +12,12 @@ from corpusmith.cli.options import (
     plural,
     settings_of,
     store_of,
-    with_filters,
 )
 from corpusmith.cli.terminal import counted, print_lines, table, tell
 from corpusmith.errors import CorpusError
-from corpusmith.exports.filters import Filters
 
-FormatOption = Annotated[str, Option("--format", "-f", help="table, jsonl or csv.")]
-LimitOption = Annotated[int | None, Option("--limit", "-n", min=1, help="Only the first so many.")]
-_CONTEXT = 45
+if TYPE_CHECKING:
+    from corpusmith.review.teaching import Lesson
 
 
 def serve(
@@ -41,71 +37,6 @@ def serve(
         if browser:
             Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
         server.run()
-
-
-@with_filters("hits")
-def concordance(
-    query: Annotated[str, Argument(help="A word or a phrase. A * stands for any ending.")],
-    form: FormatOption = "table",
-    sort: Annotated[str | None, Option(help="left or right: by that context.")] = None,
-    limit: LimitOption = None,
-    store: StoreOption = None,
-    **filters: Unpack[Filters],
-) -> None:
-    """Show each hit with its left and right context."""
-    from corpusmith.api.corpus import open_corpus
-    from corpusmith.search.concordance import Hit
-
-    form = _checked(form)
-    with open_corpus(store) as corpus:
-        hits = corpus.concordance(query, sort and sort.lower(), limit, **filters)
-        if form == "table":
-            print_lines(_aligned(hits))
-        else:
-            _write(hits, Hit.__annotations__, form)
-
-
-def _aligned(hits: Iterable[Mapping[str, Any]]) -> Iterator[str]:
-    from rich.cells import cell_len, set_cell_size
-
-    for hit in hits:
-        left = hit["left"][-_CONTEXT:]
-        while cell_len(left) > _CONTEXT:
-            left = left[1:]
-        rest = set_cell_size(f"[{hit['match']}]{hit['right']}", _CONTEXT + cell_len(hit["match"]))
-        yield f"{' ' * (_CONTEXT - cell_len(left))}{left}{rest}  {hit['url']}"
-
-
-def _checked(form: str) -> str:
-    if form.lower() not in ("table", "jsonl", "csv"):
-        raise CorpusError(f"--format must be table, jsonl or csv, not {form!r}.")
-    return form.lower()
-
-
-def _write(rows: Iterable[Mapping[str, Any]], columns: Iterable[str], form: str) -> None:
-    from corpusmith.exports.formats import write_rows
-
-    write_rows(rows, dict.fromkeys(columns), form, sys.stdout.buffer)
-
-
-@with_filters("hits")
-def words(
-    form: FormatOption = "table",
-    limit: LimitOption = None,
-    store: StoreOption = None,
-    **filters: Unpack[Filters],
-) -> None:
-    """List the words by frequency."""
-    from corpusmith.api.corpus import open_corpus
-    from corpusmith.search.concordance import WORD_COLUMNS
-
-    form = _checked(form)
-    with open_corpus(store) as corpus:
-        rows = corpus.words(limit, **filters)
-    if form == "table":
-        print_lines(table(WORD_COLUMNS, ([str(cell) for cell in row] for row in rows)))
-    else:
-        _write((dict(zip(WORD_COLUMNS, row, strict=True)) for row in rows), WORD_COLUMNS, form)
 
 
 def label(
@@ -146,27 +77,37 @@ def label(
 
 def teach(
     apply: Annotated[bool, Option("--apply", help="If it does better, rebuild with it.")] = False,
+    undo: Annotated[bool, Option("--undo", help="Rebuild with the model from before.")] = False,
     store: StoreOption = None,
 ) -> None:
-    """Train on the labels, and show on held-out ones what would change."""
+    """Train on the labels, and show what would change."""
     from corpusmith.review import teaching
 
     settings = settings_of(store=store)
+    model: Path | str | None = None
     with store_of(settings) as opened:
-        lesson = teaching.teach(opened, settings)
-        rows = (
-            [name, *map(str, (score.right, score.strays, score.misses)), f"{score.f1:.3f}"]
-            for name, score in (("present model", lesson.before), ("new model", lesson.after))
-        )
-        header = [f"{lesson.labels} labels, each held out", "right", "strays", "misses", "F1"]
-        print_lines(table(header, rows))
-        model = lesson.save(opened) if apply else None
-    if model:
+        if undo and (model := teaching.earlier_model(opened)) is None:
+            raise CorpusError("The store's present model was not taught, so nothing is undone.")
+        if not undo:
+            print_lines(_lesson_lines(lesson := teaching.teach(opened, settings), apply))
+            model = lesson.save(opened) if apply else None
+    if model is not None:
         rebuild(store=store, setting=[f"CORPUS_LANGUAGE_MODEL={model}"])
-    elif lesson.is_better:
-        print_lines(["The new model does better. To use it, run: corpusmith teach --apply"])
-    else:
-        print_lines(["The new model does no better. Judge more of the doubtful sentences."])
 
 
-COMMANDS = (serve, concordance, words, label, teach)
+def _lesson_lines(lesson: "Lesson", is_applied: bool) -> Iterator[str]:
+    rows = (
+        [name, *map(str, (score.right, score.strays, score.misses))]
+        for name, score in (("present model", lesson.before), ("new model", lesson.after))
+    )
+    header = ["rightly kept", "wrongly kept", "wrongly dropped"]
+    yield from table([f"{lesson.labels} labels, each held out", *header], rows)
+    if not lesson.preview:
+        yield "The new model does no better. Judge more of the doubtful sentences."
+        return
+    yield f"The new model does better. {lesson.preview}"
+    if not is_applied:
+        yield "To use it, run: corpusmith teach --apply"
+
+
+COMMANDS = (serve, label, teach)

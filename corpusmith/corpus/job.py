@@ -7,6 +7,7 @@ from typing import Any, Self
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from corpusmith.config.file import Config, load_config
+from corpusmith.corpus.models import MODEL, keep_copy, stand_in_for
 from corpusmith.corpus.remembered import Remembered, absolute
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.extract import extraction_of
@@ -34,6 +35,8 @@ class Job:
     config_given: bool
     url_limits: dict[str, Any]
     """The values of the settings that say which URLs are worth a request."""
+    model: str | None = None
+    """A file with the store's copy of the language model, if that has to stand in."""
 
     @classmethod
     def resolve(cls, settings: BaseSettings, store: Store | None, rebuilding: bool = False) -> Self:
@@ -59,7 +62,9 @@ class Job:
                 )
         limits = _url_limits(settings, past.get("url_limits", {}))
         remembered = Remembered(settings, store)
-        return cls(languages, scope, remembered, load_config(path), path, folder, explicit, limits)
+        model = stand_in_for(store, remembered.values.get(MODEL)) if store else None
+        config = load_config(path)
+        return cls(languages, scope, remembered, config, path, folder, explicit, limits, model)
 
     @property
     def url_rules(self) -> UrlRules:
@@ -82,6 +87,8 @@ class Job:
     def apply(self, settings: BaseSettings, with_pipelines: bool) -> None:
         """Complete the settings with what the store remembers."""
         values = {"CORPUS_LANGUAGE": self.languages, **self.remembered.recalled}
+        if self.model:
+            values[MODEL] = self.model
         if not with_pipelines:
             values.pop("ITEM_PIPELINES", None)
         settings.setdict(values, "cmdline")
@@ -112,6 +119,7 @@ class Job:
         changed = self.remembered.save(store, None if before == self.languages else before)
         if rebuilding and changed:
             remember(store, unfinished_rebuild=True)
+        keep_copy(store, self.remembered.values.get(MODEL))
         remember(store, job=self.as_remembered())
 
     def as_remembered(self) -> dict[str, Any]:

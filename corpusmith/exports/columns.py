@@ -42,6 +42,8 @@ class DocumentRow(TypedDict):
     language: str | None
     text: str
     quoted: list[str]
+    share: float
+    """Of its text, the share that is in kept sentences."""
 
 
 class PageRow(TypedDict):

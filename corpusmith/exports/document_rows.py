@@ -13,6 +13,7 @@ from corpusmith.dates import Span, iso
 from corpusmith.exports.columns import ExportRow
 from corpusmith.exports.selection import Selection, index_range
 from corpusmith.identity import thread_id
+from corpusmith.language.wanted import Wanted
 from corpusmith.page import Sentence
 from corpusmith.stores.base import Range, Store, chunks_by
 from corpusmith.stores.rows import SentenceRow, VersionRow
@@ -92,15 +93,39 @@ def document_export_row(version: Version, position: int, reply_to: str | None) -
     return _facts(version.row, position, reply_to) | {
         "text": version.text,
         "quoted": version.quoted,
+        "share": _share(version),
     }
 
 
-def document_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
-    """With a language, the store's or the selection's, only those that hold a sentence in it."""
+def _share(version: Version) -> float:
+    """Spaces do not count, since those between two sentences belong to neither."""
+    kept = " ".join(each.text for each in version.judged() if not each.rule)
+    size, total = (len("".join(text.split())) for text in (kept, version.text))
+    return round(min(size / total, 1), 3) if total else 0.0
+
+
+def _is_mostly_in(wanted: Wanted, version: Version) -> bool:
+    sentences = [each for each in version.judged() if each.is_identified]
+    own = (each for each in sentences if wanted.takes(each.language))
+    return 2 * sum(len(each.text) for each in own) > sum(len(each.text) for each in sentences)
+
+
+def is_in_language(selection: Selection, language: str | None, text: str) -> bool:
+    """Of a document, with its own language."""
+    return not selection["language"] or bool(
+        language and selection.wanted.takes_text(language, text)
+    )
+
+
+def document_rows(
+    store: Store, selection: Selection, mostly_in: Wanted | None = None
+) -> Iterator[ExportRow]:
+    """Unless a language is asked for, a store with one gives those that hold a kept sentence."""
     copies = _near_duplicates(store, selection)
     replies = Replies(store)
-    asks_for_sentences = selection.asks_about("sentence") or selection["new_since"]
-    needs_a_sentence = bool(asks_for_sentences or languages_held(store))
+    needs_a_sentence = selection["min_probability"] or selection["new_since"]
+    needs_a_sentence = needs_a_sentence or (mostly_in and mostly_in.tags)
+    needs_a_sentence = needs_a_sentence or (languages_held(store) and not selection["language"])
     for batch in in_reading_order(store, selection.hosts):
         taken = [
             (home, position)
@@ -111,11 +136,16 @@ def document_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
         sentences = sentences_of(store, [home.document for home, _ in taken] if is_read else [])
         for home, position in taken:
             own, version = sentences.get(home.document, []), Version.of(home)
-            if not selection["boilerplate"]:
-                version.text = _without_boilerplate(version, own)
-            has_text = version.text or version.quoted
-            if any(map(selection.takes_stored, own)) if needs_a_sentence else has_text:
-                yield document_export_row(version, position, replies.parent_of(version))
+            if mostly_in and mostly_in.tags:
+                is_taken = _is_mostly_in(mostly_in, version)
+            else:
+                is_taken = is_in_language(selection, home.language, version.text)
+            if is_taken and (not needs_a_sentence or any(map(selection.takes_stored, own))):
+                row = document_export_row(version, position, replies.parent_of(version))
+                if not selection["boilerplate"]:
+                    row["text"] = _without_boilerplate(version, own)
+                if row["text"] or row["quoted"]:
+                    yield row
 
 
 def _without_boilerplate(version: Version, sentences: Sequence[SentenceRow]) -> str:

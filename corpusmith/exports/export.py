@@ -11,8 +11,9 @@ from typing import IO
 from corpusmith.corpus.tallies import one_state, sentence_counts
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.exports.columns import ExportRow
-from corpusmith.exports.document_rows import sentence_rows
+from corpusmith.exports.document_rows import is_in_language, sentence_rows
 from corpusmith.exports.formats import write_rows
+from corpusmith.exports.pseudonyms import Pseudonyms, distinct
 from corpusmith.exports.rows import TABLES
 from corpusmith.exports.selection import Selection
 from corpusmith.exports.shapes import Shape, shape_of_records
@@ -24,7 +25,7 @@ from corpusmith.stores.rows import ArchiveRow, AttemptRow
 _FOR_ROWS = ("jsonl", "csv", "parquet")
 FORMATS: Mapping[str, tuple[str, ...]] = {
     "sentences": (*_FOR_ROWS, "txt", "conllu", "vertical"),
-    "documents": (*_FOR_ROWS, "txt", "conllu", "vertical"),
+    "documents": (*_FOR_ROWS, "txt", "conllu", "vertical", "tei"),
     "pages": (*_FOR_ROWS, "warc"),
     "records": _FOR_ROWS,
     "labels": _FOR_ROWS,
@@ -33,7 +34,7 @@ FORMATS: Mapping[str, tuple[str, ...]] = {
 }
 _ALIASES = {
     "jl": "jsonl", "ndjson": "jsonl", "jsonlines": "jsonl", "text": "txt", "vert": "vertical",
-    "vrt": "vertical", "nq": "nquads", "ttl": "turtle",
+    "vrt": "vertical", "nq": "nquads", "ttl": "turtle", "xml": "tei",
 }  # fmt: skip
 
 
@@ -70,7 +71,13 @@ class Export:
 
     def rows(self, store: Store) -> Iterable[ExportRow]:
         rows = TABLES[self.kind].rows(store, self.selection)
-        return self.selection.draw(rows, lambda row: row.get("id") or repr(row))
+        return self._named(store, self.selection.draw(rows, lambda row: row.get("id") or repr(row)))
+
+    def _named(self, store: Store, rows: Iterable[ExportRow]) -> Iterable[ExportRow]:
+        if not self.selection["pseudonyms"]:
+            return rows
+        rows = map(Pseudonyms(store).row, rows)
+        return distinct(rows) if self.kind == "sentences" else rows
 
     def columns(self, store: Store, must_be_shared: bool = True) -> Mapping[str, Shape]:
         """The shape of records takes a pass over them."""
@@ -87,9 +94,9 @@ class Export:
         with self.reading(form) as store:
             refuse_to_overwrite(store, path)
             with opened(path, compress=not by_record) as file:
-                self._write(store, form, file, by_record)
+                self.write_to(file, store, form, by_record)
 
-    def _write(self, store: Store, form: str, file: IO[bytes], by_record: bool) -> None:
+    def write_to(self, file: IO[bytes], store: Store, form: str, by_record: bool = False) -> None:
         if self.kind == "statements" and form not in _FOR_ROWS:
             write_statements(store, self.selection, form, file)
         elif form == "warc":
@@ -100,7 +107,9 @@ class Export:
                     f"{store.name} holds no such bodies. A replay leaves them in their archives."
                 )
         elif form in ("conllu", "vertical"):
-            write_rows(_running_text(store, self.kind, self.selection), {}, form, file)
+            write_rows(
+                self._named(store, _running_text(store, self.kind, self.selection)), {}, form, file
+            )
         else:
             has_columns = form in ("csv", "parquet")
             columns = self.columns(store, must_be_shared=form == "parquet") if has_columns else {}
@@ -133,6 +142,8 @@ def refuse_to_overwrite(store: Store, output: Path | None) -> None:
 def _running_text(store: Store, kind: str, selection: Selection) -> Iterable[ExportRow]:
     """The sentences, document by document. `kind` says which of the two a sample counts."""
     rows = sentence_rows(store, selection, with_documents=True)
+    if kind == "documents":
+        rows = (r for r in rows if is_in_language(selection, r["of"]["language"], r["text"]))
     if kind == "sentences" or selection["sample"] is None:
         return selection.draw(rows, itemgetter("id"))
     documents = (list(group) for _, group in groupby(rows, itemgetter("document")))

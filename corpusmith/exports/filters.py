@@ -196,6 +196,13 @@ _HISTORY = Filter(
     option={"names": ["--history"]},
 )
 _NOT_HITS = _ALL.replace(" hits", "")
+_PSEUDONYMS = Filter(
+    "Replace the names of authors, also in the text, as publish does.",
+    _NOT_HITS.removesuffix(" warc"),
+    default=False,
+    typed_as=bool,
+    option={"names": ["--pseudonyms"]},
+)
 _SAMPLE = Filter(
     "Draw a random sample of this size.",
     _NOT_HITS,
@@ -224,6 +231,7 @@ class Filters(TypedDict, total=False):
     boilerplate: Annotated[bool, _BOILERPLATE]
     near_duplicates: Annotated[bool, _NEAR_DUPLICATES]
     history: Annotated[bool, _HISTORY]
+    pseudonyms: Annotated[bool, _PSEUDONYMS]
     sample: Annotated[int | None, _SAMPLE]
     seed: Annotated[int, _SEED]
 

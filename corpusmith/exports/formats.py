@@ -1,4 +1,4 @@
-"""Write rows as JSON Lines, CSV, Parquet, plain text, CoNLL-U or Sketch Engine vertical."""
+"""Write rows as JSON Lines, CSV, Parquet, plain text, CoNLL-U, Sketch Engine vertical or TEI."""
 
 import codecs
 import csv
@@ -15,11 +15,14 @@ import regex
 from corpusmith.controls import escaped, printable
 from corpusmith.exports.arrow import ParquetFile
 from corpusmith.exports.shapes import Shape
+from corpusmith.exports.tei import tei
+from corpusmith.text.words import EMOTICON
 
 Rows = Iterable[Mapping[str, Any]]
 Columns = Mapping[str, Shape]
 
 _TOKEN = regex.compile(
+    rf"{EMOTICON}|"
     r"\d+(?:[.,:'’]\d+)+|[\p{Han}\p{Hiragana}]\p{M}*"
     r"|[\w--\p{Han}--\p{Hiragana}]+(?:['’-][\w--\p{Han}--\p{Hiragana}]+)*|\.{2,}|(?=\S)\X",
     regex.V1,
@@ -125,6 +128,7 @@ TEXT_FORMATS: Mapping[str, Callable[[Rows, Columns], Iterator[str]]] = {
     "txt": _text,
     "conllu": _conllu,
     "vertical": _vertical,
+    "tei": tei,
 }
 
 

@@ -32,17 +32,21 @@ _EMAIL = re.compile(
 )
 _MAY_HAVE_EMAIL = re.compile(rf"@|%40|\b(?:{_AT})\b", re.I)
 
+_SPACES, _HYPHENS = "\xa0\u2007\u2009\u202f", "\u2010\u2011\u2012–—−"
+_PLAIN = str.maketrans(_SPACES + _HYPHENS, " " * len(_SPACES) + "-" * len(_HYPHENS))
 _DIGIT_RUN = re.compile(
-    r"(?<![0-9A-Za-z])(?<!\d[.,'’])\(?\+?\d(?:[ \xa0./()\-–]{0,3}\d){6,60}(?!\d)"
+    rf"(?<![0-9A-Za-z])(?<!\d[.,'’])\(?\+?\d(?:[ ./()\-{_SPACES}{_HYPHENS}]{{0,3}}\d){{6,60}}(?!\d)"
 )
+_CLOCK = r"(?:[01]?\d|2[0-4])\.[0-5]\d"
+_HOURS = re.compile(rf"(?:[ /(]*{_CLOCK} ?- ?{_CLOCK}(?![.]?\d))*")
 _GROUP = re.compile(r"\(?\+?\d+\)?")
 _YEAR = r"(?:1\d|20)\d\d"
 _DATE = (
     rf"(?:[0-3]?\d[./-])?[01]?\d[./-]{_YEAR}|{_YEAR}(?:[./-][01]\d(?:[./-][0-3]\d)?)?"
     r"|[0-3]?\d[./][0-5]?\d(?:[./](?:\d\d)?)?"
 )
-_DATES = re.compile(rf"(?:{_DATE})(?:[ /–-]{{1,3}}(?:{_DATE})){{0,3}}(?:\ [0-2]?\d)?")
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}([ \xa0.])\d{3}(?:\1\d{3})*")
+_DATES = re.compile(rf"(?:{_DATE})(?:[ /-]{{1,3}}(?:{_DATE})){{0,3}}(?:\ [0-2]?\d)?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([ .])\d{3}(?:\1\d{3})*")
 _UNIT_AFTER = re.compile(
     r"[.,]\d|\.[–-]|\s?(?:[$€£¥₽₹%]|(?:euros?|eur|chf|usd|gbp|fr|franken|francs?|dollars?|pounds?"
     r"|kr|kronor|kroner|zł|kč|руб\w*|pesos?|reais|km|m|kg|t|tonnes?|tonnen|tons|people|inhabitants"
@@ -63,13 +67,18 @@ def mask(text: str) -> str:
 def _mask_run(match: re.Match[str]) -> str:
     text, before = match.string, match.string[max(match.start() - 8, 0) : match.start()]
     bracket = "(" if match[0].startswith("(") and ")" not in match[0] else ""
-    run = match[0].removeprefix(bracket)
+    written = match[0].removeprefix(bracket)
+    run = written.translate(_PLAIN)
     if _DATES.fullmatch(run) or _LABEL_BEFORE.search(before):
         return match[0]
     if _THOUSANDS.fullmatch(run):
         is_amount = run.endswith("000") or _UNIT_AFTER.match(text, match.end())
         return f"{bracket}[phone]" if not is_amount and _is_phone(run) else match[0]
-    return bracket + _mask_numbers(run)
+    # Opening hours may come before a number, and a bracket after it may open a remark.
+    start = len(hours[0]) if (hours := _HOURS.match(run)) else 0
+    end = run.rfind(" (") if run.rfind(" (") > run.rfind(")") else len(run)
+    masked = _mask_numbers(run[start:end])
+    return match[0] if "[" not in masked else f"{bracket}{written[:start]}{masked}{written[end:]}"
 
 
 def _mask_numbers(run: str) -> str:

@@ -1,6 +1,5 @@
 """Write the corpus as a dataset folder, with splits and a data card."""
 
-import hmac
 import platform
 import time
 from collections import Counter
@@ -23,17 +22,22 @@ from corpusmith.corpus.reports.audit import warnings_about
 from corpusmith.corpus.reports.status import opt_out_counts
 from corpusmith.corpus.tallies import one_state
 from corpusmith.dates import iso
-from corpusmith.documents import authors_of, licence_name
+from corpusmith.documents import licence_name
 from corpusmith.errors import CorpusError
 from corpusmith.exports.arrow import ParquetFile
 from corpusmith.exports.columns import ExportRow
 from corpusmith.exports.document_rows import document_rows, sentence_rows
+from corpusmith.exports.leaks import Leaks
 from corpusmith.exports.masking import mask
+from corpusmith.exports.pseudonyms import Pseudonyms, distinct
 from corpusmith.exports.rows import TABLES
 from corpusmith.exports.selection import Selection
-from corpusmith.exports.splits import Splits
+from corpusmith.exports.splits import TRAIN, Splits
 from corpusmith.exports.target import NamelessFile
 from corpusmith.exports.templates import fill
+from corpusmith.json_values import map_strings
+from corpusmith.language.codes import bcp47
+from corpusmith.language.wanted import Wanted
 from corpusmith.page import OPT_OUT_KINDS
 from corpusmith.stores.base import Store
 from corpusmith.stores.notes import recall
@@ -61,6 +65,8 @@ class Summary:
     estimate: Estimate | None = None
     moved_threads: int = 0
     """Those that fill a split which their hash would have left empty."""
+    cut: int = 0
+    """The copies of text that were cut out of documents, since it is in another split."""
     first_date: str = "9999"
     last_date: str = ""
 
@@ -101,36 +107,14 @@ def publish(
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CorpusError(f"{folder} is not empty. Publish into a new folder.")
     summary = Summary(pseudonyms=pseudonyms, masked=0 if masking else None)
-    secret = recall(store, "secret") if pseudonyms else None
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as stack, one_state(store):
             sentences = _Files(stack, folder / "data", "sentences")
             documents = _Files(stack, folder / "documents", "documents")
-            rows = _sentences(store, selection)
-            # A sample is in memory already. Otherwise the splits read ahead, seldom far.
-            ahead = rows if selection["sample"] is not None else _sentences(store, selection)
-            splits = Splits(row["of"]["thread"] for row in ahead)
-            summary.moved_threads = len(splits.moved)
-            rows = _counting_labels(store, rows, summary)
-            sampled = set[str]()
-            for row in _masked(rows, summary) if masking else rows:
-                split = splits.of(row.pop("of")["thread"])
-                sentences.add(split, _with_pseudonym(row, secret))
-                summary.add(row, split)
-                if selection["sample"]:
-                    sampled.add(row["document"])
-            if not summary.splits:
-                raise CorpusError(
-                    f"{store.name} holds no such sentences, so there is nothing to publish."
-                )
-            for row in document_rows(store, selection):
-                if not selection["sample"] or row["id"] in sampled:
-                    row = _masked_document(row) if masking else row
-                    documents.add(split := splits.of(row["thread"]), _with_pseudonym(row, secret))
-                    summary.documents[split] += 1
-                    summary.licences[licence_name(row["licence"] or "")] += 1
-            summary.estimate = estimate_precision(store)
+            _Dealer(store, selection, summary).deal(sentences, documents)
+            estimate = estimate_precision(store)
+            summary.estimate = estimate if estimate and estimate.is_telling else None
             card = _card(store, selection, summary)
             sentences.finish()
             documents.finish()
@@ -140,48 +124,62 @@ def publish(
     return summary
 
 
+class _Dealer:
+    """Cleans the rows, and deals them out to the splits."""
+
+    def __init__(self, store: Store, selection: Selection, summary: Summary) -> None:
+        self._store, self._selection, self._summary = store, selection, summary
+        self._pseudonyms = Pseudonyms(store) if summary.pseudonyms else None
+        self._splits = Splits(row["of"]["thread"] for row in _sentences(store, selection))
+        summary.moved_threads = len(self._splits.moved)
+
+    def deal(self, sentences: _Files, documents: _Files) -> None:
+        summary, sampled = self._summary, set[str]()
+        leaks = Leaks(self._cleaned(row) for row, split in self._documents() if split != TRAIN)
+        for row in distinct(self._sentences(sampled)):
+            split = row.pop("split")
+            leaks.note_sentence(row["text"], split, is_held_out=split != TRAIN)
+            sentences.add(split, row)
+            summary.add(row, split)
+        if not summary.splits:
+            raise CorpusError(
+                f"{self._store.name} holds no such sentences, so there is nothing to publish."
+            )
+        for row, split in self._documents():
+            if not self._selection["sample"] or row["id"] in sampled:
+                row = leaks.without_copies(self._cleaned(row), split)
+                if row["text"] or row["quoted"]:
+                    documents.add(split, row)
+                    summary.documents[split] += 1
+                    summary.licences[licence_name(row["licence"] or "")] += 1
+        summary.cut = leaks.cut
+
+    def _sentences(self, sampled: set[str]) -> Iterator[ExportRow]:
+        summary = self._summary
+        labelled = {key.hex() for (key,) in self._store.select(LabelRow, ["key"], {})}
+        for row in _sentences(self._store, self._selection):
+            row["split"] = self._splits.of(row.pop("of")["thread"])
+            summary.labels += row["id"] in labelled
+            sampled.update([row["document"]] if self._selection["sample"] else ())
+            if summary.masked is not None and (text := mask(row["text"])) != row["text"]:
+                summary.masked += 1
+                row |= {"text": text, "id": sentence_key(text).hex()}  # It is a hash of the text.
+            yield self._pseudonyms.row(row) if self._pseudonyms else row
+
+    def _documents(self) -> Iterator[tuple[ExportRow, str]]:
+        wanted = self._selection["language"] or Wanted(languages_held(self._store))
+        for row in document_rows(self._store, self._selection, mostly_in=wanted):
+            yield row, self._splits.of(row["thread"])
+
+    def _cleaned(self, document: ExportRow) -> ExportRow:
+        if self._summary.masked is not None:
+            texts = {name: document[name] for name in ("title", "text", "quoted")}
+            document = document | map_strings(mask, texts)
+        return self._pseudonyms.row(document) if self._pseudonyms else document
+
+
 def _sentences(store: Store, selection: Selection) -> Iterable[ExportRow]:
     return selection.draw(sentence_rows(store, selection, True), lambda row: row["id"])
-
-
-def _counting_labels(
-    store: Store, rows: Iterable[ExportRow], summary: Summary
-) -> Iterator[ExportRow]:
-    labelled = {key.hex() for (key,) in store.select(LabelRow, ["key"], {})}
-    for row in rows:
-        summary.labels += row["id"] in labelled
-        yield row
-
-
-def _masked(rows: Iterable[ExportRow], summary: Summary) -> Iterator[ExportRow]:
-    """Masking can make two sentences the same. The id is a hash, so it has to change too."""
-    seen: set[bytes] = set()
-    for row in rows:
-        text = mask(row["text"])
-        if "[email]" in text or "[phone]" in text:
-            if (key := sentence_key(text)) in seen:
-                continue
-            seen.add(key)
-            summary.masked = (summary.masked or 0) + (text != row["text"])
-            row |= {"text": text, "id": key.hex()}
-        yield row
-
-
-def _masked_document(row: ExportRow) -> ExportRow:
-    return row | {
-        "title": row["title"] and mask(row["title"]),
-        "text": mask(row["text"]),
-        "quoted": list(map(mask, row["quoted"])),
-    }
-
-
-def _with_pseudonym(row: ExportRow, secret: str | None) -> ExportRow:
-    """One name on two sites is two people. Without the secret, no list of names undoes it."""
-    if not (secret and row["author"]):
-        return row
-    people = (f"{site_of(row['url'])} {name}".encode() for name in authors_of(row["author"]))
-    names = (f"author-{hmac.digest(secret.encode(), who, 'sha256').hex()[:12]}" for who in people)
-    return row | {"author": "; ".join(names)}
 
 
 def _card(store: Store, selection: Selection, summary: Summary) -> str:
@@ -199,6 +197,9 @@ def _card(store: Store, selection: Selection, summary: Summary) -> str:
     return fill(
         "card.md.jinja",
         **vars(summary),
+        # The Hugging Face Hub refuses a card with anything but plain codes under `language`.
+        codes=list(dict.fromkeys(label.partition("-")[0] for label in summary.languages)),
+        tags=[bcp47(label) for label in summary.languages if "-" in label],
         settings=settings,
         warnings=warnings_about(store, (host for host, _ in summary.hosts.most_common(50))),
         earlier=[_shown(values) for values in earlier_settings(store)],

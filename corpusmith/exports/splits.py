@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-_TRAIN, _VALIDATION, _TEST = _SPLITS = ("train", "validation", "test")
+TRAIN, _VALIDATION, _TEST = _SPLITS = ("train", "validation", "test")
 _HELD_OUT = 20
 """One thread in this many goes to validation, and one to test."""
 
@@ -20,7 +20,7 @@ class Splits:
         self.moved: dict[str, str] = {}
         for split in _SPLITS:
             largest = max(members.values(), key=len)
-            if not members[split] and len(largest) > (split != _TRAIN):
+            if not members[split] and len(largest) > (split != TRAIN):
                 largest.remove(thread := min(largest))
                 self.moved[thread] = split
 
@@ -29,4 +29,4 @@ class Splits:
 
 
 def _by_hash(thread: str) -> str:
-    return {1: _VALIDATION, 2: _TEST}.get(int(thread[:8], 16) % _HELD_OUT, _TRAIN)
+    return {1: _VALIDATION, 2: _TEST}.get(int(thread[:8], 16) % _HELD_OUT, TRAIN)

@@ -1,12 +1,15 @@
 """The stored statements, as RDF."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import groupby, islice
-from typing import IO
+from typing import IO, Any
 
 import pyoxigraph as ox
 
 from corpusmith.exports.formats import escaping, write_lines
+from corpusmith.exports.pseudonyms import Pseudonyms
 from corpusmith.exports.rows import graph_of, selected_outputs
 from corpusmith.exports.selection import Selection
 from corpusmith.stores.base import Store
@@ -16,17 +19,33 @@ _FORMATS = {
     "trig": ox.RdfFormat.TRIG,
     "jsonld": ox.RdfFormat.JSON_LD,
 }
+_VOCABULARY = re.compile(r"(?!https?:)|https?://(?:www\.)?(?:schema|w3|purl)\.org/")
 _PREFIXES = {"schema": "https://schema.org/", "xsd": "http://www.w3.org/2001/XMLSchema#"}
 
 
 def nquads(store: Store, selection: Selection) -> Iterator[str]:
+    pseudonyms = Pseudonyms(store) if selection["pseudonyms"] else None
     for _, group in groupby(
         selected_outputs(store, selection, "statement"), lambda pair: pair[0].id
     ):
         pages, outputs = zip(*group, strict=True)
         ending = f"<{graph_of(pages[0])}> .\n"
         lines = "".join(output.statements for output in outputs).split("\n")[:-1]
-        yield from (line[:-1] + ending for line in dict.fromkeys(lines))
+        lines = [line[:-1] + ending for line in dict.fromkeys(lines)]
+        if pseudonyms:
+            change = partial(pseudonyms.in_text, host=pages[0].host)
+            found = (ox.Quad(*(_changed(change, t) for t in quad)) for quad in quads(iter(lines)))
+            lines = [f"{quad} .\n" for quad in found]
+        yield from lines
+
+
+def _changed(change: Callable[[str], str], term: Any) -> Any:
+    if isinstance(term, ox.Literal) and term.language:
+        return ox.Literal(change(term.value), language=term.language)
+    if isinstance(term, ox.Literal):
+        return ox.Literal(change(term.value), datatype=term.datatype)
+    is_of_a_site = isinstance(term, ox.NamedNode) and not _VOCABULARY.match(term.value)
+    return ox.NamedNode(change(term.value)) if is_of_a_site else term
 
 
 def quads(lines: Iterator[str]) -> Iterator[ox.Quad]:

@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 
+from corpusmith.errors import CorpusError
 from corpusmith.frontier import following
 from corpusmith.frontier.decider import Verdict
 from corpusmith.frontier.plan import Plan
+from corpusmith.frontier.replan import unplan
 from corpusmith.frontier.schedule import Schedule
-from corpusmith.page import Outlink, Via
-from corpusmith.stores.base import Store
-from corpusmith.stores.rows import PageRow
+from corpusmith.page import Outlink, Status, Via
+from corpusmith.stores.base import Store, first
+from corpusmith.stores.rows import HostRow, PageRow, TextRow, VisitRow
 from corpusmith.urls.parsing import resolve, site_of, url_key
 
 SEEDS_A_TRANSACTION = 5000
+_FRUITLESS = (Status.QUEUED, Status.FAILED, Status.BLOCKED)
 
 
 def add_seeds(store: Store, plan: Plan, urls: Sequence[str], via: Via = Via.SEED) -> list[PageRow]:
@@ -27,6 +30,21 @@ def add_seeds(store: Store, plan: Plan, urls: Sequence[str], via: Via = Via.SEED
             schedule.came_nearer(row)
     schedule.finish()
     return rows
+
+
+def remove_seed(store: Store, url: str) -> None:
+    """What it gave stays. A host without a seed leaves the scope, and is fetched no more."""
+    if (row := first(store, PageRow, {"key": url_key(url), "seed": True})) is None:
+        raise CorpusError(f"{url} is not a seed.")
+    row.seed = False
+    if row.status in _FRUITLESS and not first(store, TextRow, {"id": row.id}):
+        store.delete(VisitRow, {"page": row.id})
+        store.delete(PageRow, {"id": row.id})
+    else:
+        store.put([row])
+    if not first(store, PageRow, {"host": row.host, "seed": True}):
+        store.update(HostRow, {"host": row.host}, {"in_scope": False, "trusted": False})
+    unplan(store)
 
 
 def add_sitemaps(store: Store, plan: Plan, seed: PageRow, links: Sequence[str]) -> None:

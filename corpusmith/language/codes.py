@@ -126,6 +126,14 @@ def macrolanguage_of(language: str) -> str:
     return language
 
 
+def bcp47(label: str) -> str:
+    """BCP 47 takes a language's code of two letters if it has one."""
+    language, dash, variety = label.partition("-")
+    with suppress(InvalidLanguageValue, DeprecatedLanguageValue):
+        language = Lang(language).pt1 or language
+    return f"{language}{dash}{variety}"
+
+
 def name_of(tag: str) -> str:
     language, _, variety = tag.partition("-")
     try:

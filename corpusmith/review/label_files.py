@@ -40,12 +40,12 @@ def read_labels(store: Store, path: Path) -> list[LabelRow]:
     """A row without a label is left out, so that an export with a new column can be given."""
     wanted: dict[bytes, tuple[str, int]] = {}
     faults: dict[int, str] = {}
-    own = {*keeping_of(store).languages, *sentence_counts(store)}
+    own = own_languages(store)
     for line, name, text in _rows(path):
         try:
             key = parse_id(name)
             if text.strip():
-                label = _label(text, own)
+                label = typed_label(text, own)
                 earlier, first_line = wanted.setdefault(key, (label, line))
                 if label != earlier:
                     faults[line] = f"line {first_line} gives that sentence another label."
@@ -72,7 +72,11 @@ def labelled_ids(path: Path) -> list[bytes]:
     return [parse_id(name) for _, name, text in _rows(path) if text.strip()]
 
 
-def _label(text: str, own: Collection[str]) -> str:
+def own_languages(store: Store) -> set[str]:
+    return {*keeping_of(store).languages, *sentence_counts(store)}
+
+
+def typed_label(text: str, own: Collection[str]) -> str:
     """`own` are the store's languages, for which any code will do."""
     label = parse_label(text)
     if _VERDICT.fullmatch(text.strip().lower()) and label not in own:

@@ -136,6 +136,14 @@ class Material:
             if (share_of(guess, language) >= 0.5) == anchor.is_language
         ]
 
+    def judged_anew(self, sentences: Sequence[Sentence], correction: Correction) -> list[Sentence]:
+        """The sentences of any page that a rebuild with this correction would keep."""
+        texts = [sentence.text for sentence in sentences]
+        guesses = dict(zip(texts, self._detector.detect(texts), strict=True))
+        self._pipeline.detector = _Guessed(self._detector.languages, guesses, correction)
+        self._pipeline.process_text(draft := Draft("", [], list(sentences)))
+        return draft.sentences
+
     def verdicts(self, page: int, correction: Correction | None) -> dict[str, Sentence]:
         """What a crawl would make of a page's sentences, by their text."""
         self._pipeline.detector = _Guessed(self._detector.languages, self._guesses, correction)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from corpusmith.corpus.keeping import keeping_of
-from corpusmith.corpus.labels.labelling import give_labels, new_label
+from corpusmith.corpus.labels.labelling import give_labels, new_label, remove_labels
 from corpusmith.corpus.labels.precision import DOUBTFUL, RANDOM, settings_hash
 from corpusmith.corpus.read.documents import homes_of
 from corpusmith.corpus.read.finding import Found, find_sentences, version_with
+from corpusmith.errors import CorpusError
 from corpusmith.language.wanted import Wanted
 from corpusmith.page import UNKNOWN
 from corpusmith.search.index import SURE, Index
@@ -64,6 +65,24 @@ def answer(store: Store, question: Question, label: str, queue: str = "") -> Non
     if is_drawn:
         row.queue, row.settings = queue, settings_hash(store)
     give_labels(store, [row])
+
+
+def relabel(store: Store, key: bytes, seen: str, label: str) -> None:
+    """An empty label is none. The sentence must still have the one that was `seen`."""
+    row = first(store, LabelRow, {"key": key})
+    refuse_if_changed(row, seen)
+    if row and label:
+        give_labels(store, [replace(row, label=label)])
+    elif row:
+        remove_labels(store, [key])
+
+
+def refuse_if_changed(row: LabelRow | None, seen: str) -> None:
+    if (row.label if row else "") != seen:
+        raise CorpusError(
+            "Nothing was changed, because this sentence has meanwhile been judged elsewhere, "
+            "perhaps in another tab."
+        )
 
 
 def next_random(store: Store) -> Question | None:

@@ -3,10 +3,15 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from scrapy.settings import BaseSettings
 
+from corpusmith.corpus.labels.precision import settings_hash
+from corpusmith.corpus.models import MODEL, keep_copy
+from corpusmith.corpus.remembered import remembered_value
+from corpusmith.corpus.tallies import CHANGES, read_tallies
 from corpusmith.errors import CorpusError
 from corpusmith.exports.target import opened
 from corpusmith.language.custom.added import AddedLanguages
@@ -14,7 +19,10 @@ from corpusmith.language.custom.correction import Correction
 from corpusmith.language.custom.model_file import save_model
 from corpusmith.page import Sentence
 from corpusmith.review.material import Labelled, Material
-from corpusmith.stores.base import Store
+from corpusmith.review.preview import Preview, preview
+from corpusmith.stores.base import Store, count
+from corpusmith.stores.notes import recall, remember
+from corpusmith.stores.rows import LabelRow
 
 FEWEST_LABELS = 20
 _FOLDS = 4
@@ -58,27 +66,26 @@ class Lesson:
     added: AddedLanguages | None
     correction: Correction
     labels: int
+    state: object
+    """Of the store, when the lesson began."""
     name: str = field(default_factory=lambda: f"{datetime.now(UTC):%Y%m%d-%H%M%S}")
     before: Score = field(default_factory=Score)
     after: Score = field(default_factory=Score)
     changes: list[Change] = field(default_factory=list)
-    unlabelled: dict[str, tuple[bool, bool]] = field(default_factory=dict)
-    """For each other sentence of the same pages, whether it is kept before and after."""
-
-    @property
-    def gained(self) -> list[str]:
-        return [text for text, (was, now) in self.unlabelled.items() if now and not was]
-
-    @property
-    def lost(self) -> list[str]:
-        return [text for text, (was, now) in self.unlabelled.items() if was and not now]
+    preview: Preview | None = None
+    """Only a better model has one."""
 
     @property
     def is_better(self) -> bool:
         return self.after.errors < self.before.errors and self.after.f1 >= self.before.f1
 
+    def is_current(self, store: Store) -> bool:
+        return self.state == _state_of(store)
+
     def save(self, store: Store) -> Path:
         """Beside a SQLite store, or else in the working directory."""
+        if not self.is_current(store):
+            raise CorpusError("The labels or the corpus have changed since. Train again.")
         if not self.is_better:
             raise CorpusError(
                 "The new model is no better than the present one, so it is not applied."
@@ -88,13 +95,32 @@ class Lesson:
         path = Path(f"{stem}-taught-{self.name}.model").absolute()
         with opened(path, compress=False) as output:
             save_model(self.added, output, self.correction)
+        store.transact(partial(_note_model, store, str(path)))
         return path
+
+
+def _state_of(store: Store) -> object:
+    newest = store.select(LabelRow, ["date"], {}, "-date", 1)
+    return read_tallies(store)[CHANGES], settings_hash(store), count(store, LabelRow, {}), newest
+
+
+def _note_model(store: Store, path: str) -> None:
+    earlier = remembered_value(store, MODEL) or ""
+    remember(store, taught=recall(store, "taught", {}) | {path: earlier})
+    keep_copy(store, path)
+
+
+def earlier_model(store: Store) -> str | None:
+    """That which the store had before its present one was taught. The bundled one is empty."""
+    earlier: str | None = recall(store, "taught", {}).get(remembered_value(store, MODEL))
+    return earlier
 
 
 def teach(
     store: Store, settings: BaseSettings, progress: Callable[[float], None] = lambda share: None
 ) -> Lesson:
-    material = Material(store, settings, lambda share: progress(share / 2))
+    state = _state_of(store)
+    material = Material(store, settings, lambda share: progress(share / 4))
     labels = material.labelled
     if len(labels) < FEWEST_LABELS:
         raise CorpusError(
@@ -103,12 +129,14 @@ def teach(
         )
     if (correction := material.fit(labels)) is None:
         raise CorpusError("No language that the store keeps has enough labels to learn from.")
-    lesson = Lesson(material.added, correction, len(labels))
+    lesson = Lesson(material.added, correction, len(labels), state)
     for number, held_out in enumerate(_folds(labels)):
         keys = {each.row.key for each in held_out}
         rest = [each for each in labels if each.row.key not in keys]
         _compare(lesson, material, held_out, _present(material, rest), material.fit(rest))
-        progress(0.5 + (number + 1) / _FOLDS / 2)
+        progress((1 + (number + 1) / _FOLDS) / 4)
+    if lesson.is_better:
+        lesson.preview = preview(store, material, correction, lambda done: progress((1 + done) / 2))
     return lesson
 
 
@@ -133,7 +161,6 @@ def _compare(
     held_out: Sequence[Labelled],
     *models: Correction | None,
 ) -> None:
-    labelled = {each.text for each in material.labelled}
     for page in sorted({each.page for each in held_out}):
         before, after = (material.verdicts(page, model) for model in models)
         own = [each for each in held_out if each.page == page]
@@ -142,5 +169,3 @@ def _compare(
             was_good, is_good = lesson.before.add(each, old), lesson.after.add(each, new)
             if was_good != is_good:
                 lesson.changes.append(Change(each.row.label, old, new, is_good))
-        for text in before.keys() - labelled:
-            lesson.unlabelled[text] = not before[text].rule, not after[text].rule

@@ -1,31 +1,27 @@
-"""Hits with their context, their counts, and the frequencies of words."""
+"""The hits of a query, with their context and their counts."""
 
 import heapq
+import json
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 from itertools import islice
-from typing import Any, NamedTuple, TypedDict
+from typing import NamedTuple, TypedDict
 
-from corpusmith.corpus.read.sentences import Credits
+import numpy as np
+
 from corpusmith.dates import iso
 from corpusmith.errors import CorpusError
-from corpusmith.exports.selection import Selection
-from corpusmith.search.index import Index
-from corpusmith.search.tokens import PUNCTUATION, Query, words_in
-from corpusmith.stores.base import Store
+from corpusmith.search.blocks import Block, Flags, Numbers, blocks_of
+from corpusmith.search.frequencies import per_million
+from corpusmith.search.query import Query
+from corpusmith.search.subcorpus import Subcorpus
+from corpusmith.search.tokens import TOKEN, words_in
 
 SORTS = ("left", "right")
-WORD_COLUMNS = ("word", "frequency", "sentences")
 _MOST_PERIODS = 48
-# The index has each sentence's earliest document. Only the store knows its others.
-_WITH_FIRST_WANTED_DOCUMENT = """
-documents o ON o.id = s.document CROSS JOIN documents d ON d.id = CASE
-    WHEN takes_document(s.crawl_date, o.host, o.kind, o.author, o.published) THEN o.id
-    WHEN s.occurrences > 1 THEN other_document(s.id) END
-"""
 
 
 class Hit(TypedDict):
@@ -44,80 +40,106 @@ class Hit(TypedDict):
 
 @dataclass(frozen=True)
 class Counts:
-    """Of the sentences that have a hit."""
-
+    hits: int
+    per_million: float
+    """Of the words that pass the filters."""
+    sentences: int
+    authors: int
     hosts: Counter[str]
+    """The sentences of each."""
     periods: dict[str, int]
-    """By the month or the year of publication, without gaps."""
+    """The sentences by the month or the year of publication, without gaps."""
     undated: int
 
 
-class _Sentence(NamedTuple):
-    text: str
-    language: str
-    probability: float
-    boilerplate: bool
+class Found(NamedTuple):
+    """Some hits, with an entry for each."""
 
-
-class _Document(NamedTuple):
-    host: str
-    kind: str
-    author: str | None
-    published: str | None
+    sentences: Numbers
+    documents: Numbers
+    starts: Numbers
+    """The place of its first token in its sentence."""
 
 
 class Search:
-    """The sentences of a selection that match a query, or all of them without one."""
+    def __init__(self, corpus: Subcorpus, query: Query) -> None:
+        self.corpus, self._index, self.size = corpus, corpus.index, len(query.terms)
+        self._numbers = query.numbers(corpus.index)
+        self._takes: list[Flags] = [np.zeros(len(corpus.is_word), np.bool_) for _ in query.terms]
+        for takes, numbers in zip(self._takes, self._numbers, strict=True):
+            takes[numbers] = True
 
-    def __init__(
-        self, store: Store, index: Index, selection: Selection, query: Query | None = None
-    ) -> None:
-        self._index, self._query, self._selection = index, query, selection
-        self._credits = Credits(store, selection.takes_credit)
-        index.execute("BEGIN")  # All its answers come from one state of the index.
-        # CROSS JOIN keeps SQLite from choosing another order of the tables.
-        self._tables = "sentences s CROSS JOIN documents d ON d.id = s.document"
-        conditions, self._values = [], [query.expression] if query else []
-        if selection.asks_about("source", "document"):
-            index.create_function("takes_document", 5, lru_cache(1000)(self._takes_document))
-            index.create_function("other_document", 1, self._other_document)
-            self._tables = f"sentences s CROSS JOIN {_WITH_FIRST_WANTED_DOCUMENT}"
-        if query:
-            self._tables = f"forms CROSS JOIN {self._tables}"
-            conditions.append("forms MATCH ? AND s.id = forms.rowid")
-        if selection.asks_about("sentence", "stored"):
-            index.create_function("takes", 4, lambda *row: selection.takes_stored(_Sentence(*row)))
-            conditions.append("takes(s.text, s.language, s.probability, s.boilerplate)")
-        self._where = " AND ".join(conditions) or "1"
-
-    def _takes_document(self, first_seen: float, *facts: Any) -> bool:
-        return self._selection.takes_credit(_Document(*facts), first_seen)
-
-    def _other_document(self, sentence: int) -> int | None:
-        credit = self._credits.elsewhere([sentence])[sentence]
-        return credit and credit.home.document
-
-    def _select(self, columns: str, tail: str = "") -> Iterator[Any]:
-        statement = f"SELECT {columns} FROM {self._tables} WHERE {self._where} {tail}"
-        return self._index.execute(statement, self._values)
-
-    def hits(self, sort: str | None = None, limit: int | None = None) -> Iterator[Hit]:
-        """Unsorted, they stream in the order in which the store got them."""
-        assert self._query
-        places = (
-            ((number, document), text, span)
-            for number, document, text in self._select("s.id, d.id, s.text")
-            for span in self._query.spans(text)
+    def places_in(self, block: Block) -> Numbers:
+        """Where hits begin among its tokens. None reaches over the 0 that ends a sentence."""
+        tokens, first = block.tokens, self._numbers[0]
+        places = np.flatnonzero(
+            tokens == first[0] if len(first) == 1 else self._takes[0].take(tokens)
         )
-        if not sort:
-            return (self._hit(*ids, span) for ids, _, span in islice(places, limit))
-        if sort not in SORTS:
-            raise CorpusError(f"Hits are sorted by left or right, not by {sort!r}.")
-        keyed = ((_sort_key(text, span, sort), ids, span) for ids, text, span in places)
-        ordered = sorted(keyed) if limit is None else heapq.nsmallest(limit, keyed)
-        return (self._hit(*ids, span) for _, ids, span in ordered)
+        for step, takes in enumerate(self._takes[1:], 1):
+            places = places[takes.take(tokens.take(places + step))]
+        return places
 
-    def _hit(self, number: int, credited: int, span: tuple[int, int]) -> Hit:
+    @cached_property
+    def _unfiltered(self) -> list[Found]:
+        found = []
+        for block in blocks_of(self._index) if all(self._numbers) else ():
+            if len(places := self.places_in(block)):
+                rows = block.rows_at(places)
+                starts = places - (block.sizes.cumsum() - block.sizes)[rows]
+                found.append(Found(block.sentences[rows], block.documents[rows], starts))
+        return found
+
+    def _found(self) -> Iterator[Found]:
+        for found in self._unfiltered:
+            if not self.corpus.is_whole:
+                documents = self.corpus.documents_of(found.sentences)
+                found = Found(
+                    *(each[documents > 0] for each in found._replace(documents=documents))
+                )
+            yield found
+
+    def total(self, most_to_filter: float = np.inf) -> int | None:
+        """None if more hits than that would have to be tested against the filters."""
+        if (
+            self.corpus.is_whole
+            or sum(len(each.starts) for each in self._unfiltered) <= most_to_filter
+        ):
+            return sum(len(each.starts) for each in self._found())
+        return None
+
+    def hits(
+        self, sort: str | None = None, limit: int | None = None, start: int = 0
+    ) -> Iterator[Hit]:
+        """Unsorted, they come in the order in which the store got them."""
+        end = None if limit is None else start + limit
+        places: Iterator[tuple[int, ...]] = (
+            place
+            for each in self._found()
+            for place in zip(*(c.tolist() for c in each), strict=True)
+        )
+        if sort and sort not in SORTS:
+            raise CorpusError(f"Hits are sorted by left or right, not by {sort!r}.")
+        if sort:
+            keyed = ((self._sort_key(place, sort), place) for place in places)
+            ordered = sorted(keyed) if end is None else heapq.nsmallest(end, keyed)
+            places = (place for _, place in ordered)
+        return (self._hit(*place) for place in islice(places, start, end))
+
+    def _parts(self, text: str, start: int) -> tuple[str, str, str]:
+        tokens = list(islice(TOKEN.finditer(text), start, start + self.size))
+        begin, end = tokens[0].start(), tokens[-1].end()
+        return text[:begin], text[begin:end], text[end:]
+
+    def _sort_key(self, place: Sequence[int], sort: str) -> str:
+        """The words next to the hit come first. An accented letter sorts with its base letter."""
+        (text,) = self._index.execute(
+            "SELECT text FROM sentences WHERE id = ?", place[:1]
+        ).fetchone()
+        left, _, right = self._parts(text, place[2])
+        words = words_in(left)[::-1] if sort == "left" else words_in(right)
+        return unicodedata.normalize("NFD", " ".join(words[:5]))
+
+    def _hit(self, number: int, credited: int, start: int) -> Hit:
         owner, text, key, language, probability, date, url, document, author, published = (
             self._index.execute(
                 "SELECT document, text, s.key, language, probability, crawl_date, url, d.key, "
@@ -125,51 +147,32 @@ class Search:
                 [number, credited],
             ).fetchone()
         )
-        if credited != owner and (credit := self._credits.elsewhere([number])[number]):
+        if credited != owner and (credit := self.corpus.credits.elsewhere([number])[number]):
             date = credit.first_seen
-        start, end = span
+        left, match, right = self._parts(text, start)
         return Hit(
-            left=text[:start], match=text[start:end], right=text[end:], id=key.hex(),
+            left=left, match=match, right=right, id=key.hex(),
             language=language, probability=probability, url=url, document=document.hex(),
             author=author, published=published, crawl_date=iso(date),
         )  # fmt: skip
 
-    def has_over(self, count: int) -> bool:
-        """Whether the query, without any filter, matches more sentences than this. It is quick."""
-        assert self._query
-        statement = "SELECT 1 FROM forms WHERE forms MATCH ? LIMIT 1 OFFSET ?"
-        return bool(self._index.execute(statement, [self._query.expression, count]).fetchone())
-
     def counts(self) -> Counts:
+        hits, by_document = 0, Counter[int]()
+        for found in self._found():
+            hits += len(found.starts)
+            by_document.update(found.documents[np.diff(found.sentences, prepend=-1) > 0].tolist())
         hosts, months = Counter[str](), Counter[str]()
-        for host, month, count in self._select(
-            "d.host, substr(d.published, 1, 7), count(*)", "GROUP BY 1, 2"
-        ):
-            hosts[host] += count
-            months[month or ""] += count
-        undated = months.pop("", 0)
-        return Counts(hosts, _periods(months), undated)
-
-    def words(self, limit: int | None = None) -> list[tuple[str, int, int]]:
-        """Each word with its frequency and the number of its sentences, the commonest first."""
-        if not (self._selection.given or self._query):
-            return self._index.execute(
-                "SELECT term, cnt, doc FROM vocabulary WHERE term != ? "
-                "ORDER BY cnt DESC, term LIMIT ?",
-                [PUNCTUATION, -1 if limit is None else limit],
-            ).fetchall()
-        frequencies, sentences = Counter[str](), Counter[str]()
-        for (text,) in self._select("s.text"):
-            frequencies.update(words := words_in(text))
-            sentences.update(set(words))
-        ordered = sorted(frequencies, key=lambda word: (-frequencies[word], word))
-        return [(word, frequencies[word], sentences[word]) for word in ordered[:limit]]
-
-
-def _sort_key(text: str, span: tuple[int, int], sort: str) -> str:
-    """The words next to the hit come first. An accented letter sorts with its base letter."""
-    words = words_in(text[: span[0]])[::-1] if sort == "left" else words_in(text[span[1] :])
-    return unicodedata.normalize("NFD", " ".join(words[:5]))
+        query = (
+            "SELECT id, host, published FROM documents WHERE id IN (SELECT value FROM json_each(?))"
+        )
+        for number, host, published in self._index.execute(query, [json.dumps(list(by_document))]):
+            hosts[host] += by_document[number]
+            months[(published or "")[:7]] += by_document[number]
+        writers = set(self.corpus.writers_of(np.array(list(by_document), np.int64)).tolist()) - {0}
+        rate, undated = per_million(hits, self.corpus.frequencies.sum()), months.pop("", 0)
+        return Counts(
+            hits, rate, by_document.total(), len(writers), hosts, _periods(months), undated
+        )
 
 
 def _periods(months: Counter[str]) -> dict[str, int]:

@@ -16,11 +16,10 @@ Index = sqlite3.Connection
 
 SURE = 0.99
 """A kept sentence of this probability is not doubtful."""
-# `forms` holds tokens that are parted by spaces. FTS5's ascii tokenizer leaves those as they are.
 _TABLES = f"""
-CREATE VIRTUAL TABLE IF NOT EXISTS forms USING fts5(
-    tokens, content='', columnsize=0, tokenize='ascii');
-CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(forms, 'row');
+CREATE TABLE IF NOT EXISTS forms (id INTEGER PRIMARY KEY, form TEXT UNIQUE, is_word);
+CREATE INDEX IF NOT EXISTS signs ON forms (id) WHERE NOT is_word;
+CREATE TABLE IF NOT EXISTS blocks (id INTEGER PRIMARY KEY, sentences, tokens);
 CREATE TABLE IF NOT EXISTS sentences (
     id INTEGER PRIMARY KEY, document, occurrences, language, probability, crawl_date, boilerplate,
     key, text);
@@ -33,7 +32,7 @@ CREATE INDEX IF NOT EXISTS nearest ON near_misses (chance);
 CREATE TABLE IF NOT EXISTS applied (id INTEGER PRIMARY KEY, date);
 CREATE TABLE IF NOT EXISTS marks (name PRIMARY KEY, value);
 """
-_VERSION = 2
+_VERSION = 3
 """Raise this when the tables or the tokens change."""
 
 
@@ -55,7 +54,8 @@ def open_index(store: Store) -> Iterator[Index]:
         # Arrow and DuckDB read a stream of rows from threads of their own, one at a time.
         with closing(sqlite3.connect(path, 60, check_same_thread=False)) as index:
             if not index.execute("SELECT 1 FROM sqlite_master WHERE name = 'marks'").fetchone():
-                index.executescript(f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {_TABLES} COMMIT")
+                index.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL")
+                index.executescript(f"BEGIN IMMEDIATE; {_TABLES} COMMIT")
             index.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
             yield index
     except BrokenPipeError:

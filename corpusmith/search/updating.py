@@ -13,8 +13,8 @@ from corpusmith.corpus.read.pages import Content, contents_of
 from corpusmith.corpus.tallies import CHANGES, read_tallies, sentence_counts
 from corpusmith.language.wanted import Wanted
 from corpusmith.page import UNKNOWN
+from corpusmith.search.blocks import renew_blocks
 from corpusmith.search.index import Index, open_index
-from corpusmith.search.tokens import forms_of
 from corpusmith.stores.base import Range, Store, Where, count
 from corpusmith.stores.rows import ChangeRow, SentenceRow, TextRow, VersionRow
 from corpusmith.text.identity import sentence_key
@@ -132,14 +132,11 @@ class _Updater:
         index, listed = self._index, [json.dumps(list(ids))]
         among = "FROM sentences WHERE id IN (SELECT value FROM json_each(?))"
         rows = self._store.select(SentenceRow, _SENTENCE, {"id": list(ids)})
-        before = set(index.execute(f"SELECT id, text {among}", listed))
-        after = {(row[0], row[-1]) for row in rows}
-        for statement, texts in (
-            ("INSERT INTO forms (forms, rowid, tokens) VALUES ('delete', ?, ?)", before - after),
-            ("INSERT INTO forms (rowid, tokens) VALUES (?, ?)", after - before),
-        ):
-            index.executemany(statement, ((n, " ".join(forms_of(t))) for n, t in sorted(texts)))
-        owners = {n for (n,) in index.execute(f"SELECT document {among}", listed)}
+        before = set(index.execute(f"SELECT id, document, text {among}", listed))
+        after = {(row[0], row[1], row[-1]) for row in rows}
+        new = {number: (document, text) for number, document, text in after - before}
+        renew_blocks(index, [number for number, _, _ in before - after], new)
+        owners = {document for _, document, _ in before}
         index.execute(f"DELETE {among}", listed)
         index.executemany(f"INSERT INTO sentences VALUES ({', '.join('?' * len(_SENTENCE))})", rows)
         index.executemany("DELETE FROM documents WHERE id = ?", [(n,) for n in owners])

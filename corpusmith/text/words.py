@@ -3,6 +3,11 @@
 import re
 
 WORD = re.compile(r"[\u0e00-\u109f\u3040-\u9fff]|\w+")
+EMOTICON = (
+    r"(?:[:;=][-'^]?(?:\)+|\(+(?!\w))|[:;]-?(?:D+|[PpOo|]|/(?!/))(?!\w)"
+    r"|(?<!\w)(?:[xX]D+|<3+|\^_*\^|-_+-|[oO]_[oO])(?!\w))"
+)
+"""A pattern for faces such as :-) and xD, each of which is one token."""
 
 
 def words_of(text: str) -> list[str]:

@@ -1,14 +1,16 @@
 """What the workbench's pages share."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from flask import current_app
 from scrapy.settings import Settings
 
 from corpusmith.config.settings import store_location
+from corpusmith.corpus.crawlers import running
 from corpusmith.corpus.opening import open_configured
 from corpusmith.errors import CorpusError
 from corpusmith.search.index import Index, open_index
@@ -26,13 +28,32 @@ class Busy(Exception):
         self.title, self.task = title, task
 
 
+class Notice(NamedTuple):
+    text: str
+    is_refusal: bool
+
+
+class Step(NamedTuple):
+    """A verdict, with the label that its sentence had before, if any."""
+
+    key: bytes
+    page: int
+    asked: str
+    text: str
+    label: str
+    earlier: str
+
+
 class Bench:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.tasks: dict[str, Task] = {}
         """The latest of each name."""
-        self.notice = ""
+        self.notice: Notice | None = None
         """For the next page to show."""
+        self.steps = defaultdict[str, list[Step]](list)
+        """The verdicts that can be undone, by queue."""
+        self.judging = threading.Lock()
         self._local, self._lock = threading.local(), threading.Lock()
 
     @property
@@ -83,9 +104,23 @@ class Bench:
         with open_index(self.store) as index:
             yield index
 
-    def take_notice(self) -> str:
-        notice, self.notice = self.notice, ""
+    def tell(self, text: str) -> None:
+        self.notice = Notice(text, is_refusal=False)
+
+    def refuse(self, reason: object) -> None:
+        self.notice = Notice(str(reason), is_refusal=True)
+
+    def take_notice(self) -> Notice | None:
+        notice, self.notice = self.notice, None
         return notice
+
+    def start_rebuild(self, *options: str) -> None:
+        if running(self.store) or self.running("crawl") or self.running("rebuild"):
+            raise CorpusError(
+                "A rebuild cannot run beside a crawl or another one. Stop that first."
+            )
+        self.tasks.pop("teach", None)
+        self.start_command("rebuild", *options)
 
     def close(self) -> None:
         for task in list(self.tasks.values()):

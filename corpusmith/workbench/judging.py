@@ -1,21 +1,26 @@
 """One sentence at a time: is it right, in another language, or junk?"""
 
-from urllib.parse import urlencode
+from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from corpusmith.corpus.labels.labelling import parse_label, remove_labels
-from corpusmith.corpus.labels.precision import DOUBTFUL, RANDOM, estimate_precision
+from corpusmith.corpus.labels.labelling import parse_label
+from corpusmith.corpus.labels.precision import (
+    DOUBTFUL,
+    FEWEST_TO_PUBLISH,
+    RANDOM,
+    estimate_precision,
+)
 from corpusmith.errors import CorpusError
 from corpusmith.page import UNKNOWN
 from corpusmith.review import queues
-from corpusmith.review.label_files import parse_id
+from corpusmith.review.label_files import own_languages, parse_id, typed_label
 from corpusmith.review.queues import Question
-from corpusmith.stores.base import count, first
+from corpusmith.stores.base import count
 from corpusmith.stores.rows import LabelRow
 from corpusmith.stores.versions import Version
-from corpusmith.workbench.bench import bench
+from corpusmith.workbench.bench import Step, bench
 
 pages = Blueprint("judge", __name__)
 
@@ -37,59 +42,96 @@ def _surroundings(context: Version, key: bytes) -> tuple[list[str], list[str]]:
     return texts[max(place - _AROUND, 0) : place], texts[place + 1 : place + 1 + _AROUND]
 
 
+def _carried() -> dict[str, Any]:
+    """Where the user came from: a search, or the list of labels."""
+    return {name: request.values[name] for name in ("back", "listed") if name in request.values}
+
+
 @pages.get(_QUEUE)
 def show(queue: str) -> ResponseReturnValue:
-    store = bench().store
-    if queue == ONE or (queue == DOUBTFUL and "id" in request.args):
-        if (question := _named()) is None:
+    store, steps = bench().store, bench().steps[queue]
+    question = _named() if queue == ONE or "id" in request.args else None
+    if queue == ONE:
+        if question is None:
             abort(404, "No document of the store has that sentence any more.")
-    elif queue == RANDOM:
+        steps = [step for step in steps if step.key == question.key]
+    elif question is None and queue == RANDOM:
         question = queues.next_random(store)
-    else:
+    elif question is None:
         with bench().index() as index:
             question = queues.next_doubtful(store, index)
-    last = first(store, LabelRow, {"queue": queue}, "-date")
     return render_template(
         "judge.html",
         queue=queue,
         question=question,
         around=question and _surroundings(question.context, question.key),
         judged=count(store, LabelRow, {"queue": queue}),
-        last=question and question.label if queue == ONE else last,
+        last=steps[-1] if steps else None,
         estimate=estimate_precision(store),
+        fewest=FEWEST_TO_PUBLISH,
+        carried=_carried(),
     )
 
 
+def _again(queue: str) -> ResponseReturnValue:
+    same: dict[str, Any] = {name: request.form.get(name, "") for name in ("id", "page", "asked")}
+    return redirect(url_for(".show", queue=queue, **same, **_carried()), 303)
+
+
 def _onward(queue: str, question: Question | None) -> ResponseReturnValue:
+    if "listed" in request.form:
+        return redirect(url_for("labels.show", q=request.form["listed"] or None), 303)
     if queue != ONE or question is None:
         return redirect(url_for(".show", queue=RANDOM if queue == ONE else queue), 303)
     name, key = question.home.document_id, question.key.hex()
-    return redirect(url_for("read.show", name=name, sentence=key, _anchor="chosen"), 303)
+    return redirect(
+        url_for("read.show", name=name, sentence=key, _anchor="chosen", **_carried()), 303
+    )
+
+
+def _label_given() -> str:
+    """Enter in the field sends no label of its own."""
+    label, typed = request.form["label"], request.form.get("language", "").strip()
+    if typed and label in ("", UNKNOWN):
+        return typed_label(typed, own_languages(bench().store))
+    if not label:
+        raise CorpusError("Type a language's name or its code.")
+    return parse_label(label)
 
 
 @pages.post(_QUEUE)
 def answer(queue: str) -> ResponseReturnValue:
-    label = request.form["label"]
-    if label in ("", UNKNOWN):  # Enter in the field sends no label of its own.
-        label = request.form.get("language", "").strip() or label
-    try:
-        label = parse_label(label)
-    except CorpusError as error:
-        bench().notice = str(error) if label else "Type a language's English name or its code."
-        same = {name: request.form.get(name, "") for name in ("id", "page", "asked")}
-        return redirect(url_for(".show", queue=queue) + f"?{urlencode(same)}", 303)
-    if question := _named():
-        queues.answer(bench().store, question, label, queue)
-    else:
-        bench().notice = "That sentence has left the store, so it was not labelled."
+    own, seen = bench(), request.form.get("seen", "")
+    with own.judging:
+        if (question := _named()) is None:
+            own.refuse("That sentence has left the store, so it was not labelled.")
+            return _onward(queue, None)
+        try:
+            label = _label_given()
+            queues.refuse_if_changed(question.label, seen)
+        except CorpusError as error:
+            own.refuse(error)
+            return _again(queue)
+        queues.answer(own.store, question, label, queue)
+        found = question.found
+        own.steps[queue].append(
+            Step(question.key, found.page, question.asked, found.sentence.text, label, seen)
+        )
     return _onward(queue, question)
 
 
 @pages.post(f"{_QUEUE}/undo")
 def undo(queue: str) -> ResponseReturnValue:
-    question = _named()
-    remove_labels(bench().store, [parse_id(request.form["id"])])
-    if queue == DOUBTFUL and question:
-        key, page = question.key.hex(), question.found.page
-        return redirect(url_for(".show", queue=queue, id=key, page=page, asked=question.asked), 303)
-    return _onward(queue, question)
+    """Take back the very verdict that the page named, and show its sentence again."""
+    own, key = bench(), parse_id(request.form["id"])
+    with own.judging:
+        steps = own.steps[queue]
+        if places := [place for place, step in enumerate(steps) if step.key == key]:
+            step = steps.pop(places[-1])
+            try:
+                queues.relabel(own.store, key, step.label, step.earlier)
+            except CorpusError as error:
+                own.refuse(error)
+        else:
+            own.refuse("That verdict has been undone already.")
+    return _again(queue)

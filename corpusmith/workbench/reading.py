@@ -24,7 +24,8 @@ def show(name: str) -> ResponseReturnValue:
             abort(404, "The store has no such document. It may have been forgotten.")
         positions = positions_in(store, [str(document.thread)])
         own_page = positions[document.document] // _A_PAGE * _A_PAGE
-        start = max(request.args.get("start", own_page, int), 0)
+        last_page = (len(positions) - 1) // _A_PAGE * _A_PAGE
+        start = min(max(request.args.get("start", own_page, int), 0), last_page)
         shown = [n for n, position in positions.items() if start <= position < start + _A_PAGE]
         rows = sorted(homes_of(store, shown).values(), key=lambda row: positions[row.document])
     return render_template(
@@ -33,6 +34,7 @@ def show(name: str) -> ResponseReturnValue:
         title=next(filter(None, (row.title for row in (*rows, document))), "Untitled"),
         thread=list(map(Version.of, rows)),
         chosen=request.args.get("sentence", ""),
+        back=request.args.get("back"),
         start=start,
         size=_A_PAGE,
         total=len(positions),

@@ -1,49 +1,65 @@
-"""The concordance, the word list, and their downloads."""
+"""The concordance and the lists of words, with their downloads."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any, cast
+from urllib.parse import urlencode
 
-from flask import Blueprint, Response, render_template, request, stream_with_context
+from flask import (
+    Blueprint,
+    Response,
+    redirect,
+    render_template,
+    request,
+    stream_with_context,
+    url_for,
+)
 from flask.typing import ResponseReturnValue
 
-from corpusmith.api.corpus import Corpus
-from corpusmith.corpus.opening import open_configured
 from corpusmith.corpus.tallies import sentence_counts
 from corpusmith.errors import CorpusError
 from corpusmith.exports import charts
 from corpusmith.exports.filters import Filters
 from corpusmith.exports.formats import csv_lines
-from corpusmith.exports.rows import TABLES
 from corpusmith.exports.selection import Selection
-from corpusmith.search.concordance import WORD_COLUMNS, Hit, Search
-from corpusmith.search.tokens import Query
+from corpusmith.search.collocations import WINDOW, Collocation, collocations
+from corpusmith.search.concordance import Hit, Search
+from corpusmith.search.frequencies import Frequency, Keyword, frequencies, keywords
+from corpusmith.search.query import Query
+from corpusmith.search.subcorpus import Subcorpus
 from corpusmith.workbench.bench import bench
 
 pages = Blueprint("search", __name__)
 
 FILTERS = ("language", "host", "author", "published_since", "published_before", "min_probability")
-_A_PAGE, _WORDS_SHOWN = 50, 300
-_COUNTED_AT_ONCE = 20_000
-"""With more sentences than this, the counts are loaded after the page."""
+_A_PAGE, _WORDS_SHOWN, _CHOICES = 50, 300, 1000
+_FILTERED_AT_ONCE = 20_000
+"""With more hits than this to filter, their total is loaded after the page."""
 
 
-def _given() -> dict[str, str]:
+def _given() -> dict[str, Any]:
     """The fields of the form that are filled in."""
-    values = {name: request.args.get(name, "").strip() for name in ("q", "sort", *FILTERS)}
+    values = {name: request.args.get(name, "").strip() for name in ("q", "regex", "sort", *FILTERS)}
     return {name: value for name, value in values.items() if value}
 
 
-def _selection() -> Selection:
-    filters: dict[str, Any] = {name: value for name, value in _given().items() if name in FILTERS}
+@contextmanager
+def _corpus() -> Iterator[Subcorpus]:
+    filters = {name: value for name, value in _given().items() if name in FILTERS}
     try:
         least = float(filters.pop("min_probability", "0").replace(",", "."))
     except ValueError:
         least = -1
     if not 0 <= least <= 1:
         raise CorpusError("The least probability must be a number from 0 to 1.")
-    return Selection(**cast(Filters, filters | {"min_probability": least}))
+    selection = Selection(**cast(Filters, filters | {"min_probability": least}))
+    with bench().index() as index:
+        yield Subcorpus(bench().store, index, selection)
+
+
+def _search(corpus: Subcorpus) -> Search:
+    return Search(corpus, Query.parse(_given().get("q", ""), "regex" in _given()))
 
 
 def _page(template: str, error: CorpusError | None = None, **values: Any) -> ResponseReturnValue:
@@ -53,76 +69,86 @@ def _page(template: str, error: CorpusError | None = None, **values: Any) -> Res
     return render_template(template, **values), 400 if error else 200
 
 
-def _counts(search: Search) -> dict[str, Any]:
-    counts = search.counts()
-    return {"counts": counts, "chart": charts.bars(counts.periods)}
-
-
 @pages.get("/search")
 def show() -> ResponseReturnValue:
-    given, start = _given(), min(max(request.args.get("start", 0, int), 0), 10**6)
+    given, start = _given(), min(max(request.args.get("start", 0, int), 0), 10**9)
     if "q" not in given:
         return _page("search.html", hits=None)
     try:
-        selection, query = _selection(), Query.parse(given["q"])
+        with _corpus() as corpus:
+            search = _search(corpus)
+            hits = list(search.hits(given.get("sort"), _A_PAGE + 1, start))
+            total = search.total(_FILTERED_AT_ONCE) if hits else search.total()
     except CorpusError as error:
         return _page("search.html", error, hits=None)
-    with bench().index() as index:
-        search = Search(bench().store, index, selection, query)
-        hits = list(islice(search.hits(given.get("sort"), start + _A_PAGE + 1), start, None))
-        counts = {"counts": None} if search.has_over(_COUNTED_AT_ONCE) else _counts(search)
+    if total and not hits:  # That page is past the end.
+        return redirect(url_for(".show", **given, start=(total - 1) // _A_PAGE * _A_PAGE), 303)
     paging: dict[str, Any] = {"start": start, "size": _A_PAGE, "has_more": len(hits) > _A_PAGE}
-    return _page("search.html", hits=hits[:_A_PAGE], **paging, **counts)
+    back = urlencode(given | {"start": start})
+    return _page("search.html", hits=hits[:_A_PAGE], total=total, back=back, **paging)
 
 
 @pages.get("/search/counts")
 def counts() -> ResponseReturnValue:
+    with _corpus() as corpus:
+        found = _search(corpus).counts()
+    return _page("counts.html", counts=found, chart=charts.bars(found.periods))
+
+
+@pages.get("/search/choices")
+def choices() -> ResponseReturnValue:
+    """The hosts and the authors that have the most documents."""
     with bench().index() as index:
-        search = Search(bench().store, index, _selection(), Query.parse(request.args["q"]))
-        return _page("counts.html", **_counts(search))
+        query = "SELECT {0} FROM documents WHERE {0} != '' AND ? IN ('', host) GROUP BY 1 "
+        query += "ORDER BY count(*) DESC, 1 LIMIT ?"
+        lists = {
+            name: [value for (value,) in index.execute(query.format(name), [host, _CHOICES])]
+            for name, host in (("host", ""), ("author", _given().get("host", "")))
+        }
+    return render_template("choices.html", lists=lists)
 
 
-@pages.get("/words")
-def words() -> ResponseReturnValue:
+_LISTS: Mapping[str, tuple[type, Callable[[Subcorpus, int | None], Sequence[Any]]]] = {
+    "words": (Frequency, frequencies),
+    "keywords": (Keyword, keywords),
+    "collocations": (Collocation, lambda corpus, most: collocations(_search(corpus), WINDOW, most)),
+}
+_LIST = f"/<any({', '.join(_LISTS)}):name>"
+
+
+@pages.get(_LIST)
+def words(name: str) -> ResponseReturnValue:
+    columns, listed = _LISTS[name]
+    values: dict[str, Any] = {"name": name, "columns": list(columns.__annotations__), "rows": None}
     try:
-        selection = _selection()
+        with _corpus() as corpus:
+            is_asked = {"keywords": not corpus.is_whole, "collocations": "q" in _given()}
+            values["rows"] = listed(corpus, _WORDS_SHOWN) if is_asked.get(name, True) else None
     except CorpusError as error:
-        return _page("words.html", error, words=[])
-    with bench().index() as index:
-        return _page(
-            "words.html", words=Search(bench().store, index, selection).words(_WORDS_SHOWN)
-        )
+        return _page("words.html", error, **values)
+    return _page("words.html", **values)
 
 
-def _download(name: str, header: Iterable[str], rows: Iterator[Iterable[Any]]) -> Response:
+def _download(name: str, columns: type, rows: Iterator[Mapping[str, Any]]) -> Response:
     """The first row is read now, so that an error can still be shown as a page."""
-    lines = csv_lines(header, chain(list(islice(rows, 1)), rows))
+    cells = (row.values() for row in chain(list(islice(rows, 1)), rows))
     # Excel takes a file for UTF-8 only if it has this mark.
-    body = stream_with_context(chain(["\ufeff"], lines))
+    body = stream_with_context(chain(["\ufeff"], csv_lines(columns.__annotations__, cells)))
     disposition = {"Content-Disposition": f"attachment; filename={name}.csv"}
     return Response(body, headers=disposition, mimetype="text/csv")
 
 
 @pages.get("/hits.csv")
 def download_hits() -> Response:
-    def rows() -> Iterator[Iterable[Any]]:
-        with bench().index() as index:
-            search = Search(bench().store, index, _selection(), Query.parse(request.args["q"]))
-            yield from (hit.values() for hit in search.hits(_given().get("sort")))
+    def rows() -> Iterator[Mapping[str, Any]]:
+        with _corpus() as corpus:
+            yield from _search(corpus).hits(_given().get("sort"))
 
-    return _download("hits", Hit.__annotations__, rows())
-
-
-@pages.get("/words.csv")
-def download_words() -> Response:
-    with bench().index() as index:
-        return _download(
-            "words", WORD_COLUMNS, iter(Search(bench().store, index, _selection()).words())
-        )
+    return _download("hits", Hit, rows())
 
 
-@pages.get("/<any(sentences, labels):kind>.csv")
-def download(kind: str) -> Response:
-    corpus = Corpus(partial(open_configured, bench().settings))
-    rows: Iterable[Mapping[str, Any]] = corpus.labels() if kind == "labels" else corpus.sentences()
-    return _download(kind, TABLES[kind].columns, (row.values() for row in rows))
+@pages.get(f"{_LIST}.csv")
+def download_words(name: str) -> Response:
+    columns, listed = _LISTS[name]
+    with _corpus() as corpus:
+        return _download(name, columns, iter(listed(corpus, None)))

@@ -19,7 +19,18 @@ from corpusmith.corpus.forget.forgetting import finish_forgetting
 from corpusmith.corpus.opening import open_configured
 from corpusmith.errors import CorpusError
 from corpusmith.urls.parsing import redact
-from corpusmith.workbench import judging, overview, reading, searching, teaching, wording
+from corpusmith.workbench import (
+    choosing,
+    judging,
+    labels,
+    overview,
+    publishing,
+    reading,
+    searching,
+    seeding,
+    teaching,
+    wording,
+)
 from corpusmith.workbench.bench import Bench, Busy, bench
 from corpusmith.workbench.guard import HEADERS, Guard
 
@@ -59,11 +70,23 @@ def create_app(own: Bench) -> Flask:
     app = Flask(__package__)
     app.extensions["bench"] = own
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.filters.update(wording.FILTERS)
+    app.jinja_env.filters.update(wording.FILTERS, choice=choosing.choice)
     app.jinja_env.globals.update(
-        bench=own, store_name=Path(redact(store_location(own.settings))).name
+        bench=own,
+        choices=choosing.choices,
+        store_name=Path(redact(store_location(own.settings))).name,
     )
-    for module in (overview, searching, reading, judging, teaching):
+    for module in (
+        overview,
+        seeding,
+        choosing,
+        searching,
+        reading,
+        judging,
+        labels,
+        teaching,
+        publishing,
+    ):
         app.register_blueprint(module.pages)
     app.before_request(_wait_for_forgetting)
     app.after_request(_with_headers)

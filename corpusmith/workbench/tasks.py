@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from corpusmith.errors import CorpusError, describe
+
+_BEFORE_THE_SUMMARY = re.compile(r"\A.*\n(?=[\d,]+ pages? in )", re.S)
 
 logger = logging.getLogger(__name__)
 
@@ -22,7 +25,7 @@ class Task:
         self.share: float | None = None
         """How much of it is done, if that is known."""
         self.result: Any = None
-        self.error = ""
+        self.error, self.was_stopped = "", False
         self._process: subprocess.Popen[str] | None = None
         self._thread = threading.Thread(target=self._run, args=[work], daemon=True)
         self._thread.start()
@@ -44,7 +47,7 @@ class Task:
         return self._thread.is_alive()
 
     def run_command(self, location: str, arguments: Sequence[str]) -> str:
-        """Run `corpusmith` on a store, and return the last that it said."""
+        """Run `corpusmith` on a store, and return its closing summary."""
         self._process = process = subprocess.Popen(
             [sys.executable, "-P", "-m", "corpusmith", *arguments],
             env=os.environ | {"CORPUS_STORE": location, "PYTHONIOENCODING": "utf-8"},
@@ -55,13 +58,14 @@ class Task:
             start_new_session=True,  # It gets one signal to stop, from `stop`, and not two.
         )
         with process:
-            said = "".join(deque(process.stdout or (), 15)).strip()
+            said = "".join(deque(process.stdout or (), 40)).strip()
         if process.returncode not in (0, 130, -signal.SIGINT):
-            raise CorpusError(said.rpartition("Error: ")[2] or "It was killed.")
-        return said
+            raise CorpusError(re.split("^Error: ", said, flags=re.M)[-1] or "It was killed.")
+        return _BEFORE_THE_SUMMARY.sub("", said)
 
     def stop(self) -> None:
         """As Ctrl-C does, which loses nothing."""
-        if self._process:
+        if self._process and self.is_running():
+            self.was_stopped = True
             self._process.send_signal(signal.SIGINT)
             self.is_running(10)

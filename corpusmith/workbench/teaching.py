@@ -4,9 +4,11 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from corpusmith.corpus.crawlers import running
+from corpusmith.corpus.models import MODEL
 from corpusmith.errors import CorpusError
-from corpusmith.review.teaching import FEWEST_LABELS, Lesson, teach
+from corpusmith.review.teaching import FEWEST_LABELS, Lesson, earlier_model, teach
 from corpusmith.stores.base import Range, count
+from corpusmith.stores.notes import recall
 from corpusmith.stores.rows import LabelRow, PageRow
 from corpusmith.workbench.bench import Busy, bench
 
@@ -22,17 +24,20 @@ def _lesson() -> Lesson | None:
 def show() -> ResponseReturnValue:
     own, store = bench(), bench().store
     if task := own.running("teach"):
-        raise Busy("Training, and testing on held-out labels", task)
+        raise Busy("Training, and trying the new model on the corpus", task)
     if task := own.running("rebuild"):
         done = sum(crawler.pages for crawler in running(store))
         task.report(done / max(count(store, PageRow, {"crawl_date": Range()}), 1))
-        raise Busy("Rebuilding the corpus with the new model", task)
+        raise Busy("Rebuilding the corpus", task)
     return render_template(
         "teach.html",
         labels=dict(store.totals(LabelRow, ["label"], [], {})),
         fewest=FEWEST_LABELS,
         training=own.tasks.get("teach"),
-        lesson=_lesson(),
+        lesson=(lesson := _lesson()),
+        is_outdated=lesson and not lesson.is_current(store),
+        is_unfinished=recall(store, "unfinished_rebuild", False),
+        has_a_way_back=earlier_model(store) is not None,
         rebuild=own.tasks.get("rebuild"),
     )
 
@@ -51,8 +56,19 @@ def apply() -> ResponseReturnValue:
     own, lesson = bench(), _lesson()
     if lesson is None or request.form.get("lesson") != lesson.name:
         raise CorpusError("That model is no longer at hand. Train again.")
-    if running(own.store) or own.running("crawl"):
-        raise CorpusError("A rebuild cannot run beside a crawl. Stop the crawl, and then apply.")
-    own.start_command("rebuild", "-s", f"CORPUS_LANGUAGE_MODEL={lesson.save(own.store)}")
-    del own.tasks["teach"]
+    own.start_rebuild("-s", f"{MODEL}={lesson.save(own.store)}")
+    return redirect(url_for(".show"), 303)
+
+
+@pages.post("/teach/undo")
+def undo() -> ResponseReturnValue:
+    if (model := earlier_model(bench().store)) is None:
+        raise CorpusError("The present model was not taught, so there is nothing to go back from.")
+    bench().start_rebuild("-s", f"{MODEL}={model}")
+    return redirect(url_for(".show"), 303)
+
+
+@pages.post("/rebuild")
+def finish() -> ResponseReturnValue:
+    bench().start_rebuild()
     return redirect(url_for(".show"), 303)

@@ -1,11 +1,23 @@
 """The templates' filters, which put the store's values in plain words."""
 
+import re
+import unicodedata
+from collections import Counter
+
 from corpusmith.corpus.labels.overruling import BY_LABEL
 from corpusmith.exports.report import in_words
 from corpusmith.language.codes import name_of
 from corpusmith.page import JUNK, UNKNOWN, Sentence
 from corpusmith.text.identity import sentence_key
 from corpusmith.urls.parsing import resolve, site_of
+
+_FAILURES = {
+    "CannotResolveHostError|DNSLookupError": "there is no such site. Check its spelling",
+    "ConnectionRefusedError": "its server accepts no connection. Check its address",
+    "TimeoutError|TimedOutError": "its server does not answer",
+    r"Error: .*SSL routines": "no secure connection came about. Try http:// in place of https://",
+    "DownloadFailedError|ResponseDataLossError|NoRouteError|ConnectError": "the connection failed",
+}
 
 
 def language(code: str) -> str:
@@ -35,7 +47,22 @@ def source(url: str | None) -> str | None:
     return url if is_on_the_web and not site_of(is_on_the_web).endswith(".invalid") else None
 
 
+def direction(text: str) -> str:
+    """That of most of its letters. A browser goes by the first, which may be a Latin name's."""
+    kinds = Counter(map(unicodedata.bidirectional, text))
+    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] / 2 else "ltr"
+
+
+def failure(message: str) -> str:
+    """Each line may hold a page's reason, in the words of the library that failed."""
+    for sign, plainly in _FAILURES.items():
+        message = re.sub(rf"(?:cannot get robots\.txt: )?\b\w*(?:{sign}).*", plainly, message)
+    return message
+
+
 FILTERS = {
+    "direction": direction,
+    "failure": failure,
     "language": language,
     "label": label,
     "fate": fate,

@@ -80,6 +80,6 @@ def test_a_filter_uses_an_index(tmp_path, fresh, kind, selection):
         for row in store.connection.execute(f"EXPLAIN QUERY PLAN {sql}")
     ]
     plans = [plan for plan in plans if not re.search("notes|tallies|GROUP BY", plan)]
-    assert "USING INDEX" in plans[0]
+    assert re.search("USING (COVERING )?INDEX", plans[0])
     assert [plan for plan in plans if plan.startswith("SCAN")] == []
     store.close()

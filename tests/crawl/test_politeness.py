@@ -247,7 +247,7 @@ def test_a_seed_s_password_goes_to_its_host_alone_and_is_never_kept(work, sites,
         record(
             "http://you:Ses%40me42@a.example/",
             "2020-01-01",
-            html(),
+            html(wanted),
             warc={"WARC-Record-ID": "<urn:a>"},
         )
     )

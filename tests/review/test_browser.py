@@ -1,11 +1,13 @@
 """Each part of the workbench, in headless Chromium."""
 
 import re
+import zipfile
+from subprocess import PIPE, Popen
 
 import pytest
 import services
 from forum import HOST, Post, archive, lookalikes, thread_page
-from support import FAST, GERMAN, Answer, eventually, html, record
+from support import FAST, GERMAN, Answer, eventually, free_port, html, record
 
 HOSTILE = 'The boy wrote &lt;img src=x onerror="window.hacked=1"&gt; on the wall of the old school.'
 ANY_SENTENCE = ("-s", 'CORPUS_SENTENCE_RULES={"code": null}')
@@ -40,6 +42,7 @@ def click(page, name):
 
 
 def press(page, key):
+    page.locator(".verdicts button:enabled").first.wait_for()
     with page.expect_navigation():
         page.keyboard.press(key)
 
@@ -73,11 +76,66 @@ def test_an_empty_store_leads_to_a_first_crawl(work, site, fresh, workbench, pag
     page.shows("not an ISO 639")
     click(page, "Go back")
     page.get_by_label("Web addresses").fill(site.url)
-    page.get_by_label("Language to keep").fill("English")
-    click(page, "Add and crawl")
-    page.shows("3 new sentences")
+    page.get_by_label("Language to keep").fill("")
+    click(page, "Add for later")
+    assert page.locator("#languages option[value='English (eng)']").count() == 1
+    page.get_by_label("Language to keep").fill("English (eng)")
+    click(page, "Start the crawl")
+    page.shows(re.compile("The crawl has finished.* 3 new sentences"))
     page.get_by_alt_text("Sentences over crawl date").wait_for()
     assert work.sentences() == sorted(wanted)
+    click(page, "Change the language")
+    page.get_by_label("Language to keep").fill("Deutsch")
+    click(page, "Next")
+    page.shows("which are 3 now")
+    click(page, "Change and rebuild")
+    page.shows("No crawl is running")
+    assert work.sentences() == [GERMAN[0]]
+
+
+def test_a_bad_seed_is_named_in_plain_words_and_can_be_removed(work, workbench, page):
+    page.goto(workbench())
+    page.get_by_label("Web addresses").fill(url := f"http://127.0.0.1:{free_port()}/")
+    click(page, "Add and crawl")
+    page.shows(f"{url}: its server accepts no connection", "[role=alert]")
+    assert page.locator(".notice").count() == 0
+    page.shows("failed: its server accepts no connection", ".seeds")
+    click(page, "Remove")
+    page.shows("The store is empty")
+    assert work.rows("pages") == []
+
+
+def test_a_tab_says_that_its_workbench_has_ended(work, site, fresh, page):
+    site.fallback = lambda hit: Answer(html(fresh(1), [f"/page?{len(site.hits)}"]))
+    command = ["corpusmith", "serve", "--no-browser"]
+    with Popen(command, cwd=work.folder, env=work.env, stdout=PIPE, text=True) as server:
+        try:
+            page.goto(server.stdout.readline().strip())
+            page.get_by_label("Web addresses").fill(site.url)
+            click(page, "Add and crawl")
+            page.shows("pages so far")
+        finally:
+            server.terminate()
+    page.shows("The workbench has ended")
+    assert page.locator(".running").count() == 0
+
+
+def test_forgetting_announces_what_it_removes_and_the_host_can_come_back(
+    work, fresh, workbench, page
+):
+    shared, own = fresh(2), fresh(3)
+    archive(work, {"http://a.example/": html(shared + own)}, "2019-01-01")
+    archive(work, {"http://b.example/": html(shared)})
+    page.goto(workbench())
+    for host, count, left in (("a.example", 3, r"b.example\s*1\s*2"), ("b.example", 2, "None")):
+        page.get_by_role("row", name=host).get_by_role("link", name="Forget").click()
+        page.shows(re.compile(rf"Sentences\s*{count}"))
+        click(page, f"Forget {host}")
+        page.shows(f"Sentences removed: {count}")
+        page.shows(re.compile(left), "#hosts")
+    click(page, "Allow again")
+    page.shows("b.example is allowed again")
+    assert work.run("blacklist").stdout.split()[1:] == ["a.example"]
 
 
 def test_a_running_crawl_is_watched_given_a_seed_and_kept_from_a_host(
@@ -101,7 +159,7 @@ def test_a_running_crawl_is_watched_given_a_seed_and_kept_from_a_host(
     assert "Excluded hosts: 127.0.0.1" in work.crawl(endless.url).stderr
     assert len(endless.hits) == asked
     row.get_by_role("link", name="Forget").click()
-    page.shows(re.compile(rf"Sentences, about\s*{len(work.sentences()) - 1}"))
+    page.shows(re.compile(rf"Sentences\s*{len(work.sentences()) - 1}"))
     click(page, "Forget 127.0.0.1")
     page.shows("127.0.0.1 is forgotten")
     assert work.sentences() == wanted
@@ -118,7 +176,15 @@ def test_search_leads_to_the_thread_and_page_text_stays_text(work, fresh, workbe
     page.goto(workbench())
     click(page, "Search")
     search(page, "the")
-    page.shows("Hits 1 to 50")
+    page.shows(re.compile(r"Hits 1 to 50 of \d+\s*· page 1 of \d"))
+    page.shows(re.compile(r"Authors\s*3"))
+    assert page.locator("#author-choices option[value=user_2]").count() == 1
+    search(page, "bridge")
+    page.go_back()
+    page.wait_for_function("() => document.querySelector('[name=q]').value == 'the'")
+    page.goto(f"{page.url}&start=9000")
+    page.shows(re.compile(r"page (\d) of \1"))
+    search(page, "the")
     page.shows("forum.example", ".by-host")
     assert len({mark.bounding_box()["x"] for mark in page.locator("mark").all()}) == 1
     click(page, "By the words after")
@@ -144,6 +210,16 @@ def test_search_leads_to_the_thread_and_page_text_stays_text(work, fresh, workbe
     page.shows("Is this English?")
     press(page, "1")
     page.shows(GERMAN[0], ".kept#chosen")
+    click(page, "← Back to the search")
+    page.shows("onerror", "mark")
+    page.get_by_label("Regular expressions").check()
+    search(page, "(old")
+    page.shows("is not a regular expression", "[role=alert]")
+    search(page, "narr.w")
+    click(page, "Collocations")
+    page.shows("bridge", ".words tbody tr:first-child")
+    click(page, "Keywords")
+    page.shows("onerror", ".words")
     click(page, "Words")
     page.shows("the", ".words tbody tr:first-child")
 
@@ -152,7 +228,7 @@ def test_hits_line_up_without_spaces_and_from_right_to_left_on_a_phone(work, wor
     texts = [
         "我们明天一起去北京看老朋友。",
         "北京的秋天是一年中最美的季节。",
-        "ذهب الولد الصغير إلى المدرسة في الصباح الباكر.",
+        "Google ذهب الولد الصغير إلى المدرسة في الصباح الباكر.",
     ]
     work.replay(work.write("a.warc.gz", record(HOST, "2020-01-01", html(texts))))
     page.set_viewport_size({"width": 360, "height": 700})
@@ -160,15 +236,18 @@ def test_hits_line_up_without_spaces_and_from_right_to_left_on_a_phone(work, wor
     click(page, "Search")
     search(page, "北京")
     assert len({mark.bounding_box()["x"] for mark in page.locator("mark").all()}) == 1
-    page.shows("· 2 sentences in all")
+    page.shows("Hits 1 to 2 of 2")
     search(page, "المدرسة")
     before, mark, after = (
         page.locator(s).bounding_box()["x"] for s in (".before", "mark", ".after")
     )
     assert before > mark > after
-    for path in ("search?q=北京", "", "words", "judge/random", "teach"):
+    for path in ("search?q=北京", "", "words", "labels", "teach", "publish", "judge/random"):
         page.goto(address + path)
         assert fits(page), path
+    page.set_viewport_size({"width": 360, "height": 420})
+    box = page.locator(".verdicts").bounding_box()
+    assert box["y"] + box["height"] <= 420
 
 
 def test_keys_judge_and_undo_and_only_the_sample_counts(work, fresh, workbench, page):
@@ -185,10 +264,10 @@ def test_keys_judge_and_undo_and_only_the_sample_counts(work, fresh, workbench, 
     press(page, "u")
     page.shows(junk, ".sentence")
     page.shows("75.0% 95% interval 30.1% to 95.4%")
-    for typed, advice in (("", "Type a language"), ("Frnech", "neither a language")):
+    for typed, advice in (("", "Type a lang"), ("Frnech", "neither a"), ("ja", "may be a verdict")):
         page.get_by_label("which other language").fill(typed)
         press(page, "Enter")
-        page.shows(advice)
+        page.shows(advice, ".error")
         page.shows(junk, ".sentence")
     page.get_by_label("which other language").press_sequentially("French")
     press(page, "Enter")
@@ -219,11 +298,92 @@ def test_teaching_shows_the_change_and_rebuilds_on_confirmation(work, fresh, wor
         click(page, "Train on the labels")
         page.shows(outcome)
         assert page.get_by_role("button", name="Apply and rebuild").count() == (label == "junk")
-    page.shows(re.compile("models add 0 and remove (1[7-9]|20)"))
-    page.shows("Unlabelled sentences that it removes")
-    assert len(work.sentences()) == 60
+    work.run("label", work.write("l.csv", f"{ids[strays[20]]},junk"))
+    click(page, "Apply and rebuild")
+    page.shows("have changed since")
+    click(page, "Teach")
+    click(page, "Train on the labels")
+    page.shows("Sentences that it removes")
+    removed = int(re.search(r"would remove: (\d+)", page.locator("main").inner_text())[1])
+    assert (len(work.sentences()), removed > 15) == (59, True)
     click(page, "Apply and rebuild")
     page.get_by_role("progressbar").wait_for()
     page.shows("The corpus is rebuilt")
     assert set(work.sentences()) >= set(good)
-    assert len(work.sentences()) <= 43
+    assert len(work.sentences()) == 59 - removed
+    click(page, "Go back to the earlier model")
+    page.shows("The corpus is rebuilt")
+    assert len(work.sentences()) == 59
+
+
+def test_an_interrupted_rebuild_is_finished_in_the_browser(work, fresh, workbench, page):
+    archive(work, {"/": html([*fresh(), GERMAN[0]])})
+    work.killed(2, "rebuild", "--language", "deu")
+    page.goto(workbench())
+    click(page, "Finish the rebuild")
+    page.shows("The corpus is rebuilt")
+    assert work.sentences() == [GERMAN[0]]
+
+
+def test_a_second_press_and_a_second_tab_label_nothing_unseen(work, fresh, workbench, page):
+    archive(work, {"/": html(fresh(8))})
+    page.goto(address := f"{workbench()}judge/random")
+    (other := page.context.browser.new_page()).goto(address)
+    first = page.locator(".sentence").inner_text()
+    press(page, "3")
+    page.keyboard.press("3")
+    click(other, "1 Right")
+    assert "judged elsewhere" in other.get_by_role("alert").inner_text()
+    assert [(row["text"], row["label"]) for row in work.rows("labels")] == [(first, "junk")]
+    # New pages change which sentence is drawn next, but not which one comes back.
+    archive(work, {"/more": html(fresh(200))})
+    press(page, "u")
+    page.shows(first, ".sentence")
+
+
+def test_a_label_is_found_again_changed_restored_and_removed(work, fresh, workbench, page):
+    archive(work, {"/": html(texts := fresh(3))})
+    work.run(
+        "label", work.write("l.csv", "".join(f"{r['id']},junk\n" for r in work.rows("sentences")))
+    )
+
+    def label():
+        return {row["text"]: row["label"] for row in work.rows("labels")}.get(texts[0])
+
+    page.goto(f"{workbench()}labels")
+    search(page, texts[0].upper())
+    click(page, "Change")
+    click(page, "Read it in its thread")
+    page.shows(texts[0], "#chosen")
+    page.go_back()
+    press(page, "1")
+    assert label() == "eng"
+    click(page, "Change")
+    press(page, "u")
+    assert label() == "junk"
+    click(page, "Your labels")
+    search(page, texts[0])
+    click(page, "Remove the label")
+    page.shows("No label fits")
+    assert (label(), work.sentences()) == (None, texts[:1])
+
+
+def test_a_dataset_is_published_and_documents_are_downloaded(work, fresh, workbench, page):
+    posts = [Post(n, f"user_{n}", n, text) for n, text in enumerate(fresh(4), 1)]
+    archive(work, {"/topic/1": thread_page(posts)})
+    page.goto(workbench())
+    click(page, "Publish")
+    page.get_by_label("Name of the folder").fill("../elsewhere")
+    click(page, "Write the dataset")
+    page.shows("plain name")
+    click(page, "Publish")
+    click(page, "Write the dataset")
+    with page.expect_download() as download:
+        click(page, "Download it as a ZIP file")
+    assert "dataset/data/train.parquet" in zipfile.ZipFile(download.value.path()).namelist()
+    page.get_by_label("What to download").select_option("documents.tei")
+    page.get_by_label("With pseudonyms").check()
+    with page.expect_download() as download:
+        click(page, "Download")
+    text = download.value.path().read_text()
+    assert (text.count("<post "), "user_" in text) == (4, False)

@@ -4,7 +4,9 @@ import csv
 import io
 import json
 from contextlib import closing
+from fnmatch import fnmatchcase
 from functools import partial
+from math import log2
 
 import pytest
 from committing import Crawl, page
@@ -17,10 +19,13 @@ from corpusmith import Corpus, CorpusError, Document
 from corpusmith.corpus.forget.bans import bans_for
 from corpusmith.corpus.forget.forgetting import forget
 from corpusmith.exports.selection import Selection
-from corpusmith.search import updating
+from corpusmith.search import blocks
+from corpusmith.search import query as queries
 from corpusmith.search.concordance import Search
 from corpusmith.search.index import index_path, open_index
-from corpusmith.search.tokens import Query, forms_of
+from corpusmith.search.query import Query
+from corpusmith.search.subcorpus import Subcorpus
+from corpusmith.search.tokens import forms_of
 from corpusmith.search.updating import update_index
 from corpusmith.stores.locations import open_store
 from corpusmith.stores.rows import ChangeRow
@@ -34,13 +39,18 @@ TEXTS = [
     "ذَهَبَ الولد إلى المدرسة.",
     "मैं किताब पढ़ता हूँ।",
     'He said "NEAR" or not 😀 at all.',
+    "D’Chind händ es Hüsli und es Bergli, d Eltere nöd :-) Was? Was es git xD",
 ]
 
 
-def found(store, query, **options):
+def found(store, query, is_regex=False, **options):
     update_index(store)
     with open_index(store) as index:
-        return list(Search(store, index, Selection(), Query.parse(query)).hits(**options))
+        return list(
+            Search(Subcorpus(store, index, Selection()), Query.parse(query, is_regex)).hits(
+                **options
+            )
+        )
 
 
 def post(url, text):
@@ -72,7 +82,15 @@ def scripts(tmp_path_factory):
         ("ذهب", ["ذَهَبَ"]),
         ("किताब", ["किताब"]),
         ("कि", []),
-        ('"NEAR" OR', ['NEAR" or']),
+        ('"NEAR" OR', ['"NEAR" or']),
+        ('"at all"', ["at all"]),
+        ("*li", ["Hüsli", "Bergli"]),
+        ("v*o*er", ["Velofahrer"]),
+        ("es * und", ["es Hüsli und"]),
+        ("d'", ["D’"]),
+        ("was?", ["Was?"]),
+        (":-)", [":-)"]),
+        ("xD", ["xD"]),
         ("😀", ["😀"]),
     ],
 )
@@ -82,7 +100,7 @@ def test_a_query_finds_its_hits_in_any_script(scripts, query, matches):
     assert {hit["left"] + hit["match"] + hit["right"] for hit in hits} <= set(TEXTS)
 
 
-@pytest.mark.parametrize("query", ["", "?!", "*", "*velo", "ve*lo", "a " * 60])
+@pytest.mark.parametrize("query", ["", "*", "* *", "a " * 60])
 def test_a_query_that_cannot_work_says_why(query):
     with pytest.raises(CorpusError):
         Query.parse(query)
@@ -100,7 +118,13 @@ def test_the_index_finds_what_a_scan_finds(tmp_path_factory, texts, words, is_pr
     with closing(open_store(str(tmp_path_factory.mktemp("p") / "a.db"), create=True)) as store:
         Crawl(store, [A]).commit(page(A, texts))
         query = f"{words} x" + ("*" if is_prefix else str(len(texts) - 1))
-        scanned = [text for text in texts for _ in Query.parse(query).spans(text)]
+        terms = Query.parse(query).terms
+        scanned = [
+            text
+            for text, forms in zip(texts, map(forms_of, texts), strict=True)
+            for start in range(len(forms) - len(terms) + 1)
+            if all(map(fnmatchcase, forms[start:], terms))
+        ]
         assert [hit["left"] + hit["match"] + hit["right"] for hit in found(store, query)] == scanned
         assert texts[-1] in scanned
 
@@ -117,9 +141,9 @@ def test_only_what_changed_is_indexed_again(store, fresh, monkeypatch):
     assert len(found(store, "wording")) == 1
     crawl.commit(post(B, "The new wording."))
     read = []
-    monkeypatch.setattr(updating, "forms_of", lambda text: read.append(text) or forms_of(text))
+    monkeypatch.setattr(blocks, "forms_of", lambda text: read.append(text) or forms_of(text))
     assert [hit["left"] for hit in found(store, "wording")] == ["The new "]
-    assert read == ["The old wording.", "The new wording."]
+    assert read == ["The new wording."]
 
 
 def test_a_change_that_is_committed_late_is_not_missed(mongodb):
@@ -166,8 +190,7 @@ def test_filters_counts_and_word_lists(work, fresh):
         corpus.concordance("the", status="failed")
     assert corpus.words(1, host="b.example") == [("the", 3, 1)]
     assert corpus.words() == corpus.words(language="eng")
-    with work.store() as store, open_index(store) as index:
-        counts = Search(store, index, Selection(), Query.parse("the")).counts()
+    counts = corpus.count("the")
     assert (counts.hosts["b.example"], counts.undated, list(counts.periods)) == (1, 1, ["2019-03"])
     query = texts[0].split()[2]
     first = next(csv.DictReader(io.StringIO(work.run("concordance", query, "-f", "csv").stdout)))
@@ -175,3 +198,49 @@ def test_filters_counts_and_word_lists(work, fresh):
     lines = work.run("concordance", "the").stdout.splitlines()
     assert len({line.index("[") for line in lines}) == 1
     assert json.loads(work.run("words", "-n", 1, "-f", "jsonl").stdout)["word"] == "the"
+
+
+def test_each_regular_expression_takes_one_whole_word(scripts):
+    def matches(query):
+        return [hit["match"] for hit in found(scripts, query, is_regex=True)]
+
+    assert matches("ES .+li") == ["es Hüsli", "es Bergli"]
+    assert matches("[aä]lt(er)? ,") == ["alt,"]
+    assert matches("alt .+") == []
+    for query in ("(es", "(a{999}){999}", "s'huus"):
+        with pytest.raises(CorpusError):
+            matches(query)
+
+
+def test_a_regular_expression_that_never_ends_is_stopped(store, monkeypatch):
+    Crawl(store, [A]).commit(page(A, ["a" * 200 + " is long."]))
+    monkeypatch.setattr(queries, "_SECONDS", 0.2)
+    with pytest.raises(CorpusError, match="took over"):
+        found(store, r"(a|aa)+(a|aa)+\1\d", is_regex=True)
+
+
+def test_rates_authors_collocations_and_keywords(store):
+    texts = {
+        "anna": ["Strong tea, again strong tea.", "No tea here. "],
+        "beat": ["Very strong, hot tea.", "Strong men came here, and then had tea."],
+    }
+    documents = [
+        Document("\n".join(own), "post", author=name, id=name) for name, own in texts.items()
+    ]
+    Crawl(store, [A]).commit(page(A, [*texts["anna"], *texts["beat"]], documents=documents))
+    corpus = Corpus(partial(open_store, store.name))
+    tea = {"word": "tea", "frequency": 5, "sentences": 4, "per_million": 250_000, "authors": 2}
+    assert corpus.frequencies(1) == [tea]
+    counts = corpus.count("strong", author="anna")
+    assert (counts.hits, counts.per_million, counts.sentences, counts.authors) == (2, 250_000, 1, 1)
+    score = round(14 + log2(2 * 3 / (4 + 5)), 2)
+    assert corpus.collocations("strong")[0] == {
+        "word": "tea",
+        "score": score,
+        "together": 3,
+        "frequency": 5,
+    }
+    assert [row["word"] for row in corpus.keywords(author="anna")][:2] == ["again", "no"]
+    for filters, reason in (({}, "filter"), ({"host": "a.example"}, "no rest")):
+        with pytest.raises(CorpusError, match=reason):
+            corpus.keywords(**filters)

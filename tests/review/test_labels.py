@@ -267,16 +267,18 @@ def test_a_macrolanguage_is_asked_for_as_a_whole(store):
 
 
 def test_the_estimate_is_in_the_status_the_report_and_the_card(work, fresh):
-    archive(work, {"/": html(fresh(12))})
-    with work.store() as store:
-        for label in ["eng"] * 9 + ["junk"]:
-            queues.answer(store, queues.next_random(store), label, RANDOM)
+    archive(work, {"/": html(fresh(24))})
+    for name in ("early", "late"):
+        with work.store() as store:
+            for label in ["eng"] * 9 + ["junk"]:
+                queues.answer(store, queues.next_random(store), label, RANDOM)
+        work.run("publish", name)
+    assert "precision is not known" in (work.folder / "early/README.md").read_text()
     work.run("report")
-    work.run("publish", "out")
-    files = [(work.folder / name).read_text() for name in ("report.html", "out/README.md")]
+    files = [(work.folder / name).read_text() for name in ("report.html", "late/README.md")]
     for text in (work.run("status").stdout, *files):
-        assert "90.0% (95% interval 59.6% to 98.2%), from a random sample of 10" in text
-    assert work.status()["precision"]["sample"] == 10
-    assert "except for 9 sentences that were judged" in files[1]
+        assert "90.0% (95% interval 69.9% to 97.2%), from a random sample of 20" in text
+    assert work.status()["precision"]["sample"] == 20
+    assert "except for 18 sentences that were judged" in files[1]
     work.run("rebuild", "-s", "CORPUS_MIN_PROBABILITY=0.6")
     assert "judge a new sample" in work.run("publish", "later").stderr

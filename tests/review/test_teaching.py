@@ -3,10 +3,13 @@
 import numpy as np
 import pytest
 from forum import archive, lookalikes
-from support import FAST, GERMAN, ROOT, html
+from support import GERMAN, ROOT, html
 
+from corpusmith.config.settings import load_settings
 from corpusmith.language.custom.correction import Correction, Example
 from corpusmith.language.custom.model_file import load_model, save_model
+from corpusmith.review import preview
+from corpusmith.review.teaching import teach
 from corpusmith.text.identity import sentence_key
 
 
@@ -25,16 +28,28 @@ def test_a_better_model_is_applied_and_a_second_lesson_must_beat_it(work, fresh)
     assert "no better" in work.refuses("teach", "--apply")
     assert list(work.folder.glob("*.model")) == []
     label(work, {"sco": strays[:20]})
-    assert "teach --apply" in work.run("teach").stdout
-    assert len(work.sentences()) == 100
+    shown = work.run("teach").stdout
+    assert (len(work.sentences()), "teach --apply" in shown) == (100, True)
     work.run("teach", "--apply")
+    assert f"would remove: {100 - len(work.sentences())}." in shown
+    next(work.folder.glob("*.model")).unlink()  # As if the store had moved to another machine.
     later = fresh(10)
     archive(work, {"/later": html([*later, *lookalikes(fresh, 10), GERMAN[0]])})
     assert set(work.sentences()) >= {*good, *later}
     assert sum("ye ken" in text for text in work.sentences()) <= 5
     assert "no better" in work.refuses("teach", "--apply")
-    work.run("rebuild", "-s", "CORPUS_LANGUAGE_MODEL=", *FAST)
+    work.run("teach", "--undo")
     assert len(work.sentences()) == 120
+    assert "not taught" in work.refuses("teach", "--undo")
+
+
+def test_a_large_store_is_previewed_on_a_stated_sample(work, fresh, monkeypatch):
+    good, strays = fresh(100), lookalikes(fresh, 100)
+    archive(work, {f"/{n}": html([*good[n::50], *strays[n::50]]) for n in range(50)})
+    label(work, {"eng": good[:20], "junk": strays[:20]})
+    monkeypatch.setattr(preview, "MOST_SENTENCES", 10)
+    with work.store() as store:
+        assert "sample of 20 of the 50 pages" in str(teach(store, load_settings()).preview)
 
 
 def test_a_correction_finds_what_the_detector_missed_and_leaves_the_rest(fresh):

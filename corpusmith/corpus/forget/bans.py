@@ -5,6 +5,7 @@ import time
 
 from corpusmith.corpus.read.documents import threads_on
 from corpusmith.corpus.read.lookup import UrlFix, pages_at, redirect_targets
+from corpusmith.corpus.secret import Secret
 from corpusmith.corpus.threads import threads_of
 from corpusmith.documents import authors_of
 from corpusmith.errors import CorpusError
@@ -59,7 +60,20 @@ def _ban_of_id(store: Store, text: str) -> BanRow:
     listed = store.find(BanRow, {"target": [f"{kind} {text}" for kind in BanKind]})
     if ban := next(iter(listed), None) or _thread_with_id(store, text):
         return BanRow(ban.target, time.time(), ban.host)
+    if (plain := _unkeyed(store, text)) != text:
+        return _ban_of_id(store, plain)
     raise CorpusError(f"No sentence, document or thread has the id {text}.")
+
+
+def _unkeyed(store: Store, name: str) -> str:
+    """The store's own id for one from a published dataset. Any other stays as it is."""
+    secret, where = Secret(store), {"home_of": Range()}
+    while rows := store.select(VersionRow, ["home_of", "key", "thread"], where, "home_of", 5000):
+        ids = {each for _, key, thread in rows for each in (key.hex(), thread_id(thread))}
+        if found := [each for each in ids if secret.keyed(each) == name]:
+            return str(found[0])
+        where = {"home_of": Range(above=rows[-1][0])}
+    return name
 
 
 def prefix_ban(text: str) -> BanRow:
@@ -88,6 +102,7 @@ def document_ban(store: Store, text: str) -> BanRow:
         row = first(store, VersionRow, {"key": bytes.fromhex(text)})
         if not row and (ban := first(store, BanRow, {"target": f"{BanKind.DOCUMENT} {text}"})):
             return _ban(BanKind.DOCUMENT, text, ban.host)
+        row = row or first(store, VersionRow, {"key": bytes.fromhex(_unkeyed(store, text))})
     else:
         row = _document_at(store, text)
     if row is None:
@@ -119,9 +134,9 @@ def thread_ban(store: Store, text: str, fix: UrlFix = without_noise) -> BanRow:
         ban = _thread_with_id(store, text) or first(
             store, BanRow, {"target": f"{BanKind.THREAD} {text}"}
         )
-        if ban is None:
+        if (ban := ban or _thread_with_id(store, _unkeyed(store, text))) is None:
             raise CorpusError(f"No thread has the id {text}.")
-        return _ban(BanKind.THREAD, text, ban.host)
+        return _ban(BanKind.THREAD, ban.value, ban.host)
     url = [url := _url_of(text), *redirect_targets(store, url, fix)][-1]
     shown = {"page": [page.id for page in pages_at(store, url, fix)], "rank": Range(int(Rank.COPY))}
     row = first(store, VersionRow, shown, "-standing -crawl_date")

@@ -11,6 +11,7 @@ from corpusmith.stores.rows import LabelRow
 
 RANDOM, DOUBTFUL = "random", "doubtful"
 """The two queues."""
+FEWEST_TO_PUBLISH = 20
 _Z = 1.959964
 
 
@@ -24,6 +25,11 @@ class Estimate:
     @property
     def precision(self) -> float:
         return self.right / self.sample
+
+    @property
+    def is_telling(self) -> bool:
+        """A smaller sample says too little to be published."""
+        return self.sample >= FEWEST_TO_PUBLISH
 
     @property
     def interval(self) -> tuple[float, float]:

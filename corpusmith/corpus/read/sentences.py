@@ -1,6 +1,6 @@
 """Kept sentences, each with the earliest of its documents that the reader wants."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from cachetools import LRUCache
 
 from corpusmith.corpus.read.documents import homes_of, in_reading_order
 from corpusmith.stores.base import Range, Store, chunks, chunks_by
-from corpusmith.stores.rows import OccurrenceRow, SentenceRow, VersionRow
+from corpusmith.stores.rows import OccurrenceRow, PageRow, SentenceRow, VersionRow
 
 _SENTENCES_AT_ONCE, _DOCUMENTS_AT_ONCE, _OCCURRENCES_AT_ONCE = 5000, 100, 200
 
@@ -86,6 +86,19 @@ class Credits:
                 else:
                     onward[number] = Range(above=rows[-1][-1])
         return found
+
+
+def count_only_on(store: Store, host: str) -> int:
+    """The kept sentences that no document of another host has."""
+    counts, documents = Counter[int](), set[int]()
+    for pages in chunks(store, PageRow, {"host": host}):
+        shown = store.select(VersionRow, ["document"], {"page": [page.id for page in pages]})
+        new = {number for (number,) in shown} - documents
+        pairs = store.totals(OccurrenceRow, ["document", "sentence"], [], {"document": list(new)})
+        counts.update(sentence for _, sentence, _ in pairs)
+        documents |= new
+    totals = store.select(SentenceRow, ["id", "occurrences"], {"id": list(counts)})
+    return sum(counts[number] >= occurrences for number, occurrences in totals)
 
 
 def sentences_of(store: Store, documents: Iterable[int]) -> dict[int, list[SentenceRow]]:

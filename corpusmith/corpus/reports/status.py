@@ -60,7 +60,6 @@ def status_of(store: Store) -> dict[str, Any]:
                 "name": c.name,
                 "spider": c.spider,
                 "started": iso(c.started),
-                "mined": mining_totals(store),
                 "pages": c.pages,
                 "activity": c.activity,
             }

@@ -13,7 +13,7 @@ from corpusmith.page import UNKNOWN
 WORKS = 0.8
 """The F1 from which a language counts as working."""
 _ADVICE = (
-    "Check a sample with `corpusmith workbench`, and improve it there under Teach, or from 200 "
+    "Check a sample with `corpusmith serve`, and improve it there under Teach, or from 200 "
     "sentences with `corpusmith train`."
 )
 

@@ -3,7 +3,7 @@
 
 async function fetchPage(address) {
   const response = await fetch(address);
-  if (!response.ok) throw new Error(response.statusText);
+  if (!response.ok) throw new Error(response.statusText, { cause: response.status });
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
@@ -11,15 +11,26 @@ async function load(part) {
   const link = part.firstElementChild;
   part.setAttribute("aria-busy", "true");
   const page = await fetchPage(part.dataset.load).catch(() => null);
-  part.replaceChildren(...(page ? page.querySelector("main").children : [link]));
+  part.replaceChildren(...(page ? page.querySelector("main").children : [link ?? ""]));
   part.removeAttribute("aria-busy");
+}
+
+function sayThatItHasEnded() {
+  const notice = document.createElement("p");
+  notice.className = "error";
+  notice.setAttribute("role", "alert");
+  notice.textContent = "The workbench has ended, and so has any crawl that it started. " +
+    "Run corpusmith serve again, and open the new address.";
+  document.getElementById("state").replaceWith(notice);
 }
 
 async function followTheCrawl() {
   while (document.querySelector("[data-live]")) {
     await new Promise((resolve) => setTimeout(resolve, 2000));
-    const page = await fetchPage(location.href).catch(() => null);
-    for (const part of page ? page.querySelectorAll("[data-part]") : []) {
+    const page = await fetchPage(location.href).catch((error) => error);
+    // A later run on the same port refuses this address.
+    if (page instanceof TypeError || page.cause === 403) return sayThatItHasEnded();
+    for (const part of page instanceof Error ? [] : page.querySelectorAll("[data-part]")) {
       const shown = document.getElementById(part.id);
       if (!shown.isEqualNode(part)) shown.replaceWith(part);
     }
@@ -30,14 +41,27 @@ async function followTheCrawl() {
   }
 }
 
+// A verdict that comes sooner after a sentence appears is a second press for the one before.
+const MILLISECONDS_TO_SEE = 400;
+const keyed = [...document.querySelectorAll("[data-key]")];
+const enable = (isEnabled) => keyed.forEach((button) => (button.disabled = !isEnabled));
 let isLeaving = false;
-addEventListener("pageshow", () => (isLeaving = false));
-addEventListener("submit", () => (isLeaving = true));
+enable(false);
+addEventListener("pageshow", () => {
+  isLeaving = false;
+  enable(false);
+  setTimeout(enable, MILLISECONDS_TO_SEE, true);
+  // After Back, the fields must again be those of the results below them.
+  document.querySelectorAll("form[role=search]").forEach((form) => form.reset());
+});
+addEventListener("submit", (event) => {
+  if (isLeaving && keyed.length) event.preventDefault();
+  isLeaving = true;
+});
 addEventListener("keydown", (event) => {
   const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.repeat);
-  if (!isPlain || isLeaving || event.target.matches("input, textarea, select")) return;
-  const buttons = [...document.querySelectorAll("[data-key]")];
-  buttons.find((button) => button.dataset.key === event.key.toLowerCase())?.click();
+  if (!isPlain || event.target.matches("input, textarea, select")) return;
+  keyed.find((button) => button.dataset.key === event.key.toLowerCase())?.click();
 });
 
 document.querySelector("[data-back]")?.addEventListener("click", (event) => {

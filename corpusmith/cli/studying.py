@@ -1,0 +1,130 @@
+"""concordance, words, collocations and keywords."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Annotated, Any, Unpack
+
+from typer import Argument, Option
+
+from corpusmith.cli.options import StoreOption, with_filters
+from corpusmith.cli.terminal import print_lines, table
+from corpusmith.errors import CorpusError
+from corpusmith.exports.filters import Filters
+
+QueryArgument = Annotated[str, Argument(help="A word or a phrase. A * stands for any letters.")]
+RegexOption = Annotated[
+    bool, Option("--regex", help="Each part between spaces is a regular expression for one word.")
+]
+FormatOption = Annotated[str, Option("--format", "-f", help="table, jsonl or csv.")]
+LimitOption = Annotated[int | None, Option("--limit", "-n", min=1, help="Only the first so many.")]
+_CONTEXT = 45
+_COUNTS = ("hits", "per_million", "sentences", "authors")
+
+
+@with_filters("hits")
+def concordance(
+    query: QueryArgument,
+    regex: RegexOption = False,
+    form: FormatOption = "table",
+    sort: Annotated[str | None, Option(help="left or right: by that context.")] = None,
+    limit: LimitOption = None,
+    count: Annotated[bool, Option("--count", help="Only count the hits and authors.")] = False,
+    store: StoreOption = None,
+    **filters: Unpack[Filters],
+) -> None:
+    """Show each hit with its left and right context."""
+    from corpusmith.api.corpus import open_corpus
+    from corpusmith.search.concordance import Hit
+
+    form = _checked(form)
+    with open_corpus(store) as corpus:
+        if count:
+            counts = corpus.count(query, regex, **filters)
+            _show([{name: getattr(counts, name) for name in _COUNTS}], _COUNTS, form)
+            return
+        hits = corpus.concordance(query, sort and sort.lower(), limit, regex, **filters)
+        if form == "table":
+            print_lines(_aligned(hits))
+        else:
+            _show(hits, Hit.__annotations__, form)
+
+
+@with_filters("hits")
+def words(
+    form: FormatOption = "table",
+    limit: LimitOption = None,
+    store: StoreOption = None,
+    **filters: Unpack[Filters],
+) -> None:
+    """List the words by frequency."""
+    from corpusmith.api.corpus import open_corpus
+    from corpusmith.search.frequencies import Frequency
+
+    form = _checked(form)
+    with open_corpus(store) as corpus:
+        _show(corpus.frequencies(limit, **filters), Frequency.__annotations__, form)
+
+
+@with_filters("hits")
+def collocations(
+    query: QueryArgument,
+    regex: RegexOption = False,
+    window: Annotated[int, Option(help="So many words on each side count.")] = 3,
+    form: FormatOption = "table",
+    limit: LimitOption = 50,
+    store: StoreOption = None,
+    **filters: Unpack[Filters],
+) -> None:
+    """List the words that stand near a word, by logDice."""
+    from corpusmith.api.corpus import open_corpus
+    from corpusmith.search.collocations import Collocation
+
+    form = _checked(form)
+    with open_corpus(store) as corpus:
+        rows = corpus.collocations(query, limit, window, regex, **filters)
+    _show(rows, Collocation.__annotations__, form)
+
+
+@with_filters("hits")
+def keywords(
+    form: FormatOption = "table",
+    limit: LimitOption = 50,
+    store: StoreOption = None,
+    **filters: Unpack[Filters],
+) -> None:
+    """List the words that are typical of what the filters select, against the rest."""
+    from corpusmith.api.corpus import open_corpus
+    from corpusmith.search.frequencies import Keyword
+
+    form = _checked(form)
+    with open_corpus(store) as corpus:
+        _show(corpus.keywords(limit, **filters), Keyword.__annotations__, form)
+
+
+def _aligned(hits: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+    from rich.cells import cell_len, set_cell_size
+
+    for hit in hits:
+        left = hit["left"][-_CONTEXT:]
+        while cell_len(left) > _CONTEXT:
+            left = left[1:]
+        rest = set_cell_size(f"[{hit['match']}]{hit['right']}", _CONTEXT + cell_len(hit["match"]))
+        yield f"{' ' * (_CONTEXT - cell_len(left))}{left}{rest}  {hit['url']}"
+
+
+def _checked(form: str) -> str:
+    if form.lower() not in ("table", "jsonl", "csv"):
+        raise CorpusError(f"--format must be table, jsonl or csv, not {form!r}.")
+    return form.lower()
+
+
+def _show(rows: Iterable[Mapping[str, Any]], columns: Iterable[str], form: str) -> None:
+    from corpusmith.exports.formats import write_rows
+
+    if form == "table":
+        print_lines(table(list(columns), ([str(cell) for cell in row.values()] for row in rows)))
+    else:
+        write_rows(rows, dict.fromkeys(columns), form, sys.stdout.buffer)
+
+
+COMMANDS = (concordance, words, collocations, keywords)

@@ -1,0 +1,169 @@
+"""Find members' names in a text. A name that is also a word counts only where it names someone."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from enum import IntEnum
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from corpusmith.language.bundled.lexicon import lexicon
+from corpusmith.language.bundled.tokens import Tokens
+
+Key = tuple[str, ...]
+
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_TOKEN = regex.compile(rf"{_UNSPACED}|[[\p{{L}}\p{{M}}]--{_UNSPACED}]+|\p{{N}}+", regex.V1)
+_WITHIN_A_NAME = re.compile(r"[^\w\n,;:!?]{0,3}|_+|%20")
+_BEFORE_A_NAME = re.compile(
+    r"\b(?:hi|hoi|hallo|hello|hey|dear|liebe?[irs]?|sali|sal[uü]t?|ciao|hola|tschau|thanks|"
+    r"thank you|danke?|merci|gracias|grazie|gr[uü]e?(?:ss|ß|z)[eil]*|lg|regards|cheers|zitat von|"
+    r"quote from|(?:posted|written) by|geschrieben von)[ ,]*\Z|(?:\A|\n)(?:by|von) \Z",
+    re.I,
+)
+_AFTER_A_NAME = re.compile(
+    r" (?:wrote|writes|said|schrieb|schreibt|hat geschrieben|a écrit|escribió|ha scritto|schreef)\b"
+)
+_AFTER_AN_ARTICLE = re.compile(
+    r"\b(?:the|an?|de[rnms]|die|das|eine?[mnrs]?|e[ns]?|les?|la|el) \Z", re.I
+)
+_AMID_SMALL_WORDS = regex.compile(r"\b\p{Ll}+,? \Z")
+_CAPITAL_NEXT = regex.compile(r" \p{Lu}")
+_NOUNS_HAVE_CAPITALS = {"deu", "gsw", "bar", "ltz", "nds", "ksh", "pfl", "swg", "pdc"}
+_SHORTEST = 3
+# In levels of the lexicon, each of which doubles a word's frequency.
+_COMMON, _LEAD_OF_A_WORD = 3, 4
+_LANGUAGES_THAT_SHARE_NAMES = 5
+
+
+class Kind(IntEnum):
+    """How a name is told from other text."""
+
+    UNIQUE = 0
+    """Such as otter_1: wherever it stands."""
+    PERSONAL = 1
+    """Such as Rose or Old Sailor: where it has its capitals."""
+    WORD = 2
+    """Such as Winter: only where someone is addressed or quoted."""
+
+
+class Name(NamedTuple):
+    pseudonym: str
+    spelling: str
+    kind: Kind
+
+
+def key_of(name: str) -> Key:
+    """So otter_1 is also found as Otter1, and in a URL as otter-1."""
+    return tuple(token.casefold() for token in _TOKEN.findall(name))
+
+
+def kinds_of(names: Sequence[str], languages: Collection[str]) -> list[Kind]:
+    """A word is far commoner in one language than in others, and a first name is not."""
+    known = lexicon()
+    tokens = Tokens.of(names, known.alphabet)
+    ids = known.find(tokens.keys)
+    columns = [known.columns[tag] for tag in {"eng", *languages} if tag in known.columns]
+    here = known.highest(ids, columns).astype(int)
+    abroad = np.sort([known.highest(ids, [column]) for column in known.big_columns], axis=0)
+    is_word = (here >= _COMMON) & (here - abroad[-_LANGUAGES_THAT_SHARE_NAMES] >= _LEAD_OF_A_WORD)
+    counts = (tokens.per_sentence(each).tolist() for each in (here == 0, is_word))
+    return list(map(_kind, names, *counts))
+
+
+def _kind(name: str, rare_words: float, ordinary_words: float) -> Kind:
+    key, letters = key_of(name), sum(map(str.isalpha, name))
+    is_unspaced = len(key) > 1 and bool(regex.match(_UNSPACED, name))
+    if not letters or len("".join(key)) < _SHORTEST:
+        return Kind.WORD
+    if rare_words or is_unspaced or any(map(str.isdigit, key)) or "_" in name:
+        return Kind.UNIQUE
+    if len(key) > 1 and not ordinary_words:
+        return Kind.UNIQUE
+    if len(key) > 1:
+        return Kind.WORD if name.islower() else Kind.PERSONAL
+    return Kind.WORD if ordinary_words else Kind.PERSONAL
+
+
+class Names:
+    def __init__(self, names: Iterable[Name]) -> None:
+        """Of two names with one key, the first counts."""
+        self._names: dict[Key, Name] = {}
+        self._sizes = defaultdict[str, set[int]](set)
+        for name in names:
+            if key := key_of(name.spelling):
+                self._names.setdefault(key, name)
+                self._sizes[key[0]].add(len(key))
+
+    def at(self, words: Sequence[str], start: int) -> Iterator[tuple[int, Name]]:
+        """The names that begin at this word, each with its number of words."""
+        if (first := words[start]) in self._sizes or first.removesuffix("s") in self._sizes:
+            for size in sorted(self._sizes.get(first, ()) or [1], reverse=True):
+                *head, last = words[start : start + size]
+                if name := self._names.get((*head, last)):
+                    yield len(head) + 1, name
+                elif (name := self._names.get((*head, last[:-1]))) and last.endswith("s"):
+                    yield from [(len(head) + 1, name)] if name.kind is Kind.UNIQUE else ()
+
+
+class Setting(NamedTuple):
+    """Where a text stands."""
+
+    names: Sequence[Names]
+    """The nearest first: those of its thread, of its site, and of the other sites."""
+    writers: Collection[str]
+    """The pseudonyms in its thread."""
+    languages: Collection[str]
+
+
+def replaced(text: str, setting: Setting, is_url: bool = False) -> str:
+    tokens = list(_TOKEN.finditer(text))
+    words, parts, done = [token[0].casefold() for token in tokens], [], 0
+    for number, token in enumerate(tokens):
+        found = [pair for names in setting.names for pair in names.at(words, number)]
+        for size, name in sorted(found, key=lambda pair: -pair[0]) if token.start() >= done else ():
+            own = tokens[number : number + size]
+            start, end = token.start(), own[-1].end()
+            gaps = (text[a.end() : b.start()] for a, b in pairwise(own))
+            is_name = name.kind < Kind.WORD if is_url else _names(name, text, start, end, setting)
+            if is_name and all(map(_WITHIN_A_NAME.fullmatch, gaps)):
+                parts += [text[done:start], name.pseudonym]
+                done = end
+                break
+    return "".join([*parts, text[done:]])
+
+
+def _names(name: Name, text: str, start: int, end: int, setting: Setting) -> bool:
+    """Whether the words at that place mean the member."""
+    written, before, after = text[start:end], text[max(start - 30, 0) : start], text[end : end + 30]
+    if name.kind is Kind.UNIQUE or before.endswith(("@", "@ ", "/u/")):
+        return True
+    is_as_spelt = written in (name.spelling, name.spelling.title())
+    is_a_label = before[-1:] in ("", "\n") and after[:1] in ("", "\n", ":")
+    is_addressed = is_a_label or _BEFORE_A_NAME.search(before) or _AFTER_A_NAME.match(after)
+    if name.kind is Kind.PERSONAL:
+        is_a_noun = _AFTER_AN_ARTICLE.search(before) and name.pseudonym not in setting.writers
+        return bool(is_addressed or (is_as_spelt and not written.islower() and not is_a_noun))
+    if is_as_spelt and is_addressed:
+        return True
+    stands_out = written[0].isupper() and _NOUNS_HAVE_CAPITALS.isdisjoint(setting.languages)
+    is_amid_small_words = _AMID_SMALL_WORDS.search(before) and not _CAPITAL_NEXT.match(after)
+    return bool(stands_out and is_amid_small_words and name.pseudonym in setting.writers)
+
+
+def short_forms(names: Iterable[Name], languages: Collection[str]) -> Iterator[Name]:
+    """People call Anna Meier just Anna, and chrigu_77 Chrigu."""
+    parts = [
+        (part.title(), name.pseudonym)
+        for name in names
+        if len(key := key_of(name.spelling)) > 1
+        for part in key
+        if part.isalpha() and len(part) >= _SHORTEST
+    ]
+    kinds = kinds_of([part for part, _ in parts], languages) if parts else []
+    for (part, pseudonym), kind in zip(parts, kinds, strict=True):
+        if kind < Kind.WORD:
+            yield Name(pseudonym, part, Kind.PERSONAL)

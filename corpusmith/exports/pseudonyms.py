@@ -1,0 +1,122 @@
+"""Take the names of authors out of the rows of an export, wherever they stand."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
+from typing import Any
+from urllib.parse import quote, unquote
+
+from corpusmith.corpus.secret import Secret
+from corpusmith.documents import authors_of
+from corpusmith.exports.columns import ExportRow
+from corpusmith.exports.names import (
+    Kind,
+    Name,
+    Names,
+    Setting,
+    key_of,
+    kinds_of,
+    replaced,
+    short_forms,
+)
+from corpusmith.json_values import map_strings
+from corpusmith.stores.base import Store
+from corpusmith.stores.rows import VersionRow
+from corpusmith.text.identity import sentence_key
+from corpusmith.urls.parsing import site_of
+
+_IDS = ("document", "thread", "reply_to")
+_WITH_TEXT = (
+    "text", "title", "quoted", "sentences", "reason", "licence", "data", "subject", "object",
+    "url", "link", "parent", "graph", "duplicate_of",
+)  # fmt: skip
+_URL = re.compile(r"(https?://[^/\s]+)(\S*)")
+_AT_ONCE = 5000
+
+
+class Pseudonyms:
+    def __init__(self, store: Store) -> None:
+        self._store, self._secret = store, Secret(store)
+        spellings, self._languages = (
+            defaultdict[str, set[str]](set),
+            defaultdict[str, set[str]](set),
+        )
+        for host, author, language, _ in store.totals(
+            VersionRow, ["host", "author", "language"], [], {}
+        ):
+            spellings[host].update(filter(None, map(str.strip, (author or "").split(";"))))
+            self._languages[host].update(filter(None, [language]))
+        languages = set[str]().union(*self._languages.values())
+        pairs = sorted((host, name) for host, own in spellings.items() for name in own)
+        self._members = defaultdict[str, dict[str, Name]](dict)
+        for start in range(0, len(pairs), _AT_ONCE):
+            hosts, names = zip(*pairs[start : start + _AT_ONCE], strict=True)
+            for host, name, kind in zip(hosts, names, kinds_of(names, languages), strict=True):
+                self._members[host][name] = Name(self._of_author(host, name), name, kind)
+        everyone = (name for own in self._members.values() for name in own.values())
+        self._anywhere = Names(name for name in everyone if _is_known_anywhere(name))
+        self._of_host = lru_cache(1000)(lambda host: Names(self._members[host].values()))
+        self._setting = lru_cache(1000)(self._setting_of)
+        self._thread = lru_cache(1000)(self._thread_of)
+
+    def _of_author(self, host: str, author: str) -> str:
+        return "; ".join(self._secret.pseudonym(host, name) for name in authors_of(author))
+
+    def _thread_of(self, document: str) -> tuple[str | None, str | None]:
+        """With the document's language."""
+        found = self._store.select(
+            VersionRow, ["thread", "language"], {"key": bytes.fromhex(document)}
+        )
+        return found[0] if found else (None, None)
+
+    def _setting_of(self, host: str, thread: str | None) -> Setting:
+        rows = self._store.select(VersionRow, ["author"], {"thread": thread}) if thread else []
+        names = sorted({name.strip() for (author,) in rows for name in (author or "").split(";")})
+        writers = list(filter(None, map(self._members[host].get, names)))
+        short = Names(short_forms(writers, self._languages[host]))
+        pseudonyms = {name.pseudonym for name in writers}
+        return Setting(
+            [self._of_host(host), short, self._anywhere], pseudonyms, self._languages[host]
+        )
+
+    def in_text(self, text: str, host: str, document: str | None = None) -> str:
+        thread, language = self._thread(document) if document else (None, None)
+        setting = self._setting(host, thread)
+        if not (url := _URL.fullmatch(text)):
+            return replaced(text, setting._replace(languages=[language]) if language else setting)
+        path = replaced(plain := unquote(url[2]), setting, is_url=True)
+        return text if path == plain else url[1] + quote(path, "/?&=#:;,+@~!$'()*")
+
+    def row(self, row: ExportRow) -> ExportRow:
+        """The id of a sentence is a hash of its text, so it changes with that."""
+        host, is_a_document, new = site_of(row.get("url") or ""), "thread" in row, dict(row)
+        document = row["id"] if is_a_document else row.get("document")
+        change = partial(self.in_text, host=host, document=document)
+        for name, value in row.items():
+            if value and (name in _IDS or (name == "id" and is_a_document)):
+                new[name] = self._secret.keyed(value)
+            elif value and name == "author":
+                new[name] = self._of_author(host, value)
+            elif name in _WITH_TEXT:
+                new[name] = map_strings(change, value)
+            elif name == "of":
+                new[name] = self.row(value)
+        if "id" in row and not is_a_document and new["text"] != row["text"]:
+            new["id"] = sentence_key(new["text"]).hex()
+        return new
+
+
+def _is_known_anywhere(name: Name) -> bool:
+    """The Anna of one site is not meant on another."""
+    return name.kind < Kind.WORD and len(key_of(name.spelling)) > 1
+
+
+def distinct(rows: Iterable[ExportRow]) -> Iterator[ExportRow]:
+    """Two sentences may be the same once their names or addresses are gone."""
+    seen: set[Any] = set()
+    for row in rows:
+        if row["id"] not in seen:
+            if any(mark in row["text"] for mark in ("author-", "[email]", "[phone]")):
+                seen.add(row["id"])
+            yield row

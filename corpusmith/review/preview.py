@@ -1,0 +1,60 @@
+"""What a rebuild with a new model would do to the corpus."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from corpusmith.corpus.read.pages import contents_of
+from corpusmith.hashing import digest
+from corpusmith.language.custom.correction import Correction
+from corpusmith.review.material import Material
+from corpusmith.stores.base import Store
+from corpusmith.stores.rows import LabelRow, TextRow
+from corpusmith.text.identity import sentence_key
+
+MOST_SENTENCES = 200_000
+"""A larger store is previewed on a sample of its pages."""
+_PAGES_AT_ONCE = 20
+
+
+@dataclass(frozen=True)
+class Preview:
+    pages: int
+    all_pages: int
+    gained: list[str]
+    lost: list[str]
+
+    def __str__(self) -> str:
+        counts = len(self.gained), len(self.lost)
+        if self.pages == self.all_pages:
+            return "Sentences that a rebuild would add: {:,}. That it would remove: {:,}.".format(
+                *counts
+            )
+        gained, lost = (round(count * self.all_pages / self.pages, -1) for count in counts)
+        return (
+            f"On a random sample of {self.pages:,} of the {self.all_pages:,} pages, the new model "
+            f"adds {counts[0]:,} sentences and removes {counts[1]:,}. A rebuild would add about "
+            f"{gained:,.0f} and remove about {lost:,.0f}."
+        )
+
+
+def preview(
+    store: Store, material: Material, correction: Correction, progress: Callable[[float], None]
+) -> Preview:
+    """A sentence stays while any page keeps it, and one with a label stays as it is."""
+    pages = sorted((n for (n,) in store.select(TextRow, ["id"], {})), key=lambda n: digest(str(n)))
+    before, after, done, read = dict[bytes, str](), dict[bytes, str](), 0, 0
+    while done < len(pages) and read < MOST_SENTENCES:
+        batch = pages[done : done + _PAGES_AT_ONCE]
+        for content in contents_of(store, batch).values():
+            seen = [sentence for sentence in content.in_order if sentence.is_identified]
+            before |= {sentence_key(s.text): s.text for s in seen if not s.rule}
+            after |= {sentence_key(s.text): s.text for s in material.judged_anew(seen, correction)}
+            read += len(seen)
+        done += len(batch)
+        progress(max(done / len(pages), read / MOST_SENTENCES))
+    labelled = {key for (key,) in store.select(LabelRow, ["key"], {})}
+    gained, lost = (
+        [ours[key] for key in sorted(ours.keys() - theirs.keys() - labelled)]
+        for ours, theirs in ((after, before), (before, after))
+    )
+    return Preview(done, len(pages), gained, lost)

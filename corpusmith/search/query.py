@@ -1,0 +1,86 @@
+"""A query is a row of terms. Each stands for some of the corpus's word forms."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import regex
+
+from corpusmith.errors import CorpusError
+from corpusmith.search.index import Index
+from corpusmith.search.tokens import form_of, is_word, plain, token_pattern
+
+_MOST_TERMS, _LONGEST = 50, 1000
+_SECONDS = 5
+_TERM = token_pattern(in_words=r"\*")
+_IN_QUOTES = regex.compile(r'\s*["“„«]([^"“”„«»]+)["”“»]\s*')
+# So large a count would take gigabytes just to compile.
+_HUGE_COUNT = regex.compile(r"\{\d*,?\d{3,}|\}\)*\{|(?:\d\}.*){4}")
+
+Term = str | regex.Pattern[str]
+
+
+@dataclass(frozen=True)
+class Query:
+    terms: Sequence[Term]
+
+    @classmethod
+    def parse(cls, text: str, is_regex: bool = False) -> Self:
+        """A word or a phrase, in which * stands for any letters. Or regular expressions."""
+        if len(text) > _LONGEST:
+            raise CorpusError(f"A query can have {_LONGEST:,} characters at most.")
+        terms: Sequence[Term]
+        if is_regex:
+            terms = list(map(_compiled, text.split()))
+        else:
+            inner = quoted[1] if (quoted := _IN_QUOTES.fullmatch(text)) else text
+            terms = list(map(form_of, _TERM.findall(inner)))
+        if all(isinstance(term, str) and not term.strip("*") for term in terms):
+            raise CorpusError("Give a word or a phrase. A * stands for any letters, as in *li.")
+        if len(terms) > _MOST_TERMS:
+            raise CorpusError(f"A query can have {_MOST_TERMS} words at most.")
+        return cls(terms)
+
+    def numbers(self, index: Index) -> list[list[int]]:
+        """For each term, those of the forms that it stands for."""
+        until = time.monotonic() + _SECONDS
+        return [
+            _spelt(index, term) if isinstance(term, str) else _matched(index, term, until)
+            for term in self.terms
+        ]
+
+
+def _compiled(part: str) -> regex.Pattern[str]:
+    if _HUGE_COUNT.search(part):
+        raise CorpusError(f"The regular expression {part} repeats more than any word can.")
+    if regex.search(r"\w['’]\w", part):
+        raise CorpusError(f"An apostrophe parts two words, so put spaces around the one in {part}.")
+    try:
+        return regex.compile(plain(part), regex.I)
+    except (regex.error, RecursionError) as error:
+        hint = "Each part between spaces must be one by itself."
+        raise CorpusError(f"{part} is not a regular expression: {error}. {hint}") from None
+
+
+def _spelt(index: Index, term: str) -> list[int]:
+    # A word has none of the other characters that GLOB knows.
+    condition = "form GLOB ? AND is_word" if "*" in term else "form = ?"
+    return [n for (n,) in index.execute(f"SELECT id FROM forms WHERE {condition}", [term])]
+
+
+def _matched(index: Index, pattern: regex.Pattern[str], until: float) -> list[int]:
+    """A pattern that takes words does not take signs too."""
+    match, now = pattern.fullmatch, time.monotonic
+    try:
+        found = [
+            (number, form)
+            for number, form in index.execute("SELECT id, form FROM forms")
+            if match(form, timeout=max(until - now(), 0))
+        ]
+    except TimeoutError:
+        raise CorpusError(
+            f"The regular expression {pattern.pattern} took over {_SECONDS} s. "
+            "Look for a repetition within a repetition."
+        ) from None
+    return [number for number, form in found if is_word(form)] or [number for number, _ in found]

@@ -1,0 +1,49 @@
+"""All labels in a list, to find one again and change it."""
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from corpusmith.corpus.read.finding import find_labelled
+from corpusmith.errors import CorpusError
+from corpusmith.review.label_files import parse_id
+from corpusmith.review.queues import relabel
+from corpusmith.stores.rows import LabelRow
+from corpusmith.workbench.bench import bench
+
+pages = Blueprint("labels", __name__)
+
+_A_PAGE = 50
+
+
+@pages.get("/labels")
+def show() -> ResponseReturnValue:
+    store, given = bench().store, {name: request.args.get(name, "") for name in ("q", "label")}
+    rows = store.find(LabelRow, {"label": given["label"]} if given["label"] else {}, "-date")
+    if sought := given["q"].strip().casefold():
+        texts = {key: each.sentence.text for key, each in find_labelled(store, rows).items()}
+        rows = [row for row in rows if sought in texts.get(row.key, "").casefold()]
+    start = min(
+        max(request.args.get("start", 0, int), 0), max(len(rows) - 1, 0) // _A_PAGE * _A_PAGE
+    )
+    return render_template(
+        "labels.html",
+        given=given,
+        counts=dict(store.totals(LabelRow, ["label"], [], {})),
+        rows=(shown := rows[start : start + _A_PAGE]),
+        found=find_labelled(store, shown),
+        total=len(rows),
+        start=start,
+        size=_A_PAGE,
+    )
+
+
+@pages.post("/labels")
+def remove() -> ResponseReturnValue:
+    own = bench()
+    try:
+        with own.judging:
+            relabel(own.store, parse_id(request.form["id"]), request.form["seen"], "")
+        own.tell("The label is removed, and the detector's own verdict holds again.")
+    except CorpusError as error:
+        own.refuse(error)
+    return redirect(url_for(".show", q=request.args.get("q"), label=request.args.get("label")), 303)
