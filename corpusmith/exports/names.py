@@ -19,7 +19,7 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar
 _TOKEN = regex.compile(rf"{_UNSPACED}|[[\p{{L}}\p{{M}}]--{_UNSPACED}]+|\p{{N}}+", regex.V1)
 _WITHIN_A_NAME = re.compile(r"[^\w\n,;:!?]{0,3}|_+|%20")
 _BEFORE_A_NAME = re.compile(
-    r"\b(?:hi|hoi|hallo|hello|hey|dear|liebe?[irs]?|sali|sal[uü]t?|ciao|hola|tschau|thanks|"
+    r"\b(?:h[iy]|hoi|hallo|hello|hey|dear|liebe?[irs]?|sali|sal[uü]t?|ciao|hola|tschau|thanks|"
     r"thank you|danke?|merci|gracias|grazie|gr[uü]e?(?:ss|ß|z)[eil]*|lg|regards|cheers|zitat von|"
     r"quote from|(?:posted|written) by|geschrieben von)[ ,]*\Z|(?:\A|\n)(?:by|von) \Z",
     re.I,
@@ -29,6 +29,9 @@ _AFTER_A_NAME = re.compile(
 )
 _AFTER_AN_ARTICLE = re.compile(
     r"\b(?:the|an?|de[rnms]|die|das|eine?[mnrs]?|e[ns]?|les?|la|el) \Z", re.I
+)
+_OF_A_PROFILE = re.compile(
+    r"(?:\b(?:u|user|author|member|profile|people|blog)s?[/=:]|[~@])\Z", re.I
 )
 _AMID_SMALL_WORDS = regex.compile(r"\b\p{Ll}+,? \Z")
 _CAPITAL_NEXT = regex.compile(r" \p{Lu}")
@@ -79,7 +82,7 @@ def _kind(name: str, rare_words: float, ordinary_words: float) -> Kind:
     is_unspaced = len(key) > 1 and bool(regex.match(_UNSPACED, name))
     if not letters or len("".join(key)) < _SHORTEST:
         return Kind.WORD
-    if rare_words or is_unspaced or any(map(str.isdigit, key)) or "_" in name:
+    if rare_words or is_unspaced or any(map(str.isdigit, key)) or "_" in name.strip("_"):
         return Kind.UNIQUE
     if len(key) > 1 and not ordinary_words:
         return Kind.UNIQUE
@@ -128,12 +131,21 @@ def replaced(text: str, setting: Setting, is_url: bool = False) -> str:
             own = tokens[number : number + size]
             start, end = token.start(), own[-1].end()
             gaps = (text[a.end() : b.start()] for a, b in pairwise(own))
-            is_name = name.kind < Kind.WORD if is_url else _names(name, text, start, end, setting)
+            is_name = (
+                _is_in_a_path(name, text[:start])
+                if is_url
+                else _names(name, text, start, end, setting)
+            )
             if is_name and all(map(_WITHIN_A_NAME.fullmatch, gaps)):
                 parts += [text[done:start], name.pseudonym]
                 done = end
                 break
     return "".join([*parts, text[done:]])
+
+
+def _is_in_a_path(name: Name, before: str) -> bool:
+    is_long = name.kind is Kind.PERSONAL and " " in name.spelling
+    return name.kind is Kind.UNIQUE or is_long or bool(_OF_A_PROFILE.search(before[-20:]))
 
 
 def _names(name: Name, text: str, start: int, end: int, setting: Setting) -> bool:
@@ -145,8 +157,13 @@ def _names(name: Name, text: str, start: int, end: int, setting: Setting) -> boo
     is_a_label = before[-1:] in ("", "\n") and after[:1] in ("", "\n", ":")
     is_addressed = is_a_label or _BEFORE_A_NAME.search(before) or _AFTER_A_NAME.match(after)
     if name.kind is Kind.PERSONAL:
-        is_a_noun = _AFTER_AN_ARTICLE.search(before) and name.pseudonym not in setting.writers
-        return bool(is_addressed or (is_as_spelt and not written.islower() and not is_a_noun))
+        # Two of three signs must agree. Some dialects put an article before a name.
+        signs = (
+            not written.islower(),
+            not _AFTER_AN_ARTICLE.search(before),
+            name.pseudonym in setting.writers,
+        )
+        return bool(is_addressed or (is_as_spelt and sum(signs) >= 2))
     if is_as_spelt and is_addressed:
         return True
     stands_out = written[0].isupper() and _NOUNS_HAVE_CAPITALS.isdisjoint(setting.languages)

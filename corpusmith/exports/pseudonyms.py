@@ -64,11 +64,13 @@ class Pseudonyms:
         return "; ".join(self._secret.pseudonym(host, name) for name in authors_of(author))
 
     def _thread_of(self, document: str) -> tuple[str | None, str | None]:
-        """With the document's language."""
-        found = self._store.select(
-            VersionRow, ["thread", "language"], {"key": bytes.fromhex(document)}
-        )
-        return found[0] if found else (None, None)
+        """With the document's language. An article does not speak to the writers of its thread."""
+        where = {"key": bytes.fromhex(document)}
+        for thread, language, kind in self._store.select(
+            VersionRow, ["thread", "language", "kind"], where
+        ):
+            return None if kind == "article" else thread, language
+        return None, None
 
     def _setting_of(self, host: str, thread: str | None) -> Setting:
         rows = self._store.select(VersionRow, ["author"], {"thread": thread}) if thread else []
