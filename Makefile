@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCE := corpusmith project spiders middlewares pipelines extractors
 
-.PHONY: demo test test-all lint
+.PHONY: demo serve test test-all lint
 
 demo: .venv/installed-base  ## Crawl a small bundled forum and show the Swiss German that was kept.
 	@$(BIN)/python examples/demo.py
+
+serve: .venv/installed-parquet  ## Open the workbench, to go from a seed to a dataset in the browser.
+	@$(BIN)/corpusmith serve
 
 test: .venv/installed-test  ## Run the tests. Those whose service is not installed are listed as skipped.
 	$(BIN)/pytest -n 4 --dist loadgroup -rsfE
@@ -31,6 +34,6 @@ $(BIN)/python:
 
 .venv/installed-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --no-warn-conflicts --editable '.[$*]'
-	$(BIN)/python -m pip install --quiet --no-deps cmoncrawl
+	$(if $(filter test dev,$*),$(BIN)/python -m pip install --quiet --no-deps cmoncrawl)
 	$(BIN)/python -m compileall -q $(SOURCE)
 	@touch $@

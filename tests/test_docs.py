@@ -42,7 +42,7 @@ def test_the_tutorial_runs(work, site):
     assert (work.folder / "sample.csv").read_text().count("\n") == 6
     assert "Uussicht" in (work.folder / "sentences.conllu").read_text()
     assert site.asked("/intern") == []
-    assert "[uf de]" in follow(work, site, code_blocks("workbench.md", "sh")[1:2])
+    assert "[uf de]" in follow(work, site, code_blocks("search.md", "sh"))
     assert "the precision is not known" in (work.folder / "dataset/README.md").read_text()
 
 

@@ -13,11 +13,14 @@ from corpusmith.search.tokens import form_of, is_word, plain, token_pattern
 
 _MOST_TERMS, _LONGEST = 50, 1000
 _SECONDS = 5
+_FORMS_AT_ONCE = 10_000
 _TERM = token_pattern(in_words=r"\*")
 _IN_QUOTES = regex.compile(r'\s*["“„«]([^"“”„«»]+)["”“»]\s*')
 # So large a count would take gigabytes just to compile.
 _HUGE_COUNT = regex.compile(r"\{\d*,?\d{3,}|\}\)*\{|(?:\d\}.*){4}")
 
+Form = tuple[int, str]
+"""With its number."""
 Term = str | regex.Pattern[str]
 
 
@@ -44,10 +47,19 @@ class Query:
 
     def numbers(self, index: Index) -> list[list[int]]:
         """For each term, those of the forms that it stands for."""
-        until = time.monotonic() + _SECONDS
+        until, found = time.monotonic() + _SECONDS, [list[Form]() for _ in self.terms]
+        patterns = [
+            (term, own)
+            for term, own in zip(self.terms, found, strict=True)
+            if not isinstance(term, str)
+        ]
+        forms = index.execute("SELECT id, form FROM forms")
+        while patterns and (batch := forms.fetchmany(_FORMS_AT_ONCE)):
+            for pattern, own in patterns:
+                own += _matched(batch, pattern, until)
         return [
-            _spelt(index, term) if isinstance(term, str) else _matched(index, term, until)
-            for term in self.terms
+            _spelt(index, term) if isinstance(term, str) else _words_or_signs(own)
+            for term, own in zip(self.terms, found, strict=True)
         ]
 
 
@@ -69,18 +81,22 @@ def _spelt(index: Index, term: str) -> list[int]:
     return [n for (n,) in index.execute(f"SELECT id FROM forms WHERE {condition}", [term])]
 
 
-def _matched(index: Index, pattern: regex.Pattern[str], until: float) -> list[int]:
-    """A pattern that takes words does not take signs too."""
+def _matched(forms: list[Form], pattern: regex.Pattern[str], until: float) -> list[Form]:
     match, now = pattern.fullmatch, time.monotonic
     try:
-        found = [
-            (number, form)
-            for number, form in index.execute("SELECT id, form FROM forms")
-            if match(form, timeout=max(until - now(), 0))
+        # The last argument is the time left. Passed by name, it would cost three times as much.
+        return [
+            each
+            for each in forms
+            if match(each[1], None, None, False, False, left if (left := until - now()) > 0 else 0)
         ]
     except TimeoutError:
         raise CorpusError(
             f"The regular expression {pattern.pattern} took over {_SECONDS} s. "
             "Look for a repetition within a repetition."
         ) from None
-    return [number for number, form in found if is_word(form)] or [number for number, _ in found]
+
+
+def _words_or_signs(forms: list[Form]) -> list[int]:
+    """A pattern that takes words does not take signs too."""
+    return [number for number, form in forms if is_word(form)] or [number for number, _ in forms]
