@@ -32,6 +32,8 @@ class Rule(NamedTuple):
 
 
 def forbids_training(name: str, value: str) -> bool:
+    if not value:
+        return False
     key, _, no = PREFERENCES[name].partition("=")
     answers = re.findall(rf"(?:^|[\s,;]){key}\s*=\s*\"?(\w+)", value.lower())
     return no in answers

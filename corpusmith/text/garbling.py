@@ -8,7 +8,8 @@ UNREADABLE = "\ufffd"
 _MOJIBAKE = "[\ufffd\ud800-\udfff\x80-\x9f]|[ÃÂ][\xa1-\xbf]|â€|ï¿½|[À-ÿ]{5}|\\?{2}\\w+\\?+\\w"
 # As in "f¨ur". The acute and the grave accent are left out, since people type them for apostrophes.
 _LOOSE_ACCENT = "(?<![0-9])[¨¸˛ˇ˘˚˝˙][a-zA-Zı]"
-_MAYBE_MISENCODED = re.compile("[\ufffd\ud800-\udfff\x80-\x9fÀ-ÿ€¿¨¸˛ˇ˘˚˝˙]")
+# This search is far faster. It takes one accented letter to be harmless, unless it is Ã or Â.
+_MAYBE_MISENCODED = re.compile("[\ufffd\ud800-\udfff\x80-\x9fÀ-ÿ€¿¨¸˛ˇ˘˚˝˙](?:(?<![ÀÁÄ-ÿ])|[À-ÿ])")
 _MISENCODED = re.compile(f"{_MOJIBAKE}|{_LOOSE_ACCENT}")
 
 _MAYBE_OUT_OF_ORDER = re.compile("[\u05d0-\u109f\u1780-\u17ff]")

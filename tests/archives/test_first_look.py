@@ -42,7 +42,7 @@ def promising(look, *bodies, kind="text/html; charset=utf-8"):
     pages = [
         Fetched("http://a.example/", [("Content-Type", kind)], b, now, routing) for b in bodies
     ]
-    suspects = list(map(look.suspects_in, pages))
+    suspects = look.suspects_in(pages)
     return [each is None or look.weigh([each])[0] > 0 for each in suspects]
 
 
@@ -62,6 +62,10 @@ def test_dialect_is_seen_however_the_page_writes_it():
         html([*ARTICLE, '<a title="<script>">x</a>', text, "<script>x</script>"]),
         html([*ARTICLE, '<a title="<b>a</b><script>">x</a>', text, "<script>x</script>"]),
         html([*ARTICLE, "<textarea><script></textarea>", text, "<script>x</script>"]),
+        html(
+            [*ARTICLE, text],
+            head="<title>a</title><!-- it's --><script>f('<script>')</script>",
+        ),
         html([*ARTICLE, " ".join(f"<nobr>{word}</nobr>" for word in text.split())]),
         html([*ARTICLE, text.replace(" ", " <!-- a note -->")]),
         html([*ARTICLE, "\u200b".join(text)]),
@@ -125,6 +129,7 @@ PIECES = [
     "<br/>",
     "<script>x<y</script>",
     "<!-- c -->",
+    "<!-- <i>c</i> > d -->",
     " 1 < 2 ",
     " eins ",
     " zwei\n",
@@ -137,6 +142,14 @@ def test_a_glance_shows_every_word_that_a_parser_does(pieces):
     tree = LexborHTMLParser(markup := "".join(pieces))
     tree.strip_tags(["script"])
     assert unescape(glance(markup.encode()).text.decode()).split() == tree.body.text().split()
+
+
+def test_a_page_has_the_same_suspects_alone_as_among_others():
+    texts = [*ARTICLE, "", f"Grüße aus 東京. {SWISS[1]}", "كَتَبَ", f"{SWISS[0]}\n{ARTICLE[0]}", "."]
+    telltales = look_for("gsw").telltales
+    alone = [telltales.suspects([text])[0] for text in texts]
+    assert alone[-4] == [SWISS[1]]
+    assert telltales.suspects(texts * 200) == alone * 200
 
 
 def test_a_capture_that_was_passed_over_is_explained_and_can_still_be_reached(work, site):

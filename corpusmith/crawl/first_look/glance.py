@@ -17,14 +17,16 @@ Places = NDArray[np.intp]
 _NO_TAG, _INLINE, _BLOCK, _META, _SCRIPT, _STYLE, _COMMENT = range(7)
 _SPACING = bytes.maketrans(b">\n\r\t", b"\n   ")
 _PADDING = b"<html>"
+# It has no capturing group: within a possessive repeat, one can raise SystemError in Python 3.11.
 _WHOLE_TAGS = re.compile(
-    rb"""(?:[^<]++|<(?![a-z])|<(title|textarea)\b.*?</\1
+    rb"""(?:[^<]++|<(?![a-z])|<title\b.*?</title|<textarea\b.*?</textarea
     |<(?!title|textarea)(?:[^>"']++|"[^"]*+"|'[^']*+')*+>)*+""",
     re.I | re.S | re.X,
 )
 _ALPHABET = ascii_lowercase + digits + "!-"
 _BITS = 6
 _LONGEST_SCRIPT_TAG = 300
+_COUNTING = np.arange(1 << 18)
 _DIGIT = np.zeros(256, np.uint32)
 for _number, _character in enumerate(_ALPHABET, 1):
     _DIGIT[[ord(_character), ord(_character.upper())]] = _number
@@ -61,16 +63,21 @@ def glance(html: bytes) -> Glance:
     """The encoding must be one in which < and > are the bytes that ASCII has for them."""
     html = b"".join((_PADDING, html, _PADDING))
     data = np.frombuffer(html, np.uint8)
-    brackets = np.flatnonzero(data | 2 == ord(">"))  # "<" differs from ">" in that one bit.
+    brackets = _brackets_in(data)
     places = np.flatnonzero(data.take(brackets) == ord("<"))
     opens = brackets.take(places)
-    heads = np.ndarray(len(html) - 4, "<u4", html, 1, (1,))[opens]  # The four bytes after each.
+    quads = np.ndarray(len(html) - 4, "<u4", html, 1, (1,))  # The four bytes after each place.
+    heads = quads[opens]
     is_end = (heads & 0xFF) == ord("/")
     heads >>= is_end.view(np.uint8) << 3
     kinds = _KINDS.take(_PAIR.take(heads & 0xFFFF) | _DIGIT.take(heads >> 16 & 0xFF))
     if not kinds.all():  # As in "<3".
         places, opens, is_end, kinds = (each[kinds > 0] for each in (places, opens, is_end, kinds))
     ends = brackets.take(places + 1)
+    # Most comments hold no tag, and can be passed over as one.
+    comments = np.flatnonzero(kinds == _COMMENT)
+    last_bytes = quads[ends[comments] - 4] >> 8
+    kinds[comments[last_bytes == int.from_bytes(b"-->", "little")]] = _INLINE
     # The text after a block's tag begins with that tag's ">", which becomes a line feed.
     starts = ends[:-1] + (kinds[:-1] != _BLOCK)
     linked_data = []
@@ -78,12 +85,17 @@ def glance(html: bytes) -> Glance:
         starts[first:last] = len(html)
         if kind == _COMMENT:
             starts[last] = end
-        elif b"ld+json" in html[start : start + _LONGEST_SCRIPT_TAG]:
+        elif html.find(b"ld+json", start, start + _LONGEST_SCRIPT_TAG) >= 0:
             linked_data.append(html[start:end])
     metas = np.flatnonzero(kinds == _META)
     spans = zip(opens[metas].tolist(), ends[metas].tolist(), strict=True)
     meta_tags = b">".join([*(html[start:end] for start, end in spans), b""])
     return Glance(_text_between(data, starts, opens[1:]), meta_tags, linked_data)
+
+
+def _brackets_in(data: NDArray[np.uint8]) -> Places:
+    folded = data | 2  # "<" differs from ">" in that one bit.
+    return np.flatnonzero(np.equal(folded, ord(">"), out=folded.view(bool)))
 
 
 def _hidden(
@@ -126,7 +138,7 @@ def _text_between(data: NDArray[np.uint8], starts: Places, stops: Places) -> byt
     starts, lengths = starts.take(shown), lengths.take(shown)
     totals = lengths.cumsum()
     indices = np.repeat(starts + lengths - totals, lengths)
-    indices += np.arange(len(indices))
+    indices += _COUNTING[:size] if (size := len(indices)) <= len(_COUNTING) else np.arange(size)
     text = data.take(indices, mode="wrap")
     # Most of it is indentation.
     is_kept = text > ord(" ")

@@ -3,11 +3,12 @@
 Telltale words pick a few sentences, and the real filter and detector judge those.
 """
 
+import heapq
 import html
 import json
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -37,6 +38,7 @@ _normalize = DefaultNormalizer().normalize
 _LONG = 250
 _ENDS = 30
 """An article that begins and ends as the visible text does is taken to be visible."""
+_MOST_ARTICLES = 3
 _WITH_CONTEXT = 1000
 _FIRST_TRY = 6
 """So many sentences are enough to recognise a page that is all in the language."""
@@ -46,7 +48,7 @@ _DOUBTFUL_TOGETHER = 1.3
 """Doubtful sentences that add up to so many sure ones may settle each other."""
 BEYOND_DOUBT = 0.99
 _OPT_OUT = re.compile(rb"noindex|noai|none|tdm-reservation")
-_REFERENCE = re.compile(r"&#?\w+;?")
+_REFERENCE = re.compile(r"(&#?\w+;?)")
 _unescaped = lru_cache(1000)(html.unescape)
 _WITHIN_WORDS = "\xad\u200b\u2060\ufeff"
 _ARTICLE_BODY = re.compile(r'"articleBody"\s*:\s*("(?:[^"\\]++|\\.)*+")')
@@ -87,10 +89,14 @@ class FirstLook:
             agent_of(settings),
         )
 
-    def suspects_in(self, capture: Fetched) -> Suspects | None:
-        """None if the page must go the full way."""
-        text = self._text_of(capture)
-        return None if text is None else Suspects(self._suspects(text), len(text) > _WITH_CONTEXT)
+    def suspects_in(self, captures: Sequence[Fetched]) -> list[Suspects | None]:
+        """None for a page that must go the full way."""
+        texts = [self._text_of(capture) for capture in captures]
+        suspects = self.telltales.suspects([_mended(text or "") for text in texts])
+        return [
+            None if text is None else Suspects(self._cut(found), len(text) > _WITH_CONTEXT)
+            for text, found in zip(texts, suspects, strict=True)
+        ]
 
     def weigh(self, pages: Sequence[Suspects]) -> list[float]:
         """For each page, about how many sentences are in a wanted language. 0 is too few."""
@@ -134,13 +140,12 @@ class FirstLook:
         if self._may_opt_out(seen.meta_tags.lower()):
             return None
         text = seen.text.decode(encoding, "replace")
-        for script in seen.linked_data:
-            for body in _ARTICLE_BODY.findall(script.decode(encoding, "replace")):
-                with suppress(ValueError):
-                    article = json.loads(body, strict=False)
-                    if not (article[:_ENDS] in text and article[-_ENDS:] in text):
-                        text += "\n" + re.sub("<[^<>]*>", " ", article)
-        return _REFERENCE.sub(lambda found: _unescaped(found[0]), text)
+        for article in _articles_in(b"".join(seen.linked_data).decode(encoding, "replace")):
+            if not (article[:_ENDS] in text and article[-_ENDS:] in text):
+                text += "\n" + re.sub("<[^<>]*>", " ", article)
+        parts = _REFERENCE.split(text)
+        parts[1::2] = map(_unescaped, parts[1::2])
+        return "".join(parts)
 
     def _may_opt_out(self, meta_tags: bytes) -> bool:
         for reader in (b"robots", self.agent.encode(), b"tdm-reservation"):
@@ -151,18 +156,11 @@ class FirstLook:
                     return True
         return False
 
-    def _suspects(self, text: str) -> list[str]:
-        for mark in _WITHIN_WORDS:
-            if mark in text:
-                text = text.replace(mark, "")
-        text = unicodedata.normalize("NFC", text)
-        if any(sign[0] in text and sign in text for sign in _SIGNS_OF_MOJIBAKE):
-            lines = text.split("\n")
-            text = "\n".join(line if line.isascii() else _normalize(line) for line in lines)
-        # Other scripts have other stops, which only the splitter knows.
+    def _cut(self, suspects: Sequence[str]) -> list[str]:
+        """Other scripts have other stops, which only the splitter knows."""
         return [
             piece
-            for suspect in self.telltales.suspects(text)
+            for suspect in suspects
             for piece in (self.splitter.split(suspect) if len(suspect) > _LONG else [suspect])
         ]
 
@@ -171,6 +169,25 @@ class FirstLook:
             return True
         pieces = self.splitter.split(_normalize(suspect))
         return pieces != [suspect] and not all(map(self.filter.fault, pieces))
+
+
+def _articles_in(linked_data: str) -> Iterator[str]:
+    """Scripts may fill the page with one. Of a live blog's many, only a long one could count."""
+    bodies = _ARTICLE_BODY.findall(linked_data)
+    for body in dict.fromkeys([*bodies[:1], *heapq.nlargest(_MOST_ARTICLES, bodies, len)]):
+        with suppress(ValueError):
+            yield json.loads(body, strict=False)
+
+
+def _mended(text: str) -> str:
+    """As the normalizer would, so that the words can be looked up."""
+    for mark in _WITHIN_WORDS:
+        if mark in text:
+            text = text.replace(mark, "")
+    text = unicodedata.normalize("NFC", text)
+    if any(sign[0] in text and sign in text for sign in _SIGNS_OF_MOJIBAKE):
+        return "\n".join(line if line.isascii() else _normalize(line) for line in text.split("\n"))
+    return text
 
 
 def _weight(found: Sequence[tuple[str, float]], page: Suspects) -> float:

@@ -30,6 +30,8 @@ Gives = Callable[[Fetched], bool]
 _SECONDS_A_SLICE = 0.5
 """Pages that wait for extraction get their turn between two slices."""
 _MOST_HELD_BYTES = 8_000_000
+_BATCH, _BATCH_BYTES = 50, 3_000_000
+"""Each step is done for a whole batch, which keeps its code in the processor's cache."""
 
 
 class _Held(NamedTuple):
@@ -87,22 +89,15 @@ class Miner:
                 found.counts["outside the dates"] += 1
 
         self._onward, size, until = None, 0, time.monotonic() + _SECONDS_A_SLICE
-        try:
-            waiting, self._next = self._next, []
-            for number, item in enumerate(chain(waiting, self._items)):
-                is_full = number and (size >= _MOST_HELD_BYTES or time.monotonic() > until)
-                if is_full or part.end:
-                    place = item.place if isinstance(item, Damage) else Place.load(item.place or "")
-                    if is_full or place.offset >= (part.end or 0):
-                        self._next, found.onward = [item], place
-                        break
-                if each := self._hold(item) if looks else _Held(item):
+        while not (found.onward or found.error) and (batch := self._read_a_batch(part, found)):
+            for each in self._look_at(batch) if looks else map(_Held, batch):
+                if isinstance(each.item, Capture) and each.page and not each.suspects.sentences:
+                    pass_over(each.item)
+                else:
                     held.append(each)
-                    size += len(item.body) if isinstance(item, Capture) else 0
-                elif isinstance(item, Capture):
-                    pass_over(item)
-        except CorpusError as error:
-            found.error = error
+                    size += _size_of(each.item)
+            if self._next and (size >= _MOST_HELD_BYTES or time.monotonic() > until):
+                found.onward = _place_of(self._next[0])
         for (item, *_), is_promising in zip(held, self._judge(held), strict=True):
             if isinstance(item, Damage) or is_promising:
                 found.items.append(item if isinstance(item, Damage) else item.digested())
@@ -116,16 +111,33 @@ class Miner:
         self._reader.counts.clear()
         return found
 
-    def is_promising(self, capture: Capture) -> bool:
-        held = self._hold(capture)
-        return held is not None and self._judge([held])[0]
+    def are_promising(self, captures: Sequence[Capture]) -> list[bool]:
+        return self._judge(self._look_at(captures))
 
-    def _hold(self, item: Capture | Damage) -> _Held | None:
-        """None for a page without a suspect."""
-        page = self._view_of(item) if isinstance(item, Capture) else None
-        if not page or (suspects := self._look.suspects_in(page)) is None:
-            return _Held(item)
-        return _Held(item, page, suspects) if suspects.sentences else None
+    def _read_a_batch(self, part: Part, found: Slice) -> list[Capture | Damage]:
+        """The end of the part and an error are noted in `found`."""
+        waiting, self._next = self._next, []
+        batch, size = list[Capture | Damage](), 0
+        try:
+            for item in chain(waiting, self._items):
+                if part.end and (place := _place_of(item)).offset >= part.end:
+                    found.onward = place
+                if found.onward or len(batch) >= _BATCH or size >= _BATCH_BYTES:
+                    self._next = [item]
+                    break
+                batch.append(item)
+                size += _size_of(item)
+        except CorpusError as error:
+            found.error = error
+        return batch
+
+    def _look_at(self, items: Sequence[Capture | Damage]) -> list[_Held]:
+        pages = [self._view_of(item) if isinstance(item, Capture) else None for item in items]
+        suspects = iter(self._look.suspects_in([page for page in pages if page]))
+        return [
+            _Held(item, page, found) if page and (found := next(suspects)) else _Held(item)
+            for item, page in zip(items, pages, strict=True)
+        ]
 
     def _judge(self, held: Sequence[_Held]) -> list[bool]:
         """Most pages with one doubtful sentence give nothing, and are not worth a row."""
@@ -148,3 +160,11 @@ class Miner:
             return None
         url, charset = capture.url, self._router.charset(capture.url)
         return Fetched(url, capture.headers, capture.body, capture.date, routing, charset=charset)
+
+
+def _size_of(item: Capture | Damage) -> int:
+    return len(item.body) if isinstance(item, Capture) else 0
+
+
+def _place_of(item: Capture | Damage) -> Place:
+    return item.place if isinstance(item, Damage) else Place.load(item.place or "")

@@ -88,7 +88,7 @@ class TakeFirstLook:
     def run(self, tool: Toolbox) -> list[bool] | None:
         """Whether each capture is promising, or None if that cannot be told."""
         miner = tool.miner(self.orders)
-        return list(map(miner.is_promising, self.captures)) if miner else None
+        return miner.are_promising(self.captures) if miner else None
 
 
 @dataclass(frozen=True, slots=True)

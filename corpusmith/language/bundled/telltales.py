@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache, reduce
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,9 @@ from corpusmith.language.bundled.tokens import KEY_BITS, Codes, Indices, Words, 
 
 Vocabulary = tuple[Codes, Levels]
 
-_OWNER_BITS, _PLACE_BITS = 23, 20
+_SLOTS = 1 << 23
+_CHARACTERS_AT_ONCE = 40_000
+"""Fewer cost more calls, and more do not fit into the processor's cache."""
 # A big language that has so much of a wanted one's text is its twin, and no contrast to it.
 _TWIN = 0.75
 # What a word counts. One of a wanted language counts by its lead over the page's language.
@@ -35,56 +38,79 @@ class Telltales:
         self._twins = {twin for vocabulary in vocabularies for twin in _twins(*vocabulary)}
         keys, levels = map(np.concatenate, zip(_NO_WORD, *vocabularies, strict=True))
         order = np.argsort(levels, kind="stable")  # Where words share a slot, the commonest stays.
-        self._keys, self._levels = keys[order], levels[order].astype(np.int8)
-        self._places = np.zeros(1 << _PLACE_BITS, np.int32)
-        self._places[_slots(self._keys, _PLACE_BITS)] = np.arange(len(order))
-        self._owners = np.zeros(1 << _OWNER_BITS, np.uint8)
-        """For each word, 1 + the place among the big languages of the one that uses it most."""
-        keys, owners = known.owners_among(known.big_columns)
-        self._owners[_slots(keys, _OWNER_BITS)] = owners + 1
-        self._uses = known.uses(known.find(self._keys))
+        keys, self._levels = keys[order], levels[order].astype(np.int8)
+        first = 1 + len(known.big_columns)
+        self._kinds = np.zeros(_SLOTS, np.min_scalar_type(first + len(keys)))
+        """The kind of each word. Each wanted word is a kind of its own, after the others.
+
+        Any other has 1 + the place among the big languages of the one that uses it most, or 0.
+        """
+        of_big_languages, owners = known.owners_among(known.big_columns)
+        self._kinds[of_big_languages % _SLOTS] = owners + 1
+        self._owners = np.append(np.arange(first), self._kinds[keys % _SLOTS])
+        self._kinds[keys % _SLOTS] = np.arange(first, first + len(keys))
+        self._keys = np.append(np.zeros(first, np.uint32), keys)
+        self._uses = known.uses(known.find(keys))
         self._levels_in = lru_cache(maxsize=None)(self._levels_of_wanted_words)
         self._gains_against = lru_cache(maxsize=200)(self._gains)
 
-    def suspects(self, text: str) -> list[str]:
-        """The roughly cut sentences in which a run of words counts enough, the best first."""
-        codes = code_points(f" {text}\n".replace("ß", "ss"))
+    def suspects(self, texts: Sequence[str]) -> list[list[str]]:
+        """For each text, the roughly cut sentences in which a run of words counts enough.
+
+        The best come first.
+        """
+        groups, size = [list[str]()], 0
+        for text in texts:
+            if size > _CHARACTERS_AT_ONCE:
+                groups.append([])
+                size = 0
+            groups[-1].append(text)
+            size += len(text)
+        return [found for group in groups if group for found in self._suspects(group)]
+
+    def _suspects(self, texts: Sequence[str]) -> list[list[str]]:
+        lengthened = [text.replace("ß", "ß\0") for text in texts]  # As long as "ss".
+        codes = code_points("\n".join(["", *(text.replace("ß", "ss") for text in texts), ""]))
         ends = _sentence_ends(codes)
+        text_starts = np.cumsum([1, *(len(text) + 1 for text in lengthened)])
         words = Words.of(codes, ends, self._lexicon.alphabet)
-        gains = self._gains_of(words)
+        firsts = words.starts.searchsorted(words.ends[ends.searchsorted(text_starts - 1)])
+        rows = self._telling_sentences(words, firsts.tolist())
+        bounds = words.starts.searchsorted(words.ends[[rows - 1, rows]])
+        rows = rows[bounds[1] - bounds[0] >= _FEWEST_WORDS]
+        numbers = text_starts.searchsorted(ends[rows], "right") - 1
+        spans = (ends[[rows - 1, rows]] - text_starts[numbers]).tolist()
+        found = [dict[str, None]() for _ in texts]
+        for number, before, end in zip(numbers.tolist(), *spans, strict=True):
+            found[number][lengthened[number][before + 1 : end].replace("\0", "").strip()] = None
+        return list(map(list, found))
+
+    def _telling_sentences(self, words: Words, firsts: Sequence[int]) -> Indices:
+        """Their numbers, the best first. `firsts` has each text's first word, and then the end."""
+        kinds = self._kinds.take(words.keys & np.uint32(_SLOTS - 1)).astype(np.intp)
+        all_gains = np.concatenate([self._gains_of(kinds[a:b]) for a, b in pairwise(firsts)])
+        # Only the few words that count for a wanted language get a close look.
+        chosen = (all_gains > 0).nonzero()[0]
+        gains, wanted = all_gains.take(chosen), self._keys.take(kinds.take(chosen))
+        gains *= (wanted == 0) | (wanted == words.keys.take(chosen))  # Or it only shares the slot.
+        rows, is_name, is_code = words.describe(chosen)
+        gains >>= (is_name | is_code).view(np.int8)  # A name or a code says little.
         # Each sentence starts so far below the one before that no run reaches across.
-        steps = np.zeros(len(gains) + 1, np.int64)
-        steps[words.firsts] = -1 << 24
-        sums = np.add(steps[:-1], gains).cumsum()
+        sums = gains.cumsum() - (all_gains < 0).nonzero()[0].searchsorted(chosen) - (rows << 24)
         runs = sums - np.minimum.accumulate(sums - gains)
-        if not len(telling := (runs >= _ENOUGH).nonzero()[0]):
-            return []
-        rows = words.firsts.searchsorted(telling[np.argsort(-runs[telling])], "right")
-        if "ß" in text:
-            text = text.replace("ß", "ß\0")  # As long as "ss".
-        found = []
-        for row in dict.fromkeys(rows.tolist()):
-            start, first = (ends[row - 1], words.firsts[row - 1]) if row else (0, 0)
-            if words.firsts[row] - first >= _FEWEST_WORDS:
-                found.append(text[start : ends[row]].replace("\0", "").strip())
-        return list(dict.fromkeys(found))
+        telling = (runs >= _ENOUGH).nonzero()[0]
+        in_order = rows[telling[np.argsort(-runs[telling], kind="stable")]]
+        return np.array(list(dict.fromkeys(in_order.tolist())), np.intp)
 
-    def _gains_of(self, words: Words) -> NDArray[np.int8]:
-        keys = words.keys
-        owners = self._owners.take(_slots(keys, _OWNER_BITS)).astype(np.intp)
-        counts = np.bincount(owners, minlength=3)[1:]
+    def _gains_of(self, kinds: Indices) -> NDArray[np.int8]:
+        """What each word of one text counts."""
+        counts = np.bincount(self._owners.take(kinds), minlength=3)[1:]
         second, main = counts.argsort()[-2:].tolist()
-        is_mixed = counts[second] > _SECOND_LANGUAGE * len(keys)
-        by_place, by_owner = self._gains_against(main, second if is_mixed else main)
-        places = self._places.take(_slots(keys, _PLACE_BITS)).astype(np.intp)
-        is_listed = self._keys.take(places) == words.keys
-        gains = np.where(is_listed, by_place.take(places), by_owner.take(owners))
-        # A name or a code says little, so it counts half.
-        gains >>= (words.is_name | words.is_code).view(np.int8)
-        return gains
+        is_mixed = counts[second] > _SECOND_LANGUAGE * len(kinds)
+        return self._gains_against(main, second if is_mixed else main).take(kinds)
 
-    def _gains(self, main: int, second: int) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
-        """What the wanted words count on a page in these big languages, and what the others do.
+    def _gains(self, main: int, second: int) -> NDArray[np.int8]:
+        """What each kind of word counts on a page in these big languages.
 
         English counts as a language of every page.
         """
@@ -94,11 +120,11 @@ class Telltales:
             np.maximum, map(self._levels_in, contrast), np.zeros(1, np.uint8)
         )
         others = [_OF_THE_PAGE if column in contrast else _OF_ANOTHER_LANGUAGE for column in big]
-        by_place = np.clip(leads - 1, _OF_THE_PAGE, _MOST).astype(np.int8)
-        return by_place, np.array([_UNLISTED, *others], np.int8)
+        of_wanted = np.clip(leads - 1, _OF_THE_PAGE, _MOST)
+        return np.append([_UNLISTED, *others], of_wanted).astype(np.int8)
 
     def _levels_of_wanted_words(self, column: int) -> Levels:
-        uses, levels = self._uses, np.zeros(len(self._keys), np.uint8)
+        uses, levels = self._uses, np.zeros(len(self._levels), np.uint8)
         chosen = np.flatnonzero(uses.columns == column)
         levels[uses.words[chosen]] = uses.levels[chosen]
         return levels
@@ -111,11 +137,6 @@ def _sentence_ends(codes: Codes) -> Indices:
     is_stop = (signs == ord(".")) | (signs == ord("!")) | (signs == ord("?"))
     is_end[1:] |= is_stop[:-1] & (signs[1:] == ord(" "))
     return np.flatnonzero(is_end)
-
-
-def _slots(keys: Codes, bits: int) -> Indices:
-    slots: Indices = (keys & np.uint32((1 << bits) - 1)).astype(np.intp)
-    return slots
 
 
 def _twins(keys: Codes, levels: Levels) -> list[int]:

@@ -38,12 +38,13 @@ class Words(NamedTuple):
     """The runs of letters in a text, so an apostrophe or a hyphen parts two of them."""
 
     keys: Codes
-    firsts: Indices
-    """For each end of a sentence, the number of the next word."""
     starts: Indices
     stops: Indices
-    is_name: Flags
-    is_code: Flags
+    ends: Indices
+    """Where the sentences end. Like the words' places, these count in `codes`."""
+    codes: Codes
+    entries: Codes
+    """The alphabet's entry for each of the `codes`."""
     letters: Codes
     trigrams: Codes
 
@@ -56,26 +57,35 @@ class Words(NamedTuple):
         letters = entries & np.uint32(LETTER)
         is_letter = letters > 0
         edges = (is_letter[1:] != is_letter[:-1]).nonzero()[0]
-        lasts, stops = edges[1::2].copy(), edges[1::2] + 1
-        starts = edges[::2] + 1
+        edges += 1
+        starts, stops = edges[::2], edges[1::2]
         trigrams = letters * np.uint32(0x9E3779B1)
         trigrams[1:] += letters[:-1] * np.uint32(0xC2B2AE35)
         trigrams[:-1] += letters[1:] * np.uint32(0x27D4EB2F)
         trigrams = _scrambled(trigrams)
         trigrams *= is_letter
-        keys = trigrams.cumsum(dtype=np.uint32).take(lasts)
-        keys[1:] -= keys[:-1].copy()
+        # A word's key is the sum of its trigrams. Running sums are slow, so they go by pairs.
+        # A pair may reach one place past a word, where there is a 0.
+        pairs = trigrams[1:-1:2] + trigrams[2::2]
+        sums = pairs.cumsum(dtype=np.uint32).take(stops - 2 >> 1)
+        keys = sums.copy()
+        keys[1:] -= sums[:-1]
         keys >>= 32 - KEY_BITS
-        first_letters, firsts = entries.take(starts), starts.searchsorted(ends, "right")
-        is_name = first_letters & CAPITAL > 0
-        is_name[:1] = is_name[firsts[firsts < len(keys)]] = False
-        is_code = (entries.take(starts - 1) | entries.take(stops)) & CODE > 0
+        return cls(keys, starts, stops, ends, codes, entries, letters, trigrams)
+
+    def describe(self, chosen: Indices) -> tuple[Indices, Flags, Flags]:
+        """For these words: the number of the sentence, and which are names and which are codes."""
+        starts, stops, entries = self.starts[chosen], self.stops[chosen], self.entries
+        rows = self.ends.searchsorted(starts)
+        first_letters, before = entries.take(starts), starts - 1
+        follows_a_word = self.ends.searchsorted(self.starts[chosen - 1]) == rows
+        is_name = (first_letters & CAPITAL > 0) & follows_a_word & (chosen > 0)
+        is_code = (entries.take(before) | entries.take(stops)) & CODE > 0
         # Within "z.B." or "news.de", a stop joins a code.
-        is_joined = (codes.take(stops[:-1]) == ord(".")) & (starts[1:] - stops[:-1] == 1)
-        is_code[1:] |= is_joined
-        is_code[:-1] |= is_joined
-        is_code &= first_letters < ALONE
-        return cls(keys, firsts, starts, stops, is_name, is_code, letters, trigrams)
+        for sign, beyond in ((before, before - 1), (stops, stops + 1)):
+            is_a_stop = self.codes.take(sign) == ord(".")
+            is_code |= is_a_stop & (self.letters.take(beyond, mode="clip") > 0)
+        return rows, is_name, is_code & (first_letters < ALONE)
 
 
 @dataclass(frozen=True)
@@ -104,10 +114,10 @@ class Tokens:
         ends = np.cumsum([len(text) + 1 for text in texts], dtype=np.intp)
         codes = code_points(f" {' '.join(texts)} ")
         words = Words.of(codes, ends, alphabet)
-        rows = np.bincount(words.firsts, minlength=len(words.keys) + 1)[:-1].cumsum()
+        rows, is_name, is_code = words.describe(np.arange(len(words.keys)))
         return cls(
             len(ends), words.keys, rows, words.starts, words.stops - words.starts,
-            words.is_name, words.is_code, words.letters, words.trigrams,
+            is_name, is_code, words.letters, words.trigrams,
         )  # fmt: skip
 
     def only(self, is_chosen: Flags) -> tuple["Tokens", Flags]:
@@ -132,12 +142,12 @@ class Tokens:
 
 def _spaced(codes: Codes, entries: Codes, ends: Indices) -> tuple[Codes, Codes, Indices]:
     """Drop the silent marks, and put a space before each letter that stands alone."""
-    copies = np.ones(len(entries), np.intp)
-    copies[entries & SILENT > 0] = 0
-    copies[is_alone := entries & ALONE > 0] = 2
-    spaced, after = np.repeat(entries, copies), np.cumsum(copies)
-    spaced[after[is_alone] - 2] = 0
-    return np.repeat(codes, copies), spaced, after[ends] - 1
+    if len(silent := np.flatnonzero(entries & SILENT > 0)):
+        codes, entries = np.delete(codes, silent), np.delete(entries, silent)
+        ends = ends - silent.searchsorted(ends)
+    alone = np.flatnonzero(entries & ALONE > 0)
+    codes, entries = np.insert(codes, alone, 0), np.insert(entries, alone, 0)
+    return codes, entries, ends + alone.searchsorted(ends)
 
 
 def spans(starts: Indices, lengths: Indices) -> Indices:
