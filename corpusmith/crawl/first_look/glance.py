@@ -61,7 +61,7 @@ class Glance:
 
 def glance(html: bytes) -> Glance:
     """The encoding must be one in which < and > are the bytes that ASCII has for them."""
-    html = b"".join((_PADDING, html, _PADDING))
+    html = b"".join((_PADDING, html, _PADDING, bytes(7)))
     data = np.frombuffer(html, np.uint8)
     brackets = _brackets_in(data)
     places = np.flatnonzero(data.take(brackets) == ord("<"))
@@ -94,8 +94,12 @@ def glance(html: bytes) -> Glance:
 
 
 def _brackets_in(data: NDArray[np.uint8]) -> Places:
-    folded = data | 2  # "<" differs from ">" in that one bit.
-    return np.flatnonzero(np.equal(folded, ord(">"), out=folded.view(bool)))
+    """Finding the blocks of eight bytes that hold one comes first, which is a little faster."""
+    folded = data[: len(data) & -8] | 2  # "<" differs from ">" in that one bit.
+    blocks = np.equal(folded, ord(">"), out=folded.view(bool)).view(np.uint64)
+    numbers = np.flatnonzero(blocks != 0)
+    places = np.flatnonzero(blocks.take(numbers).view(bool))
+    return numbers.take(places >> 3) << 3 | places & 7
 
 
 def _hidden(

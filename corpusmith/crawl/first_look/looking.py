@@ -19,7 +19,7 @@ from scrapy.settings import BaseSettings
 
 from corpusmith.config.parts import build_part
 from corpusmith.config.settings import agent_of
-from corpusmith.crawl.first_look.glance import glance
+from corpusmith.crawl.first_look.glance import Glance, glance
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.files.markdown import post_from
 from corpusmith.extraction.files.plain_text import unwrapped
@@ -47,6 +47,7 @@ _LEAST_TRUST = 0.2
 _DOUBTFUL_TOGETHER = 1.3
 """Doubtful sentences that add up to so many sure ones may settle each other."""
 BEYOND_DOUBT = 0.99
+_UNLIKE_ASCII = re.compile("utf[-_](?:16|32)|iso[-_]?2022", re.I)
 _OPT_OUT = re.compile(rb"noindex|noai|none|tdm-reservation")
 _REFERENCE = re.compile(r"(&#?\w+;?)")
 _unescaped = lru_cache(1000)(html.unescape)
@@ -91,7 +92,7 @@ class FirstLook:
 
     def suspects_in(self, captures: Sequence[Fetched]) -> list[Suspects | None]:
         """None for a page that must go the full way."""
-        texts = [self._text_of(capture) for capture in captures]
+        texts = self._texts_of(captures)
         suspects = self.telltales.suspects([_mended(text or "") for text in texts])
         return [
             None if text is None else Suspects(self._cut(found), len(text) > _WITH_CONTEXT)
@@ -120,32 +121,25 @@ class FirstLook:
             weights = [_weight(*each) for each in zip(found, pages, strict=True)]
         return [weight * (weight >= self.least_probability) for weight in weights]
 
-    def _text_of(self, capture: Fetched) -> str | None:
+    def _texts_of(self, captures: Sequence[Fetched]) -> list[str | None]:
         """None for one that needs the full way whatever its text, as an opt-out does."""
-        if OptOuts.of(capture.headers, None, self.agent, ()).found:
-            return None
-        if facts := values_of(capture.headers, POST.lower()):
-            return post_from(capture.decoded(), facts[0]).text
-        if capture.is_plain_text:
-            is_whole_page = values_of(capture.headers, CONVERTED.lower())
-            return capture.decoded() if is_whole_page else unwrapped(capture.decoded())
-        encoding = capture.encoding()
-        if (
-            encoding.lower()
-            .replace("_", "-")
-            .startswith(("utf-16", "utf-32", "iso2022", "iso-2022"))
-        ):
-            return None
-        seen = glance(capture.body)
-        if self._may_opt_out(seen.meta_tags.lower()):
-            return None
-        text = seen.text.decode(encoding, "replace")
-        for article in _articles_in(b"".join(seen.linked_data).decode(encoding, "replace")):
-            if not (article[:_ENDS] in text and article[-_ENDS:] in text):
-                text += "\n" + re.sub("<[^<>]*>", " ", article)
-        parts = _REFERENCE.split(text)
-        parts[1::2] = map(_unescaped, parts[1::2])
-        return "".join(parts)
+        texts: list[str | None] = [None] * len(captures)
+        encodings = dict[int, str]()
+        for number, capture in enumerate(captures):
+            if OptOuts.of(capture.headers, None, self.agent, ()).found:
+                continue
+            if facts := values_of(capture.headers, POST.lower()):
+                texts[number] = post_from(capture.decoded(), facts[0]).text
+            elif capture.is_plain_text:
+                is_whole_page = values_of(capture.headers, CONVERTED.lower())
+                texts[number] = capture.decoded() if is_whole_page else unwrapped(capture.decoded())
+            elif not _UNLIKE_ASCII.match(encoding := capture.encoding()):
+                encodings[number] = encoding
+        glances = [glance(captures[number].body) for number in encodings]
+        for (number, encoding), seen in zip(encodings.items(), glances, strict=True):
+            if not self._may_opt_out(seen.meta_tags.lower()):
+                texts[number] = _text_in(seen, encoding)
+        return texts
 
     def _may_opt_out(self, meta_tags: bytes) -> bool:
         for reader in (b"robots", self.agent.encode(), b"tdm-reservation"):
@@ -169,6 +163,16 @@ class FirstLook:
             return True
         pieces = self.splitter.split(_normalize(suspect))
         return pieces != [suspect] and not all(map(self.filter.fault, pieces))
+
+
+def _text_in(seen: Glance, encoding: str) -> str:
+    text = seen.text.decode(encoding, "replace")
+    for article in _articles_in(b"".join(seen.linked_data).decode(encoding, "replace")):
+        if not (article[:_ENDS] in text and article[-_ENDS:] in text):
+            text += "\n" + re.sub("<[^<>]*>", " ", article)
+    parts = _REFERENCE.split(text)
+    parts[1::2] = map(_unescaped, parts[1::2])
+    return "".join(parts)
 
 
 def _articles_in(linked_data: str) -> Iterator[str]:

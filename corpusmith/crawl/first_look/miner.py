@@ -30,7 +30,7 @@ Gives = Callable[[Fetched], bool]
 _SECONDS_A_SLICE = 0.5
 """Pages that wait for extraction get their turn between two slices."""
 _MOST_HELD_BYTES = 8_000_000
-_BATCH, _BATCH_BYTES = 50, 3_000_000
+_BATCH, _BATCH_BYTES = 200, 12_000_000
 """Each step is done for a whole batch, which keeps its code in the processor's cache."""
 
 
