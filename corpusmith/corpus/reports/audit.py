@@ -13,6 +13,8 @@ from corpusmith.stores.versions import Version
 
 SAMPLE = 2000
 """Of each host's documents, thread by thread."""
+_QUICK_SAMPLE = 500
+"""For the warnings that come with something else, such as a crawl's summary."""
 _EXAMPLES, _FEWEST = 3, 3
 
 
@@ -32,14 +34,15 @@ class HostAudit(TypedDict):
     warnings: list[Finding]
 
 
-def audit(store: Store, hosts: Iterable[str] | None = None) -> list[HostAudit]:
+def audit(store: Store, hosts: Iterable[str] | None = None, most: int = SAMPLE) -> list[HostAudit]:
     """Of these hosts or of all, the one with the most documents first."""
-    found = (_audit_of(store, host) for host in (_hosts(store) if hosts is None else hosts))
+    found = (_audit_of(store, host, most) for host in (_hosts(store) if hosts is None else hosts))
     return sorted(filter(None, found), key=lambda each: (-each["documents"], each["host"]))
 
 
 def warnings_about(store: Store, hosts: Iterable[str]) -> list[tuple[str, Finding]]:
-    return [(each["host"], warning) for each in audit(store, hosts) for warning in each["warnings"]]
+    audits = audit(store, hosts, _QUICK_SAMPLE)
+    return [(each["host"], warning) for each in audits for warning in each["warnings"]]
 
 
 def richest_hosts(store: Store, most: int) -> list[str]:
@@ -54,11 +57,11 @@ def _hosts(store: Store) -> Iterator[str]:
         after = f"{host}!"
 
 
-def _audit_of(store: Store, host: str) -> HostAudit | None:
+def _audit_of(store: Store, host: str, most: int) -> HostAudit | None:
     where = {"thread": threads_on(host)}
     if not (total := count(store, VersionRow, where)):
         return None
-    sample = [Version.of(row) for row in store.find(VersionRow, where, "thread", SAMPLE)]
+    sample = [Version.of(row) for row in store.find(VersionRow, where, "thread", most)]
     untitled = [each.row for each in sample if each.row.author and not each.row.title]
     titles = dict(store.select(PageRow, ["id", "title"], {"id": list({r.page for r in untitled})}))
     for row in untitled:
@@ -67,7 +70,7 @@ def _audit_of(store: Store, host: str) -> HostAudit | None:
         count(store, VersionRow, where | {name: Range()}) / total
         for name in ("author", "published")
     )
-    warnings = [found for symptom in SYMPTOMS if (found := _finding(symptom, sample))]
+    warnings = [found for symptom in SYMPTOMS if (found := _finding(symptom, sample, total))]
     return {
         "host": host,
         "documents": total,
@@ -77,12 +80,12 @@ def _audit_of(store: Store, host: str) -> HostAudit | None:
     }
 
 
-def _finding(symptom: Symptom, sample: Sequence[Version]) -> Finding | None:
+def _finding(symptom: Symptom, sample: Sequence[Version], total: int) -> Finding | None:
     affected = symptom.find(sample)
     if len(affected) < max(_FEWEST, symptom.least_share * len(sample)):
         return None
     pages = Counter(version.row.url for version in affected)
-    of = "documents" if len(sample) < SAMPLE else "sampled documents"
+    of = "documents" if len(sample) >= total else "sampled documents"
     return {
         "kind": symptom.kind,
         "message": f"{len(affected):,} of {len(sample):,} {of} {symptom.message}.",
