@@ -6,6 +6,7 @@ tests/crawl/test_scrapy_internals.py has a test for each assumption.
 import asyncio
 import sys
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -73,9 +74,12 @@ def could_not_start(command: ScrapyCommand) -> bool:
     return bool(command.crawler_process and command.crawler_process.bootstrap_failed)
 
 
-def without_jitter() -> dict[str, Any]:
-    """The settings that older releases of Scrapy need beside DOWNLOAD_DELAY_JITTER."""
-    return {} if _JITTER == "jitter" else {"RANDOMIZE_DOWNLOAD_DELAY": False}
+def under_old_names(defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """What older releases of Scrapy need beside these settings. Newer ones would warn of it."""
+    old: dict[str, Any] = {} if _JITTER == "jitter" else {"RANDOMIZE_DOWNLOAD_DELAY": False}
+    if not hasattr(default_settings, "RESPONSE_MAX_ACTIVE_SIZE"):
+        old["SCRAPER_SLOT_MAX_ACTIVE_SIZE"] = defaults["RESPONSE_MAX_ACTIVE_SIZE"]
+    return old
 
 
 class DownloadSlots:

@@ -156,7 +156,7 @@ def test_a_field_that_pages_have_by_chance_is_seldom_called_broken(share):
 
 STORY = """
 def extract(response):
-    yield {"title": response.css("h1::text").get(), "kind": "news", "day": response.css("i::text").get()}
+    yield {"title": response.css("h1::text").get(), "Story (kind)": "news", "day": response.css("i::text").get()}
 """
 
 
@@ -182,6 +182,11 @@ def test_drift_names_the_host_whose_titles_became_one_and_a_field_can_be_waived(
     assert "b.example: The layout broke" in work.run("drift", "--check", code=1).stdout
     work.run("drift", "--check", "--waive", "story.title")
     assert "Did you mean 'title'" in work.refuses("drift", "--waive", "titel")
+
+
+def test_drift_judges_a_field_whose_name_has_spaces(work):
+    drift_of(work, [("a.example", n, n, f"<h1>Story {n}</h1>") for n in range(3)])
+    work.run("drift", "--check", "--waive", "Story (kind)")
 
 
 def test_repeats_that_are_no_fault_pass_the_check(work):

@@ -211,10 +211,11 @@ def test_the_list_and_a_crawl_say_how_well_a_language_is_found(work):
     weak = next(code for code, verdict in verdicts.items() if verdict.startswith("weak"))
     assert verdicts["aai"] == "not measured"
     archive = work.write("a.warc.gz", record("http://a.example/", "2020-01-01", html(GERMAN)))
-    said = work.run("replay", archive, "--language", f"deu,aai,{weak}").stderr
+    said = work.run("replay", archive, "--language", f"deu,aai,quy,{weak}").stderr
     assert "(aai) was never measured" in said
     assert f"({weak}): in a test it found" in said
     assert "corpusmith train" in said
+    assert "all of Quechua (que)" in said
     assert "(deu)" not in said
 
 

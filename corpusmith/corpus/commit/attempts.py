@@ -11,8 +11,8 @@ from corpusmith.hashing import digest
 from corpusmith.page import Page, Status
 from corpusmith.stores.rows import AttemptRow, PageRow
 
-# Other keys are likely to be the page's own text, which does not belong in this table.
-_FIELD = re.compile(r"[\w-]{1,40}")
+# Longer keys are likely to be the page's own text, which does not belong in this table.
+_FIELD = re.compile(r"(?=.{1,40}$)\S+(?: \S+){0,2}")
 _MOST_FIELDS = 60
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\D*\d\d?\D+(?:19|20)\d\d$")
 

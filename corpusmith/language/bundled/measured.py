@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from corpusmith.language.codes import Tag, name_of, parse_tag
+from corpusmith.language.codes import Tag, macrolanguage_of, name_of, parse_tag
 from corpusmith.language.wanted import Wanted
 from corpusmith.page import UNKNOWN
 
@@ -40,10 +40,13 @@ def cautions(languages: Sequence[str]) -> Iterator[str]:
         name, takes = f"{name_of(language)} ({tag})", Wanted([language]).takes
         members = (measure for label, measure in measures().items() if takes(label))
         found = measures().get(language) or max(members, default=None)
+        advice = _ADVICE
+        if (wider := macrolanguage_of(language)) != language:
+            advice += f" Or ask for all of {name_of(wider)} ({wider}), which finds more."
         if found is None and tag != UNKNOWN:
-            yield f"{name} was never measured on everyday text, so much may be missed. {_ADVICE}"
+            yield f"{name} was never measured on everyday text, so much may be missed. {advice}"
         elif found and found.f1 < WORKS:
             yield (
                 f"The detector is weak in {name}: in a test it found {found.recall:.0%} of the "
-                f"sentences, and {found.precision:.0%} of its finds were right. {_ADVICE}"
+                f"sentences, and {found.precision:.0%} of its finds were right. {advice}"
             )
