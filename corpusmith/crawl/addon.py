@@ -104,7 +104,8 @@ class Addon:
         load_enabled(settings, "EXTENSIONS")
         _add(settings, _FOR_EVERY_SPIDER)
         if self.live is not None:
-            settings.setdict({**SCRAPY_DEFAULTS, **under_old_names(SCRAPY_DEFAULTS)}, "addon")
+            settings.setdict(dict(SCRAPY_DEFAULTS), "addon")
+            settings.setdict(under_old_names(settings), "addon")
             _keep_item_pipelines_apart(settings["ITEM_PIPELINES"])
             _add(settings, _FOR_OUR_SPIDERS)
             _add(settings, _FOR_LIVE if self.live else _FOR_REPLAY)

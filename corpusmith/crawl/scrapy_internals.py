@@ -6,7 +6,6 @@ tests/crawl/test_scrapy_internals.py has a test for each assumption.
 import asyncio
 import sys
 import time
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -74,11 +73,11 @@ def could_not_start(command: ScrapyCommand) -> bool:
     return bool(command.crawler_process and command.crawler_process.bootstrap_failed)
 
 
-def under_old_names(defaults: Mapping[str, Any]) -> dict[str, Any]:
+def under_old_names(settings: BaseSettings) -> dict[str, Any]:
     """What older releases of Scrapy need beside these settings. Newer ones would warn of it."""
     old: dict[str, Any] = {} if _JITTER == "jitter" else {"RANDOMIZE_DOWNLOAD_DELAY": False}
     if not hasattr(default_settings, "RESPONSE_MAX_ACTIVE_SIZE"):
-        old["SCRAPER_SLOT_MAX_ACTIVE_SIZE"] = defaults["RESPONSE_MAX_ACTIVE_SIZE"]
+        old["SCRAPER_SLOT_MAX_ACTIVE_SIZE"] = settings["RESPONSE_MAX_ACTIVE_SIZE"]
     return old
 
 

@@ -105,9 +105,11 @@ def _share(version: Version) -> float:
 
 
 def _is_mostly_in(wanted: Wanted, version: Version) -> bool:
+    """Lines that are too short for a language count half, so that a list of titles is in none."""
     sentences = [each for each in version.judged() if each.is_identified]
-    own = (each for each in sentences if wanted.takes(each.language))
-    return 2 * sum(len(each.text) for each in own) > sum(len(each.text) for each in sentences)
+    own = sum(len(each.text) for each in sentences if wanted.takes(each.language))
+    identified = sum(len(each.text) for each in sentences)
+    return 2 * own > identified + max(len(version.text) - identified, 0) / 2
 
 
 def is_in_language(selection: Selection, language: str | None, text: str) -> bool:

@@ -23,19 +23,22 @@ _NOT_A_NAME = (
     "|site|website|page|blog|work|works|working|account|here|up|now"
 )
 _EMAIL = re.compile(
-    rf"""{_LOCAL}(?:@|%40|\s@\s|\s?[(\[{{](?:{_AT}|@)[)\]}}]\s?)
-            {_LABEL}(?:(?:{_MARKED_DOT}{_LABEL})+|{_SPELT_DOT}{_ENDING})
+    rf"""{_LOCAL}(?:@|%40|\s@\s|_at_|\s?[(\[{{](?:{_AT}|a|@)[)\]}}]\s?)
+            {_LABEL}(?:(?:{_MARKED_DOT}{_LABEL})*{_MARKED_DOT}(?!\d){_LABEL}
+                      |(?:{_SPELT_DOT}|\s\.\s){_ENDING})
       | (?!(?:{_NOT_A_NAME})\s){_LOCAL}(?:{_SPELT_DOT}{_LABEL}){{0,2}}\s(?:{_AT})\s
             (?: (?:{_PROVIDERS})(?:{_MARKED_DOT}{_ENDING}){{1,2}}
               | (?!(?:the|this|that|some|one|a|any)\s)(?:{_LABEL}{_SPELT_DOT}){{1,3}}{_ENDING})""",
     re.I | re.X,
 )
-_MAY_HAVE_EMAIL = re.compile(rf"@|%40|\b(?:{_AT})\b", re.I)
+_MAY_HAVE_EMAIL = re.compile(rf"@|%40|_at_|[(\[{{]a[)\]}}]|\b(?:{_AT})\b", re.I)
 
 _SPACES, _HYPHENS = "\xa0\u2007\u2009\u202f", "\u2010\u2011\u2012–—−"
 _PLAIN = str.maketrans(_SPACES + _HYPHENS, " " * len(_SPACES) + "-" * len(_HYPHENS))
 _DIGIT_RUN = re.compile(
-    rf"(?<![0-9A-Za-z])(?<!\d[.,'’])\(?\+?\d(?:[ ./()\-{_SPACES}{_HYPHENS}]{{0,3}}\d){{6,60}}(?!\d)"
+    r"(?<![0-9A-Za-z])(?<!\d[.,'’])\(?\+?\d"
+    # An apostrophe before three digits parts the thousands of an amount.
+    rf"(?:(?:[ ./()\-{_SPACES}{_HYPHENS}]{{0,3}}|['’](?=\d\d(?!\d)))\d){{6,60}}(?!\d)"
 )
 _CLOCK = r"(?:[01]?\d|2[0-4])\.[0-5]\d"
 _HOURS = re.compile(rf"(?:[ /(]*{_CLOCK} ?- ?{_CLOCK}(?![.]?\d))*")
@@ -54,7 +57,10 @@ _UNIT_AFTER = re.compile(
     re.I,
 )
 _LABEL_BEFORE = re.compile(r"(?:[$€£¥₽₹]|\b(?:eur|chf|usd|gbp|fr|isbn|issn|doi)\W{0,2})\s?$", re.I)
-_DECIMAL_OR_IP = re.compile(r"\d+\.\d+|\d{1,3}(\.\d{1,3}){3}")
+_IBAN = re.compile(r"\b[A-Z]{2}\d\d $")
+# A decimal, an IP address, a version, or two numbers such as 8265 / 8275.
+_OTHER_NUMBER = re.compile(r"\d+\.\d+|(?!0\d)\d{1,3}(\.\d{1,3}){3}|\d+\.\d\.[\d.]+|[1-9]\d+ / \d+")
+_CODE_GOES_ON = re.compile("[A-Za-z]")
 _MOST_GROUPS = 7
 
 
@@ -69,7 +75,13 @@ def _mask_run(match: re.Match[str]) -> str:
     bracket = "(" if match[0].startswith("(") and ")" not in match[0] else ""
     written = match[0].removeprefix(bracket)
     run = written.translate(_PLAIN)
-    if _DATES.fullmatch(run) or _LABEL_BEFORE.search(before):
+    is_in_a_code = run[0] not in "+0(" and _CODE_GOES_ON.match(text, match.end())
+    if (
+        _DATES.fullmatch(run)
+        or _LABEL_BEFORE.search(before)
+        or _IBAN.search(before)
+        or is_in_a_code
+    ):
         return match[0]
     if _THOUSANDS.fullmatch(run):
         is_amount = run.endswith("000") or _UNIT_AFTER.match(text, match.end())
@@ -81,6 +93,7 @@ def _mask_run(match: re.Match[str]) -> str:
     return match[0] if "[" not in masked else f"{bracket}{written[:start]}{masked}{written[end:]}"
 
 
+@lru_cache(maxsize=1000)
 def _mask_numbers(run: str) -> str:
     """A run of digits may hold several numbers, or a number beside a year or a postcode."""
     groups = list(_GROUP.finditer(run))
@@ -88,12 +101,15 @@ def _mask_numbers(run: str) -> str:
         start = opening.start()
         if start and run[start - 1] not in " /":
             continue
+        readings = []
         for closing in reversed(groups[first : first + _MOST_GROUPS]):
             end = closing.end()
             is_whole = first == 0 and end == len(run)
             stands_apart = run[start] in "+0(" and run[end : end + 1] in ("", " ", "/")
             if (is_whole or stands_apart) and _is_phone(run[start:end]):
-                return f"{run[:start]}[phone]{_mask_numbers(run[end:])}"
+                readings.append(f"{run[:start]}[phone]{_mask_numbers(run[end:])}")
+        if readings:
+            return min(readings, key=lambda reading: sum(map(str.isdigit, reading)))
     return run
 
 
@@ -107,7 +123,7 @@ def _is_phone(text: str) -> bool:
     if "+" in text or digits.startswith("00"):
         number = _parse("+" + text.lstrip("(+").removeprefix("00"), None)
         return number is not None and phonenumbers.is_possible_number(number)
-    if len(digits) < 8 or _DECIMAL_OR_IP.fullmatch(text):
+    if len(digits) < 8 or _OTHER_NUMBER.fullmatch(text):
         return False
     return any(_is_national(groups, region) for region, fits in _regions() if fits(digits))
 

@@ -7,6 +7,8 @@ from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import quote, unquote
 
+from corpusmith.corpus.read.documents import homes_of
+from corpusmith.corpus.read.lookup import pages_at
 from corpusmith.corpus.secret import Secret
 from corpusmith.documents import authors_of
 from corpusmith.exports.columns import ExportRow
@@ -72,6 +74,13 @@ class Pseudonyms:
             return None if kind == "article" else thread, language
         return None, None
 
+    def _document_on(self, url: str) -> str | None:
+        """One of the page's posts, which stands for the thread in a row of the page."""
+        pages = [row.id for row in pages_at(self._store, url)]
+        shown = self._store.select(VersionRow, ["document"], {"page": pages})
+        homes = homes_of(self._store, [document for (document,) in shown]).values()
+        return next((home.document_id for home in homes if home.kind != "article"), None)
+
     def _setting_of(self, host: str, thread: str | None) -> Setting:
         rows = self._store.select(VersionRow, ["author"], {"thread": thread}) if thread else []
         names = sorted({name.strip() for (author,) in rows for name in (author or "").split(";")})
@@ -94,6 +103,8 @@ class Pseudonyms:
         """The id of a sentence is a hash of its text, so it changes with that."""
         host, is_a_document, new = site_of(row.get("url") or ""), "thread" in row, dict(row)
         document = row["id"] if is_a_document else row.get("document")
+        if "sentences" in row and row["text"]:
+            document = self._document_on(row["url"])
         change = partial(self.in_text, host=host, document=document)
         for name, value in row.items():
             if value and (name in _IDS or (name == "id" and is_a_document)):

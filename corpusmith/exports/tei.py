@@ -27,7 +27,7 @@ _NOT_XML = re.compile("[\ufffe\uffff]")
 
 def tei(rows: Iterable[Row], columns: object = None) -> Iterator[str]:
     """A thread is a `div`. An article is the text of its `div`, and the comments follow it."""
-    people, thread = _People(), None
+    people, thread, above = _People(), None, set[str]()
     yield _START
     for row in rows:
         facts = {"xml:id": f"d{row['id']}", "source": row["link"] or row["url"]}
@@ -38,13 +38,17 @@ def tei(rows: Iterable[Row], columns: object = None) -> Iterator[str]:
             own = facts | {"type": "article"} if is_article else {"type": "thread"}
             yield "</div>\n" * bool(thread) + _opening("div", own | {"n": row["thread"]}) + "\n"
             yield _element("head", row["title"])
+            above = above if row["thread"] == thread else set()
             thread = row["thread"]
         if is_article:
             yield _element("byline", row["author"])
             yield f"<dateline><date when={quoteattr(when)}/></dateline>\n" if when else ""
         else:
             facts |= {"type": row["kind"], "who": people.of(row), "when": when}
-            yield _opening("post", facts | {"replyTo": row["reply_to"] and f"#d{row['reply_to']}"})
+            # A filter may have left out what it answers.
+            facts["replyTo"] = f"#d{row['reply_to']}" if row["reply_to"] in above else None
+            yield _opening("post", facts)
+        above.add(row["id"])
         yield from (_element("quote", text) for text in row["quoted"])
         yield from (_element("p", line) for line in row["text"].split("\n"))
         yield "" if is_article else "</post>\n"

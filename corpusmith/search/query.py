@@ -14,7 +14,9 @@ from corpusmith.search.tokens import form_of, is_word, plain, token_pattern
 _MOST_TERMS, _LONGEST = 50, 1000
 _SECONDS = 5
 _FORMS_AT_ONCE = 10_000
-_TERM = token_pattern(in_words=r"\*")
+_ANY = "\ue000"
+"""It takes the place of a * that stands for any letters. It is no character of any script."""
+_TERM = token_pattern(in_words=_ANY)
 _IN_QUOTES = regex.compile(r'\s*["“„«]([^"“”„«»]+)["”“»]\s*')
 # So large a count would take gigabytes just to compile.
 _HUGE_COUNT = regex.compile(r"\{\d*,?\d{3,}|\}\)*\{|(?:\d\}.*){4}")
@@ -30,7 +32,7 @@ class Query:
 
     @classmethod
     def parse(cls, text: str, is_regex: bool = False) -> Self:
-        """A word or a phrase, in which * stands for any letters. Or regular expressions."""
+        """Words, in which * stands for any letters unless it is escaped. Or regular expressions."""
         if len(text) > _LONGEST:
             raise CorpusError(f"A query can have {_LONGEST:,} characters at most.")
         terms: Sequence[Term]
@@ -38,8 +40,9 @@ class Query:
             terms = list(map(_compiled, text.split()))
         else:
             inner = quoted[1] if (quoted := _IN_QUOTES.fullmatch(text)) else text
+            inner = "*".join(part.replace("*", _ANY) for part in inner.split("\\*"))
             terms = list(map(form_of, _TERM.findall(inner)))
-        if all(isinstance(term, str) and not term.strip("*") for term in terms):
+        if all(isinstance(term, str) and not term.strip(_ANY) for term in terms):
             raise CorpusError("Give a word or a phrase. A * stands for any letters, as in *li.")
         if len(terms) > _MOST_TERMS:
             raise CorpusError(f"A query can have {_MOST_TERMS} words at most.")
@@ -66,8 +69,9 @@ class Query:
 def _compiled(part: str) -> regex.Pattern[str]:
     if _HUGE_COUNT.search(part):
         raise CorpusError(f"The regular expression {part} repeats more than any word can.")
-    if regex.search(r"\w['’]\w", part):
-        raise CorpusError(f"An apostrophe parts two words, so put spaces around the one in {part}.")
+    if sign := regex.search(r"(?<=\w)(?:['’]|\\\*)(?=\w)", part):
+        name = "A star" if "*" in sign[0] else "An apostrophe"
+        raise CorpusError(f"{name} parts two words, so put spaces around the one in {part}.")
     try:
         return regex.compile(plain(part), regex.I)
     except (regex.error, RecursionError) as error:
@@ -77,8 +81,9 @@ def _compiled(part: str) -> regex.Pattern[str]:
 
 def _spelt(index: Index, term: str) -> list[int]:
     # A word has none of the other characters that GLOB knows.
-    condition = "form GLOB ? AND is_word" if "*" in term else "form = ?"
-    return [n for (n,) in index.execute(f"SELECT id FROM forms WHERE {condition}", [term])]
+    condition = "form GLOB ? AND is_word" if _ANY in term else "form = ?"
+    rows = index.execute(f"SELECT id FROM forms WHERE {condition}", [term.replace(_ANY, "*")])
+    return [number for (number,) in rows]
 
 
 def _matched(forms: list[Form], pattern: regex.Pattern[str], until: float) -> list[Form]:

@@ -26,7 +26,7 @@ _IS_EMOTICON = regex.compile(EMOTICON).fullmatch
 # Hebrew and Arabic vowel marks are optional, and the rest changes only a word's looks.
 _IGNORED = regex.compile(
     r"[[\u0591-\u05c7\u0610-\u061a\u064b-\u065f\u0670]&&\p{M}]|[\u0640\xad\u200c\u200d\ufe0f]"
-    r"|(?<=i)\u0307",
+    r"|(?<=i)\u0307|(?<=.)\p{Emoji_Modifier}",
     regex.V1,
 )
 _ALIKE = {sign: group[0] for group in ("'’‘‚‛`´′", '"“”„‟«»‹›″', "-‐‑‒–—−") for sign in group}

@@ -9,6 +9,7 @@ from corpusmith.review.label_files import parse_id
 from corpusmith.review.queues import relabel
 from corpusmith.stores.rows import LabelRow
 from corpusmith.workbench.bench import bench
+from corpusmith.workbench.judging import ONE
 
 pages = Blueprint("labels", __name__)
 
@@ -28,6 +29,7 @@ def show() -> ResponseReturnValue:
     return render_template(
         "labels.html",
         given=given,
+        last=next(reversed(bench().steps[ONE]), None),
         counts=dict(store.totals(LabelRow, ["label"], [], {})),
         rows=(shown := rows[start : start + _A_PAGE]),
         found=find_labelled(store, shown),

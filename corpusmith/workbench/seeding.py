@@ -45,7 +45,7 @@ def show() -> ResponseReturnValue:
 
 def _seed(text: str) -> str:
     url = resolve(text if "://" in text else f"https://{text}")
-    if not url or ("://" not in text and "." not in text):
+    if not url or ("://" not in text and "." not in text.partition("/")[0].strip(".")):
         raise CorpusError(f"{redact(text)[:100]!r} is not a web address. No seed was added.")
     if "@" in text.split("://")[-1].partition("/")[0]:
         raise CorpusError("A password is never stored, so give that seed to `corpusmith crawl`.")

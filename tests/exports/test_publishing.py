@@ -32,6 +32,15 @@ def published(work, table):
         ),
         ("chrigu_77", "gsw", "De Chrigu hät chrigu_77s Velo.", "De X hät Xs Velo."),
         ("Anna Meier", "deu", "Wie ANNA MEIER sagt. Gruss Anna", "Wie X sagt. Gruss X"),
+        ("Anna Meier", "gsw", "Frog a anna meier, @AnnaMeier", "Frog a X, @X"),
+        ("Jürg Müller", "gsw", "De JUERG MUELLER, gäll Jürg.", "De X, gäll X."),
+        ("OldSailor", "eng", "The Old Sailor is an old sailor.", "The X is an old sailor."),
+        ("★Luna★", "gsw", "Danke @★Luna★ und de Luna", "Danke @X und de X"),
+        ("Urs", "gsw", "Das hät de Urs gseit.", "Das hät de X gseit."),
+        ("Guy", "eng", "Hi guys, hi guy", "Hi guys, hi X"),
+        ("marantz-fan", "deu", "Bilder von einem Marantz.", None),
+        ("Holmes", "eng", "It was Mycroft Holmes who came.", None),
+        ("Sonne", "deu", "#1 von Sonne am 1. Mai 2024\nText", "#1 von X am 1. Mai 2024\nText"),
         ("Winter", "eng", "Winter is cold, and I like the winter.", None),
         (
             "Winter",
@@ -41,6 +50,12 @@ def published(work, table):
         ),
         ("Sonne", "deu", "Die Sonne scheint, und mit Sonne geht es.", None),
         ("Sonne", "deu", "Danke Sonne!\nSonne", "Danke X!\nX"),
+        (
+            "Sonne",
+            "gsw",
+            "Sonne hät gschribe. Grüess vo de Sonne",
+            "X hät gschribe. Grüess vo de X",
+        ),
         ("old_", "eng", "It is old, but good.", None),
         ("Rose", "eng", "Rose saw how the sun rose.", "X saw how the sun rose."),
         ("tiger", "eng", "A tiger ran, as tiger says.", "A tiger ran, as X says."),
@@ -89,6 +104,17 @@ def test_no_export_with_pseudonyms_has_a_name_or_a_plain_id(work, fresh):
     assert texts[1] not in work.sentences()
 
 
+def test_a_page_loses_the_short_names_of_its_writers(work, fresh):
+    posts = [
+        Post(1, "Anna Meier", 1, fresh(1)[0]),
+        Post(2, "vole_5", 2, "I hope that Anna is right."),
+    ]
+    archive(work, {"/topic/1": thread_page([*posts, Post(3, "vole_5", 3, fresh(1)[0])])})
+    output = work.run("export", "pages", "--pseudonyms").stdout
+    assert "I hope that author-" in output
+    assert "Anna" not in output
+
+
 def test_text_that_threads_share_is_in_one_split_and_none_is_lost(work, fresh):
     texts, rules = fresh(120), f"{fresh(1)[0]} {GERMAN[0]}"
     pages = {
@@ -116,11 +142,13 @@ def test_text_that_threads_share_is_in_one_split_and_none_is_lost(work, fresh):
 
 def test_a_document_goes_by_its_own_language(work, fresh):
     pages = {"/en": html([*fresh(4), GERMAN[0]]), "/de": html([*GERMAN, *fresh(1)])}
+    pages["/list"] = html([*fresh(1), *(f"Topic {number}" for number in range(60))])
     archive(work, pages)
     shares = {row["url"]: row["share"] for row in work.rows("documents")}
     assert shares[f"{HOST}/en"] > 0.7 > 0.4 > shares[f"{HOST}/de"] > 0
     for language in ("en", "de"):
-        row = json.loads(work.run("export", "documents", "--language", language).stdout)
+        lines = work.run("export", "documents", "--language", language).stdout.splitlines()
+        [row] = (json.loads(line) for line in lines if "/list" not in line)
         assert row["url"] == f"{HOST}/{language}"
     work.run("publish", "dataset")
     assert [row["url"] for rows in published(work, "documents").values() for row in rows] == [
@@ -164,6 +192,7 @@ def test_tei_links_posts_to_their_authors_and_to_what_they_answer(work, fresh):
         f"#{first.get(xml_id)}",
     )
     assert sorted(each.get("type") for each in tree.iter(f"{TEI}div")) == ["article", "thread"]
+    assert "replyTo" not in work.run("export", "documents", "-f", "tei", "--author", "beat").stdout
     assert "\n:-)\n" in work.run("export", "sentences", "-f", "vertical").stdout
 
 
@@ -173,8 +202,21 @@ def test_tei_links_posts_to_their_authors_and_to_what_they_answer(work, fresh):
         ("044\u2011668\u201118\u201100", "[phone]"),
         ("+41\u202f44\u202f668\u202f18\u202f00", "[phone]"),
         ("08.30 - 12.00 (2 days)", "08.30 - 12.00 (2 days)"),
+        ("079.123.45.67 or 079/123'45'67", "[phone] or [phone]"),
+        ("079 123 45 67 078 654 32 10", "[phone] [phone]"),
+        ("hans(a)gmx.ch, hans_at_gmx.ch, hans@gmx . ch", "[email], [email], [email]"),
+        *(
+            (text, text)
+            for text in (
+                "with Zopa @ 4.8%",
+                "version 20.0.14.1085",
+                "3333-3466MHz, 8265 / 8275",
+                "CH93 0076 2011 6238 5295 7",
+                "1'250'000'000 Franken",
+            )
+        ),
         ("08.30–12.00 044 668 18 00 (2 lines)", "08.30–12.00 [phone] (2 lines)"),
     ],
 )
-def test_masking_knows_typographic_signs_and_opening_hours(text, expected):
+def test_masking_tells_addresses_and_phone_numbers_from_their_lookalikes(text, expected):
     assert mask(text) == expected

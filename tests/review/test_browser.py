@@ -95,6 +95,10 @@ def test_an_empty_store_leads_to_a_first_crawl(work, site, fresh, workbench, pag
 
 def test_a_bad_seed_is_named_in_plain_words_and_can_be_removed(work, workbench, page):
     page.goto(workbench())
+    page.get_by_label("Web addresses").fill("/home/me/urls.json")
+    click(page, "Add for later")
+    page.shows("is not a web address")
+    click(page, "Go back")
     page.get_by_label("Web addresses").fill(url := f"http://127.0.0.1:{free_port()}/")
     click(page, "Add and crawl")
     page.shows(f"{url}: its server accepts no connection", "[role=alert]")
@@ -114,10 +118,12 @@ def test_a_tab_says_that_its_workbench_has_ended(work, site, fresh, page):
             page.get_by_label("Web addresses").fill(site.url)
             click(page, "Add and crawl")
             page.shows("pages so far")
+            (other := page.context.browser.new_page()).goto(f"{page.url}judge/random")
         finally:
             server.terminate()
     page.shows("The workbench has ended")
     assert page.locator(".running").count() == 0
+    assert "has ended" in other.get_by_role("alert").inner_text()
 
 
 def test_forgetting_announces_what_it_removes_and_the_host_can_come_back(
@@ -358,8 +364,8 @@ def test_a_label_is_found_again_changed_restored_and_removed(work, fresh, workbe
     page.go_back()
     press(page, "1")
     assert label() == "eng"
-    click(page, "Change")
-    press(page, "u")
+    click(page, "U Undo")
+    page.shows(texts[0], ".sentence")
     assert label() == "junk"
     click(page, "Your labels")
     search(page, texts[0])

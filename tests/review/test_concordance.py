@@ -40,6 +40,7 @@ TEXTS = [
     "मैं किताब पढ़ता हूँ।",
     'He said "NEAR" or not 😀 at all.',
     "D’Chind händ es Hüsli und es Bergli, d Eltere nöd :-) Was? Was es git xD",
+    "D Lehrer*inne 👍🏽",
 ]
 
 
@@ -92,6 +93,8 @@ def scripts(tmp_path_factory):
         (":-)", [":-)"]),
         ("xD", ["xD"]),
         ("😀", ["😀"]),
+        ("👍", ["👍🏽"]),
+        (r"*\*inne", ["Lehrer*inne"]),
     ],
 )
 def test_a_query_finds_its_hits_in_any_script(scripts, query, matches):
@@ -118,7 +121,7 @@ def test_the_index_finds_what_a_scan_finds(tmp_path_factory, texts, words, is_pr
     with closing(open_store(str(tmp_path_factory.mktemp("p") / "a.db"), create=True)) as store:
         Crawl(store, [A]).commit(page(A, texts))
         query = f"{words} x" + ("*" if is_prefix else str(len(texts) - 1))
-        terms = Query.parse(query).terms
+        terms = [*forms_of(words), query.split()[-1]]
         scanned = [
             text
             for text, forms in zip(texts, map(forms_of, texts), strict=True)

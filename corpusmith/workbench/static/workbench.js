@@ -1,9 +1,11 @@
 // Every page works without this. It adds the keys, and loads the parts that are slow or live.
 "use strict";
 
+const pause = () => new Promise((resolve) => setTimeout(resolve, 2000));
+
 async function fetchPage(address) {
   const response = await fetch(address);
-  if (!response.ok) throw new Error(response.statusText, { cause: response.status });
+  if (!response.ok) throw new Error(response.statusText);
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
@@ -15,22 +17,30 @@ async function load(part) {
   part.removeAttribute("aria-busy");
 }
 
-function sayThatItHasEnded() {
+async function noticeTheEnd() {
+  const icon = document.querySelector("link[rel=icon]").href;
+  let status;
+  // A later run on the same port refuses this address.
+  do {
+    await pause();
+    status = await fetch(icon, { method: "HEAD" }).then((answer) => answer.status, () => 0);
+  } while (status && status !== 403);
   const notice = document.createElement("p");
   notice.className = "error";
   notice.setAttribute("role", "alert");
   notice.textContent = "The workbench has ended, and so has any crawl that it started. " +
     "Run corpusmith serve again, and open the new address.";
-  document.getElementById("state").replaceWith(notice);
+  document.getElementById("state")?.remove();
+  document.querySelector("main").prepend(notice);
+  document.querySelectorAll("button").forEach((button) => (button.disabled = true));
 }
 
 async function followTheCrawl() {
   while (document.querySelector("[data-live]")) {
-    await new Promise((resolve) => setTimeout(resolve, 2000));
+    await pause();
     const page = await fetchPage(location.href).catch((error) => error);
-    // A later run on the same port refuses this address.
-    if (page instanceof TypeError || page.cause === 403) return sayThatItHasEnded();
-    for (const part of page instanceof Error ? [] : page.querySelectorAll("[data-part]")) {
+    if (page instanceof Error) continue;
+    for (const part of page.querySelectorAll("[data-part]")) {
       const shown = document.getElementById(part.id);
       if (!shown.isEqualNode(part)) shown.replaceWith(part);
     }
@@ -72,3 +82,4 @@ document.querySelector("[data-back]")?.addEventListener("click", (event) => {
 });
 document.querySelectorAll("[data-load]").forEach(load);
 followTheCrawl();
+noticeTheEnd();
