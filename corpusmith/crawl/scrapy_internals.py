@@ -15,8 +15,9 @@ from scrapy.core.downloader import Downloader
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings, default_settings
+from scrapy.utils.asyncio import is_asyncio_available
 from scrapy.utils.defer import deferred_from_coro, deferred_to_future
-from scrapy.utils.reactor import is_asyncio_reactor_installed, is_reactor_installed
+from scrapy.utils.reactor import is_reactor_installed
 from twisted.internet.defer import Deferred
 
 from corpusmith.crawl.services import service
@@ -40,7 +41,7 @@ def is_only_a_trial() -> bool:
 def will_have_asyncio(settings: BaseSettings) -> bool:
     """`CrawlerProcess` installs its reactor only after it has run the add-ons."""
     if is_reactor_installed():
-        return is_asyncio_reactor_installed()
+        return is_asyncio_available()
     has_no_reactor = not settings.getbool("TWISTED_REACTOR_ENABLED", True)
     return has_no_reactor or "asyncio" in str(settings["TWISTED_REACTOR"]).lower()
 

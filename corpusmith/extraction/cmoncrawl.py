@@ -23,7 +23,10 @@ def adapt(extractor: Any) -> Callable[[TextResponse], Any]:
                 "WARC-Target-URI": response.url,
                 "WARC-Date": iso(date),
             },
-            http_header=dict(response.headers.to_unicode_dict()),
+            http_header={
+                name.title().decode("latin-1"): b",".join(values).decode(errors="replace")
+                for name, values in response.headers.items()
+            },
             rec_type="response",
         )
         # It encodes the text back to bytes, and then decodes those by itself.

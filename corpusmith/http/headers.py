@@ -27,10 +27,11 @@ _NOT_KEPT = (b"Content-Encoding", b"Content-Length", b"Transfer-Encoding", b"Set
 
 
 def kept_headers(headers: Headers) -> HeaderList:
+    """Their names are spelt as in Content-Type, whatever the server sent."""
     return [
-        (name.decode("latin-1"), value.decode("latin-1"))
+        (name.title().decode("latin-1"), value.decode("latin-1"))
         for name, values in headers.items()
-        if name not in _NOT_KEPT
+        if name.title() not in _NOT_KEPT
         for value in values
     ]
 

@@ -3,7 +3,10 @@
 import json
 
 import pytest
+from scrapy.http import Headers
 from support import Answer, Site, Workplace, html
+
+from corpusmith.http.headers import kept_headers
 
 SCRIPT = """
 import asyncio, json, sys, time
@@ -123,3 +126,8 @@ def test_a_command_makes_a_crawler_and_knows_whether_it_started(facts):
 
 def test_an_item_can_be_sent_through_the_pipelines_without_a_response(facts):
     assert facts["item"] == {"a": 1}
+
+
+def test_a_cookie_is_not_stored_in_any_spelling():
+    sent = Headers({"set-cookie": "login=secret", "ETag": "1", "content-LENGTH": "5"})
+    assert kept_headers(sent) == [("Etag", "1")]
