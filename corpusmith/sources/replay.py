@@ -48,6 +48,8 @@ _OUTAGES_IN_A_ROW = 3
 
 @dataclass(frozen=True)
 class Options:
+    name: str
+    """It is the same for each run of one command."""
     largest: int
     data_url: str | None = None
     look: Look | None = None
@@ -90,7 +92,7 @@ class Replay:
         self._largest, self._data_url = options.largest, options.data_url
         self.counts, self.reading, self.passed_over = Counter[str](), "", 0
         self._reader = Reader(client, options.largest, self.counts)
-        self._lookup, self._passed = Lookup(self._reader), PassedOver(store)
+        self._lookup, self._passed = Lookup(self._reader), PassedOver(store, options.name)
         self._origins: dict[str, Origin] = {}
         self._bodies = LRUCache[tuple[str, str], Capture](30_000_000, lambda c: len(c.body) + 1000)
 
@@ -109,6 +111,10 @@ class Replay:
                 yield error
         for place in self._passed.needed_in_the_end():
             yield from self._after_all([place])
+
+    def finish(self) -> None:
+        """Call this once all is committed, unless another run has something to carry on with."""
+        self._passed.discard()
 
     def _planned(self, sources: Iterable[Source]) -> Iterator[tuple[Work, Part | None]]:
         """The miners work ahead, so an error must wait for its turn."""
@@ -144,6 +150,8 @@ class Replay:
         name = f"{file} {version} {span.since} {span.before} {self._largest}"
         if kind is not Kind.ARCHIVE:
             name += f" {source.columns} {source.url} {source.date}"
+        if look and kind is not Kind.ARCHIVE:
+            self._origins[file] = source.origin
         beginning = Place(file, columns=source.columns if kind in _DATASETS else "")
         start, progress = self._store.wait(_start_of, name, beginning)
         if start and look:  # What was read in full needs no look.
@@ -203,15 +211,13 @@ class Replay:
         progress.passed_over += (
             len(found.passed) if not reading.damaged else not progress.passed_over
         )
-        if reading.part.kind is not Kind.ARCHIVE:
-            self._origins[reading.part.start.file] = reading.part.origin
         self._passed.note_taken(taken)
         yield from self._after_all(self._passed.needed_now(reading.part.start, found.passed))
 
     def _after_all(self, places: Iterable[Place]) -> Iterator[Step]:
         for place in places:
             if capture := self._lookup.capture_at(place, self._origins.get(place.file)):
-                self.passed_over -= 1
+                self.passed_over -= self.passed_over > 0  # An earlier run may have counted it.
                 yield from self._tasks([capture], Span())
 
     def of_index(self, index: str, pattern: str, span: Span) -> Iterator[Step]:

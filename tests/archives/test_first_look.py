@@ -196,8 +196,7 @@ def test_a_later_opt_out_counts_and_another_look_reads_a_file_again(work):
     assert work.statuses()["http://b.example/"] == "extracted"
 
 
-@pytest.mark.parametrize("order", [1, -1])
-def test_a_post_that_was_edited_away_leaves_the_corpus_in_any_order(work, order):
+def before_and_after_an_edit():
     def capture(date, text):
         posts = [
             Post(1, "anna", 1, text),
@@ -206,10 +205,29 @@ def test_a_post_that_was_edited_away_leaves_the_corpus_in_any_order(work, order)
         ]
         return record("http://a.example/t/1", date, thread_page(posts))
 
-    records = [capture("2020-01-01", " ".join(SWISS[:2])), capture("2021-01-01", GERMAN[0])]
+    return [capture("2020-01-01", " ".join(SWISS[:2])), capture("2021-01-01", GERMAN[0])]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_post_that_was_edited_away_leaves_the_corpus_in_any_order(work, order):
+    records = before_and_after_an_edit()
     work.replay(work.write("a.warc.gz", b"".join(records[::order])), "--language", "gsw")
     assert work.sentences() == []
     assert len(work.rows("pages")) == 2
+
+
+def test_an_edit_that_was_passed_over_counts_when_a_replay_carries_on(work):
+    before, after = before_and_after_an_edit()
+    work.write("in/1.warc.gz", after)
+    work.write("in/2.warc.gz", before[:-40])
+    work.run("replay", "in", "--language", "gsw", code=1)
+    (notes,) = work.folder.glob("*.passed-*")
+    notes.write_bytes(notes.read_bytes() + notes.read_bytes()[:-5])  # As after a kill.
+
+    work.write("in/2.warc.gz", before)
+    work.replay("in", "--language", "gsw")
+    assert (work.sentences(), len(work.rows("pages"))) == ([], 2)
+    assert not list(work.folder.glob("*.passed-*"))
 
 
 def mixed_archive(pages):
