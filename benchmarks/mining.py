@@ -52,13 +52,18 @@ def corpus_after(folder: str, kills: int) -> tuple[list[tuple[str, str]], int]:
 
 
 def main() -> None:
-    (_, small), (usage, large) = mined(2000), mined(20_000)
+    (short, small), (long, large) = mined(2000), mined(20_000)
     with tempfile.TemporaryDirectory() as folder:
         write_archive(Path(folder, "a.warc.gz"), 8000, german_in=20)
         (whole, _), (resumed, killed) = corpus_after(folder, 0), corpus_after(folder, KILLS)
-    share = usage.main_cpu / usage.cpu
+    # The difference leaves start-up out, which does not limit how many workers can be fed.
+    share = (long.main_cpu - short.main_cpu) / (long.cpu - short.cpu)
     verdict(
-        (f"the main process has {share:.1%} of the CPU time, start-up included", share <= 0.1),
+        (
+            f"the main process has {share:.1%} of the CPU time of further pages, "
+            f"and {long.main_cpu / long.cpu:.1%} of that of 20,000 with start-up",
+            share <= 0.1,
+        ),
         (f"the store has {small} bytes for 2,000 pages and {large} for 20,000", large <= small),
         (
             f"{len(resumed)} sentences after {killed} kills, and {len(whole)} without",
