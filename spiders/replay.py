@@ -64,8 +64,7 @@ class ReplaySpider(CorpusSpider):
 
     def read_arguments(self, job: Job, store: Store | None, logins: Logins) -> None:
         names = [self.source] if isinstance(self.source, str) else self.source
-        names = [logins.take(name) for name in names if name]
-        self._inputs, self._command = find_inputs(names), f"{names} {self.rebuild}"
+        self._inputs = find_inputs(map(logins.take, filter(None, names)))
         self._sources = self._inputs.files
         parse_columns(self.columns)
         self.index, self.url = logins.take(self.index), without_passwords(self.url)
@@ -107,7 +106,7 @@ class ReplaySpider(CorpusSpider):
             self._replay.finish()
 
     def _new_replay(self, client: Client | None) -> Replay:
-        options = Options(self._command, self.settings.getint("DOWNLOAD_MAXSIZE"), self._data_url)
+        options = Options(self.settings.getint("DOWNLOAD_MAXSIZE"), self._data_url)
         if self._mining:
             options = replace(options, look=self._mining.look, miners=self._mining.miners)
         self._replay = Replay(self._store, client, options)

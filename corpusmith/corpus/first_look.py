@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from corpusmith.page import Status
 from corpusmith.stores.base import Range, Store, chunks
@@ -35,9 +36,18 @@ def mined_files(store: Store) -> list[ArchiveRow]:
     return [row for rows in chunks(store, ArchiveRow, where) for row in rows]
 
 
+def widest_looks(store: Store) -> list[ArchiveRow]:
+    """One for each file and language. A file is mined anew for other dates or other settings."""
+    rows = sorted(mined_files(store), key=attrgetter("passed_over"))
+    widest = {(row.file, row.sought): row for row in rows}
+    return [widest[look] for look in sorted(widest)]
+
+
 def mining_totals(store: Store) -> dict[str, dict[str, int]]:
     """By the languages that were sought."""
-    rows = store.totals(ArchiveRow, ["sought"], ["passed_over"], {"passed_over": Range(above=0)})
-    return {
-        sought: {"files": files, "passed_over": passed} for sought, files, passed in sorted(rows)
-    }
+    totals: dict[str, dict[str, int]] = {}
+    for row in sorted(widest_looks(store), key=attrgetter("sought")):
+        own = totals.setdefault(row.sought, {"files": 0, "passed_over": 0})
+        own["files"] += 1
+        own["passed_over"] += row.passed_over
+    return totals

@@ -16,6 +16,7 @@ from corpusmith.hashing import digest
 from corpusmith.page import Page, Via
 from corpusmith.stores.rows import ArchiveRow, PageRow
 from corpusmith.urls.parsing import canonical, site_of, target_of, url_hash
+from corpusmith.urls.threads import thread_hint
 
 _NO_DATE = moment_of(0)
 _BATCH, _BATCH_BYTES = 200, 3_000_000
@@ -67,7 +68,9 @@ def capture_row(url: str, date: datetime, payload: str, via: Via) -> PageRow:
     """Captures are the same if their URL, second and payload are, whatever their source."""
     timestamp = date.timestamp()
     key = digest(f"{canonical(url)} {int(timestamp)} {payload}")
-    return PageRow(0, key, url, site_of(url), via, crawl_date=timestamp, capture_of=url_hash(url))
+    row = PageRow(0, key, url, site_of(url), via, crawl_date=timestamp)
+    row.capture_of, row.thread_hint = url_hash(url), thread_hint(url)
+    return row
 
 
 def plain_digest(labelled: str | None) -> str:

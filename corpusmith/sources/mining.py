@@ -25,8 +25,8 @@ from corpusmith.sources.streams import IN_ZIP, is_remote, local_file, read_block
 
 T = TypeVar("T")
 
-PASSED = np.dtype([("url", np.int64), ("offset", np.int64), ("within", np.int64)])
-"""All that the main process learns of a capture that is passed over: its `url_hash` and place."""
+PASSED = np.dtype([("hint", np.int64), ("offset", np.int64), ("within", np.int64)])
+"""All that the main process learns of a passed-over capture: its place and `thread_hint`."""
 PART_BYTES = 16 << 20
 _MOST_WAITING_BYTES = 3_000_000
 

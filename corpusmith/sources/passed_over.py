@@ -1,13 +1,13 @@
 """Find the passed-over captures that are needed after all.
 
-A later capture of a page that gave sentences may show that a post was edited, and then has none
+A later capture of a thread that gave sentences may show that a post was edited, and then has none
 of the language left. Without it, the corpus would keep the old text.
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from glob import escape
 from pathlib import Path
 from secrets import token_hex
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -24,75 +24,93 @@ from corpusmith.stores.base import Store
 from corpusmith.stores.locations import derived_folder
 from corpusmith.stores.rows import PageRow
 from corpusmith.stores.thread import StoreThread
-from corpusmith.urls.parsing import url_hash
+from corpusmith.urls.threads import thread_hint
 
 _UNDER_WAY = 5000
 """More captures than can be between the reader and their commit."""
 
 
 class PassedOver:
-    """The places of a replay's passed-over captures. They wait in files until it has ended well.
+    """The places of a replay's passed-over captures, which wait on disk until it has ended well.
 
-    Each run writes a file of its own, so a replay that was killed finds those of its earlier runs.
+    Each run keeps a note for each of its files, and takes up those that a killed run has left.
     """
 
-    def __init__(self, store: StoreThread, replay_name: str) -> None:
-        self._store = store
+    def __init__(self, store: StoreThread) -> None:
+        self._store, self._run = store, token_hex(6)
+        self._folder: Path | None = None
+        self._left = defaultdict[str, list[Path]](list)
+        self._notes: dict[Path, None] = {}
+        self._recent = LRUCache[int, None](_UNDER_WAY)
+        self._may_need_any = False
+
+    def take_up(self, file: str) -> None:
+        """Call this for each file that is to be mined, even if it is done."""
+        if self._folder is None:
+            self._folder = self._writable_folder()
+            for note in sorted(self._folder.iterdir()):
+                self._left[note.stem].append(note)
+        for note in self._left.pop(digest(file).hex(), ()):
+            self._notes[note], self._may_need_any = None, True
+
+    def _writable_folder(self) -> Path:
         try:
-            beside = store.wait(derived_folder, "passed")
-            beside.parent.mkdir(parents=True, exist_ok=True)
-            TemporaryFile(dir=beside.parent).close()
+            folder = self._store.wait(derived_folder, "passed")
+            folder.mkdir(parents=True, exist_ok=True)
+            TemporaryFile(dir=folder).close()
         except (OSError, RuntimeError):  # With MongoDB, a user may have no folder of their own.
             self._scratch = TemporaryDirectory()
-            beside = Path(self._scratch.name, "passed")
-        prefix = f"{beside.name}-{digest(replay_name).hex()[:12]}-"
-        self._earlier = sorted(beside.parent.glob(f"{escape(prefix)}*"))
-        self._own = beside.with_name(prefix + token_hex(6))
-        self._recent = LRUCache[int, None](_UNDER_WAY)
-        self._has_taken = bool(self._earlier)
+            return Path(self._scratch.name)
+        return folder
 
     def note_taken(self, captures: Iterable[Capture]) -> None:
         for capture in captures:
             if capture.body:
-                self._recent[url_hash(capture.url)], self._has_taken = None, True
+                self._recent[thread_hint(capture.url)], self._may_need_any = None, True
 
     def needed_now(self, start: Place, passed: NDArray[np.void]) -> list[Place]:
-        """Those whose URL has gone the full way. The others wait for `needed_in_the_end`."""
+        """Those whose thread has gone the full way. The others wait for `needed_in_the_end`."""
+        assert self._folder
         is_needed = self._are_known(passed)
         if len(rest := passed[~is_needed]):
-            with self._own.open("ab") as file:
+            note = self._folder / f"{digest(start.file).hex()}.{self._run}"
+            self._notes[note] = None
+            with note.open("ab") as file:
                 file.write(json.dumps([start, len(rest)]).encode() + b"\n" + rest.tobytes())
         return _places(start, passed[is_needed])
 
     def needed_in_the_end(self) -> Iterator[Place]:
         """An archive need not be in the order of its dates."""
-        for path in [*self._earlier, self._own] if self._has_taken else ():
-            for start, passed in _noted_in(path):
+        for note in self._notes if self._may_need_any else ():
+            for start, passed in _noted_in(note):
                 yield from _places(start, passed[self._are_known(passed)])
 
     def discard(self) -> None:
         """Call this once all that was needed is committed."""
-        for path in [*self._earlier, self._own]:
-            path.unlink(missing_ok=True)
+        for note in self._notes:
+            note.unlink(missing_ok=True)
+        if self._folder and not self._store.shared:  # Or another replay may be using the folder.
+            with suppress(OSError):
+                self._folder.rmdir()
 
     def _are_known(self, passed: NDArray[np.void]) -> NDArray[np.bool_]:
-        urls = passed["url"].tolist()
-        known = self._store.wait(_extracted_among, urls) if urls else set()
-        return np.array([url in known or url in self._recent for url in urls], np.bool_)
+        hints = passed["hint"].tolist()
+        known = self._store.wait(_extracted_among, hints) if hints else set()
+        return np.array([hint in known or hint in self._recent for hint in hints], np.bool_)
 
 
-def _noted_in(path: Path) -> Iterator[tuple[Place, NDArray[np.void]]]:
-    """A kill may have cut the last note short. The next run has then read those captures again."""
-    with suppress(FileNotFoundError), path.open("rb") as file:
+def _noted_in(note: Path) -> Iterator[tuple[Place, NDArray[np.void]]]:
+    """A kill may have cut its end off. The next run has then read those captures again."""
+    with suppress(FileNotFoundError), note.open("rb") as file:
         while (line := file.readline()).endswith(b"\n"):
             start, count = json.loads(line)
             if len(data := file.read(count * PASSED.itemsize)) == count * PASSED.itemsize:
                 yield Place(*start), np.frombuffer(data, PASSED)
 
 
-def _extracted_among(store: Store, urls: list[int]) -> set[int]:
-    rows = store.select(PageRow, ["capture_of", "extractor"], {"capture_of": urls})
-    return {url for url, extractor in rows if extractor}
+def _extracted_among(store: Store, hints: list[int]) -> set[int]:
+    rows = store.select(PageRow, ["thread_hint", "extractor"], {"thread_hint": hints})
+    return {hint for hint, extractor in rows if extractor}
 
 
 def _places(start: Place, passed: NDArray[np.void]) -> list[Place]:

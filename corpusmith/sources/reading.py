@@ -58,6 +58,9 @@ class Reader:
         try:
             with open_seekable(wacz, self.client) as file, zipfile.ZipFile(file) as bundle:
                 names = sorted(name for name in bundle.namelist() if "/._" not in f"/{name}")
+                # In a file that is cut off, zipfile may find the table of contents of an inner one.
+                if min((entry.header_offset for entry in bundle.infolist()), default=0):
+                    raise zipfile.BadZipFile
         except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
             raise CorpusError(f"{redact(wacz)} is damaged: it is no whole ZIP file.") from None
         found = []

@@ -48,8 +48,6 @@ _OUTAGES_IN_A_ROW = 3
 
 @dataclass(frozen=True)
 class Options:
-    name: str
-    """It is the same for each run of one command."""
     largest: int
     data_url: str | None = None
     look: Look | None = None
@@ -92,7 +90,7 @@ class Replay:
         self._largest, self._data_url = options.largest, options.data_url
         self.counts, self.reading, self.passed_over = Counter[str](), "", 0
         self._reader = Reader(client, options.largest, self.counts)
-        self._lookup, self._passed = Lookup(self._reader), PassedOver(store, options.name)
+        self._lookup, self._passed = Lookup(self._reader), PassedOver(store)
         self._origins: dict[str, Origin] = {}
         self._bodies = LRUCache[tuple[str, str], Capture](30_000_000, lambda c: len(c.body) + 1000)
 
@@ -150,8 +148,10 @@ class Replay:
         name = f"{file} {version} {span.since} {span.before} {self._largest}"
         if kind is not Kind.ARCHIVE:
             name += f" {source.columns} {source.url} {source.date}"
-        if look and kind is not Kind.ARCHIVE:
-            self._origins[file] = source.origin
+        if look:
+            self._passed.take_up(file)
+            if kind is not Kind.ARCHIVE:
+                self._origins[file] = source.origin
         beginning = Place(file, columns=source.columns if kind in _DATASETS else "")
         start, progress = self._store.wait(_start_of, name, beginning)
         if start and look:  # What was read in full needs no look.

@@ -68,6 +68,7 @@ class PageRow(Row):
         Index(("host", "lane", "due", "failures"), only_with="due"),
         Index(("parent",), only_with="parent"),
         Index(("capture_of",), only_with="capture_of"),
+        Index(("thread_hint",), only_with="thread_hint"),
         Index(("status",)),
         Index(("opt_out",), only_with="opt_out"),
         Index(("host", "id")),
@@ -115,6 +116,8 @@ class PageRow(Row):
     """Of a capture's payload, or of a live page's records and statements."""
     capture_of: int | None = None
     """The `url_hash` of a capture's URL. It is None for a live page."""
+    thread_hint: int | None = None
+    """For a capture, the `thread_hint` of its URL."""
     place: str | None = None
     """Where a capture lies in its archive."""
     redirects_to: str | None = None

@@ -9,6 +9,7 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
+from corpusmith.hashing import digest, short_hash
 from corpusmith.urls.parsing import canonical, view_of, without_noise
 
 # Parameters that show the same text in another way, or jump to one post of it.
@@ -105,6 +106,11 @@ def place_of(url: str, post: int | None = None, has_posts: bool = True) -> Place
     if any(map(_THREAD.match, rest := query.split("&"))):
         whole = _name(location, [part for part in rest if not _BESIDE_A_THREAD.match(part)])
     return Place(article, whole, number or page, is_permalink, bool(comment_page), target)
+
+
+def thread_hint(url: str) -> int:
+    """A hash that is the same for the URLs that may show the same posts."""
+    return short_hash(digest(place_of(url).thread))
 
 
 def is_spelt_as_a_view(url: str, original: str) -> bool:

@@ -69,6 +69,10 @@ def test_dialect_is_seen_however_the_page_writes_it():
         html([*ARTICLE, " ".join(f"<nobr>{word}</nobr>" for word in text.split())]),
         html([*ARTICLE, text.replace(" ", " <!-- a note -->")]),
         html([*ARTICLE, "\u200b".join(text)]),
+        html([*ARTICLE, f"<scroll-view>{text}</scroll-view><script>x</script>"]),
+        html([*ARTICLE, f"<style-box>{text}</style-box>"]),
+        html([*ARTICLE, "<svg><style/></svg>", text, "<style>a{}</style>"]),
+        html([*ARTICLE, '<svg><script href="a.js" /></svg>', text, "<script>x</script>"]),
     ]
     assert promising(look_for("gsw"), *pages) == [True] * len(pages)
 
@@ -196,16 +200,22 @@ def test_a_later_opt_out_counts_and_another_look_reads_a_file_again(work):
     assert work.statuses()["http://b.example/"] == "extracted"
 
 
-def before_and_after_an_edit():
-    def capture(date, text):
+THREAD = "http://a.example/viewtopic.php?t=1"
+
+
+def before_and_after_an_edit(later_url=THREAD):
+    def capture(url, date, text):
         posts = [
             Post(1, "anna", 1, text),
             Post(2, "beat", 2, GERMAN[1]),
             Post(3, "cla", 3, GERMAN[2]),
         ]
-        return record("http://a.example/t/1", date, thread_page(posts))
+        return record(url, date, thread_page(posts))
 
-    return [capture("2020-01-01", " ".join(SWISS[:2])), capture("2021-01-01", GERMAN[0])]
+    return [
+        capture(THREAD, "2020-01-01", " ".join(SWISS[:2])),
+        capture(later_url, "2021-01-01", GERMAN[0]),
+    ]
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -216,18 +226,35 @@ def test_a_post_that_was_edited_away_leaves_the_corpus_in_any_order(work, order)
     assert len(work.rows("pages")) == 2
 
 
+def test_an_edit_counts_in_a_later_replay_under_another_spelling_of_the_url(work):
+    url = f"https://www.a.example/viewtopic.php?t=1&start=0&sid={'a1' * 16}"
+    for number, capture in enumerate(before_and_after_an_edit(url)):
+        work.replay(work.write(f"{number}.warc.gz", capture), "--language", "gsw")
+        assert work.sentences() == [sorted(SWISS[:2]), []][number]
+
+
 def test_an_edit_that_was_passed_over_counts_when_a_replay_carries_on(work):
     before, after = before_and_after_an_edit()
     work.write("in/1.warc.gz", after)
     work.write("in/2.warc.gz", before[:-40])
     work.run("replay", "in", "--language", "gsw", code=1)
-    (notes,) = work.folder.glob("*.passed-*")
+    (notes,) = work.folder.glob("*.passed/*")
     notes.write_bytes(notes.read_bytes() + notes.read_bytes()[:-5])  # As after a kill.
 
     work.write("in/2.warc.gz", before)
-    work.replay("in", "--language", "gsw")
+    work.replay("in/1.warc.gz", "in/2.warc.gz", "--language", "gsw")
     assert (work.sentences(), len(work.rows("pages"))) == ([], 2)
-    assert not list(work.folder.glob("*.passed-*"))
+    assert not list(work.folder.glob("*.passed"))
+
+
+def test_a_file_that_is_mined_for_other_dates_counts_once(work):
+    records = [record("http://a.example/", f"{year}-01-01", html(GERMAN)) for year in (2019, 2021)]
+    work.write("a.warc.gz", b"".join(records))
+    for dates in (["--since", "2020-01-01"], []):
+        work.replay("a.warc.gz", "--language", "gsw", *dates)
+    status = json.loads(work.run("status", "--json").stdout)
+    assert status["mined"] == {"gsw": {"files": 1, "passed_over": 2}}
+    assert len(work.run("explain", "a.warc.gz").stdout.splitlines()) == 1
 
 
 def mixed_archive(pages):

@@ -220,6 +220,7 @@ def test_a_wacz_of_wacz_files_gives_each_crawl(work):
             )
     work.replay(work.write("all.wacz", buffer.getvalue()), "--language", "gsw")
     assert work.sentences() == sorted(SWISS[:2])
+    assert "damaged" in work.refuses("replay", work.write("cut.wacz", buffer.getvalue()[:-30]))
 
 
 def test_escaped_line_breaks_part_paragraphs_unless_they_are_a_path(work, fresh):
@@ -243,7 +244,7 @@ def test_reddit_dumps_give_threads_with_authors_dates_and_replies(work, fresh):
     ]  # fmt: skip
     comments = [
         {"id": "zz", "author": "[deleted]", "created_utc": "1577880060", "parent_id": "t3_a1",
-         "body": f"&gt; {opening}\n\n**{reply}**"},
+         "body": f"&gt; {opening}\n\n![gif](giphy|abc)\n\n^(**{reply}**)"},
         {"id": "c2", "author": "beat", "created_utc": 1577880120.0, "parent_id": "t1_zz",
          "body": f"[{answer}](http://a.example/(b))", "permalink": "/r/boats/comments/a1/x/c2/"},
         {"id": "c3", "author": "cla", "created_utc": 1577880180, "body": "[removed]"},
@@ -264,3 +265,12 @@ def test_reddit_dumps_give_threads_with_authors_dates_and_replies(work, fresh):
     ]
     assert [row["reply_to"] for row in found] == [None, found[0]["id"], found[1]["id"]]
     assert (len({row["thread"] for row in found}), found[1]["quoted"]) == (1, [opening])
+
+
+def test_the_dates_of_a_reddit_dump_are_not_taken_for_the_crawls(work, fresh):
+    shared = {"subreddit": "boats", "link_id": "t3_a1", "author": "anna"}
+    rows = [
+        shared | {"id": f"c{n}", "created_utc": 1577880000 + 900 * n, "body": text}
+        for n, text in enumerate(fresh(30))
+    ]
+    assert "Warning" not in work.replay(work.write("RC.jsonl", json_lines(rows))).stderr

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from corpusmith.corpus.first_look import mined_files, was_passed_over
+from corpusmith.corpus.first_look import was_passed_over, widest_looks
 from corpusmith.corpus.read.documents import homes_of, positions_in
 from corpusmith.corpus.read.lookup import UrlFix, pages_at, redirect_targets
 from corpusmith.corpus.read.pages import contents_of
@@ -48,7 +48,7 @@ _LONGEST_TRAIL, _MOST_FILES = 10, 20
 def explain(store: Store, subject: str, fix: UrlFix = without_noise) -> Iterator[str]:
     url = resolve(subject) if len(subject.split()) == 1 else None
     file = url or str(Path(subject).expanduser().resolve()) if len(subject) < 250 else ""
-    if mined := [row for row in mined_files(store) if row.file.partition("!/")[0] == file]:
+    if mined := [row for row in widest_looks(store) if row.file.partition("!/")[0] == file]:
         return map(_mining_line, mined)
     return _explain_url(store, url, fix) if url else _explain_sentence(store, subject)
 
@@ -58,7 +58,7 @@ def _explain_url(store: Store, url: str, fix: UrlFix) -> Iterator[str]:
     pages = {page.id: page for each in urls for page in pages_at(store, each, fix)}
     if not pages:
         is_forgotten = Blacklist(store).covered([url])
-        if not is_forgotten and (mined := mined_files(store)):
+        if not is_forgotten and (mined := widest_looks(store)):
             yield f"{store.name} has no page {url}. If these files hold it, it was passed over:"
             yield from (f"  {_mining_line(row)}" for row in mined[:_MOST_FILES])
             yield from [f"  And {len(mined) - _MOST_FILES:,} more."] * (len(mined) > _MOST_FILES)

@@ -105,7 +105,8 @@ def _dated_by_the_crawl(documents: Documents) -> list[Version]:
         apart = abs(each.row.crawl_date - first)
         return apart < DAY * 0.6 and (apart + 90) % 3600 < 150  # In any time zone.
 
-    dated = [each for each in documents if each.row.published]
+    # Reddit's dumps take each post as soon as it appears.
+    dated = [each for each in documents if each.row.published and each.row.host != "reddit.com"]
     found = list(filter(is_of_the_crawl, dated))
     return found if len(found) > 0.8 * len(dated) else []
 

@@ -23,6 +23,8 @@ _WHOLE_TAGS = re.compile(
     |<(?!title|textarea)(?:[^>"']++|"[^"]*+"|'[^']*+')*+>)*+""",
     re.I | re.S | re.X,
 )
+# A tag such as <scroll-view> only begins like one of these, and in SVG they may close themselves.
+_OPENS_CODE = re.compile(rb"<(?:script|style)(?:\s[^>]*+)?(?<!/)>", re.I)
 _ALPHABET = ascii_lowercase + digits + "!-"
 _BITS = 6
 _LONGEST_SCRIPT_TAG = 300
@@ -116,7 +118,8 @@ def _hidden(
             continue
         if closes:
             if kind == begun_kind:
-                ranges.append((begun, tag, begun_at, at, kind))
+                if _OPENS_CODE.match(html, begun_at):
+                    ranges.append((begun, tag, begun_at, at, kind))
                 begun_kind, reached = _NO_TAG, at
         elif is_quoted:
             continue

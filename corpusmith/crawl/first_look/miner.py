@@ -22,7 +22,7 @@ from corpusmith.sources.mining import PASSED, Part, Slice
 from corpusmith.sources.places import Damage, Place
 from corpusmith.sources.reading import Reader
 from corpusmith.urls.logins import Logins
-from corpusmith.urls.parsing import url_hash
+from corpusmith.urls.threads import thread_hint
 
 Gives = Callable[[Fetched], bool]
 """Whether the full way would keep a sentence of a page."""
@@ -84,7 +84,7 @@ class Miner:
 
         def pass_over(capture: Capture) -> None:
             if capture.date in part.span:
-                passed.append((url_hash(capture.url), *Place.load(capture.place or "")[1:3]))
+                passed.append((thread_hint(capture.url), *Place.load(capture.place or "")[1:3]))
             else:
                 found.counts["outside the dates"] += 1
 

@@ -10,6 +10,8 @@ from corpusmith.lines import paragraphs_of
 
 _CODE_BLOCK = re.compile(r"^```.*?(?:^```|\Z)", re.M | re.S)
 _LINK = re.compile(r"\[([^][\n]{0,300})\]\((?:[^()\s]|\([^()\s]*\)){1,2000}+(?: \"[^\"\n]*\")?\)")
+_IMAGE = re.compile(r"!\[(?:gif|img)\]\([^()\s]{1,2000}\)")
+_RAISED = re.compile(r"(?<![\w\\^])\^+(?:\(([^()\n]{1,1000})\)|(?=[^\W_]))")
 _EMPHASIS = re.compile(r"(?<![\w\\])(\*{1,3}|_{1,3}|~~|`)(?=\S)(.{1,1000}?)(?<=[^\s\\])\1(?!\w)")
 _QUOTED = re.compile(r"^(?: *>(?!!))+ *")
 _LINE_START = re.compile(r"^\s*(?:#{1,6} ?|[*+-] +)")
@@ -28,5 +30,6 @@ def post_from(markdown: str, facts: str) -> Document:
 
 
 def _plain(line: str) -> str:
-    line = _EMPHASIS.sub(r"\2", _LINK.sub(r"\1", _LINE_START.sub("", line)))
+    line = _LINK.sub(r"\1", _IMAGE.sub("", _LINE_START.sub("", line)))
+    line = _EMPHASIS.sub(r"\2", _RAISED.sub(r"\1", line))
     return html.unescape(_SPOILER_OR_ESCAPE.sub("", line))

@@ -36,6 +36,7 @@ from corpusmith.stores.rows import (
 )
 from corpusmith.stores.versions import UNFILED, Version, occurrences_in, pack_text, version_row
 from corpusmith.text.identity import sentence_key
+from corpusmith.urls.threads import thread_hint
 
 _TELLING_RUNS = 6
 """Ten words."""
@@ -318,11 +319,19 @@ def _attempts_and_items(store: Store, where: Where) -> None:
     store.put([replace(o, item_of=pages[o.page].capture_of, last_seen=o.date) for o in outputs])
 
 
+def _thread_hints(store: Store, where: Where) -> None:
+    """Mining looks for the captures that were read, which are those with an extractor."""
+    pages = store.find(PageRow, where)
+    read = [row for row in pages if row.capture_of is not None and row.extractor]
+    store.put([replace(row, thread_hint=thread_hint(row.url)) for row in read])
+
+
 MIGRATION = Migration(
     rewrites=[
         Rewrite(PageRow, _pages, size=100),
         Rewrite(PageRow, _holds, size=20_000),
         Rewrite(PageRow, _attempts_and_items),
+        Rewrite(PageRow, _thread_hints),
         Rewrite(BanRow, _bans),
         Rewrite(old.TraceRow, _traces, size=20_000),
     ],
