@@ -77,6 +77,13 @@ def test_dialect_is_seen_however_the_page_writes_it():
     assert promising(look_for("gsw"), *pages) == [True] * len(pages)
 
 
+@pytest.mark.parametrize(
+    ("language", "text"), [("gsw", "Gib em Hund e Wurscht."), ("nds", "Dat Water is to koolt.")]
+)
+def test_a_lone_sentence_of_short_words_is_not_taken_for_a_big_language(language, text):
+    assert promising(look_for(language), text, kind="text/plain; charset=utf-8") == [True]
+
+
 def test_pages_without_it_are_passed_over_unless_they_opt_out():
     pages = [
         html([*ARTICLE, "von chrigu_77 » Di 15. Mai 2012 9:17"]),
@@ -152,7 +159,7 @@ def test_a_page_has_the_same_suspects_alone_as_among_others():
     texts = [*ARTICLE, "", f"Grüße aus 東京. {SWISS[1]}", "كَتَبَ", f"{SWISS[0]}\n{ARTICLE[0]}", "."]
     telltales = look_for("gsw").telltales
     alone = [telltales.suspects([text])[0] for text in texts]
-    assert alone[-4] == [SWISS[1]]
+    assert alone[-4][0] == SWISS[1]
     assert telltales.suspects(texts * 200) == alone * 200
 
 

@@ -16,7 +16,9 @@ from corpusmith.corpus.reports.status import status_of
 from corpusmith.errors import StoreError
 from corpusmith.exports.rows import TABLES
 from corpusmith.stores.locations import open_store
+from corpusmith.stores.rows import PageRow
 from corpusmith.stores.sqlite import SqliteStore
+from corpusmith.urls.threads import thread_hint
 
 FORMATS = Path(__file__).with_name("formats")
 
@@ -138,6 +140,14 @@ def test_a_store_of_format_2_opens_whole_and_its_labels_and_takedowns_hold(work,
     theirs = [row["text"] for row in then["sentences"] if row["author"] == "otter_1"]
     assert theirs
     assert not any(text in str(list(map(work.rows, TABLES))) for text in theirs)
+
+
+def test_mining_can_find_the_captures_of_an_upgraded_store_by_their_thread(work):
+    restore(work, "store-2")
+    with closing(open_store(str(work.folder / "corpus.db"))) as store:
+        captures = store.find(PageRow, {"via": "archive", "status": "extracted"})
+    assert captures
+    assert [row.thread_hint for row in captures] == [thread_hint(row.url) for row in captures]
 
 
 def test_a_page_that_lost_its_body_to_a_takedown_of_format_2_can_be_rebuilt(work):

@@ -24,6 +24,8 @@ _OF_ANOTHER_LANGUAGE = 0
 _OF_THE_PAGE = -1
 _ENOUGH = 5
 _FEWEST_WORDS = 3
+_SHORT_TEXT = 30
+"""Fewer words cannot show a text's language. In dialect, "e" and "em" would pass for Portuguese."""
 _SECOND_LANGUAGE = 0.15
 """With this share of the words, another big language counts as the page's too."""
 _NO_WORD: Vocabulary = (np.array([1 << KEY_BITS], np.uint32), np.zeros(1, np.uint8))
@@ -35,6 +37,7 @@ class Telltales:
     def __init__(self, vocabularies: Sequence[Vocabulary]) -> None:
         """A language without a word list shows by the words that no big language has."""
         self._lexicon = known = lexicon()
+        self._english = list(known.big_columns).index(known.columns["eng"])
         self._twins = {twin for vocabulary in vocabularies for twin in _twins(*vocabulary)}
         keys, levels = map(np.concatenate, zip(_NO_WORD, *vocabularies, strict=True))
         order = np.argsort(levels, kind="stable")  # Where words share a slot, the commonest stays.
@@ -104,6 +107,8 @@ class Telltales:
 
     def _gains_of(self, kinds: Indices) -> NDArray[np.int8]:
         """What each word of one text counts."""
+        if len(kinds) < _SHORT_TEXT:
+            return self._gains_against(self._english, self._english).take(kinds)
         counts = np.bincount(self._owners.take(kinds), minlength=3)[1:]
         second, main = counts.argsort()[-2:].tolist()
         is_mixed = counts[second] > _SECOND_LANGUAGE * len(kinds)
