@@ -53,6 +53,20 @@ def test_sentences_run_on_across_lines_columns_and_pages(align, columns):
     assert all(paragraph in text for paragraph in PARAGRAPHS)
 
 
+def test_a_sentence_runs_on_past_a_table_at_the_head_of_a_column():
+    first, last = (
+        "Der Zug nach Hamburg hatte heute am frühen Abend",
+        "fast eine Stunde Verspätung, wie die Bahn sagt.",
+    )
+    page = [
+        Line(first, 50, 280, 700, 10),
+        Line("Strecke Montag Dienstag", 360, 470, 100, 10),
+        Line("Tabelle 1: Minuten.", 370, 460, 124, 10),
+        Line(last, 300, 530, 156, 10),
+    ]
+    assert paragraphs_of_pages([page]) == [f"{first} {last}", page[1].text, page[2].text]
+
+
 def test_a_hyphenated_word_is_joined_across_a_footnote_and_a_page():
     def page(*texts):
         return [

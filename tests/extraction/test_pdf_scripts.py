@@ -12,6 +12,11 @@ from corpusmith.extraction.files.right_to_left import in_reading_order
 NAMELESS = None
 ENGLISH = "A plain line of English stands at the head of the page."
 
+BITMAP_FONT = (
+    "<</Type/Font/Subtype/Type3/FontMatrix[.001 0 0 .001 0 0]/FontBBox[0 0 500 700]/CharProcs<<>>"
+    "/FirstChar 176/LastChar 176/Widths[500]/Encoding<</Differences[176/a176]>>>>"
+)
+
 
 class Sheet:
     """A page on which each glyph is put in its place. Glyphs are 5 wide, and marks have no width."""
@@ -42,7 +47,7 @@ class Sheet:
             "<</Type/Catalog/Pages 2 0 R>>",
             "<</Type/Pages/Kids[3 0 R]/Count 1>>",
             "<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents 4 0 R"
-            "/Resources<</Font<</F 5 0 R>>>>>>",
+            f"/Resources<</Font<</F 5 0 R/Bitmap {BITMAP_FONT}>>>>>>",
             stream("\n".join(self.commands)),
             "<</Type/Font/Subtype/Type1/BaseFont/Test/FirstChar 33"
             f"/LastChar {32 + len(self.codes)}/Widths[{widths}]/ToUnicode 6 0 R>>",
@@ -77,6 +82,13 @@ def test_an_accent_joins_the_letter_that_it_is_drawn_over():
     sheet.draw(*"efil´", at=sheet.x - 5).draw(*"e in Pˇ", at=sheet.x - 5)
     sheet.draw(*"r´", at=sheet.x - 5).draw(*"ıbram, don´t we?", at=sheet.x - 5)
     assert lines_of(sheet) == ["Wir danken für das défilé in Příbram, don´t we?"]
+
+
+def test_a_sign_from_a_bitmap_font_of_tex_is_read_by_its_number():
+    sheet = Sheet().draw(*"Morgen sind f¨").draw(*"ur das Tal bis zu 27 ", at=115)
+    sheet.commands.append(f"BT /Bitmap 10 Tf {sheet.x} {sheet.y} Td <b0> Tj ET")
+    sheet.draw(*"C angesagt.", at=sheet.x + 5)
+    assert lines_of(sheet) == ["Morgen sind für das Tal bis zu 27 °C angesagt."]
 
 
 @pytest.mark.parametrize(

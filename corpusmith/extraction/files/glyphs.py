@@ -15,7 +15,7 @@ from statistics import median
 import playa
 import regex
 from playa.content import GlyphObject, TextObject
-from playa.font import Font, Type1Font
+from playa.font import Font, Type1Font, Type3Font
 from playa.utils import decode_text
 
 from corpusmith.extraction.files.page_layout import Line
@@ -152,6 +152,10 @@ class _Fonts:
 
     def _text(self, glyph: GlyphObject) -> str:
         font, text = glyph.font, glyph.text or UNREADABLE
+        # TeX's bitmap fonts only number their glyphs. Beyond ASCII, most are those of Latin-1.
+        is_numbered = isinstance(font, Type3Font) and not font.tounicode
+        if is_numbered and glyph.cid > 127 and font.encoding.get(glyph.cid) == f"a{glyph.cid}":
+            return _characters(chr(glyph.cid))
         # Where the font's table of characters lacks a glyph, playa takes its number for one.
         # A Type 1 font names its glyphs, and its table often leaves the plain signs out.
         is_embedded = isinstance(font, Type1Font) and "FontFile" in font.descriptor

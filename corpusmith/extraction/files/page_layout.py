@@ -27,6 +27,9 @@ _NARROWEST_COLUMN = 11
 """In font sizes. The lines of a narrower block are items, and are not wrapped."""
 _OTHER_SIZE = 1.12
 _PARAGRAPH_GAP = 1.3
+_LONGEST_FLOAT = 40
+"""In lines. The next two are in font sizes."""
+_INSET, _BELOW_A_FLOAT = 1.5, 2
 
 
 class Line(NamedTuple):
@@ -46,13 +49,35 @@ def paragraphs_of_pages(pages: Sequence[Sequence[Line]]) -> list[str]:
         sizes[round(line.size, 1)] += len(line.text)
     usual = max(sizes, key=sizes.__getitem__, default=0)
     # A footnote or a caption may stand in the middle of a sentence, so small print is read apart.
+    small = [n for n, line in enumerate(lines) if line.size < 0.93 * usual]
+    body = [n for n, line in enumerate(lines) if line.size >= 0.93 * usual]
+    floats = [[body[n] for n in span] for span in _floats([lines[place] for place in body])]
+    running = sorted(set(body).difference(*floats))
     paragraphs: list[tuple[int, list[str]]] = []
-    for is_small in (False, True):
-        places = [n for n, line in enumerate(lines) if (line.size < 0.93 * usual) == is_small]
+    for places in (running, small, *floats):
         for span in _paragraph_spans([lines[place] for place in places]):
             paragraphs.append((places[span[0]], [_as_drawn(lines[places[n]]) for n in span]))
     joiner = Joiner(line.text for line in lines)
     return [joiner.join(texts) for _, texts in sorted(paragraphs)]
+
+
+def _floats(lines: Sequence[Line]) -> Iterator[range]:
+    """The centred tables and captions that head a column in the middle of a sentence."""
+    for start in range(1, len(lines)):
+        before = lines[start - 1]
+        if lines[start].down >= before.down or is_finished(before.text):
+            continue
+        width = before.right - before.left
+        for end in range(start + 1, min(start + _LONGEST_FLOAT, len(lines))):
+            line, gap = lines[end], lines[end].down - lines[end - 1].down
+            if gap < 0:
+                break
+            margin = _INSET * line.size
+            if abs(line.right - line.left - width) < margin and gap > _BELOW_A_FLOAT * line.size:
+                left, right = line.left + margin, line.right - margin
+                if all(left < each.left and each.right < right for each in lines[start:end]):
+                    yield range(start, end)
+                break
 
 
 def _as_drawn(line: Line) -> str:
