@@ -92,6 +92,16 @@ def test_everyday_text_is_known():
     assert dict(zip(expected, (best(guess)[0] for guess in guesses), strict=True)) == expected
 
 
+def test_mandarin_chat_in_traditional_characters_is_not_cantonese():
+    lines = [
+        "你們週末有沒有空一起去唱歌呢？",
+        "好想跟你見面喔，可以嗎？",
+        "我們等一下去喝咖啡好不好呀？",
+    ]
+    guesses = DefaultDetector(None, ["yue"]).detect(lines)
+    assert max(guess.get("yue", 0) for guess in guesses) < 0.5
+
+
 def test_text_in_no_known_language_is_und():
     lines = [*NO_LANGUAGE, *map(scrambled, [*GERMAN, *ENGLISH])]
     assert {best(guess)[0] for guess in DefaultDetector().detect(lines)} == {"und"}

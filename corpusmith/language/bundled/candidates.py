@@ -20,6 +20,8 @@ _FAR_BEHIND = 60
 # These share most of their words, and py3langid has learnt their differences from far more text.
 _LEFT_TO_PY3LANGID = ("bos", "hrv", "srp")
 _TRUST, _MOST_BEHIND = 0.7, 1.5
+_FOR_A_LEVEL, _MOST_AGAINST = 0.3, 5
+"""In log odds, against Cantonese where the words fit Mandarin better."""
 _SPELLING_WEIGHT = 0.25
 """What a level of a run of letters counts in the choice of a rival, beside a level of a word."""
 
@@ -81,7 +83,8 @@ def candidates(lexicon: Lexicon, tokens: Tokens, ids: Indices, leanings: Leaning
     for row, feature in zip(stacked, of_words, strict=True):
         row[:] = feature
     of_sentences = _sentence_features(lexicon, tokens, leanings, columns, rivals, totals)
-    priors, by_word = _priors(lexicon, leanings, columns), stacked.transpose(1, 2, 0)
+    priors = _priors(lexicon, leanings, columns) - _against_cantonese(lexicon, columns, totals)
+    by_word = stacked.transpose(1, 2, 0)
     return Candidates(columns, priors, rivals, of_sentences, by_word, tokens.rows)
 
 
@@ -92,6 +95,16 @@ def _priors(lexicon: Lexicon, leanings: Leanings, columns: Indices) -> Matrix:
     against = ((columns[:, :, None] == close) * behind[:, None]).sum(axis=2)
     priors: Matrix = lexicon.priors[columns] - _TRUST * against
     return priors
+
+
+def _against_cantonese(lexicon: Lexicon, columns: Indices, totals: Matrix) -> Matrix:
+    """py3langid takes traditional characters for a sign of it, so the words have to decide."""
+    of_mandarin = (totals * (columns == lexicon.columns["zho"])).sum(axis=1, keepdims=True)
+    is_cantonese = columns == lexicon.columns["yue"]
+    against: Matrix = (
+        np.clip((of_mandarin - totals) * _FOR_A_LEVEL, 0, _MOST_AGAINST) * is_cantonese
+    )
+    return against
 
 
 def _choose(
