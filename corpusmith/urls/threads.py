@@ -38,6 +38,8 @@ _ID_OR_SLUG = re.compile(
     r"[?&](?!(?:lang|style|theme)=)[^&]*\d|/[^/?]*/(?:[^/?]*/)*[^/?]*(?:\d|\w-\w)[^/?]*(?<!\.php)$"
 )
 _SHORT_FOR_PAGE = re.compile(r"/p[-_/]?\d+(?:\.html?)?$")
+_PLAIN = re.compile(r"https?://(?:www\.)?([\w.:/~-]+)", re.A)
+_MAY_NAME_A_PART = re.compile(r"page|seite|\d/(?:p|msg|message|comment)")
 _NUMBER, _WORD = re.compile(r"[0-9]{1,18}"), re.compile(r"[^\W_]+")
 _VIEW_WORDS = frozenset(
     [
@@ -78,6 +80,9 @@ def place_of(url: str, post: int | None = None, has_posts: bool = True) -> Place
 
     A list of posts that has a page number is paged. On another page, page=5 may name an article.
     """
+    if post is None and (plain := _PLAIN.fullmatch(url)) and not _MAY_NAME_A_PART.search(url):
+        name = plain[1].rstrip("/")  # Most URLs are like this, and mining asks about each.
+        return Place(name, name, 0, is_permalink=False)
     if not url.startswith(("http://", "https://")):
         return Place(url, url, 0, is_permalink=False)
     if view := view_of(url):

@@ -9,6 +9,7 @@ from corpusmith.http.headers import retry_after
 from corpusmith.sources.seeds import read_seeds
 from corpusmith.urls.logins import Logins
 from corpusmith.urls.parsing import canonical, pattern_of, resolve, url_key
+from corpusmith.urls.threads import place_of
 
 SITE = "http://a.example"
 fix = DefaultUrlFilter().filter
@@ -143,3 +144,12 @@ def test_a_bad_seed_file_is_named(tmp_path, data, message):
     (tmp_path / "seeds.txt").write_bytes(data)
     with pytest.raises(CorpusError, match=message):
         read_seeds(str(tmp_path / "seeds.txt"), Logins())
+
+
+PATH_PIECES = ["/", "/", "-", "17", "a", "p", "page", "seite", "post", "msg", "comment", "topic", "www.", ".html"]  # fmt: skip
+
+
+@given(st.lists(st.sampled_from(PATH_PIECES), max_size=8), st.booleans())
+def test_a_fragment_does_not_change_the_place_of_a_url(pieces, has_posts):
+    url = f"https://www.a.example/{''.join(pieces)}"
+    assert place_of(url, None, has_posts) == place_of(f"{url}#top", None, has_posts)
