@@ -46,6 +46,7 @@ def test_explain_tells_a_page_s_story_and_a_sentence_s_sources(work, site, texts
     sources = work.run("explain", texts[1].lower()).stdout
     assert (sources.count(site.url), "2 distinct documents" in sources) == (3, True)
     assert "does not know" in work.refuses("explain", f"{site.url}/c")
+    assert "Traceback" not in work.refuses("explain", "~nobody wrote this sentence")
     assert "not in the corpus" in work.refuses("explain", GERMAN[0])
 
 

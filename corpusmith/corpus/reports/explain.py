@@ -1,5 +1,6 @@
 """Why a page or a sentence is in the corpus, or is not."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -47,7 +48,9 @@ _LONGEST_TRAIL, _MOST_FILES = 10, 20
 
 def explain(store: Store, subject: str, fix: UrlFix = without_noise) -> Iterator[str]:
     url = resolve(subject) if len(subject.split()) == 1 else None
-    file = url or str(Path(subject).expanduser().resolve()) if len(subject) < 250 else ""
+    # `Path.expanduser` raises on a sentence that begins with a tilde.
+    path = Path(os.path.expanduser(subject))  # noqa: PTH111
+    file = url or str(path.resolve()) if len(subject) < 250 else ""
     if mined := [row for row in widest_looks(store) if row.file.partition("!/")[0] == file]:
         return map(_mining_line, mined)
     return _explain_url(store, url, fix) if url else _explain_sentence(store, subject)
