@@ -217,7 +217,8 @@ class Replay:
     def _after_all(self, places: Iterable[Place]) -> Iterator[Step]:
         for place in places:
             if capture := self._lookup.capture_at(place, self._origins.get(place.file)):
-                self.passed_over -= self.passed_over > 0  # An earlier run may have counted it.
+                # An earlier run may have counted it.
+                self.passed_over = max(self.passed_over - 1, 0)
                 yield from self._tasks([capture], Span())
 
     def of_index(self, index: str, pattern: str, span: Span) -> Iterator[Step]:

@@ -114,8 +114,12 @@ class Bench:
         notice, self.notice = self.notice, None
         return notice
 
+    def is_crawling(self) -> bool:
+        """A rebuild counts too, and so does a crawl that the workbench did not start."""
+        return bool(running(self.store) or self.running("crawl") or self.running("rebuild"))
+
     def start_rebuild(self, *options: str) -> None:
-        if running(self.store) or self.running("crawl") or self.running("rebuild"):
+        if self.is_crawling():
             raise CorpusError(
                 "A rebuild cannot run beside a crawl or another one. Stop that first."
             )

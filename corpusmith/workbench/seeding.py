@@ -5,7 +5,6 @@ import time
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from corpusmith.corpus.crawlers import running
 from corpusmith.corpus.job import Job
 from corpusmith.corpus.remembered import languages_held
 from corpusmith.corpus.reports.status import TROUBLE
@@ -24,10 +23,6 @@ from corpusmith.workbench.choosing import settings_for
 pages = Blueprint("seeds", __name__)
 
 _FEW, _MANY = 8, 1000
-
-
-def _is_crawling() -> bool:
-    return bool(running(bench().store) or bench().running("crawl") or bench().running("rebuild"))
 
 
 def _home() -> ResponseReturnValue:
@@ -66,7 +61,7 @@ def add() -> ResponseReturnValue:
     if "language" in request.form:
         codes, settings = settings_for(request.form["language"])
         job = Job.resolve(settings, store) if codes != languages_held(store) else None
-        if job and _is_crawling():
+        if job and bench().is_crawling():
             raise CorpusError("The language cannot change during a crawl. Stop the crawl first.")
 
     def note() -> list[PageRow]:
@@ -78,7 +73,7 @@ def add() -> ResponseReturnValue:
 
     if rows := store.transact(note):
         _report(rows)
-    if "start" in request.form and not _is_crawling():
+    if "start" in request.form and not bench().is_crawling():
         own.start_command("crawl")
     return _home()
 
@@ -100,7 +95,7 @@ def _report(rows: list[PageRow]) -> None:
 @pages.post("/seeds/remove")
 def remove() -> ResponseReturnValue:
     store, url = bench().store, request.form["url"]
-    if _is_crawling():
+    if bench().is_crawling():
         raise CorpusError("A seed cannot be removed during a crawl. Stop it, or exclude the host.")
     store.transact(lambda: remove_seed(store, url))
     bench().tasks.pop("crawl", None)  # Its complaint may be about this seed.

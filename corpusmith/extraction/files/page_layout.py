@@ -25,7 +25,7 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 _NEIGHBOURS = 4
 _NARROWEST_COLUMN = 11
 """In font sizes. The lines of a narrower block are items, and are not wrapped."""
-_OTHER_SIZE = 1.12
+_OTHER_SIZE, _SMALL_PRINT = 1.12, 0.93
 _PARAGRAPH_GAP = 1.3
 _LONGEST_FLOAT = 40
 """In lines. The next two are in font sizes."""
@@ -49,8 +49,8 @@ def paragraphs_of_pages(pages: Sequence[Sequence[Line]]) -> list[str]:
         sizes[round(line.size, 1)] += len(line.text)
     usual = max(sizes, key=sizes.__getitem__, default=0)
     # A footnote or a caption may stand in the middle of a sentence, so small print is read apart.
-    small = [n for n, line in enumerate(lines) if line.size < 0.93 * usual]
-    body = [n for n, line in enumerate(lines) if line.size >= 0.93 * usual]
+    small = [n for n, line in enumerate(lines) if line.size < _SMALL_PRINT * usual]
+    body = [n for n, line in enumerate(lines) if line.size >= _SMALL_PRINT * usual]
     floats = [[body[n] for n in span] for span in _floats([lines[place] for place in body])]
     running = sorted(set(body).difference(*floats))
     paragraphs: list[tuple[int, list[str]]] = []

@@ -309,9 +309,12 @@ def _traces(store: Store, where: Where) -> None:
     store.put(rows)
 
 
-def _attempts_and_items(store: Store, where: Where) -> None:
-    """An attempt now names its host, and the output of a spider's item its URL."""
+def _new_columns(store: Store, where: Where) -> None:
+    """A capture that was read now names its thread, an attempt its host, and the output of a
+    spider's item its URL."""
     pages = {row.id: row for row in store.find(PageRow, where)}
+    read = [row for row in pages.values() if row.capture_of is not None and row.extractor]
+    store.put([replace(row, thread_hint=thread_hint(row.url)) for row in read])
     attempts = store.find(AttemptRow, {"page": list(pages)})
     store.put([replace(row, host=pages[row.page].host) for row in attempts])
     items = [row.id for row in pages.values() if row.via == Via.ITEM]
@@ -319,19 +322,11 @@ def _attempts_and_items(store: Store, where: Where) -> None:
     store.put([replace(o, item_of=pages[o.page].capture_of, last_seen=o.date) for o in outputs])
 
 
-def _thread_hints(store: Store, where: Where) -> None:
-    """Mining looks for the captures that were read, which are those with an extractor."""
-    pages = store.find(PageRow, where)
-    read = [row for row in pages if row.capture_of is not None and row.extractor]
-    store.put([replace(row, thread_hint=thread_hint(row.url)) for row in read])
-
-
 MIGRATION = Migration(
     rewrites=[
         Rewrite(PageRow, _pages, size=100),
         Rewrite(PageRow, _holds, size=20_000),
-        Rewrite(PageRow, _attempts_and_items),
-        Rewrite(PageRow, _thread_hints),
+        Rewrite(PageRow, _new_columns),
         Rewrite(BanRow, _bans),
         Rewrite(old.TraceRow, _traces, size=20_000),
     ],
