@@ -147,6 +147,7 @@ def test_a_selector_that_never_matches_is_named_and_a_malformed_one_refused(work
 
 def test_each_hash_bang_seed_is_rendered_as_its_own_view(work, site, fresh):
     services.chromium()
+    services.require_module("scrapy_playwright")
     views = {"#!/a": fresh(1)[0], "#!/b": fresh(1)[0]}
     script = f"<script>document.querySelector('main').innerHTML = '<p>' + {json.dumps(views)}[location.hash]</script>"
     site.pages["/"] = html(body=script)
