@@ -42,6 +42,9 @@ class Document:
     """What tells an article from others with the same URL, such as the rows of a dataset."""
     reply_to: str | int | None = None
     """The id or the URL of the document that it answers, or its text if that has neither."""
+    headings: Sequence[str] = ()
+    code: Sequence[str] = ()
+    """These two have the lines of its text that are no prose, and give no sentences."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         # This crosses to another process several times as fast as the default form.

@@ -10,15 +10,17 @@ from typing import Any, NamedTuple
 from corpusmith.dates import iso
 from corpusmith.documents import Document
 from corpusmith.errors import CorpusError
+from corpusmith.layouts import Findings
 from corpusmith.lines import paragraphs_of, unwrap
 from corpusmith.paragraphs import (
     NO_DOCUMENT,
+    Markup,
     Paragraph,
     after_edit,
+    markup_in,
     paragraphs_in,
     with_edited_text,
 )
-from corpusmith.templates import Findings
 
 UNKNOWN = "und"
 """The code for a language that is not known."""
@@ -146,11 +148,12 @@ class Draft:
     rejected: list[Sentence] = field(default_factory=list)
     owners: list[int] = field(default_factory=list)
     """For each paragraph, its document's place on the page."""
+    markup: Markup = field(default_factory=dict)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Plain tuples cross to another process three times as fast as named ones.
         parts = (list(map(tuple, part)) for part in (self.sentences, self.rejected))
-        return _draft, (self.url, self.paragraphs, self.owners, *parts)
+        return _draft, (self.url, self.paragraphs, self.owners, self.markup, *parts)
 
     def owned(self) -> list[Paragraph]:
         return list(map(Paragraph, self.paragraphs, self.owners))
@@ -165,9 +168,11 @@ class Draft:
                     sentences[place] = each._replace(document=self.owners[each.paragraph])
 
 
-def _draft(url: str, paragraphs: list[str], owners: list[int], *parts: list[Any]) -> Draft:
+def _draft(
+    url: str, paragraphs: list[str], owners: list[int], markup: Markup, *parts: list[Any]
+) -> Draft:
     sentences, rejected = (list(map(_as_sentence, part)) for part in parts)
-    return Draft(url, paragraphs, sentences, rejected, owners)
+    return Draft(url, paragraphs, sentences, rejected, owners, markup)
 
 
 class OptOut(NamedTuple):
@@ -305,7 +310,7 @@ class Page:
             before = paragraphs_in(self.documents) if self.documents else list(loose)
         is_filled = self.paragraphs or self.owned is not None
         texts = self.paragraphs if is_filled else [paragraph.text for paragraph in before]
-        draft = Draft(self.url, texts, self.sentences, self.rejected)
+        draft = Draft(self.url, texts, self.sentences, self.rejected, [], markup_in(self.documents))
         draft.follow(before)
         return draft
 

@@ -20,6 +20,19 @@ class Paragraph(NamedTuple):
     """Its document's place on the page."""
 
 
+Markup = dict[int, dict[str, str]]
+"""For a document's place on the page, "heading" or "code" by the letters of such a paragraph."""
+
+
+def markup_in(documents: Sequence[Document]) -> Markup:
+    return {
+        place: dict.fromkeys(map(letters_of, document.headings), "heading")
+        | dict.fromkeys(map(letters_of, document.code), "code")
+        for place, document in enumerate(documents)
+        if document.headings or document.code
+    }
+
+
 def paragraphs_in(documents: Sequence[Document]) -> list[Paragraph]:
     return [
         Paragraph(line, place)
@@ -38,10 +51,10 @@ def after_edit(before: Sequence[Paragraph], texts: Sequence[str]) -> list[Paragr
         return list(before)
     places = defaultdict[str, deque[int]](deque)
     for place, paragraph in enumerate(before):
-        places[_letters(paragraph.text)].append(place)
+        places[letters_of(paragraph.text)].append(place)
     documents, unchanged = [NO_DOCUMENT] * len(texts), [(-1, -1)]
     for new, text in enumerate(texts):
-        same = places[_letters(text)]
+        same = places[letters_of(text)]
         while len(same) > 1 and same[0] < unchanged[-1][0]:
             same.popleft()
         if same:
@@ -74,5 +87,6 @@ def with_edited_text(documents: Sequence[Document], old: str, new: str) -> list[
     return edited + [Document("\n".join(lines[NO_DOCUMENT]))] * bool(lines[NO_DOCUMENT])
 
 
-def _letters(text: str) -> str:
+def letters_of(text: str) -> str:
+    """What is left of a paragraph whatever the normalizer does to it."""
     return "".join(filter(str.isalnum, text.casefold()))

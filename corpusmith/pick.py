@@ -71,7 +71,7 @@ def quotations(found: Iterable[Selector]) -> list[str]:
 def main_text(response: TextResponse) -> str | None:
     """The page's article, as the built-in extractors find it."""
     parsed, now = parse_of(response), response.meta["crawl_date"]
-    return article_of(parsed, ArticleFacts(parsed, now), now).text or None
+    return article_of(parsed, ArticleFacts(parsed, now)).text or None
 
 
 def date(written: str | None, response: TextResponse) -> str | None:
@@ -81,7 +81,7 @@ def date(written: str | None, response: TextResponse) -> str | None:
     if "date_reader" not in response.meta:
         others = response.xpath("//body//text()[string-length() < 200]").getall()
         now = response.meta["crawl_date"]
-        response.meta["date_reader"] = DateReader(parse_of(response).language, now, others)
+        response.meta["date_reader"] = DateReader(parse_of(response).language, now, lambda: others)
     found = response.meta["date_reader"].find(written[:200])
     return found.value if found else None
 

@@ -12,9 +12,9 @@ from corpusmith.extraction.html.parsed import parse_of
 
 
 def extract(response: TextResponse) -> Iterator[Document | dict[str, Any]]:
-    parsed, now = parse_of(response), response.meta["crawl_date"]
-    facts = ArticleFacts(parsed, now)
-    article = article_of(parsed, facts, now)
+    parsed = parse_of(response)
+    facts = ArticleFacts(parsed, response.meta["crawl_date"])
+    article = article_of(parsed, facts)
     if not article.text:
         return
     yield article

@@ -57,7 +57,9 @@ class Workshop:
         extractor, config = load_file(path), self._job.config
         extractors = {extractor.name: extractor}
         unrouted = type(config)(sites=[], fallback=None)
-        extraction = extraction_of(self._settings, extractors, config.text_fields)
+        extraction = extraction_of(
+            self._settings, extractors, config.text_fields, self._job.extractors_folder
+        )
         trial = Trial(Router(unrouted, extractors), extraction)
         for page in learnt.pages[:2] if learnt.since else learnt.pages:
             kind = f"text/html; charset={page.encoding}"

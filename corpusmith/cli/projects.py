@@ -48,7 +48,7 @@ def extract(
 
     from corpusmith.corpus.job import Job
     from corpusmith.dates import parse_date
-    from corpusmith.extraction.trial import SavedPage
+    from corpusmith.extraction.trial import SavedPage, output_of, reading_of
     from corpusmith.urls.parsing import redact, resolve
 
     settings = settings_of(setting, config=config)
@@ -58,12 +58,13 @@ def extract(
         raise CorpusError(f"--url {redact(url)} is not an http or https URL.")
     address, content_type, body = _read(source, settings)
     saved = SavedPage(resolve(url or "") or address, moment, content_type, body, extractor)
-    why, output = trial.run(saved)
+    why, page = trial.read(saved)
+    output = output_of(page)
     tell(
         f"{saved.url} on {moment:%F} goes to {output['extractor'] or 'no extractor'}, "
         f"because {why}."
     )
-    print_lines([json.dumps(output, indent=2, ensure_ascii=False)])
+    print_lines([json.dumps(output | reading_of(page), indent=2, ensure_ascii=False)])
     if save:
         try:
             tell(f"Saved {saved.save(save, output)}.")

@@ -32,11 +32,26 @@ def audit_lines(hosts: Sequence[HostAudit]) -> Iterator[str]:
     header = ["Host", "Documents", "With an author", "With a date", "Warnings"]
     yield from table(header, rows) if hosts else ["The store holds no documents."]
     for host in hosts:
+        yield from _how_it_was_read(host)
         for warning in host["warnings"]:
             yield ""
             yield f"{host['host']}: {warning['message']}"
             yield from (f"  For example {url}" for url in warning["examples"])
             yield f"  {warning['advice']}"
+
+
+def _how_it_was_read(host: HostAudit) -> Iterator[str]:
+    def counted(counts: Mapping[str, int]) -> str:
+        return ", ".join(f"{name} ({count:,})" for name, count in counts.items()) or "none"
+
+    yield ""
+    yield host["host"]
+    yield f"  Read by: {counted(host['read_by'])}"
+    yield f"  Commonest authors: {counted(host['authors'])}"
+    for example in host["examples"]:
+        yield f"  {example['url']}"
+        byline = f"{example['author'] or 'No author'}, {example['published'] or 'no date'}"
+        yield f"    {byline}: {example['text']}"
 
 
 def closing_lines(store: Store, pages: Mapping[str, int], live: bool) -> Iterator[str]:

@@ -31,6 +31,7 @@ DEFAULTS: Mapping[str, Any] = {
     "CORPUS_LANGUAGE": None,
     "CORPUS_LANGUAGE_DETECTOR": "corpusmith.language.detector.DefaultDetector",
     "CORPUS_LANGUAGE_MODEL": None,
+    "CORPUS_LAYOUTS": True,
     "CORPUS_MAX_WAIT": 120.0,
     "CORPUS_MIN_PROBABILITY": 0.5,
     "CORPUS_NORMALIZER": "corpusmith.text.normalizer.DefaultNormalizer",

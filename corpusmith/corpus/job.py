@@ -11,6 +11,7 @@ from corpusmith.corpus.models import MODEL, keep_copy, stand_in_for
 from corpusmith.corpus.remembered import Remembered, absolute
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.extract import extraction_of
+from corpusmith.extraction.layouts.files import layouts_of
 from corpusmith.extraction.loader import Extractor, load_extractors
 from corpusmith.extraction.router import Router
 from corpusmith.extraction.trial import Trial
@@ -108,11 +109,13 @@ class Job:
     def load_routes(self, settings: BaseSettings) -> tuple[dict[str, Extractor], Router]:
         packages = settings.getlist("CORPUS_EXTRACTOR_MODULES")
         extractors = load_extractors(self.extractors_folder, packages)
+        layouts_of(settings, self.extractors_folder)  # A faulty one is refused before any request.
         return extractors, Router(self.config, extractors, str(self.config_path))
 
     def trial(self, settings: BaseSettings) -> Trial:
         extractors, router = self.load_routes(settings)
-        return Trial(router, extraction_of(settings, extractors, self.config.text_fields))
+        fields, folder = self.config.text_fields, self.extractors_folder
+        return Trial(router, extraction_of(settings, extractors, fields, folder))
 
     def remember(self, store: Store, rebuilding: bool) -> None:
         before = recall(store, "job", {}).get("languages", self.languages)

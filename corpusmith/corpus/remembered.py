@@ -39,6 +39,7 @@ REMEMBERED: Mapping[str, Callable[[BaseSettings, str], Any]] = {
     "CORPUS_EXTRACTOR_MODULES": BaseSettings.getlist,
     "CORPUS_LANGUAGE_DETECTOR": _part,
     "CORPUS_LANGUAGE_MODEL": lambda settings, name: absolute(settings[name]),
+    "CORPUS_LAYOUTS": BaseSettings.getbool,
     "CORPUS_MIN_PROBABILITY": BaseSettings.getfloat,
     "CORPUS_NORMALIZER": _part,
     "CORPUS_OPT_OUTS": lambda settings, _: opt_out_kinds(settings),

@@ -1,4 +1,4 @@
-"""Give each page its site's template, and read those again that came before it was known."""
+"""Give each page what its site has taught, and read those again that came before that was known."""
 
 import asyncio
 from contextlib import suppress
@@ -7,7 +7,7 @@ from cachetools import LRUCache
 from scrapy.crawler import Crawler
 
 from corpusmith import signals
-from corpusmith.corpus import templates
+from corpusmith.corpus import site_knowledge
 from corpusmith.corpus.commit.committer import Receipt
 from corpusmith.crawl.ledger import Ledger
 from corpusmith.crawl.scrapy_internals import process_item
@@ -15,58 +15,61 @@ from corpusmith.crawl.services import service
 from corpusmith.crawl.workers.processing import Processing
 from corpusmith.errors import Interrupted
 from corpusmith.extraction.fetched import RENDERED, Fetched
+from corpusmith.extraction.html.selectors import may_match, names_in
 from corpusmith.extraction.router import Router, Routing
 from corpusmith.frontier.tickets import Purpose
 from corpusmith.http.headers import values_of
+from corpusmith.layouts import SiteKnowledge
 from corpusmith.page import Status
 from corpusmith.sources.reading import Lookup, Reader
 from corpusmith.sources.stored import stored_capture
 from corpusmith.stores.rows import PageRow
 from corpusmith.stores.thread import StoreThread
-from corpusmith.templates import Template
 
 
-class Templates:
+class SecondReading:
+    """Holds the knowledge of the sites that are being read, and applies it to earlier pages."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler, self._store = crawler, service(crawler, StoreThread)
         self._ledger, self._processing = service(crawler, Ledger), service(crawler, Processing)
-        self._known = LRUCache[str, Template](2000)
+        self._known = LRUCache[str, SiteKnowledge](2000)
         self._lookup = Lookup(Reader(None, crawler.settings.getint("DOWNLOAD_MAXSIZE")))
         crawler.signals.connect(self._committed, signals.pages_committed)
 
     def _committed(self, receipt: Receipt) -> None:
-        self._known.update(receipt.templates)
+        self._known.update(receipt.sites)
 
-    async def of(self, host: str) -> Template:
-        if (template := self._known.get(host)) is None:
-            template = self._known[host] = await self._store.run(templates.template_of, host)
-        return template
+    async def knowledge_of(self, host: str) -> SiteKnowledge:
+        if (site := self._known.get(host)) is None:
+            site = self._known[host] = await self._store.run(site_knowledge.knowledge_of, host)
+        return site
 
     async def apply(self) -> None:
         """This makes no request. A page whose body is not at hand stays as it is."""
         host = ""
         with suppress(Interrupted):
-            while found := await self._store.run(templates.unapplied, host):
-                (host, template), after = found, 0
-                while rows := await self._store.run(templates.read_by_default, host, after):
-                    await self._read(rows, template)
+            while found := await self._store.run(site_knowledge.unapplied, host):
+                (host, site), after = found, 0
+                while rows := await self._store.run(site_knowledge.read_by_default, host, after):
+                    await self._read(rows, site)
                     after = rows[-1].id
                 await self._ledger.flush()
-                await self._store.transact(templates.note_applied, host, template)
+                await self._store.transact(site_knowledge.note_applied, host, site)
 
-    async def _read(self, rows: list[PageRow], template: Template) -> None:
+    async def _read(self, rows: list[PageRow], site: SiteKnowledge) -> None:
         behind = [
-            r for r in rows if r.status == Status.EXTRACTED and templates.is_behind(r, template)
+            r for r in rows if r.status == Status.EXTRACTED and site_knowledge.is_behind(r, site)
         ]
-        pages = await asyncio.to_thread(lambda: [self._fetched(row, template) for row in behind])
+        pages = await asyncio.to_thread(lambda: [self._fetched(row, site) for row in behind])
         await self._ledger.room()
         pairs = zip(behind, pages, strict=True)
         await asyncio.gather(*(self._extract(row, fetched) for row, fetched in pairs if fetched))
 
-    def _fetched(self, row: PageRow, template: Template) -> Fetched | None:
+    def _fetched(self, row: PageRow, site: SiteKnowledge) -> Fetched | None:
         if not (capture := stored_capture(self._store, row, self._lookup)):
             return None
-        if not (row.has_open_dates or any(form.may_be_in(capture.body) for form in template.forms)):
+        if not (row.has_open_dates or _may_fit(site, capture.body)):
             return None
         is_rendered = values_of(capture.headers, RENDERED.lower())
         return Fetched(
@@ -79,7 +82,7 @@ class Templates:
             None if is_rendered else service(self._crawler, Router).charset(row.url),
             wants_links=False,
             length_unknown=capture.length_unknown,
-            template=template,
+            site=site,
         )
 
     async def _extract(self, row: PageRow, fetched: Fetched) -> None:
@@ -88,3 +91,11 @@ class Templates:
             ticket = self._ledger.issue(Purpose.REBUILD, row)
             page.ticket, ticket.is_second_reading = ticket.number, True
             await process_item(self._crawler, page)
+
+
+def _may_fit(site: SiteKnowledge, body: bytes) -> bool:
+    """A quick test, without a parse. The classes in a learnt layout are ASCII."""
+    if site.signatures:
+        return True
+    names = names_in(body.decode("latin-1"))
+    return any(may_match(box.box or box.text[0], names) for box in site.layout.boxes)

@@ -16,7 +16,7 @@ from corpusmith.corpus.job import Job
 from corpusmith.crawl.checkpoints import Checkpoints
 from corpusmith.crawl.ledger import Ledger
 from corpusmith.crawl.policies import Policies
-from corpusmith.crawl.second_reading import Templates
+from corpusmith.crawl.second_reading import SecondReading
 from corpusmith.crawl.services import service
 from corpusmith.crawl.shutdown import Shutdown
 from corpusmith.crawl.workers.processing import Processing
@@ -96,16 +96,16 @@ class CorpusSpider(Spider):
         self._policies = service(self.crawler, Policies)
         self._store = service(self.crawler, StoreThread)
         self._router = service(self.crawler, Router)
-        self._templates = Templates(self.crawler)
+        self._second_reading = SecondReading(self.crawler)
         self._in_engine: set[int] = set()
         self.shutdown.spawn(self._feed_then_stop())
         return
         yield
 
     async def _feed_then_stop(self) -> None:
-        await self._templates.apply()  # The last run may have stopped before it came to that.
+        await self._second_reading.apply()  # The last run may have stopped before it came to that.
         await self.feed()
-        await self._templates.apply()
+        await self._second_reading.apply()
         self.shutdown.stop("finished")
 
     async def send(self, ticket: Ticket, request: Request) -> None:
@@ -158,7 +158,7 @@ class CorpusSpider(Spider):
             site_opt_outs=await self._policies.opt_outs(row.url),
             cargo=await self._store.run(cargo_of, row.id) if row.cargo_version else (),
             length_unknown="partial" in response.flags,
-            template=await self._templates.of(row.host),
+            site=await self._second_reading.knowledge_of(row.host),
             **self.details(ticket, response),
         )
         page = await self._processing.extract(fetched)

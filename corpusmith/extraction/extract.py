@@ -29,6 +29,7 @@ from corpusmith.extraction.html.links import (
 )
 from corpusmith.extraction.html.pager import pager_of
 from corpusmith.extraction.html.parsed import ParsedPage, parse_of
+from corpusmith.extraction.layouts.files import layouts_of
 from corpusmith.extraction.listings import listing_limit, read_listing
 from corpusmith.extraction.loader import Extractor, place_of
 from corpusmith.extraction.opt_outs import OptOuts
@@ -37,6 +38,7 @@ from corpusmith.extraction.records import record_data
 from corpusmith.extraction.statements import TermWriter
 from corpusmith.hashing import digest
 from corpusmith.http.headers import media_type, values_of
+from corpusmith.layouts import Layout
 from corpusmith.outputs import Link, NextPage, Statement, Text
 from corpusmith.page import (
     OPT_OUT_KINDS,
@@ -91,6 +93,7 @@ class Extraction:
     agent: str = "corpusmith"
     largest: int = 0
     opt_outs: Collection[str] = OPT_OUT_KINDS
+    layouts: Sequence[Layout] = ()
 
     def page_of(self, fetched: Fetched) -> Page:
         page = Page(fetched.url, fetched.crawl_date, http_status=fetched.status)
@@ -134,7 +137,7 @@ class Extraction:
         said = OptOuts.of(fetched.headers, parsed, self.agent, fetched.site_opt_outs)
         follow, error = fetched.wants_links and not said.nofollow, None
         if parsed:
-            page.title, parsed.template = parsed.title, fetched.template
+            page.title, parsed.site, parsed.layouts = parsed.title, fetched.site, self.layouts
             page.links |= links_of(parsed, fetched.may_be_listing) if follow else {}
             page.canonical = next(map(parsed.resolve, parsed.related("canonical")), None)
             error = error_of(parsed)
@@ -263,10 +266,15 @@ class Extraction:
 
 
 def extraction_of(
-    settings: BaseSettings, extractors: Mapping[str, Extractor], text_fields: Sequence[str]
+    settings: BaseSettings,
+    extractors: Mapping[str, Extractor],
+    text_fields: Sequence[str],
+    folder: str | None,
 ) -> Extraction:
-    largest = settings.getint("DOWNLOAD_MAXSIZE")
-    return Extraction(extractors, text_fields, agent_of(settings), largest, opt_out_kinds(settings))
+    """`folder` has the user's extractors and layouts."""
+    largest, opt_outs = settings.getint("DOWNLOAD_MAXSIZE"), opt_out_kinds(settings)
+    layouts = layouts_of(settings, folder)
+    return Extraction(extractors, text_fields, agent_of(settings), largest, opt_outs, layouts)
 
 
 def _doubt(page: Page, fetched: Fetched, parsed: ParsedPage | None) -> Doubt:

@@ -23,8 +23,8 @@ from corpusmith.http.headers import (
     media_type,
     values_of,
 )
+from corpusmith.layouts import SiteKnowledge
 from corpusmith.page import Body, OptOut
-from corpusmith.templates import Template
 
 RENDERED = "X-Corpusmith-Rendered"
 """A header that names the renderer whose output the body is."""
@@ -62,7 +62,7 @@ class Fetched:
     """What the links to it carry."""
     length_unknown: bool = False
     """Only the end of the connection ended the body, so it may have been cut off."""
-    template: Template = Template()  # noqa: RUF009
+    site: SiteKnowledge = SiteKnowledge()  # noqa: RUF009
 
     def stored_body(self) -> Body | None:
         return Body(self.status, self.headers, compress(self.body)) if self.keep_body else None

@@ -40,8 +40,15 @@ def checked(document: Document, resolve: Resolver) -> Document:
         thread=_absolute(document.thread, resolve),
         is_copy=bool(document.is_copy and link),
         signature=str(document.signature or ""),
+        headings=_lines(document.headings),
+        code=_lines(document.code),
         reply_to=_absolute(parent, resolve) if parent.startswith(("/", "?")) else parent or None,
     )
+
+
+def _lines(texts: str | Sequence[str] | None) -> tuple[str, ...]:
+    texts = [texts] if isinstance(texts, str) else texts or ()
+    return tuple(line for text in texts for line in paragraphs_of(str(text)))
 
 
 def _field(value: object) -> str | None:

@@ -13,7 +13,7 @@ from corpusmith.extraction.extract import Extraction
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.router import Router
 from corpusmith.hashing import digest
-from corpusmith.page import PLAIN_LINK, Via
+from corpusmith.page import PLAIN_LINK, Page, Via
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,10 @@ class Trial:
 
     def run(self, saved: SavedPage) -> tuple[str, dict[str, Any]]:
         """Return why the page went to its extractors, and what came out."""
+        why, page = self.read(saved)
+        return why, output_of(page)
+
+    def read(self, saved: SavedPage) -> tuple[str, Page]:
         if saved.extractor and saved.extractor not in self.extractors:
             raise CorpusError(
                 "There is no extractor "
@@ -72,17 +76,38 @@ class Trial:
         page = self._extraction.page_of(
             Fetched(saved.url, headers, saved.body, saved.date, routing, charset=charset)
         )
-        return "you named it" if saved.extractor else routing.why, {
-            "extractor": page.extractor,
-            "status": str(page.status),
-            "reason": page.reason,
-            "records": [record.data for record in page.records],
-            "statements": [f"{s} {p} {o} ." for _, s, p, o in page.statements],
-            "links": [
-                {"url": url, "via": str(link.via), "extractor": link.extractor}
-                | ({"carries": list(map(json.loads, link.cargo))} if link.cargo else {})
-                for url, link in page.links.items()
-                if link != PLAIN_LINK and link.via != Via.FEED and not link.rule
-            ],
-            "text": page.text,
-        }
+        return "you named it" if saved.extractor else routing.why, page
+
+
+def output_of(page: Page) -> dict[str, Any]:
+    """What a fixture keeps of a page."""
+    return {
+        "extractor": page.extractor,
+        "status": str(page.status),
+        "reason": page.reason,
+        "records": [record.data for record in page.records],
+        "statements": [f"{s} {p} {o} ." for _, s, p, o in page.statements],
+        "links": [
+            {"url": url, "via": str(link.via), "extractor": link.extractor}
+            | ({"carries": list(map(json.loads, link.cargo))} if link.cargo else {})
+            for url, link in page.links.items()
+            if link != PLAIN_LINK and link.via != Via.FEED and not link.rule
+        ],
+        "text": page.text,
+    }
+
+
+def reading_of(page: Page) -> dict[str, Any]:
+    """How the page was cut into documents, for someone who tries a layout."""
+    if not (findings := page.findings) or "text" not in page.results:
+        return {}
+    shown = ("kind", "title", "author", "published", "id", "reply_to", "link", "text", "quoted")
+    return {
+        "layout": findings.layout,
+        "kind": findings.kind,
+        "thread_id": findings.thread_id,
+        "next_page": findings.next_page,
+        "thread_links": findings.thread_links,
+        "list_links": findings.list_links,
+        "documents": [{name: getattr(each, name) for name in shown} for each in page.documents],
+    }

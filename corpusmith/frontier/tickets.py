@@ -24,7 +24,7 @@ class Ticket:
     rest_until: float = 0
     """When its host may be asked again."""
     is_second_reading: bool = False
-    """A rebuild with the site's template. It changes the page's text, and not its status."""
+    """A rebuild with what the site has taught. It changes the page's text, and not its status."""
 
     def bare_page(self, status: Status, reason: str) -> Page:
         """A page that has only a status to show."""

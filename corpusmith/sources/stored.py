@@ -98,7 +98,18 @@ def _document_of(version: Version) -> Document:
     row = version.row
     facts = row.kind, row.title, row.author, row.published, row.licence, row.link, row.number
     text, is_copy = version.as_extracted or version.text, row.rank == Rank.COPY
-    return Document(text, *facts, version.quoted, is_copy=is_copy, signature=version.signature)
+    document = Document(text, *facts, version.quoted, is_copy=is_copy, signature=version.signature)
+    document.headings, document.code = (_lines_under(rule, version) for rule in ("heading", "code"))
+    return document
+
+
+def _lines_under(rule: str, version: Version) -> list[str]:
+    """The paragraphs whose sentences were all dropped under this rule."""
+    return [
+        "".join(part if isinstance(part, str) else part.text for part in parts)
+        for parts in version.paragraphs()
+        if {part.rule for part in parts if not isinstance(part, str)} == {rule}
+    ]
 
 
 def _ids_in(store: Store, table: type[Row], ids: list[int]) -> set[int]:

@@ -134,6 +134,10 @@ class PageRow(Row):
     """It grows whenever the data that links carry to the page changes."""
     has_unread_cargo: bool = False
     """That data has changed since the page was fetched, so the next run fetches it again."""
+    kind: str | None = None
+    layout: str | None = None
+    disagreement: str | None = None
+    """These three are as in `Findings`."""
     gone: bool = False
     """The site has said that the page no longer exists, so it has no records or statements."""
     redacted: bool = False

@@ -28,13 +28,15 @@ _ADDRESS = re.compile(
 # What Cloudflare and Joomla show in place of an address until a script has run.
 _HIDDEN_ADDRESS = re.compile(r"\[email\sprotected\]|e-?mail.{0,40}spambots", re.I)
 _CODE_MARK = re.compile(r"[][{}<&=|_$]")
+_MARKUP = r"[{}]|</?[a-zA-Z][^<>]{0,80}>|\[/?(?:url|img|quote|b|i|code)\b[^]]{0,80}\]|&#?\w{2,7};"
+_LEFTOVER_MARKUP = re.compile(_MARKUP)
 _CODE = re.compile(
-    r"[{}]|</?[a-zA-Z][^<>]{0,80}>|\[/?(?:url|img|quote|b|i|code)\b[^]]{0,80}\]|&#?\w{2,7};"
-    r"|[=!]==?\s.{0,80}[;)]$|\w\(\)|\w\([^()]{0,80}\);$|\)\s?=>"
+    rf"{_MARKUP}|[=!]==?\s.{{0,80}}[;)]$|\w\(\)|\w\([^()]{{0,80}}\);$|\)\s?=>"
     r"|&&|\|\||\w=[\"']|\$\(|\w_\w+(?: ?=|\()"
 )
 _SEPARATOR = re.compile(r"[|•]|\s[·»›>/]\s")
 _LONG_RUN = re.compile(r"([^\d\s!?.])\1{9}")
+_MARKUP_RULES = ("heading", "code")
 _CUTS = ("[…]", "[...]")
 _FINAL_MARKS = tuple(".!?…。！？؟۔।॥።։\"'”“»«)")
 
@@ -102,7 +104,11 @@ def _has_address(shape: Shape, limit: float) -> bool:
 
 def _has_code(shape: Shape, limit: float) -> bool:
     text = shape.text
-    return bool((_CODE_MARK.search(text) or "()" in text or ");" in text) and _CODE.search(text))
+    if not (_CODE_MARK.search(text) or "()" in text or ");" in text):
+        return False
+    # Chinese and Japanese prose names functions and options in the middle of its sentences.
+    is_prose = len(_IDEOGRAPHS.findall(text)) > max(len(text) / 8, 5) and text[-1] not in ";{}"
+    return bool((_LEFTOVER_MARKUP if is_prose else _CODE).search(text))
 
 
 def _repeats(shape: Shape, limit: float) -> bool:
@@ -141,6 +147,11 @@ RULES: Mapping[str, Rule] = {
 }
 
 
+def markup_rules(changes: Mapping[str, Any]) -> set[str]:
+    """The rules that go by a page's markup, unless they are turned off."""
+    return {name for name in _MARKUP_RULES if changes.get(name, True) not in (None, False)}
+
+
 class RuleFilter:
     """Drops a sentence under the name of the first rule that it breaks.
 
@@ -153,8 +164,11 @@ class RuleFilter:
         for name, change in (changes or {}).items():
             if isinstance(change, str):
                 rules[name] = Rule(partial(_contains, _compile(name, change)))
+            elif name == "heading" and change in (None, False):
+                continue  # The filter pipeline applies it.
             elif name not in RULES:
-                raise CorpusError(f"CORPUS_SENTENCE_RULES: no rule {name!r}.{suggest(name, RULES)}")
+                hint = suggest(name, [*RULES, *_MARKUP_RULES])
+                raise CorpusError(f"CORPUS_SENTENCE_RULES: no rule {name!r}.{hint}")
             elif change is None or change is False:
                 del rules[name]
             elif isinstance(change, int | float):

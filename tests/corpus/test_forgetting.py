@@ -217,7 +217,7 @@ def test_the_others_lose_nothing_and_can_be_rebuilt(work, site, fresh, encoding)
 
 def test_a_signature_goes_from_the_text_of_every_view(work, pages):
     archive(work, {**pages, f"{TOPIC}?post=1": pages[TOPIC].replace('"signature"', '"motto"')})
-    assert "signature of mole" in str(work.rows("pages"))
+    assert "signature of mole" in all_text(work)
     work.run("forget", *arguments(work, "author"))
     assert "signature of mole" not in all_text(work)
 

@@ -34,7 +34,7 @@ def test_a_page_that_came_before_the_template_is_read_again_without_a_request(wo
     summary = work.crawl(f"{site.url}/t/2").stderr
     assert (exported(work), site.asked()) == (sorted(posts), ["/t/1", "/t/2"])
     assert "1 page in" in summary
-    assert "its text in div.entry>div.text" in work.run("explain", f"{site.url}/t/1").stdout
+    assert "its text in div.text" in work.run("explain", f"{site.url}/t/1").stdout
     assert len(work.sentences()) == 10
 
 
@@ -89,6 +89,8 @@ FAULTS = {
     "fragments": 'Document(" ".join(texts[2].split()[2:-2]).lower(), "post")',
     "stored_twice": 'Document(" ".join(texts[:2]), "post", id=1, author="mole", published=f"2019-03-0{response.url[-1]}")',
     "authors_are_titles": 'Document(" ".join(texts[2:]), "post", author=response.css("title::text").get())',
+    "authors_are_no_names": 'Document(" ".join(texts[2:]), "post", author="3 years ago")',
+    "authors_have_a_label": 'Document(" ".join(texts[2:]), "post", author=f"Skriven Otter{response.url[-1]}")',
     "dates_are_the_crawls": 'Document(" ".join(texts[2:]), published=response.meta["crawl_date"])',
     "threads_as_articles": 'Document("\\n".join(f"mole 2019-03-04 10:08\\n{text}" for text in texts[2:]))',
 }
@@ -116,8 +118,13 @@ def test_the_audit_names_each_fault_and_spares_a_sound_site(work, fresh, fault):
         1,
         [],
     )
-    [warning] = broken["warnings"]
-    assert (warning["kind"], len(warning["examples"])) == (fault, 3)
+    warning = next(each for each in broken["warnings"] if each["kind"] == fault)
+    assert (len(warning["examples"]), "forget" in warning["advice"]) == (3, False)
+    assert (sound["read_by"], sound["authors"]) == (
+        {"guessed": 15},
+        {f"user_{k}": 5 for k in (1, 2, 3)},
+    )
+    assert (broken["read_by"], len(sound["examples"])) == ({"broken": 5}, 3)
     with open_corpus(work.folder / "corpus.db") as corpus:
         assert corpus.audit() == [sound, broken]
     if fault == "fragments":

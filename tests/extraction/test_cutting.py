@@ -263,8 +263,7 @@ def test_what_wraps_every_post_is_no_quotation(fresh, wrapper):
 @pytest.mark.parametrize(
     ("markup", "own", "quoted"),
     [
-        (f"<div><div class=small>Quote:</div><table><td><div>Originally Posted by <b>x</b></div><div>{GERMAN[0]}</div></table></div>", "", [GERMAN[0]]),
-        (f"<div class=best-answer><p>{GERMAN[0]}</p></div>", "", [GERMAN[0]]),
+        (f"<div class=citation><p>{GERMAN[0]}</p></div>", "", [GERMAN[0]]),
         ("<p>Sent from my phone using an app</p>", "", []),
         ("<p>Sent from my office, the parcel took weeks.</p>", "\nSent from my office, the parcel took weeks.", []),
         ("<p>Last edited photos are on my desk and go out tomorrow.</p>", "\nLast edited photos are on my desk and go out tomorrow.", []),

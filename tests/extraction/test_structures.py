@@ -10,9 +10,10 @@ from scrapy.http import HtmlResponse
 from support import GERMAN, html
 
 from corpusmith.extraction.documents.cutting import text_of
-from corpusmith.extraction.documents.typed_text import paragraphs_typed
+from corpusmith.extraction.documents.typed_text import Line, paragraphs_typed
 from corpusmith.extraction.html.parsed import ParsedPage
-from corpusmith.templates import Template, Votes
+from corpusmith.extraction.layouts.files import load_layouts
+from corpusmith.layouts import SiteKnowledge, Votes
 
 NOW = datetime(2020, 6, 30, 12, tzinfo=UTC)
 URL = "http://forum.example/topic/walks-7/"
@@ -22,7 +23,7 @@ NAMES = ["otter", "mole_3", "vole", "otter"]
 def read(body, template=None, url=URL, title="Walks"):
     markup = f"<html lang=en><title>{title}</title><body>{body}</body></html>"
     parsed = ParsedPage(HtmlResponse(url, body=markup.encode(), encoding="utf-8"))
-    parsed.template = template or Template()
+    parsed.site, parsed.layouts = template or SiteKnowledge(), load_layouts(None)
     return text_of(parsed, NOW).documents, parsed.findings
 
 
@@ -33,7 +34,7 @@ def facts(documents):
 def learnt_from(body):
     votes = Votes.load("")
     votes.add(read(body)[1])
-    return Votes.load(votes.dump()).template
+    return Votes.load(votes.dump()).knowledge
 
 
 @pytest.fixture
@@ -60,7 +61,7 @@ def page(structure, posts):
 def test_a_long_thread_teaches_the_site_how_to_read_a_lone_post(structure, said):
     assert facts(read(page(structure, said))[0]) == said
     documents, findings = read(page(structure, said[:1]), learnt_from(page(structure, said)))
-    assert (facts(documents), documents[0].kind, findings.form) == (said[:1], "post", None)
+    assert (facts(documents), documents[0].kind, findings.taught) == (said[:1], "post", None)
 
 
 def test_a_template_leaves_the_other_pages_of_its_site_alone(said, fresh):
@@ -146,7 +147,7 @@ def test_an_article_is_no_copy_of_its_section_though_it_looks_like_its_teaser(
     box = '<article class=item>{0}<p class=meta>{2} in <a href="/section/local-news/">Local news</a></p><div class=content><p>{3}</div></article>'
     heading = '<h2><a href="/blog/walk-{0}/">Walk {0}</a></h2>'.format
     template = learnt_from("".join(box.format(heading(n), *each) for n, each in enumerate(said)))
-    assert [form.kind for form in template.forms] == ["copy"]
+    assert [box.kind for box in template.layout.boxes] == ["teaser"]
     inside, above = ("<h1>Walks</h1>", "")[:: 1 if title_is_inside else -1]
     assert [each.is_copy for each in read(above + box.format(inside, *said[0]), template)[0]] == [
         False
@@ -166,7 +167,7 @@ def test_a_list_of_threads_has_no_posts(said):
     documents, findings = read(
         f"<table>{''.join(row.format(n, *each) for n, each in enumerate(said, 1))}</table>"
     )
-    assert ({each.kind for each in documents} <= {"article"}, findings.form) == (True, None)
+    assert ({each.kind for each in documents} <= {"article"}, findings.taught) == (True, None)
 
 
 LISTINGS = {
@@ -214,7 +215,7 @@ DATE = "Wed, 13 Mar 2019 10:08:00 +0100"
 MAILS = {
     "a list": f'<ul><li><em>From</em>: Mole &lt;<a href="mailto:mole@example.org">mole@example.org</a>&gt;<li><em>Date</em>: {DATE}<li><em>In-reply-to</em>: &lt;<a href="1.html">1@example.org</a>&gt;</ul><hr><pre>{{}}</pre><hr><ul><li>Follow-Ups:<ul><li><a href="3.html">Re: Walks</a></ul></ul>',
     "a table": f"<table><tr><th>From<td>mole@example.org (Mole)<tr><th>To<td>all<tr><th>Date<td>{DATE}</table><pre>{{}}</pre>",
-    "no labels": '<b>Mole</b> <a href="mailto:list@example.org">mole at example.org</a><br><i>Wed Mar 13 10:08:00 CET 2019</i><ul><li>Previous message: <a href="1.html">[list] Walks</a></ul><hr><pre>{}</pre><hr><a href="/info">More information about this list</a>',
+    "Pipermail": '<b>Mole</b> <a href="mailto:list@example.org">mole at example.org</a><br><ul><li><a href="thread.html#2">[ thread ]</a></ul><i>Wed Mar 13 10:08:00 CET 2019</i><ul><li>Previous message: <a href="1.html">[list] Walks</a></ul><hr><pre>{}</pre><hr><a href="/info">More information about this list</a>',
     "one block": f"<pre>From: Mole &lt;mole@example.org&gt;\nSubject: Re: Walks\nDate: {DATE}\n\n{{}}\n\n<a href=#top>up</a> <a href=raw>raw</a> <a href=#r>reply now</a></pre>",
     "line breaks": f"<address>From: Mole &lt;mole@example.org&gt;<br>Date: {DATE}</address><p>{{}}</p>",
 }
@@ -227,7 +228,7 @@ def test_a_mail_is_unwrapped_and_loses_its_quotation_and_signature(structure):
     [mail], findings = read(f"<h1>Walks</h1>{MAILS[structure].format(body)}")
     assert (mail.author, mail.published, mail.text) == ("Mole", "2019-03-13T10:08:00+01:00", text)
     assert (mail.quoted, mail.signature) == ([quoted], "A motto of mine.")
-    assert findings.thread_pages == [f"{URL}1.html"] * (structure in ("a list", "no labels"))
+    assert findings.thread_pages == [f"{URL}1.html"] * (structure in ("a list", "Pipermail"))
 
 
 def test_a_page_may_have_several_mails_and_a_forwarded_one_is_none(said):
@@ -242,7 +243,7 @@ def test_a_page_may_have_several_mails_and_a_forwarded_one_is_none(said):
 @pytest.mark.parametrize("separator", ["-----Original Message-----", "_" * 32, ""])
 def test_a_reply_above_quoted_headers_is_its_own_senders(separator):
     body = f"{GERMAN[0]}\n\n{separator}\nFrom: Stoat &lt;s@example.org&gt;\nSent: 2019-03-12 09:00\nTo: all\n\n{GERMAN[1]}"
-    [mail], _ = read(MAILS["no labels"].format(body))
+    [mail], _ = read("<h1>Walks</h1>" + MAILS["Pipermail"].format(body))
     assert (mail.author, mail.text, GERMAN[1] in mail.quoted[0]) == ("Mole", GERMAN[0], True)
 
 
@@ -302,4 +303,4 @@ def test_an_article_that_shows_a_mail_stays_an_article(fresh):
 def test_wrapping_a_paragraph_changes_nothing(sentences, width):
     text = " ".join(sentences)
     lines = textwrap.wrap(text, width, break_on_hyphens=False)
-    assert paragraphs_typed(lines, ()) == ([(text, 0)], "")
+    assert paragraphs_typed(lines, ()) == ([Line(text)], "")

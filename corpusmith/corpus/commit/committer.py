@@ -23,7 +23,7 @@ from corpusmith.corpus.editing import Edit
 from corpusmith.corpus.first_look import is_unread
 from corpusmith.corpus.forget.opt_outs import apply_opt_outs
 from corpusmith.corpus.keeping import Keeping
-from corpusmith.corpus.templates import learn
+from corpusmith.corpus.site_knowledge import learn
 from corpusmith.frontier import lane_policy
 from corpusmith.frontier.following import is_guessed
 from corpusmith.frontier.leases import confirm_leases
@@ -31,6 +31,7 @@ from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.sampling import SAMPLE
 from corpusmith.frontier.schedule import RequestYield, Schedule
 from corpusmith.frontier.tickets import Purpose
+from corpusmith.layouts import SiteKnowledge
 from corpusmith.page import Doubt, Outcome, Status, Via
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import (
@@ -42,7 +43,6 @@ from corpusmith.stores.rows import (
     VisitRow,
 )
 from corpusmith.stores.versions import unpack_text
-from corpusmith.templates import Template
 from corpusmith.urls.parsing import url_key
 
 
@@ -58,7 +58,7 @@ class Receipt:
     """Pages that failed in a rebuild, and so keep what they gave before."""
     hosts: dict[str, HostRow] = field(default_factory=dict)
     reordered: set[str] = field(default_factory=set)
-    templates: dict[str, Template] = field(default_factory=dict)
+    sites: dict[str, SiteKnowledge] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Committer:
         replacing = [entry for entry in batch if _replaces(entry, stored.get(entry.row.id))]
         replace_versions(edit, filing, replacing)
         _replace_texts(store, replacing)
-        receipt.templates = learn(store, [(e.row, f) for e in replacing if (f := e.page.findings)])
+        receipt.sites = learn(store, [(e.row, f) for e in replacing if (f := e.page.findings)])
         gone = note_who_is_gone(batch)
         replace_outputs(store, [*replacing, *gone], batch, stored, edit.tallies)
         items = [e for e in (*batch, *known_items) if e.page.visit_began]

@@ -45,9 +45,13 @@ class Entry:
         return any(version.kept for version in self.versions)
 
     def joined_threads(self) -> Iterator[tuple[str, str]]:
-        """Its own name for its thread, with that of each other page in its pager."""
+        """Its own name for its thread, with that of each page in its pager and its layout's."""
+        names, findings = list(map(thread_name, self.page.pager)), self.page.findings
+        if findings and findings.thread_id:
+            # A thread goes by its shortest name, which is to be one of its URLs.
+            names.append(f"{self.row.host} {digest(findings.thread_id).hex() * 8}")
         for own in [v.row.own_thread for v in self.versions if v.row.rank > Rank.COPY][:1]:
-            yield from ((own, other) for other in map(thread_name, self.page.pager) if other != own)
+            yield from ((own, other) for other in names if other != own)
 
     def discard_output(self) -> None:
         self.versions, self.text, self.outputs = [], b"", []

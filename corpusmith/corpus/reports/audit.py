@@ -1,12 +1,13 @@
-"""Signs that a site's pages were cut wrongly, found in the documents that they gave."""
+"""How each site was read, and signs in its documents that it was read wrongly."""
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import TypedDict
 
 from corpusmith.corpus.read.documents import threads_on
-from corpusmith.corpus.reports.symptoms import SYMPTOMS, Symptom
+from corpusmith.corpus.reports.symptoms import SYMPTOMS, Sample, Symptom
+from corpusmith.corpus.site_knowledge import TEXT_EXTRACTOR
 from corpusmith.stores.base import Range, Store, count
 from corpusmith.stores.rows import PageRow, VersionRow
 from corpusmith.stores.versions import Version
@@ -16,9 +17,12 @@ SAMPLE = 2000
 _QUICK_SAMPLE = 500
 """For the warnings that come with something else, such as a crawl's summary."""
 _EXAMPLES, _FEWEST = 3, 3
+_AUTHORS_SHOWN, _LONGEST_EXAMPLE = 5, 100
 
 
 class Finding(TypedDict):
+    """One warning about a host."""
+
     kind: str
     message: str
     documents: int
@@ -26,11 +30,26 @@ class Finding(TypedDict):
     advice: str
 
 
+class Example(TypedDict):
+    """A document for the user to check against its page."""
+
+    url: str
+    author: str | None
+    published: str | None
+    text: str
+    """Its beginning."""
+
+
 class HostAudit(TypedDict):
+    """What `audit` says about one host. The counts in it are of the sampled documents."""
+
     host: str
     documents: int
     with_author: float
     with_date: float
+    read_by: dict[str, int]
+    authors: dict[str, int]
+    examples: list[Example]
     warnings: list[Finding]
 
 
@@ -61,27 +80,39 @@ def _audit_of(store: Store, host: str, most: int) -> HostAudit | None:
     where = {"thread": threads_on(host)}
     if not (total := count(store, VersionRow, where)):
         return None
-    sample = [Version.of(row) for row in store.find(VersionRow, where, "thread", most)]
-    untitled = [each.row for each in sample if each.row.author and not each.row.title]
-    titles = dict(store.select(PageRow, ["id", "title"], {"id": list({r.page for r in untitled})}))
-    for row in untitled:
-        row.title = titles.get(row.page)
+    versions = [Version.of(row) for row in store.find(VersionRow, where, "thread", most)]
+    pages = store.find(PageRow, {"id": list({version.row.page for version in versions})})
+    sample = Sample(versions, {page.id: page for page in pages})
     with_author, with_date = (
         count(store, VersionRow, where | {name: Range()}) / total
         for name in ("author", "published")
     )
     warnings = [found for symptom in SYMPTOMS if (found := _finding(symptom, sample, total))]
+    authors = Counter(version.row.author for version in versions if version.row.author)
     return {
         "host": host,
         "documents": total,
         "with_author": with_author,
         "with_date": with_date,
+        "read_by": dict(Counter(_reader_of(sample.page_of(v)) for v in versions).most_common()),
+        "authors": dict(authors.most_common(_AUTHORS_SHOWN)),
+        "examples": list(map(_example, versions[:: len(versions) // _EXAMPLES or 1][:_EXAMPLES])),
         "warnings": warnings,
     }
 
 
-def _finding(symptom: Symptom, sample: Sequence[Version], total: int) -> Finding | None:
-    affected = symptom.find(sample)
+def _reader_of(page: PageRow) -> str:
+    """A layout's name, "guessed", or the extractors that took the page."""
+    return page.layout if page.layout and page.extractor == TEXT_EXTRACTOR else page.extractor
+
+
+def _example(version: Version) -> Example:
+    row, text = version.row, version.text.partition("\n")[0][:_LONGEST_EXAMPLE]
+    return {"url": row.url, "author": row.author, "published": row.published, "text": text}
+
+
+def _finding(symptom: Symptom, whole: Sample, total: int) -> Finding | None:
+    affected, sample = symptom.find(whole), whole.documents
     if len(affected) < max(_FEWEST, symptom.least_share * len(sample)):
         return None
     pages = Counter(version.row.url for version in affected)

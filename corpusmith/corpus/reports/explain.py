@@ -8,11 +8,12 @@ from corpusmith.corpus.first_look import was_passed_over, widest_looks
 from corpusmith.corpus.read.documents import homes_of, positions_in
 from corpusmith.corpus.read.lookup import UrlFix, pages_at, redirect_targets
 from corpusmith.corpus.read.pages import contents_of
-from corpusmith.corpus.templates import template_of
+from corpusmith.corpus.site_knowledge import knowledge_of
 from corpusmith.dates import iso
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.blacklist import Blacklist
 from corpusmith.identity import Rank
+from corpusmith.layouts import GUESSED, SiteKnowledge
 from corpusmith.page import Sentence, Via
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import (
@@ -27,7 +28,6 @@ from corpusmith.stores.rows import (
     VisitRow,
 )
 from corpusmith.stores.versions import Version
-from corpusmith.templates import Template
 from corpusmith.text.identity import sentence_key
 from corpusmith.urls.parsing import redact, resolve, without_noise
 
@@ -110,7 +110,10 @@ def _explain_page(store: Store, page: PageRow) -> Iterator[str]:
         ("Route", _route_of(page)),
         ("Verdict", page.verdict),
     ]
-    facts += [("Template", line) for line in _template_lines(template_of(store, page.host))]
+    if page.layout:
+        how = "the general method" if page.layout == GUESSED else f"the layout {page.layout}"
+        facts.append(("Read", f"by {how}, which took it for: {page.kind}"))
+    facts += [("Learnt", line) for line in _learnt_lines(knowledge_of(store, page.host))]
     if page.due:
         facts.append(("Next visit" if page.crawl_date else "Held until", iso(page.due)))
     for output in store.find(OutputRow, {"page": page.id}):
@@ -129,13 +132,13 @@ def _explain_page(store: Store, page: PageRow) -> Iterator[str]:
             yield f"    {fate_of(sentence):32} {sentence.text}"
 
 
-def _template_lines(template: Template) -> Iterator[str]:
-    for form in template.forms:
-        kind = "listed item" if form.kind == "copy" else form.kind
-        author = f"its author in {form.author}" if form.author else "no author"
-        yield f"a {kind} has its text in {form.body}, its date in {form.date} and {author}"
-    if template.day_first is not None:
-        yield f"its dates have the {'day' if template.day_first else 'month'} first"
+def _learnt_lines(site: SiteKnowledge) -> Iterator[str]:
+    for box in site.layout.boxes:
+        places = {"text": box.text or (box.box,), "author": box.author, "date": box.date}
+        found = (f"its {name} in {css[0]}" for name, css in places.items() if css)
+        yield f"a {box.kind} has {', '.join(found)}"
+    for layout, day_first in site.day_first.items():
+        yield f"the {layout} dates have the {'day' if day_first else 'month'} first"
 
 
 def _route_of(page: PageRow) -> str:

@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from corpusmith.dates import DAY, period_of
+from corpusmith.dates import DAY, moment_of, period_of
+from corpusmith.extraction.documents.names import tidy_byline, tidy_name
+from corpusmith.extraction.documents.written_dates import DateReader
+from corpusmith.layouts import GUESSED
+from corpusmith.stores.rows import PageRow
 from corpusmith.stores.versions import Version
 from corpusmith.text.identity import sentence_key
-
-Documents = Sequence[Version]
 
 _TIME = re.compile(r"\d[-./ ,]+(?:\d{4}|\d\d[-./]\d\d)\D{1,6}\d\d?:\d\d")
 _ANSWER = re.compile(r"(?:re|aw|antw|sv) ?:", re.I)
@@ -18,22 +20,35 @@ _STOPS = tuple(".!?…:。！？؟۔।")
 _SHORTEST_TELLING = 60
 """In characters. Two people may well write a shorter text."""
 _LONGEST_BYLINE = 80
-_OR_AN_EXTRACTOR = (
-    "If that does not help, give `corpusmith learn` the url, text, author and published of one or "
-    "two of the site's posts."
+_WRITE_A_LAYOUT = (
+    "Open the example pages and compare them with `corpusmith explain URL`. If the site was read "
+    "wrongly, write a layout for it (see Layouts in the manual) and run `corpusmith rebuild`."
 )
+_FEWEST_NAMES = 3
+
+
+class Sample(NamedTuple):
+    """Some documents of one host, with the pages that showed them."""
+
+    documents: Sequence[Version]
+    pages: Mapping[int, PageRow]
+
+    def page_of(self, document: Version) -> PageRow:
+        return self.pages[document.row.page]
 
 
 class Symptom(NamedTuple):
+    """One kind of fault, and how to tell the user of it."""
+
     kind: str
-    find: Callable[[Documents], list[Version]]
+    find: Callable[[Sample], list[Version]]
     least_share: float
     """Sound sites have a few such documents too."""
     message: str
     advice: str
 
 
-def _fragments(documents: Documents) -> list[Version]:
+def _fragments(sample: Sample) -> list[Version]:
     """People begin in lower case and leave out stops, but not in the middle of careful prose."""
 
     def is_torn(text: str) -> bool:
@@ -48,6 +63,7 @@ def _fragments(documents: Documents) -> list[Version]:
         starts = re.findall(r"[.!?] (\w)", text)
         return all(map(str.isupper, starts))
 
+    documents = sample.documents
     # Some people write like that, but not nearly everyone on a site.
     bare = [each for each in documents if each.text[:1].islower() and each.text[-1:].isalpha()]
     if len(bare) > 0.9 * len(documents):
@@ -55,8 +71,9 @@ def _fragments(documents: Documents) -> list[Version]:
     return [each for each in documents if is_torn(each.text)]
 
 
-def _stored_twice(documents: Documents) -> list[Version]:
-    """Most of a post is in another document too, which is not by someone else."""
+def _stored_twice(sample: Sample) -> list[Version]:
+    """Most of a document is in others too, which are not by someone else."""
+    documents = sample.documents
     holders = defaultdict[bytes, list[Version]](list)
     sentences = [
         [sentence_key(s.text) for s in each.sentences if len(s.text) >= _SHORTEST_TELLING]
@@ -68,34 +85,81 @@ def _stored_twice(documents: Documents) -> list[Version]:
 
     def has_a_twin(post: Version, keys: list[bytes]) -> bool:
         # What more than a few documents have is a formula.
-        others = Counter(
-            id(other)
-            for key in keys
-            if len(holders[key]) < 10
-            for other in holders[key]
-            if other is not post and (not other.row.author or other.row.writer == post.row.writer)
-        )
-        return 2 * max(others.values(), default=0) > len(keys)
+        others = (holders[key] for key in keys if len(holders[key]) < 10)
+        repeated = sum(any(_may_be_a_twin(post, other) for other in each) for each in others)
+        return 2 * repeated > len(keys)
 
     pairs = zip(documents, sentences, strict=True)
-    return [each for each, keys in pairs if each.row.kind != "article" and has_a_twin(each, keys)]
+    return [each for each, keys in pairs if has_a_twin(each, keys)]
 
 
-def _titles_as_authors(documents: Documents) -> list[Version]:
+def _may_be_a_twin(one: Version, other: Version) -> bool:
+    return other is not one and (not other.row.author or other.row.writer == one.row.writer)
+
+
+def _authors_that_are_no_names(sample: Sample) -> list[Version]:
+    """They hold a date, a number sign or the beginning of the text."""
+    dates = DateReader("", moment_of(max(each.row.crawl_date for each in sample.documents)))
+
+    def is_no_name(name: str, document: Version) -> bool:
+        is_its_text = len(name) > _LONGEST_BYLINE / 3 and document.text.startswith(name)
+        is_a_date = " " in name and dates.find(name) is not None
+        return is_its_text or is_a_date or not tidy_name(name)
+
+    return [
+        each
+        for each in sample.documents
+        if each.row.author and any(is_no_name(name, each) for name in each.row.author.split("; "))
+    ]
+
+
+def _authors_with_a_label(sample: Sample) -> list[Version]:
+    """A name is checked against the site's others: all begin or end alike, or it is one of them
+    with "by" before it."""
+    names = {each.row.author for each in sample.documents if each.row.author}
+    labelled = {name for name in names if tidy_byline(name) in names - {name}}
+    for end in (0, -1) if len(names) >= _FEWEST_NAMES else ():
+        words = Counter(name.split()[end] for name in names if " " in name)
+        if max(words.values(), default=0) == len(names):
+            labelled = names
+    return [each for each in sample.documents if each.row.author in labelled]
+
+
+def _in_disagreement(sample: Sample) -> list[Version]:
+    articles = (each for each in sample.documents if each.row.kind == "article")
+    return [each for each in articles if sample.page_of(each).disagreement]
+
+
+def _without_a_byline(sample: Sample) -> list[Version]:
+    """A post has an author and a date. An article has a date if its comments have."""
+    with_dates = {each.row.thread for each in sample.documents if each.row.published}
+    return [
+        each
+        for each in sample.documents
+        if sample.page_of(each).layout == GUESSED
+        if (each.row.kind != "article" and not each.row.author)
+        or (
+            not each.row.published and (each.row.kind != "article" or each.row.thread in with_dates)
+        )
+    ]
+
+
+def _titles_as_authors(sample: Sample) -> list[Version]:
     def is_a_title(name: str, title: str) -> bool:
         is_a_part = " " in name and title.startswith(name) and 2 * len(name) > len(title)
         return name == title or is_a_part or bool(_ANSWER.match(name))
 
     return [
         each
-        for each in documents
+        for each in sample.documents
         # A columnist's page has the name as its title.
         if each.row.kind != "article" or each.row.writer.count(" ") > 2
-        if each.row.author and is_a_title(each.row.writer, (each.row.title or "").casefold())
+        if each.row.author
+        and is_a_title(each.row.writer, (each.row.title or sample.page_of(each).title).casefold())
     ]
 
 
-def _dated_by_the_crawl(documents: Documents) -> list[Version]:
+def _dated_by_the_crawl(sample: Sample) -> list[Version]:
     """New posts are of the crawl's day too, but hardly of its very minute."""
 
     def is_of_the_crawl(each: Version) -> bool:
@@ -106,13 +170,16 @@ def _dated_by_the_crawl(documents: Documents) -> list[Version]:
         return apart < DAY * 0.6 and (apart + 90) % 3600 < 150  # In any time zone.
 
     # Reddit's dumps take each post as soon as it appears.
-    dated = [each for each in documents if each.row.published and each.row.host != "reddit.com"]
+    dated = [
+        each for each in sample.documents if each.row.published and each.row.host != "reddit.com"
+    ]
     found = list(filter(is_of_the_crawl, dated))
     return found if len(found) > 0.8 * len(dated) else []
 
 
-def _threads_as_articles(documents: Documents) -> list[Version]:
+def _threads_as_articles(sample: Sample) -> list[Version]:
     """They have the times of several posts, the subject of an answer, or a thread's URL."""
+    documents = sample.documents
     posts = [each for each in documents if each.row.kind == "post"]
     shapes, threads = {_shape(each.row.url) for each in posts}, {each.row.thread for each in posts}
 
@@ -153,29 +220,57 @@ SYMPTOMS = (
         "stored_twice",
         _stored_twice,
         0.1,
-        "are posts whose text is also stored as another document",
-        "Find the second view with `corpusmith explain`, remove it with "
-        "`corpusmith forget --prefix`, and keep it out with --exclude.",
+        "have most of their text in other documents too",
+        "The site shows them under several addresses, or repeats them in lists. Each sentence "
+        f"is exported once all the same, so nothing need be removed. {_WRITE_A_LAYOUT}",
+    ),
+    Symptom(
+        "authors_are_no_names",
+        _authors_that_are_no_names,
+        0.05,
+        "have an author that is no name, such as a date or a line of text",
+        f"Do not rely on the authors. {_WRITE_A_LAYOUT}",
+    ),
+    Symptom(
+        "authors_have_a_label",
+        _authors_with_a_label,
+        0.1,
+        "have an author with a word such as 'by' attached",
+        f"Do not rely on the authors. {_WRITE_A_LAYOUT}",
+    ),
+    Symptom(
+        "sources_disagree",
+        _in_disagreement,
+        0.1,
+        "have one author or year in their metadata, and another in their byline or address",
+        f"The metadata was believed. {_WRITE_A_LAYOUT}",
+    ),
+    Symptom(
+        "bylines_are_missing",
+        _without_a_byline,
+        0.15,
+        "belong to a thread but lack an author or a date",
+        _WRITE_A_LAYOUT,
     ),
     Symptom(
         "authors_are_titles",
         _titles_as_authors,
         0.02,
         "have their page's title as their author",
-        f"Do not rely on the authors. Run `corpusmith rebuild`. {_OR_AN_EXTRACTOR}",
+        f"Do not rely on the authors. {_WRITE_A_LAYOUT}",
     ),
     Symptom(
         "dates_are_the_crawls",
         _dated_by_the_crawl,
         0.1,
         "are dated when they were crawled",
-        f"Do not rely on the dates. Run `corpusmith rebuild`. {_OR_AN_EXTRACTOR}",
+        f"Do not rely on the dates. {_WRITE_A_LAYOUT}",
     ),
     Symptom(
         "threads_as_articles",
         _threads_as_articles,
         0.02,
         "are articles without an author that seem to be threads or mails",
-        f"Their posts lack authors and dates. Run `corpusmith rebuild`. {_OR_AN_EXTRACTOR}",
+        f"Their posts lack authors and dates. {_WRITE_A_LAYOUT}",
     ),
 )

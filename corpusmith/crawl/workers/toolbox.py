@@ -48,7 +48,7 @@ class Toolbox:
         self._location = store_with_takedowns
         self._miner: Miner | None = None
         extractors = load_extractors(folder, settings.getlist("CORPUS_EXTRACTOR_MODULES"))
-        self.extraction = extraction_of(settings, extractors, text_fields)
+        self.extraction = extraction_of(settings, extractors, text_fields, folder)
         self.stages: list[Stage] = [load_class("ITEM_PIPELINES", path)() for path in stages]
         for stage in self.stages:
             stage.setup(settings)
@@ -125,7 +125,7 @@ def _document_by_document(stage: Stage, draft: Draft) -> Draft:
 
     Whatever it does to the paragraphs, there is then no doubt about whose they are.
     """
-    whole = Draft(draft.url, [])
+    whole = Draft(draft.url, [], markup=draft.markup)
     for document, paragraphs in groupby(draft.owned(), attrgetter("document")):
         stage.process_text(part := Draft(draft.url, [each.text for each in paragraphs]))
         above, earlier = len(whole.paragraphs), len(whole.sentences) + len(whole.rejected)

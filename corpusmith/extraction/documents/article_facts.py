@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
-from corpusmith.extraction.documents.marks import tidy_name
+from corpusmith.extraction.documents.names import is_a_leftover, tidy_name
 from corpusmith.extraction.documents.written_dates import DateReader, machine_date
 from corpusmith.extraction.html.parsed import ParsedPage
-from corpusmith.urls.parsing import site_of
+from corpusmith.urls.parsing import site_of, target_of
 
 Node = dict[str, Any]
 
@@ -25,7 +25,9 @@ _PUBLISHED = (
 )  # fmt: skip
 _AUTHOR = ("author", "article:author", "parsely-author", "dc.creator", "citation_author", "byl")
 _BETWEEN_NAMES = re.compile(r",? (?:and|und|et|&) |[,;] ")
-_DEEPEST = 4
+_DATE_IN_A_PATH = re.compile(
+    r"/((?:199|20\d)\d)[/-](1[0-2]|0?[1-9])(?:[/-]([12]\d|3[01]|0?[1-9]))?[/_-](?!page/)[^/]*[^\W\d]"
+)
 _WORDS_OF_A_SECTION = 3
 
 
@@ -33,7 +35,7 @@ class ArticleFacts:
     """Each field is None unless the page states it."""
 
     def __init__(self, parsed: ParsedPage, now: datetime) -> None:
-        self._parsed, self._now = parsed, now
+        self._parsed, self.now = parsed, now
         self._nodes = parsed.json_ld
         self._by_id = {
             n["@id"]: n for n in self._nodes if isinstance(n.get("@id"), str) and len(n) > 1
@@ -79,7 +81,7 @@ class ArticleFacts:
     def title(self) -> str | None:
         parsed = self._parsed
         stated = [*self._stated("headline"), *self._meta("og:title", "twitter:title"), parsed.title]
-        titles = (t for t in map(self._without_the_site, stated) if t and not self._is_site(t))
+        titles = (t for t in map(self._without_the_site, stated) if t and not self.is_site(t))
         return next(titles, None) or parsed.heading or parsed.title or None
 
     def _without_the_site(self, title: str) -> str:
@@ -92,11 +94,11 @@ class ArticleFacts:
             is_beside = (
                 heading and heading not in self._site_names and _letters(rest).startswith(heading)
             )
-            if self._is_site(last) or is_beside:
+            if self.is_site(last) or is_beside:
                 title = rest
             elif heading not in self._site_names and self._follows_labels(title, heading):
                 title = next(t for m in marks if _letters(t := title[m.end() :]) == heading)
-            elif self._is_site(first) or (len(marks) > 1 and self._begins_with_the_site(first)):
+            elif self.is_site(first) or (len(marks) > 1 and self._begins_with_the_site(first)):
                 # What is left may begin with a section, in a few words before the same mark.
                 has_section = len(marks) > 1 and marks[1][0] == marks[0][0]
                 section = title[marks[0].end() : marks[has_section].start()]
@@ -123,7 +125,8 @@ class ArticleFacts:
         words = part.split()
         return 0 < len(words) <= _WORDS_OF_A_SECTION and _letters(words[0]) in self._site_names
 
-    def _is_site(self, part: str) -> bool:
+    def is_site(self, part: str) -> bool:
+        """Whether it is the name of the site."""
         letters = _letters(part)
         return any(
             name == letters
@@ -139,7 +142,7 @@ class ArticleFacts:
         names = dict.fromkeys(
             tidy_name(name) or name
             for text in found
-            if "://" not in text and len(text) < 200
+            if "://" not in text and len(text) < 200 and not is_a_leftover(text)
             for name in _each_person(text)
         )
         return "; ".join(names) or None
@@ -166,18 +169,25 @@ class ArticleFacts:
             default=None,
         )
 
+    @property
+    def date_in_the_url(self) -> str | None:
+        """The day or the month in an address such as /2020/05/06/title."""
+        match = _DATE_IN_A_PATH.search(target_of(self._parsed.url).partition("?")[0])
+        found = match and machine_date("-".join(part.zfill(2) for part in match.groups() if part))
+        return found if found and found <= self.now.date().isoformat() else None
+
     def _date(self, text: str) -> str | None:
         if found := machine_date(text):
             return found
-        written = DateReader(self._parsed.language, self._now).find(text[:100])
+        written = DateReader(self._parsed.language, self.now).find(text[:100])
         return written.value if written and not written.is_relative else None
 
     def is_fetch_time(self, value: str) -> bool:
         """Whether it may be only the moment at which the server made the page."""
         if "T" not in value:
-            return len(value) == 10 and abs((date.fromisoformat(value) - self._now.date()).days) < 1
+            return len(value) == 10 and abs((date.fromisoformat(value) - self.now.date()).days) < 1
         moment = datetime.fromisoformat(value)
-        gap = abs((moment.replace(tzinfo=moment.tzinfo or UTC) - self._now).total_seconds())
+        gap = abs((moment.replace(tzinfo=moment.tzinfo or UTC) - self.now).total_seconds())
         # Without a zone, it can be off by any number of half hours.
         return gap < 300 if moment.tzinfo else gap < 15 * 3600 and (gap + 120) % 1800 < 240
 

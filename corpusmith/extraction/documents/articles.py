@@ -1,145 +1,256 @@
-"""A page's article: its main text without the byline, and what the page states about it."""
+"""Find an article's text and byline on a page whose layout does not say where they are."""
 
 import re
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
 from corpusmith.documents import Document
-from corpusmith.extraction.documents.article_facts import ArticleFacts
-from corpusmith.extraction.documents.marks import Marks, name_strength
-from corpusmith.extraction.documents.post_text import mark_cut
-from corpusmith.extraction.documents.typed_text import unwrapped
+from corpusmith.extraction.documents.bylines import SURE, name_strength
+from corpusmith.extraction.documents.date_marks import LONGEST_BYLINE, DateMark
+from corpusmith.extraction.documents.markup import fill, lines_of
+from corpusmith.extraction.documents.names import BY, tidy_byline
+from corpusmith.extraction.documents.typed_text import Line
 from corpusmith.extraction.html.hints import mask
-from corpusmith.extraction.html.main_text import Choice, MainText
-from corpusmith.text.words import words_of
+from corpusmith.extraction.html.main_text import Choice, MainText, barred
+from corpusmith.extraction.layouts.fields import Fields, first_line
+from corpusmith.extraction.layouts.post_text import without_read_more
 
 _ASIDE = mask("<nav>", "<aside>", "sidebar", "related", "comment", "navigation")
-_PUBLISHED_CLASS = re.compile(r"publish|posted|(?:post|entry|article)[-_]+(?:date|time)", re.I)
+_NOT_IN_A_BODY = mask("<nav>", "<form>", "related", "promotion", "social", "respond", "navigation")
+_HEADING = mask("<h1>", "<h2-6>")
+_BODY_CLASS = re.compile(
+    r"(?:^|\s)(?:[a-z]+-)?(?:(?:entry|post|article)[-_]+(?:content|body|entry|text)|e-content)(?:\s|$)"
+)
+_PUBLISHED_CLASS = re.compile(
+    r"(?<!status-)publish|posted|(?:post|entry|article)[-_]+(?:date|time)|(?:^|\s)date(?:\s|$)",
+    re.I,
+)
+_LABELLED_NAME = re.compile(
+    rf"(?:^|(?<=[|·•,] ))(?:(?:[^\W\d]{{4,}} )?(?:{BY})(?: ?[:：] ?| ))(?P<name>[^|·•,]+?)"
+    r"(?: (?:in|on|am|le|el|dans|en) .*|\s*[|·•,].*)?$",
+    re.I,
+)
+_AUTHOR_LINE = re.compile(r"(?:author|autor|auteur|作者) ?[:：] ?(.+)", re.I)
 _EDGE = 3
 """A byline among the text is in so many of its first or last blocks."""
 _BLOCKS_ABOVE, _BLOCKS_BELOW = 12, 8
 """How far from the text its byline may be."""
+_LONGEST_BANNER = 200
+_WORDS_OF_A_NAME = 4
+_LONGEST_AROUND_A_DATE = 60
+"""In characters. A line with more besides its date is prose."""
 
 
-class ArticleReader:
-    def __init__(self, main: MainText, marks: Marks, facts: ArticleFacts) -> None:
-        self._blocks, self._layout, self._marks, self._facts = (
-            main.blocks,
-            main.layout,
-            marks,
-            facts,
-        )
+class ArticleSearch:
+    """The article among some blocks of a page."""
 
-    def read(self, chosen: Choice, end: int | None) -> Document | None:
-        """Its byline lies before the block `end`. None is for text that has no byline."""
-        facts, numbers = self._facts, np.flatnonzero(chosen & ~self._bylines()).tolist()
-        edges = sorted({*numbers[:_EDGE], *numbers[-_EDGE:]})
-        bylines = {
-            n: found for n in edges if (found := self._marks.byline_in(self._layout.texts[n]))
-        }
-        numbers = [number for number in numbers if number not in bylines]
-        if not numbers:
-            return None
-        text = "\n".join(map(self._line, numbers))
-        document = Document(text, "article", facts.title, licence=facts.licence)
-        if end is not None:
-            document.author, document.published = facts.author, facts.published
-            if facts.may_name_the_site or not (facts.author and facts.published):
-                last = min(numbers[-1] + _BLOCKS_BELOW, end)
-                near = self._elements(numbers[0] - _BLOCKS_ABOVE, last)
-                document.author = self._author(near)
-                document.published = facts.published or self._visible_date(near, numbers[0])
-            above = self._layout.texts[max(numbers[0] - _EDGE, 0) : numbers[0]]
-            for author, mark in [
-                *bylines.values(),
-                *filter(None, map(self._marks.byline_in, above)),
-            ]:
-                if not mark.is_of_an_edit:
-                    document.author = document.author or author
-                    document.published = document.published or mark.value
-        return document
+    def __init__(
+        self, main: MainText, fields: Fields, title: str, chosen: Choice, end: int | None = None
+    ) -> None:
+        """Its byline lies before the block `end`."""
+        self._end = len(chosen) if end is None else end
+        self._blocks, self._outline = main.blocks, main.outline
+        self._fields, self._title = fields, title.casefold()
+        self._numbers: list[int] = np.flatnonzero(chosen).tolist()
 
-    def _bylines(self) -> Choice:
+    def document(self) -> Document:
+        """Its text, without the lines of its byline."""
+        edges = {*self._numbers[:_EDGE], *self._numbers[-_EDGE:]}
+        bylines = self._marked_bylines()
+        lines = [
+            line
+            for block in self._numbers
+            if not (bylines[block] or (block in edges and self._is_a_byline(block)))
+            for line in self._lines(block)
+        ]
+        return fill(Document(""), lines)
+
+    def _lines(self, block: int) -> Iterator[Line]:
+        """A line that is mostly a link and has no final stop is the title of another page."""
+        blocks, outline = self._blocks, self._outline
+        date = self._fields.dates.find(outline.texts[block]) if outline.linked[block] else None
+        size = len(outline.texts[block]) - (date.end - date.start if date else 0)
+        is_a_title = outline.linked[block] > 0.6 * size and not blocks.ends_sentence[block]
+        for line in lines_of(outline, block):
+            if outline.linked[block] and ("…" in line.text or "..." in line.text):
+                labels = [link.text() for link, *_ in outline.links_in(range(block, block + 1))]
+                line = line._replace(text=without_read_more(line.text, labels, is_excerpt=False))
+            yield line._replace(markup=line.markup or "heading") if is_a_title else line
+
+    def _marked_bylines(self) -> list[bool]:
         blocks = self._blocks
         is_hinted = (blocks.own_hints & mask("byline")) | (
             blocks.near_hints & mask("<footer>", "respond")
         )
-        is_text = blocks.own_hints & mask("<h1>", "<h2-6>", "content")
-        found: Choice = (
-            (is_hinted > 0) & (is_text == 0) & (blocks.size < 120) & ~blocks.ends_sentence
-        )
+        is_text = blocks.own_hints & (_HEADING | mask("content"))
+        is_short = (blocks.size < 120) & ~blocks.ends_sentence
+        found: list[bool] = ((is_hinted > 0) & (is_text == 0) & is_short).tolist()
         return found
 
-    def _line(self, block: int) -> str:
-        text, linked = self._layout.texts[block], self._layout.linked[block]
-        if self._layout.tags[self._layout.owners[block]] == "pre":
-            return "\n".join(unwrapped(self._layout.lines(block)))
-        if "…" not in text[-70:] and "..." not in text[-70:]:
-            return text
-        return mark_cut(text, text[-linked:] if 0 < linked < 60 else "", is_excerpt=False)
+    def _is_a_byline(self, block: int) -> bool:
+        """Whether it is no more than "Posted by NAME on DATE"."""
+        text = self._outline.texts[block]
+        date = self._fields.dates.find(text)
+        return bool(date and self._labelled_name(text) and len(text[date.end :].split()) <= 2)
 
-    def _elements(self, start: int, end: int) -> list[int]:
-        """Those with attributes among these blocks, unless they are in a sidebar."""
-        elements, is_aside = self._layout.elements, (self._blocks.local_hints & _ASIDE).tolist()
-        return [
-            number
-            for number in self._layout.elements_in(range(start, end))
-            if (elements[number][2] or elements[number][1] == "time")
-            and (block := elements[number][3]) < len(is_aside)
-            if not is_aside[block]
-        ]
+    def _labelled_name(self, line: str) -> str | None:
+        """The name after "by" in a line that is no sentence."""
+        if len(line) > LONGEST_BYLINE or re.search(r"[^\W\d]{4}[.!?]$", line):
+            return None
+        date = self._fields.dates.find(line)
+        parts = [self._fields.without_date(line), line[date.end :].strip() if date else ""]
+        match = next(filter(None, map(_LABELLED_NAME.search, parts)), None)
+        if not match or len(match["name"].split()) > _WORDS_OF_A_NAME:
+            return None
+        is_a_phrase = match["name"][0].islower() and (
+            " " in match["name"] or not (date or match.start("name") < 5)
+        )
+        return None if is_a_phrase or _is_of_a_picture(match[0]) else tidy_byline(match["name"])
 
-    def _author(self, near: list[int]) -> str | None:
-        """A byline that is marked up beyond doubt beats a meta tag that names someone else."""
-        if not (stated := self._facts.author):
-            return self._visible_author(near, 1.5)
-        shown = self._facts.may_name_the_site and self._visible_author(near, 3)
-        return shown if shown and set(words_of(shown)).isdisjoint(words_of(stated)) else stated
+    @cached_property
+    def _head(self) -> range:
+        """The blocks from just above its title to its first sentence."""
+        blocks, texts = self._blocks, self._outline.texts
+        sentences = (n for n in self._numbers if blocks.ends_sentence[n] and blocks.prose[n])
+        first = next((n for n in sentences if not blocks.own_hints[n] & _HEADING), self._numbers[0])
+        above = range(max(min(first, self._numbers[0] + _EDGE) - _BLOCKS_ABOVE, 0), first + 1)
+        titles = (n for n in above if texts[n].casefold() == self._title)
+        headings = (n for n in reversed(above) if blocks.own_hints[n] & _HEADING)
+        title = max(titles, default=None) or next(headings, first - 1)
+        return range(max(title - 2, 0), min(first + 1, title + _BLOCKS_ABOVE))
 
-    def _visible_author(self, near: list[int], least_strength: float) -> str | None:
-        layout = self._layout
-        for number in near:
-            _, tag, attributes, _, container = layout.elements[number]
+    @cached_property
+    def _near(self) -> list[int]:
+        """The blocks that may hold its byline, unless they are in a sidebar or among comments."""
+        first, last, hints = self._numbers[0], self._numbers[-1], self._blocks.local_hints
+        above = range(max(min(first - _BLOCKS_ABOVE, self._head.start), 0), self._head.start)
+        below = range(max(last - _EDGE, 0), min(last + _BLOCKS_BELOW, len(hints)))
+        near = dict.fromkeys([*self._head, *reversed(above), *below])
+        own = hints[self._head.stop - 1]
+        return [block for block in near if block < self._end and not hints[block] & ~own & _ASIDE]
+
+    def author(self) -> tuple[str | None, bool]:
+        """The name in its byline, and whether the markup leaves no doubt that it is the author."""
+        # A list of facts about the article may stand anywhere, such as in a sidebar.
+        short = (text for text in self._outline.texts[: self._end] if len(text) < LONGEST_BYLINE)
+        names = {match[1] for match in map(_AUTHOR_LINE.fullmatch, short) if match}
+        if len(names) == 1 and (name := self._name_in(names.pop())):
+            return name, True
+        for block in self._near:
+            if marked := self._marked_name(block):
+                return marked
+        edges = [*self._head, *self._numbers[-_EDGE:]]
+        lines = (self._outline.texts[block] for block in edges)
+        return next(filter(None, map(self._labelled_name, lines)), None), False
+
+    def _marked_name(self, block: int) -> tuple[str, bool] | None:
+        """Of an element that is called an author, the innermost part that is called a name."""
+        span = self._outline.elements_in(range(block, block + 1))
+        for node, _, attributes, *_ in self._outline.elements[span.start : span.stop]:
             role = f"{attributes.get('itemprop')} {attributes.get('rel')} {attributes.get('class')}"
-            if "author" in role.lower() and name_strength(tag, attributes) >= 1.5:
-                is_container = number == layout.first_elements[container]
-                if is_container and layout.ends[container] - layout.starts[container] > 6:
-                    continue
-                inner = range(
-                    number, layout.end_elements[container] if is_container else number + 1
-                )
-                marks = [
-                    mark for mark in self._marks.names(inner) if mark.strength >= least_strength
-                ]
-                if marks:
-                    return max(reversed(marks), key=lambda mark: mark.strength).name
+            if not re.search("author|byline", role, re.I) or name_strength(node) < SURE:
+                continue
+            if len(node.text(strip=True)) > 2 * LONGEST_BYLINE:
+                continue
+            marked = [inner for inner in node.css("*") if name_strength(inner) >= SURE]
+            named = [inner for inner in marked if self._name_in(first_line(inner))]
+            if named:
+                best = max(reversed(named), key=name_strength)
+                name = self._name_in(first_line(best))
+                return str(name), name_strength(best) > SURE or len(named) > 1
         return None
 
-    def _visible_date(self, near: list[int], first_block: int) -> str | None:
-        layout = self._layout
-        for number in near:
-            _, tag, attributes, block, container = layout.elements[number]
-            names, role = attributes.get("class") or "", attributes.get("itemprop") or ""
-            is_stated = "datePublished" in role or bool(
-                _says_published(names)
-                or (tag == "time" and _says_published(layout.names[container]))
-            )
-            if not (is_stated or (tag == "time" and block <= first_block + 3)):
-                continue
-            if (
-                "updated" in names and "published" not in names
-            ) or "modif" in f"{names}{role}".lower():
-                continue
-            # What the element itself states comes first, and then what its line says.
-            marks = list(self._marks.dates(range(0), range(number, number + 1)))
-            marks = marks or list(self._marks.dates(range(block, block + 1), range(0)))
-            mark = next((each for each in marks if not each.is_of_an_edit), None)
-            if mark and mark.value and (is_stated or not self._facts.is_fetch_time(mark.value)):
-                return mark.value
-        return None
+    def _name_in(self, line: str) -> str | None:
+        return self._labelled_name(line) or tidy_byline(self._fields.without_date(line))
+
+    def dates(self) -> Iterator[tuple[str, bool]]:
+        """Those that may be its own, best first, each with whether its markup calls it that."""
+        marks = [
+            mark
+            for block in self._near
+            for mark in self._fields.dates.marks(self._outline, range(block, block + 1))
+            if mark.value and not mark.is_of_an_edit and not self._is_called(mark, "modif")
+        ]
+        # Blogs that show one date may call it "updated" for the sake of search engines.
+        marks.sort(key=lambda mark: self._is_called(mark, "updated"))
+        yield from ((str(m.value), True) for m in marks if self._is_called_published(m))
+        yield from ((str(m.value), False) for m in marks if self._stands_alone(m))
+
+    def _classes(self, mark: DateMark) -> str:
+        """Those of the elements that hold it within its line."""
+        outline = self._outline
+        if mark.node:
+            nodes = [mark.node, mark.node.parent or mark.node]
+        else:
+            span = outline.elements_in(range(mark.block, mark.block + 1))
+            elements = (element[0] for element in outline.elements[span.start : span.stop])
+            nodes = [node for node in elements if self._fields.dates.find(first_line(node))][-2:]
+        return " ".join(
+            f"{node.attrs.sget('class')} {node.attrs.sget('itemprop')}" for node in nodes
+        )
+
+    def _is_called(self, mark: DateMark, pattern: str) -> bool:
+        classes = self._classes(mark).lower()
+        return bool(re.search(pattern, classes)) and "publish" not in classes
+
+    def _is_called_published(self, mark: DateMark) -> bool:
+        return bool(_PUBLISHED_CLASS.search(self._classes(mark)))
+
+    def _stands_alone(self, mark: DateMark) -> bool:
+        """Whether it is in a short line by the title, or in a byline below the text."""
+        block = min(mark.block, len(self._outline.texts) - 1)
+        text, hints = self._outline.texts[block], self._blocks.own_hints[block]
+        is_in_a_byline = hints & mask("byline", "<footer>") or self._is_a_byline(block)
+        if text.casefold() == self._title or not (block in self._head or is_in_a_byline):
+            return False
+        date = self._fields.dates.find(text)
+        is_short = date and len(text) - (date.end - date.start) < _LONGEST_AROUND_A_DATE
+        is_a_sentence = re.search(r"[^\W\d]{4}[.!?]$", text)
+        return bool(mark.node or (is_short and date and not date.is_relative and not is_a_sentence))
 
 
-@lru_cache(maxsize=5000)
-def _says_published(names: str) -> bool:
-    return bool(_PUBLISHED_CLASS.search(names.replace("status-publish", "")))
+def _is_of_a_picture(credit: str) -> bool:
+    return bool(
+        re.match(r"photo|foto|image|illustr|bild|powered|theme|design|sponsor|sort", credit, re.I)
+    )
+
+
+def below_the_title(main: MainText, chosen: Choice, title: str) -> Choice:
+    """A few words above the article's title are the site's banner."""
+    blocks, prose = main.blocks, main.blocks.prose * chosen
+    headings = np.flatnonzero(blocks.own_hints & _HEADING).tolist()
+    start = next((n for n in headings if blocks.texts[n].casefold() == title.casefold()), 0)
+    if prose[:start].sum() > min(_LONGEST_BANNER, prose[start:].sum()):
+        return chosen
+    return chosen & (np.arange(len(chosen)) >= start)
+
+
+def in_the_body(main: MainText, chosen: Choice, title: str) -> Choice:
+    """Where one element below the title is called the article's body, that is the text.
+
+    The classifier may prefer a sidebar to a short article, or leave out a short paragraph.
+    """
+    outline, blocks = main.outline, main.blocks
+    bodies = [
+        outline.blocks_of(container)
+        for container, classes in enumerate(outline.names)
+        if "-" in classes and _BODY_CLASS.search(classes) and outline.blocks_of(container)
+    ]
+    if not bodies or bodies[-1].start >= bodies[0].stop:
+        return chosen
+    body = bodies[-1] if 2 * len(bodies[-1]) > len(bodies[0]) else bodies[0]
+    above = range(max(body.start - _BLOCKS_ABOVE, 0), body.start + 1)
+    headings = [n for n in above if outline.texts[n].casefold() == title.casefold()]
+    if not headings:
+        return chosen
+    inside = np.zeros(len(chosen), np.bool_)
+    inside[body.start : body.stop] = True
+    beside = (
+        blocks.local_hints & ~np.bitwise_and.reduce(blocks.local_hints[inside])
+    ) & _NOT_IN_A_BODY
+    is_prose = (beside == 0) & ~barred(blocks) & blocks.ends_sentence & (blocks.link_density < 0.8)
+    found: Choice = inside & (chosen | is_prose)
+    found[headings[-1] : body.start] = chosen[headings[-1] : body.start]
+    return found if (found & inside).any() else chosen

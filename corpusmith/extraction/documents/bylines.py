@@ -1,333 +1,286 @@
-"""Each post's author, date and permalink.
+"""Work out where boxes keep their author, date and id, if their layout does not say or is wrong.
 
 A post shows several names and dates: of those who liked it, of its edits, and of the day on which
-its author joined. The same template prints every post, so the choice is made once for all of them.
+its author joined. One template prints every post, so the first boxes propose selectors, and the
+selector whose values look best in all of them is taken.
 """
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import islice, pairwise, takewhile
 
-from corpusmith.extraction.documents.marks import DateMark, Marks, NameMark, tidy_name
-from corpusmith.extraction.documents.plain_names import plain_names
-from corpusmith.extraction.documents.repeats import Region
-from corpusmith.extraction.html.hints import mask
-from corpusmith.templates import Form
-from corpusmith.urls.threads import place_of, post_named_by
+from selectolax.lexbor import LexborNode
 
-_ANOTHER_DATE = re.compile(
-    r"join|regist|since|member|edit|modif|updat|last |seit\b|anmeld|dabei|bearbeit|geändert|zuletzt"
-    r"|inscri|derni|iscritt|ingreso|lid sinds|регистр|редакт|dołącz|founded",
+from corpusmith.extraction.documents.date_marks import BYLINE_BLOCKS, LONGEST_BYLINE
+from corpusmith.extraction.documents.markup import HEADING_TAGS
+from corpusmith.extraction.documents.names import BY
+from corpusmith.extraction.documents.styles import paths_to
+from corpusmith.extraction.html.blocks import Outline
+from corpusmith.extraction.html.selectors import ancestors
+from corpusmith.extraction.layouts.boxes import Box
+from corpusmith.extraction.layouts.fields import Field, Fields, first_line
+from corpusmith.layouts import BoxLayout, Selectors
+
+SAMPLE = 8
+"""The first boxes of a page speak for the others."""
+_PROPOSING = 2
+"""So many of those propose selectors. An opening post often has markup of its own."""
+SURE = 1.5
+"""The strength of markup that calls something a name."""
+_LEAST_MERIT = 0.3
+_WORDS_OF_A_PLAIN_NAME = 3
+_SETTING_APART = {"a": 0.4, "b": 0.3, "strong": 0.3, "cite": 0.3, "span": 0.1}
+_SETTING_APART |= dict.fromkeys(HEADING_TAGS, 0)
+"""The tags that may wrap just the name, and the strength that each adds."""
+_PROFILE = re.compile(
+    r"(?:^|[/=])(?:members?|users?|u|profiles?|profil|people|authors?|benutzer|mitglied(?:er)?"
+    r"|membres?|usuarios?|utente|utilisateur)(?:[/.=:]|$)|[?&;](?:u|uid|user_?id|member_?id)=\d",
     re.I,
 )
-_ID_ATTRIBUTES = {"data-post-id": 0, "data-comment-id": 1, "id": 2, "name": 3, "href": 4}
+_AUTHOR_CLASS = re.compile(
+    r"author|user-?_?name|nick|poster|creator|\bfn\b|\bname\b|-name\b|byline|pseudo", re.I
+)
+_USER_CLASS = re.compile(r"user|member|profile", re.I)
+_NOT_AUTHOR_CLASS = re.compile(
+    r"avatar|title(?!.*author)|rank|badge|count|status|date|time|edit|like|reaction|mention|quote"
+    r"|signature|location|says|bio|desc|role|group|stats|categor",
+    re.I,
+)
+_NOT_POSTED_CLASS = re.compile(r"join|regist|edit|modif|updat|last", re.I)
+_LABELLED = re.compile(rf"(?:\w+ )?(?:{BY}):? ", re.I)
+_ID_ATTRIBUTES = ("data-post-id", "data-comment-id", "id", "name", "href")
 """The most telling first."""
-_POST_ID = re.compile(r"^(\D*)(?:\d+\D+)?([0-9]{1,18})$")
-_POST_LINK = re.compile(r"(#[A-Za-z_-]*|[?&;](?:p|post|pid|msg)=)([0-9]{1,18})$")
-_ENOUGH_TO_CHOOSE = 6
-"""These first posts show where the template has the author."""
-_NUMBER = re.compile(r"\d{1,18}")
-_WORD = re.compile(r"[^\W\d]{2,}")
-_HEADINGS = mask("<h1>", "<h2-6>")
-_NOT_A_PERMALINK = re.compile(
-    r"quote|reply|report|edit|delete|like|react|share|login|mailto|javascript|respond|thank|member|user",
-    re.I,
-)
+_ID = re.compile(r"^([A-Za-z_-]*)(?:\d+[\w-]*\D)?[0-9]{1,24}$")
+_ID_IN_A_LINK = re.compile(r"(#[A-Za-z_-]*|[?&;](?:p|post|pid|msg)=)[0-9]{1,18}$")
+_LEADS_TO_A_POST = re.compile(r"#|/posts?/\d")
+_TO_A_PARENT = re.compile(r"in[-_ ]?reply|parent|antwort auf|réponse à|respuesta a", re.I)
 
-Part = tuple[range, range]
-"""Some blocks, and the elements among them."""
+Read = Callable[[Box, Selectors], Field | None]
+Merit = Callable[[str, Sequence[Field | None]], float]
 
 
-@dataclass
-class Byline:
-    author: str | None = None
-    published: str | None = None
-    is_dated: bool = False
-    """Also if the date cannot be read, or only in two ways."""
-    number: int | None = None
-    link: str | None = None
-    title: str | None = None
-    title_link: str | None = None
-    blocks: tuple[int, ...] = ()
-    """Those that hold the author and the date."""
-    author_slot: str = ""
-    date_slot: str = ""
-    around_the_name: str = ""
+class BylineSearch:
+    """Completes the layout of a page's boxes of one kind."""
 
-    @property
-    def is_signed(self) -> bool:
-        return self.is_dated and bool(self.author)
+    def __init__(self, fields: Fields, title: str, learnt: Sequence[BoxLayout] = ()) -> None:
+        """`learnt` is what the site's other pages have taught."""
+        self._fields, self._title, self._learnt = fields, title.casefold(), learnt
 
-    @property
-    def links_to_a_post(self) -> bool:
-        link, number = self.link or "", self.number
-        is_named = number is not None and post_named_by(link) == number
-        return "#" in link or is_named or place_of(link, number).is_permalink
+    def completed(self, boxes: Sequence[Box], names: Sequence[str]) -> BoxLayout:
+        """The layout, with a selector for each of these fields that it misses in most boxes."""
+        layout = boxes[0].layout
+        self._is_a_teaser = layout.kind == "teaser"
+        for name in names:
+            if name == "parent":
+                layout = replace(layout, parent=_parent_selectors(boxes))
+                continue
+            read, given = getattr(self._fields, name), getattr(layout, name)
+            lacking = [box for box in boxes if not read(box, given)]
+            if 2 * len(lacking) > len(boxes):
+                given += self._taught(name, read, lacking) or self._guessed(name, read, lacking)
+            if name == "author":
+                given += self._for_guests(boxes, given)
+            layout = replace(layout, **{name: given})
+        return layout
 
-    @property
-    def is_article(self) -> bool:
-        """Whether its heading leads to a page of its own, and not to a post within a page."""
-        if self.link and ("#" in self.link or place_of(self.link).is_permalink):
-            return False
-        return self.title_link is not None and self.link in (None, self.title_link)
+    def _for_guests(self, boxes: Sequence[Box], selectors: Selectors) -> Selectors:
+        """A guest's name is no link, and stands where the links of the members do."""
+        authors = [self._fields.author(box, selectors) for box in boxes]
+        member = next(((b, a) for b, a in zip(boxes, authors, strict=True) if a), None)
+        if all(authors) or not member or not (holder := member[1].node.parent):
+            return ()
+        wider = (paths_to(holder, member[0])[-1],)
+        same = self._fields.author(member[0], wider)
+        return wider if same and same.value == member[1].value else ()
 
+    def _taught(self, name: str, read: Read, boxes: Sequence[Box]) -> Selectors:
+        """With so few boxes, what the other pages show counts for more than a guess."""
+        for layout in self._learnt if len(boxes) < 3 else ():
+            selectors: Selectors = getattr(layout, name)
+            if layout.text == boxes[0].layout.text and all(read(box, selectors) for box in boxes):
+                return selectors
+        return ()
 
-class Bylines:
-    def __init__(self, marks: Marks, resolve: Callable[[str], str | None], title: str) -> None:
-        self._layout, self._marks, self._resolve = marks.layout, marks, resolve
-        self._title = title.casefold()
+    def _guessed(self, name: str, read: Read, boxes: Sequence[Box]) -> Selectors:
+        sample = boxes[:SAMPLE]
+        propose, merit = {
+            "author": (self._author_selectors, self._merit_of_names),
+            "date": (self._date_selectors, _merit_of_dates),
+            "id": (_id_selectors, _merit_of_ids),
+        }[name]
+        proposed = dict.fromkeys(css for box in sample[:_PROPOSING] for css in propose(box, sample))
+        merits = {css: merit(css, [read(box, (css,)) for box in sample]) for css in proposed}
+        best = max(merits, key=merits.__getitem__, default=None)
+        return (best,) if best and merits[best] >= _LEAST_MERIT else ()
 
-    def read(
-        self,
-        regions: Sequence[Region],
-        parts: Sequence[Sequence[Part]],
-        numbers: Sequence[int | None],
-        form: Form | None = None,
-    ) -> list[Byline]:
-        """`parts` has the places to look in each region. With a `form`, only its slots count."""
-        bylines = [Byline(self._stated_author(region)) for region in regions]
-        self._sign(bylines, regions, parts, form)
-        dates = self._dates(parts, [byline.author for byline in bylines], form)
-        for byline, places, date, number in zip(bylines, parts, dates, numbers, strict=True):
-            if date:
-                byline.published, byline.is_dated = date.value, True
-                byline.date_slot = self._layout.slot(date.container)
-                byline.blocks += (date.block,)
-            self._find_title(byline, places)
-            byline.number, byline.link = number, self._permalink(number, places)
-        return bylines
+    def _date_selectors(self, box: Box, sample: Sequence[Box]) -> Iterator[str]:
+        outline, blocks = box.beside, _byline_blocks(box)
+        for mark in self._fields.dates.marks(outline):
+            if mark.is_of_another_event or min(mark.block, len(outline.texts) - 1) not in blocks:
+                continue
+            node = mark.node or self._narrowest_with_a_date(outline, mark.block)
+            if node and not _NOT_POSTED_CLASS.search(node.attrs.sget("class")):
+                yield from paths_to(node, box)
 
-    def _sign(
-        self,
-        bylines: Sequence[Byline],
-        regions: Sequence[Region],
-        parts: Sequence[Sequence[Part]],
-        form: Form | None,
-    ) -> None:
-        layout, is_plain = self._layout, bool(form and form.around_the_name)
-        marks = [] if is_plain else self._authors(regions, parts, form)
-        for byline, mark in zip(bylines, marks, strict=False):
-            if mark:
-                byline.author, byline.blocks = mark.name, (mark.element[3],)
-                byline.author_slot = layout.slot(mark.element[4])
-        if any(byline.author for byline in bylines) or (form and not is_plain):
-            return
-        beside = [
-            [
-                n
-                for blocks, _ in places
-                for n in blocks
-                if not layout.starts[r.body] <= n < layout.ends[r.body]
-            ]
-            for r, places in zip(regions, parts, strict=True)
-        ]
-        # Where the byline is within the body, it comes first.
-        beside = [own or [r.blocks.start] for own, r in zip(beside, regions, strict=True)]
-        for byline, plain in zip(bylines, plain_names(self._marks, beside, form), strict=False):
-            if plain and not self._is_the_title(plain.name):
-                byline.author, byline.blocks = plain.name, (plain.block,)
-                byline.author_slot = layout.slot(layout.owners[plain.block])
-                byline.around_the_name = plain.around
+    def _narrowest_with_a_date(self, outline: Outline, block: int) -> LexborNode | None:
+        span = outline.elements_in(range(block, block + 1))
+        owner = outline.owners[block]
+        date = self._fields.dates.find(outline.texts[block])
+        for node, *_ in reversed(outline.elements[span.start : span.stop]):
+            inner = self._fields.dates.find(first_line(node))
+            if inner and (date is None or inner.value == date.value):
+                return node
+        return outline.node(owner) if owner else None
 
-    def _is_a_subject(self, mark: NameMark) -> bool:
-        """Unless markup calls it a name: a link to a post, or a heading without a date."""
-        node, tag, attributes, block, container = mark.element
-        if mark.strength >= 1.5:
-            return False
-        link = attributes if tag == "a" or not node.parent else node.parent.attributes
-        href = link.get("href") or ""
-        if "#" in href or post_named_by(href) is not None:
+    def _author_selectors(self, box: Box, sample: Sequence[Box]) -> Iterator[str]:
+        if any(box.find("[data-author]")):
+            yield "[data-author]::attr(data-author)"
+        outline, blocks = box.beside, _byline_blocks(box)
+        for node, tag, _, block, container in outline.elements:
+            is_container = node.mem_id == outline.node(container).mem_id
+            if block not in blocks or len(outline.texts[block]) > LONGEST_BYLINE:
+                continue
+            if is_container and outline.owners[block] != container:
+                continue
+            if is_container or tag in ("a", "b", "strong", "cite") or name_strength(node) > 0:
+                for css in paths_to(node, box):
+                    yield css + (self._labels(css, sample) if is_container else "")
+
+    def _labels(self, css: str, sample: Sequence[Box]) -> str:
+        """A pattern that leaves out the words which all these lines begin or end with."""
+        nodes = filter(None, (next(box.find(css), None) for box in sample))
+        lines = {tuple(self._fields.without_date(first_line(node)).split()) for node in nodes}
+        if len(lines) < 2:
+            return ""
+        before = _common_start(list(lines))
+        after = _common_start([line[len(before) :][::-1] for line in lines])[::-1]
+        if not (before or after) or "".join(before).endswith(":"):
+            return ""  # "Author:" needs no pattern, and "Location:" is no byline.
+        return f"::re(^{' '.join([*map(re.escape, before), '(.+)', *map(re.escape, after)])}$)"
+
+    def _merit_of_names(self, css: str, found: Sequence[Field | None]) -> float:
+        named = [field for field in found if field and not self._is_a_subject(field)]
+        if not named:
+            return 0
+        if "data-author" in css:
+            return 4 * len(named) / len(found)
+        strength = sum(self._strength(field) for field in named) / len(named)
+        if self._is_a_teaser and strength < 1:
+            return 0  # Its tags and its section look like names, and its own page has the byline.
+        variety = len({field.value for field in named})
+        if variety == 1 and len(named) > (2 if strength >= 1 else 1):
+            strength *= 0.3  # A label such as "Quote", unless one member wrote all the posts.
+        elif variety > 1 and len(named) > 2 and all(map(_is_plain_name, named)):
+            strength += _LEAST_MERIT + variety / len(named) / 10  # Ranks vary less than names.
+        return strength * len(named) / len(found)
+
+    def _strength(self, field: Field) -> float:
+        """How surely its markup, or a word before it, says that it is the author's name."""
+        node, name = field.node, field.value or ""
+        if len(name) == 1 and name.isascii():
+            return 0  # The initial in an avatar.
+        strength = name_strength(node)
+        line = first_line(node)
+        if _LABELLED.match(line):
+            strength += 1
+        if node.tag in _SETTING_APART:
+            around = max(map(name_strength, islice(ancestors(node), 2)))
+            strength += around / 2 + _SETTING_APART[node.tag]
+        elif (inner := node.css_first("a, b, strong")) and name != first_line(inner) in name:
+            strength /= 2  # What follows the link is a rank or a note.
+        return min(strength, 3)
+
+    def _is_a_subject(self, field: Field) -> bool:
+        """Each post may repeat the thread's title, or have a subject that links to it."""
+        name, node = (field.value or "").casefold(), field.node
+        if self._title in (name, name.partition(": ")[2] or None):
             return True
-        is_a_heading = self._layout.hints[container] & _HEADINGS
-        return bool(is_a_heading) and not (
-            block < len(self._layout.texts) and self._marks.written_in(block)
-        )
-
-    def _is_the_title(self, name: str) -> bool:
-        """Each post of a thread may repeat its subject."""
-        return self._title in (name.casefold(), name.casefold().partition(": ")[2] or None)
-
-    def _authors(
-        self, regions: Sequence[Region], parts: Sequence[Sequence[Part]], form: Form | None
-    ) -> list[NameMark | None]:
-        slots: defaultdict[str, dict[int, NameMark]] = defaultdict(dict)
-
-        def look(number: int, wanted: Callable[[int], bool] | None = None) -> None:
-            for _, elements in parts[number]:
-                for mark in self._marks.names(elements, wanted):
-                    if self._is_the_title(mark.name) or self._is_a_subject(mark):
-                        continue
-                    found = slots[self._layout.slot(mark.element[4])]
-                    if number not in found or mark.strength > found[number].strength + 0.5:
-                        found[number] = mark
-
-        def merit(found: dict[int, NameMark]) -> float:
-            names = [mark.name for mark in found.values()]
-            strength = sum(min(mark.strength, 3) for mark in found.values()) / len(regions)
-            is_first = sum(
-                m.element[3] <= self._layout.starts[regions[n].body] for n, m in found.items()
-            )
-            is_label = len(names) > 1 + (strength >= 1) and len(set(names)) == 1
-            return strength * (1 + 0.3 * is_first / len(found)) * (0.3 if is_label else 1)
-
-        if form:
-            for number in range(len(parts)):
-                look(number, lambda container: self._layout.slot(container) == form.author)
-            return [slots[form.author].get(number) for number in range(len(parts))]
-        for number in range(min(len(parts), _ENOUGH_TO_CHOOSE)):
-            look(number)
-        best = max(slots, key=lambda slot: merit(slots[slot]), default=None)
-        for number in range(_ENOUGH_TO_CHOOSE, len(parts)):
-            if best:
-                look(number, lambda container: self._layout.slot(container) == best)
-            if not best or number not in slots[best]:
-                look(number)
-        ranked = sorted(slots.values(), key=merit, reverse=True)
-        if not ranked or merit(ranked[0]) < 0.3:
-            return [None] * len(regions)
-        # Guests and the thread's opener often have other markup, which fills the gaps.
-        others = [found for found in ranked[1:] if found.keys().isdisjoint(ranked[0])]
-        spare = {
-            n: mark
-            for found in reversed(others)
-            for n, mark in found.items()
-            if mark.strength >= 1.5
-        }
-        return [ranked[0].get(number) or spare.get(number) for number in range(len(regions))]
-
-    def _stated_author(self, region: Region) -> str | None:
-        attributes = self._layout.elements[self._layout.first_elements[region.wrapper]][2]
-        return tidy_name(attributes.get("data-author") or "")
-
-    def _dates(
-        self, parts: Sequence[Sequence[Part]], authors: Sequence[str | None], form: Form | None
-    ) -> list[DateMark | None]:
-        slots: defaultdict[str, dict[int, DateMark]] = defaultdict(dict)
-        for number, places in enumerate(parts):
-            for mark in (mark for place in places for mark in self._marks.dates(*place)):
-                if not self._is_of_another_event(mark):
-                    slots[self._layout.slot(mark.container)].setdefault(number, mark)
-        if form:
-            return [slots[form.date].get(number) for number in range(len(parts))]
-
-        def merit(found: dict[int, DateMark]) -> float:
-            values = [mark.value or "" for mark in found.values()]
-            steps = Counter((a[:16] > b[:16]) - (a[:16] < b[:16]) for a, b in pairwise(values))
-            disorder = min(steps[1], steps[-1]) / len(values)
-            exact = sum("T" in value for value in values) / len(values)
-            by_author = {(authors[number], mark.value) for number, mark in found.items()}
-            is_the_authors = (
-                len(by_author) == len({a for a, _ in by_author}) < len(found) and not exact
-            )
-            return (
-                len(found)
-                / len(parts)
-                * (1 + exact / 2)
-                * (1 - disorder)
-                * (0.7 if is_the_authors else 1)
-            )
-
-        ranked = sorted(slots.values(), key=merit, reverse=True)
-        if not ranked:
-            return [None] * len(parts)
-        others = [found for found in ranked[1:] if found.keys().isdisjoint(ranked[0])]
-        spare = {number: mark for found in reversed(others) for number, mark in found.items()}
-        return [ranked[0].get(number) or spare.get(number) for number in range(len(parts))]
-
-    def _is_of_another_event(self, mark: DateMark) -> bool:
-        layout, label = self._layout, mark.label
-        block = min(mark.block, len(layout.texts) - 1)
-        if not label.strip() and block and layout.tags[layout.owners[block - 1]] == "dt":
-            label = layout.texts[block - 1]
-        # The subject of a post may speak of members or of an update.
-        label = " ".join(w for w in label.casefold().split() if w not in self._title.split()) + " "
-        if mark._replace(label=label).is_of_an_edit:
+        holders = [node, node.parent or node, node.css_first("a") or node]
+        if max(map(name_strength, holders)) >= SURE:
+            return False
+        links = (holder for holder in holders if name in holder.text().casefold())
+        if any(_LEADS_TO_A_POST.search(link.attrs.sget("href")) for link in links):
             return True
-        words = f"{label.rpartition('»')[2]} {layout.names[mark.container]}"
-        return bool(_ANOTHER_DATE.search(words)) and not re.search(r"\b(?:by|von|par)\b", label)
+        heading = next((holder for holder in holders if holder.tag in HEADING_TAGS), None)
+        return bool(heading and not self._fields.dates.find(first_line(heading)))
 
-    def numbers(self, regions: Sequence[Region]) -> list[int | None]:
-        """The id that the page gives each post: the one that differs for all of them."""
-        kinds: defaultdict[tuple[str, str], dict[int, int]] = defaultdict(dict)
-        for place, region in enumerate(regions):
-            first = region.elements.start
-            while (
-                first
-                and self._layout.elements[first - 1][1] == "a"
-                and first > region.elements.start - 2
-            ):
-                first -= 1  # An anchor just before the post.
-            for _, _, attributes, _, _ in self._layout.elements[first : region.elements.stop]:
-                for key in attributes:
-                    if key in _ID_ATTRIBUTES and (value := attributes[key]) and value[-1].isdigit():
-                        pattern = _POST_LINK if key == "href" else _POST_ID
-                        if match := pattern.search(value[-60:]):
-                            kinds[key, match[1]].setdefault(place, int(match[2]))
-        usable = [
-            found
-            for _, found in sorted(kinds.items(), key=lambda kind: _ID_ATTRIBUTES[kind[0][0]])
-            if len(set(found.values())) == len(found) > len(regions) / 2
-        ]
-        best = max(usable, key=len, default={})
-        return [best.get(place) for place in range(len(regions))]
 
-    def _permalink(self, number: int | None, places: Iterable[Part]) -> str | None:
-        if number is None:
-            return None
-        own, links = str(number), list[tuple[bool, bool, int, str, str]]()
-        for _, elements in places:
-            for _, tag, attributes, _, _ in self._layout.elements[elements.start : elements.stop]:
-                if tag != "a" or own not in (href := attributes.get("href") or ""):
-                    continue
-                location, _, fragment = href.strip().partition("#")
-                in_location = number > 99 or f"={own}" in location[-12:]
-                is_own = own in _NUMBER.findall(
-                    fragment or in_location * location[-40:].rpartition("-page")[2]
-                )
-                if is_own and not _NOT_A_PERMALINK.search(
-                    location.rpartition("/")[2] or location[-12:]
-                ):
-                    links.append((not fragment, not location, len(links), location, fragment))
-        if not links:
-            return None
-        *_, location, fragment = min(links)
-        url = self._resolve(location)
-        return f"{url}#{fragment}" if url and fragment else url
+def _common_start(lines: Sequence[Sequence[str]]) -> list[str]:
+    columns = takewhile(lambda words: len(set(words)) == 1, zip(*lines, strict=False))
+    return [words[0] for words in columns]
 
-    def titled_link(self, byline: Byline, places: Iterable[Part]) -> tuple[str, str] | None:
-        """The label and URL of a link beside a post whose words are no name, date or subject."""
-        for _, elements in places:
-            for node, tag, attributes, *_ in self._layout.elements[elements.start : elements.stop]:
-                label = " ".join(node.text().split()) if tag == "a" else ""
-                location, _, fragment = (attributes.get("href") or "").partition("#")
-                if (
-                    len(_WORD.findall(label)) < 2 - bool(fragment or post_named_by(location))
-                    or not location
-                ):
-                    continue
-                is_about_it = (byline.author or "\n") in label or self._marks.reader.find(
-                    label[:80]
-                )
-                if not (is_about_it or self._is_the_title(label)) and (
-                    url := self._resolve(location)
-                ):
-                    return label, f"{url}#{fragment}" if fragment else url
-        return None
 
-    def _find_title(self, byline: Byline, places: Iterable[Part]) -> None:
-        layout = self._layout
-        for _, elements in places:
-            for node, tag, attributes, block, container in layout.elements[
-                elements.start : elements.stop
-            ]:
-                if (
-                    tag == "a"
-                    and layout.hints[container] & _HEADINGS
-                    and block not in byline.blocks
-                ):
-                    text, href = " ".join(node.text().split()), attributes.get("href") or ""
-                    if text and 2 * len(text) > len(layout.texts[block]):
-                        byline.title, byline.title_link = text, self._resolve(href)
-                        return
+def _byline_blocks(box: Box) -> Sequence[int]:
+    """Where its byline may be: beside its text, or else at either end of that."""
+    blocks = range(len(box.beside.texts))
+    if box.has_byline_in_text:
+        return [*blocks[: 2 * BYLINE_BLOCKS], *blocks[-BYLINE_BLOCKS:]]
+    return range(-1, len(blocks))
+
+
+def _is_plain_name(field: Field) -> bool:
+    name = field.value or ""
+    return name.count(" ") < _WORDS_OF_A_PLAIN_NAME and not re.search(r"[#:<]|[.!?]$|^\d+ ", name)
+
+
+def name_strength(node: LexborNode) -> float:
+    """How strongly an element's own markup says that it names an author."""
+    attributes = node.attributes
+    strength = _class_strength(attributes.get("class") or "")
+    roles = f"{attributes.get('itemprop') or ''} {attributes.get('rel') or ''}".split()
+    if not {"author", "name", "creator"}.isdisjoint(roles):
+        strength += SURE
+    if _PROFILE.search(attributes.get("href") or ""):
+        strength += SURE
+    return strength
+
+
+@lru_cache(maxsize=5000)
+def _class_strength(names: str) -> float:
+    words = [word for word in names.split() if not _NOT_AUTHOR_CLASS.search(word)]
+    if any(map(_AUTHOR_CLASS.search, words)):
+        return SURE
+    if len(words) < len(names.split()):
+        return -SURE
+    return 0.6 if _USER_CLASS.search(names) else 0
+
+
+def _merit_of_dates(css: str, found: Sequence[Field | None]) -> float:
+    """The dates of posts are exact and in order, unlike those on which members joined."""
+    values = [field.value or "" for field in found if field]
+    if not values:
+        return 0
+    steps = Counter((a[:16] > b[:16]) - (a[:16] < b[:16]) for a, b in pairwise(values))
+    disorder = min(steps[1], steps[-1]) / len(values)
+    exactness = sum(min(len(value), len("2020-01-31T12:00")) for value in values) / len(values) / 32
+    return len(values) / len(found) * (1 + exactness) * (1 - disorder)
+
+
+def _id_selectors(box: Box, sample: Sequence[Box]) -> Iterator[str]:
+    for attribute in _ID_ATTRIBUTES:
+        for node in box.find(f"[{attribute}]"):
+            value = node.attrs.sget(attribute)[-60:]
+            if match := (_ID_IN_A_LINK if attribute == "href" else _ID).search(value):
+                test = {"href": "*="}.get(attribute, "^=") + f'"{match[1]}"' if match[1] else ""
+                yield f"{node.tag}[{attribute}{test}]::attr({attribute})"
+
+
+def _merit_of_ids(css: str, found: Sequence[Field | None]) -> float:
+    """An id differs for all posts."""
+    values = [field.value for field in found if field]
+    is_usable = len(set(values)) == len(values) > len(found) / 2
+    return len(values) / len(found) if is_usable else 0
+
+
+def _parent_selectors(boxes: Sequence[Box]) -> Selectors:
+    """For the link that calls its target a post's parent, if the posts have one."""
+    for box in boxes[:SAMPLE]:
+        for link in box.find("a[href]"):
+            before = link.prev.text()[-30:] if link.prev else ""
+            words = f"{before} {link.text()[:30]} {link.attrs.sget('class')}"
+            if _TO_A_PARENT.search(words) and _ID_IN_A_LINK.search(link.attrs.sget("href")):
+                return (f"{paths_to(link, box)[-1]}::attr(href)",)
+    return ()

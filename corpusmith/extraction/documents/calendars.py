@@ -29,6 +29,7 @@ _FORMS = (
         rf"(?<!\d)(?P<d>\d\d?) ?(?P<m>[\u0600-\u06ff\u0e00-\u0e7f][^\d]{{1,24}}?){_YEAR}(?!\d)"
     ),
 )
+_HIJRI_MARK = re.compile(r"\s*(?:هـ|ه\.? ?ق|قمری|ق(?![\w]|\. ?ظ| ظ)|AH\b)")
 _AROUND_A_MONTH = re.compile(r"พ\.? ?ศ\.?|ماه|[\s.,،\u200c]")
 
 
@@ -79,7 +80,7 @@ def find_in_another_calendar(text: str, language: str) -> tuple[date, re.Match[s
 def _calendar(month: str, year: int, after: str, language: str) -> tuple[Conversion, int]:
     """With the month's number. It raises a ValueError or a KeyError if there is none."""
     if month.isdecimal():
-        is_hijri = after.lstrip().startswith(("هـ", "ق", "AH"))
+        is_hijri = _HIJRI_MARK.match(after)
         convert = _hijri if is_hijri else _BY_LANGUAGE[language[:2].lower()]
         if (convert is _thai) != str(year).startswith("25"):
             raise ValueError(year)

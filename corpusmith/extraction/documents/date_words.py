@@ -14,13 +14,14 @@ DAYS_IN |= {"month": 30.44, "year": 365.25}
 # Pages often declare no language or their template's. A month's name is tried in these too.
 _COMMON = "en de fr es it pt nl sv da nb pl cs ru uk tr fi hu ro el id"
 _OTHER_CODES = {"no": "nb", "iw": "he", "als": "gsw", "tl": "fil", "in": "id"}
-_SCRIPTS = {
+_VARIANTS = {
     "sr": ("Cyrl", "Latn"),
     "zh": ("Hans", "Hant"),
     "uz": ("Latn", "Cyrl"),
     "bs": ("Latn", "Cyrl"),
+    "ar": ("EG", "SY", "DZ", "MA"),
 }
-"""Pages in these languages seldom say which script they use."""
+"""Pages in these languages seldom say which script, or which region's months, they use."""
 # Scripts without spaces have no edges of words.
 _LETTER = r"[^\W\d\u0e00-\u0eff\u3000-\u9fff]"
 _START, _END = f"(?<!{_LETTER})", f"(?!{_LETTER})"
@@ -38,7 +39,7 @@ def locales_of(tag: str) -> Iterator[Mapping[str, Any]]:
     from dateparser.languages.loader import default_loader
 
     language, *rest = re.split("[-_]", tag.strip().lower())
-    scripts = [*(part.title() for part in rest if len(part) == 4), *_SCRIPTS.get(language, ())]
+    scripts = [*(part.title() for part in rest if len(part) == 4), *_VARIANTS.get(language, ())]
     for code in dict.fromkeys([_OTHER_CODES.get(language, language), language]):
         names = [f"{code}-{part}" for part in (*(p.upper() for p in rest[-1:]), *scripts)]
         for name in dict.fromkeys([*names, code]):
@@ -102,11 +103,14 @@ def relative_words(tag: str) -> RelativeWords:
 
 
 @lru_cache(maxsize=200)
-def weekdays_of(tag: str) -> frozenset[str]:
-    infos = (*locales_of("en"), *locales_of(tag or "de"))
-    return frozenset(
-        plain(w) for info in infos for day in _WEEKDAYS.split() for w in info.get(day, ())
-    )
+def weekdays_of(tag: str) -> dict[str, int]:
+    """Monday is 0."""
+    return {
+        plain(word): number
+        for info in (*locales_of("en"), *locales_of(tag or "de"))
+        for number, day in enumerate(_WEEKDAYS.split())
+        for word in info.get(day, ())
+    }
 
 
 def _either(words: Iterable[str]) -> str:

@@ -10,7 +10,7 @@ from w3lib.encoding import resolve_encoding, to_unicode
 
 from corpusmith.documents import Document
 from corpusmith.extraction.documents.mails import name_of_sender, without_prefixes
-from corpusmith.extraction.documents.post_text import own_and_quoted
+from corpusmith.extraction.documents.markup import fill
 from corpusmith.extraction.documents.typed_text import paragraphs_typed
 from corpusmith.extraction.documents.written_dates import machine_date
 
@@ -28,15 +28,14 @@ def mails_in(text: str, url: str) -> list[Document]:
     names, found, texts = set(filter(None, authors)), list[Document](), dict[str, str]()
     for mail, author in zip(mails, authors, strict=True):
         lines, signature = paragraphs_typed(_body(mail).split("\n"), names)
-        (own, quoted), subject = own_and_quoted(lines), _header(mail, "Subject")
+        subject = _header(mail, "Subject")
         date = machine_date(_header(mail, "Date").partition(" (")[0])
-        document = Document(
-            own, "post", subject or None, author, date, quoted=quoted, signature=signature
-        )
+        document = Document("", "post", subject or None, author, date, signature=signature)
+        fill(document, lines)
         document.thread = f"{url.partition('?')[0]}?subject={quote(without_prefixes(subject))}"
         document.reply_to = texts.get(_header(mail, "In-Reply-To"))
-        texts[_header(mail, "Message-ID") or "none"] = own
-        found += [document] if own or quoted else []
+        texts[_header(mail, "Message-ID") or "none"] = document.text
+        found += [document] if document.text or document.quoted else []
     return found
 
 

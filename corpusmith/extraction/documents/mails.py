@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from corpusmith.documents import Document
-from corpusmith.extraction.documents.marks import Marks, tidy_name
-from corpusmith.extraction.documents.post_text import own_and_quoted
+from corpusmith.extraction.documents.date_marks import DateFinder
+from corpusmith.extraction.documents.markup import fill
+from corpusmith.extraction.documents.names import tidy_name
 from corpusmith.extraction.documents.typed_text import paragraphs_typed
 from corpusmith.extraction.documents.written_dates import machine_date
 from corpusmith.extraction.html.hints import mask
@@ -33,7 +34,6 @@ _TYPED_LINK = re.compile(r"://|@|www\.")
 _ENDS_A_TEXT = mask("<nav>", "<footer>", "footer", "navigation")
 _PROSE_ABOVE = 300
 """In bytes. With more before its first header, a page is something else that shows a mail."""
-_BLOCKS_TO_THE_TEXT = 15
 
 
 @dataclass
@@ -42,7 +42,6 @@ class _Mail:
     """The first block of its header."""
     headers: dict[str, str] = field(default_factory=dict)
     parent_block: int | None = None
-    is_labelled: bool = True
     has_an_author: bool = False
     """Its sender is labelled "Author", as that of an article may be."""
     lines: list[tuple[int, str]] = field(default_factory=list)
@@ -50,15 +49,14 @@ class _Mail:
 
 
 class MailReader:
-    def __init__(self, parsed: ParsedPage, main: MainText, marks: Marks) -> None:
-        self._parsed, self._main, self._layout, self._marks = parsed, main, main.layout, marks
+    def __init__(self, parsed: ParsedPage, main: MainText, dates: DateFinder) -> None:
+        self._parsed, self._main, self._outline, self._dates = parsed, main, main.outline, dates
         self._labels: dict[int, set[str]] = {}
 
     def documents(self, title: str | None) -> list[Document]:
         """Nothing, unless the page is made of mails."""
-        has_sender = _SENDER.search("\n".join(self._layout.texts))
-        choices = filter(None, [self._unlabelled(), list(self._labelled()) if has_sender else []])
-        mails = min(choices, key=_first_block, default=[])
+        has_sender = _SENDER.search("\n".join(self._outline.texts))
+        mails = list(self._labelled()) if has_sender else []
         blocks, chosen = self._main.blocks, self._main.chosen
         if (
             not mails
@@ -70,22 +68,19 @@ class MailReader:
         found = []
         for mail, (author, published) in zip(mails, bylines, strict=True):
             lines, signature = paragraphs_typed(self._text_of(mail), names)
-            text, quoted = own_and_quoted(lines)
             subject = mail.headers.get("subject") or title
-            document = Document(text, "post", subject, author, published, quoted=quoted)
+            document = fill(Document("", "post", subject, author, published), lines)
             document.signature, document.reply_to = signature, self._parent(mail)
             found.append(document)
-        if len(found) == 1:
-            self._parsed.findings.thread_pages = self._same_thread(found[0])
-        else:
-            span = self._layout.elements_in(range(mails[0].start - 1, mails[-1].start + 1))
-            self._parsed.findings.beside_posts = links_only_in(self._parsed, span)
+        if len(found) > 1:
+            span = self._outline.links_in(range(mails[0].start - 1, mails[-1].start + 1))
+            self._parsed.findings.beside_posts = links_only_in(self._parsed, [e[0] for e in span])
         return [each for each in found if each.text or each.quoted]
 
     def _labelled(self) -> Iterator[_Mail]:
         mail: _Mail | None = None
-        layout, at = self._layout, 0
-        lines = [(n, line) for n in range(len(layout.texts)) for line in self._lines_of(n)]
+        outline, at = self._outline, 0
+        lines = [(n, line) for n in range(len(outline.texts)) for line in self._lines_of(n)]
         while at < len(lines):
             # Within a text, header lines are those of a forwarded mail.
             is_in_a_text = mail and any(n == lines[at][0] and line for n, line in mail.lines[-3:])
@@ -100,7 +95,7 @@ class MailReader:
     def _lines_of(self, block: int) -> list[str]:
         """Markup for a quotation becomes the mark that the mail had."""
         is_quoted = self._main.blocks.local_hints[block] & mask("<blockquote>")
-        return [f"> {line}" if is_quoted else line for line in self._layout.lines(block)]
+        return [f"> {line}" if is_quoted else line for line in self._outline.lines(block)]
 
     def _is_a_mail(self, mail: _Mail, following: Sequence[tuple[int, str]]) -> bool:
         """An article may have "Author:" and "Date:" too."""
@@ -112,39 +107,13 @@ class MailReader:
         has_more = not mail.headers.keys().isdisjoint(["parent", "other"])
         return is_typed or has_more or bool(_ADDRESS.search(mail.headers["from"]))
 
-    def _unlabelled(self) -> list[_Mail]:
-        """Some archives show a name, an address and a time without labels, and then a <pre>."""
-        layout = self._layout
-        first = next(filter(self._is_preformatted, layout.typed), None)
-        if first is None or first > _BLOCKS_TO_THE_TEXT:
-            return []
-        for node, _, attributes, block, _ in layout.elements[
-            : layout.elements_in(range(first)).stop
-        ]:
-            is_address = (attributes.get("href") or "").lower().startswith("mailto:")
-            date = is_address and self._marks.written_in(block)
-            if date and not all(map(self._is_menu, range(block + 1, first))):
-                return []
-            if date and "T" in (date.value or ""):
-                text = layout.texts[block]
-                sender = text[: date.start].partition(" ".join(node.text().split()) or "\n")[0]
-                mail = _Mail(
-                    block,
-                    {"from": sender or node.text(), "date": text[date.start :]},
-                    is_labelled=False,
-                )
-                later = range(first, len(layout.texts))
-                mail.lines = [(n, line) for n in later for line in self._lines_of(n)]
-                return [mail]
-        return []
-
     def _is_preformatted(self, block: int) -> bool:
-        return self._layout.tags[self._layout.owners[block]] == "pre"
+        return self._outline.tags[self._outline.owners[block]] == "pre"
 
     def _byline(self, mail: _Mail) -> tuple[str | None, str | None]:
         """The date has a line of its own, or follows the sender."""
         sender, stated = mail.headers["from"][:300], mail.headers.get("date", "")[:100]
-        written = self._marks.reader.find(stated or sender)
+        written = self._dates.reader.find(stated or sender)
         sender = sender if stated or not written else sender[: written.start]
         exact = machine_date(stated) if "," in stated else None
         return name_of_sender(sender), exact or (written.value if written else None)
@@ -156,7 +125,7 @@ class MailReader:
         is_typed = first < len(blocks) and self._is_preformatted(blocks[first])
 
         def goes_on(block: int) -> bool:
-            is_markup = self._layout.tags[self._layout.owners[block]] not in ("pre", "blockquote")
+            is_markup = self._outline.tags[self._outline.owners[block]] not in ("pre", "blockquote")
             is_beside = is_typed and is_markup and not self._main.blocks.ends_sentence[block]
             return not (self._is_menu(block) or (is_beside and not self._main.chosen[block]))
 
@@ -174,10 +143,10 @@ class MailReader:
 
     def _is_a_line_of_links(self, block: int, line: str) -> bool:
         """An archive may put its menu in the same block. Links that were typed show an address."""
-        if not self._layout.linked[block]:
+        if not self._outline.linked[block]:
             return False
         if block not in self._labels:
-            texts = (node.text() for node, *_ in self._layout.links_in(range(block, block + 1)))
+            texts = (node.text() for node, *_ in self._outline.links_in(range(block, block + 1)))
             self._labels[block] = {
                 w for text in texts if not _TYPED_LINK.search(text) for w in words_of(text)
             }
@@ -187,11 +156,11 @@ class MailReader:
         )
 
     def _is_menu(self, block: int) -> bool:
-        blocks, text = self._main.blocks, self._layout.texts[block]
+        blocks, text = self._main.blocks, self._outline.texts[block]
         is_typed_link = "://" in text or "www." in text
         if self._is_preformatted(block) or is_typed_link:
             return bool(blocks.link_density[block] > 0.5 and not is_typed_link)
-        is_a_label = self._layout.tags[self._layout.owners[block]] in ("li", "dt", "th") and (
+        is_a_label = self._outline.tags[self._outline.owners[block]] in ("li", "dt", "th") and (
             text.endswith(":") or not blocks.prose[block]
         )
         is_linked = blocks.link_density[block] > 0.3 and not blocks.ends_sentence[block]
@@ -200,7 +169,7 @@ class MailReader:
     def _links(self, blocks: range) -> Iterator[tuple[str, str]]:
         """The label and the URL of each that leads to another page of the site."""
         here = self._parsed.url
-        for node, _, attributes, *_ in self._layout.links_in(blocks):
+        for node, _, attributes, *_ in self._outline.links_in(blocks):
             url = self._parsed.resolve(attributes.get("href") or "")
             if url and url != here and site_of(url) == site_of(here):
                 yield " ".join(node.text().split()), url
@@ -213,14 +182,20 @@ class MailReader:
             (url for label, url in links if label and label in mail.headers["parent"]), None
         )
 
-    def _same_thread(self, mail: Document) -> list[str]:
-        """Its parent, or else the mails that it links to under its own subject."""
-        if mail.reply_to:
-            return [str(mail.reply_to)]
-        subject = without_prefixes(mail.title or "")
-        has_parents = "in-reply-to" in "".join(self._layout.texts).lower()
-        links = self._links(range(len(self._layout.texts))) if subject and not has_parents else ()
-        return list({url: 0 for label, url in links if without_prefixes(label) == subject})
+
+def pages_of_the_thread(parsed: ParsedPage, mail: Document) -> list[str]:
+    """For a mail on a page of its own: its parent, or else the mails linked under its subject."""
+    if mail.reply_to:
+        return [str(mail.reply_to)]
+    subject = without_prefixes(mail.title or "")
+    if not subject or "in-reply-to" in parsed.tree.text().lower():
+        return []
+    links = parsed.tree.css("a[href]")
+    same = (link for link in links if without_prefixes(" ".join(link.text().split())) == subject)
+    urls = dict.fromkeys(parsed.resolve(link.attrs.sget("href")) for link in same)
+    return [
+        url for url in urls if url and url != parsed.url and site_of(url) == site_of(parsed.url)
+    ]
 
 
 def name_of_sender(sender: str) -> str | None:
@@ -234,11 +209,6 @@ def name_of_sender(sender: str) -> str | None:
 def without_prefixes(subject: str) -> str:
     """Such as "Re:" and the list's name."""
     return _PREFIXES.sub("", subject)
-
-
-def _first_block(mails: Sequence[_Mail]) -> tuple[int, bool]:
-    """Headers further down are quoted ones. In the same block, labels say more."""
-    return mails[0].start, not mails[0].is_labelled
 
 
 def _header_at(lines: Sequence[tuple[int, str]], at: int) -> tuple[_Mail | None, int]:

@@ -1,262 +1,237 @@
-"""Decide whether a page shows a thread, comments or a listing, and where those are."""
+"""Work out the layout of posts or comments on a page of unknown software.
+
+A post is a stretch of prose with a date beside it. So the texts of the posts are the elements of
+one style that each hold prose, and that each have a date in their box.
+"""
 
 import re
-from collections import Counter
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal
+from dataclasses import replace
+from itertools import islice
+from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 
-from corpusmith.extraction.documents.article_facts import ArticleFacts
-from corpusmith.extraction.documents.bylines import Byline, Bylines, Part
-from corpusmith.extraction.documents.marks import Marks
-from corpusmith.extraction.documents.repeats import Region, Repeats, Series
+from corpusmith.extraction.documents.bylines import SAMPLE
+from corpusmith.extraction.documents.date_marks import BYLINE_BLOCKS, DateFinder
+from corpusmith.extraction.documents.styles import class_styles, path_to, style_of
 from corpusmith.extraction.html.hints import mask
-from corpusmith.extraction.html.main_text import MainText
-from corpusmith.extraction.html.parsed import ParsedPage
-from corpusmith.urls.parsing import site_of
-from corpusmith.urls.threads import place_of, post_named_by
+from corpusmith.extraction.html.main_text import Choice, MainText, barred
+from corpusmith.extraction.html.selectors import ancestors, outermost
+from corpusmith.extraction.layouts.boxes import Box, boxes_around
+from corpusmith.layouts import BoxLayout
 
-Kind = Literal["post", "comment", "copy"]
+USUAL = BoxLayout(
+    "post",
+    quote="blockquote, "
+    ":is(div, table, td, p):is([class*=quot i], [class*=citation i], [class*=zitat i])",
+    drop="footer, fieldset, blockquote > [class*=title i], [class*=quot i] > [class*=author i], "
+    "[class*=signat i], .sig, [class*=edited i], [class*=lastedit i], [class*=attach i], "
+    "[class*=reactions i], [class*=likes i], [class*=share i], [class*=toolbar i], "
+    "[class*=controls i], [class*=reply-to i], [class*=reply_to i], .reply, .rating, .ad, .ads",
+)
+"""What most programs call their quotations, and what they add to a post."""
 
-_COMMENT, _POST, _H1 = mask("comment"), mask("post"), mask("<h1>")
-_NUMBER = re.compile(r"\d+")
-_LONG_NUMBER = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{4,}")
-_SHORT_PAGE = 8
-"""In paragraphs. It may be a single post, or a listing of a few."""
-_PROSE_OF_A_TITLE = 30
-FEW = 3
-"""So few containers of one style can look like posts by chance."""
+_NOT_A_TEXT = mask(
+    "signature", "byline", "navigation", "social", "quotation", "title", "respond", "note"
+)
+_SIGNATURE, _COMMENT = mask("signature"), mask("comment")
+_TEXT_WORD = re.compile(r"content|body|text|message|msg|entry|inhalt|excerpt|summary", re.I)
+_PARAGRAPHS = frozenset(
+    ["p", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "ul", "ol", "dt", "figure", "figcaption"]
+)
+_MOST_STYLES = 9
+"""Only the heaviest styles are searched for dates."""
+_LEAST_SHARE = 0.15
+"""Of the page's text, in the posts of a thread."""
+_MOST_BLOCKS_BESIDE = 45
+"""Some forums show dozens of facts about each author. More than that is no byline."""
+_BYLINE_WITHIN = 0.7
+"""A date within the text counts for less than one beside it."""
+_CALLED_A_TEXT = 1.3
+_MOST_OF_A_TEXT = 0.75
+"""An inner element that has so much of a post's prose is its text, and the rest a byline."""
+_ALL_OF_A_TEXT = 0.95
+_LEVELS_OF_A_BOX = 4
 
 
-@dataclass(frozen=True)
-class Posts:
-    regions: Sequence[Region]
-    bylines: Sequence[Byline]
-    kind: Kind
-    """The items of a listing are copies."""
+class Proposal(NamedTuple):
+    """A layout that may be that of a page's posts."""
+
+    layout: BoxLayout
+    texts: Sequence[int]
+    """The containers that hold the texts, in the page's outline."""
+    score: float
 
 
-class PostFinder:
+class PostSearch:
+    """Proposes layouts for the posts among the `wanted` blocks."""
+
     def __init__(
-        self, parsed: ParsedPage, main: MainText, marks: Marks, facts: ArticleFacts
+        self, main: MainText, dates: DateFinder, wanted: Choice, in_comments: bool = False
     ) -> None:
-        self._parsed, self._main, self._layout = parsed, main, main.layout
-        self._marks, self._facts = marks, facts
+        self._outline, self._dates, blocks = main.outline, dates, main.blocks
+        self._in_comments = (blocks.local_hints & _COMMENT > 0).tolist() if in_comments else None
+        likelihood = np.where(main.chosen, np.maximum(main.scores, 0.8), 0.1 + main.scores)
+        is_aside = barred(blocks) | (blocks.local_hints & _SIGNATURE > 0)
+        weights = blocks.size * (1 - blocks.link_density) * likelihood * ~is_aside
+        self._weights: list[float] = np.maximum(self._sums(weights), 0).tolist()
+        self._wanted: list[int] = self._sums(wanted).tolist()
+        # Menus are most of a page's containers.
+        self._with_text = np.flatnonzero(self._sums(blocks.link_density < 0.9)[1:]) + 1
 
-    @cached_property
-    def reader(self) -> Bylines:
-        return Bylines(self._marks, self._parsed.resolve, self._facts.title or "")
+    def _sums(self, values: np.ndarray) -> np.ndarray:
+        """For each container, the sum over its blocks."""
+        before = np.concatenate(([0], np.cumsum(values)))
+        sums: np.ndarray = before[self._outline.ends] - before[self._outline.starts]
+        return sums
 
-    def find(self) -> Posts | None:
-        for repeats in self._searches():
-            for series in repeats.best():
-                are_comments = self._are_comments(series)
-                if not self.is_worth_reading(series, are_comments):
-                    continue
-                series = repeats.with_replies(series) if are_comments else series
-                numbers = self.reader.numbers(series.regions)
-                if numbers == [None] and not are_comments and self._facts.published:
-                    continue
-                parts = [self.places(repeats, region) for region in series.regions]
-                bylines = self.reader.read(series.regions, parts, numbers)
-                if self.link_excerpts(bylines, parts):
-                    return Posts(series.regions, bylines, "copy")
-                if kind := self._kind_of(series, bylines, are_comments):
-                    return _without_strays(Posts(series.regions, bylines, kind))
-        return None
+    def proposals(self) -> Iterator[BoxLayout]:
+        """The likeliest style of several posts, and after it the likeliest lone post."""
+        groups = self._groups()
+        several = {tuple(members): style for style, members in groups if len(members) > 1}
+        least = 0 if self._in_comments else _LEAST_SHARE * self._weights[0]
+        heavy = [members for members in several if self._weight(members) >= least]
+        heavy.sort(key=lambda members: (-self._promise(members), members))
+        best: Proposal | None = None
+        for members in heavy[:_MOST_STYLES]:
+            if best and _CALLED_A_TEXT * self._promise(members) < best.score:
+                break
+            proposal = self._judged(several[members], members)
+            if proposal.score > (best.score if best else 0):
+                best = proposal
+        if best:
+            yield self._tightened(best, several).layout
+        yield from self._lone({members[0] for _, members in groups if len(members) == 1})
 
-    @cached_property
-    def whole_page(self) -> Repeats:
-        return Repeats(self._main, self._marks, self._main.chosen)
+    def _groups(self) -> list[tuple[str, list[int]]]:
+        """The outermost containers of each style that holds some wanted text."""
+        outline, groups = self._outline, defaultdict[str, list[int]](list)
+        for container in filter(self._may_be_a_text, self._with_text.tolist()):
+            for style in self._styles(container):
+                members = groups[style]
+                if not members or not self._is_within(container, members[-1]):
+                    members.append(container)
+        wanted = (group for group in groups.items() if any(self._wanted[n] for n in group[1]))
+        # Of two styles with the same members, the one with fewer classes lasts longer.
+        return sorted(wanted, key=lambda group: (-group[0].count("."), outline.starts[group[1][0]]))
 
-    def link_excerpts(
-        self, bylines: Sequence[Byline], parts: Sequence[Sequence[Part]], is_a_list: bool = False
-    ) -> bool:
-        """In a list of recent posts, each links to another thread under that thread's title.
-
-        Return whether that leaves no doubt, since the links lead to posts.
-        """
-        is_a_series = is_a_list or (len(bylines) >= FEW and all(b.is_dated for b in bylines))
-        if not is_a_series or any(byline.link or byline.title_link for byline in bylines):
+    def _may_be_a_text(self, container: int) -> bool:
+        outline = self._outline
+        if outline.tags[container] in _PARAGRAPHS and not outline.names[container]:
             return False
-        links = [self.reader.titled_link(b, p) for b, p in zip(bylines, parts, strict=True)]
-        found = [(link[0], place_of(link[1]).thread) for link in links if link]
-        is_varied = all(len(set(column)) > 1 for column in zip(*found, strict=True))
-        if len(found) < 0.8 * len(links) or not (is_varied or is_a_list):
+        if outline.hints[container] & _SIGNATURE and self._wanted[container] < 3:
             return False
-        for byline, (label, url) in (
-            (b, each) for b, each in zip(bylines, links, strict=True) if each
-        ):
-            if "#" in url or place_of(url).is_permalink or post_named_by(url):
-                byline.link, byline.number = url, post_named_by(url) or byline.number
-            else:
-                byline.title, byline.title_link = label, url
-        # Posts without authors are one member's. With authors, they may have subjects of their own.
-        return all(post_named_by(each.link or "") and not each.author for each in bylines)
+        first, last = outline.starts[container], outline.ends[container] - 1
+        return not self._in_comments or (self._in_comments[first] and self._in_comments[last])
 
-    def _searches(self) -> Iterator[Repeats]:
-        """The whole page, unless it says that it is an article. Then its comments alone."""
-        if self._may_be_a_thread():
-            yield self.whole_page
-        in_comments = self._main.chosen & (self._main.blocks.local_hints & _COMMENT > 0)
-        if in_comments.any():
-            yield Repeats(self._main, self._marks, in_comments, _COMMENT)
+    def _styles(self, container: int) -> Sequence[str]:
+        outline = self._outline
+        styles = class_styles(outline.tags[container], outline.names[container])
+        return styles or [path_to(outline.node(container))]
 
-    def _may_be_a_thread(self) -> bool:
-        """A quick test that most articles fail. Some forums and listings call themselves one."""
-        styles = Counter(_NUMBER.sub("", name) for name in self._post_ids())
-        if max(styles.values(), default=0) > 1:
-            return True
-        facts, chosen = self._facts, np.flatnonzero(self._main.chosen)
-        if facts.is_forum or facts.is_declared or (facts.published and facts.is_blog):
-            return facts.is_forum
-        prose = chosen[self._main.blocks.prose[chosen] > 0]
-        if styles or len(prose) < _SHORT_PAGE:
-            return True
-        # Between two posts stands the date of one of them.
-        between = range(prose[0] + 1, prose[-1])
-        return any(self._marks.dates(between, self._layout.elements_in(between)))
+    def _is_within(self, inner: int, outer: int) -> bool:
+        first = self._outline.first_elements
+        return first[outer] < first[inner] < self._outline.end_elements[outer]
 
-    def _post_ids(self) -> Iterator[str]:
-        """Of the containers that call themselves a post, and hold main text."""
-        layout, chosen = self._layout, self._main.chosen.tolist()
-        for container, hints in enumerate(layout.hints):
-            if hints & _POST:
-                name = layout.elements[layout.first_elements[container]][2].get("id") or ""
-                if name[-1:].isdigit() and any(
-                    chosen[layout.starts[container] : layout.ends[container]]
-                ):
-                    yield name
+    def _weight(self, members: Sequence[int]) -> float:
+        return sum(self._weights[member] for member in members)
 
-    def is_worth_reading(self, series: Series, are_comments: bool) -> bool:
-        if series.dated < (0.99 if len(series.regions) <= 2 else 0.5) or self._are_titles(series):
-            return False
-        outside = self._main.chosen.copy()
-        outside[series.regions[0].blocks.start : series.regions[-1].blocks.stop] = False
-        if are_comments and self._opens_with_something_else(series):
-            return False
-        beside = float(self._main.blocks.prose[outside].sum())
-        if are_comments and len(series.regions) == 1:
-            # Without other text beside it, it is the article, in a box that counts its comments.
-            return beside > series.weight / 10
-        return are_comments or series.weight > 0.7 * beside
+    def _promise(self, members: Sequence[int]) -> float:
+        """The root keeps one long text from outweighing many posts."""
+        return sum(sqrt(self._weights[member]) for member in members)
 
-    def _are_titles(self, series: Series) -> bool:
-        """A list of threads has a name and a date beside each link, as if that were a post."""
-        blocks, layout = self._main.blocks, self._layout
-        bodies = [slice(layout.starts[r.body], layout.ends[r.body]) for r in series.regions]
-        titles = sum(
-            (blocks.link_density[body].max(initial=0) > 0.25 or _is_a_count(layout.texts[body]))
-            and not blocks.ends_sentence[body].any()
-            and blocks.prose[body].sum() < _PROSE_OF_A_TITLE
-            for body in bodies
+    def _is_called_a_text(self, container: int) -> bool:
+        attributes = self._outline.node(container).attributes
+        words = " ".join(attributes.get(name) or "" for name in ("class", "id", "itemprop"))
+        return bool(_TEXT_WORD.search(words)) and not self._outline.hints[container] & _NOT_A_TEXT
+
+    def _judged(self, style: str, members: Sequence[int]) -> Proposal:
+        """Its score grows with its prose, and with the share of its boxes that have a date."""
+        outline, css = self._outline, self._selector(style, members)
+        sample = members[:SAMPLE]
+        layout = replace(USUAL, text=(css,))
+        boxes = boxes_around([outline.node(member) for member in members[: SAMPLE + 1]], layout)
+        beside = sum(map(self._has_a_date, boxes[:SAMPLE])) / len(sample)
+        within = sum(map(self._opens_or_closes_with_a_date, sample)) / len(sample)
+        score = self._promise(members) * beside**2
+        if within * _BYLINE_WITHIN > beside:
+            score = self._promise(members) * within**2 * _BYLINE_WITHIN
+            layout = replace(layout, byline_in_text=True)
+            if len(outermost(matches := boxes[0].parts[0].parser.css(css))) < len(matches):
+                layout = replace(USUAL, box=css)  # Each holds the boxes of its replies.
+        typical = members[len(members) // 2]
+        if self._is_called_a_text(typical):
+            score *= _CALLED_A_TEXT
+        elif outline.hints[typical] & _NOT_A_TEXT and not _TEXT_WORD.search(outline.names[typical]):
+            score /= 2
+        return Proposal(layout, members, score)
+
+    def _selector(self, style: str, members: Sequence[int]) -> str:
+        """Comments may share their style with the article, and posts with their signatures."""
+        outline, scope = self._outline, ""
+        holder = outline.parents[members[0]]
+        while holder and self._in_comments:
+            if (
+                outline.hints[holder] & _COMMENT
+                and outline.ends[holder] >= outline.ends[members[-1]]
+            ):
+                scope = f"{path_to(outline.node(holder))} "
+            holder = outline.parents[holder] if self._in_comments[outline.starts[holder]] else 0
+        is_shared = any(
+            "signat" in node.attrs.sget("class").lower()
+            for node in islice(outline.node(members[0]).parser.css(style), 4 * SAMPLE)
         )
-        return bool(titles > 0.7 * len(bodies))
+        return scope + style + ":not([class*=signat i])" * is_shared
 
-    def _opens_with_something_else(self, series: Series) -> bool:
-        """A box below the article can have the style of the comments. An opening post may too."""
-        blocks, first = self._main.blocks, series.regions[0].blocks
-        if (blocks.local_hints[first.start : first.stop] & _COMMENT).any():
+    def _has_a_date(self, box: Box) -> bool:
+        if len(box.beside.texts) > _MOST_BLOCKS_BESIDE:
             return False
-        prose = blocks.prose * self._main.chosen
-        above = prose[: first.start].sum() > 2 * prose[first.start : first.stop].sum() + 100
-        return bool(above) and not self._facts.is_forum
+        return any(self._dates.marks(box.beside))
 
-    def _are_comments(self, series: Series) -> bool:
-        """A container that also holds the article only says that there are comments."""
-        layout, container = self._layout, series.regions[-1].body
-        start = series.regions[0].blocks.start
-        while container and layout.starts[container] >= start - 12:
-            if layout.hints[container] & _COMMENT:
-                return not self._holds_the_heading(
-                    range(layout.starts[container], series.regions[-1].blocks.stop)
-                )
-            container = layout.parents[container]
-        return False
+    def _opens_or_closes_with_a_date(self, container: int) -> bool:
+        blocks = self._outline.blocks_of(container)
+        edges = (blocks[:BYLINE_BLOCKS], blocks[-BYLINE_BLOCKS:]) if len(blocks) > 1 else ()
+        return any(any(self._dates.marks(self._outline, edge)) for edge in edges)
 
-    def _holds_the_heading(self, blocks: range) -> bool:
-        return bool((self._main.blocks.own_hints[blocks.start : blocks.stop] & _H1).any())
-
-    def places(self, repeats: Repeats, region: Region) -> list[Part]:
-        """Where to look for the byline: beside the body, or else within it."""
-        around = list(repeats.around(region))
-        if any(repeats.has_date(*part) for part in around):
-            return around
-        return [(region.blocks, region.elements)]
-
-    def _kind_of(
-        self, series: Series, bylines: Sequence[Byline], are_comments: bool
-    ) -> Kind | None:
-        count, homes = len(bylines), [self.home(byline) for byline in bylines]
-        is_signed = are_signed(bylines) or self._are_anonymous(series, bylines, are_comments)
-        if are_comments and is_signed and len(set(homes) - {None}) <= 1:
-            return "comment"
-        has_heading = self._holds_the_heading(series.regions[0].blocks)
-        if 2 * sum(map(bool, homes)) > count:
-            is_article = bool(has_heading or self._facts.is_declared or self._facts.published)
-            return None if count <= 2 and is_article else "copy"
-        if not is_signed:
-            return None
-        numbered = sum(byline.number is not None for byline in bylines)
-        if count == 1:
-            is_a_jump = bylines[0].links_to_a_post
-            facts = self._facts
-            is_article = facts.is_blog or (
-                not facts.is_forum and bool(has_heading or facts.published)
+    def _tightened(self, best: Proposal, styles: dict[tuple[int, ...], str]) -> Proposal:
+        """Go down to the element that holds just the text, without byline and signature."""
+        for members in sorted(styles, key=lambda members: members[0]):
+            outer = best.texts
+            if len(members) < 0.8 * len(outer) or self._outline.tags[members[0]] in _PARAGRAPHS:
+                continue
+            around = [outer[bisect_right(outer, member) - 1] for member in members]
+            inner = dict(
+                pair for pair in zip(around, members, strict=True) if self._is_within(*pair[::-1])
             )
-            return "post" if is_a_jump and not is_article else None
-        if count <= FEW and numbered < count and not self._facts.is_forum:
-            styles = {self._layout.tags[region.wrapper] for region in series.regions}
-            is_article = bool(has_heading or self._facts.is_blog or self._facts.published)
-            return None if is_article or len(styles) > 1 else "post"
-        return "post"
+            if len(inner) < len(members) - 1 or not inner:
+                continue
+            share = self._promise(list(inner.values())) / (self._promise(list(inner)) or 1)
+            wraps_all = share > _ALL_OF_A_TEXT and len(inner) == len(outer)
+            is_purer = (
+                self._is_called_a_text(members[0])
+                or not best.layout.text
+                or best.layout.byline_in_text
+            )
+            if wraps_all or (share >= _MOST_OF_A_TEXT and is_purer):
+                tighter = self._judged(styles[members], members)
+                best = tighter if tighter.score >= best.score / (4 if wraps_all else 2) else best
+        return best
 
-    def _are_anonymous(self, series: Series, bylines: Sequence[Byline], are_comments: bool) -> bool:
-        """A date is enough if the page calls them posts and gives each an id."""
-        named = (self._layout.hints[each] for r in series.regions for each in (r.wrapper, r.body))
-        are_posts = are_comments or any(hints & _POST for hints in named)
-        has_ids = all(each.is_dated and each.number is not None for each in bylines)
-        return are_posts and has_ids and (len(bylines) > 1 or are_comments)
-
-    def home(self, byline: Byline) -> str | None:
-        """The thread or article on this site that a post's links lead to, if it is another one."""
-        link = byline.link or byline.title_link
-        if not link or site_of(link) != site_of(self._parsed.url):
-            return None
-        place = place_of(link, byline.number)
-        if place.thread in self._own_threads:
-            return None
-        if any(_long_numbers(place.thread) & _long_numbers(own) for own in self._own_threads):
-            return None
-        is_unclear = post_named_by(link) is not None or not re.search(r"/.*[-_\d]", place.thread)
-        return None if is_unclear and not byline.is_article else place.thread
-
-    @cached_property
-    def _own_threads(self) -> set[str]:
-        return {place_of(url).thread for url in (self._parsed.url, self._facts.canonical) if url}
-
-
-def are_signed(bylines: Sequence[Byline]) -> bool:
-    signed = sum(byline.is_signed for byline in bylines)
-    return signed == len(bylines) if len(bylines) <= 2 else 2 * signed > len(bylines)
-
-
-def _is_a_count(texts: Sequence[str]) -> bool:
-    return len(texts) == 1 and texts[0][:1].isdigit() and texts[0].count(" ") < 2
-
-
-def _long_numbers(thread: str) -> set[str]:
-    """A thread keeps its id in every spelling of its URL."""
-    return set(_LONG_NUMBER.findall(thread.partition("/")[2]))
-
-
-def _without_strays(posts: Posts) -> Posts:
-    """Notices and advertisements borrow the style of the posts, but have no date and no id."""
-    pairs = list(zip(posts.regions, posts.bylines, strict=True))
-    real = [pair for pair in pairs if pair[1].is_dated or pair[1].number is not None]
-    if len(real) < 0.7 * len(pairs):
-        return posts
-    return Posts([region for region, _ in real], [byline for _, byline in real], posts.kind)
+    def _lone(self, containers: set[int]) -> Iterator[BoxLayout]:
+        """An element that is called a text, in the narrowest box that has a date."""
+        texts = list(filter(self._is_called_a_text, containers))
+        heaviest = max((self._weights[text] for text in texts), default=0)
+        innermost = sorted(
+            (text for text in texts if self._weights[text] >= heaviest / 2), reverse=True
+        )
+        for text in innermost[:2]:
+            node = self._outline.node(text)
+            for outer in islice(ancestors(node), _LEVELS_OF_A_BOX):
+                layout = replace(USUAL, box=style_of(outer) or "", text=(path_to(node),))
+                if layout.box and self._has_a_date(Box(layout, [outer], [node])):
+                    yield layout
+                    break

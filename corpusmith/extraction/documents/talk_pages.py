@@ -9,9 +9,11 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from corpusmith.extraction.documents.marks import Marks, tidy_name
+from corpusmith.documents import Document
+from corpusmith.extraction.documents.date_marks import DateFinder
+from corpusmith.extraction.documents.names import tidy_name
 from corpusmith.extraction.html.hints import mask
-from corpusmith.extraction.html.main_text import MainText
+from corpusmith.extraction.html.main_text import Choice, MainText
 
 _ENDS_IN_A_ZONE = re.compile(r"\d[^()]{0,4} ?\((?:[A-Z]{2,5}|[+-]\d\d(?:\d\d)?)\)[^()]{0,40}$")
 _USER_PAGE = re.compile(r"(?:/|title=)[^/:?&=]+:(?:[^/?&#]+/(?=[\d.:A-F]+$))?([^/?&#]+)(?:$|[&#])")
@@ -41,9 +43,28 @@ class _Signature(NamedTuple):
     published: str | None
 
 
-def signed_comments(main: MainText, marks: Marks, with_dashes: bool) -> Iterator[Signed]:
-    signatures = list(_with_a_zone(main, marks)) or (
-        _after_a_dash(main, marks) if with_dashes else []
+def talk_on(main: MainText, dates: DateFinder, with_dashes: bool) -> tuple[list[Document], Choice]:
+    """The signed comments, if they are much of the main text, and the rest of that."""
+    signed = list(_signed_comments(main, dates, with_dashes))
+    covered = np.zeros(len(main.chosen), np.bool_)
+    for comment in signed:
+        covered[comment.blocks.start : comment.blocks.stop] = True
+    rest = main.chosen & ~covered
+    if main.blocks.size[covered].sum() < main.blocks.prose[rest].sum() / 2:
+        return [], main.chosen
+    found: list[Document] = []
+    for comment, parent in zip(signed, _parents_by_indentation(signed), strict=True):
+        texts = [*(main.outline.texts[n] for n in comment.blocks[:-1]), comment.last_text]
+        document = Document("\n".join(texts).strip(), "comment", comment.heading)
+        document.author, document.published = comment.author, comment.published
+        document.reply_to = None if parent is None else found[parent].text
+        found.append(document)
+    return found, rest
+
+
+def _signed_comments(main: MainText, dates: DateFinder, with_dashes: bool) -> Iterator[Signed]:
+    signatures = list(_with_a_zone(main, dates)) or (
+        _after_a_dash(main, dates) if with_dashes else []
     )
     start, headings = 0, np.flatnonzero(main.blocks.own_hints & _HEADINGS).tolist()
     for end, cut, author, published in signatures:
@@ -56,13 +77,13 @@ def signed_comments(main: MainText, marks: Marks, with_dashes: bool) -> Iterator
         ):
             first -= 1
         if above := bisect_left(headings, first):
-            heading = main.layout.texts[headings[above - 1]]
-        own = main.layout.texts[end][:cut].rstrip(" -–—―~\u2060(")
+            heading = main.outline.texts[headings[above - 1]]
+        own = main.outline.texts[end][:cut].rstrip(" -–—―~\u2060(")
         yield Signed(range(first, end + 1), own, author, published, heading, indentation)
         start = end + 1
 
 
-def parents_by_indentation(comments: Sequence[Signed]) -> list[int | None]:
+def _parents_by_indentation(comments: Sequence[Signed]) -> list[int | None]:
     """The place of the comment that each one answers."""
     found: list[int | None] = []
     above: list[int] = []
@@ -77,35 +98,35 @@ def parents_by_indentation(comments: Sequence[Signed]) -> list[int | None]:
     return found
 
 
-def _with_a_zone(main: MainText, marks: Marks) -> Iterator[_Signature]:
-    """MediaWiki's: a link to a user's page, a time and its zone."""
-    layout = main.layout
+def _with_a_zone(main: MainText, dates: DateFinder) -> Iterator[_Signature]:
+    """A signature of one kind: a link to a user's page, a time and its zone."""
+    outline = main.outline
     ends = [
         n
-        for n, text in enumerate(layout.texts)
+        for n, text in enumerate(outline.texts)
         if ")" in text[-42:] and _ENDS_IN_A_ZONE.search(text[-60:])
     ]
     links = defaultdict[int, list[tuple[str, str]]](list)
-    for node, tag, attributes, block, _ in layout.elements if ends else ():
+    for node, tag, attributes, block, _ in outline.elements if ends else ():
         if tag == "a" and (page := _USER_PAGE.search(unquote(attributes.get("href") or ""))):
             links[block].append((page[1].replace("_", " "), " ".join(node.text().split())))
     for end in ends:
-        text = layout.texts[end]
+        text = outline.texts[end]
         offset = max(len(text) - 80, 0)
-        written = marks.reader.find(text[offset:])
+        written = dates.reader.find(text[offset:])
         if written and "T" in (written.value or "") and links[end]:
             author, cut = _signature(text[: offset + written.start], links[end])
             yield _Signature(end, cut, author, written.value)
 
 
-def _after_a_dash(main: MainText, marks: Marks) -> list[_Signature]:
-    """That of other wikis: a dash, a name and a date. A quotation's source may look the same."""
+def _after_a_dash(main: MainText, dates: DateFinder) -> list[_Signature]:
+    """One of another kind: a dash, a name and a date. A quotation's source may look the same."""
     found = []
-    for block, text in enumerate(main.layout.texts):
+    for block, text in enumerate(main.outline.texts):
         if "--" not in (tail := text[-90:]) and "—" not in tail and "―" not in tail:
             continue
         dash = max(tail.rfind("--"), tail.rfind("—"), tail.rfind("―"))
-        if not _ENDS_IN_A_DATE.search(tail) or not (date := marks.reader.find(tail[dash:])):
+        if not _ENDS_IN_A_DATE.search(tail) or not (date := dates.reader.find(tail[dash:])):
             continue
         name = _DASH_AND_NAME.search(tail[: dash + date.start])
         # The source of a quotation has a printed dash and no time.
@@ -122,16 +143,19 @@ def _after_a_dash(main: MainText, marks: Marks) -> list[_Signature]:
     has_times = all("T" in (each.published or "") for each in found)
     # A byline above each text has no text before the first.
     is_above = found and not (found[0].start > 20 or _is_text(main, max(found[0].block - 1, 0)))
-    before = [main.layout.texts[each.block][: each.start][-20:] for each in found if each.start]
+    before = [main.outline.texts[each.block][: each.start][-20:] for each in found if each.start]
     is_a_byline = len(before) > 1 and len(set(before)) == 1
     return found if (has_times or len(found) > 2) and not (is_above or is_a_byline) else []
 
 
 def _indentation(main: MainText, block: int) -> int:
     """A reply is indented further than the unsigned comment above it."""
-    layout, container, depth = main.layout, main.layout.owners[block], 0
+    outline, container, depth = main.outline, main.outline.owners[block], 0
     while container:
-        depth, container = depth + (layout.tags[container] in _INDENTING), layout.parents[container]
+        depth, container = (
+            depth + (outline.tags[container] in _INDENTING),
+            outline.parents[container],
+        )
     return depth
 
 

@@ -3,17 +3,15 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from corpusmith.extraction.files.plain_text import paragraphs_at
 from corpusmith.extraction.files.wrapped import is_finished
 from corpusmith.lines import unwrap
 
-Line = tuple[str, int]
-"""A paragraph, with 0 if it is the author's own, and else a number for its quotation."""
-
 _WIDTHS = range(55, 81)
 _QUOTE_MARKS = re.compile(r"\s{0,3}(?:(?:>|\|(?= [^|]*$)) ?)+")
-_SIGNATURE_RULE = re.compile(r"(?:_{10,}|--)$")
+_SIGNATURE_RULE = re.compile(r"(?:_{10,}|--|-{3,9})$")
 _ATTACHMENT = re.compile(r"-+(?: next part |BEGIN PGP SIGNATURE)-+$")
 _LONGEST_SIGNATURE = 400
 _SEPARATOR = re.compile(r"\s*(?:-{2,}.*-{2,}|_{10,})$")
@@ -29,7 +27,17 @@ _OF_AN_ATTRIBUTION = re.compile(
 _LONGEST_ATTRIBUTION, _WORDS_OF_A_SHORT_ONE, _WORDS_OF_A_LONG_ONE = 180, 4, 16
 
 
-def signature_in(lines: Sequence[str]) -> int:
+class Line(NamedTuple):
+    """A paragraph of a document."""
+
+    text: str
+    quotation: int = 0
+    """0 for the author's own words, and else a number for the quotation that it is in."""
+    markup: str = ""
+    """One of "heading" and "code", or nothing for prose."""
+
+
+def _signature_in(lines: Sequence[str]) -> int:
     """The place of the rule that begins it, or else the end. A rule may also be a heading's."""
     size = 0
     found = len(lines)
@@ -38,10 +46,12 @@ def signature_in(lines: Sequence[str]) -> int:
         if _ATTACHMENT.match(rule):
             found, size = place, 0
         elif size < _LONGEST_SIGNATURE and _SIGNATURE_RULE.match(rule):
-            is_a_heading = (
-                rule[0] == "_" and 0 < len(above) < 40 and not is_finished(above) and place < 3
+            is_a_heading = 0 < len(above) < 40 and not is_finished(above) and place < 3
+            has_prose = rule[0] == "-" and any(
+                map(is_finished, filter(None, lines[place + 1 : found]))
             )
-            found, size = (found, size) if is_a_heading else (place, 0)
+            if rule == "--" or not (is_a_heading or has_prose):
+                found, size = place, 0
         else:
             size += 0 if rule.startswith(">") else len(rule)
     return found
@@ -66,25 +76,25 @@ def paragraphs_typed(lines: Sequence[str], names: Collection[str]) -> tuple[list
     forwarded = [f"> {line}" for line in lines[own:]]
     while forwarded and own and (not lines[own - 1] or _SEPARATOR.match(lines[own - 1])):
         own -= 1
-    end = signature_in(lines[:own])
+    end = _signature_in(lines[:own])
     # Someone who answers above a quotation may also sign there.
     below = next((n for n in range(end, own) if lines[n].startswith(">")), own)
     marked = [*lines[:end], *lines[below:own], *forwarded]
     found, quote = list[Line](), 0
     for depth, group in groupby(map(_unquoted, marked), lambda line: line[0]):
         texts = list(unwrapped([text for _, text in group]))
-        if depth and found and not (found[-1][1] and depth == 1):
+        if depth and found and not (found[-1].quotation and depth == 1):
             _drop_attribution(found, names)
-        quote += bool(depth) and not (found and found[-1][1])
-        found += ((text, quote if depth else 0) for text in texts)
+        quote += bool(depth) and not (found and found[-1].quotation)
+        found += (Line(text, quote if depth else 0) for text in texts)
     return found, "\n".join(unwrapped(lines[end + 1 : below]))
 
 
 def _drop_attribution(found: list[Line], names: Collection[str]) -> None:
     """It may be wrapped, or stand alone without a name that is known."""
-    last = found[-1][0]
-    is_wrapped = len(found) > 1 and len(last.split()) < 3 and not is_finished(found[-2][0])
-    if is_wrapped and is_attribution(f"{found[-2][0]} {last}", names):
+    last = found[-1].text
+    is_wrapped = len(found) > 1 and len(last.split()) < 3 and not is_finished(found[-2].text)
+    if is_wrapped and is_attribution(f"{found[-2].text} {last}", names):
         del found[-2:]
         return
     is_alone = len(found) == 1 and last.endswith(":") and len(last.split()) <= _WORDS_OF_A_SHORT_ONE

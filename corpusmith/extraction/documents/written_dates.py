@@ -1,7 +1,7 @@
 """Dates as pages write them. A wrong one is worse than none."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from email.utils import parsedate_to_datetime
@@ -29,10 +29,21 @@ _ZONES = {
     "EEST": 3,
     "MSK": 3,
 }
+_HALVES = {
+    "ق.ظ": "a",
+    "ب.ظ": "p",
+    "上午": "a",
+    "下午": "p",
+    "午前": "a",
+    "午後": "p",
+    "오전": "a",
+    "오후": "p",
+}
+"""The marks for a.m. and p.m. in other scripts."""
 
 _NAME = (
     r"(?P<{}>th(?:áng|g)\ \d\d?|[\u0e01-\u0e4e.]{{3,12}}"
-    r"|[\u0900-\u0dff]{{2,12}}|[^\W\d_]{{3,12}})\.?"
+    r"|(?:تشرين|كانون)\ \w{{3,6}}|[\u0900-\u0dff]{{2,12}}|[^\W\d_]{{3,12}})\.?"
 )
 _YEAR = r"(?:19[6-9]|20\d)\d"
 _DATE = re.compile(
@@ -42,7 +53,7 @@ _DATE = re.compile(
             (?!\d|[./-]\d{{1,3}}(?!\d|:))
       | (?P<d3>\d\d?)(?:st|nd|rd|th|er|º|\.)?[\ -]?(?:(?:de|of)\ )?{_NAME.format("m3")}
             (?:[,،]?[\ -](?:de\ |năm\ )?(?P<y3>{_YEAR}|['’]?\d\d(?=[,\ ]+\d\d?:|$))(?![\d:]))?
-      | (?P<y5>{_YEAR})\.?\ {_NAME.format("m5")}\ (?P<d5>\d\d?)(?![\d:])
+      | (?P<y5>{_YEAR})(?:\.|\(e\)ko|e?ko)?\ {_NAME.format("m5")}\ (?P<d5>\d\d?)(?![\d:])
     )""",
     re.X,
 )
@@ -66,6 +77,7 @@ _LARGER_UNIT = re.compile(r"(?<!\d)(\d{1,2}) ([^\W\d]+),? (?:[^\W\d]{1,3} )?$")
 _LAST_WORD = re.compile(r"\b([^\W\d]+)\.?,? $")
 _ROUGHLY = re.compile(r"\b(?:about|almost|around|over|(?:more|less) than) $")
 _A_DAY = timedelta(days=1)
+_SHORTEST_STEM = 5
 _BESIDE = 14
 """A year within so many characters of a day is probably its own."""
 _ISO = re.compile(
@@ -115,11 +127,15 @@ class DateReader:
     """Reads the dates of one page."""
 
     def __init__(
-        self, language: str, now: datetime, texts: Iterable[str] = (), day_first: bool | None = None
+        self,
+        language: str,
+        now: datetime,
+        texts: Callable[[], Iterable[str]] = tuple,
+        day_first: bool | None = None,
     ) -> None:
-        """`texts` are searched for a date that shows whether days come before months.
+        """`texts` gives those to search for a date that shows whether days come before months.
 
-        `day_first` is what the site's other pages have shown about that.
+        `day_first` is what the layout or the site's other pages say about that.
         """
         self._language, self._now, self._texts = language[:20], now, texts
         self._latest = min(now.date(), date.max - _A_DAY) + _A_DAY
@@ -157,7 +173,9 @@ class DateReader:
             name[0]: value for name, value in match.groupdict().items() if value and name != "mark"
         }
         if "a" in parts:
-            day_first = self._is_day_first(int(parts["a"]), int(parts["b"]), match["mark"])
+            day_first = self._order_by_the_weekday(match)
+            if day_first is None:
+                day_first = self._is_day_first(int(parts["a"]), int(parts["b"]), match["mark"])
             if day_first is None:
                 return Written(None, *match.span())
             parts["d"], parts["m"] = (parts[key] for key in ("ab" if day_first else "ba"))
@@ -191,9 +209,23 @@ class DateReader:
         number = months_of(self._language).get(word) or months_of("en").get(word)
         if not number and (has_year or not self._language):
             number = common_months().get(word)
+        if not number and has_year:  # The name may have the ending of a case.
+            stems = (word[:size] for size in range(len(word) - 1, _SHORTEST_STEM - 1, -1))
+            number = next(filter(None, map(months_of(self._language).get, stems)), None)
         if not number:
             raise ValueError(word)
         return number
+
+    def _order_by_the_weekday(self, match: re.Match[str]) -> bool | None:
+        """ "Sun, 05/07/2015" has the day first, since 7 May was no Sunday."""
+        first, second, year = int(match["a"]), int(match["b"]), int(match["y2"])
+        word = _LAST_WORD.search(match.string, max(match.start() - _BESIDE, 0), match.start())
+        if not (word and year > 100 and 0 < min(first, second) <= max(first, second) <= 12):
+            return None
+        weekday = weekdays_of(self._language).get(plain(word[1]))
+        readings = {True: date(year, second, first), False: date(year, first, second)}
+        fitting = [order for order, day in readings.items() if day.weekday() == weekday]
+        return fitting[0] if len(fitting) == 1 else None
 
     def _is_day_first(self, first: int, second: int, mark: str) -> bool | None:
         if mark == "." or first == second:
@@ -207,7 +239,7 @@ class DateReader:
 
     def _order_of_the_page(self, mark: str) -> bool | None:
         numeric = re.compile(rf"(?<![\d{mark}])(\d\d?){mark}(\d\d?){mark}\d\d")
-        pairs = [(int(a), int(b)) for text in self._texts for a, b in numeric.findall(text)]
+        pairs = [(int(a), int(b)) for text in self._texts() for a, b in numeric.findall(text)]
         votes = {a > 12 for a, b in pairs if max(a, b) > 12}
         if len(votes) == 1:
             return votes.pop()
@@ -261,8 +293,10 @@ def _with_time(day: date, text: str, start: int, end: int) -> Written:
     if not clock or int(clock["h"]) > 23:
         return Written(day.isoformat(), start, end)
     hour = int(clock["h"])
-    if clock["half"] and hour <= 12:
-        hour = hour % 12 + (12 if clock["half"] in "Pp" else 0)
+    beside = text[max(clock.start("h") - 8, 0) : clock.end() + 6]
+    half = clock["half"] or next((_HALVES[mark] for mark in _HALVES if mark in beside), None)
+    if half and hour <= 12:
+        hour = hour % 12 + (12 if half in "Pp" else 0)
     offset: tzinfo | None = timezone(timedelta(hours=_ZONES[zone])) if zone in _ZONES else None
     if zone and zone[0] in "+-":
         offset = datetime.strptime(zone, "%z").tzinfo

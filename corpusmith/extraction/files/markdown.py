@@ -3,9 +3,11 @@
 import html
 import json
 import re
+from itertools import groupby
 
 from corpusmith.documents import Document
-from corpusmith.extraction.documents.post_text import own_and_quoted
+from corpusmith.extraction.documents.markup import fill
+from corpusmith.extraction.documents.typed_text import Line
 from corpusmith.lines import paragraphs_of
 
 _CODE_BLOCK = re.compile(r"^```.*?(?:^```|\Z)", re.M | re.S)
@@ -20,13 +22,16 @@ _SPOILER_OR_ESCAPE = re.compile(r">!|!<|\\(?=[^\w\s]|_)")
 
 def post_from(markdown: str, facts: str) -> Document:
     """What it quotes is kept apart from its own text, and code is left out."""
-    lines = [
-        (text, int(bool(_QUOTED.match(line))))
-        for line in _CODE_BLOCK.sub("", markdown).split("\n")
-        for text in paragraphs_of(_plain(_QUOTED.sub("", line)))
-    ]
-    text, quoted = own_and_quoted(lines)
-    return Document(text, quoted=quoted, **json.loads(facts))
+    lines: list[Line] = []
+    runs = groupby(_CODE_BLOCK.sub("", markdown).split("\n"), _is_quoted)
+    for number, (is_quoted, run) in enumerate(runs, 1):
+        texts = (text for line in run for text in paragraphs_of(_plain(_QUOTED.sub("", line))))
+        lines += (Line(text, number if is_quoted else 0) for text in texts)
+    return fill(Document("", **json.loads(facts)), lines)
+
+
+def _is_quoted(line: str) -> bool:
+    return bool(_QUOTED.match(line))
 
 
 def _plain(line: str) -> str:

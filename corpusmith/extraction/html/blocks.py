@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, field
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from itertools import islice
 from operator import itemgetter
 
@@ -112,13 +112,13 @@ _SPECIAL = _NOT_TEXT | _SPACES | {"br", "cite", "img", "noscript", "sub", "sup"}
 _TELLING = frozenset(["hidden", "id", "itemprop", "role", "style"])
 _MARKS = frozenset(["a", "abbr", "b", "cite", "meta", "relative-time", "strong", "time"])
 _MARKS_WITH_ATTRIBUTES = frozenset(["em", "font", "i", "small", "span"])
+_SET_APART = frozenset(["code", "time"])
 _KEEPS_LINES = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)", re.I)
 _WRAP_IN_CJK = re.compile(
     "(?<=[\u3000-\u9fff\uff00-\uffef])[ \t]*\n\\s*(?=[\u3000-\u9fff\uff00-\uffef])"
 )
 # The parser has turned every carriage return in the source into a line feed, so this one is free.
 _BREAK = "\r"
-_STATE = re.compile(r"\d+|odd|even")
 _LONGEST_NOTICE = 1000
 _ABOUT_SCRIPTS = re.compile("java ?script|scripts|browser|cookies|navigat|navegador", re.I)
 
@@ -140,16 +140,18 @@ Element = tuple[LexborNode, str, Attributes, int, int]
 
 
 @dataclass(slots=True)
-class Layout:
-    """A page's blocks and containers as parallel lists, in document order.
+class Outline:
+    """The blocks and containers of a page or of a part of it, as parallel lists in document order.
 
-    Container 0 is the page. Container `c` holds the blocks `starts[c]` up to `ends[c]`.
+    A block is a run of text, such as a paragraph. A container is an element that holds blocks.
+    Container 0 is the whole. Container `c` holds the blocks `starts[c]` up to `ends[c]`.
     `elements` has the containers and the inline elements that may mark an author, a date or a link.
     Container `c` is number `first_elements[c]` there, and holds those up to `end_elements[c]`.
     """
 
     texts: list[str] = field(default_factory=list)
     linked: list[int] = field(default_factory=list)
+    """How many of each block's characters are in links."""
     owners: list[int] = field(default_factory=list)
     tags: list[str] = field(default_factory=lambda: ["body"])
     names: list[str] = field(default_factory=lambda: [""])
@@ -162,20 +164,17 @@ class Layout:
     end_elements: list[int] = field(default_factory=lambda: [0])
     typed: dict[int, str] = field(default_factory=dict)
     """The blocks that keep their line breaks, with all their white space."""
+    coded: set[int] = field(default_factory=set)
+    """The blocks that lie wholly within <code>."""
 
     def lines(self, block: int) -> list[str]:
         return self.typed.get(block, self.texts[block]).split("\n")
 
-    def slot(self, container: int) -> str:
-        """Its place in the site's template: its tag and first class, and those of its parent."""
-        parent = self.parents[container]
-        return _slot(
-            self.tags[parent], self.names[parent], self.tags[container], self.names[container]
-        )
+    def node(self, container: int) -> LexborNode:
+        return self.elements[self.first_elements[container]][0]
 
-    def style(self, container: int) -> str:
-        """Its own tag and first class."""
-        return self.slot(container).rpartition(">")[2]
+    def blocks_of(self, container: int) -> range:
+        return range(self.starts[container], self.ends[container])
 
     def links_in(self, blocks: range) -> list[Element]:
         span = self.elements_in(blocks)
@@ -186,47 +185,50 @@ class Layout:
         return range(*(bisect_left(self.elements, block, key=itemgetter(3)) for block in ends))
 
 
-@lru_cache(maxsize=20_000)
-def _slot(parent_tag: str, parent_names: str, tag: str, names: str) -> str:
-    """A number in a class is an id, and "odd" and "even" are one style. "#" stands for both."""
-    parent, own = (
-        _STATE.sub("#", next(iter(each.split()), ""))[:40] for each in (parent_names, names)
-    )
-    return f"{parent_tag}.{parent}>{tag}.{own}"
+def cut_into_blocks(tree: LexborHTMLParser) -> Outline:
+    """The outline of a whole page."""
+    return outline_of(tree.body.iter(include_text=True)) if tree.body else Outline()
 
 
-def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
-    """Walk the body once."""
-    layout = Layout()
-    if tree.body is None:
-        return layout
-    page_size = cache(partial(_text_size, tree.body))
+def outline_of(
+    nodes: Iterable[LexborNode], skipped: Set[int] = frozenset(), apart: Set[int] = frozenset()
+) -> Outline:
+    """Walk these nodes once. Both sets hold values of `mem_id`.
+
+    Nodes in `skipped` are passed over, and those in `apart` are containers whatever their tag.
+    """
+    outline, roots = Outline(), iter(nodes)
+    if (node := next(roots, None)) is None:
+        return outline
+    page_size = cache(partial(_text_size, node.parser))
+    special = skipped | apart
     parts: list[str] = []
     path: list[tuple[LexborNode, str, bool]] = []
     opened = [("body", "", 0, 0, 0, 0)]  # Tag, classes, hints, parent, first block and element.
     texts, elements, ends, end_elements = (
-        layout.texts,
-        layout.elements,
-        layout.ends,
-        layout.end_elements,
+        outline.texts,
+        outline.elements,
+        outline.ends,
+        outline.end_elements,
     )
     keeping_lines: set[int] = set()
-    container = linked = in_link = 0
+    container = linked = in_link = coded = 0
 
     def end_block() -> None:
-        nonlocal linked
+        nonlocal linked, coded
         raw = "".join(parts)
         parts.clear()
         if not raw.isspace() and (text := _tidy(raw, bool(keeping_lines))):
             if keeping_lines or _BREAK in raw:
                 typed = raw if keeping_lines else raw.replace("\n", " ")
-                layout.typed[len(texts)] = typed.replace(_BREAK, "\n")
+                outline.typed[len(texts)] = typed.replace(_BREAK, "\n")
+            if coded >= len(text):
+                outline.coded.add(len(texts))
             texts.append(text)
-            layout.linked.append(min(linked, len(text)))
-            layout.owners.append(container)
-        linked = 0
+            outline.linked.append(min(linked, len(text)))
+            outline.owners.append(container)
+        linked = coded = 0
 
-    node = tree.body.first_child
     while True:
         if node is None:
             if not path:
@@ -247,6 +249,8 @@ def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
                 parts.append(text)
                 if in_link:
                     linked += len(text.strip())
+        elif (is_special := bool(special) and node.mem_id in special) and node.mem_id in skipped:
+            parts.append(_BREAK if node.tag in BLOCK_TAGS else " ")
         elif (tag := _TAG_NAMES.get(tag_id) or node.tag or "") in _SPECIAL and (
             stand_in := _stand_in(node, tag, parts, page_size)
         ) is not None:
@@ -257,7 +261,7 @@ def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
             attributes = (
                 node.attributes if child is not None or tag in _MARKS or tag == "span" else {}
             )
-            if tag in BLOCK_TAGS or (tag != "a" and _acts_as_block(node, tag, attributes, parts)):
+            if tag in BLOCK_TAGS or is_special or _acts_as_block(node, tag, attributes, parts):
                 if parts:
                     end_block()
                 if child is not None:
@@ -280,6 +284,9 @@ def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
             else:
                 if tag in _MARKS or (attributes and tag in _MARKS_WITH_ATTRIBUTES):
                     elements.append((node, tag, attributes, len(texts), container))
+                if tag in _SET_APART:
+                    coded += len(node.text()) if tag == "code" else 0
+                    parts += " " * (tag == "time")  # Two dates side by side are not one number.
                 if tag == "a" and parts and is_note_mark(node, attributes, parts[-1]):
                     child = None
                 if child is not None and not (attributes and is_unseen(attributes)):
@@ -287,13 +294,13 @@ def cut_into_blocks(tree: LexborHTMLParser) -> Layout:
                     path.append((node, tag, False))
                     node = child
                     continue
-        node = node.next
+        node = node.next if path else next(roots, None)
     end_block()
     ends[0], end_elements[0] = len(texts), len(elements)
     columns = map(list, zip(*opened, strict=True))
-    layout.tags, layout.names, layout.hints, layout.parents, layout.starts = islice(columns, 5)
-    layout.first_elements = next(columns)
-    return layout
+    outline.tags, outline.names, outline.hints, outline.parents, outline.starts = islice(columns, 5)
+    outline.first_elements = next(columns)
+    return outline
 
 
 def _stand_in(
@@ -341,7 +348,8 @@ def _holds_the_page(noscript: LexborNode, page_size: Callable[[], int]) -> bool:
     return not is_notice and len(text) > page_size() / 2
 
 
-def _text_size(body: LexborNode) -> int:
+def _text_size(tree: LexborHTMLParser) -> int:
+    body = tree.body or tree
     code = sum(len(node.text(strip=True)) for node in body.css("script, style, svg"))
     return len(body.text(strip=True)) - code
 

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
-from corpusmith.extraction.html.blocks import Layout
+from corpusmith.extraction.html.blocks import Outline
 from corpusmith.extraction.html.hints import HINT_NAMES, mask
 
 Column = NDArray[np.floating]
@@ -33,26 +33,26 @@ for _number, _members in enumerate(_CHARACTER_CLASSES.values(), 1):
 class Blocks:
     """The blocks of one page as arrays, with what they have in common."""
 
-    def __init__(self, layout: Layout, title: str) -> None:
-        self.texts, self.title = layout.texts, title
+    def __init__(self, outline: Outline, title: str) -> None:
+        self.texts, self.title = outline.texts, title
         # UTF-8 length puts a Chinese sentence and its English translation on one scale.
         self.size = np.array([len(text.encode(errors="replace")) for text in self.texts], float)
         self._characters = np.array([len(text) for text in self.texts])
-        self.link_density = np.array(layout.linked) / self._characters
+        self.link_density = np.array(outline.linked) / self._characters
         self.ends_sentence = np.array([text[-1] in _FINAL_MARKS for text in self.texts])
         self.prose = self.size * (1 - self.link_density) * np.clip(self.size / 80 - 0.25, 0, 1)
-        self._starts, self._ends = np.array(layout.starts), np.array(layout.ends)
-        self._owners = np.array(layout.owners)
-        self._inherit(layout)
+        self._starts, self._ends = np.array(outline.starts), np.array(outline.ends)
+        self._owners = np.array(outline.owners)
+        self._inherit(outline)
 
-    def _inherit(self, layout: Layout) -> None:
+    def _inherit(self, outline: Outline) -> None:
         """Pass hints down the tree, and find each container's next larger ancestor."""
         total = max(self.prose.sum(), 1)
-        shares = (self._sums(self.prose, np.arange(len(layout.tags))) / total).tolist()
+        shares = (self._sums(self.prose, np.arange(len(outline.tags))) / total).tolist()
         counts = (self._ends - self._starts).tolist()
         larger, wrapping, inherited, narrow = ([0] * len(counts) for _ in range(4))
-        for child, parent in enumerate(layout.parents):
-            hints = layout.hints[child]
+        for child, parent in enumerate(outline.parents):
+            hints = outline.hints[child]
             only_wraps = counts[child] == counts[parent]
             larger[child] = larger[parent] if only_wraps else parent
             wrapping[child] = hints | (wrapping[parent] if only_wraps else 0)
@@ -69,8 +69,8 @@ class Blocks:
         self.all_hints = np.array(inherited)[owners]
         self.local_hints = np.array(narrow)[owners]
         styles: dict[tuple[str, str, str, str], int] = {}
-        tags, names, parents = layout.tags, layout.names, layout.parents
-        keys = ((tags[c], names[c], tags[parents[c]], names[parents[c]]) for c in layout.owners)
+        tags, names, parents = outline.tags, outline.names, outline.parents
+        keys = ((tags[c], names[c], tags[parents[c]], names[parents[c]]) for c in outline.owners)
         self.styles = np.array([styles.setdefault(key, len(styles)) for key in keys])
 
     def _sums(self, values: Column, containers: NDArray[np.intp]) -> Column:

@@ -1,8 +1,11 @@
 """A page's links, with what the page says about them."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from urllib.parse import unquote
+
+from selectolax.lexbor import LexborNode
 
 from corpusmith.documents import Document
 from corpusmith.extraction.html.parsed import ParsedPage
@@ -137,17 +140,15 @@ def _wiki_index(parsed: ParsedPage) -> list[str]:
     return [url] if url else []
 
 
-def links_only_in(parsed: ParsedPage, elements: Collection[int]) -> list[str]:
-    """Those to its own site that the page has in these elements of its layout, and nowhere else."""
-    inside, outside = set[str](), set[str]()
-    for number, (_, tag, attributes, *_) in enumerate(
-        parsed.main.layout.elements if parsed.main else ()
-    ):
-        if tag == "a":
-            (inside if number in elements else outside).add(
-                (attributes.get("href") or "").partition("#")[0]
-            )
-    urls = filter(None, map(parsed.resolve, inside - outside - {""}))
+def links_only_in(parsed: ParsedPage, links: Iterable[LexborNode]) -> list[str]:
+    """The pages of its own site that these links lead to, and no other link on the page."""
+
+    def locations(nodes: Iterable[LexborNode]) -> Counter[str]:
+        return Counter(node.attrs.sget("href").partition("#")[0] for node in nodes)
+
+    inside, everywhere = locations(links), locations(parsed.tree.tags("a"))
+    only_inside = (href for href, count in inside.items() if href and count >= everywhere[href])
+    urls = filter(None, map(parsed.resolve, only_inside))
     return [
         url
         for url in urls

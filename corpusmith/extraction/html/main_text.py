@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from selectolax.lexbor import LexborHTMLParser
 
-from corpusmith.extraction.html.blocks import Layout, cut_into_blocks
+from corpusmith.extraction.html.blocks import Outline, cut_into_blocks
 from corpusmith.extraction.html.features import Blocks, Column, as_matrix
 from corpusmith.extraction.html.hints import CONSENT, HIDDEN, mask
 
@@ -76,7 +76,7 @@ def bundled_classifier() -> BlockClassifier:
 class MainText:
     """A page's blocks, how likely each is main text, and those that are taken for it."""
 
-    layout: Layout
+    outline: Outline
     blocks: Blocks
     scores: Column
     chosen: Choice
@@ -84,12 +84,12 @@ class MainText:
     @classmethod
     def of(cls, tree: LexborHTMLParser, title: str) -> Self | None:
         """None for a page without any text."""
-        layout = cut_into_blocks(tree)
-        if not layout.texts:
+        outline = cut_into_blocks(tree)
+        if not outline.texts:
             return None
-        blocks = Blocks(layout, title)
+        blocks = Blocks(outline, title)
         scores = bundled_classifier().score(blocks)
-        return cls(layout, blocks, scores, choose(blocks, scores))
+        return cls(outline, blocks, scores, choose(blocks, scores))
 
 
 def choose(blocks: Blocks, scores: Column) -> Choice:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.html.main_text import MainText, joined
-from corpusmith.templates import Findings, Template
+from corpusmith.extraction.html.selectors import may_match, names_in
+from corpusmith.layouts import Findings, Layout, SiteKnowledge
 from corpusmith.urls.parsing import resolve
 
 DEEPEST = 5000
@@ -30,14 +31,16 @@ class ParsedPage:
             _refuse_deep_nesting(html)
         if b"xhtml" in (response.headers.get("Content-Type") or b""):
             html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)  # As HTML, <script/> would never end.
-        self.url, self._encoding = response.url, response.encoding
+        self.url, self._encoding, self._html = response.url, response.encoding, html
         self.tree = tree = LexborHTMLParser(html)
         self.title = next(
             (_text(n.text()) for n in tree.tags("title") if _is_of_page(n.parent)), ""
         )
         base = next((node for node in tree.tags("base") if "href" in node.attrs), None)
         self.base = (base and resolve(base.attrs.sget("href"), response.url)) or response.url
-        self.template, self.findings = Template(), Findings()
+        self.layouts: Sequence[Layout] = ()
+        """Those of the programs that it may be from."""
+        self.site, self.findings = SiteKnowledge(), Findings()
         """What is known of its site, and what cutting it into documents has added."""
         self._metas = [(node.attributes, node.parent) for node in tree.tags("meta")]
 
@@ -73,6 +76,23 @@ class ParsedPage:
 
     def resolve(self, href: str) -> str | None:
         return resolve(href, self.base, self._encoding)
+
+    def resolve_whole(self, href: str) -> str | None:
+        """With its fragment, which may name a post. An empty link leads nowhere."""
+        location, _, fragment = href.strip().partition("#")
+        url = self.resolve(location) if href else None
+        return f"{url}#{fragment}" if url and fragment else url
+
+    def may_have(self, css: str) -> bool:
+        """A quick test by the page's classes and ids."""
+        return may_match(css, self._names)
+
+    def has(self, css: str) -> bool:
+        return bool(css) and self.may_have(css) and self.tree.css_first(css) is not None
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return names_in(self._html)
 
     @cached_property
     def json_ld(self) -> list[dict[str, Any]]:

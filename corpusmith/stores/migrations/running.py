@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from corpusmith.errors import StoreError
 from corpusmith.stores.base import Range, Store, count
-from corpusmith.stores.migrations import format_1, format_2
+from corpusmith.stores.migrations import format_1, format_2, format_3
 from corpusmith.stores.migrations.steps import Migration, Rewrite
 from corpusmith.stores.notes import recall, remember
 from corpusmith.stores.rows import TABLES, CrawlerRow
@@ -17,8 +17,12 @@ from corpusmith.stores.sqlite import SqliteStore
 
 logger = logging.getLogger(__name__)
 
-FORMAT = 3
-MIGRATIONS: Mapping[int, Migration] = {1: format_1.MIGRATION, 2: format_2.MIGRATION}
+FORMAT = 4
+MIGRATIONS: Mapping[int, Migration] = {
+    1: format_1.MIGRATION,
+    2: format_2.MIGRATION,
+    3: format_3.MIGRATION,
+}
 """The way from each older format to the next."""
 _SECONDS_BETWEEN_REPORTS = 5
 

@@ -1,35 +1,37 @@
-"""Keep each host's template, and find the pages that were read before it was known."""
+"""Keep what each host's pages teach, and find the pages that were read before that was known."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
+from corpusmith.layouts import Findings, SiteKnowledge, Votes
 from corpusmith.stores.base import Range, Store, Where, first
 from corpusmith.stores.rows import PageRow, TemplateRow
-from corpusmith.templates import Findings, Template, Votes
 
 TEXT_EXTRACTOR = "text"
 _A_BATCH = 50
 
 
-def template_of(store: Store, host: str) -> Template:
+def knowledge_of(store: Store, host: str) -> SiteKnowledge:
     row = first(store, TemplateRow, {"host": host})
-    return Votes.load(row.votes).template if row else Template()
+    return Votes.load(row.votes).knowledge if row else SiteKnowledge()
 
 
-def learn(store: Store, pages: Sequence[tuple[PageRow, Findings]]) -> dict[str, Template]:
-    """Count the pages' votes, and note in their rows what they lack. Return their templates."""
+def learn(store: Store, pages: Sequence[tuple[PageRow, Findings]]) -> dict[str, SiteKnowledge]:
+    """Count the pages' votes, and note in their rows what they lack. Return the knowledge."""
     hosts = list({row.host for row, _ in pages})
     stored = {r.host: r for r in store.find(TemplateRow, {"host": hosts})} if hosts else {}
     rows = {host: stored.get(host) or TemplateRow(host) for host in hosts}
     votes = {host: Votes.load(row.votes) for host, row in rows.items()}
-    before = {host: own.template for host, own in votes.items()}
+    before = {host: own.knowledge for host, own in votes.items()}
     for row, findings in pages:
         votes[row.host].add(findings)
         row.read_with, row.has_open_dates = findings.read_with, findings.has_open_dates
-    now = {host: own.template for host, own in votes.items()}
+        row.kind, row.layout = findings.kind.value, findings.layout
+        row.disagreement = findings.disagreement
+    now = {host: own.knowledge for host, own in votes.items()}
     behind = {host for host in hosts if now[host] != before[host]}
     behind |= {row.host for row, _ in pages if is_behind(row, now[row.host])}
-    changed = behind | {row.host for row, findings in pages if findings.form or findings.orders}
+    changed = behind | {row.host for row, findings in pages if findings.teaches}
     for host in changed:
         is_applied = rows[host].is_applied and host not in behind
         rows[host] = replace(rows[host], votes=votes[host].dump(), is_applied=is_applied)
@@ -38,16 +40,19 @@ def learn(store: Store, pages: Sequence[tuple[PageRow, Findings]]) -> dict[str, 
     return now
 
 
-def is_behind(row: PageRow, template: Template) -> bool:
-    lacks_a_form = bool(template.forms) and row.read_with not in (None, template.fingerprint)
-    return lacks_a_form or (row.has_open_dates and template.day_first is not None)
+def is_behind(row: PageRow, site: SiteKnowledge) -> bool:
+    lacks_a_layout = bool(site.layout.boxes or site.signatures) and row.read_with not in (
+        None,
+        site.fingerprint,
+    )
+    return lacks_a_layout or (row.has_open_dates and bool(site.day_first))
 
 
-def unapplied(store: Store, after: str) -> tuple[str, Template] | None:
-    """The next host that may have pages which are behind its template."""
+def unapplied(store: Store, after: str) -> tuple[str, SiteKnowledge] | None:
+    """The next host that may have pages which are behind its knowledge."""
     where: Where = {"host": Range(above=after), "is_applied": False}
     rows = store.find(TemplateRow, where, "host", 1)
-    return (rows[0].host, Votes.load(rows[0].votes).template) if rows else None
+    return (rows[0].host, Votes.load(rows[0].votes).knowledge) if rows else None
 
 
 def read_by_default(store: Store, host: str, after: int) -> list[PageRow]:
@@ -56,6 +61,6 @@ def read_by_default(store: Store, host: str, after: int) -> list[PageRow]:
     return store.find(PageRow, where, "id", _A_BATCH)
 
 
-def note_applied(store: Store, host: str, template: Template) -> None:
-    if template_of(store, host) == template:
+def note_applied(store: Store, host: str, site: SiteKnowledge) -> None:
+    if knowledge_of(store, host) == site:
         store.update(TemplateRow, {"host": host}, {"is_applied": True})

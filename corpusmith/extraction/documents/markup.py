@@ -1,0 +1,80 @@
+"""Which lines of a text the markup shows to be headings or code. They give no sentences."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from corpusmith.documents import Document
+from corpusmith.extraction.documents.typed_text import Line, unwrapped
+from corpusmith.extraction.html.blocks import Outline
+
+HEADING_TAGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6"])
+_CODE_CLASS = re.compile(
+    r"(?:^|[\s_-])code(?:block|box|main)?(?:$|[\s_-])|highlight(?:er)?(?:$|[\s-])|\bgist\b"
+    r"|syntax|\bbrush:|prettyprint|hljs|\blang(?:uage)?-\w{3}",
+    re.I,
+)
+_SIGN_OF_CODE = re.compile(r"[{}=$<>\\|#_\[\]]|;$|\w\(|(?:^| )(?:--?|~?/|\./)\w|\w[./]\w+[./]\w")
+_FINAL_STOP = re.compile(r"[.!?…。！？؟۔।։።][\"'”“»«)\]]*$")
+_LEVELS_OF_A_LISTING = 5
+"""Highlighters wrap each line of code in so many elements."""
+
+
+def lines_of(outline: Outline, block: int) -> Iterator[Line]:
+    """Text in <pre> that is no code was wrapped by hand, and is joined again."""
+    owner, text = outline.owners[block], outline.texts[block]
+    if _is_code(outline, block):
+        typed = (" ".join(line.split()) for line in outline.lines(block))
+        return (Line(line, markup="code") for line in typed if line)
+    if outline.tags[owner] == "pre":
+        return map(Line, unwrapped(outline.lines(block)))
+    is_heading = not HEADING_TAGS.isdisjoint(
+        (outline.tags[owner], outline.tags[outline.parents[owner]])
+    )
+    markup = "heading" if is_heading and not _FINAL_STOP.search(text) else ""
+    return (Line(line, markup=markup) for line in text.split("\n"))
+
+
+def _is_code(outline: Outline, block: int) -> bool:
+    if block in outline.coded:
+        return True
+    owner = container = outline.owners[block]
+    is_preformatted = outline.tags[owner] == "pre"
+    for level in range(_LEVELS_OF_A_LISTING):
+        # Elsewhere "highlight" and "code" may be the topic or the colour of a paragraph.
+        if _is_called_code(outline.names[container]) and outline.tags[owner] != "p":
+            return (
+                is_preformatted
+                or level > 0
+                or block in outline.typed
+                or _reads_as_code(outline.lines(block))
+            )
+        container = outline.parents[container]
+    return is_preformatted and _reads_as_code(outline.lines(block))
+
+
+@lru_cache(maxsize=5000)
+def _is_called_code(classes: str) -> bool:
+    own = (name for name in classes.split() if not name.startswith(("tag-", "category-")))
+    return bool(_CODE_CLASS.search(" ".join(own)))
+
+
+def _reads_as_code(lines: list[str]) -> bool:
+    filled = [line.strip().lstrip("> ") for line in lines if line.strip()]
+    return 3 * sum(bool(_SIGN_OF_CODE.search(line)) for line in filled) > len(filled)
+
+
+def fill(document: Document, lines: list[Line]) -> Document:
+    """Give a document its own text, what it quotes, and what of its text is no prose."""
+    own = [line for line in lines if not line.quotation]
+    quoted: dict[int, list[str]] = {}
+    for line in lines:
+        if line.quotation:
+            quoted.setdefault(line.quotation, []).append(line.text)
+    prose = {line.text for line in own if not line.markup}
+    marked = [line for line in own if line.text not in prose]
+    document.text = "\n".join(line.text for line in own)
+    document.quoted = ["\n".join(texts) for texts in quoted.values()]
+    document.headings = tuple(line.text for line in marked if line.markup == "heading")
+    document.code = tuple(line.text for line in marked if line.markup == "code")
+    return document
