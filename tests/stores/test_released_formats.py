@@ -95,6 +95,31 @@ def test_a_crawled_store_of_format_1_opens_whole_and_its_crawl_carries_on(work, 
     assert GERMAN[0] in work.sentences()
 
 
+@pytest.mark.xdist_group("mongodb")
+@pytest.mark.parametrize("kind", ["sqlite", "mongodb"])
+def test_a_store_of_format_3_opens_whole_with_what_its_site_had_taught(work, request, kind):
+    """It has an edit, a listing, a label, and a forgotten thread and author."""
+    restore(work, "store-3")
+    if kind == "mongodb":
+        move_to_mongodb(work, request.getfixturevalue("mongodb"))
+    then = json.loads((FORMATS / "store-3.json").read_text(encoding="utf-8"))
+    for name in ("sentences", "documents", "pages", "rejected", "labels"):
+        assert work.rows(name) == then[name]
+    assert work.run("blacklist").stdout.splitlines() == then["blacklist"]
+    rows = map(json.loads, work.run("export", "documents", "--pseudonyms").stdout.splitlines())
+    assert sorted({row["author"] or "" for row in rows}) == then["pseudonyms"]
+
+    lone = thread_page([Post(21, "stoat", 21, text := "Nobody has answered this question yet.")])
+    secret = thread_page(
+        [Post(n, "vole_5", n, f"This is what reply {n} has to say.") for n in (14, 15)]
+    )
+    archive(
+        work, {"/topic/new-10/": lone.replace('href="#m21"', ""), "/topic/secret-9/?page=2": secret}
+    )
+    new = [row for row in work.rows("documents") if row not in then["documents"]]
+    assert [(row["kind"], row["author"], row["text"]) for row in new] == [("post", "stoat", text)]
+
+
 def assert_format_2_is_whole(work):
     then = json.loads((FORMATS / "store-2.json").read_text(encoding="utf-8"))
     for kind in ("sentences", "documents", "pages", "rejected", "labels"):

@@ -98,7 +98,7 @@ class ArticleFacts:
                 title = rest
             elif heading not in self._site_names and self._follows_labels(title, heading):
                 title = next(t for m in marks if _letters(t := title[m.end() :]) == heading)
-            elif self.is_site(first) or (len(marks) > 1 and self._begins_with_the_site(first)):
+            elif self.is_site(first):
                 # What is left may begin with a section, in a few words before the same mark.
                 has_section = len(marks) > 1 and marks[1][0] == marks[0][0]
                 section = title[marks[0].end() : marks[has_section].start()]
@@ -120,10 +120,6 @@ class ArticleFacts:
             and len(labels) > 1
             and len(heading) >= len(_letters(parts[0]))
         )
-
-    def _begins_with_the_site(self, part: str) -> bool:
-        words = part.split()
-        return 0 < len(words) <= _WORDS_OF_A_SECTION and _letters(words[0]) in self._site_names
 
     def is_site(self, part: str) -> bool:
         """Whether it is the name of the site."""

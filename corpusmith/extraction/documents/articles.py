@@ -47,12 +47,12 @@ class ArticleSearch:
     """The article among some blocks of a page."""
 
     def __init__(
-        self, main: MainText, fields: Fields, title: str, chosen: Choice, end: int | None = None
+        self, main: MainText, fields: Fields, chosen: Choice, end: int | None = None
     ) -> None:
         """Its byline lies before the block `end`."""
         self._end = len(chosen) if end is None else end
         self._blocks, self._outline = main.blocks, main.outline
-        self._fields, self._title = fields, title.casefold()
+        self._fields = fields
         self._numbers: list[int] = np.flatnonzero(chosen).tolist()
 
     def document(self) -> Document:
@@ -112,13 +112,12 @@ class ArticleSearch:
     @cached_property
     def _head(self) -> range:
         """The blocks from just above its title to its first sentence."""
-        blocks, texts = self._blocks, self._outline.texts
+        blocks = self._blocks
         sentences = (n for n in self._numbers if blocks.ends_sentence[n] and blocks.prose[n])
         first = next((n for n in sentences if not blocks.own_hints[n] & _HEADING), self._numbers[0])
         above = range(max(min(first, self._numbers[0] + _EDGE) - _BLOCKS_ABOVE, 0), first + 1)
-        titles = (n for n in above if texts[n].casefold() == self._title)
         headings = (n for n in reversed(above) if blocks.own_hints[n] & _HEADING)
-        title = max(titles, default=None) or next(headings, first - 1)
+        title = next(headings, first - 1)
         return range(max(title - 2, 0), min(first + 1, title + _BLOCKS_ABOVE))
 
     @cached_property
@@ -203,7 +202,7 @@ class ArticleSearch:
         block = min(mark.block, len(self._outline.texts) - 1)
         text, hints = self._outline.texts[block], self._blocks.own_hints[block]
         is_in_a_byline = hints & mask("byline", "<footer>") or self._is_a_byline(block)
-        if text.casefold() == self._title or not (block in self._head or is_in_a_byline):
+        if not (block in self._head or is_in_a_byline):
             return False
         date = self._fields.dates.find(text)
         is_short = date and len(text) - (date.end - date.start) < _LONGEST_AROUND_A_DATE

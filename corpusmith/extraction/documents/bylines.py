@@ -189,8 +189,6 @@ class BylineSearch:
         if node.tag in _SETTING_APART:
             around = max(map(name_strength, islice(ancestors(node), 2)))
             strength += around / 2 + _SETTING_APART[node.tag]
-        elif (inner := node.css_first("a, b, strong")) and name != first_line(inner) in name:
-            strength /= 2  # What follows the link is a rank or a note.
         return min(strength, 3)
 
     def _is_a_subject(self, field: Field) -> bool:

@@ -13,8 +13,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from corpusmith.documents import Document
 from corpusmith.extraction.documents.article_facts import ArticleFacts
-from corpusmith.extraction.documents.guessing import SMALLEST_OPENING_POST, GeneralMethod
+from corpusmith.extraction.documents.general_method import LONGEST_NOTICE, GeneralMethod
 from corpusmith.extraction.documents.mails import pages_of_the_thread
+from corpusmith.extraction.documents.survey import Survey
 from corpusmith.extraction.html.blocks import cut_into_blocks
 from corpusmith.extraction.html.links import links_only_in
 from corpusmith.extraction.html.parsed import ParsedPage
@@ -41,25 +42,33 @@ def article_of(parsed: ParsedPage, facts: ArticleFacts) -> Document:
 
 
 def _text_of(parsed: ParsedPage, facts: ArticleFacts) -> Text:
-    reader, entries = _read_by_a_program(parsed, facts)
-    kinds = {entry.box.layout.kind for entry in entries if entry.box}
-    is_listing = "post" not in kinds and parsed.has(reader.layout.listing)
-    if not (is_listing or "post" in kinds):
-        entries = GeneralMethod(parsed, facts, reader.layout, entries).entries()
+    layout, entries = _read_by_a_program(parsed, facts)
+    is_a_thread = any(entry.box and entry.box.layout.kind == "post" for entry in entries)
+    is_a_listing = not is_a_thread and parsed.has(layout.listing)
+    if not (is_a_thread or is_a_listing):
+        entries = _read_the_rest(parsed, facts, layout, entries)
     entries = [entry for entry in entries if entry.document.text or entry.document.quoted]
     documents = [entry.document for entry in entries]
-    text = "\n".join(entry.shown for entry in entries)
-    if len(facts.body) >= max(3 * len(text), SMALLEST_OPENING_POST) and not is_listing:
-        replies = [document for document in documents if document.kind != "article"]
-        documents = [_article_in_the_metadata(facts), *replies]
-        text = "\n".join(document.text for document in documents)
-    parsed.findings.kind = PageKind.LISTING if is_listing else _kind_of(documents)
-    _add_what_the_page_states(parsed, facts, reader.layout, documents)
-    _note_links(parsed, facts, reader.layout, entries)
-    return Text(text, documents)
+    parsed.findings.kind = PageKind.LISTING if is_a_listing else _kind_of(documents)
+    _add_what_the_page_states(parsed, facts, layout, documents)
+    _note_named_links(parsed, facts, layout)
+    _note_links_of_posts(parsed, entries)
+    return Text("\n".join(entry.shown for entry in entries), documents)
 
 
-def _read_by_a_program(parsed: ParsedPage, facts: ArticleFacts) -> tuple[LayoutReader, list[Entry]]:
+def _read_the_rest(
+    parsed: ParsedPage, facts: ArticleFacts, layout: Layout, known: list[Entry]
+) -> list[Entry]:
+    """An article that only scripts would show is taken from the metadata."""
+    page = Survey(parsed, parsed.main, facts, layout) if parsed.main else None
+    entries = GeneralMethod(page, known).entries() if page else []
+    if len(facts.body) < max(3 * sum(len(entry.shown) for entry in entries), LONGEST_NOTICE):
+        return entries
+    replies = (entry for entry in entries if entry.document.kind != "article")
+    return [Entry.of(_article_in_the_metadata(facts)), *replies]
+
+
+def _read_by_a_program(parsed: ParsedPage, facts: ArticleFacts) -> tuple[Layout, list[Entry]]:
     """A page can show the marks of several, as that of a forum within a blog does."""
     marked = (layout for layout in parsed.layouts if parsed.has(layout.mark))
     forums_first = sorted(marked, key=lambda layout: not layout.is_of_a_forum)
@@ -69,8 +78,8 @@ def _read_by_a_program(parsed: ParsedPage, facts: ArticleFacts) -> tuple[LayoutR
         if any(entry.shown for entry in entries) or parsed.has(layout.listing):
             parsed.findings.layout = layout.name
             reader.note_the_dates()
-            return reader, entries
-    return LayoutReader(parsed, facts, next(iter(forums_first), Layout(GUESSED))), []
+            return layout, entries
+    return next(iter(forums_first), Layout(GUESSED)), []
 
 
 def _kind_of(documents: Sequence[Document]) -> PageKind:
@@ -87,7 +96,6 @@ def _stated_article(facts: ArticleFacts, text: str) -> Document:
 
 
 def _article_in_the_metadata(facts: ArticleFacts) -> Document:
-    """Scripts would have filled the page with it."""
     markup = facts.body if "</" in facts.body else escape(unescape(facts.body)).replace("\n", "<p>")
     return _stated_article(facts, "\n".join(cut_into_blocks(LexborHTMLParser(markup)).texts))
 
@@ -113,10 +121,8 @@ def _canonical_thread(parsed: ParsedPage, facts: ArticleFacts) -> str | None:
     return canonical if "/" in place_of(canonical).thread else None
 
 
-def _note_links(
-    parsed: ParsedPage, facts: ArticleFacts, layout: Layout, entries: Sequence[Entry]
-) -> None:
-    """Where the page leads: to the rest of its thread, to other threads, and to nothing new."""
+def _note_named_links(parsed: ParsedPage, facts: ArticleFacts, layout: Layout) -> None:
+    """Those that its layout names, and the id of its thread, which is in one of them."""
     findings = parsed.findings
     findings.next_page = next(_urls(parsed, layout.next_page), None)
     findings.thread_links = list(dict.fromkeys(_urls(parsed, (layout.thread_links,))))
@@ -124,6 +130,11 @@ def _note_links(
     if findings.kind is PageKind.THREAD and layout.thread_id:
         urls = [*_urls(parsed, layout.thread_link), facts.canonical or "", parsed.url]
         findings.thread_id = next(filter(None, (_thread_id(layout, url) for url in urls)), None)
+
+
+def _note_links_of_posts(parsed: ParsedPage, entries: Sequence[Entry]) -> None:
+    """Those in bylines lead to nothing new, and those of a mail to the rest of its thread."""
+    findings = parsed.findings
     replies = [e for e in entries if e.document.kind != "article" and not e.document.is_copy]
     boxes = [entry.box for entry in replies if entry.box]
     if len(boxes) > 1:

@@ -87,7 +87,7 @@ class DateFinder:
         for block in range(len(outline.texts)) if blocks is None else blocks:
             for line in outline.texts[block].split("\n", 8)[:8]:
                 while written := self.find(line):
-                    label = self._label(outline, block, line[: written.start])
+                    label = self._label(line[: written.start])
                     yield DateMark(written.value, block, None, label)
                     line = line[max(written.end, 1) :]
 
@@ -97,12 +97,10 @@ class DateFinder:
         has_a_line = own and block < len(outline.texts)
         before = outline.texts[block].partition(own)[0] if has_a_line else ""
         label = _AFTER_THE_LAST_NUMBER.search(before[-_LONGEST_LABEL:])
-        return self._label(outline, block, label[0] if label else "")
+        return self._label(label[0] if label else "")
 
-    def _label(self, outline: Outline, block: int, before: str) -> str:
+    def _label(self, before: str) -> str:
         """A post's subject may speak of members or of an update, and is no label."""
-        if not before.strip() and block and outline.tags[outline.owners[block - 1]] == "dt":
-            before = outline.texts[block - 1]
         words = before[-_LONGEST_LABEL:].casefold().split()
         return "".join(f"{word} " for word in words if word not in self._title_words)
 
@@ -111,7 +109,7 @@ class DateFinder:
         if _DATE_ATTRIBUTES.isdisjoint(attributes):
             return None
         role = attributes.get("itemprop") or (attributes.get("property") or "").removeprefix("dc:")
-        if "Modified" in role and "Published" not in role:
+        if role == "dateModified":
             return None
         names = (*_FOR_MACHINES, "content") if role.startswith("date") else _FOR_MACHINES
         values = filter(None, map(attributes.get, names))

@@ -8,7 +8,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from corpusmith.extraction.documents.bylines import SAMPLE, SURE, name_strength
+from corpusmith.extraction.documents.bylines import SAMPLE
 from corpusmith.extraction.documents.markup import HEADING_TAGS
 from corpusmith.extraction.documents.styles import path_to, paths_to
 from corpusmith.extraction.html.parsed import ParsedPage
@@ -66,7 +66,7 @@ class ListingSearch:
         """
         links = [entry.document.link or "" for entry in entries]
         jumps = (link for link in links if "#" in link and post_named_by(link) is None)
-        homes = [home for home in map(self.home, jumps) if home and re.search(r"/.*[-_\d]", home)]
+        homes = [home for home in map(self.home, jumps) if home]
         are_cut = 2 * sum(entry.shown.endswith(("…", "...")) for entry in entries) > len(entries)
         is_varied = len({_NUMBER_OF_A_POST.sub("", home) for home in homes}) > 1
         return 2 * len(homes) > len(entries) and (is_varied or are_cut)
@@ -91,15 +91,14 @@ class ListingSearch:
         if len(links) < _MOST_LEAD_ELSEWHERE * len(boxes):
             return False
         hrefs = [link.attrs.sget("href") for link in links]
-        if boxes[0].layout.author and all(map(_is_a_permalink, hrefs)):
+        if _name_the_posts_themselves(hrefs, bool(boxes[0].layout.author)):
             return False
+        return len(set(map(self.home, hrefs))) > 1 and self._titles_differ(boxes, css)
+
+    def _titles_differ(self, boxes: Sequence[Box], css: Selectors) -> bool:
         titles = (self._fields.title(box, box.layout.title or css) for box in boxes)
-        labels = {
-            title.value for title in titles if title and re.search(r"[^\W\d]", title.value or "")
-        }
-        return len(labels) > len(boxes) / 2 and len(set(map(self.home, hrefs))) >= min(
-            len(boxes), 2
-        )
+        words = {re.sub(r"[\W\d]", "", title.value or "") for title in titles if title}
+        return len(words - {""}) > len(boxes) / 2
 
     def home(self, href: str) -> str | None:
         """The thread or article on this site that a link leads to, unless it is the page's own."""
@@ -115,7 +114,7 @@ class ListingSearch:
         groups = defaultdict[str, list[LexborNode]](list)
         for heading in self._parsed.tree.css("h1, h2, h3, h4, dt:has(+ dd:last-child, + dd + dt)"):
             # One that ends in a colon says who is quoted.
-            if name_strength(heading) < SURE and not heading.text(strip=True).endswith(":"):
+            if not heading.text(strip=True).endswith(":"):
                 groups[path_to(heading)].append(heading)
         for css, headings in sorted(groups.items(), key=lambda group: -len(group[1])):
             if len(headings) > 1 and (layout := self._around_headings(css, *headings[:2])):
@@ -124,14 +123,15 @@ class ListingSearch:
     def _leads_home(self, link: LexborNode | None) -> bool:
         if link is None or not self.home(link.attrs.sget("href")):
             return False
-        return name_strength(link) < SURE and (_is_a_heading(link) or not link.text(strip=True))
+        says_read_more = "more" in link.attrs.sget("class")
+        return _is_a_heading(link) or says_read_more or not link.text(strip=True)
 
     def _around_headings(self, css: str, first: LexborNode, second: LexborNode) -> BoxLayout | None:
         """A teaser is the widest element with one heading, or a heading with what follows."""
         shared = {outer.mem_id for outer in ancestors(second)}
         holder = [first, *(outer for outer in ancestors(first) if outer.mem_id not in shared)][-1]
-        # A link without a label lies over the whole teaser.
-        links = [f"{css} a", f"a:has({first.tag})", f"{path_to(holder)} > a:empty"]
+        over_the_teaser = f"{path_to(holder)} > a:empty"
+        links = [f"{css} a", f"a:has({first.tag})", over_the_teaser, "a[class*=more]"]
         link_css = next((each for each in links if self._leads_home(holder.css_first(each))), None)
         if link_css is None:
             return None
@@ -142,9 +142,15 @@ class ListingSearch:
         return replace(layout, box=f"{layout.box}:has({first.tag})")
 
 
+def _name_the_posts_themselves(hrefs: Sequence[str], are_signed: bool) -> bool:
+    """A blog's /posts/7 is an article. So they must jump to a place, or stand beside a name."""
+    may_be_posts = are_signed or all("#" in href for href in hrefs)
+    return may_be_posts and all(map(_is_a_permalink, hrefs))
+
+
 def _is_a_permalink(href: str) -> bool:
     """Whether it names a post, and not the thread that the post is in."""
-    return bool(re.search(r"/posts?/\d+/?(?:#|$)|[?&](?:pid|msg)=\d|[?&]p=\d+#", href))
+    return bool(re.search(r"/posts?/\d+/?(?:#|$)|[?&](?:pid|msg)=\d|[?&]p=\d+\b.*#", href))
 
 
 def _is_a_heading(link: LexborNode) -> bool:

@@ -9,11 +9,9 @@ from corpusmith.extraction.documents.typed_text import Line, unwrapped
 from corpusmith.extraction.html.blocks import Outline
 
 HEADING_TAGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6"])
-_CODE_CLASS = re.compile(
-    r"(?:^|[\s_-])code(?:block|box|main)?(?:$|[\s_-])|highlight(?:er)?(?:$|[\s-])|\bgist\b"
-    r"|syntax|\bbrush:|prettyprint|hljs|\blang(?:uage)?-\w{3}",
-    re.I,
-)
+_CODE_CLASS = re.compile(r"(?:^|[\s_-])code(?:block|box|main)?(?:$|[\s_-])|syntax|\bgist\b", re.I)
+_HIGHLIGHTER_CLASS = re.compile(r"highlight|\bbrush:|prettyprint|hljs|\blang(?:uage)?-\w{3}", re.I)
+"""These mean code only around <pre>. Elsewhere they are a paragraph's colour or language."""
 _SIGN_OF_CODE = re.compile(r"[{}=$<>\\|#_\[\]]|;$|\w\(|(?:^| )(?:--?|~?/|\./)\w|\w[./]\w+[./]\w")
 _FINAL_STOP = re.compile(r"[.!?…。！？؟۔।։።][\"'”“»«)\]]*$")
 _LEVELS_OF_A_LISTING = 5
@@ -38,19 +36,14 @@ def lines_of(outline: Outline, block: int) -> Iterator[Line]:
 def _is_code(outline: Outline, block: int) -> bool:
     if block in outline.coded:
         return True
-    owner = container = outline.owners[block]
-    is_preformatted = outline.tags[owner] == "pre"
-    for level in range(_LEVELS_OF_A_LISTING):
-        # Elsewhere "highlight" and "code" may be the topic or the colour of a paragraph.
-        if _is_called_code(outline.names[container]) and outline.tags[owner] != "p":
-            return (
-                is_preformatted
-                or level > 0
-                or block in outline.typed
-                or _reads_as_code(outline.lines(block))
-            )
-        container = outline.parents[container]
-    return is_preformatted and _reads_as_code(outline.lines(block))
+    holders = [outline.owners[block]]
+    while len(holders) < _LEVELS_OF_A_LISTING:
+        holders.append(outline.parents[holders[-1]])
+    classes, tag = " ".join(outline.names[each] for each in holders), outline.tags[holders[0]]
+    if tag == "pre":
+        is_called_so = _is_called_code(classes) or _HIGHLIGHTER_CLASS.search(classes)
+        return bool(is_called_so) or _reads_as_code(outline.lines(block))
+    return tag != "p" and _is_called_code(classes) and not _FINAL_STOP.search(outline.texts[block])
 
 
 @lru_cache(maxsize=5000)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corpusmith.extraction.documents.bylines import SAMPLE
+from corpusmith.extraction.documents.bylines import SAMPLE, SURE, name_strength
 from corpusmith.extraction.documents.date_marks import BYLINE_BLOCKS, DateFinder
 from corpusmith.extraction.documents.styles import class_styles, path_to, style_of
 from corpusmith.extraction.html.hints import mask
@@ -123,7 +123,7 @@ class PostSearch:
         outline = self._outline
         if outline.tags[container] in _PARAGRAPHS and not outline.names[container]:
             return False
-        if outline.hints[container] & _SIGNATURE and self._wanted[container] < 3:
+        if outline.hints[container] & _SIGNATURE:
             return False
         first, last = outline.starts[container], outline.ends[container] - 1
         return not self._in_comments or (self._in_comments[first] and self._in_comments[last])
@@ -155,7 +155,7 @@ class PostSearch:
         sample = members[:SAMPLE]
         layout = replace(USUAL, text=(css,))
         boxes = boxes_around([outline.node(member) for member in members[: SAMPLE + 1]], layout)
-        beside = sum(map(self._has_a_date, boxes[:SAMPLE])) / len(sample)
+        beside = sum(map(self._has_a_byline, boxes[:SAMPLE])) / len(sample)
         within = sum(map(self._opens_or_closes_with_a_date, sample)) / len(sample)
         score = self._promise(members) * beside**2
         if within * _BYLINE_WITHIN > beside:
@@ -166,8 +166,6 @@ class PostSearch:
         typical = members[len(members) // 2]
         if self._is_called_a_text(typical):
             score *= _CALLED_A_TEXT
-        elif outline.hints[typical] & _NOT_A_TEXT and not _TEXT_WORD.search(outline.names[typical]):
-            score /= 2
         return Proposal(layout, members, score)
 
     def _selector(self, style: str, members: Sequence[int]) -> str:
@@ -187,9 +185,11 @@ class PostSearch:
         )
         return scope + style + ":not([class*=signat i])" * is_shared
 
-    def _has_a_date(self, box: Box) -> bool:
+    def _has_a_byline(self, box: Box) -> bool:
         if len(box.beside.texts) > _MOST_BLOCKS_BESIDE:
             return False
+        if self._in_comments and any(name_strength(e[0]) >= SURE for e in box.beside.elements):
+            return True  # Some blogs do not date their comments.
         return any(self._dates.marks(box.beside))
 
     def _opens_or_closes_with_a_date(self, container: int) -> bool:
@@ -218,7 +218,7 @@ class PostSearch:
             )
             if wraps_all or (share >= _MOST_OF_A_TEXT and is_purer):
                 tighter = self._judged(styles[members], members)
-                best = tighter if tighter.score >= best.score / (4 if wraps_all else 2) else best
+                best = tighter if tighter.score >= best.score / 2 else best
         return best
 
     def _lone(self, containers: set[int]) -> Iterator[BoxLayout]:
@@ -232,6 +232,6 @@ class PostSearch:
             node = self._outline.node(text)
             for outer in islice(ancestors(node), _LEVELS_OF_A_BOX):
                 layout = replace(USUAL, box=style_of(outer) or "", text=(path_to(node),))
-                if layout.box and self._has_a_date(Box(layout, [outer], [node])):
+                if layout.box and self._has_a_byline(Box(layout, [outer], [node])):
                     yield layout
                     break

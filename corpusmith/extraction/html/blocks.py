@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import islice
 from operator import itemgetter
 
@@ -139,7 +139,7 @@ Element = tuple[LexborNode, str, Attributes, int, int]
 """A node, its tag and attributes, and the numbers of the block and the container that it is in."""
 
 
-@dataclass(slots=True)
+@dataclass
 class Outline:
     """The blocks and containers of a page or of a part of it, as parallel lists in document order.
 
@@ -169,6 +169,11 @@ class Outline:
 
     def lines(self, block: int) -> list[str]:
         return self.typed.get(block, self.texts[block]).split("\n")
+
+    @cached_property
+    def containers(self) -> dict[int, int]:
+        """The number of each container, by the `mem_id` of its node."""
+        return {self.node(number).mem_id: number for number in range(1, len(self.tags))}
 
     def node(self, container: int) -> LexborNode:
         return self.elements[self.first_elements[container]][0]

@@ -1,0 +1,147 @@
+"""The general method, for what no program's layout explains. It knows no program by name."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from corpusmith.documents import Document
+from corpusmith.extraction.documents.articles import ArticleSearch, below_the_title, in_the_body
+from corpusmith.extraction.documents.guessing import SHARE_OF_TEASERS, LayoutGuess, as_kind
+from corpusmith.extraction.documents.mails import MailReader
+from corpusmith.extraction.documents.survey import Survey
+from corpusmith.extraction.documents.talk_pages import talk_on
+from corpusmith.extraction.html.hints import mask
+from corpusmith.extraction.html.main_text import Choice, comments
+from corpusmith.extraction.layouts.reader import Entry
+from corpusmith.text.words import words_of
+
+LONGEST_NOTICE = 300
+"""In bytes of prose. No more than that beside posts or teasers, and without a date, is no text."""
+# What a site itself says beside its comments.
+_NOTICE = re.compile(r"\b[ck]omm?ent(?:s\b|ar|ier|air)|\bto comment|\blog ?in|eingeloggt", re.I)
+
+
+class GeneralMethod:
+    """Reads a page, or the part of it that a known layout has left."""
+
+    def __init__(self, page: Survey, known: Sequence[Entry]) -> None:
+        """`known` is what the layout of its program has found."""
+        self._page, self._facts = page, page.facts
+        self._comments = [entry for entry in known if entry.document.kind == "comment"]
+        self._teasers = [entry for entry in known if entry.document.is_copy]
+        articles = (entry for entry in known if entry.box and entry.box.layout.kind == "article")
+        self._article = next((entry for entry in articles if entry.shown), None)
+
+    def entries(self) -> list[Entry]:
+        repeated = self._comments or self._known_teasers()
+        typed = [] if repeated else self._typed()
+        if not (repeated or typed):
+            repeated = LayoutGuess(self._page, self._article is not None).entries()
+        found = typed or self._around(repeated)
+        self._page.reader.note_the_dates()
+        return found
+
+    def _known_teasers(self) -> list[Entry]:
+        """An article may have teasers beside it, and is no listing for that."""
+        if self._article or self._facts.is_declared:
+            return []
+        return self._teasers if self._page.share_in(self._teasers) >= SHARE_OF_TEASERS else []
+
+    def _typed(self) -> list[Entry]:
+        """Mails and signed talk, where the text itself says who wrote it."""
+        page = self._page
+        is_plain = not (self._article or self._facts.published or self._facts.is_blog)
+        if is_plain and (
+            mails := MailReader(page.parsed, page.main, page.dates).documents(page.title)
+        ):
+            return [Entry.of(mail, is_a_mail=True) for mail in mails]
+        talk, rest = talk_on(page.main, page.dates, with_dashes=is_plain)
+        above = [self._search(rest).document()] if talk and page.prose(rest) else []
+        return [Entry.of(document) for document in (*above, *talk)]
+
+    def _search(self, chosen: Choice, end: int | None = None) -> ArticleSearch:
+        return ArticleSearch(self._page.main, self._page.reader.fields, chosen, end)
+
+    def _around(self, repeated: list[Entry]) -> list[Entry]:
+        """The posts, comments or teasers, with the main text that is none of them."""
+        page, inside = self._page, self._page.blocks_in(repeated)
+        rest = page.main.chosen & ~inside
+        if not repeated:
+            return self._the_article(rest, None)
+        if repeated[0].document.is_copy:
+            has_more = page.prose(rest) >= max(LONGEST_NOTICE, page.prose(inside) / 4)
+            return [Entry.of(self._search(rest).document()), *repeated] if has_more else repeated
+        first = int(inside.argmax())
+        below = rest & (np.arange(len(rest)) >= first)
+        loose = below & comments(page.main.blocks) & page.main.blocks.ends_sentence
+        more = below & (page.main.blocks.local_hints & mask("comment") == 0)
+        if page.prose(more) < max(page.prose(page.main.chosen) / 4, LONGEST_NOTICE):
+            more[:] = False
+        opening = self._opening(rest & ~below | more, first, repeated)
+        return [*opening, *repeated, *self._unsigned(loose)]
+
+    def _opening(self, chosen: Choice, end: int, replies: list[Entry]) -> list[Entry]:
+        """The article above comments, or the question above posts. Its byline is before `end`."""
+        facts = self._facts
+        if replies[0].document.kind == "comment" and not facts.is_forum:
+            article = self._the_article(chosen, end)
+            if not (article or facts.is_blog):
+                as_kind("post", replies)
+            return article
+        as_kind("post", replies)
+        if not chosen.any():
+            return []
+        search = self._search(chosen, end)
+        question = search.document()
+        question.author = search.author()[0]
+        question.published = next((date for date, _ in search.dates()), None)
+        question.kind = "post" if question.author and facts.is_forum else "article"
+        is_signed = question.published and self._page.main.blocks.ends_sentence[chosen].any()
+        return (
+            [Entry.of(question)] if is_signed or self._page.prose(chosen) >= LONGEST_NOTICE else []
+        )
+
+    def _the_article(self, chosen: Choice, end: int | None) -> list[Entry]:
+        page = self._page
+        if self._article:
+            chosen = page.blocks_in([self._article]) & (np.arange(len(chosen)) < (end or np.inf))
+        else:
+            chosen = in_the_body(
+                page.main, below_the_title(page.main, chosen, page.title), page.title
+            )
+        if not chosen.any():
+            return [self._article] if self._article else []
+        search = self._search(chosen, end)
+        entry = self._article or Entry.of(search.document())
+        entry.document.author = self._author(entry.document.author, search)
+        entry.document.published = self._date(entry.document.published, search)
+        return [entry]
+
+    def _author(self, by_the_layout: str | None, search: ArticleSearch) -> str | None:
+        """The metadata counts, unless it names the site and the byline someone else."""
+        stated = self._facts.author
+        shown, is_sure = (by_the_layout, True) if by_the_layout else search.author()
+        if not (stated and shown and set(words_of(shown)).isdisjoint(words_of(stated))):
+            return stated or shown
+        if self._facts.is_site(stated) or (is_sure and self._facts.may_name_the_site):
+            return shown
+        if is_sure:
+            self._page.parsed.findings.disagreement = "author"
+        return stated
+
+    def _date(self, by_the_layout: object, search: ArticleSearch) -> str | None:
+        """From the metadata, or else from the byline, or else from the address."""
+        facts, in_the_url = self._facts, self._facts.date_in_the_url
+        shown = (day for day, is_sure in search.dates() if is_sure or not facts.is_fetch_time(day))
+        found = str(facts.published or by_the_layout or next(shown, in_the_url) or "")
+        if in_the_url and found[:4] != in_the_url[:4]:
+            self._page.parsed.findings.disagreement = "date"
+        return found or None
+
+    def _unsigned(self, chosen: Choice) -> list[Entry]:
+        """Comments without a byline, or with other markup. Blocks side by side are one."""
+        numbers, texts = np.flatnonzero(chosen), self._page.main.outline.texts
+        runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1) if len(numbers) else []
+        found = ("\n".join(texts[number] for number in run) for run in runs)
+        return [Entry.of(Document(text, "comment")) for text in found if not _NOTICE.search(text)]
