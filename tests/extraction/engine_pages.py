@@ -129,6 +129,11 @@ FORUMS = {
         "<body class=page-topic><ul component=topic>POSTS</ul>",
         '<li component=post data-pid=N data-username=NAME><meta itemprop=datePublished content=DAY><span class=avatar>J</span><div component="post/content"><blockquote>QUOTE</blockquote><p>TEXT</div><a>Junk</a>',
     ),
+    "osqa": Engine(
+        "/questions/7/walks",
+        "<table id=question-table><td><div class=question-body></div></table>POSTS",
+        "<div class=answer><div class=post-score id=post-N-score>4</div><div class=answer-body><blockquote>QUOTE</blockquote><p>TEXT</div><div class=post-update-info-user><p>answered <strong>DAY</strong><p><a>NAME ♦</a> Junk</div></div>",
+    ),
     "phorum": Engine(
         "/read.php?3,7",
         "<div id=phorum>POSTS</div>",

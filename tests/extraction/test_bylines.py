@@ -133,3 +133,23 @@ def test_the_code_rule_spares_chinese_prose_that_names_a_function():
     fault = RuleFilter().fault
     assert fault("这个程序在启动的时候会先调用 main() 函数来读取配置文件。") is None
     assert fault('if (名字 == "张三") { 打印你好这个世界(); }') == "code"
+
+
+def test_a_title_names_no_author_and_the_day_of_a_copy_is_no_date():
+    [found] = cut(f"<html lang=en><title>Walks by the Sea</title><h1>Walks By The Sea</h1><p>Archived on 15 May 2025</p>{PROSE}")  # fmt: skip
+    assert (found.author, found.published) == (None, None)
+
+
+def undated(rows):
+    boxes = "".join(f"<div class=row><div class=user_name>{name}</div><div class=content>{text}</div></div>" for name, text in rows)  # fmt: skip
+    return cut(f"<html lang=de><title>Walks</title><h1>Walks</h1>{boxes}")
+
+
+def test_posts_without_dates_are_cut_by_their_names(fresh):
+    posts = [(name, " ".join(fresh(3))) for name in ("otter", "mole", "stoat", "otter")]
+    assert [(post.author, post.text) for post in undated(posts)] == posts
+
+
+def test_a_list_of_threads_is_no_thread(fresh):
+    rows = [(name, f'<a href="/{name}">{fresh(1)[0]}</a> {fresh(1)[0]}') for name in ("otter", "mole", "stoat", "vole")]  # fmt: skip
+    assert [document for document in undated(rows) if document.kind == "post"] == []

@@ -116,9 +116,11 @@ class ArticleSearch:
         sentences = (n for n in self._numbers if blocks.ends_sentence[n] and blocks.prose[n])
         first = next((n for n in sentences if not blocks.own_hints[n] & _HEADING), self._numbers[0])
         above = range(max(min(first, self._numbers[0] + _EDGE) - _BLOCKS_ABOVE, 0), first + 1)
-        headings = (n for n in reversed(above) if blocks.own_hints[n] & _HEADING)
-        title = next(headings, first - 1)
-        return range(max(title - 2, 0), min(first + 1, title + _BLOCKS_ABOVE))
+        # A heading that opens the text is its title, whatever boxes stand between it and the prose.
+        nearest = [self._numbers[0], *reversed(above)]
+        title = next((n for n in nearest if blocks.own_hints[n] & _HEADING), first - 1)
+        end = max(first, *self._numbers[:_EDGE]) + 1
+        return range(max(title - 2, 0), min(end, title + _BLOCKS_ABOVE))
 
     @cached_property
     def _near(self) -> list[int]:
@@ -141,8 +143,12 @@ class ArticleSearch:
             if marked := self._marked_name(block):
                 return marked
         edges = [*self._head, *self._numbers[-_EDGE:]]
-        lines = (self._outline.texts[block] for block in edges)
+        lines = (self._outline.texts[n] for n in edges if not self._is_the_title(n))
         return next(filter(None, map(self._labelled_name, lines)), None), False
+
+    def _is_the_title(self, block: int) -> bool:
+        """Such as "A walk by the Sea", which names no author."""
+        return bool(self._blocks.own_hints[block] & mask("<h1>"))
 
     def _marked_name(self, block: int) -> tuple[str, bool] | None:
         """Of an element that is called an author, the innermost part that is called a name."""
@@ -216,11 +222,15 @@ def _is_of_a_picture(credit: str) -> bool:
     )
 
 
+def place_of_the_title(main: MainText, title: str) -> int | None:
+    """The block of the heading that has the page's title."""
+    headings = np.flatnonzero(main.blocks.own_hints & _HEADING).tolist()
+    return next((n for n in headings if main.blocks.texts[n].casefold() == title.casefold()), None)
+
+
 def below_the_title(main: MainText, chosen: Choice, title: str) -> Choice:
     """A few words above the article's title are the site's banner."""
-    blocks, prose = main.blocks, main.blocks.prose * chosen
-    headings = np.flatnonzero(blocks.own_hints & _HEADING).tolist()
-    start = next((n for n in headings if blocks.texts[n].casefold() == title.casefold()), 0)
+    prose, start = main.blocks.prose * chosen, place_of_the_title(main, title) or 0
     if prose[:start].sum() > min(_LONGEST_BANNER, prose[start:].sum()):
         return chosen
     return chosen & (np.arange(len(chosen)) >= start)

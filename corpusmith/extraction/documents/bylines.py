@@ -236,6 +236,11 @@ def name_strength(node: LexborNode) -> float:
     return strength
 
 
+def names_an_author(classes: str) -> bool:
+    """Whether an element with these classes says that it does."""
+    return _class_strength(classes) >= SURE
+
+
 @lru_cache(maxsize=5000)
 def _class_strength(names: str) -> float:
     words = [word for word in names.split() if not _NOT_AUTHOR_CLASS.search(word)]

@@ -29,7 +29,8 @@ _DATE_ATTRIBUTES = frozenset([*_FOR_MACHINES, *_TOOLTIPS, "itemprop", "property"
 _OF_AN_EDIT = re.compile(
     r"(?<!cr)edit(?!or|ion)|modif|updat|revis|aktualis|actualiz|atualiz|aggiorn|bijgewerkt"
     r"|bearbeit|ändert|änderung|mise? à jour|uppdater|oppdater|opdater|aktualiz|päivit|güncel"
-    r"|обновл|редакт|измен|更新|修改|編集|编辑|수정|تحديث|به.?روز",
+    r"|обновл|редакт|измен|更新|修改|編集|编辑|수정|تحديث|به.?روز"
+    r"|archived|archiviert|archivé|generated|retrieved",
     re.I,
 )
 _OF_A_MEMBER = re.compile(
@@ -52,6 +53,7 @@ class DateMark(NamedTuple):
 
     @property
     def is_of_an_edit(self) -> bool:
+        """Or of the day on which the page was made or copied."""
         return bool(_OF_AN_EDIT.search(self.label))
 
     @property

@@ -6,7 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from corpusmith.documents import Document
-from corpusmith.extraction.documents.articles import ArticleSearch, below_the_title, in_the_body
+from corpusmith.extraction.documents.articles import (
+    ArticleSearch,
+    below_the_title,
+    in_the_body,
+    place_of_the_title,
+)
 from corpusmith.extraction.documents.guessing import SHARE_OF_TEASERS, LayoutGuess, as_kind
 from corpusmith.extraction.documents.mails import MailReader
 from corpusmith.extraction.documents.survey import Survey
@@ -66,6 +71,8 @@ class GeneralMethod:
     def _around(self, repeated: list[Entry]) -> list[Entry]:
         """The posts, comments or teasers, with the main text that is none of them."""
         page, inside = self._page, self._page.blocks_in(repeated)
+        if repeated and repeated[0].document.kind == "comment" and page.holds_the_title(repeated):
+            inside &= comments(page.main.blocks)  # A guessed box has taken in the article.
         rest = page.main.chosen & ~inside
         if not repeated:
             return self._the_article(rest, None)
@@ -90,26 +97,32 @@ class GeneralMethod:
                 as_kind("post", replies)
             return article
         as_kind("post", replies)
+        return self._question(chosen, end)
+
+    def _question(self, chosen: Choice, end: int) -> list[Entry]:
+        """What stands between a thread's title and its posts, if that is more than a notice."""
+        page = self._page
+        title = place_of_the_title(page.main, page.title)
+        if title is not None and title < end:
+            chosen = chosen & (np.arange(len(chosen)) > title)
         if not chosen.any():
             return []
         search = self._search(chosen, end)
         question = search.document()
         question.author = search.author()[0]
         question.published = next((date for date, _ in search.dates()), None)
-        question.kind = "post" if question.author and facts.is_forum else "article"
-        is_signed = question.published and self._page.main.blocks.ends_sentence[chosen].any()
-        return (
-            [Entry.of(question)] if is_signed or self._page.prose(chosen) >= LONGEST_NOTICE else []
-        )
+        question.kind = "post" if question.author and page.facts.is_forum else "article"
+        has_a_sentence = page.main.blocks.ends_sentence[chosen].any()
+        is_text = has_a_sentence and (question.published or "?" in question.text)
+        return [Entry.of(question)] if is_text or page.prose(chosen) >= LONGEST_NOTICE else []
 
     def _the_article(self, chosen: Choice, end: int | None) -> list[Entry]:
         page = self._page
         if self._article:
             chosen = page.blocks_in([self._article]) & (np.arange(len(chosen)) < (end or np.inf))
         else:
-            chosen = in_the_body(
-                page.main, below_the_title(page.main, chosen, page.title), page.title
-            )
+            chosen = below_the_title(page.main, chosen, page.title)
+            chosen = in_the_body(page.main, chosen, page.title) & ~page.dropped
         if not chosen.any():
             return [self._article] if self._article else []
         search = self._search(chosen, end)

@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from corpusmith.extraction.documents.bylines import names_an_author
 from corpusmith.extraction.documents.date_marks import LONGEST_BYLINE
 from corpusmith.extraction.documents.listings import ListingSearch
 from corpusmith.extraction.documents.posts import PostSearch
 from corpusmith.extraction.documents.survey import Survey
 from corpusmith.extraction.files.wrapped import is_finished
 from corpusmith.extraction.html.hints import mask
+from corpusmith.extraction.layouts.fields import first_line
 from corpusmith.extraction.layouts.post_text import CUT
 from corpusmith.extraction.layouts.reader import Entry
 from corpusmith.layouts import BoxLayout
@@ -42,7 +44,7 @@ class LayoutGuess:
         """A page with many posts teaches the site their layout. One with few is read by that."""
         findings, site = self._page.parsed.findings, self._page.parsed.site
         found = self._teasers() or next(filter(None, map(self._accepted, self._proposals())), [])
-        if sum(entry.is_dated or entry.document.is_copy for entry in found) >= FEW:
+        if sum(map(_is_telling, found)) >= FEW:
             findings.taught = next(entry.box.layout for entry in found if entry.box)
             return found
         findings.read_with = site.fingerprint
@@ -84,20 +86,25 @@ class LayoutGuess:
         prose = np.flatnonzero(main.chosen & (main.blocks.prose > 0))
         if len(prose) < _SHORT_PAGE:
             return True
-        # Between two posts stands the date of one of them.
-        return any(self._page.dates.marks(main.outline, range(prose[0] + 1, prose[-1])))
+        # Between two posts stands the date of one of them, or a name.
+        between = range(prose[0] + 1, prose[-1])
+        owners = (main.outline.names[main.outline.owners[block]] for block in between)
+        has_a_date = any(self._page.dates.marks(main.outline, between))
+        return has_a_date or any(map(names_an_author, owners))
 
     def _accepted(self, layout: BoxLayout) -> list[Entry]:
         """What a proposed layout reads, if that looks like comments, teasers or posts."""
-        entries = [entry for entry in self._page.reader.read_guessed(layout) if _is_real(entry)]
+        entries = list(filter(_is_real, self._page.reader.read_guessed(layout)))
         if entries and self._are_comments(entries):
             return as_kind("comment", entries)
-        if not (_most(entries, sum(e.is_dated for e in entries)) and self._fill_it(entries)):
+        is_signed = _are_signed(entries) or _are_a_conversation(entries)
+        are_dated = _most(entries, sum(entry.is_dated for entry in entries))
+        if not ((are_dated or is_signed) and self._fill_it(entries)):
             return []
         if teasers := self._listings.as_teasers(entries, self._page.title):
             is_alone = len(entries) == 1 or (len(entries) < FEW and self._is_an_article)
             return [] if is_alone else self._page.reader.read([teasers])
-        return entries if _are_signed(entries) and self._are_posts(entries) else []
+        return entries if is_signed and self._are_posts(entries) else []
 
     def _are_comments(self, entries: Sequence[Entry]) -> bool:
         """They lie in an element that is called so. A name is enough, since some have no date."""
@@ -115,8 +122,7 @@ class LayoutGuess:
 
     def _are_posts(self, entries: Sequence[Entry]) -> bool:
         """An article has a name and a date too, and so has each title in a list of threads."""
-        lines = (line for entry in entries for line in entry.shown.split("\n"))
-        if not any(is_finished(line) or len(line) > LONGEST_BYLINE / 2 for line in lines):
+        if not any(map(_has_prose, entries)):
             return False
         says_so = self._is_an_article or self._facts.published
         is_article = (says_so or self._page.holds_the_title(entries)) and not self._facts.is_forum
@@ -127,7 +133,7 @@ class LayoutGuess:
     def _taught(self, layout: BoxLayout) -> list[Entry]:
         """What one of the site's layouts reads."""
         read = self._page.reader.read
-        entries = [e for e in read([layout]) if e.shown and (e.is_dated or e.document.is_copy)]
+        entries = [entry for entry in read([layout]) if entry.shown and _is_telling(entry)]
         if not entries or layout.kind == "comment":
             return entries
         if layout.kind == "teaser":
@@ -154,10 +160,38 @@ def as_kind(kind: str, entries: list[Entry]) -> list[Entry]:
     return entries
 
 
+def _is_telling(entry: Entry) -> bool:
+    """It is a teaser, or has a date. If its layout knows of no dates, a name will do."""
+    if entry.is_dated or entry.document.is_copy:
+        return True
+    return bool(entry.box and not entry.box.layout.date and entry.document.author)
+
+
 def _is_real(entry: Entry) -> bool:
     """Notices and advertisements borrow the style of the posts, but have no byline and no id."""
     is_signed = entry.document.author and is_finished(entry.shown)
-    return bool(entry.is_dated or entry.document.id is not None or is_signed)
+    return bool(_is_telling(entry) or entry.document.id is not None or is_signed)
+
+
+def _link_labels(entry: Entry) -> set[str]:
+    links = entry.box.find("a", in_text=True) if entry.box else ()
+    return set(map(first_line, links)) - {""}
+
+
+def _has_prose(entry: Entry) -> bool:
+    """Whether it has a sentence or a long line that is not the label of a link."""
+    lines = set(entry.shown.split("\n")) - _link_labels(entry)
+    return any(is_finished(line) or len(line) > LONGEST_BYLINE / 2 for line in lines)
+
+
+def _are_a_conversation(entries: Sequence[Entry]) -> bool:
+    """Where a site shows no dates, each post has a name, and these differ.
+
+    So do the rows in a list of threads, but they begin with a link.
+    """
+    names = {entry.document.author for entry in entries}
+    rows = sum(entry.shown.startswith(tuple(_link_labels(entry))) for entry in entries)
+    return None not in names and len(names) > 1 and 2 * rows <= len(entries)
 
 
 def _most(entries: Sequence[Entry], count: int) -> bool:

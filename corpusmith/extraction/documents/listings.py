@@ -96,9 +96,11 @@ class ListingSearch:
         return len(set(map(self.home, hrefs))) > 1 and self._titles_differ(boxes, css)
 
     def _titles_differ(self, boxes: Sequence[Box], css: Selectors) -> bool:
+        """Headings may differ only in a number. Other such links say "Post 1" and so on."""
         titles = (self._fields.title(box, box.layout.title or css) for box in boxes)
-        words = {re.sub(r"[\W\d]", "", title.value or "") for title in titles if title}
-        return len(words - {""}) > len(boxes) / 2
+        labels = [title.value or "" for title in titles if title]
+        ignored = r"^[\W\d]*$" if boxes[0].layout.title else r"[\W\d]"
+        return len({re.sub(ignored, "", label) for label in labels} - {""}) > len(boxes) / 2
 
     def home(self, href: str) -> str | None:
         """The thread or article on this site that a link leads to, unless it is the page's own."""

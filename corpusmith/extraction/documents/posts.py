@@ -51,6 +51,8 @@ _MOST_BLOCKS_BESIDE = 45
 """Some forums show dozens of facts about each author. More than that is no byline."""
 _BYLINE_WITHIN = 0.7
 """A date within the text counts for less than one beside it."""
+_ONLY_A_NAME = 0.3
+"""So any style with dates wins over one whose bylines have none."""
 _CALLED_A_TEXT = 1.3
 _MOST_OF_A_TEXT = 0.75
 """An inner element that has so much of a post's prose is its text, and the rest a byline."""
@@ -155,7 +157,7 @@ class PostSearch:
         sample = members[:SAMPLE]
         layout = replace(USUAL, text=(css,))
         boxes = boxes_around([outline.node(member) for member in members[: SAMPLE + 1]], layout)
-        beside = sum(map(self._has_a_byline, boxes[:SAMPLE])) / len(sample)
+        beside = sum(map(self._byline_strength, boxes[:SAMPLE])) / len(sample)
         within = sum(map(self._opens_or_closes_with_a_date, sample)) / len(sample)
         score = self._promise(members) * beside**2
         if within * _BYLINE_WITHIN > beside:
@@ -185,12 +187,14 @@ class PostSearch:
         )
         return scope + style + ":not([class*=signat i])" * is_shared
 
-    def _has_a_byline(self, box: Box) -> bool:
+    def _byline_strength(self, box: Box) -> float:
+        """1 for a date beside its text. Some sites show only names, above all with comments."""
         if len(box.beside.texts) > _MOST_BLOCKS_BESIDE:
-            return False
-        if self._in_comments and any(name_strength(e[0]) >= SURE for e in box.beside.elements):
-            return True  # Some blogs do not date their comments.
-        return any(self._dates.marks(box.beside))
+            return 0
+        if any(self._dates.marks(box.beside)):
+            return 1
+        has_a_name = any(name_strength(node) >= SURE for node, *_ in box.beside.elements)
+        return has_a_name * (1 if self._in_comments else _ONLY_A_NAME)
 
     def _opens_or_closes_with_a_date(self, container: int) -> bool:
         blocks = self._outline.blocks_of(container)
@@ -232,6 +236,6 @@ class PostSearch:
             node = self._outline.node(text)
             for outer in islice(ancestors(node), _LEVELS_OF_A_BOX):
                 layout = replace(USUAL, box=style_of(outer) or "", text=(path_to(node),))
-                if layout.box and self._has_a_byline(Box(layout, [outer], [node])):
+                if layout.box and self._byline_strength(Box(layout, [outer], [node])) == 1:
                     yield layout
                     break

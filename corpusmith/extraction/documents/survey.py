@@ -27,9 +27,11 @@ class Survey:
         self.parsed, self.main, self.facts, self.title = parsed, main, facts, facts.title or ""
         self.reader = LayoutReader(parsed, facts, Layout(GUESSED, day_first=program.day_first))
         self.dates = self.reader.fields.dates
-        left = main.chosen & ~self._blocks_of(parsed.tree.css(program.drop) if program.drop else [])
-        if self.prose(left) >= _LEAST_LEFT * self.prose(main.chosen):
-            self.main = replace(main, chosen=left)
+        self.dropped = self._blocks_of(parsed.tree.css(program.drop) if program.drop else [])
+        """The blocks that the program's layout knows to be no text."""
+        if self.prose(main.chosen & ~self.dropped) < _LEAST_LEFT * self.prose(main.chosen):
+            self.dropped[:] = False
+        self.main = replace(main, chosen=main.chosen & ~self.dropped)
 
     def prose(self, blocks: Choice) -> float:
         """In bytes."""

@@ -150,7 +150,8 @@ class _LayoutFile:
     def layout(self) -> Layout:
         values = self._parsed()
         tables = {kind: values.pop(kind) for kind in list(values) if kind in _KINDS}
-        fields = self._checked({"name": Path(self._path).stem} | values, _LAYOUT_KEYS, 0)
+        fields = self._checked(values, _LAYOUT_KEYS, 0)
+        fields["name"] = fields.get("name") or Path(self._path).stem
         boxes = tuple(box for kind in tables for box in self._boxes(kind, tables[kind]))
         if not fields.get("mark"):
             self._refuse(1, "it needs a mark: a selector that only this program's pages match")

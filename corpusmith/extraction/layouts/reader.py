@@ -24,7 +24,8 @@ from corpusmith.layouts import BoxLayout, Layout, Selectors
 from corpusmith.urls.threads import place_of, post_named_by
 
 _ACTION = re.compile(
-    r"quote|reply(?!/)|report|edit|delete|like|react|share|login|mailto|javascript|thank|member|user",
+    r"quote|reply(?!/)|report|edit|delete|like|react|share|login|mailto|javascript|thank|member|user"
+    r"|vote",
     re.I,
 )
 _NUMBER = re.compile(r"\d+")
@@ -172,9 +173,15 @@ def _permalink(box: Box, number: str) -> str:
         # A small number in an address is more often a page's or a member's.
         is_telling = len(number) > 2 or location.endswith(f"={number}")
         has_it = number in _NUMBER.findall(fragment or location[-40:] * is_telling)
-        if has_it and not _ACTION.search(location.rpartition("/")[2]):
+        if has_it and not _ACTION.search(_last_segments(location, number)):
             links.append((not fragment, not location, len(links), href))
     return min(links)[-1] if links else ""
+
+
+def _last_segments(location: str, number: str) -> str:
+    """Where a button's address says what it does, as in /vote/7/up/ or /quote.php?p=7."""
+    before, _, after = location.rpartition(f"/{number}/")
+    return f"{before.rpartition('/')[2]} {after.rstrip('/').rpartition('/')[2]}"
 
 
 def _prose_beside(box: Box, byline: Sequence[str]) -> list[str]:
