@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, starmap
 
 from selectolax.lexbor import LexborNode
 
@@ -64,9 +64,9 @@ class ListingSearch:
 
         If that is one thread, it may be the page's own under another address, so they must be cut.
         """
-        links = [entry.document.link or "" for entry in entries]
-        jumps = (link for link in links if "#" in link and post_named_by(link) is None)
-        homes = [home for home in map(self.home, jumps) if home]
+        links = ((entry.document.link or "", entry.document.id) for entry in entries)
+        jumps = (pair for pair in links if "#" in pair[0] and post_named_by(pair[0]) is None)
+        homes = [home for home in starmap(self.home, jumps) if home]
         are_cut = 2 * sum(entry.shown.endswith(("…", "...")) for entry in entries) > len(entries)
         is_varied = len({_NUMBER_OF_A_POST.sub("", home) for home in homes}) > 1
         return 2 * len(homes) > len(entries) and (is_varied or are_cut)
@@ -102,12 +102,12 @@ class ListingSearch:
         ignored = r"^[\W\d]*$" if boxes[0].layout.title else r"[\W\d]"
         return len({re.sub(ignored, "", label) for label in labels} - {""}) > len(boxes) / 2
 
-    def home(self, href: str) -> str | None:
+    def home(self, href: str, post: object = None) -> str | None:
         """The thread or article on this site that a link leads to, unless it is the page's own."""
         url = self._parsed.resolve(href)
         if not url or site_of(url) != site_of(self._parsed.url) or _NOT_A_HOME.search(url):
             return None
-        thread = place_of(url).thread
+        thread = place_of(url, post if isinstance(post, int) else None).thread
         is_own = thread in self._own or self._own_numbers & _long_numbers(thread)
         return None if is_own or "/" not in thread else thread
 
