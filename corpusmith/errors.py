@@ -19,6 +19,10 @@ class StoreError(CorpusError):
     """The store cannot be opened, read or written."""
 
 
+class RowRefused(StoreError):
+    """The store works, but will not take one of the rows."""
+
+
 class StoreBusy(StoreError):
     """Another process has locked the store."""
 

@@ -1,22 +1,22 @@
-"""Decide which documents on different pages are one and the same.
+"""Decide which documents on different pages are one and the same, and which pages one thread.
 
-Each page gives some evidence about a document: its id, author, time, text, permalink and thread.
+A duplicate is a small fault, and a merge is a loss. So a number or the spelling of a URL counts
+only where the title agrees too. Each test looks at two versions alone and gives the same answer
+either way round, so the order in which pages arrive does not matter.
 
-- An **article** is named by its URL, without the parts that only choose a view.
-- Two **posts** are one if `is_same_post` finds that their evidence agrees. The `marks` of a post
-  are hashes under which the store finds the few others that are worth comparing with it.
-- A page can also **stand for** another: an AMP page for its canonical page, or a thread for the
-  article that it seemed to be while it had one post. They are one if they share their text.
-- A page that has just the text of a post **is** that post, though it shows no byline.
-
-All of this goes by the pages alone, and never by which of them came first.
+- An **article** is named by its address. Another view of it must share its text.
+- Two **posts** are one if `is_same_post` says so. Their `by_place` and `by_text` are hashes under
+  which the store finds the few others that are worth comparing.
+- A **thread** has several names: the address of each of its pages, and aliases that its pages
+  share. `corpusmith.corpus.threads` joins them.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import TypeVar
+from functools import lru_cache
 
 from corpusmith.dates import DAY, period_of
 from corpusmith.documents import Document
@@ -25,9 +25,9 @@ from corpusmith.text.identity import sentence_key
 from corpusmith.urls.parsing import site_of, target_of
 from corpusmith.urls.threads import Place, is_spelt_as_a_view, place_of, post_named_by
 
-_SURELY_SITE_WIDE = 10_000
-"""A smaller id may be only the post's place in its thread."""
-_RARELY_A_PLACE = 100
+_LASTING_ID = 10_000
+"""A smaller id may be only the post's place in its thread, which passes on when one is deleted."""
+_RARE_ID = 100
 """Few threads are longer, so few posts of a site share a larger id."""
 _SHORTEST_OWN_TEXT = 40
 """In characters. Many people write a shorter one, such as "Thank you!"."""
@@ -36,6 +36,12 @@ _LONGEST_LONE_POST = 5000
 _TO_THE_DAY, _TO_THE_MINUTE = len("2000-01-31"), len("2000-01-31T12:00")
 _ZONE_STEP = 900
 """All time zones are a multiple of a quarter of an hour apart."""
+_MOBILE = re.compile(r"^(?:m|amp|mobile?)\.")
+_NOT_OF_A_TITLE = re.compile(
+    r"^(?:re|aw) ?:|\(\d+/\d+\)|第? ?\d+ ?(?:页|頁|ページ)|\b(?:page|seite|p[aá]gina|sid[ae]|sivu"
+    r"|stron[ay]|stran\w+|стр\w*|oldal|sayfa|trang|halaman|صفح[ةه])\.? \d+(?: ?(?:/|\w{1,3}) ?\d+)?"
+)
+_ALIAS = " ~"
 
 
 class Rank(IntEnum):
@@ -53,11 +59,13 @@ class Evidence:
     """What one page says about one document."""
 
     name: bytes
-    """Documents with the same name are the same. Others can be, too."""
+    """The id that the document gets if this is its first version."""
     host: str
     url: str
     own_thread: str
-    """The host, a space and the thread as this page names it."""
+    """The `thread_name` of its page, or of the page that it says it belongs to."""
+    series: int
+    """A hash that the pages of its thread share: of a layout's id, or of their URL and title."""
     page_number: int
     place_on_page: int
     rank: int
@@ -73,13 +81,14 @@ class Evidence:
     wording: int
     """A hash of its letters and digits."""
     by_place: int | None
-    """Its mark by its id or else by its byline, which outlast an edit."""
+    """A hash of its id, its byline or its address, which outlasts an edit.
+
+    An article that only repeats a post has none.
+    """
     by_text: int | None
-    """Its mark by its text, which is the same in every view."""
+    """A hash of its text, which is the same in every view."""
     stands_for: int | None
-    """The `address` of the page that it copies, is a view of, or opens with."""
-    original: bytes | None
-    """The name of the article that it is, if they share their text."""
+    """The `address` of the page that it copies, is a view of, or opens."""
     is_alone: bool
     """Its page shows no other document."""
     answers: int | None
@@ -91,6 +100,14 @@ class Evidence:
     def is_page(self) -> bool:
         """It is known by its URL. The sentences of its earlier versions stay in the corpus."""
         return self.kind == "article" and self.number is None
+
+    @property
+    def is_copy(self) -> bool:
+        return self.rank == Rank.COPY
+
+    @property
+    def opens_its_page(self) -> bool:
+        return self.place_on_page == 0 and not self.is_copy
 
     @property
     def has_id(self) -> bool:
@@ -105,20 +122,17 @@ class Evidence:
         return self.published[:_TO_THE_MINUTE] if self.published and "T" in self.published else None
 
 
-E = TypeVar("E", bound=Evidence)
-
-
 def address(url: str) -> int:
     """The same for all views of an article."""
-    return short_hash(article_name(url))
+    return short_hash(digest(place_of(url).article))
 
 
 def address_of_original(url: str) -> int | None:
     """None for a page that is no original: a view, or a front page, which some sites call the
     canonical URL of all their pages."""
     place = place_of(url)
-    is_original = not (place.is_permalink or place.is_comment_page) and target_of(url) != "/"
-    return address(url) if is_original else None
+    is_original = place.address == place.article and not place.is_permalink
+    return address(url) if is_original and target_of(url) != "/" else None
 
 
 def reference(name: str | int) -> int:
@@ -126,90 +140,94 @@ def reference(name: str | int) -> int:
     return short_hash(sentence_key(str(name).partition("://")[2] or str(name)))
 
 
-def article_name(url: str) -> bytes:
-    return digest(place_of(url).article)
+def thread_name(url: str) -> str:
+    """The name that only this page has for its thread."""
+    return f"{site_of(url)} //{place_of(url).address}"
 
 
-def thread_name(url: str, has_posts: bool = True) -> str:
-    return f"{site_of(url)} {place_of(url, None, has_posts).thread}"
+def thread_by_spelling(url: str) -> str:
+    """A name for all pages whose URLs are spelt as one thread's, whatever their titles."""
+    return f"{site_of(url)} *{place_of(url).thread}"
+
+
+def thread_aliases(version: Evidence, pager: Sequence[str] = ()) -> list[str]:
+    """The names that its page shares with its thread's other pages, which `pager` leads to."""
+    numbers = (series_of(place_of(url), version.title) for url in pager)
+    return [f"{version.host}{_ALIAS}{number}" for number in (version.series, *numbers)]
+
+
+def is_alias(thread: str) -> bool:
+    return _ALIAS in thread
 
 
 def thread_id(thread: str) -> str:
     return digest(f"thread {thread}").hex()
 
 
-def evidence_on(url: str, documents: Sequence[Document], canonical: str | None) -> list[Evidence]:
-    """For each of a page's documents."""
-    has_posts = any(each.kind == "post" and not each.is_copy for each in documents)
-    here = _place_among(url, documents, has_posts)
-    found = [_stated(each, n, url, here, has_posts) for n, each in enumerate(documents)]
-    # An id or a byline that two different posts of one page have cannot tell which is which.
-    ids = Counter(number for number, _ in {(each.number, each.wording) for each in found})
-    bylines = Counter((each.writer, each.minute) for each in found)
-    twins = Counter[object]()
-    for each, document in zip(found, documents, strict=True):
-        if ids[each.number] > 1 and each.kind != "article":
-            each.number = None
-        if each.is_page:
-            _name_article(each, document, canonical)
-            twins[each.name] += 1
-            each.name = _nth(each.name, twins[each.name])
+def series_of(place: Place, title: str | None) -> int:
+    return _mark(place.thread, _plain_title(title))
+
+
+@lru_cache(maxsize=1000)
+def _plain_title(title: str | None) -> str:
+    """Its letters and digits, without "Re:" and "Page 2"."""
+    return re.sub(r"\W", "", _NOT_OF_A_TITLE.sub("", (title or "").casefold()))
+
+
+def evidence_on(
+    url: str, documents: Sequence[Document], canonical: str | None = None, thread: str | None = None
+) -> list[Evidence]:
+    """For each of a page's documents. `thread` is the id that a layout has found for them."""
+    here = _place_among(url, documents)
+    title = next((document.title for document in documents if not document.is_copy), None)
+    found = [_stated(document, n, url, here, title) for n, document in enumerate(documents)]
+    _tell_apart(found)
+    bylines = Counter((version.writer, version.minute) for version in found)
+    articles = Counter[str]()
+    for version, document in zip(found, documents, strict=True):
+        if thread and not version.is_copy:
+            version.series = _mark(thread)
+        if version.is_page:
+            _name_article(version, document, canonical, articles)
         else:
-            if not each.has_id:
-                twins[twin := (each.wording, each.published)] += 1
-                each.wording = short_hash(_nth(each.wording.to_bytes(8, signed=True), twins[twin]))
-            _name_post(each, len(document.text), bylines[each.writer, each.minute] == 1)
-        each.standing = _standing(each)
-        each.is_alone = len(found) == 1
+            _name_post(version, len(document.text), bylines[version.writer, version.minute] == 1)
+        version.standing, version.is_alone = _standing(version), len(found) == 1
     return found
 
 
-def _standing(version: Evidence) -> int:
-    """In the order of their weight: it is no copy; it is a post, and not the article that this was
-    taken for; it is no other view; and it shows an id, which an archive view does not."""
-    merits = (
-        version.rank > Rank.COPY,
-        not version.is_page,
-        version.rank == Rank.HOME,
-        version.has_id,
-    )
-    return sum(merit << weight for weight, merit in enumerate(reversed(merits)))
-
-
-def _place_among(url: str, documents: Sequence[Document], has_posts: bool) -> Place:
+def _place_among(url: str, documents: Sequence[Document]) -> Place:
     """A URL such as /groups/12/post/17 is no permalink if its page has no post 17.
 
-    One with ?r=17 is, if that is how the page links to its post 17.
+    One with ?r=17 is, if its page has that post.
     """
-    here, ids = place_of(url, None, has_posts), {each.id for each in documents} - {None}
-    for each in documents if has_posts and not here.is_permalink else ():
-        if isinstance(each.id, int) and (each.link or "").partition("#")[0].endswith(f"={each.id}"):
-            there = place_of(url, each.id) if f"={each.id}" in url else here
-            here = there if there.is_permalink else here
-    is_mistaken = here.post is not None and ids and here.post not in ids
+    posts = [post.id for post in documents if post.kind == "post" and not post.is_copy]
+    named = next((n for n in posts if isinstance(n, int) and url.endswith(f"={n}")), None)
+    here = place_of(url, named if _links_so(documents, named) else None, bool(posts))
+    is_mistaken = here.post is not None and any(posts) and here.post not in posts
     return place_of(url, None, has_posts=False) if is_mistaken else here
 
 
-def _stated(
-    document: Document, place_on_page: int, url: str, here: Place, has_posts: bool
-) -> Evidence:
-    host = site_of(url)
+def _links_so(documents: Sequence[Document], post: int | None) -> bool:
+    return any(f"={post}#" in f"{document.link}#" for document in documents)
+
+
+def _stated(document: Document, place: int, url: str, here: Place, title: str | None) -> Evidence:
+    """What needs no look at the page's other documents."""
     number = document.id if isinstance(document.id, int) else None
-    home: Place = here
-    if elsewhere := document.thread or (document.link if document.is_copy else None):
-        home = place_of(elsewhere, number, has_posts or document.kind != "article")
-    if document.kind == "article":
-        is_view = here.is_permalink or here.is_comment_page
-    else:
-        is_view = here.is_permalink or home.thread != here.thread
+    home_url = document.thread or (document.is_copy and document.link) or url
+    home = here if home_url == url else place_of(home_url, number, document.kind != "article")
+    rank = Rank.COPY if document.is_copy else _rank(document, here, home)
+    # A listing's link may jump to a post, and its thread is then that of the plain URL.
+    thread = home.thread if rank == Rank.COPY and home.is_permalink else home.address
     return Evidence(
         name=b"",
-        host=host,
+        host=site_of(url),
         url=url,
-        own_thread=f"{host} {home.thread}",
+        own_thread=f"{site_of(url)} //{thread}",
+        series=series_of(home, document.title or title),
         page_number=here.page,
-        place_on_page=place_on_page,
-        rank=int(Rank.COPY if document.is_copy else Rank.VIEW if is_view else Rank.HOME),
+        place_on_page=place,
+        rank=int(rank),
         standing=0,
         kind=document.kind,
         number=document.id,
@@ -220,12 +238,26 @@ def _stated(
         wording=short_hash(_letters_of(document)),
         by_place=None,
         by_text=None,
-        original=None,
+        stands_for=None if rank == Rank.HOME else short_hash(digest(home.thread)),
         is_alone=False,
         answers=None if document.reply_to is None else reference(document.reply_to),
-        stands_for=short_hash(digest(home.thread)) if document.is_copy or is_view else None,
-        only_repeats=document.is_copy or is_view,
+        only_repeats=rank != Rank.HOME,
     )
+
+
+def _rank(document: Document, here: Place, home: Place) -> Rank:
+    if document.kind == "article":
+        return Rank.VIEW if here.is_permalink or here.address != here.article else Rank.HOME
+    is_elsewhere = home.thread != here.thread or _jumps_into_another_thread(document, here)
+    return Rank.VIEW if here.is_permalink or is_elsewhere else Rank.HOME
+
+
+def _jumps_into_another_thread(post: Document, here: Place) -> bool:
+    """Whether its permalink does, as on a list of recent posts."""
+    location, _, fragment = (post.link or "").partition("#")
+    number = post.id if isinstance(post.id, int) else None
+    there = place_of(location, number, post.kind == "post") if fragment else here
+    return there.thread != here.thread and post_named_by(location) is None
 
 
 def _letters_of(document: Document) -> bytes:
@@ -235,130 +267,138 @@ def _letters_of(document: Document) -> bytes:
     return digest(document.text) if key == sentence_key("") else key
 
 
-def _name_article(article: Evidence, document: Document, canonical: str | None) -> None:
+def _tell_apart(versions: Sequence[Evidence]) -> None:
+    """An id that two posts of a page have is none, and two people's "Thanks!" are two posts."""
+    ids = Counter(number for number, _ in {(post.number, post.wording) for post in versions})
+    writers = defaultdict[object, dict[str, int]](dict)
+    for post in (version for version in versions if version.kind != "article"):
+        post.number = post.number if ids[post.number] == 1 else None
+        own = writers[post.wording, post.published]
+        if (place := own.setdefault(post.writer, len(own))) and not post.has_id:
+            post.wording = _mark(post.wording, place)
+
+
+def _standing(version: Evidence) -> int:
+    """In the order of their weight: it is no copy; it is a post, and not the article that this was
+    taken for; it is no other view; and it shows an id, which an archive view does not."""
+    merits = (not version.is_copy, not version.is_page, version.rank == Rank.HOME, version.has_id)
+    return sum(merit << weight for weight, merit in enumerate(reversed(merits)))
+
+
+def _name_article(
+    article: Evidence, document: Document, canonical: str | None, earlier: Counter[str]
+) -> None:
+    """`earlier` counts the names of the page's articles so far."""
     url = document.link if document.is_copy and document.link else article.url
-    name = place_of(url).article
-    article.name = digest(f"{name} {document.part}" if document.part else name)
-    is_on_its_site = not document.part and site_of(canonical or "") == article.host
+    name = f"{place_of(url).address} {document.part or ''}".rstrip()
+    earlier[name] += 1
+    article.name = digest(name if earlier[name] == 1 else f"{digest(name).hex()} {earlier[name]}")
+    article.by_place = short_hash(article.name)
     if _SHORTEST_OWN_TEXT <= len(document.text) < _LONGEST_LONE_POST and not document.part:
-        article.by_text = _mark(article.host, short_hash(sentence_key(document.text)))
+        article.by_text = _mark(_site(article.host), short_hash(sentence_key(document.text)))
     if article.rank < Rank.HOME:
         article.stands_for = address(url)
-    elif is_on_its_site and canonical and address(canonical) != address(url):
+    elif canonical and not document.part and _is_another_page_of_its_site(canonical, url):
         article.rank, article.stands_for = int(Rank.VIEW), address(canonical)
-        article.original = article_name(canonical)
         article.only_repeats = is_spelt_as_a_view(url, canonical)
+
+
+def _is_another_page_of_its_site(other: str, url: str) -> bool:
+    return _site(site_of(other)) == _site(site_of(url)) and address(other) != address(url)
+
+
+def _site(host: str) -> str:
+    """The same for a host and its copy for phones."""
+    return _MOBILE.sub("", host)
 
 
 def _name_post(post: Evidence, length: int, has_own_byline: bool) -> None:
     byline = f"{post.writer} {post.published}"
     if post.has_id:
-        scope = post.host if _is_surely_site_wide(post) else post.own_thread
-        page = post.page_number if _is_place_on_page(post) else 0
-        post.name = digest(f"{scope} {post.number} {page} {post.minute or byline}")
-        is_rare = _is_site_wide(post) or _is_at_least(post, _RARELY_A_PLACE)
-        post.by_place = _mark(post.host if is_rare else post.own_thread, post.number)
+        post.name = digest(f"{post.series} {post.number} {_own_page(post)} {post.minute or byline}")
     else:
-        post.name = digest(f"{post.own_thread} {byline} {post.wording}")
-        is_signed = post.author and post.minute and has_own_byline
-        post.by_place = _mark(
-            post.own_thread, post.writer, post.minute if is_signed else post.wording
-        )
-    short_text = (post.writer, (post.published or post.own_thread)[:10])
-    post.by_text = _mark(
-        post.host, post.wording, *(short_text if length < _SHORTEST_OWN_TEXT else ())
-    )
-    if post.place_on_page == 0 and post.rank > Rank.COPY:
+        post.name = digest(f"{post.series} {byline} {post.wording}")
+    mark_post(post, length, has_own_byline)
+    if post.opens_its_page:
         post.stands_for = post.stands_for or address(post.url)
-        post.original = article_name(post.url)
 
 
-def marks(post: Evidence) -> list[int]:
-    """Where to look for it by place. Another page may know better whether its id is site-wide."""
-    if not post.has_id:
-        return [post.by_place] if post.by_place else []
-    return [_mark(post.host, post.number), _mark(post.own_thread, post.number)]
+def mark_post(post: Evidence, length: int, has_own_byline: bool) -> None:
+    """Set the hashes under which it is found. `length` is that of its text."""
+    site, number = _site(post.host), post.number if isinstance(post.number, int) else None
+    thread = place_of(post.link if post.is_copy and post.link else post.url, number).thread
+    if post.has_id:
+        is_site_wide = (number or 0) >= _RARE_ID or post_named_by(post.link or "") == post.number
+        post.by_place = _mark(site if is_site_wide else thread, post.number)
+    else:
+        is_signed = post.author and post.minute and has_own_byline
+        post.by_place = _mark(thread, post.writer, post.minute if is_signed else post.wording)
+    short_text = (post.writer, (post.published or thread)[:_TO_THE_DAY])
+    post.by_text = _mark(site, post.wording, *(short_text if length < _SHORTEST_OWN_TEXT else ()))
 
 
 def is_same_post(one: Evidence, other: Evidence) -> bool:
-    if one.name == other.name:
-        return True
-    same_thread, same_text = one.own_thread == other.own_thread, one.wording == other.wording
-    same_author = bool(one.author) and one.writer == other.writer
-    may_be_same_author = same_author or not (one.author and other.author)
-    same_minute = _is_same_minute(one, other)
-    if one.has_id and one.number == other.number:
-        return _is_same_with_id(one, other, same_author, may_be_same_author)
-    if one.has_id and other.has_id:
-        # Where posts are counted, the later ones move up when one is deleted.
-        is_long = one.by_text == _mark(one.host, one.wording)
-        same_time = same_minute or (is_long and one.published == other.published)
-        return same_thread and same_text and same_author and same_time
-    if not same_text:
-        # Two guests can write in one minute, so only the same page can show that this is an edit.
-        is_one_place = one.url == other.url or Rank.COPY in (one.rank, other.rank)
-        return is_one_place and same_thread and same_author and same_minute
-    if same_thread:
-        return same_minute or (may_be_same_author and _may_be_same_time(one, other, any_day=True))
-    is_dated = bool(one.published and other.published)
-    if Rank.COPY in (one.rank, other.rank) and may_be_same_author and same_minute:
-        return True  # A member's list of posts need not repeat the name.
-    return same_author and is_dated and _may_be_same_time(one, other, any_zone=True)
+    """Whether they are two views of one post, or one of them is an edit of the other."""
+    if one.wording != other.wording:
+        return _is_an_edit(one, other)
+    if one.has_id and other.has_id and one.number != other.number:
+        return _has_moved_up(one, other)
+    same_id = one.has_id and one.number == other.number
+    if _is_same_minute(one, other):
+        return same_id or _may_be_same_author(one, other) or _are_in_one_thread(one, other)
+    if _are_in_one_thread(one, other):
+        return same_id or (_may_be_same_author(one, other) and _units_apart(one, other) <= 1)
+    is_known = same_id or bool(one.published and other.published)
+    return is_known and _is_same_author(one, other) and _may_be_same_time(one, other, any_zone=True)
 
 
-def _is_same_with_id(one: Evidence, other: Evidence, same_author: bool, may_be: bool) -> bool:
-    """`may_be` is whether the authors may be the same. A member can take another name."""
-    same_thread, same_time = one.own_thread == other.own_thread, _may_be_same_time(one, other)
-    if one.wording == other.wording:
-        return same_thread or (same_time and (same_author or _is_same_minute(one, other)))
-    if _is_surely_site_wide(one) and same_author:
-        return True
-    if same_thread and not isinstance(one.number, int):
-        return may_be or same_time
-    starts_anew = _is_place_on_page(one) and _is_place_on_page(other)
-    if starts_anew and one.page_number != other.page_number and one.rank == other.rank:
+def _has_moved_up(one: Evidence, other: Evidence) -> bool:
+    """Where posts are counted, the later ones get other numbers when one is deleted."""
+    is_long = one.by_text == _mark(_site(one.host), one.wording)
+    same_time = _is_same_minute(one, other) or (is_long and one.published == other.published)
+    return same_time and _is_same_author(one, other) and _are_in_one_thread(one, other)
+
+
+def _is_an_edit(one: Evidence, other: Evidence) -> bool:
+    """A teaser that is cut short counts as one too."""
+    if one.by_place != other.by_place:
         return False
-    is_in_reach = same_thread or _is_site_wide(one) or _is_site_wide(other)
-    is_by_same_hand = may_be if same_thread else same_author
-    return is_in_reach and same_time and (is_by_same_hand or _is_same_minute(one, other))
+    same_author, same_minute = _is_same_author(one, other), _is_same_minute(one, other)
+    if not _are_in_one_thread(one, other):
+        same_title = _plain_title(one.title) == _plain_title(other.title)
+        return same_title and same_author and same_minute and _is_at_least(one, _RARE_ID)
+    if not one.has_id:
+        # Two guests can write in one minute, so only the same page can show that this is an edit.
+        return one.url == other.url or one.is_copy or other.is_copy
+    if _own_page(one) != _own_page(other) and one.rank == other.rank:
+        return False
+    if not _may_be_same_author(one, other):
+        return same_minute  # A member can take another name.
+    return _has_a_lasting_id(one) or _may_be_same_time(one, other)
 
 
-def only_shows_the_post(one: Evidence, other: Evidence) -> bool:
-    """Whether one of them is an article that has a post's text and nothing else."""
-    may_be_same_author = not (one.author and other.author) or one.writer == other.writer
-    return one.is_page != other.is_page and one.by_text == other.by_text and may_be_same_author
+def _are_in_one_thread(one: Evidence, other: Evidence) -> bool:
+    """A listing does not give the thread's title, so there the link or a rare id must do."""
+    if one.own_thread == other.own_thread or one.series == other.series:
+        return True
+    is_listed = (one.is_copy or other.is_copy) and one.by_place == other.by_place
+    return is_listed and _may_be_same_time(one, other)
 
 
-def is_same_thread(one: Evidence, other: Evidence) -> bool:
-    """Whether two pages that show the same post are views of one thread.
+def has_only_its_text(article: Evidence, post: Evidence) -> bool:
+    """Whether a page that shows no byline has a post's text and nothing else."""
+    return article.by_text == post.by_text and _may_be_same_author(article, post)
+
+
+def open_one_thread(one: Evidence, other: Evidence) -> bool:
+    """Whether two pages that show the same document are views of one thread.
 
     A list of recent posts shares posts with many threads, but not their start and their title.
     """
-    if one.place_on_page or other.place_on_page or Rank.COPY in (one.rank, other.rank):
+    if not (one.opens_its_page and other.opens_its_page):
         return False
-    if one.is_page or other.is_page:
-        return one.name == other.original or other.name == one.original
-    short, long = sorted(((each.title or "").casefold() for each in (one, other)), key=len)
+    short, long = sorted((_plain_title(one.title), _plain_title(other.title)), key=len)
     return bool(short and short in long) or Rank.VIEW in (one.rank, other.rank)
-
-
-def home_among(versions: Iterable[E], date: Callable[[E], float]) -> E:
-    """The newest page of the highest standing says how the document reads.
-
-    Of the pages that agree with it, the home is the one with the plainest URL, unless that shows a
-    post apart from the others.
-    """
-
-    def plainness(each: E) -> tuple[bool, int, int, str, float, int]:
-        is_apart = each.is_alone and not each.is_page
-        return is_apart, each.page_number, len(each.url), each.url, -date(each), each.place_on_page
-
-    def reading(each: E) -> tuple[int, int, str, str]:
-        return each.standing, each.wording, each.author or "", each.published or ""
-
-    ordered = sorted(versions, key=lambda each: (plainness(each), reading(each)))
-    newest = max(ordered, key=lambda each: (each.standing, date(each)))
-    return next(each for each in ordered if reading(each) == reading(newest))
 
 
 def fingerprints(version: Evidence, to_keep: bool = False) -> list[int]:
@@ -366,35 +406,38 @@ def fingerprints(version: Evidence, to_keep: bool = False) -> list[int]:
 
     Where a post's id may pass to the next post, that is not among those `to_keep`.
     """
-    found = [short_hash(version.name)]
-    if version.by_text and not version.is_page:
-        found.append(_mark(version.by_text, version.writer, (version.published or "")[:10]))
-    if version.is_page and version.only_repeats and version.original and not to_keep:
-        found.append(short_hash(version.original))
-    is_dated = len(version.published or "") >= _TO_THE_DAY
-    is_lasting = not (version.has_id and is_dated) or _is_surely_site_wide(version)
-    if version.by_place and (is_lasting or not to_keep):
-        page = version.page_number if _is_place_on_page(version) or not version.has_id else 0
-        found.append(_mark(version.by_place, version.writer, page))
-    return found
+    name = short_hash(version.name)
+    if version.is_page:
+        is_a_view = version.only_repeats and not to_keep
+        return [name, version.stands_for] if is_a_view and version.stands_for else [name]
+    day = (version.published or "")[:_TO_THE_DAY]
+    found = [name, _mark(version.by_text, version.writer, day)]
+    may_pass_on = version.has_id and len(day) == _TO_THE_DAY and not _has_a_lasting_id(version)
+    page = _own_page(version) if version.has_id else version.page_number
+    moment = version.minute or day if may_pass_on else ""
+    return [*found, _mark(version.series, version.by_place, version.writer, page, moment)]
 
 
 def _is_at_least(post: Evidence, least: int) -> bool:
     return isinstance(post.number, int) and post.number >= least
 
 
-def _is_surely_site_wide(post: Evidence) -> bool:
-    return _is_at_least(post, _SURELY_SITE_WIDE)
+def _has_a_lasting_id(post: Evidence) -> bool:
+    return isinstance(post.number, str) or _is_at_least(post, _LASTING_ID)
 
 
-def _is_site_wide(post: Evidence) -> bool:
-    """A permalink that needs nothing but the id shows that, too."""
-    is_enough = post.has_id and post.link is not None and post_named_by(post.link) == post.number
-    return is_enough or _is_surely_site_wide(post)
+def _own_page(post: Evidence) -> int:
+    """The number of its page, if its id may be only its place there. Else 0."""
+    is_a_place = isinstance(post.number, int) and post.number <= post.place_on_page + 1
+    return post.page_number if is_a_place else 0
 
 
-def _is_place_on_page(post: Evidence) -> bool:
-    return isinstance(post.number, int) and post.number <= post.place_on_page + 1
+def _is_same_author(one: Evidence, other: Evidence) -> bool:
+    return bool(one.author) and one.writer == other.writer
+
+
+def _may_be_same_author(one: Evidence, other: Evidence) -> bool:
+    return one.writer == other.writer or not (one.author and other.author)
 
 
 def _is_same_minute(one: Evidence, other: Evidence) -> bool:
@@ -403,23 +446,23 @@ def _is_same_minute(one: Evidence, other: Evidence) -> bool:
     return one.minute == other.minute or _seconds_apart(one, other) < 60
 
 
-def _may_be_same_time(
-    one: Evidence, other: Evidence, any_zone: bool = False, any_day: bool = False
-) -> bool:
-    """A date such as "2 months ago" can be off by one of its units.
-
-    Two days are mostly stated ones, so they can be that far apart only with `any_day`.
-    """
-    if not (one.published and other.published):
-        return True
-    if len(one.published) == len(other.published) == _TO_THE_DAY and not any_day:
-        return one.published == other.published
-    apart = _seconds_apart(one, other)
+def _may_be_same_time(one: Evidence, other: Evidence, any_zone: bool = False) -> bool:
+    """Two stated days must be the same. A date such as "2 months ago" can be off by its unit."""
     if one.minute and other.minute:
+        apart = _seconds_apart(one, other)
         is_another_zone = any_zone and apart < DAY and (apart + 59) % _ZONE_STEP < 120
         return is_another_zone or _is_same_minute(one, other)
-    spans = (last - first for first, last in map(period_of, (one.published, other.published)))
-    return apart <= max(spans)
+    if len(one.published or "") == len(other.published or "") == _TO_THE_DAY:
+        return one.published == other.published
+    return _units_apart(one, other) <= 1
+
+
+def _units_apart(one: Evidence, other: Evidence) -> float:
+    """In days, months or years, whichever the less exact date gives. It is 0 without a date."""
+    if not (one.published and other.published):
+        return 0
+    unit = max(last - first for first, last in map(period_of, (one.published, other.published)))
+    return _seconds_apart(one, other) / max(unit, 1)
 
 
 def _seconds_apart(one: Evidence, other: Evidence) -> float:
@@ -429,7 +472,3 @@ def _seconds_apart(one: Evidence, other: Evidence) -> float:
 
 def _mark(*parts: object) -> int:
     return short_hash(digest(" ".join(map(str, parts))))
-
-
-def _nth(name: bytes, count: int) -> bytes:
-    return name if count == 1 else digest(f"{name.hex()} {count}")

@@ -26,6 +26,9 @@ _OPEN_ENDS = frozenset(
     ]
 )
 _SHORTEST_WRAPPED = 25
+_MOST_OF_A_STUB = 0.4
+_SAME_OPENING, _LONGEST_NOTICE = 50, 600
+"""In characters."""
 
 
 def unwrap(lines: Iterable[str]) -> str:
@@ -60,3 +63,12 @@ def paragraphs_of(text: str) -> list[str]:
 def storable(text: str) -> str:
     """Replace lone surrogates, which no database takes."""
     return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def is_a_stub_of(text: str, whole: str) -> bool:
+    """Whether it is a little of that text with at most a notice, as a paywall leaves it."""
+    if len(text) > _MOST_OF_A_STUB * len(whole):
+        return False
+    paragraphs = paragraphs_of(text)
+    added = [line for line in paragraphs if line[:_SAME_OPENING].rstrip(" .…") not in whole]
+    return len(added) < len(paragraphs) and sum(map(len, added)) < _LONGEST_NOTICE

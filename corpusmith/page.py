@@ -189,6 +189,14 @@ class OptOut(NamedTuple):
 OPT_OUT_KINDS = ("noindex", "noai", "tdm")
 
 
+class Withheld(NamedTuple):
+    """All that is noted of a page with `noindex`, to tell a holding page from the real one."""
+
+    title_digest: bytes
+    characters: int
+    """Of its main text."""
+
+
 class Doubt(Flag):
     """Signs that an answer may not be the whole page."""
 
@@ -223,6 +231,8 @@ class Body(NamedTuple):
     status: int
     headers: list[tuple[str, str]]
     compressed: bytes
+    encoding: str | None = None
+    """The one that it was read with, if the site's config named one."""
 
 
 def _texts(sentences: list[Sentence]) -> list[str]:
@@ -276,6 +286,7 @@ class Page:
     moved: bool = False
     """It redirects for good, which retracts its earlier text and output."""
     opt_out: OptOut | None = None
+    withheld: Withheld | None = None
     tdm_allowed: bool = False
     """It lifts its site's TDM reservation."""
     http_status: int = 0

@@ -11,7 +11,6 @@ from scrapy.http import Response
 
 from corpusmith import signals
 from corpusmith.corpus.commit.committer import Receipt
-from corpusmith.corpus.first_look import was_passed_over
 from corpusmith.corpus.job import Job
 from corpusmith.corpus.remembered import finish_rebuild
 from corpusmith.crawl import stats
@@ -171,7 +170,7 @@ class ReplaySpider(CorpusSpider):
             await self._begin(step)
 
     async def _stays_passed_over(self, task: Task) -> bool:
-        if not (self._mining and was_passed_over(task.row)):
+        if not (self._mining and task.row.passed_over):
             return False
         return await self._processing.first_look(self._mining.orders, [task.capture]) == [False]
 

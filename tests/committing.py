@@ -28,7 +28,7 @@ from corpusmith.frontier.tickets import Purpose, Ticket
 from corpusmith.hashing import digest
 from corpusmith.page import PLAIN_LINK, Body, Page, Sentence, Status, Via
 from corpusmith.sources.capture import capture_row
-from corpusmith.stores.base import first
+from corpusmith.stores.base import alternatives, first
 from corpusmith.stores.notes import remember
 from corpusmith.stores.rows import LeaseRow, PageRow
 from corpusmith.urls.parsing import site_of, url_key
@@ -109,7 +109,10 @@ class Counting:
 
         def counted(*arguments, **options):
             table = getattr(arguments[0], "TABLE", "") if arguments else ""
-            self.calls[name, table] += arguments != ([],)  # No store sends an empty list of rows.
+            # No store sends an empty list of rows, or conditions that nothing can match.
+            place = {"select": 2, "select_each": 2, "totals": 3}.get(name, 1)
+            is_empty = not alternatives(arguments[place]) if table else arguments[:1] == ([],)
+            self.calls[name, table] += not is_empty
             return member(*arguments, **options)
 
         return counted if callable(member) else member

@@ -49,10 +49,12 @@ def export(
         corpus.export(what, output, form, **filters)
 
 
-@with_filters("sentences", but="pseudonyms")
+@with_filters("sentences", but="pseudonyms mask")
 def publish(
     folder: Annotated[Path, Argument(help="A new folder.")],
-    mask: Annotated[bool, Option(help="Mask email addresses and phone numbers.")] = True,
+    masking: Annotated[
+        bool, Option("--mask/--no-mask", help="Mask email addresses and phone numbers.")
+    ] = True,
     hide_names: Annotated[
         bool, Option("--pseudonyms/--no-pseudonyms", help="Replace authors by pseudonyms.")
     ] = True,
@@ -65,7 +67,7 @@ def publish(
 
     selection = Selection(**filters)
     with store_of(settings_of(store=store)) as opened:
-        summary = publishing.publish(opened, folder, selection, mask, hide_names)
+        summary = publishing.publish(opened, folder, selection, masking, hide_names)
     splits, documents = summary.splits, plural(summary.documents.total(), "document")
     tell(
         f"Published {plural(splits.total(), 'sentence')} and {documents} in {folder}: "

@@ -42,7 +42,7 @@ def with_filters(kind: str = "", but: str = "") -> Callable[[Command], Command]:
     def extend(command: Command) -> Command:
         *parameters, _ = signature(command).parameters.values()
         for name, each in FILTERS.items():
-            if name != but and (not kind or kind in each.applies_to.split()):
+            if name not in but.split() and (not kind or kind in each.applies_to.split()):
                 details = dict(each.option or {})
                 option = Option(*details.pop("names", ()), help=each.help, **details)
                 hint = Annotated[each.typed_as, option]  # type: ignore[name-defined]

@@ -1,6 +1,7 @@
 """A log of what each transaction changed, by which a search index keeps up with the store."""
 
 import json
+import time
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import Self
@@ -27,7 +28,7 @@ class Changes:
                 for ids in (self.sentences, self.pages)
             ]
             number = self.id or store.reserve_ids(1).start
-            store.put([ChangeRow(number, compress(json.dumps(gaps).encode()))])
+            store.put([ChangeRow(number, compress(json.dumps(gaps).encode()), time.time())])
 
     @classmethod
     def of(cls, row: ChangeRow) -> Self:

@@ -16,6 +16,7 @@ from corpusmith.stores.rows import (
     BanRow,
     BodyRow,
     CrawlerRow,
+    HiddenRow,
     LeaseRow,
     NoteRow,
     OutputRow,
@@ -25,7 +26,7 @@ from corpusmith.stores.rows import (
     TraceRow,
 )
 
-_LARGE = (BodyRow, TextRow, OutputRow, PastOutputRow)
+_LARGE = (HiddenRow, BodyRow, TextRow, OutputRow, PastOutputRow)
 _TAKEDOWNS = (BanRow, TraceRow)
 
 

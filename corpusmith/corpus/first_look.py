@@ -8,8 +8,6 @@ from corpusmith.page import Status
 from corpusmith.stores.base import Range, Store, chunks
 from corpusmith.stores.rows import ArchiveRow, Hold, PageRow
 
-_REASON = "a first look found no "
-
 
 @dataclass(frozen=True)
 class Look:
@@ -20,14 +18,9 @@ class Look:
     """It changes with the settings that could change what the look finds."""
 
 
-def was_passed_over(row: PageRow) -> bool:
-    """Store format 2 had a row for each such capture, and an upgraded store still has those."""
-    return row.status == Status.SKIPPED and row.reason.startswith(_REASON)
-
-
 def is_unread(row: PageRow) -> bool:
     """The store knows the capture, but has none of its text."""
-    return was_passed_over(row) or row.hold == Hold.ORIGINAL or row.status == Status.FAILED
+    return row.passed_over or row.hold == Hold.ORIGINAL or row.status == Status.FAILED
 
 
 def mined_files(store: Store) -> list[ArchiveRow]:

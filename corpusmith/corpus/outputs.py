@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from secrets import randbits
 from typing import Any, NamedTuple
 
 from corpusmith.lines import storable
@@ -47,4 +48,5 @@ def count_outputs(
             tallies[f"records/{row.extractor}"] += sign * row.record_count
             tallies["statements"] += sign * row.statement_count
     before, after = ({(r.page, r.statements) for r in rows if r.statements} for rows in (old, new))
-    tallies["graph changes"] += before != after
+    # A random step, so that a store that was put back from a backup never repeats an earlier total.
+    tallies["graph changes"] += randbits(24) + 1 if before != after else 0

@@ -1,33 +1,51 @@
 """Join the names that different pages have for one thread."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
+from typing import TypeVar
 
+from corpusmith.identity import is_alias
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import ThreadRow, VersionRow
+
+H = TypeVar("H", bound=Hashable)
+
+
+def connected(pairs: Iterable[tuple[H, H]]) -> list[set[H]]:
+    """The groups of things that these pairs link, directly or through others."""
+    groups: dict[H, set[H]] = {}
+    for pair in pairs:
+        small, large = sorted((groups.setdefault(thing, {thing}) for thing in pair), key=len)
+        if small is not large:
+            large |= small
+            groups.update(dict.fromkeys(small, large))
+    return list({id(group): group for group in groups.values()}.values())
 
 
 def threads_of(store: Store, names: Iterable[str]) -> dict[str, str]:
     """The thread that each name stands for."""
     threads = {name: name for name in names}
-    found = store.find(ThreadRow, {"name": list(threads)}) if threads else []
-    return threads | {row.name: row.thread for row in found}
+    return threads | {row.name: row.thread for row in store.find(ThreadRow, {"name": [*threads]})}
 
 
-def join_threads(store: Store, pairs: Collection[tuple[str, str]]) -> None:
-    """A thread goes by the shortest of its names, which is mostly that of its first page."""
-    threads = threads_of(store, (name for pair in pairs for name in pair))
-    groups = {thread: {thread} for thread in threads.values()}
-    for one, other in pairs:
-        small, large = sorted((groups[threads[one]], groups[threads[other]]), key=len)
-        if small is not large:
-            large |= small
-            groups.update(dict.fromkeys(small, large))
-    renamed = defaultdict[str, list[str]](list)
-    for group in {id(group): group for group in groups.values() if len(group) > 1}.values():
-        shortest, *others = sorted(group, key=lambda name: (len(name), name))
-        renamed[shortest] = others
-    for thread, others in renamed.items():
-        for table in (ThreadRow, VersionRow):
+def join_threads(
+    store: Store, names: Iterable[str], pairs: Collection[tuple[str, str]]
+) -> dict[str, str]:
+    """Join each pair, and return the thread that each of `names` then stands for.
+
+    A thread goes by its shortest address, which is mostly that of its first page.
+    """
+    threads = threads_of(store, {*names, *(name for pair in pairs for name in pair)})
+    renamed: dict[str, str] = {}
+    for group in connected((threads[one], threads[other]) for one, other in pairs):
+        first, *others = sorted(group, key=lambda name: (is_alias(name), len(name), name))
+        renamed |= dict.fromkeys(others, first)
+    for table in (ThreadRow, VersionRow):
+        in_use = defaultdict[str, list[str]](list)
+        addresses = [name for name in renamed if not is_alias(name)]
+        for name, _ in store.totals(table, ["thread"], [], {"thread": addresses}):
+            in_use[renamed[name]].append(name)
+        for thread, others in in_use.items():
             store.update(table, {"thread": others}, {"thread": thread})
-    store.put([ThreadRow(name, thread) for thread, others in renamed.items() for name in others])
+    store.put([ThreadRow(name, thread) for name, thread in renamed.items()])
+    return {name: renamed.get(thread, thread) for name, thread in threads.items()}

@@ -1,6 +1,7 @@
 """Gather finished pages and commit them in batches, off the reactor's thread."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -9,10 +10,13 @@ from itertools import accumulate
 
 from corpusmith.corpus.commit.committer import Committer, Receipt
 from corpusmith.corpus.commit.entries import pack
+from corpusmith.errors import RowRefused, StoreError, describe
 from corpusmith.frontier.tickets import Ticket
 from corpusmith.page import Page
 from corpusmith.stores.base import Store
 from corpusmith.stores.thread import StoreThread
+
+logger = logging.getLogger(__name__)
 
 BATCH = 50
 _LINKS_A_COMMIT = 20_000
@@ -64,13 +68,29 @@ class Writer:
                         await asyncio.wait_for(self._wanted.wait(), _LONGEST_WAIT - waited)
                 self._wanted.clear()
                 if self._pending:
-                    batch = self._take_batch()
-                    receipt = await self._store.run(self._commit, batch)
-                    self._on_commit([p for p, _ in batch], [t for _, t in batch], receipt)
+                    await self._write(self._take_batch())
                     self._progress.set()
         finally:
             self._broken = True
             self._progress.set()
+
+    async def _write(self, batch: Sequence[tuple[Page, Ticket]], may_fail: bool = True) -> None:
+        """A page whose content makes its commit fail costs only itself."""
+        try:
+            receipt = await self._store.run(self._commit, batch)
+        except Exception as error:
+            is_an_outage = isinstance(error, StoreError) and not isinstance(error, RowRefused)
+            if is_an_outage or not may_fail:
+                raise
+            if len(batch) == 1:
+                page = batch[0][0]
+                page.fail(f"cannot be stored: {describe(error)}")
+                page.links, page.findings = {}, None
+                logger.warning("%s %s", page.url, page.reason, exc_info=error)
+            for pair in batch:
+                await self._write([pair], may_fail=len(batch) > 1)
+        else:
+            self._on_commit([page for page, _ in batch], [ticket for _, ticket in batch], receipt)
 
     def _take_batch(self) -> list[tuple[Page, Ticket]]:
         """Many large sitemaps at once would exceed MongoDB's limits for a transaction."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol, Self
 
 import regex
 
+from corpusmith.corpus.read.sentences import Owners
 from corpusmith.language.bundled.frequencies import word_frequencies
 from corpusmith.language.wanted import Wanted
 from corpusmith.stores.base import Store
@@ -100,12 +101,8 @@ def _words(sentence: str) -> list[str]:
 
 
 def newest_sentences(store: Store) -> list[str]:
-    return [
-        text
-        for (text,) in store.select(
-            SentenceRow, ["text"], {"boilerplate": False}, "-id", _NEWEST_SENTENCES
-        )
-    ]
+    newest = Owners(store).of(store.find(SentenceRow, {}, "-id", _NEWEST_SENTENCES))
+    return [sentence.text for sentence in newest if not sentence.boilerplate]
 
 
 def make_queries(

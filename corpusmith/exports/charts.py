@@ -14,7 +14,7 @@ from pygal.style import Style
 from corpusmith.corpus.reports.drift import drift_of
 from corpusmith.dates import iso
 from corpusmith.stores.base import Store
-from corpusmith.stores.rows import SentenceRow
+from corpusmith.stores.rows import SentenceRow, VersionRow
 
 _BINS = 20
 _MOST_POINTS = 60
@@ -52,10 +52,13 @@ def bars(counts: Mapping[str, int]) -> str:
 
 
 def growth(store: Store) -> tuple[str, str]:
-    """Sentences, and words, over crawl date."""
+    """Sentences, and words, over the date on which their pages were first read."""
     sentences, words, now = Counter[float](), Counter[float](), time.time()
-    for date, count, total in store.totals(SentenceRow, ["crawl_date"], ["words"], {}):
-        sentences[second := min(date, now) // 1] += count
+    by_page = store.totals(SentenceRow, ["page"], ["words"], {})
+    seen = store.totals(VersionRow, ["page", "first_seen"], [], {"page": [p[0] for p in by_page]})
+    dates = {page: date for page, date, _ in sorted(seen, reverse=True)}
+    for page, count, total in by_page:
+        sentences[second := min(dates.get(page, now), now) // 1] += count
         words[second] += total
     return _running_total(sentences), _running_total(words)
 

@@ -6,10 +6,10 @@ from functools import lru_cache
 from corpusmith.corpus.read.documents import in_reading_order
 from corpusmith.corpus.read.duplicates import NearDuplicates
 from corpusmith.corpus.read.replies import Replies
-from corpusmith.corpus.read.sentences import Credits, sentences_of
+from corpusmith.corpus.read.sentences import KeptSentence, Owners, sentences_of
 from corpusmith.corpus.remembered import languages_held
 from corpusmith.corpus.tallies import sentence_counts
-from corpusmith.dates import Span, iso
+from corpusmith.dates import iso
 from corpusmith.exports.columns import ExportRow
 from corpusmith.exports.selection import Selection, index_range
 from corpusmith.identity import thread_id
@@ -42,30 +42,31 @@ def sentence_rows(
 ) -> Iterator[ExportRow]:
     """`with_documents` gives them in reading order, each with its document's facts under "of"."""
     copies = _near_duplicates(store, selection)
-    credits = Credits(
+    owners = Owners(
         store, lambda home, seen: home.document not in copies and selection.takes_credit(home, seen)
     )
     # Read along the index that narrows the selection most.
     if with_documents or selection.hosts:
-        credited = credits.in_reading_order(selection.hosts)
-    elif selection.span != Span():
-        credited = credits.first_seen_in(index_range(selection.span))
+        kept = owners.in_reading_order(selection.hosts)
+    elif selection.span.since:
+        kept = owners.on_pages_fetched_in(Range(above=index_range(selection.span).above))
     else:
         labels = sorted(filter(selection.wanted.takes, sentence_counts(store)))
-        credited = credits.of_languages(labels if selection["language"] else None)
-    for row, (home, first_seen, position) in credited:
+        kept = owners.of_languages(labels if selection["language"] else None)
+    for row in kept:
         if selection.takes_stored(row):
+            home = row.home
             yield {
                 "id": row.key.hex(),
                 "text": row.text,
                 "language": row.language,
                 "probability": row.probability,
                 "url": home.url,
-                "crawl_date": _iso(first_seen),
+                "crawl_date": _iso(row.first_seen),
                 "occurrences": row.occurrences,
                 "boilerplate": row.boilerplate,
                 "document": home.document_id,
-                "position": position,
+                "position": row.position,
                 "author": home.author,
                 "published": home.published,
             } | ({"of": _facts(home)} if with_documents else {})
@@ -124,7 +125,7 @@ def document_rows(
 ) -> Iterator[ExportRow]:
     """Unless a language is asked for, a store with one gives those that hold a kept sentence."""
     copies = _near_duplicates(store, selection)
-    replies = Replies(store)
+    replies, owners = Replies(store), Owners(store)
     needs_a_sentence = selection["min_probability"] or selection["new_since"]
     needs_a_sentence = needs_a_sentence or (mostly_in and mostly_in.tags)
     needs_a_sentence = needs_a_sentence or (languages_held(store) and not selection["language"])
@@ -137,7 +138,9 @@ def document_rows(
         is_read = needs_a_sentence or not selection["boilerplate"]
         sentences = sentences_of(store, [home.document for home, _ in taken] if is_read else [])
         for home, position in taken:
-            own, version = sentences.get(home.document, []), Version.of(home)
+            rows, version = sentences.get(home.document, []), Version.of(home)
+            counted = [] if selection["boilerplate"] else owners.of(rows)
+            own: Sequence[SentenceRow | KeptSentence] = counted or rows
             if mostly_in and mostly_in.tags:
                 is_taken = _is_mostly_in(mostly_in, version)
             else:
@@ -145,12 +148,12 @@ def document_rows(
             if is_taken and (not needs_a_sentence or any(map(selection.takes_stored, own))):
                 row = document_export_row(version, position, replies.parent_of(version))
                 if not selection["boilerplate"]:
-                    row["text"] = _without_boilerplate(version, own)
+                    row["text"] = _without_boilerplate(version, counted)
                 if row["text"] or row["quoted"]:
                     yield row
 
 
-def _without_boilerplate(version: Version, sentences: Sequence[SentenceRow]) -> str:
+def _without_boilerplate(version: Version, sentences: Sequence[KeptSentence]) -> str:
     if not (keys := {row.key for row in sentences if row.boilerplate}):
         return version.text
 

@@ -13,6 +13,7 @@ from corpusmith.errors import CorpusError, suggest
 from corpusmith.exports.columns import ExportRow
 from corpusmith.exports.document_rows import is_in_language, sentence_rows
 from corpusmith.exports.formats import write_rows
+from corpusmith.exports.masking import masked
 from corpusmith.exports.pseudonyms import Pseudonyms, distinct
 from corpusmith.exports.rows import TABLES
 from corpusmith.exports.selection import Selection
@@ -76,7 +77,7 @@ class Export:
     def _named(self, store: Store, rows: Iterable[ExportRow]) -> Iterable[ExportRow]:
         if not self.selection["pseudonyms"]:
             return rows
-        rows = map(Pseudonyms(store).row, rows)
+        rows = map(Pseudonyms(store).row, map(masked, rows) if self.selection["mask"] else rows)
         return distinct(rows) if self.kind == "sentences" else rows
 
     def columns(self, store: Store, must_be_shared: bool = True) -> Mapping[str, Shape]:

@@ -10,7 +10,7 @@ from corpusmith.dates import moment_of, parse_date, period_of
 from corpusmith.documents import KINDS, authors_of, licence_name
 from corpusmith.errors import CorpusError
 from corpusmith.page import status_named
-from corpusmith.urls.parsing import resolve, site_of
+from corpusmith.urls.parsing import site_named, sites_of
 
 Names = str | Iterable[str] | None
 Date = str | date | None
@@ -32,7 +32,7 @@ class Filter:
     option: Mapping[str, Any] | None = None
     """What else Typer is to know about it. "names" has its spellings."""
     source: Test | None = None
-    """Of anything with a `host` and a `crawl_date`."""
+    """Of anything with a `url` and a `crawl_date`."""
     page: Test | None = None
     document: Test | None = None
     sentence: Test | None = None
@@ -58,8 +58,7 @@ def _languages(names: Names) -> Any:
 
 
 def _hosts(names: Names) -> list[str]:
-    urls = (name if "://" in name else f"http://{name}" for name in _parted(names))
-    return list(dict.fromkeys(site_of(resolve(url) or "") for url in urls))
+    return list(dict.fromkeys(map(site_named, _parted(names))))
 
 
 def _kinds(names: Names) -> list[str]:
@@ -104,10 +103,10 @@ _LANGUAGE = Filter(
     sentence=lambda wanted, sentence: wanted.takes_text(sentence.language, sentence.text),
 )
 _HOST = _by_names(
-    "Only this host. Repeat it for several.",
+    "Only this host, or HOST:PORT. Repeat it for several.",
     _ALL,
     _hosts,
-    source=lambda hosts, source: source.host in hosts,
+    source=lambda hosts, source: any(site in hosts for site in sites_of(source.url)),
 )
 _SINCE = _by_date(
     "Only from this crawl date on.",
@@ -203,6 +202,12 @@ _PSEUDONYMS = Filter(
     typed_as=bool,
     option={"names": ["--pseudonyms"]},
 )
+_MASK = Filter(
+    "With --pseudonyms, mask email addresses and phone numbers in running text.",
+    _PSEUDONYMS.applies_to,
+    default=True,
+    typed_as=bool,
+)
 _SAMPLE = Filter(
     "Draw a random sample of this size.",
     _NOT_HITS,
@@ -232,6 +237,7 @@ class Filters(TypedDict, total=False):
     near_duplicates: Annotated[bool, _NEAR_DUPLICATES]
     history: Annotated[bool, _HISTORY]
     pseudonyms: Annotated[bool, _PSEUDONYMS]
+    mask: Annotated[bool, _MASK]
     sample: Annotated[int | None, _SAMPLE]
     seed: Annotated[int, _SEED]
 

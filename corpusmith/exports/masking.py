@@ -7,6 +7,11 @@ from functools import cache, lru_cache
 import phonenumbers
 from phonenumbers import PhoneMetadata, PhoneNumberFormat, PhoneNumberType
 
+from corpusmith.exports.columns import ExportRow
+from corpusmith.json_values import map_strings
+from corpusmith.text.identity import sentence_key
+
+_RUNNING_TEXT = ("title", "text", "quoted", "sentences")
 # Latin letters only: in Chinese or Thai, no space parts an address from the words around it.
 _LETTER = r"0-9A-Za-z_À-ɏ"
 _LABEL = rf"[{_LETTER}-]{{1,63}}"
@@ -31,6 +36,15 @@ _EMAIL = re.compile(
               | (?!(?:the|this|that|some|one|a|any)\s)(?:{_LABEL}{_SPELT_DOT}){{1,3}}{_ENDING})""",
     re.I | re.X,
 )
+# Mail archives write "name at host.org", with their own word for "at". So does "look at host.org".
+_AS_IN_AN_ARCHIVE = re.compile(
+    rf"""(?P<cue>[<(]|\b(?:(?:write|mail|e-mail|email|send\ it|schreibe?t?)\ (?:to|an)|contact
+                |from:|to:|cc:|mailto:|e?-?mail:)\ ?)?
+        (?!(?:{_NOT_A_NAME})\s)(?P<local>{_LOCAL})\ (?P<at>at|en|a|op|na|w)
+        \ (?:{_LABEL}\.)+[a-z]{{2,10}}\b(?![/-])(?P<after>(?=>|\ \(|\ wrote))?""",
+    re.I | re.X,
+)
+_MAY_BE_OF_AN_ARCHIVE = re.compile(r" (?:at|en|a|op|na|w) [\w-]+\.\w")
 _MAY_HAVE_EMAIL = re.compile(rf"@|%40|_at_|[(\[{{]a[)\]}}]|\b(?:{_AT})\b", re.I)
 
 _SPACES, _HYPHENS = "\xa0\u2007\u2009\u202f", "\u2010\u2011\u2012–—−"
@@ -67,7 +81,28 @@ _MOST_GROUPS = 7
 def mask(text: str) -> str:
     if _MAY_HAVE_EMAIL.search(text):
         text = _EMAIL.sub("[email]", text)
+    if _MAY_BE_OF_AN_ARCHIVE.search(text):
+        text = _AS_IN_AN_ARCHIVE.sub(_mask_archived_address, text)
     return _DIGIT_RUN.sub(_mask_run, text)
+
+
+def masked(row: ExportRow) -> ExportRow:
+    """With its running text masked. The fields of records stay."""
+    new = row | {name: map_strings(mask, row[name]) for name in _RUNNING_TEXT if name in row}
+    if "of" in row:
+        new["of"] = masked(row["of"])
+    if "id" in row and "thread" not in row and new["text"] != row["text"]:
+        new["id"] = sentence_key(new["text"]).hex()  # A sentence's id is a hash of its text.
+    return new
+
+
+def _mask_archived_address(match: re.Match[str]) -> str:
+    """It counts if its first part is no plain word, or the words around it announce an address."""
+    is_no_word = re.search(r"\w[._+]\w|[^\W\d]\d", match["local"])
+    is_announced = match["cue"] or (match["after"] is not None and match["at"] == "at")
+    is_a_line = match[0] == match.string.strip()
+    is_address = (is_no_word and match["at"] == "at") or is_announced or is_a_line
+    return f"{match['cue'] or ''}[email]" if is_address else match[0]
 
 
 def _mask_run(match: re.Match[str]) -> str:

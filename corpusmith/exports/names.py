@@ -4,21 +4,16 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from enum import IntEnum
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
 import regex
 
-from corpusmith.language.bundled.lexicon import lexicon
-from corpusmith.language.bundled.tokens import Tokens
+from corpusmith.exports.name_kinds import SHORTEST, TOKEN, Kind, kinds_of
 
 Key = tuple[str, ...]
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_TOKEN = regex.compile(rf"{_UNSPACED}|[[\p{{L}}\p{{M}}]--{_UNSPACED}]+|\p{{N}}+", regex.V1)
 _WITHIN_A_NAME = re.compile(r"[^\w\n,;:!?]{0,3}|_+|%20")
 _BEFORE_A_NAME = re.compile(
     r"\b(?:h[iy]|hoi|hallo|hello|hey|dear|liebe?[irs]?|sali|sal[uü]t?|ciao|hola|tschau|thanks|"
@@ -45,25 +40,12 @@ _OF_A_PROFILE = re.compile(
     r"(?:\b(?:u|user|author|member|profile|people|blog)s?[/=:]|[~@])\Z", re.I
 )
 _AMID_SMALL_WORDS = regex.compile(r"\b\p{Ll}+,? \Z")
+_NUMBER_APART = re.compile(r"[^\W\d] \d")
+_MENTIONS = ("@", "@ ", "/u/")
 _CAPITAL_NEXT = regex.compile(r" \p{Lu}")
 _NOUNS_HAVE_CAPITALS = {"deu", "gsw", "bar", "ltz", "nds", "ksh", "pfl", "swg", "pdc"}
-_SHORTEST = 3
-# In levels of the lexicon, each of which doubles a word's frequency.
-_UNCOMMON, _COMMON, _LEAD_OF_A_WORD = 3, 5, 4
-_LANGUAGES_THAT_SHARE_NAMES = 5
-
-
-class Kind(IntEnum):
-    """How a name is told from other text."""
-
-    UNIQUE = 0
-    """Such as otter_1: wherever it stands."""
-    PERSONAL = 1
-    """Such as Rose or Old Sailor: where it has its capitals."""
-    UNCOMMON = 2
-    """Such as Urs, which may be a word or a local name: also in its member's own threads."""
-    WORD = 3
-    """Such as Winter: only where someone is addressed or quoted."""
+_NAMES_KEEP_THEIR_FORM = {*_NOUNS_HAVE_CAPITALS, "eng", "fra", "spa", "ita", "por", "cat", "nld"}
+_SHORTEST_DECLINED_ALONE, _LONGEST_ENDING = 6, 6
 
 
 class Name(NamedTuple):
@@ -74,7 +56,7 @@ class Name(NamedTuple):
 
 def key_of(name: str) -> Key:
     """So otter_1 is also found as Otter1, and in a URL as otter-1."""
-    return tuple(map(_folded, _TOKEN.findall(name)))
+    return tuple(map(_folded, TOKEN.findall(name)))
 
 
 @lru_cache(100_000)
@@ -85,39 +67,11 @@ def _folded(token: str) -> str:
 
 def _spellings(name: Name) -> Iterator[Name]:
     """Anna Meier is also written as AnnaMeier, and the other way round."""
-    tokens = _TOKEN.findall(name.spelling)
+    tokens = TOKEN.findall(name.spelling)
     if len(tokens) > 1 and "".join(tokens).isalpha():
         yield name._replace(spelling="".join(tokens))
     if (apart := _CAPITAL_WITHIN.sub(" ", name.spelling)) != name.spelling:
         yield Name(name.pseudonym, apart, max(name.kind, Kind.PERSONAL))
-
-
-def kinds_of(names: Sequence[str], languages: Collection[str]) -> list[Kind]:
-    """A word is far commoner in one language than in others, and a first name is not."""
-    known = lexicon()
-    tokens = Tokens.of(names, known.alphabet)
-    ids = known.find(tokens.keys)
-    columns = [known.columns[tag] for tag in {"eng", *languages} if tag in known.columns]
-    here = known.highest(ids, columns).astype(int)
-    abroad = np.sort([known.highest(ids, [column]) for column in known.big_columns], axis=0)
-    is_local = here - abroad[-_LANGUAGES_THAT_SHARE_NAMES] >= _LEAD_OF_A_WORD
-    classes = here == 0, is_local & (here >= _UNCOMMON), is_local & (here >= _COMMON)
-    counts = (tokens.per_sentence(each).tolist() for each in classes)
-    return list(map(_kind, names, *counts))
-
-
-def _kind(name: str, rare_words: float, local_words: float, ordinary_words: float) -> Kind:
-    key, letters = _TOKEN.findall(name), sum(map(str.isalpha, name))
-    is_unspaced = len(key) > 1 and bool(regex.match(_UNSPACED, name))
-    if not letters or len("".join(key)) < _SHORTEST:
-        return Kind.WORD
-    if rare_words or is_unspaced or any(map(str.isdigit, key)) or "_" in name.strip("_"):
-        return Kind.UNIQUE
-    if len(key) > 1 and not ordinary_words:
-        return Kind.UNIQUE
-    if len(key) > 1:
-        return Kind.WORD if name.islower() else Kind.PERSONAL
-    return Kind.WORD if ordinary_words else Kind.UNCOMMON if local_words else Kind.PERSONAL
 
 
 class Names:
@@ -125,7 +79,13 @@ class Names:
         """Of two names with one key, the first counts."""
         self._names: dict[Key, Name] = {}
         self._sizes = defaultdict[str, set[int]](set)
+        self._declinable = defaultdict[Key, list[tuple[Key, Name]]](list)
         own = list(names)
+        for name in own:
+            key = key_of(name.spelling)
+            is_long = len(key) == 2 or len(name.spelling) >= _SHORTEST_DECLINED_ALONE
+            if is_long and name.spelling.istitle() and name.kind < Kind.UNCOMMON:
+                self._declinable[_initials(key[:2])].append((key, name))
         for name in [*own, *(other for each in own for other in _spellings(each))]:
             if key := key_of(name.spelling):
                 self._names.setdefault(key, name)
@@ -141,6 +101,24 @@ class Names:
                 elif (name := self._names.get((*head, last[:-1]))) and last.endswith("s"):
                     yield from [(len(head) + 1, name)] if name.kind < Kind.WORD else ()
 
+    def declined_at(self, words: Sequence[str], start: int) -> Iterator[tuple[int, Name]]:
+        """The same for names with other endings, as in "Janou Novákovou"."""
+        for size in (2, 1):
+            for key, name in self._declinable.get(_initials(words[start : start + size]), ()):
+                written = words[start : start + len(key)]
+                if len(written) == len(key) and all(map(_is_a_form_of, written, key)):
+                    yield len(key), name
+
+
+def _initials(words: Sequence[str]) -> Key:
+    return tuple(word[:2] for word in words)
+
+
+def _is_a_form_of(written: str, word: str) -> bool:
+    """Its last letters may give way to an ending: Eva becomes Evou, and Korhonen Korhoselle."""
+    stem = word[: max(len(word) - 3, min(len(word) - 1, 3))]
+    return written.startswith(stem) and len(written) - len(stem) <= _LONGEST_ENDING
+
 
 class Setting(NamedTuple):
     """Where a text stands."""
@@ -153,24 +131,37 @@ class Setting(NamedTuple):
 
 
 def replaced(text: str, setting: Setting, is_url: bool = False) -> str:
-    tokens = list(_TOKEN.finditer(text))
+    tokens = list(TOKEN.finditer(text))
     words, parts, done = [_folded(token[0]) for token in tokens], [], 0
     for number, token in enumerate(tokens):
-        found = [pair for names in setting.names for pair in names.at(words, number)]
-        for size, name in sorted(found, key=lambda pair: -pair[0]) if token.start() >= done else ():
+        found = _candidates(tokens, words, number, setting) if token.start() >= done else ()
+        for size, name, is_declined in found:
             own = tokens[number : number + size]
             start, end = _with_ornaments(name, text, token.start(), own[-1].end())
             gaps = (text[a.end() : b.start()] for a, b in pairwise(own))
-            is_name = (
-                _is_in_a_path(name, text[:start])
-                if is_url
-                else _names(name, text, start, end, setting)
-            )
+            if is_url:
+                is_name = _is_in_a_path(name, text[:start])
+            else:
+                is_name = is_declined or _means_the_member(name, text, start, end, setting)
             if is_name and all(map(_WITHIN_A_NAME.fullmatch, gaps)):
                 parts += [text[done:start], name.pseudonym]
                 done = end
                 break
     return "".join([*parts, text[done:]])
+
+
+def _candidates(
+    tokens: Sequence[regex.Match[str]], words: Sequence[str], start: int, setting: Setting
+) -> list[tuple[int, Name, bool]]:
+    """Each name that may begin there with its number of words, and whether it is declined."""
+    found = [(*pair, False) for names in setting.names for pair in names.at(words, start)]
+    if tokens[start][0][0].isupper() and not _NAMES_KEEP_THEIR_FORM.issuperset(setting.languages):
+        for size, name in (p for names in setting.names for p in names.declined_at(words, start)):
+            # A single word may be another member's name, or a plain word, outside her threads.
+            is_sure = size > 1 or name.pseudonym in setting.writers
+            if is_sure and tokens[start + size - 1][0][0].isupper():
+                found.append((size, name, True))
+    return sorted(found, key=lambda candidate: -candidate[0])
 
 
 def _with_ornaments(name: Name, text: str, start: int, end: int) -> tuple[int, int]:
@@ -185,38 +176,49 @@ def _is_in_a_path(name: Name, before: str) -> bool:
     return name.kind is Kind.UNIQUE or is_long or bool(_OF_A_PROFILE.search(before[-20:]))
 
 
-def _names(name: Name, text: str, start: int, end: int, setting: Setting) -> bool:
-    """Whether the words at that place mean the member."""
+def _means_the_member(name: Name, text: str, start: int, end: int, setting: Setting) -> bool:
+    """Whether the words at that place do."""
     written, before, after = text[start:end], text[max(start - 30, 0) : start], text[end : end + 30]
-    if name.kind is Kind.UNIQUE or before.endswith(("@", "@ ", "/u/")):
-        return True
-    if written == name.spelling and regex.search(r"\p{So}", written):
+    # A member may be called windows10, and "Windows 10" is still the thing.
+    is_a_product = bool(_NUMBER_APART.search(written)) and name.spelling.isalnum()
+    is_ornate = written == name.spelling and regex.search(r"\p{So}", written)
+    if (name.kind is Kind.UNIQUE and not is_a_product) or is_ornate or before.endswith(_MENTIONS):
         return True
     spelling = regex.sub(r"^\W+|\W+$", "", name.spelling)
     is_a_writer = name.pseudonym in setting.writers
     spellings = [name.spelling, spelling, spelling.title(), *[f"{spelling}s"] * is_a_writer]
     is_as_spelt = written in spellings
+    if _is_addressed(before, after):
+        is_the_name = name.kind <= Kind.PERSONAL and key_of(written) == key_of(spelling)
+        return is_as_spelt or is_the_name
+    if is_as_spelt and name.kind is not Kind.TERM and _is_in_a_byline(text, start):
+        return True
+    return _stands_out(name, written, before, after, setting, is_as_spelt)
+
+
+def _is_addressed(before: str, after: str) -> bool:
     is_a_label = before[-1:] in ("", "\n") and after[:1] in ("", "\n", ":")
-    is_addressed = is_a_label or _BEFORE_A_NAME.search(before) or _AFTER_A_NAME.match(after)
-    is_the_name = name.kind is Kind.PERSONAL and key_of(written) == key_of(spelling)
-    if is_addressed and (is_as_spelt or is_the_name):
-        return True
-    if is_as_spelt and _is_in_a_byline(text, start):
-        return True
+    return bool(is_a_label or _BEFORE_A_NAME.search(before) or _AFTER_A_NAME.match(after))
+
+
+def _stands_out(
+    name: Name, written: str, before: str, after: str, setting: Setting, is_as_spelt: bool
+) -> bool:
+    """Whether its capitals and the words around it show that it is a name in running text."""
+    is_a_writer = name.pseudonym in setting.writers
     capitals_tell = _NOUNS_HAVE_CAPITALS.isdisjoint(setting.languages)
     if name.kind is Kind.PERSONAL and " " in written:
         return is_as_spelt or written.isupper()
-    if _AFTER_AN_INDEFINITE_ARTICLE.search(before) or (
-        capitals_tell and _AFTER_ANOTHER_NAME.search(before)
-    ):
+    is_someone_else = capitals_tell and _AFTER_ANOTHER_NAME.search(before)
+    if is_someone_else or _AFTER_AN_INDEFINITE_ARTICLE.search(before):
         return False
     if name.kind is Kind.PERSONAL:
         # Two of three signs must agree. Some dialects put an article before a name.
         signs = not written.islower(), not _AFTER_AN_ARTICLE.search(before), is_a_writer
         return is_as_spelt and sum(signs) >= 2
     is_amid_small_words = _AMID_SMALL_WORDS.search(before) and not _CAPITAL_NEXT.match(after)
-    stands_out = (capitals_tell and is_amid_small_words) or name.kind is Kind.UNCOMMON
-    return bool(is_a_writer and written[0].isupper() and stands_out)
+    is_a_word = name.kind is Kind.WORD and capitals_tell and is_amid_small_words
+    return bool(is_a_writer and written[0].isupper() and (is_a_word or name.kind is Kind.UNCOMMON))
 
 
 def _is_in_a_byline(text: str, place: int) -> bool:
@@ -232,9 +234,9 @@ def short_forms(names: Iterable[Name], languages: Collection[str]) -> Iterator[N
     parts = [
         (part.title(), name.pseudonym)
         for name in names
-        if len(tokens := _TOKEN.findall(name.spelling)) > 1
+        if len(tokens := TOKEN.findall(name.spelling)) > 1
         for part in tokens
-        if part.isalpha() and len(part) >= _SHORTEST
+        if part.isalpha() and len(part) >= SHORTEST
     ]
     kinds = kinds_of([part for part, _ in parts], languages) if parts else []
     for (part, pseudonym), kind in zip(parts, kinds, strict=True):

@@ -12,16 +12,8 @@ from corpusmith.corpus.read.lookup import pages_at
 from corpusmith.corpus.secret import Secret
 from corpusmith.documents import authors_of
 from corpusmith.exports.columns import ExportRow
-from corpusmith.exports.names import (
-    Kind,
-    Name,
-    Names,
-    Setting,
-    key_of,
-    kinds_of,
-    replaced,
-    short_forms,
-)
+from corpusmith.exports.name_kinds import Kind, is_a_publication, kinds_of
+from corpusmith.exports.names import Name, Names, Setting, key_of, replaced, short_forms
 from corpusmith.json_values import map_strings
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import VersionRow
@@ -40,17 +32,22 @@ _AT_ONCE = 5000
 class Pseudonyms:
     def __init__(self, store: Store) -> None:
         self._store, self._secret = store, Secret(store)
-        spellings, self._languages = (
+        self._languages, in_articles = (
             defaultdict[str, set[str]](set),
-            defaultdict[str, set[str]](set),
+            dict[tuple[str, str], bool](),
         )
-        for host, author, language, _ in store.totals(
-            VersionRow, ["host", "author", "language"], [], {}
-        ):
-            spellings[host].update(filter(None, map(str.strip, (author or "").split(";"))))
+        columns = ["host", "author", "language", "kind"]
+        for host, author, language, kind, _ in store.totals(VersionRow, columns, [], {}):
+            for name in filter(None, map(str.strip, (author or "").split(";"))):
+                in_articles[host, name] = in_articles.get((host, name), True) and kind == "article"
             self._languages[host].update(filter(None, [language]))
+        self._publications = {
+            (host, name)
+            for (host, name), only_articles in in_articles.items()
+            if only_articles and is_a_publication(name, host)
+        }
         languages = set[str]().union(*self._languages.values())
-        pairs = sorted((host, name) for host, own in spellings.items() for name in own)
+        pairs = sorted(in_articles.keys() - self._publications)
         self._members = defaultdict[str, dict[str, Name]](dict)
         for start in range(0, len(pairs), _AT_ONCE):
             hosts, names = zip(*pairs[start : start + _AT_ONCE], strict=True)
@@ -63,6 +60,8 @@ class Pseudonyms:
         self._thread = lru_cache(1000)(self._thread_of)
 
     def _of_author(self, host: str, author: str) -> str:
+        if (host, author) in self._publications:
+            return author
         return "; ".join(self._secret.pseudonym(host, name) for name in authors_of(author))
 
     def _thread_of(self, document: str) -> tuple[str | None, str | None]:

@@ -28,21 +28,19 @@ from corpusmith.exports.arrow import ParquetFile
 from corpusmith.exports.columns import ExportRow
 from corpusmith.exports.document_rows import document_rows, sentence_rows
 from corpusmith.exports.leaks import Leaks
-from corpusmith.exports.masking import mask
+from corpusmith.exports.masking import masked
 from corpusmith.exports.pseudonyms import Pseudonyms, distinct
 from corpusmith.exports.rows import TABLES
 from corpusmith.exports.selection import Selection
 from corpusmith.exports.splits import TRAIN, Splits
 from corpusmith.exports.target import NamelessFile
 from corpusmith.exports.templates import fill
-from corpusmith.json_values import map_strings
 from corpusmith.language.codes import bcp47
 from corpusmith.language.wanted import Wanted
 from corpusmith.page import OPT_OUT_KINDS
 from corpusmith.stores.base import Store
 from corpusmith.stores.notes import recall
 from corpusmith.stores.rows import LabelRow
-from corpusmith.text.identity import sentence_key
 from corpusmith.text.rules import count_words
 from corpusmith.urls.parsing import site_of
 from corpusmith.version import __version__
@@ -60,6 +58,8 @@ class Summary:
     hosts: Counter[str] = field(default_factory=Counter)
     words: int = 0
     masked: int | None = None
+    renamed: int = 0
+    """The sentences in which a name was replaced."""
     labels: int = 0
     """The sentences that a person judged."""
     estimate: Estimate | None = None
@@ -161,10 +161,12 @@ class _Dealer:
             row["split"] = self._splits.of(row.pop("of")["thread"])
             summary.labels += row["id"] in labelled
             sampled.update([row["document"]] if self._selection["sample"] else ())
-            if summary.masked is not None and (text := mask(row["text"])) != row["text"]:
-                summary.masked += 1
-                row |= {"text": text, "id": sentence_key(text).hex()}  # It is a hash of the text.
-            yield self._pseudonyms.row(row) if self._pseudonyms else row
+            plain = row if summary.masked is None else masked(row)
+            named = self._pseudonyms.row(plain) if self._pseudonyms else plain
+            if summary.masked is not None:
+                summary.masked += plain["text"] != row["text"]
+            summary.renamed += named["text"] != plain["text"]
+            yield named
 
     def _documents(self) -> Iterator[tuple[ExportRow, str]]:
         wanted = self._selection["language"] or Wanted(languages_held(self._store))
@@ -173,8 +175,7 @@ class _Dealer:
 
     def _cleaned(self, document: ExportRow) -> ExportRow:
         if self._summary.masked is not None:
-            texts = {name: document[name] for name in ("title", "text", "quoted")}
-            document = document | map_strings(mask, texts)
+            document = masked(document)
         return self._pseudonyms.row(document) if self._pseudonyms else document
 
 

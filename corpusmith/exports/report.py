@@ -2,6 +2,7 @@
 
 import heapq
 import time
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from corpusmith.corpus.labels.overruling import BY_LABEL
 from corpusmith.corpus.labels.precision import estimate_precision
 from corpusmith.corpus.read.pages import newest_contents
+from corpusmith.corpus.read.sentences import Owners
 from corpusmith.corpus.reports.audit import warnings_about
 from corpusmith.corpus.reports.explain import fate_of
 from corpusmith.corpus.reports.status import status_of
@@ -78,8 +80,12 @@ def _report(store: Store, now: float) -> str:
 
 
 def yield_by_host(store: Store) -> list[tuple[str, int, int]]:
-    """Each host with its pages and the sentences that were new on them, the richest first."""
-    hosts = store.totals(PageRow, ["host"], ["gained"], {"crawl_date": Range()})
+    """Each host with its pages and the sentences that occur first on them, the richest first."""
+    by_page, sentences = dict(store.totals(SentenceRow, ["page"], [], {})), Counter[str]()
+    for number, host in store.select(PageRow, ["id", "host"], {"id": list(by_page)}):
+        sentences[host] += by_page[number]
+    pages = store.totals(PageRow, ["host"], [], {"crawl_date": Range()})
+    hosts = [(host, count, sentences[host]) for host, count in pages]
     return sorted(hosts, key=lambda host: (-host[2], -host[1], host[0]))
 
 
@@ -99,10 +105,8 @@ def funnel(store: Store, status: Mapping[str, Any]) -> list[tuple[str, int, bool
 
 
 def _samples(store: Store, rows: Sequence[SentenceRow]) -> list[Sample]:
-    urls = dict(store.select(PageRow, ["id", "url"], {"id": [row.page for row in rows]}))
-    return [
-        (row.text, f"kept: {row.language} {row.probability:.2f}", urls[row.page]) for row in rows
-    ]
+    kept = Owners(store).of(rows)
+    return [(s.text, f"kept: {s.language} {s.probability:.2f}", s.home.url) for s in kept]
 
 
 def _near_misses(store: Store) -> list[Sample]:

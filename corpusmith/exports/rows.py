@@ -144,8 +144,8 @@ def selected_outputs(
             if kind == "record":
                 is_taken = any(_was_seen(each, selection) for each in versions_in(output))
             else:
-                is_taken = selection.takes_source(Source(page.host, output.date))
-            if is_taken and (not selection.hosts or page.host in selection.hosts):
+                is_taken = selection.takes_source(Source(page.url, output.date))
+            if is_taken:
                 yield page, output
 
     copies: Collection[int] = ()
@@ -157,7 +157,7 @@ def selected_outputs(
     # A statement can be older than its page's last visit, but never newer.
     if selection.hosts or (selection.span.since and kind == "statement"):
         since = selection.span.since if kind == "statement" else None
-        batches = selected_pages(store, Selection(host=selection.hosts, since=since))
+        batches = selected_pages(store, Selection(host=selection["host"], since=since))
     for pages in batches:
         yield from outputs_of([page for page in pages if page.id not in copies])
 

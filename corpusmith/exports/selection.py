@@ -11,12 +11,13 @@ from corpusmith.hashing import digest
 from corpusmith.language.wanted import Wanted
 from corpusmith.stores.base import Range
 from corpusmith.stores.rows import PageRow
+from corpusmith.urls.parsing import without_port
 
 T = TypeVar("T")
 
 
 class Source(NamedTuple):
-    host: str
+    url: str
     crawl_date: float | None
 
 
@@ -31,7 +32,7 @@ class Selection:
         self._values = {name: value for name, value in read.items() if value or value is False}
         self.given = {name: given[name] for name in self._values}
         """Those that filter anything, as the user wrote them."""
-        self.hosts: Sequence[str] = self["host"] or ()
+        self.hosts: Sequence[str] = list(dict.fromkeys(map(without_port, self["host"] or ())))
         self.wanted: Wanted = self["language"] or Wanted([])
         self.span = Span(self["since"], self["before"])
         Span(self["published_since"], self["published_before"])  # It refuses an empty one.
@@ -55,9 +56,7 @@ class Selection:
 
     def takes_credit(self, document: Any, first_seen: float) -> bool:
         """Whether a sentence is wanted as one of this document, in which it was first seen then."""
-        return self.takes_document(document) and self.takes_source(
-            Source(document.host, first_seen)
-        )
+        return self.takes_document(document) and self.takes_source(Source(document.url, first_seen))
 
     def check(self, kind: str, form: str = "") -> None:
         for name in self._values:

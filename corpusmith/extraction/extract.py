@@ -51,6 +51,7 @@ from corpusmith.page import (
     Status,
     Triple,
     Via,
+    Withheld,
 )
 from corpusmith.urls.parsing import resolve, target_of
 
@@ -147,6 +148,8 @@ class Extraction:
         kinds = set(self.opt_outs) - {"noindex"} if error is ErrorPage.OUTAGE else self.opt_outs
         page.tdm_allowed = said.tdm_allowed
         if opt_out := said.first_of(kinds):
+            if parsed and opt_out.kind == "noindex":
+                page.withheld = Withheld(digest(parsed.title), len(parsed.text))
             page.withdraw(opt_out)
             return False
         if error:
@@ -211,7 +214,7 @@ class Extraction:
         page.extractor = ",".join(page.results)
         page.text, page.documents = gathered(texts, page.title)
         if parsed and any(each.kind != "article" and not each.is_copy for each in page.documents):
-            page.pager = parsed.findings.thread_pages or pager_of(parsed)
+            page.pager = pager_of(parsed)
         page.findings = parsed.findings if parsed else None
         mark_permalinks(page.links, page.documents)
         mark_beside_posts(page.links, parsed.findings.beside_posts if parsed else ())

@@ -9,7 +9,6 @@ from typing import Any
 
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
-from w3lib.encoding import html_encoding
 
 from corpusmith.compression import compress
 from corpusmith.extraction.router import Routing
@@ -18,10 +17,10 @@ from corpusmith.http.headers import (
     PDF,
     PLAIN_TEXT,
     UNDECLARED,
+    encoding_of,
     headers_of,
     may_be_text,
     media_type,
-    values_of,
 )
 from corpusmith.layouts import SiteKnowledge
 from corpusmith.page import Body, OptOut
@@ -65,7 +64,9 @@ class Fetched:
     site: SiteKnowledge = SiteKnowledge()  # noqa: RUF009
 
     def stored_body(self) -> Body | None:
-        return Body(self.status, self.headers, compress(self.body)) if self.keep_body else None
+        if not self.keep_body:
+            return None
+        return Body(self.status, self.headers, compress(self.body), self.charset)
 
     @property
     def is_pdf(self) -> bool:
@@ -99,8 +100,7 @@ class Fetched:
         )
 
     def encoding(self) -> str:
-        declared = next(iter(values_of(self.headers, "content-type")), None)
-        return self.charset or html_encoding(declared, self.body, url=self.url)
+        return encoding_of(self.body, self.headers, self.url, self.charset)
 
     def decoded(self) -> str:
         return self.body.decode(self.encoding(), "replace").removeprefix("\ufeff")

@@ -63,4 +63,6 @@ class OptOuts:
         return cls(found, stated[-1:] == ["0"], bool(robots & {"nofollow", "none"}))
 
     def first_of(self, kinds: Collection[str]) -> OptOut | None:
-        return next((opt_out for opt_out in self.found if opt_out.kind in kinds), None)
+        """`noindex` comes last, since it alone may have to be confirmed."""
+        honoured = (opt_out for opt_out in self.found if opt_out.kind in kinds)
+        return min(honoured, key=lambda opt_out: opt_out.kind == "noindex", default=None)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import BanKind, BanRow
-from corpusmith.urls.parsing import canonical, site_of, without_noise
+from corpusmith.urls.parsing import canonical, site_of, sites_of, without_noise
 
 
 def ban_target(url: str) -> str:
@@ -27,13 +27,13 @@ class Entries:
         for ban in self:
             self._by_kind.setdefault(ban.kind, []).append(ban)
         self._prefixes = self.of_kind(BanKind.PREFIX)
-        self.has_format_2_ids = any(ban.is_of_format_2 for ban in self)
+        self.has_earlier_ids = any(ban.id_format for ban in self)
 
     def of_url(self, url: str) -> BanRow | None:
         if not self._by_target:
             return None
         target = ban_target(url.partition("#")[0])
-        if ban := self._by_target.get(site_of(url)) or self._by_target.get(target):
+        if ban := next(filter(None, map(self._by_target.get, (*sites_of(url), target))), None):
             return ban
         spellings = (target, prefix_target(url)) if self._prefixes else ()
         return next((b for b in self._prefixes for s in spellings if s.startswith(b.value)), None)

@@ -4,6 +4,7 @@ import time
 from email.utils import parsedate_to_datetime
 
 from scrapy.http import Headers
+from w3lib.encoding import html_encoding
 
 from corpusmith.dates import DAY
 
@@ -68,3 +69,9 @@ def retry_after(header: bytes | str | None) -> float:
 def values_of(headers: HeaderList, name: str) -> list[str]:
     """The values of a header, whose `name` is given in lower case."""
     return [value for key, value in headers if key.lower() == name]
+
+
+def encoding_of(body: bytes, headers: HeaderList, url: str, given: str | None) -> str:
+    """The one that the user has `given`, or else the one that a browser would choose."""
+    declared = next(iter(values_of(headers, "content-type")), None)
+    return given or html_encoding(declared, body, url=url)

@@ -147,8 +147,8 @@ class Search:
                 [number, credited],
             ).fetchone()
         )
-        if credited != owner and (credit := self.corpus.credits.elsewhere([number])[number]):
-            date = credit.first_seen
+        for kept in self.corpus.owners.of_ids([number] if credited != owner else []):
+            date = kept.first_seen
         left, match, right = self._parts(text, start)
         return Hit(
             left=left, match=match, right=right, id=key.hex(),

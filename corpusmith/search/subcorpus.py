@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from corpusmith.corpus.read.sentences import Credits
+from corpusmith.corpus.read.sentences import Owners
 from corpusmith.documents import authors_of
 from corpusmith.exports.selection import Selection
 from corpusmith.search.blocks import Block, Flags, Numbers, blocks_of
@@ -17,7 +17,7 @@ from corpusmith.stores.base import Store
 
 # The index has each sentence's earliest document. Only the store knows its others.
 _FIRST_WANTED_DOCUMENT = """CASE
-    WHEN takes_document(s.crawl_date, d.host, d.kind, d.author, d.published) THEN d.id
+    WHEN takes_document(s.crawl_date, d.url, d.kind, d.author, d.published) THEN d.id
     WHEN s.occurrences > 1 THEN other_document(s.id) END"""
 
 
@@ -29,7 +29,7 @@ class _Sentence(NamedTuple):
 
 
 class _Document(NamedTuple):
-    host: str
+    url: str
     kind: str
     author: str | None
     published: str | None
@@ -39,7 +39,7 @@ class Subcorpus:
     """All its answers come from one state of the index."""
 
     def __init__(self, store: Store, index: Index, selection: Selection) -> None:
-        self.index, self.credits = index, Credits(store, selection.takes_credit)
+        self.index, self.owners = index, Owners(store, selection.takes_credit)
         self._selection, self.is_whole = selection, not selection.given
         if not index.in_transaction:
             index.execute("BEGIN")
@@ -61,8 +61,7 @@ class Subcorpus:
         return self._selection.takes_credit(_Document(*facts), first_seen)
 
     def _other_document(self, sentence: int) -> int | None:
-        credit = self.credits.elsewhere([sentence])[sentence]
-        return credit and credit.home.document
+        return next((kept.home.document for kept in self.owners.of_ids([sentence])), None)
 
     def documents_of(self, sentences: Numbers) -> Numbers:
         """For each, the earliest of its documents that passes, or 0 if it is left out."""

@@ -5,11 +5,12 @@ import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from heapq import nlargest
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 from corpusmith.corpus.changes import Changes
 from corpusmith.corpus.keeping import keeping_of
 from corpusmith.corpus.read.pages import Content, contents_of
+from corpusmith.corpus.read.sentences import Owners
 from corpusmith.corpus.tallies import CHANGES, read_tallies, sentence_counts
 from corpusmith.language.wanted import Wanted
 from corpusmith.page import UNKNOWN
@@ -19,20 +20,13 @@ from corpusmith.stores.base import Range, Store, Where, count
 from corpusmith.stores.rows import ChangeRow, SentenceRow, TextRow, VersionRow
 from corpusmith.text.identity import sentence_key
 
-_SENTENCES_AT_ONCE, _PAGES_AT_ONCE, _CHANGES_AT_ONCE = 20_000, 500, 10
+_SENTENCES_AT_ONCE, _PAGES_AT_ONCE, _CHANGES_AT_ONCE = 20_000, 500, 50
 _LONGEST_TRANSACTION = 600
 """In a shared store, a change with a lower id may be committed up to so many seconds later."""
-_SENTENCE = (
-    "id",
-    "document",
-    "occurrences",
-    "language",
-    "probability",
-    "crawl_date",
-    "boilerplate",
-    "key",
-    "text",
-)
+_row_of = attrgetter(
+    "id", "home.document", "occurrences", "language", "probability", "first_seen", "boilerplate",
+    "key", "text",
+)  # fmt: skip
 _LEAST_CHANCE = 0.02
 _NEAR_MISSES_A_PAGE = 30
 
@@ -40,6 +34,7 @@ _NEAR_MISSES_A_PAGE = 30
 def update_index(store: Store, progress: Callable[[float], None] = lambda share: None) -> None:
     """Each step is a transaction, so that it may be killed, or run by two processes at once."""
     with open_index(store) as index:
+        _empty_if_ahead(index, store)
         version = read_tallies(store)[CHANGES]
         if _mark(index, "version") == version:
             return
@@ -48,6 +43,16 @@ def update_index(store: Store, progress: Callable[[float], None] = lambda share:
         for share in updater.steps():
             progress(min(share, 1))
         updater.finish(version)
+
+
+def _empty_if_ahead(index: Index, store: Store) -> None:
+    """A store that was put back from a backup lacks the last change that the index has seen."""
+    with index:
+        number, date = _mark(index, "last change"), _mark(index, "its date")
+        if number and store.select(ChangeRow, ["date"], {"id": number}) != [(date,)]:
+            tables = index.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+            for (table,) in tables:
+                index.execute(f"DELETE FROM {table}")
 
 
 def _mark(index: Index, name: str) -> int | None:
@@ -60,7 +65,7 @@ class _Updater:
         self._store, self._index = store, index
         self._wanted = [tag.label for tag in Wanted(keeping_of(store).languages).tags]
 
-    def _set(self, name: str, value: int) -> None:
+    def _set(self, name: str, value: float) -> None:
         self._index.execute("REPLACE INTO marks VALUES (?, ?)", [name, value])
 
     def _lock(self) -> Index:
@@ -76,6 +81,9 @@ class _Updater:
     def _note_applied(self, ids: Sequence[int]) -> None:
         rows = [(number, time.time()) for number in ids]
         self._index.executemany("INSERT OR IGNORE INTO applied VALUES (?, ?)", rows)
+        for number, date in self._store.select(ChangeRow, ["id", "date"], {"id": list(ids[-1:])}):
+            self._set("last change", number)
+            self._set("its date", date)
 
     def begin(self) -> None:
         """A new index reads all rows, which covers the changes so far."""
@@ -131,14 +139,14 @@ class _Updater:
     def _renew_sentences(self, ids: Collection[int]) -> None:
         index, listed = self._index, [json.dumps(list(ids))]
         among = "FROM sentences WHERE id IN (SELECT value FROM json_each(?))"
-        rows = self._store.select(SentenceRow, _SENTENCE, {"id": list(ids)})
+        rows = list(map(_row_of, Owners(self._store).of_ids(ids)))
         before = set(index.execute(f"SELECT id, document, text {among}", listed))
         after = {(row[0], row[1], row[-1]) for row in rows}
         new = {number: (document, text) for number, document, text in after - before}
         renew_blocks(index, [number for number, _, _ in before - after], new)
         owners = {document for _, document, _ in before}
         index.execute(f"DELETE {among}", listed)
-        index.executemany(f"INSERT INTO sentences VALUES ({', '.join('?' * len(_SENTENCE))})", rows)
+        index.executemany("INSERT INTO sentences VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         index.executemany("DELETE FROM documents WHERE id = ?", [(n,) for n in owners])
         self._renew_documents({"home_of": list(owners | {row[1] for row in rows})})
 

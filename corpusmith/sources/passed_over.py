@@ -5,7 +5,7 @@ of the language left. Without it, the corpus would keep the old text.
 """
 
 import json
-from collections import defaultdict
+from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -26,32 +26,33 @@ from corpusmith.stores.rows import PageRow
 from corpusmith.stores.thread import StoreThread
 from corpusmith.urls.threads import thread_hint
 
+_SETTLED = ".settled"
 _UNDER_WAY = 5000
 """More captures than can be between the reader and their commit."""
 
 
 class PassedOver:
-    """The places of a replay's passed-over captures, which wait on disk until it has ended well.
+    """The places of passed-over captures, which stay on disk for this replay and later ones.
 
-    Each run keeps a note for each of its files, and takes up those that a killed run has left.
+    Each run keeps a note for each of its files. Those of a run that has ended well are settled:
+    only a thread that enters the store later can need their captures.
     """
 
     def __init__(self, store: StoreThread) -> None:
         self._store, self._run = store, token_hex(6)
         self._folder: Path | None = None
-        self._left = defaultdict[str, list[Path]](list)
-        self._notes: dict[Path, None] = {}
+        self._unsettled: dict[Path, None] = {}
         self._recent = LRUCache[int, None](_UNDER_WAY)
-        self._may_need_any = False
+        self._taken = array("q")
+        self._is_carrying_on = False
 
-    def take_up(self, file: str) -> None:
-        """Call this for each file that is to be mined, even if it is done."""
+    def take_up(self) -> None:
+        """Call this before anything is mined, even if all files are done."""
         if self._folder is None:
             self._folder = self._writable_folder()
-            for note in sorted(self._folder.iterdir()):
-                self._left[note.stem].append(note)
-        for note in self._left.pop(digest(file).hex(), ()):
-            self._notes[note], self._may_need_any = None, True
+            left = (note for note in self._folder.iterdir() if note.suffix != _SETTLED)
+            self._unsettled = dict.fromkeys(sorted(left))
+            self._is_carrying_on = bool(self._unsettled)
 
     def _writable_folder(self) -> Path:
         try:
@@ -64,9 +65,14 @@ class PassedOver:
         return folder
 
     def note_taken(self, captures: Iterable[Capture]) -> None:
-        for capture in captures:
-            if capture.body:
-                self._recent[thread_hint(capture.url)], self._may_need_any = None, True
+        assert self._folder
+        hints = [thread_hint(capture.url) for capture in captures if capture.body]
+        if hints and not self._taken:
+            # After a kill, this tells the next run that some threads have not been looked for.
+            (mark := self._folder / self._run).touch()
+            self._unsettled[mark] = None
+        self._recent.update(dict.fromkeys(hints))
+        self._taken.extend(hints)
 
     def needed_now(self, start: Place, passed: NDArray[np.void]) -> list[Place]:
         """Those whose thread has gone the full way. The others wait for `needed_in_the_end`."""
@@ -74,24 +80,30 @@ class PassedOver:
         is_needed = self._are_known(passed)
         if len(rest := passed[~is_needed]):
             note = self._folder / f"{digest(start.file).hex()}.{self._run}"
-            self._notes[note] = None
+            self._unsettled[note] = None
             with note.open("ab") as file:
                 file.write(json.dumps([start, len(rest)]).encode() + b"\n" + rest.tobytes())
         return _places(start, passed[is_needed])
 
     def needed_in_the_end(self) -> Iterator[Place]:
-        """An archive need not be in the order of its dates."""
-        for note in self._notes if self._may_need_any else ():
+        """Archives need not be in the order of their dates, and nor need they be mined in it."""
+        if not (self._folder and (self._taken or self._is_carrying_on)):
+            return
+        taken = np.unique(self._taken)
+        for note in sorted(self._folder.iterdir()):
             for start, passed in _noted_in(note):
-                yield from _places(start, passed[self._are_known(passed)])
+                is_needed = np.isin(passed["hint"], taken)
+                is_needed |= self._are_known(passed) if self._is_carrying_on else False
+                yield from _places(start, passed[is_needed])
 
-    def discard(self) -> None:
+    def settle(self) -> None:
         """Call this once all that was needed is committed."""
-        for note in self._notes:
-            note.unlink(missing_ok=True)
-        if self._folder and not self._store.shared:  # Or another replay may be using the folder.
-            with suppress(OSError):
-                self._folder.rmdir()
+        for note in self._unsettled:
+            with suppress(FileNotFoundError):  # Another replay of a shared store has done it.
+                if note.stat().st_size:
+                    note.rename(f"{note}{_SETTLED}")
+                else:
+                    note.unlink()
 
     def _are_known(self, passed: NDArray[np.void]) -> NDArray[np.bool_]:
         hints = passed["hint"].tolist()

@@ -8,7 +8,7 @@ from itertools import islice
 
 from cachetools import LRUCache
 
-from corpusmith.corpus.first_look import Look, was_passed_over
+from corpusmith.corpus.first_look import Look
 from corpusmith.dates import Span, iso, moment_of
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.blacklist import Blacklist
@@ -112,7 +112,7 @@ class Replay:
 
     def finish(self) -> None:
         """Call this once all is committed, unless another run has something to carry on with."""
-        self._passed.discard()
+        self._passed.settle()
 
     def _planned(self, sources: Iterable[Source]) -> Iterator[tuple[Work, Part | None]]:
         """The miners work ahead, so an error must wait for its turn."""
@@ -149,7 +149,7 @@ class Replay:
         if kind is not Kind.ARCHIVE:
             name += f" {source.columns} {source.url} {source.date}"
         if look:
-            self._passed.take_up(file)
+            self._passed.take_up()
             if kind is not Kind.ARCHIVE:
                 self._origins[file] = source.origin
         beginning = Place(file, columns=source.columns if kind in _DATASETS else "")
@@ -325,7 +325,7 @@ def _unknown(store: Store, tasks: Sequence[Task]) -> list[Task]:
     """Known captures only have their place brought up to date, in case their archive has moved."""
     by_key = {task.row.key: task for task in tasks}
     for row in store.find(PageRow, {"key": list(by_key)}):
-        if row.status != Status.FAILED and not was_passed_over(row):
+        if row.status != Status.FAILED and not row.passed_over:
             capture = by_key.pop(row.key).capture
             if (
                 capture.body

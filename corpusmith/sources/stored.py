@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from corpusmith.compression import decompress
-from corpusmith.corpus.first_look import mined_files, was_passed_over
+from corpusmith.corpus.first_look import mined_files
 from corpusmith.corpus.read.pages import versions_shown
 from corpusmith.dates import moment_of
 from corpusmith.documents import Document
@@ -55,7 +55,7 @@ def rebuild_tasks(
                 yield StoredItem(row, store.wait(_page_without_body, row))
             elif row.id in with_content:
                 counts[NOT_AT_HAND] += 1
-            elif was_passed_over(row):
+            elif row.passed_over:
                 counts["passed over and not at hand, so replay their files again"] += 1
             elif row.extractor and row.status in _WORTH_ANOTHER_TRY:
                 counts[f"{row.status} pages without a body"] += 1
@@ -83,7 +83,9 @@ def _page_without_body(store: Store, row: PageRow) -> Page:
     """`forget` had to give up its body, so the documents that are left stand in for that."""
     page = _page_of_item(store, row)
     page.crawl_date = moment_of(store.select(TextRow, ["date"], {"id": row.id})[0][0])
-    page.documents = [_document_of(v) for v in versions_shown(store, [row.id]) if not v.is_unfiled]
+    page.documents = [
+        _document_of(v) for v in versions_shown(store, [row.id]) if not v.row.is_unfiled
+    ]
     page.title, page.route, page.tdm_allowed = row.title, row.route, row.tdm_allowed
     page.results = dict.fromkeys(row.extractor.split(","), Status.EXTRACTED)
     for output in store.find(OutputRow, {"page": row.id}):

@@ -102,7 +102,7 @@ class MongoStore:
             with self._client.start_session() as self._session:
                 try:
                     return self._session.with_transaction(
-                        lambda _: work(), ReadConcern("snapshot"), WriteConcern("majority")
+                        lambda _: work(), ReadConcern("snapshot"), WriteConcern("majority", j=True)
                     )
                 finally:
                     self._session = None

@@ -111,7 +111,7 @@ class PageRow(Row):
     credited_lanes: str = ""
     """The lanes, one a line, in which a page got credit for linking to this one."""
     gained: int = 0
-    """The sentences that were first seen on it."""
+    """The sentences that were new to the corpus when it was read."""
     digest: str | None = None
     """Of a capture's payload, or of a live page's records and statements."""
     capture_of: int | None = None
@@ -142,6 +142,12 @@ class PageRow(Row):
     """The site has said that the page no longer exists, so it has no records or statements."""
     redacted: bool = False
     """`forget` has cut text out of it."""
+    http_status: int = 0
+    """That of its last answer."""
+    passed_over: bool = False
+    """It is a capture in which a first look found nothing, and which was not extracted."""
+    is_hidden: bool = False
+    """All that it gave is set aside, until a visit confirms or ends its opt-out."""
 
 
 @dataclass(slots=True)
@@ -175,6 +181,7 @@ class BodyRow(Row):
     status: int
     headers: str
     compressed: bytes
+    encoding: str | None = None
 
 
 @dataclass(slots=True)
@@ -253,7 +260,7 @@ class VersionRow(Evidence, Row):
         Index(("by_place",), only_with="by_place"),
         Index(("by_text",), only_with="by_text"),
         Index(("stands_for",), only_with="stands_for"),
-        Index(("key",), unique=True, only_with="key"),
+        Index(("key", "id"), only_with="key"),
         Index(("home_of",), only_with="home_of"),
         Index(("thread", "id"), only_with="thread"),
         Index(("earliest", "id"), only_with="earliest"),
@@ -280,6 +287,11 @@ class VersionRow(Evidence, Row):
     """The earliest `written` of all versions."""
 
     @property
+    def is_unfiled(self) -> bool:
+        """It holds sentences that its page showed and that belong to no document."""
+        return self.document < 0
+
+    @property
     def document_id(self) -> str:
         """As users see it. Call this on a home."""
         return (self.key or self.name).hex()
@@ -297,13 +309,10 @@ class ThreadRow(Row):
 
 @dataclass(slots=True)
 class SentenceRow(Row):
+    """A distinct sentence, as it reads in its first occurrence."""
+
     TABLE = "sentences"
-    INDEXES = (
-        Index(("key",), unique=True),
-        Index(("language", "id")),
-        Index(("crawl_date", "id")),
-        Index(("occurrences", "id")),
-    )
+    INDEXES = (Index(("key",), unique=True), Index(("language", "id")))
     id: int
     key: bytes
     text: str
@@ -311,24 +320,17 @@ class SentenceRow(Row):
     probability: float
     words: int
     page: int
-    crawl_date: float
-    """When it was first seen in its document, which was on `page`."""
     added: float
-    occurrences: int = 1
-    """The number of documents that have it."""
-    boilerplate: bool = False
-    document: int = 0
-    """The earliest of them, whose `written` is repeated here."""
-    written: float = 0
-    position: int = 0
+    version: int = 0
+    """That of its first occurrence, which is on `page`."""
 
 
 @dataclass(slots=True)
 class OccurrenceRow(Row):
-    """A kept sentence in a version of a document. `site` is a hash of its host."""
+    """A kept sentence in a document, or in one version of an article. `site` hashes its host."""
 
     TABLE, KEY = "sentence_occurrences", ("sentence", "site", "document", "seen", "version")
-    INDEXES = (Index(("document", "version")), Index(("sentence", "written")))
+    INDEXES = (Index(("document", "version")), Index(("sentence", "written", "seen")))
     sentence: int
     site: int
     document: int
@@ -382,6 +384,19 @@ class ChangeRow(Row):
     TABLE = "changes"
     id: int
     compressed: bytes
+    date: float = 0
+    """It tells this change from one with the same id in a store that was put back from a backup."""
+
+
+@dataclass(slots=True)
+class HiddenRow(Row):
+    """A row of another table, as JSON, while its page is hidden."""
+
+    TABLE, KEY = "hidden", ("page", "table", "number")
+    page: int
+    table: str
+    number: int
+    values: str
 
 
 @dataclass(slots=True)
@@ -467,7 +482,8 @@ class BanKind(StrEnum):
 class BanRow(Row):
     """Something that the user has had forgotten.
 
-    The target is a host, a canonical URL, or one of `BanKind` followed by a space and a value.
+    The target is a host with or without a port, a canonical URL, or one of `BanKind`
+    followed by a space and a value.
     """
 
     TABLE, KEY = "bans", ("target",)
@@ -477,8 +493,12 @@ class BanRow(Row):
     host: str = ""
     erased: bool = False
     """Whether all that it gave has been removed."""
-    is_of_format_2: bool = False
-    """It names a document or a thread by the id that that format gave it."""
+    id_format: int | None = None
+    """The store format whose ids and fingerprints it holds, if that is an earlier one."""
+
+    @property
+    def names_a_host(self) -> bool:
+        return not (self.kind or "/" in self.target)
 
     @property
     def kind(self) -> BanKind | None:
@@ -604,5 +624,5 @@ TABLES: tuple[type[Row], ...] = (
     TemplateRow, PastOutputRow,
     OccurrenceRow, HostRow, LaneRow, LeaseRow, CrawlerRow, BanRow, TraceRow, OptOutRow, PolicyRow,
     ArchiveRow, PayloadRow, QueryRow, HitRow, TallyRow, NoteRow, CargoRow, LabelRow, LabelledRow,
-    ChangeRow,
+    ChangeRow, HiddenRow,
 )  # fmt: skip

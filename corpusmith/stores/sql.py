@@ -5,7 +5,7 @@ from dataclasses import fields
 from typing import Any
 
 from corpusmith.stores.base import AnyOf, Range, Where, alternatives
-from corpusmith.stores.rows import Index, OutputRow, Row
+from corpusmith.stores.rows import HiddenRow, Index, OutputRow, Row
 
 _MOST_VARIABLES = 10_000
 _FLAGS = (bool, bool | None)
@@ -52,7 +52,7 @@ def column(table: type[Row], name: str) -> str:
 
 def create_table(table: type[Row]) -> str:
     columns = ", ".join(column(table, name) for name in table.columns())
-    has_small_rows = table.KEY != ("id",) and not issubclass(table, OutputRow)
+    has_small_rows = table.KEY != ("id",) and not issubclass(table, OutputRow | HiddenRow)
     return (
         f"CREATE TABLE IF NOT EXISTS {table.TABLE} ({columns}, PRIMARY KEY ({names(table.KEY)}))"
         f"{' WITHOUT ROWID' if has_small_rows else ''}"

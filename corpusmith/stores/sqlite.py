@@ -11,7 +11,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from corpusmith.errors import StoreBusy, StoreError
+from corpusmith.errors import RowRefused, StoreBusy, StoreError
 from corpusmith.stores import sql
 from corpusmith.stores.base import AnyOf, R, T, Where
 from corpusmith.stores.rows import TABLES, Row
@@ -52,7 +52,8 @@ class SqliteStore:
                 self.transact(self._create_tables)
             if self._value("PRAGMA application_id") != _APPLICATION_ID:
                 raise StoreError(f"{self.name} is not a Corpusmith store. Choose another file.")
-            self.connection.execute("PRAGMA synchronous = NORMAL")
+            # With NORMAL, a power cut could undo a label or a takedown that was reported as done.
+            self.connection.execute("PRAGMA synchronous = FULL")
             self.connection.execute("PRAGMA cache_size = -32000")
             # A checkpoint rewrites every page that changed, so fewer and larger ones write less.
             self.connection.execute("PRAGMA wal_autocheckpoint = 10000")
@@ -239,5 +240,7 @@ class SqliteStore:
     def _errors(self, action: str) -> Iterator[None]:
         try:
             yield
+        except (sqlite3.IntegrityError, sqlite3.DataError) as error:
+            raise RowRefused(f"Cannot {action} the store {self.name}: {error}.") from None
         except sqlite3.Error as error:
             raise StoreError(f"Cannot {action} the store {self.name}: {error}.") from None

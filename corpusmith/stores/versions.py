@@ -23,9 +23,6 @@ _FARTHEST = 3000
 """In characters, between two sentences."""
 _evidence_values = attrgetter(*(each.name for each in fields(Evidence)))
 
-UNFILED = -1
-"""The document of a page's sentences that format 2 knew no document for. They never count."""
-
 Verdict = tuple[str, float, str]
 """A language, its probability, and the rule that drops the sentence, if any."""
 
@@ -44,10 +41,6 @@ class Version:
     """What labels say, by the sentence's place in `sentences`."""
     starts: list[int] = field(default_factory=list)
     """Where each sentence begins in the text. It is -1 for one that a pipeline rewrote."""
-
-    @property
-    def is_unfiled(self) -> bool:
-        return self.row.document == UNFILED
 
     def judged(self) -> list[Sentence]:
         """The sentences as they stand with the labels."""
@@ -134,13 +127,16 @@ def is_earlier(written: float, other: float) -> bool:
 
 
 def occurrences_in(
-    row: VersionRow, sentences: Iterable[tuple[int, Sentence]]
+    row: VersionRow, sentences: Iterable[tuple[int, Sentence]], version: int
 ) -> list[OccurrenceRow]:
-    """Each of the version's sentences comes with its id."""
+    """Of sentences that were first seen in `row`, and that read as in `version`.
+
+    Each comes with its id.
+    """
     site = int.from_bytes(digest(row.host)[:4], signed=True)
     # Of two pages from one second, it is always the same one that counts as the earlier.
     seen = row.first_seen + digest(row.url)[0] / 2**18
-    place = site, row.document, seen, row.id, row.written, row.page
+    place = site, row.document, seen, version, row.written, row.page
     return [OccurrenceRow(number, *place, sentence.position) for number, sentence in sentences]
 
 

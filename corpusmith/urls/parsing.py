@@ -84,6 +84,24 @@ def site_of(url: str) -> str:
     return host_of(url).removeprefix("www.")
 
 
+def sites_of(url: str) -> tuple[str, str]:
+    """The two ways to name its site: without the port, and with it."""
+    match = _HOST.match(url)
+    port = (match and match[2]) or (":443" if url.startswith("https") else ":80")
+    return site_of(url), site_of(url) + port
+
+
+def site_named(text: str) -> str:
+    """The site that a user means by a host or a URL, with its port if that is spelt out."""
+    url = resolve(text if "://" in text else f"http://{text}") or ""
+    port = re.match(r"(?:\w+://)?[^/?#]*?(:\d+)(?:[/?#]|$)", text)
+    return site_of(url) + (port[1] if port else "")
+
+
+def without_port(site: str) -> str:
+    return site.rpartition(":")[0] if site.count(":") == 1 else site
+
+
 def target_of(url: str) -> str:
     """The path and query of a resolved URL."""
     match = _HOST.match(url)

@@ -15,7 +15,8 @@ from corpusmith.urls.parsing import canonical, view_of, without_noise
 # Parameters that show the same text in another way, or jump to one post of it.
 _VIEWS = re.compile(
     r"(?:replytocom|hilit|highlight|print|printable|amp|share|showcomment|cpage|comment[-_]?page"
-    r"|unapproved|moderation-hash|do=findcomment|goto|viewfull)(?:=|$)",
+    r"|unapproved|moderation-hash|do=findcomment|goto=(?:new|last|next)?(?:post|newest|oldest)"
+    r"|viewfull)(?:=|$)",
     re.I,
 )
 _POST = re.compile(r"(?:post|post_?id|pid|p|msg|message|comment|comment_?id|reply)=\d+$", re.I)
@@ -61,6 +62,10 @@ _VIEW_WORDS = frozenset(
 
 
 class Place(NamedTuple):
+    """What a URL says about its page."""
+
+    address: str
+    """The URL without its scheme, "www." and noise."""
     article: str
     """One name for the views of an article, without a scheme."""
     thread: str
@@ -69,7 +74,6 @@ class Place(NamedTuple):
     """A number that grows from each page of the thread to the next."""
     is_permalink: bool
     """Whether it shows the thread by way of one post, or in another view."""
-    is_comment_page: bool = False
     post: int | None = None
     """The number of the post that it seems to jump to."""
 
@@ -82,22 +86,23 @@ def place_of(url: str, post: int | None = None, has_posts: bool = True) -> Place
     """
     if post is None and (plain := _PLAIN.fullmatch(url)) and not _MAY_NAME_A_PART.search(url):
         name = plain[1].rstrip("/")  # Most URLs are like this, and mining asks about each.
-        return Place(name, name, 0, is_permalink=False)
+        return Place(name, name, name, 0, is_permalink=False)
     if not url.startswith(("http://", "https://")):
-        return Place(url, url, 0, is_permalink=False)
+        return Place(url, url, url, 0, is_permalink=False)
     if view := view_of(url):
         name = place_of(url.partition("#")[0]).article + view
-        return Place(name, name, 0, is_permalink=False)
+        return Place(name, name, name, 0, is_permalink=False)
     url = canonical(without_noise(url.partition("#")[0])).partition("//")[2].removeprefix("www.")
     comment_page = _COMMENT_PAGE.search(url)
     path, _, query = url.partition("?")
-    path, parameters = _COMMENT_PAGE.sub("", path), list(filter(None, re.split("[&;]", query)))
+    parameters = list(filter(None, re.split("[&;]", query)))
+    address, path = _name(path, parameters), _COMMENT_PAGE.sub("", path)
     shown = [part for part in parameters if not _VIEWS.match(part)]
     article, page = _name(path, shown), int(comment_page[1]) if comment_page else 0
     is_view = len(shown) < len(parameters) and not comment_page
     if match := _SMF_TOPIC.search(article):
         thread = f"{path.partition('topic')[0]}?{match[1]}"
-        return Place(article, thread, int(match[2] or 0), not match[2])
+        return Place(address, article, thread, int(match[2] or 0), not match[2])
     thread, number = _without_page(path, shown)
     if not has_posts and (_SHORT_FOR_PAGE.search(path) or not _names_something(thread)):
         thread, number = article, 0
@@ -110,7 +115,7 @@ def place_of(url: str, post: int | None = None, has_posts: bool = True) -> Place
     location, _, query = whole.partition("?")
     if any(map(_THREAD.match, rest := query.split("&"))):
         whole = _name(location, [part for part in rest if not _BESIDE_A_THREAD.match(part)])
-    return Place(article, whole, number or page, is_permalink, bool(comment_page), target)
+    return Place(address, article, whole, number or page, is_permalink, target)
 
 
 def thread_hint(url: str) -> int:

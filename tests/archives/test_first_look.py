@@ -245,13 +245,18 @@ def test_an_edit_that_was_passed_over_counts_when_a_replay_carries_on(work):
     work.write("in/1.warc.gz", after)
     work.write("in/2.warc.gz", before[:-40])
     work.run("replay", "in", "--language", "gsw", code=1)
-    (notes,) = work.folder.glob("*.passed/*")
+    (notes,) = work.folder.glob("*.passed/*.*")
     notes.write_bytes(notes.read_bytes() + notes.read_bytes()[:-5])  # As after a kill.
 
     work.write("in/2.warc.gz", before)
     work.replay("in/1.warc.gz", "in/2.warc.gz", "--language", "gsw")
     assert (work.sentences(), len(work.rows("pages"))) == ([], 2)
-    assert not list(work.folder.glob("*.passed"))
+
+
+def test_an_edit_counts_if_its_archive_was_mined_first(work):
+    for number, capture in enumerate(reversed(before_and_after_an_edit())):
+        work.replay(work.write(f"{number}.warc.gz", capture), "--language", "gsw")
+    assert (work.sentences(), len(work.rows("pages"))) == ([], 2)
 
 
 def test_a_file_that_is_mined_for_other_dates_counts_once(work):

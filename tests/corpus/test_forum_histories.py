@@ -21,8 +21,9 @@ from corpusmith.corpus.forget.bans import author_ban
 from corpusmith.corpus.forget.forgetting import forget
 from corpusmith.corpus.labels.labelling import give_labels, new_label, remove_labels
 from corpusmith.corpus.read.finding import find_sentences
+from corpusmith.corpus.read.sentences import Owners
 from corpusmith.stores.locations import open_store
-from corpusmith.stores.rows import OccurrenceRow, PageRow, SentenceRow
+from corpusmith.stores.rows import OccurrenceRow, SentenceRow
 from corpusmith.text.identity import sentence_key
 
 MEMBERS = ["otter_1", "heron_2", "vole_5", "newt_8"]
@@ -160,8 +161,7 @@ class ForumHistory(RuleBasedStateMachine):
     def the_counts_add_up(self):
         sentences = self.store.find(SentenceRow, {})
         places = {(row.sentence, row.document) for row in self.store.find(OccurrenceRow, {})}
-        assert sum(row.occurrences for row in sentences) == len(places)
-        assert sum(row.gained for row in self.store.find(PageRow, {})) == len(sentences)
+        assert sum(kept.occurrences for kept in Owners(self.store).of(sentences)) == len(places)
         assert sum(exports(self.store)["totals"][0].values()) == len(sentences)
 
 

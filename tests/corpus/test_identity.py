@@ -7,14 +7,16 @@ from itertools import permutations
 import pytest
 from committing import exports, replay
 from forum import HOST, Post, archive, thread_page
-from hypothesis import given
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support import FAST, html
+from support import FAST, english, html
 
+from corpusmith.corpus.editing import edited
 from corpusmith.exports.rows import TABLES
 from corpusmith.exports.selection import Selection
 from corpusmith.paragraphs import NO_DOCUMENT, Paragraph, after_edit
 from corpusmith.stores.locations import open_store
+from corpusmith.stores.rows import VersionRow
 
 TOPIC = f"{HOST}/topic/walks-7/"
 
@@ -386,3 +388,67 @@ def test_a_page_with_just_the_text_of_a_post_is_that_post(in_any_order, fresh):
     posts = [plain_post(f"user_{n}", f"2018-06-02T1{n}:00", text) for n, text in enumerate(texts)]
     result = in_any_order((TOPIC, plain_thread(posts)), (f"{HOST}/message/abc", html([texts[1]])))
     assert [row["url"] for row in result["documents"]] == [TOPIC] * 3
+
+
+URLS = ["/board?f={}&t=5", "/list.php?cat=2&page={}", "/p/{}", "/start?goto=part{}", "/{}/t/7", "/diary/page/{}"]  # fmt: skip
+
+
+@settings(max_examples=25, suppress_health_check=list(HealthCheck))
+@given(st.data())
+def test_pages_with_other_titles_and_posts_stay_apart_in_any_order(tmp_path_factory, data):
+    url, first = data.draw(st.sampled_from(URLS)), data.draw(st.sampled_from([None, 1, 500, 31001]))
+    sentences, pages = english(), []
+    for number, title in enumerate(["Oars", "Sails", "Ropes"], 2):
+        texts = [f"{next(sentences)} {next(sentences)}" for _ in range(3)]
+        posts = [plain_post(f"user_{n}", f"2018-06-02T1{n}:00", text, first and first + n) for n, text in enumerate(texts)]  # fmt: skip
+        markup = (
+            plain_thread(posts, title) if data.draw(st.booleans()) else html(texts, title=title)
+        )
+        pages.append((HOST + url.format(number), "2020-01-01", markup))
+    results = []
+    for order in pages, data.draw(st.permutations(pages)):
+        with closing(open_store(str(tmp_path_factory.mktemp("s") / "a.db"), create=True)) as store:
+            for page in order:
+                replay(store, [page])
+            results.append(exports(store))
+    assert (len(results[0]["sentences"]), threads(results[0])) == (18, 3)
+    assert results[0] == results[1]
+
+
+@settings(max_examples=60, suppress_health_check=list(HealthCheck))
+@given(st.data())
+def test_no_pages_make_a_commit_fail_and_settling_again_changes_nothing(tmp_path_factory, data):
+    """A few texts stand on a few URLs as articles, posts and copies, in any mixture."""
+    sentences = english()
+    texts = [f"{next(sentences)} {next(sentences)}" for _ in range(3)]
+    paths = st.sampled_from(["/a/", "/b/", "/a/?print=1", "/2019/03/"])
+    chosen = st.lists(st.sampled_from(range(3)), min_size=1, max_size=3, unique=True)
+    pages = []
+    for year, (path, own, form) in enumerate(data.draw(st.lists(st.tuples(paths, chosen, st.integers(0, 2)), min_size=2, max_size=5))):  # fmt: skip
+        posts = [Post(n + 1, f"user_{n}", n + 1, texts[n]) for n in own]
+        forms = html([texts[n] for n in own]), thread_page(posts), thread_page(posts, thread="/b/")
+        pages.append((HOST + path, f"202{year}-01-01", forms[form]))
+    results = []
+    for order in pages, data.draw(st.permutations(pages)):
+        with closing(open_store(str(tmp_path_factory.mktemp("s") / "a.db"), create=True)) as store:
+            for page in order:
+                replay(store, [page])
+            results.append(exports(store))
+            edited(store, lambda edit: edit.reconsider(edit.store.find(VersionRow, {})))
+            assert exports(store) == results[-1]
+    ids = [row["id"] for row in results[0]["documents"]]
+    assert len(ids) == len(set(ids))
+    assert results[0] == results[1]
+
+
+@pytest.mark.parametrize("copy", ["http://m.forum.example/news/boats.html", f"{HOST}/news/boats.amp.html"])  # fmt: skip
+def test_a_copy_for_phones_counts_once(in_any_order, fresh, copy):
+    page = html(fresh(4), head=f'<link rel=canonical href="{HOST}/news/boats.html">')
+    result = in_any_order((f"{HOST}/news/boats.html", page), (copy, page))
+    assert [row["url"] for row in result["documents"]] == [f"{HOST}/news/boats.html"]
+
+
+def test_what_a_paywall_leaves_does_not_replace_an_archived_article(in_any_order, fresh):
+    whole = fresh(20)
+    result = in_any_order((TOPIC, html(whole)), (TOPIC, html([whole[0], "Log in to read on."])))
+    assert [whole[-1] in row["text"] for row in result["documents"]] == [True]

@@ -4,11 +4,9 @@ import time
 from collections.abc import Sequence
 
 from corpusmith.corpus.commit.entries import Entry
-from corpusmith.corpus.first_look import was_passed_over
 from corpusmith.frontier import following
 from corpusmith.frontier.plan import Plan
-from corpusmith.frontier.tickets import Purpose
-from corpusmith.lines import paragraphs_of
+from corpusmith.lines import is_a_stub_of, paragraphs_of
 from corpusmith.page import Doubt, Outcome, Status
 
 
@@ -23,6 +21,14 @@ def why_worse(entry: Entry, old: str) -> str | None:
         return "it seems to be cut off"
     if Doubt.EMPTY in page.doubt and old and not (entry.row.digest and page.links):
         return "it has lost all its text"
+    is_an_article = all(version.row.is_page for version in entry.versions) and not entry.outputs
+    if is_an_article and is_a_stub_of(page.text, old):
+        return "it has only the beginning of its text"
+    return _why_an_error_page(entry, old)
+
+
+def _why_an_error_page(entry: Entry, old: str) -> str | None:
+    page = entry.page
     if Doubt.THIN not in page.doubt or (page.title and page.title == entry.row.title):
         return None
     is_unrelated = set(paragraphs_of(old)).isdisjoint(paragraphs_of(page.text))
@@ -39,10 +45,10 @@ def note_who_is_gone(entries: Sequence[Entry]) -> list[Entry]:
     gone = []
     for entry in entries:
         row, code = entry.row, entry.page.http_status
-        if entry.ticket.purpose is not Purpose.VISIT:
+        if not entry.is_visit:
             # A rebuild reads the body from before the page went.
             entry.outputs = [] if row.gone else entry.outputs
-        elif code == 410 or (code == 404 and row.reason.startswith("HTTP 404")):
+        elif code == 410 or code == row.http_status == 404:
             gone += [] if row.gone else [entry]
             row.gone, row.digest = True, None
         elif entry.text:
@@ -57,7 +63,7 @@ def record_visit(entry: Entry, plan: Plan) -> None:
         return
     if page.outcome is Outcome.UNCHANGED:
         row.status = Status.EXTRACTED if row.status == Status.QUEUED else row.status
-        row.reason = "" if row.reason.startswith("will be retried") else row.reason
+        row.reason = "" if row.failures else row.reason
     elif page.outcome is Outcome.PASSING_FAILURE:
         row.status, row.reason, row.etag, row.last_modified = page.status, page.reason, None, None
     else:
@@ -85,9 +91,9 @@ def record_replay(entry: Entry, plan: Plan) -> None:
 
 def _take_result(entry: Entry) -> None:
     row, page = entry.row, entry.page
-    row.route = "" if was_passed_over(row) else row.route
     row.status, row.reason, row.redirects_to = page.status, page.reason, page.redirects_to
     row.opt_out = page.opt_out.kind if page.opt_out else None
+    row.http_status, row.passed_over = page.http_status, False
     if page.results or page.status in (Status.EXTRACTED, Status.UNROUTED):
         row.extractor, row.route, row.title = page.extractor, page.route, page.title
         row.tdm_allowed = page.tdm_allowed

@@ -1,15 +1,14 @@
 """A page on its way into a commit."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from corpusmith.corpus.commit.versions import versions_on
 from corpusmith.corpus.outputs import output_rows
 from corpusmith.errors import CorpusError, describe
 from corpusmith.frontier.decider import Verdict, Visit
-from corpusmith.frontier.tickets import Ticket
+from corpusmith.frontier.tickets import Purpose, Ticket
 from corpusmith.hashing import digest
-from corpusmith.identity import Rank, thread_name
+from corpusmith.identity import thread_aliases, thread_name
 from corpusmith.lines import storable
 from corpusmith.page import Page, Status, Via
 from corpusmith.stores.rows import AttemptRow, OutputRow, PageRow
@@ -44,14 +43,25 @@ class Entry:
     def has_sentences(self) -> bool:
         return any(version.kept for version in self.versions)
 
-    def joined_threads(self) -> Iterator[tuple[str, str]]:
-        """Its own name for its thread, with that of each page in its pager and its layout's."""
-        names, findings = list(map(thread_name, self.page.pager)), self.page.findings
-        if findings and findings.thread_id:
-            # A thread goes by its shortest name, which is to be one of its URLs.
-            names.append(f"{self.row.host} {digest(findings.thread_id).hex() * 8}")
-        for own in [v.row.own_thread for v in self.versions if v.row.rank > Rank.COPY][:1]:
-            yield from ((own, other) for other in names if other != own)
+    @property
+    def is_visit(self) -> bool:
+        return self.ticket.purpose is Purpose.VISIT
+
+    @property
+    def is_rebuild(self) -> bool:
+        return self.ticket.purpose is Purpose.REBUILD
+
+    def joined_threads(self) -> set[tuple[str, str]]:
+        """Each name that it has for a thread, with each of that thread's other names."""
+        mails = self.page.findings.thread_pages if self.page.findings else ()
+        rows = (version.row for version in self.versions if not version.row.is_copy)
+        # A dataset's row has no title, and no other pages.
+        own = {(r.own_thread, r.series): r for r in rows if r.title or not r.is_page}.values()
+        return {
+            (row.own_thread, name)
+            for row in own
+            for name in (*thread_aliases(row, self.page.pager), *map(thread_name, mails))
+        }
 
     def discard_output(self) -> None:
         self.versions, self.text, self.outputs = [], b"", []

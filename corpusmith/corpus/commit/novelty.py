@@ -7,12 +7,12 @@ from dataclasses import asdict
 from cachetools import LRUCache
 
 from corpusmith.corpus.commit.entries import Entry
-from corpusmith.corpus.commit.filing import Filing
+from corpusmith.corpus.editing import Edit
+from corpusmith.corpus.filing import Filing
 from corpusmith.errors import describe
 from corpusmith.frontier import following
 from corpusmith.frontier.decider import Verdict, Visit
 from corpusmith.frontier.schedule import Schedule
-from corpusmith.frontier.tickets import Purpose
 from corpusmith.identity import Rank
 from corpusmith.page import Doubt, Outcome, Sentence
 from corpusmith.urls.parsing import url_key
@@ -31,11 +31,13 @@ class Examiner:
         self._judge = judge
         self._numbered = LRUCache[tuple[str, str], int](20_000)
 
-    def examine(
-        self, entries: Sequence[Entry], filing: Filing, known: set[bytes], schedule: Schedule
-    ) -> None:
-        """Set the `visit` and the `verdict` of live pages. `known` has the stored sentences."""
-        known, claimed = set(known), set[bytes]()
+    def examine(self, batch: Sequence[Entry], edit: Edit, schedule: Schedule) -> None:
+        """Set the `visit` and the `verdict` of live pages."""
+        versions, filing = [version for entry in batch for version in entry.versions], edit.filing
+        edit.labels.overrule(versions)
+        filing.look_up(version.row for version in versions)
+        known, claimed = edit.book.known(k for v in versions for k in v.kept), set[bytes]()
+        entries = [entry for entry in batch if entry.is_live and not entry.ticket.is_second_reading]
         visits = [self._visit(entry, filing, known, claimed, schedule) for entry in entries]
         judged = [(e, v) for e, v in zip(entries, visits, strict=True) if e.page.outcome in _JUDGED]
         verdicts = self._judge([visit for _, visit in judged]) if judged else []
@@ -59,7 +61,7 @@ class Examiner:
     ) -> Visit:
         """`known` and `claimed` grow, so that only the first page with a sentence or link gains."""
         row, page = entry.row, entry.page
-        rebuilt = entry.ticket.purpose is Purpose.REBUILD
+        rebuilt = entry.is_rebuild
         sentences, coming_home = _sentences_that_count(entry, filing)
         new = [s for k, s in sentences.items() if rebuilt or k not in known or k in coming_home]
         known.update(sentences)

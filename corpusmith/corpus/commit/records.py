@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from corpusmith.corpus.commit.entries import Entry
 from corpusmith.corpus.outputs import RecordVersion, count_outputs, versions_in
-from corpusmith.frontier.tickets import Purpose
 from corpusmith.page import Outcome, Status, Via
 from corpusmith.stores.base import Range, Store, Where
 from corpusmith.stores.rows import OutputRow, PastOutputRow
@@ -21,16 +20,16 @@ def replace_outputs(
     tallies: Counter[str],
 ) -> None:
     """`replacing` are those of the batch whose output takes the place of any `stored` page's."""
-    known = {e.row.id: e for e in replacing if e.row.id in stored or _is_rebuild(e)}
+    known = {e.row.id: e for e in replacing if e.row.id in stored or e.is_rebuild}
     unchanged = {e.row.id: e for e in batch if e.page.outcome is Outcome.UNCHANGED and e.row.digest}
     pages = [*known, *unchanged]
-    old = store.find(OutputRow, {"page": pages}) if pages else []
+    old = store.find(OutputRow, {"page": pages})
     fresh = {(e.row.id, o.extractor): _placed(o, e) for e in replacing for o in e.outputs}
     stale = [row for row in old if row.page in known and _is_stale(row, known[row.page])]
     past = []
     for row in stale:
         entry, new = known[row.page], fresh.get((row.page, row.extractor))
-        if _is_rebuild(entry):
+        if entry.is_rebuild:
             if new and row.date == entry.date:
                 _read_again(row, new)
         elif missed := _carry_over(row, new):
@@ -40,10 +39,6 @@ def replace_outputs(
     store.put([*fresh.values(), *confirmed])
     store.put(past)
     count_outputs(tallies, stale, list(fresh.values()))
-
-
-def _is_rebuild(entry: Entry) -> bool:
-    return entry.ticket.purpose is Purpose.REBUILD
 
 
 def _placed(output: OutputRow, entry: Entry) -> OutputRow:
@@ -57,7 +52,7 @@ def _placed(output: OutputRow, entry: Entry) -> OutputRow:
 def _is_stale(output: OutputRow, entry: Entry) -> bool:
     """An output outlasts its extractor's failure, unless its own body is now found wanting."""
     result = entry.page.results.get(output.extractor, Status.EXTRACTED)
-    is_of_this_body = _is_rebuild(entry) and output.date == entry.date
+    is_of_this_body = entry.is_rebuild and output.date == entry.date
     return result == Status.EXTRACTED or (result != Status.FAILED and is_of_this_body)
 
 

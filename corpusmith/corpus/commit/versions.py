@@ -34,7 +34,8 @@ def versions_on(page: Page, item: str | None = None) -> list[Version]:
     shown = {n: each for n, each in documents.items() if lines[n] or sentences[n] or each.quoted}
 
     versions = []
-    evidence = evidence_on(page.url, list(shown.values()), page.canonical)
+    thread = page.findings.thread_id if page.findings else None
+    evidence = evidence_on(page.url, list(shown.values()), page.canonical, thread)
     for (place, document), own in zip(shown.items(), evidence, strict=True):
         row = version_row(own, page.crawl_date.timestamp(), document.licence)
         text, quoted = "\n".join(lines[place]), list(document.quoted)

@@ -10,11 +10,11 @@ from corpusmith.corpus.threads import threads_of
 from corpusmith.documents import authors_of
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.blacklist import ban_target, prefix_target
-from corpusmith.identity import Rank, thread_id, thread_name
+from corpusmith.identity import Rank, thread_by_spelling, thread_id
 from corpusmith.stores.base import Range, Store, chunks_by, first
 from corpusmith.stores.rows import BanKind, BanRow, SentenceRow, VersionRow
 from corpusmith.text.identity import sentence_key
-from corpusmith.urls.parsing import redact, resolve, site_of, without_noise
+from corpusmith.urls.parsing import redact, resolve, site_named, site_of, without_noise
 
 ID = re.compile("[0-9a-f]{32}")
 
@@ -44,7 +44,7 @@ def bans_for(store: Store, text: str, fix: UrlFix = without_noise) -> list[BanRo
     if "#" in text and (row := _document_at(store, text)):
         return [_ban(BanKind.DOCUMENT, row.document_id, row.host)]
     if "/" not in text:
-        return [BanRow(site_of(url), now, site_of(url))]
+        return [BanRow(site_named(text), now, site_of(url))]
     urls = [url, *redirect_targets(store, url, fix)]
     urls += [page.url for each in urls for page in pages_at(store, each, fix)]
     hosts = {ban_target(each): site_of(each) for each in urls}
@@ -92,8 +92,7 @@ def sentence_ban(text: str) -> BanRow:
 def author_ban(name: str, host: str) -> BanRow:
     if len(names := list(filter(None, authors_of(name)))) != 1:
         raise CorpusError("--author takes one name. Repeat it for several.")
-    site = host_named(host)
-    return _ban(BanKind.AUTHOR, f"{site} {names[0]}", site)
+    return _ban(BanKind.AUTHOR, f"{site_named(host.strip())} {names[0]}", host_named(host))
 
 
 def document_ban(store: Store, text: str) -> BanRow:
@@ -140,7 +139,7 @@ def thread_ban(store: Store, text: str, fix: UrlFix = without_noise) -> BanRow:
     url = [url := _url_of(text), *redirect_targets(store, url, fix)][-1]
     shown = {"page": [page.id for page in pages_at(store, url, fix)], "rank": Range(int(Rank.COPY))}
     row = first(store, VersionRow, shown, "-standing -crawl_date")
-    [thread] = threads_of(store, [row.own_thread if row else thread_name(url)]).values()
+    [thread] = threads_of(store, [row.own_thread if row else thread_by_spelling(url)]).values()
     return _ban(BanKind.THREAD, thread_id(thread), site_of(url))
 
 

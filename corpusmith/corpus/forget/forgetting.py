@@ -2,12 +2,13 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 from corpusmith.corpus.editing import Edit, edited
-from corpusmith.corpus.forget.redacting import Holdings, erase_pages, revise_pages
+from corpusmith.corpus.forget.hiding import erase_pages, hide_pages, reveal_pages
+from corpusmith.corpus.forget.redacting import Holdings, revise_pages
 from corpusmith.corpus.forget.takedowns import Takedowns
 from corpusmith.corpus.forget.traces import ban_number, is_of_a_page, leave_traces, sentences_in
 from corpusmith.errors import CorpusError, StoreError
@@ -23,6 +24,7 @@ from corpusmith.stores.rows import (
     AttemptRow,
     BanKind,
     BanRow,
+    BodyRow,
     HitRow,
     Hold,
     OccurrenceRow,
@@ -33,7 +35,7 @@ from corpusmith.stores.rows import (
     VersionRow,
     VisitRow,
 )
-from corpusmith.stores.versions import UNFILED, Version
+from corpusmith.stores.versions import Version
 from corpusmith.text.identity import sentence_key
 
 _A_TRANSACTION = 100
@@ -63,7 +65,7 @@ def forget(store: Store, bans: Sequence[BanRow], wordings: Sequence[str] = ()) -
             row.target: row for row in store.find(BanRow, {"target": [b.target for b in bans]})
         }
         for ban in bans:
-            ban.is_of_format_2 = ban.target in known and known[ban.target].is_of_format_2
+            ban.id_format = known.get(ban.target, ban).id_format
         store.put(bans)
         for text in wordings:
             _trace_sentence(
@@ -82,7 +84,9 @@ def finish_forgetting(store: Store) -> dict[str, Erased]:
     _drop_indexes(store)
     results = {ban.target: Erased() for ban in bans}
     try:
+        _with_hidden_pages(store, reveal_pages)
         _erase(store, bans, results)
+        _with_hidden_pages(store, hide_pages)
         _drop_indexes(store)  # Another process may have begun one meanwhile.
         store.purge()
         store.transact(lambda: store.update(BanRow, {"target": list(results)}, {"erased": True}))
@@ -92,6 +96,11 @@ def finish_forgetting(store: Store) -> dict[str, Erased]:
             "The next command that opens the store carries on with that."
         ) from None
     return results
+
+
+def _with_hidden_pages(store: Store, change: Callable[[Edit, list[int]], None]) -> None:
+    for pages in chunks(store, PageRow, {"opt_out": "noindex", "is_hidden": True}, _A_TRANSACTION):
+        edited(store, partial(change, ids=[page.id for page in pages]))  # type: ignore[call-arg]
 
 
 def _drop_indexes(store: Store) -> None:
@@ -122,7 +131,7 @@ def _erase(store: Store, bans: Sequence[BanRow], results: Mapping[str, Erased]) 
                 erased.counts += edited(store, partial(_erase_pages, own, erased))
     # What someone wrote can be quoted anywhere. A URL's text is looked for on its own site.
     sweeps: dict[str, tuple[BanRow, Where]] = {
-        ban.host: (ban, {"host": ban.host}) for ban in bans if ban.target != ban.host
+        ban.host: (ban, {"host": ban.host}) for ban in bans if not ban.names_a_host
     }
     of_people = [ban for ban in bans if not is_of_a_page(ban)]
     for ban, where in [(of_people[0], {})] if of_people else sweeps.values():
@@ -157,17 +166,17 @@ def _trace_documents(store: Store, pages: Sequence[PageRow], results: Mapping[st
     covered = [(v, ban) for v, ban in takedowns.covered() if ban.target in results]
     # A listing's copy of a forgotten page says nothing about the document's other pages.
     bans = {v.row.document: ban for v, ban in covered if ban.kind or not _only_repeats(v.row)}
-    bans.pop(UNFILED, None)
+    bans = {document: ban for document, ban in bans.items() if document > 0}
     new = [n for n, ban in bans.items() if n not in results[ban.target].documents]
     others, seen = store.find(VersionRow, {"document": new}), {v.row.id for v, _ in covered}
     # A forgotten URL, such as a list of recent posts, may show what is at home in another thread.
     banned = Blacklist(store).covered({row.url for row in others})
-    threads = {version.row.own_thread for version, _ in covered}
+    threads = {version.row.series for version, _ in covered}
     at_home = {
         row.document
         for row in others
         if row.rank == Rank.HOME and not row.is_page and is_of_a_page(bans[row.document])
-        if row.url not in banned and row.own_thread not in threads
+        if row.url not in banned and row.series not in threads
     }
     covered += [(Version.of(row), bans[row.document]) for row in others if row.id not in seen]
     covered = [(version, ban) for version, ban in covered if version.row.document not in at_home]
@@ -181,7 +190,7 @@ def _only_repeats(row: VersionRow) -> bool:
 
 
 def _note(store: Store, erased: Erased, versions: Sequence[VersionRow]) -> None:
-    erased.documents |= {row.document for row in versions} - {UNFILED}
+    erased.documents |= {row.document for row in versions if not row.is_unfiled}
     wheres: list[Where] = [{"document": row.document, "version": row.id} for row in versions]
     erased.sentences.update(
         number for (number,) in store.select(OccurrenceRow, ["sentence"], wheres)
@@ -208,7 +217,9 @@ def _erase_pages(ids: list[int], erased: Erased, edit: Edit) -> Counter[str]:
     _note(store, erased, store.find(VersionRow, {"page": ids}))
     for output in store.find(OutputRow, {"page": ids}):
         counts.update(record=output.record_count, statement=output.statement_count)
-    counts.update(body=erase_pages(edit, ids), page=sum(r.crawl_date is not None for r in rows))
+    counts.update(body=count(store, BodyRow, {"id": ids}))
+    counts.update(page=sum(row.crawl_date is not None for row in rows))
+    erase_pages(edit, ids)
     for table in (VisitRow, AttemptRow, HitRow):
         store.delete(table, {"page": ids})
     store.delete(PageRow, {"id": [row.id for row in rows if row.capture_of is not None]})

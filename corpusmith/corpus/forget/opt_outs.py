@@ -2,21 +2,27 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from operator import attrgetter
 
 from corpusmith.corpus.commit.entries import Entry
 from corpusmith.corpus.editing import Edit, edited
-from corpusmith.corpus.forget.redacting import Holdings, erase_pages, revise_pages
+from corpusmith.corpus.forget.hiding import erase_pages, hide_pages, reveal_pages
+from corpusmith.corpus.forget.redacting import Holdings, revise_pages
 from corpusmith.corpus.keeping import Keeping
 from corpusmith.extraction.policies import Rule, opt_outs_for
+from corpusmith.hashing import digest
 from corpusmith.identity import Rank, address_of_original
 from corpusmith.page import OptOut, Status
 from corpusmith.stores.base import Range, Store, Where, chunks, first
-from corpusmith.stores.rows import OptOutRow, PageRow, PolicyRow, VersionRow
+from corpusmith.stores.rows import HiddenRow, OptOutRow, PageRow, PolicyRow, TextRow, VersionRow
+from corpusmith.stores.versions import unpack_text
 from corpusmith.urls.parsing import origin_of, site_of, url_hash, url_key
 
+_LONGEST_NOTICE = 300
+"""In characters."""
 _UNAPPLIED = -1e18
 """The date of a policy that has not yet been applied to all stored pages."""
 
@@ -35,38 +41,82 @@ def apply_opt_outs(
 
     The result counts only the pages that are not among the entries.
     """
-    urls = [url_hash(entry.ticket.row.url) for entry in entries]
-    latest = {
-        row.url: row for row in store.find(OptOutRow, {"url": urls}) if row.kind in keeping.opt_outs
-    }
-    new: dict[int, OptOutRow] = {}
-    earlier: list[Where] = []
-    for entry, url in zip(entries, urls, strict=True):
-        if opt_out := entry.page.opt_out:
-            if url not in latest or latest[url].date < entry.date:
-                latest[url] = new[url] = OptOutRow(url, entry.date, *opt_out)
-                until = {"crawl_date": Range(at_most=entry.date)}
-                earlier += [{"capture_of": url, **until}, {"key": url_key(entry.page.url), **until}]
-            earlier.append({"key": entry.ticket.row.key})
-    for entry, url in zip(entries, urls, strict=True):
-        has_text = entry.text or entry.page.body
-        if has_text and (row := latest.get(url)) and entry.date <= row.date:
-            entry.page.withdraw(OptOut(row.kind, row.signal))
+    _confirm_or_end_hiding(store, entries, keeping, writer)
+    latest = _note_opt_outs(store, entries, keeping.opt_outs)
+    for entry in entries:
+        last = latest.get(url_hash(entry.ticket.row.url))
+        if last and (entry.text or entry.page.body) and entry.date <= last.date:
+            entry.page.withdraw(OptOut(last.kind, last.signal))
             entry.discard_output()
-            earlier.append({"key": entry.ticket.row.key})
-    if not earlier:
-        return Withdrawn()
-    found = store.find(PageRow, [{**where, "opt_out": None} for where in earlier])
-    rows = {row.id: row for row in found if row.crawl_date is not None}
+    opted_out = [(entry, entry.page.opt_out) for entry in entries if entry.page.opt_out]
     pages = [
-        (row, OptOut((o := latest[url_hash(row.url)]).kind, o.signal)) for row in rows.values()
+        (row, OptOut(said.kind, said.signal))
+        for row in _stored_up_to(store, [entry for entry, _ in opted_out], latest)
+        for said in [latest[url_hash(row.url)]]
     ]
-    store.put(list(new.values()))
-    unstored = [(entry.page.url, entry.page.opt_out) for entry in entries if entry.page.opt_out]
-    withdrawn = _withdraw(store, pages, keeping, unstored, writer)
+    doubted = {url_hash(e.page.url) for e, _ in opted_out if _may_be_a_holding_page(store, e)}
+    for row, _ in pages:
+        row.is_hidden = url_hash(row.url) in doubted
+    unstored = [(e.page.url, said) for e, said in opted_out if url_hash(e.page.url) not in doubted]
+    withdrawn = _withdraw(store, pages, keeping, unstored, writer) if opted_out else Withdrawn()
     own = {entry.ticket.row.key for entry in entries}
     withdrawn.kinds -= Counter(opt_out.kind for row, opt_out in pages if row.key in own)
     return withdrawn
+
+
+def _note_opt_outs(
+    store: Store, entries: Sequence[Entry], honoured: Collection[str]
+) -> dict[int, OptOutRow]:
+    """Return the latest one of each of their URLs."""
+    urls = [url_hash(entry.ticket.row.url) for entry in entries]
+    stored = [row for row in store.find(OptOutRow, {"url": urls}) if row.kind in honoured]
+    said = zip(urls, entries, strict=True)
+    new = [OptOutRow(url, e.date, *e.page.opt_out) for url, e in said if e.page.opt_out]
+    latest = {row.url: row for row in sorted([*new, *stored], key=attrgetter("date"))}
+    store.put([latest[row.url] for row in new])
+    return latest
+
+
+def _stored_up_to(
+    store: Store, entries: Sequence[Entry], latest: Mapping[int, OptOutRow]
+) -> list[PageRow]:
+    """Their own pages, and the live pages and captures of their URLs from before the opt-out."""
+    wheres: list[Where] = []
+    for entry in entries:
+        url = url_hash(entry.ticket.row.url)
+        until = {"crawl_date": Range(at_most=latest[url].date), "opt_out": None}
+        wheres += [{"capture_of": url, **until}, {"key": url_key(entry.page.url), **until}]
+        wheres.append({"key": entry.ticket.row.key, "crawl_date": Range(), "opt_out": None})
+    return list({row.id: row for row in store.find(PageRow, wheres)}.values())
+
+
+def _may_be_a_holding_page(store: Store, entry: Entry) -> bool:
+    """Whether a visit has found `noindex` on much less than the stored page has."""
+    withheld, row = entry.page.withheld, entry.ticket.row
+    if not (entry.is_visit and withheld and (stored := first(store, TextRow, {"id": row.id}))):
+        return False
+    is_a_notice = withheld.characters < _LONGEST_NOTICE and withheld.title_digest != digest(
+        row.title
+    )
+    return is_a_notice or 2 * withheld.characters < len(unpack_text(stored.compressed))
+
+
+def _confirm_or_end_hiding(
+    store: Store, entries: Sequence[Entry], keeping: Keeping, writer: str
+) -> None:
+    """A second opt-out erases what was hidden, and a page without one brings it back."""
+    for entry in (e for e in entries if e.is_visit and e.ticket.row.is_hidden):
+        url = url_hash(entry.ticket.row.url)
+        pages: list[Where] = [{"key": entry.ticket.row.key}, {"capture_of": url}]
+        ids = [row.id for row in store.find(PageRow, pages) if row.is_hidden]
+        if entry.page.opt_out:
+            store.delete(HiddenRow, {"page": ids})
+            store.update(PageRow, {"id": ids}, {"is_hidden": False})
+        elif entry.text:
+            edited(store, partial(reveal_pages, ids=ids), keeping, writer)
+            store.delete(OptOutRow, {"url": url})
+            shown = {"is_hidden": False, "opt_out": None, "status": Status.EXTRACTED, "reason": ""}
+            store.update(PageRow, {"id": ids}, shown)
 
 
 def _withdraw(
@@ -77,16 +127,9 @@ def _withdraw(
     writer: str = "",
 ) -> Withdrawn:
     """Their copies on other pages go too, and those of the `unstored` URLs."""
-    urls = [*((row.url, opt_out) for row, opt_out in pages), *unstored]
-    originals = {number: each for url, each in urls if (number := address_of_original(url))}
-    store.put([OptOutRow(number, 0, *opt_out) for number, opt_out in originals.items()])
-    copies = store.find(VersionRow, {"stands_for": list(originals)})
-    # Those that share a page's text are its views, however their URLs are spelt.
-    own = set(store.select(VersionRow, ["document"], {"page": [row.id for row, _ in pages]}))
-    twins = [row.id for row in copies if row.rank < Rank.HOME and (row.document,) in own]
-    store.update(VersionRow, {"id": twins}, {"only_repeats": True})
-    others = {row.page for row in copies if row.only_repeats or row.id in twins}
-    others -= {row.id for row, _ in pages}
+    erased = [(row, opt_out) for row, opt_out in pages if not row.is_hidden]
+    ids = [row.id for row, _ in erased]
+    others = _pages_with_copies(store, [*((r.url, said) for r, said in erased), *unstored], ids)
     for row, opt_out in pages:
         row.status, row.reason, row.opt_out = Status.SKIPPED, opt_out.reason, opt_out.kind
         row.title, row.etag, row.last_modified = "", None, None
@@ -95,12 +138,27 @@ def _withdraw(
     store.put([row for row, _ in pages])
 
     def erase(edit: Edit) -> Edit:
-        erase_pages(edit, [row.id for row, _ in pages])
-        revise_pages(edit, list(others), partial(take_out_copies, store, keeping.opt_outs))
+        hide_pages(edit, [row.id for row, _ in pages if row.is_hidden])
+        erase_pages(edit, ids)
+        revise_pages(edit, others, partial(take_out_copies, store, keeping.opt_outs))
         return edit
 
     removed = edited(store, erase, keeping, writer).book.removed if pages or others else 0
     return Withdrawn(Counter(opt_out.kind for _, opt_out in pages), removed)
+
+
+def _pages_with_copies(
+    store: Store, urls: Sequence[tuple[str, OptOut]], stored: list[int]
+) -> list[int]:
+    """Note that these URLs have opted out, and find the other pages that repeat them."""
+    originals = {number: said for url, said in urls if (number := address_of_original(url))}
+    store.put([OptOutRow(number, 0, *opt_out) for number, opt_out in originals.items()])
+    copies = store.find(VersionRow, {"stands_for": list(originals)})
+    # Those that share a page's text are its views, however their URLs are spelt.
+    own = set(store.select(VersionRow, ["document"], {"page": stored}))
+    twins = [row.id for row in copies if row.rank < Rank.HOME and (row.document,) in own]
+    store.update(VersionRow, {"id": twins}, {"only_repeats": True})
+    return list({row.page for row in copies if row.only_repeats or row.id in twins} - set(stored))
 
 
 def take_out_copies(store: Store, honoured: Collection[str], pages: Sequence[Holdings]) -> None:

@@ -1,20 +1,20 @@
 """Take documents and sentences out of all the places in which a page's text is kept."""
 
+import html
 import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
-
-from w3lib.encoding import html_encoding
 
 from corpusmith.compression import compress, decompress
 from corpusmith.corpus.editing import Edit
 from corpusmith.corpus.forget.scissors import Scissors, texts_in, without_spans
 from corpusmith.corpus.forget.traces import Matches, is_telling
 from corpusmith.corpus.outputs import count_outputs
-from corpusmith.http.headers import values_of
+from corpusmith.http.headers import encoding_of
 from corpusmith.json_values import map_strings
 from corpusmith.page import Body
 from corpusmith.stores.rows import (
@@ -65,8 +65,7 @@ class Holdings:
         if self.body is None:
             return "", "utf-8"
         data = decompress(self.body.compressed)
-        declared = next(iter(values_of(self.body.headers, "content-type")), None)
-        encoding = html_encoding(declared, data, url=self.url)
+        encoding = encoding_of(data, self.body.headers, self.url, self.body.encoding)
         return data.decode(encoding, "ignore"), encoding
 
     def redact(
@@ -85,7 +84,7 @@ class Holdings:
         for version in left:
             if sentences := own.get(id(version)):
                 _cut_sentences(version, sentences)
-        kept = [each.as_extracted or each.text for each in left if not each.is_unfiled]
+        kept = [each.as_extracted or each.text for each in left if not each.row.is_unfiled]
         if loose:
             self._cut_loose(left, Scissors(loose, (), kept))
         self.versions = [version for version in left if version.text or version.quoted]
@@ -112,13 +111,13 @@ class Holdings:
     def _cut_page(self, scissors: Scissors) -> None:
         cut = [self.text[start:end] for start, end in scissors.spans(self.text)]
         self.text = scissors.cut_text(self.text)
-        for version in (each for each in self.versions if each.is_unfiled):
+        for version in (each for each in self.versions if each.row.is_unfiled):
             _cut_sentences(version, [version.text[a:b] for a, b in scissors.spans(version.text)])
         self.outputs = [_cut_output(row, scissors.cut_text) for row in self.outputs]
         if self.body:
             markup, encoding = self._markup()
             left = scissors.cut_markup(markup)
-            if left == markup and any(map(is_telling, cut)):
+            if (left == markup and any(map(is_telling, cut))) or _is_misread(markup, cut):
                 self.body = None  # The text is in there in a form that cannot be cut, as in a PDF.
             elif left != markup:
                 data = left.encode(encoding, "xmlcharrefreplace")
@@ -141,7 +140,9 @@ def revise_pages(edit: Edit, ids: list[int], change: Callable[[list[Holdings]], 
     for output in outputs:
         holdings[output.page].outputs.append(output)
     for body in store.find(BodyRow, where):
-        holdings[body.id].body = Body(body.status, json.loads(body.headers), body.compressed)
+        holdings[body.id].body = Body(
+            body.status, json.loads(body.headers), body.compressed, body.encoding
+        )
     change(list(holdings.values()))
     redacted = {number: each for number, each in holdings.items() if each.is_redacted}
     for number, each in redacted.items():
@@ -162,16 +163,10 @@ def revise_pages(edit: Edit, ids: list[int], change: Callable[[list[Holdings]], 
     return len(redacted)
 
 
-def erase_pages(edit: Edit, ids: list[int]) -> int:
-    """Delete all that they gave, and return how many had a body. Their own rows stay."""
-    store = edit.store
-    edit.remove(store.find(VersionRow, {"page": ids}))
-    count_outputs(edit.tallies, store.find(OutputRow, {"page": ids}), [])
-    for table in _OUTPUTS:
-        store.delete(table, {"page": ids})
-    store.delete(TextRow, {"id": ids})
-    store.delete(CargoRow, [{"page": ids}, {"source": ids}])
-    return store.delete(BodyRow, {"id": ids})
+def _is_misread(markup: str, passages: Sequence[str]) -> bool:
+    """Whether it lacks some of their letters, and so was once read in another encoding."""
+    letters = {letter for text in passages for letter in text if letter.isalpha()}
+    return not letters <= set(unicodedata.normalize("NFC", html.unescape(markup)))
 
 
 def _cut_sentences(version: Version, unwanted: Collection[str]) -> None:

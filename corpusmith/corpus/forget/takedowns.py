@@ -1,8 +1,11 @@
 """Find what the blacklist covers on some pages, stored or new, and take it out of them."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from urllib.parse import unquote
 
 from corpusmith.corpus.forget.copies import copies_in, quotations_among
 from corpusmith.corpus.forget.redacting import Holdings
@@ -16,22 +19,29 @@ from corpusmith.corpus.forget.traces import (
     sentences_in,
 )
 from corpusmith.corpus.outputs import output_rows
+from corpusmith.corpus.read.sentences import in_other_documents
 from corpusmith.corpus.threads import threads_of
 from corpusmith.documents import authors_of
 from corpusmith.frontier.blacklist import Blacklist, Entries
 from corpusmith.hashing import short_hash
-from corpusmith.identity import Rank, fingerprints, thread_id, thread_name
+from corpusmith.identity import Rank, fingerprints, thread_aliases, thread_by_spelling, thread_id
 from corpusmith.page import Page
 from corpusmith.stores.base import Store
-from corpusmith.stores.migrations.format_2_names import names_in_format_2
-from corpusmith.stores.rows import BanKind, BanRow, SentenceRow, TraceRow
+from corpusmith.stores.migrations.earlier_ids import earlier_fingerprints, earlier_ids
+from corpusmith.stores.rows import BanKind, BanRow, TraceRow, VersionRow
 from corpusmith.stores.versions import Version, is_earlier
 from corpusmith.text.identity import sentence_key
-from corpusmith.urls.parsing import site_of
+from corpusmith.urls.parsing import site_of, sites_of, target_of
 
 _EVERYWHERE = ""
 """The host of the entries for sentences."""
 _NEVER = 1e18
+_PROFILE = re.compile(
+    r"[/=](?:u|users?|members?|memberlist|profiles?|profil|people|authors?|benutzer|mitglied(?:er)?"
+    r"|membres?|usuarios?)[/.:;&-]|/@[^/]+/?$",
+    re.I,
+)
+_IN_A_TITLE = re.compile(r" [-–—|•·»] |: |[Pp]rofile? (?:of|for|von|de) |['’]s [Pp]rofile")
 
 Covered = list[tuple[Version, BanRow]]
 
@@ -47,42 +57,42 @@ class Takedowns:
 
     def covered(self) -> Covered:
         """The versions of forgotten documents, each with the entry that names it."""
-        pages = [(page, bans) for page in self._pages if (bans := self._entries[site_of(page.url)])]
-        names = {
-            id(version): {version.row.own_thread, *map(thread_name, page.pager)}
-            for page, entries in pages
-            if entries.of_kind(BanKind.THREAD)
-            for version in page.versions
-        }
-        threads = threads_of(self._store, set[str]().union(*names.values()))
-        names = {number: own | {threads[name] for name in own} for number, own in names.items()}
-        marks = {id(v): fingerprints(v.row) for page, _ in pages for v in page.versions}
-        wanted = {
-            *(m for own in marks.values() for m in own),
-            *map(_thread_mark, [*threads, *threads.values()]),
-        }
-        found = self._store.find(TraceRow, {"words": list(wanted), "sentence": 0}) if wanted else []
-        traces, covered = {row.words: row.ban for row in found}, Covered()
-        for page, entries in pages:
-            by_number = {ban_number(ban.target): ban for ban in entries} if traces else {}
-            for version in page.versions:
-                own = names.get(id(version), set())
-                of_thread = [entries.get(BanKind.THREAD, thread_id(name)) for name in own]
-                of_thread += [by_number.get(traces.get(_thread_mark(name), 0)) for name in own]
-                if any(of_thread):
-                    self._threads[id(version)] = own
-                known = (by_number.get(traces.get(mark, 0)) for mark in marks[id(version)])
-                if ban := next(
-                    filter(None, [*of_thread, *_naming(entries, version), *known]), None
-                ):
-                    covered.append((version, ban))
+        pairs = [(p, v) for p in self._pages if self._entries[site_of(p.url)] for v in p.versions]
+        names = self._thread_names(pairs)
+        marks = {id(version): self._fingerprints(version) for _, version in pairs}
+        of_threads = {name: _thread_mark(name) for own in names.values() for name in own}
+        wanted = list({*chain(*marks.values()), *of_threads.values()})
+        traced = self._store.find(TraceRow, {"words": wanted, "sentence": 0})
+        bans = {ban_number(b.target): b for t in traced for b in self._entries.get(t.host, ())}
+        by_mark = {trace.words: bans.get(trace.ban) for trace in traced}
+        covered = Covered()
+        for _, version in pairs:
+            entries, own = self._entries[version.row.host], names[id(version)]
+            spelt = thread_by_spelling(version.row.url)
+            of_thread = [entries.get(BanKind.THREAD, thread_id(name)) for name in (*own, spelt)]
+            of_thread += (by_mark.get(of_threads[name]) for name in own)
+            self._threads[id(version)] = own if any(of_thread) else set()
+            known = map(by_mark.get, marks[id(version)])
+            if ban := next(filter(None, chain(of_thread, _naming(entries, version), known)), None):
+                covered.append((version, ban))
         return covered
+
+    def _thread_names(self, pairs: Sequence[tuple[Holdings, Version]]) -> dict[int, set[str]]:
+        """All that each version's thread is known by, by the `id()` of the version."""
+        names = {id(v): {v.row.own_thread, *thread_aliases(v.row, page.pager)} for page, v in pairs}
+        threads = threads_of(self._store, chain(*names.values()))
+        return {number: own | {threads[name] for name in own} for number, own in names.items()}
+
+    def _fingerprints(self, version: Version) -> list[int]:
+        row, text = version.row, version.as_extracted or version.text
+        earlier = earlier_fingerprints(row, text) if self._entries[row.host].has_earlier_ids else ()
+        return [*fingerprints(row), *earlier]
 
     def remember(self, covered: Covered) -> set[str]:
         """Leave traces of these versions. Return the entries that have new ones."""
         by_target, bans = defaultdict[str, list[Version]](list), {b.target: b for _, b in covered}
         for version, ban in covered:
-            if ban.target != ban.host:  # Nothing of a forgotten host comes in again.
+            if not ban.names_a_host:  # Nothing of a forgotten host comes in again.
                 by_target[ban.target].append(version)
         return {
             target
@@ -107,8 +117,8 @@ class Takedowns:
         keys = list({key for version in versions for key in version.kept})
         others = {
             row.key: -math.inf if names_a_url else row.written
-            for row in self._store.find(SentenceRow, {"key": keys})
-            if row.document not in documents or (names_a_url and row.boilerplate)
+            for row in in_other_documents(self._store, keys, documents)
+            if row.home.document not in documents or (names_a_url and row.boilerplate)
         }
         for other in (v for page in self._pages for v in page.versions if id(v) not in ours):
             for key in other.kept if not other.row.id else ():
@@ -199,16 +209,29 @@ def look_ahead(store: Store, page: Page) -> None:
 def _naming(entries: Entries, version: Version) -> Iterator[BanRow | None]:
     """The entries that name it. A listing's copy falls under that of the page that it links to."""
     row = version.row
-    yield from (entries.get(BanKind.AUTHOR, f"{row.host} {n}") for n in authors_of(row.author))
+    for name in (*authors_of(row.author), *_subjects_of(row)):
+        yield from (entries.get(BanKind.AUTHOR, f"{site} {name}") for site in sites_of(row.url))
     yield from (entries.get(BanKind.DOCUMENT, key.hex()) for key in (row.key, row.name) if key)
     if row.rank == Rank.COPY and row.link:
         yield entries.of_url(row.link.partition("#")[0])
     elif row.rank == Rank.HOME or (row.key and row.rank == Rank.VIEW):
         yield entries.of_url(row.url)
-    if entries.has_format_2_ids:
-        for kind, name in names_in_format_2(row, version.as_extracted or version.text):
-            if (ban := entries.get(kind, name)) and ban.is_of_format_2:
-                yield ban
+    text = version.as_extracted or version.text
+    for number, kind, name in earlier_ids(row, text) if entries.has_earlier_ids else ():
+        if (ban := entries.get(kind, name)) and ban.id_format == number:
+            yield ban
+
+
+def _subjects_of(row: VersionRow) -> list[str]:
+    """If it is a member's profile, the parts of its address and its title that may be her name."""
+    target = unquote(target_of(row.url))
+    if not (row.is_page and not row.is_copy and _PROFILE.search(target)):
+        return []
+    parts = [
+        *re.split(r"[/?&=]|\.\d+|\.html?$|(?<=/)\d+-", target),
+        *_IN_A_TITLE.split(row.title or ""),
+    ]
+    return authors_of(";".join(parts))
 
 
 def _thread_mark(name: str) -> int:
@@ -217,7 +240,7 @@ def _thread_mark(name: str) -> int:
 
 def _own_sentences(page: Holdings, gone: set[int], copies: Mapping[int, set[str]]) -> set[str]:
     """Those that stay, since they are someone's own."""
-    left = (v for v in page.versions if id(v) not in gone and not v.is_unfiled)
+    left = (v for v in page.versions if id(v) not in gone and not v.row.is_unfiled)
     own = (
         (v, [*sentences_in(f"{v.text}\n{v.as_extracted}"), *(each.text for each in v.sentences)])
         for v in left

@@ -13,7 +13,6 @@ from corpusmith.language.codes import parse_tag
 from corpusmith.page import JUNK
 from corpusmith.stores.base import Range, Store, Where
 from corpusmith.stores.rows import LabelledRow, LabelRow, OccurrenceRow, SentenceRow, VersionRow
-from corpusmith.stores.versions import UNFILED
 
 _A_TRANSACTION = 200
 """Versions."""
@@ -99,10 +98,10 @@ def _versions_with(store: Store, labels: Collection[LabelRow]) -> set[int]:
     ]
     found = store.select(VersionRow, ["id", "document", "page"], wheres)
     # These show the sentence too, though it does not count there.
-    documents = list({document for _, document, _ in found} - {UNFILED})
+    documents = list({document for _, document, _ in found if document > 0})
     wheres = [
         {"document": documents, "kind": ["post", "comment"]},
         {"document": documents, "rank": int(Rank.COPY)},
-        {"page": list({page for *_, page in found}), "document": UNFILED},
+        {"page": list({page for *_, page in found}), "document": Range(at_most=0)},
     ]
     return {number for number, *_ in found + store.select(VersionRow, ["id"], wheres)}

@@ -52,10 +52,11 @@ def search_dropped(store: Store, keys: Collection[bytes]) -> dict[bytes, Found]:
 def version_with(store: Store, key: bytes, found: Found) -> Version | None:
     """The text around a sentence: for a kept one, that of the document that it belongs to."""
     row = first(store, SentenceRow, {"key": key})
-    where = row and {"sentence": row.id, "document": row.document}
-    if not (where and (newest := first(store, OccurrenceRow, where, "-seen"))):
+    if not (
+        row and (earliest := first(store, OccurrenceRow, {"sentence": row.id}, "written seen"))
+    ):
         return found.version
-    return next(map(Version.of, store.find(VersionRow, {"id": newest.version})), None)
+    return next(map(Version.of, store.find(VersionRow, {"id": earliest.version})), None)
 
 
 def _among(versions: Iterable[Version], keys: Collection[bytes]) -> dict[bytes, Found]:

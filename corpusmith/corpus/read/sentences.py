@@ -2,103 +2,178 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from cachetools import LRUCache
 
+from corpusmith.corpus.keeping import keeping_of
 from corpusmith.corpus.read.documents import homes_of, in_reading_order
 from corpusmith.stores.base import Range, Store, chunks, chunks_by
 from corpusmith.stores.rows import OccurrenceRow, PageRow, SentenceRow, VersionRow
 
-_SENTENCES_AT_ONCE, _DOCUMENTS_AT_ONCE, _OCCURRENCES_AT_ONCE = 5000, 100, 200
+_SENTENCES_AT_ONCE, _DOCUMENTS_AT_ONCE, _CANDIDATES_AT_ONCE = 5000, 100, 200
 
 Wanted = Callable[[VersionRow, float], bool]
 """Takes a document's home, and when a sentence was first seen in that document."""
 
 
-class Credit(NamedTuple):
+class KeptSentence(NamedTuple):
+    """A sentence of the corpus, with the document that it belongs to."""
+
+    id: int
+    key: bytes
+    text: str
+    language: str
+    probability: float
+    words: int
+    added: float
     home: VersionRow
+    first_seen: float
+    position: int
+    written: float
+    occurrences: int
+    """The number of documents that have it."""
+    boilerplate: bool
+
+
+class _Sighting(NamedTuple):
+    """A sentence in one document."""
+
+    document: int
+    site: int
+    written: float
     first_seen: float
     position: int
 
 
-Credited = Iterator[tuple[SentenceRow, Credit]]
+class Owners:
+    """Finds the document that each sentence belongs to: the earliest that is wanted."""
 
-
-class Credits:
-    def __init__(self, store: Store, is_wanted: Wanted) -> None:
+    def __init__(self, store: Store, is_wanted: Wanted = lambda home, first_seen: True) -> None:
         self._store, self._is_wanted = store, is_wanted
-        self._found = LRUCache[int, Credit | None](2 * _SENTENCES_AT_ONCE)
+        self._boilerplate_pages = keeping_of(store).boilerplate_pages
+        self._shared = LRUCache[int, KeptSentence | None](2 * _SENTENCES_AT_ONCE)
 
-    def of_languages(self, languages: Sequence[str] | None) -> Credited:
+    def of_languages(self, languages: Sequence[str] | None = None) -> Iterator[KeptSentence]:
         """None stands for all."""
         for where in [{}] if languages is None else [{"language": each} for each in languages]:
             for rows in chunks(self._store, SentenceRow, where, _SENTENCES_AT_ONCE):
-                yield from self._of(rows)
+                yield from self.of(rows)
 
-    def first_seen_in(self, span: Range) -> Credited:
-        """A sentence from outside the span may have come into another document within it."""
-        for rows in chunks_by(self._store, SentenceRow, "crawl_date", span, _SENTENCES_AT_ONCE):
-            yield from self._of(rows)
-        shared = chunks_by(self._store, SentenceRow, "occurrences", Range(1), _SENTENCES_AT_ONCE)
-        for rows in shared:
-            yield from self._of([row for row in rows if row.crawl_date not in span])
-
-    def in_reading_order(self, hosts: Sequence[str]) -> Credited:
+    def in_reading_order(self, hosts: Sequence[str]) -> Iterator[KeptSentence]:
         for batch in in_reading_order(self._store, hosts):
-            for start in range(0, len(batch), _DOCUMENTS_AT_ONCE):
-                homes = batch[start : start + _DOCUMENTS_AT_ONCE]
-                order = {home.document: place for place, (home, _) in enumerate(homes)}
-                rows = {r.id: r for own in sentences_of(self._store, order).values() for r in own}
-                pairs = [pair for pair in self._of(rows.values()) if pair[1].home.document in order]
-                yield from sorted(
-                    pairs, key=lambda p: (order[p[1].home.document], p[1].position, p[0].id)
-                )
+            yield from self._of_documents([home.document for home, _ in batch])
 
-    def _of(self, rows: Collection[SentenceRow]) -> Credited:
-        homes = homes_of(self._store, (row.document for row in rows))
-        own = {r.id: Credit(homes[r.document], r.crawl_date, r.position) for r in rows}
-        credits = {
-            n: each for n, each in own.items() if self._is_wanted(each.home, each.first_seen)
-        }
-        others = self.elsewhere([r.id for r in rows if r.id not in credits and r.occurrences > 1])
-        return ((row, each) for row in rows if (each := credits.get(row.id) or others.get(row.id)))
+    def on_pages_fetched_in(self, span: Range) -> Iterator[KeptSentence]:
+        done = set[int]()
+        for pages in chunks_by(self._store, PageRow, "crawl_date", span):
+            documents = _documents_on(self._store, pages) - done
+            done |= documents
+            yield from self._of_documents(sorted(documents))
 
-    def elsewhere(self, ids: Sequence[int]) -> dict[int, Credit | None]:
-        """Go through the documents of each of these sentences, from the earliest on."""
-        found = {number: self._found[number] for number in ids if number in self._found}
-        onward = {number: Range() for number in ids if number not in found}
-        while onward:
-            wheres = [{"sentence": number, "written": span} for number, span in onward.items()]
-            columns = ["document", "seen", "position", "written"]
-            answers = self._store.select_each(
-                OccurrenceRow, columns, wheres, "written seen", _OCCURRENCES_AT_ONCE
-            )
-            homes = homes_of(self._store, (row[0] for rows in answers for row in rows))
-            for number, rows in zip(list(onward), answers, strict=True):
-                positions = {document: position for document, _, position, _ in rows}
-                seen = {document: date for document, date, *_ in sorted(rows, reverse=True)}
-                credits = (Credit(homes[n], seen[n], position) for n, position in positions.items())
-                credit = next((c for c in credits if self._is_wanted(c.home, c.first_seen)), None)
-                if credit or len(rows) < _OCCURRENCES_AT_ONCE:
-                    found[number] = self._found[number] = credit
-                    del onward[number]
-                else:
-                    onward[number] = Range(above=rows[-1][-1])
+    def _of_documents(self, documents: Sequence[int]) -> Iterator[KeptSentence]:
+        """Those that belong to them, in their order."""
+        for start in range(0, len(documents), _DOCUMENTS_AT_ONCE):
+            order = {n: p for p, n in enumerate(documents[start : start + _DOCUMENTS_AT_ONCE])}
+            rows = {r.id: r for own in sentences_of(self._store, order).values() for r in own}
+            kept = (each for each in self.of(rows.values()) if each.home.document in order)
+            yield from sorted(kept, key=lambda s: (order[s.home.document], s.position, s.id))
+
+    def of_ids(self, ids: Iterable[int]) -> list[KeptSentence]:
+        return self.of(self._store.find(SentenceRow, {"id": list(ids)}))
+
+    def of(self, rows: Collection[SentenceRow]) -> list[KeptSentence]:
+        """Those of these that a wanted document has."""
+        found = {row.id: self._shared[row.id] for row in rows if row.id in self._shared}
+        sightings = self._sightings([row.id for row in rows if row.id not in found])
+        owners = self._first_wanted(sightings)
+        for row in rows:
+            if own := sightings.get(row.id):
+                found[row.id] = self._kept(row, own, *owners[row.id]) if row.id in owners else None
+                if len(own) > 1:
+                    self._shared[row.id] = found[row.id]
+        return [kept for row in rows if (kept := found.get(row.id))]
+
+    def _sightings(self, ids: list[int]) -> dict[int, list[_Sighting]]:
+        """The documents of each sentence, from the earliest on."""
+        columns = ["sentence", "document", "seen", "site", "written", "position"]
+        rows = sorted(self._store.select(OccurrenceRow, columns, {"sentence": ids}))
+        found = defaultdict[int, list[_Sighting]](list)
+        for (sentence, document), group in groupby(rows, itemgetter(0, 1)):
+            own = list(group)  # An article has one for each version.
+            seen, site, written, position = own[0][2], own[0][3], min(r[4] for r in own), own[-1][5]
+            found[sentence].append(_Sighting(document, site, written, seen, position))
+        for sightings in found.values():
+            sightings.sort(key=itemgetter(2, 3))
         return found
+
+    def _first_wanted(
+        self, sightings: dict[int, list[_Sighting]]
+    ) -> dict[int, tuple[VersionRow, _Sighting]]:
+        """The first document is mostly wanted, so the others are read only if it is not."""
+        owners: dict[int, tuple[VersionRow, _Sighting]] = {}
+        start, end = 0, 1
+        while sightings:
+            tried = {number: own[start:end] for number, own in sightings.items()}
+            homes = homes_of(self._store, (each.document for own in tried.values() for each in own))
+            for number, own in tried.items():
+                for each in own:
+                    if (home := homes.get(each.document)) and self._is_wanted(
+                        home, each.first_seen
+                    ):
+                        owners[number] = home, each
+                        break
+            sightings = {
+                n: own for n, own in sightings.items() if len(own) > end and n not in owners
+            }
+            start, end = end, end + _CANDIDATES_AT_ONCE
+        return owners
+
+    def _kept(
+        self, row: SentenceRow, sightings: list[_Sighting], home: VersionRow, own: _Sighting
+    ) -> KeptSentence:
+        """It is boilerplate if enough documents of one site have it."""
+        least = self._boilerplate_pages
+        is_frequent = 0 < least <= len(sightings)
+        is_boilerplate = is_frequent and max(Counter(s.site for s in sightings).values()) >= least
+        return KeptSentence(
+            row.id, row.key, row.text, row.language, row.probability, row.words, row.added,
+            home, own.first_seen, own.position, own.written, len(sightings), is_boilerplate,
+        )  # fmt: skip
+
+
+def in_other_documents(
+    store: Store, keys: Iterable[bytes], documents: Collection[int]
+) -> list[KeptSentence]:
+    """Those of these sentences that some other document may have.
+
+    Two look-ups spare reading all occurrences of what only one article has, in a million captures.
+    """
+    rows = store.find(SentenceRow, {"key": list(keys)})
+    wheres = [{"sentence": row.id} for row in rows]
+    firsts, lasts = (
+        store.select_each(OccurrenceRow, ["document"], wheres, order, 1)
+        for order in ("site document", "-site -document")
+    )
+    ends = zip(rows, firsts, lasts, strict=True)
+    return Owners(store).of([row for row, a, z in ends if a != z or a[0][0] not in documents])
+
+
+def _documents_on(store: Store, pages: Sequence[PageRow]) -> set[int]:
+    shown = store.select(VersionRow, ["document"], {"page": [page.id for page in pages]})
+    return {number for (number,) in shown}
 
 
 def count_only_on(store: Store, host: str) -> int:
     """The kept sentences that no document of another host has."""
-    counts, documents = Counter[int](), set[int]()
+    ids = set[int]()
     for pages in chunks(store, PageRow, {"host": host}):
-        shown = store.select(VersionRow, ["document"], {"page": [page.id for page in pages]})
-        new = {number for (number,) in shown} - documents
-        pairs = store.totals(OccurrenceRow, ["document", "sentence"], [], {"document": list(new)})
-        counts.update(sentence for _, sentence, _ in pairs)
-        documents |= new
-    totals = store.select(SentenceRow, ["id", "occurrences"], {"id": list(counts)})
-    return sum(counts[number] >= occurrences for number, occurrences in totals)
+        documents = {"document": list(_documents_on(store, pages))}
+        ids.update(number for (number,) in store.select(OccurrenceRow, ["sentence"], documents))
+    places = store.totals(OccurrenceRow, ["sentence", "site"], [], {"sentence": list(ids)})
+    return list(Counter(sentence for sentence, *_ in places).values()).count(1)
 
 
 def sentences_of(store: Store, documents: Iterable[int]) -> dict[int, list[SentenceRow]]:

@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from corpusmith.corpus.first_look import was_passed_over, widest_looks
+from corpusmith.corpus.first_look import widest_looks
 from corpusmith.corpus.read.documents import homes_of, positions_in
 from corpusmith.corpus.read.lookup import UrlFix, pages_at, redirect_targets
 from corpusmith.corpus.read.pages import contents_of
+from corpusmith.corpus.read.sentences import Owners
 from corpusmith.corpus.site_knowledge import knowledge_of
 from corpusmith.dates import iso
 from corpusmith.errors import CorpusError
@@ -142,7 +143,7 @@ def _learnt_lines(site: SiteKnowledge) -> Iterator[str]:
 
 
 def _route_of(page: PageRow) -> str:
-    if was_passed_over(page):
+    if page.passed_over:
         return "none, so it was not extracted. `corpusmith rebuild --language` looks at it again"
     return page.route and f"{page.extractor or 'no extractor'}, because {page.route}"
 
@@ -195,10 +196,10 @@ def _explain_sentence(store: Store, text: str) -> Iterator[str]:
     yield f"  Id         {row.key.hex()}"
     yield f"  Language   {row.language} {row.probability:.2f}{' by a label' if label else ''}"
     yield f"  Added      {iso(row.added)}"
-    note = ", so many on one site that it is boilerplate" if row.boilerplate else ""
-    for document in homes_of(store, [row.document]).values():
-        yield f"  Document   {_described(document)}"
-    yield f"  Sources    {row.occurrences} distinct documents{note}"
+    [kept] = Owners(store).of([row])
+    note = ", so many on one site that it is boilerplate" if kept.boilerplate else ""
+    yield f"  Document   {_described(kept.home)}"
+    yield f"  Sources    {kept.occurrences} distinct documents{note}"
     ids = list({n for (n,) in store.select(OccurrenceRow, ["page"], {"sentence": row.id})})
     for date, url in sorted(
         (date or 0, url) for date, url in store.select(PageRow, ["crawl_date", "url"], {"id": ids})

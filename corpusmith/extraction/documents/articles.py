@@ -155,7 +155,10 @@ class ArticleSearch:
         span = self._outline.elements_in(range(block, block + 1))
         for node, _, attributes, *_ in self._outline.elements[span.start : span.stop]:
             role = f"{attributes.get('itemprop')} {attributes.get('rel')} {attributes.get('class')}"
-            if not re.search("author|byline", role, re.I) or name_strength(node) < SURE:
+            if (
+                not re.search("author|byline|user-?_?name", role, re.I)
+                or name_strength(node) < SURE
+            ):
                 continue
             if len(node.text(strip=True)) > 2 * LONGEST_BYLINE:
                 continue

@@ -21,6 +21,7 @@ from corpusmith.stores.migrations.format_2_rows import (
     ContentRow,
     DocumentRow,
     OccurrenceRow,
+    SentenceRow,
     SetAsideRow,
 )
 from corpusmith.stores.migrations.steps import Migration, Rewrite
@@ -35,7 +36,6 @@ from corpusmith.stores.rows import (
     PageRow,
     PayloadRow,
     Row,
-    SentenceRow,
     VisitRow,
 )
 from corpusmith.stores.versions import main_language
@@ -250,4 +250,5 @@ MIGRATION = Migration(
         Rewrite(NoteRow, _notes),
     ],
     retired=[SourceRow, ShelfRow],
+    earlier=[SentenceRow],
 )

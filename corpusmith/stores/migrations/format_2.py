@@ -17,6 +17,7 @@ from corpusmith.identity import Rank, address_of_original, evidence_on
 from corpusmith.page import JUNK, Sentence, Via
 from corpusmith.stores.base import Store, Where
 from corpusmith.stores.migrations import format_2_rows as old
+from corpusmith.stores.migrations.earlier_ids import thread_in_format_3
 from corpusmith.stores.migrations.steps import Migration, Rewrite
 from corpusmith.stores.rows import (
     AttemptRow,
@@ -29,15 +30,16 @@ from corpusmith.stores.rows import (
     OptOutRow,
     OutputRow,
     PageRow,
-    SentenceRow,
     TextRow,
     TraceRow,
     VersionRow,
 )
-from corpusmith.stores.versions import UNFILED, Version, occurrences_in, pack_text, version_row
+from corpusmith.stores.versions import Version, occurrences_in, pack_text, version_row
 from corpusmith.text.identity import sentence_key
 from corpusmith.urls.threads import thread_hint
 
+_UNFILED = -1
+"""The document of a page's sentences that format 2 knew no document for. They never count."""
 _TELLING_RUNS = 6
 """Ten words."""
 
@@ -57,7 +59,7 @@ class _Batch:
         posts = [d.id for own in self.homes.values() for d in own if not _home_row(d).is_page]
         occurrences = store.find(old.OccurrenceRow, [{"page": ids}, {"document": posts}])
         set_aside = store.find(old.SetAsideRow, {"page": ids})
-        found = store.find(SentenceRow, {"id": list({each.sentence for each in occurrences})})
+        found = store.find(old.SentenceRow, {"id": list({each.sentence for each in occurrences})})
         sentences = {row.id: row for row in found}
         dates = {page.id: page.crawl_date or 0 for page in pages}
         dates |= {row.id: row.date for row in self.contents.values()}
@@ -171,6 +173,7 @@ def _home_row(stored: old.DocumentRow) -> VersionRow:
         stored.url, [*before, document] if stored.kind != "article" else [document], None
     )[-1]
     row = version_row(evidence, stored.crawl_date, stored.licence)
+    row.own_thread = thread_in_format_3(row)
     if stored.rank == Rank.VIEW and stored.kind != "article":
         row.own_thread = stored.thread  # It may be from the page's canonical link.
     row.id = row.document = row.home_of = stored.id
@@ -193,7 +196,7 @@ def _unfiled(page: PageRow, date: float, place: int, sentences: Sequence[Sentenc
     text = "\n".join(" ".join(each.text for each in own) for _, own in paragraphs)
     row = version_row(evidence_on(page.url, [Document("")], None)[0], date, None)
     row.name, row.rank, row.stands_for = digest(f"unfiled {page.id}"), int(Rank.COPY), None
-    row.document, row.page, row.place_on_page = UNFILED, page.id, place
+    row.document, row.page, row.place_on_page = _UNFILED, page.id, place
     return Version(row, text, _counted_anew(sentences))
 
 
@@ -242,9 +245,9 @@ def _pages(store: Store, where: Where) -> None:
     occurrences = []
     for version in versions:
         row = version.row
-        if row.key or (row.is_page and not version.is_unfiled):
+        if row.key or (row.is_page and not row.is_unfiled):
             known = ((batch.ids.get((row.document, key)), s) for key, s in version.kept.items())
-            occurrences += occurrences_in(row, ((number, s) for number, s in known if number))
+            occurrences += occurrences_in(row, ((n, s) for n, s in known if n), row.id)
     store.put(occurrences)
     contents = batch.contents.values()
     store.put(
@@ -297,7 +300,7 @@ def _bans(store: Store, where: Where) -> None:
     bans = [
         ban for ban in store.find(BanRow, where) if ban.kind in (BanKind.DOCUMENT, BanKind.THREAD)
     ]
-    store.put([replace(ban, is_of_format_2=True) for ban in bans])
+    store.update(old.BanRow, {"target": [ban.target for ban in bans]}, {"is_of_format_2": True})
 
 
 def _traces(store: Store, where: Where) -> None:
@@ -331,4 +334,5 @@ MIGRATION = Migration(
         Rewrite(old.TraceRow, _traces, size=20_000),
     ],
     retired=old.TABLES,
+    earlier=[old.SentenceRow, old.BanRow],
 )

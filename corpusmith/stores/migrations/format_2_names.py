@@ -93,11 +93,11 @@ def _name(path: str, parameters: list[str]) -> str:
     return f"{path.rstrip('/')}?{'&'.join(parameters)}" if parameters else path.rstrip("/")
 
 
-def names_in_format_2(row: Evidence, text: str) -> Iterator[tuple[BanKind, str]]:
-    """The ids that it and its thread may have had."""
+def names_in_format_2(row: Evidence, text: str, later_thread: str) -> Iterator[tuple[BanKind, str]]:
+    """The ids that it and its thread may have had. `later_thread` is that of format 3."""
     number = row.number if isinstance(row.number, int) else None
     home = place_of(row.link, number) if row.rank == Rank.COPY and row.link else place_of(row.url)
-    for thread in {home.thread, row.own_thread.partition(" ")[2]}:
+    for thread in {home.thread, later_thread.partition(" ")[2]}:
         if row.is_page:
             name = home.article
         elif number is not None and number >= _SMALLEST_SITE_WIDE_ID:

@@ -101,6 +101,35 @@ class TraceRow(Row):
     """How many they are."""
 
 
+@dataclass(slots=True)
+class SentenceRow(Row):
+    """Until format 3, it named the document that it belongs to."""
+
+    TABLE = "sentences"
+    id: int
+    key: bytes
+    text: str
+    language: str
+    probability: float
+    words: int
+    page: int
+    crawl_date: float
+    added: float
+    occurrences: int = 1
+    document: int = 0
+    written: float = 0
+    position: int = 0
+
+
+@dataclass(slots=True)
+class BanRow(Row):
+    """The column by which format 3 knew an entry with an id of format 2."""
+
+    TABLE, KEY = "bans", ("target",)
+    target: str
+    is_of_format_2: bool = False
+
+
 TABLES = (ContentRow, DocumentRow, OccurrenceRow, SetAsideRow, TraceRow)
 
 

@@ -55,6 +55,7 @@ def migrate(store: Store) -> None:
     migrations = [MIGRATIONS[version] for version in range(progress["from"], FORMAT)]
     # A migration also writes tables that a later one retires.
     interim = [table for migration in migrations[1:] for table in migration.retired]
+    interim += (table for migration in migrations for table in migration.earlier)
     for table in (*TABLES, *interim):
         store.reshape(table)
     for number, rewrite in enumerate(step for each in migrations for step in each.rewrites):

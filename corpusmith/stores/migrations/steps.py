@@ -39,3 +39,5 @@ class Migration:
     rewrites: Sequence[Rewrite] = ()
     retired: Sequence[type[Row]] = ()
     """The tables to drop."""
+    earlier: Sequence[type[Row]] = ()
+    """Tables that stay, with the columns that the rewrites need and that are dropped after them."""

@@ -1,0 +1,89 @@
+"""The corpus's part of a commit: store what the pages gave."""
+
+import json
+from collections.abc import Mapping, Sequence
+
+from corpusmith.corpus.commit.answers import note_who_is_gone, why_worse
+from corpusmith.corpus.commit.attempts import attempts_of
+from corpusmith.corpus.commit.entries import Entry
+from corpusmith.corpus.commit.records import note_items, replace_outputs
+from corpusmith.corpus.commit.replacing import replace_versions
+from corpusmith.corpus.editing import Edit
+from corpusmith.corpus.site_knowledge import learn
+from corpusmith.layouts import SiteKnowledge
+from corpusmith.page import Doubt, Outcome, Status
+from corpusmith.stores.base import Store
+from corpusmith.stores.rows import AttemptRow, BodyRow, TextRow
+from corpusmith.stores.versions import unpack_text
+
+
+def stored_texts(store: Store, batch: Sequence[Entry]) -> dict[int, TextRow]:
+    read_before = (entry for entry in batch if entry.row.crawl_date is not None)
+    ids = [entry.row.id for entry in read_before if entry.is_visit or entry.is_rebuild]
+    return {row.id: row for row in store.find(TextRow, {"id": ids})}
+
+
+def spare_the_stored_version(entry: Entry, stored: TextRow | None) -> None:
+    """Discard an answer that is worse than the stored one."""
+    if stored and entry.is_visit and (why := why_worse(entry, unpack_text(stored.compressed))):
+        gave_nothing = Doubt.EMPTY in entry.page.doubt and Doubt.OPEN_ENDED not in entry.page.doubt
+        if gave_nothing and entry.page.status != Status.SKIPPED:
+            # A redesign looks like this too, and `drift` has to see it.
+            entry.attempts = attempts_of(entry.page, entry.row)
+        entry.page.skip(f"{why}, so the stored version stays")
+        entry.discard_output()
+
+
+def store_pages(
+    edit: Edit, batch: Sequence[Entry], known_items: Sequence[Entry], stored: Mapping[int, TextRow]
+) -> dict[str, SiteKnowledge]:
+    """Finish the edit with all that the pages gave. Return what is now known of their sites."""
+    store = edit.store
+    replacing = [entry for entry in batch if _replaces(entry, stored.get(entry.row.id))]
+    replace_versions(edit, replacing)
+    store.delete(TextRow, {"id": [entry.row.id for entry in replacing if not entry.text]})
+    store.put([TextRow(e.row.id, e.date, e.text) for e in replacing if e.text])
+    replace_outputs(store, [*replacing, *note_who_is_gone(batch)], batch, stored, edit.tallies)
+    items = [entry for entry in (*batch, *known_items) if entry.page.visit_began]
+    note_items(store, items, known_items, edit.tallies)
+    edit.finish()
+    _replace_bodies(store, batch)
+    store.delete(AttemptRow, [{"page": e.row.id, "date": e.date} for e in batch if e.is_rebuild])
+    store.put([row for e in batch for row in e.attempts or attempts_of(e.page, e.row)])
+    for entry in batch:
+        _note_in_its_row(entry, edit.book.new[entry.row.id])
+    return learn(store, [(e.row, e.page.findings) for e in replacing if e.page.findings])
+
+
+def is_rebuild_of(entry: Entry, stored: TextRow | None) -> bool:
+    """Whether the entry comes from the very body that gave the stored row."""
+    return entry.is_rebuild and stored is not None and stored.date == entry.date
+
+
+def _replaces(entry: Entry, stored: TextRow | None) -> bool:
+    """Whether the page's earlier text and output give way.
+
+    They outlast a failed revisit and a crash, but not a rebuild that finds their own body wanting.
+    """
+    if entry.page.status != Status.FAILED and is_rebuild_of(entry, stored):
+        return True
+    return entry.page.moved or (bool(entry.text) and entry.page.outcome is Outcome.ANSWERED)
+
+
+def _replace_bodies(store: Store, batch: Sequence[Entry]) -> None:
+    store.delete(BodyRow, {"id": [e.row.id for e in batch if e.page.moved or e.is_redacted]})
+    bodies = ((entry, entry.page.body) for entry in batch if entry.page.body)
+    store.put(
+        [
+            BodyRow(e.row.id, e.date, b.status, json.dumps(b.headers), b.compressed, b.encoding)
+            for e, b in bodies
+        ]
+    )
+
+
+def _note_in_its_row(entry: Entry, new_sentences: int) -> None:
+    row = entry.row
+    has_lost_all = entry.is_rebuild and entry.text and not entry.has_sentences
+    row.gained = 0 if has_lost_all else row.gained + new_sentences
+    is_whole = entry.is_visit and entry.page.body and not entry.is_redacted
+    row.redacted = (row.redacted or entry.is_redacted) and not is_whole
