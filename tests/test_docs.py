@@ -73,7 +73,7 @@ def test_every_replacement_example_takes_effect(work, site):
     settings = {
         "CORPUS_URL_FILTER": "NoPrintViews", "CORPUS_DECIDER": "TwoLevelsWeekly", "CORPUS_NORMALIZER": "SwissSpelling",
         "CORPUS_SPLITTER": "AtSemicolons", "CORPUS_SENTENCE_FILTER": "NoQuestions", "CORPUS_LANGUAGE_DETECTOR": "ByKeyword",
-        "CORPUS_STORE_CLASS": "SyncedStore", "CORPUS_SEED_CREATOR": "ExactPhrases", "CORPUS_SEARCH_ENGINE": "ForumSearch",
+        "CORPUS_STORE_CLASS": "HastyStore", "CORPUS_SEED_CREATOR": "ExactPhrases", "CORPUS_SEARCH_ENGINE": "ForumSearch",
     }  # fmt: skip
     options = [f"--set={name}=myparts.{cls}" for name, cls in settings.items()]
     text = f"D Straße isch hüt zue. Ja; Was isch denn da los?; {GERMAN[0]}; Das isch {SWISS[0]}"
