@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum, auto
 from typing import Any, Self
@@ -119,8 +119,15 @@ class Findings:
     thread_id: str | None = None
     """The address of its forum and the id that its layout finds for its thread."""
     next_page: str | None = None
-    thread_links: Sequence[str] = ()
+    thread_links: Mapping[str, float | None] = field(default_factory=dict)
+    """Each with the latest date in its row of the list."""
     list_links: Sequence[str] = ()
+    leads_to_threads: bool = False
+    """It is a list of a known forum, and its layout has found links on it."""
+    other_threads: Collection[str] = ()
+    """The links that have a thread's id, on a list where the layout has found no `thread_links`."""
+    authored_links: Collection[str] = ()
+    """Those in the texts of its posts."""
     thread_pages: Sequence[str] = ()
     """The other mails of its thread that it links to."""
     beside_posts: Sequence[str] = ()

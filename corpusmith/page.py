@@ -118,6 +118,10 @@ class Triple(NamedTuple):
     object: str
 
 
+NAMED, ANNOUNCED = "named", "announced"
+"""A layout or a pager names the link, or a feed has just done so. No guess then holds it."""
+
+
 class Outlink(NamedTuple):
     """What a page says about one of its links."""
 
@@ -128,7 +132,7 @@ class Outlink(NamedTuple):
     spelling: str | None = None
     """A redirect's target before the URL filter changed it."""
     rule: str | None = None
-    """"nofollow", or "permalink" if it leads to a post that the page itself shows."""
+    """The URL rule that its place on the page puts it under, or `NAMED` or `ANNOUNCED`."""
     with_cookie: bool = False
     """A redirect that may lead elsewhere the next time, now that a cookie is set."""
     cargo: tuple[str, ...] = ()
@@ -209,6 +213,8 @@ class Doubt(Flag):
     """Its length was not declared, and its HTML is not closed."""
     UNREAD = auto()
     """A renderer or a user's extractor may have failed to see its text."""
+    NOT_TEXT = auto()
+    """It has a media type that no extractor reads."""
 
 
 class Outcome(Enum):
@@ -292,6 +298,8 @@ class Page:
     http_status: int = 0
     etag: str | None = None
     last_modified: str | None = None
+    input_digest: bytes | None = None
+    """Of its body and all else that its extraction depends on."""
     body: Body | None = None
     ticket: int = 0
     """The number under which the crawl accounts for it."""

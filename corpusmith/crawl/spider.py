@@ -19,6 +19,7 @@ from corpusmith.crawl.policies import Policies
 from corpusmith.crawl.second_reading import SecondReading
 from corpusmith.crawl.services import service
 from corpusmith.crawl.shutdown import Shutdown
+from corpusmith.crawl.unchanged import UnchangedPages
 from corpusmith.crawl.workers.processing import Processing
 from corpusmith.errors import CorpusError, Interrupted, describe, suggest
 from corpusmith.extraction.fetched import RENDERED, Fetched
@@ -97,6 +98,7 @@ class CorpusSpider(Spider):
         self._store = service(self.crawler, StoreThread)
         self._router = service(self.crawler, Router)
         self._second_reading = SecondReading(self.crawler)
+        self._unchanged_pages = UnchangedPages(self.settings, service(self.crawler, Job))
         self._in_engine: set[int] = set()
         self.shutdown.spawn(self._feed_then_stop())
         return
@@ -161,9 +163,15 @@ class CorpusSpider(Spider):
             site=await self._second_reading.knowledge_of(row.host),
             **self.details(ticket, response),
         )
+        is_a_visit = ticket.purpose is Purpose.VISIT
+        input_digest = self._unchanged_pages.digest_of(fetched) if is_a_visit else None
+        if input_digest and input_digest == row.input_digest and row.status == Status.EXTRACTED:
+            page = ticket.bare_page(Status.EXTRACTED, "its body is unchanged")
+            page.outcome = Outcome.UNCHANGED
+            return page
         page = await self._processing.extract(fetched)
-        page.route = fetched.routing.why
-        if ticket.purpose is Purpose.VISIT and RENDERED not in response.headers:
+        page.route, page.input_digest = fetched.routing.why, input_digest
+        if is_a_visit and RENDERED not in response.headers:
             validators = dict(fetched.headers)
             page.etag, page.last_modified = validators.get("Etag"), validators.get("Last-Modified")
         return page

@@ -20,6 +20,8 @@ def count_commit(stats: StatsCollector, pages: Sequence[Page], receipt: Receipt)
     totals = {
         "sentences/new": receipt.new_sentences,
         "links/new": receipt.new_links,
+        "requests/all": receipt.requests,
+        "requests/with new text": receipt.requests_with_text,
         "records": sum(len(page.records) for page in pages),
         "statements": sum(len(page.statements) for page in pages),
     }

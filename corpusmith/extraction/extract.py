@@ -21,12 +21,8 @@ from corpusmith.extraction.fetched import IN_AN_OUTAGE, RENDERED, Fetched
 from corpusmith.extraction.files.reading import fill_from_file, reservations_in
 from corpusmith.extraction.gathering import checked, gathered
 from corpusmith.extraction.html.error_pages import ErrorPage, error_of
-from corpusmith.extraction.html.links import (
-    links_of,
-    mark_beside_posts,
-    mark_permalinks,
-    refresh_target,
-)
+from corpusmith.extraction.html.link_roles import assign_roles
+from corpusmith.extraction.html.links import links_of, refresh_target
 from corpusmith.extraction.html.pager import pager_of
 from corpusmith.extraction.html.parsed import ParsedPage, parse_of
 from corpusmith.extraction.layouts.files import layouts_of
@@ -131,7 +127,7 @@ class Extraction:
         if fetched.is_pdf or fetched.is_plain_text:
             return self._fill_from_file(page, fetched)
         if (response := fetched.response()) is None:
-            page.status = Status.SKIPPED
+            page.status, page.doubt = Status.SKIPPED, Doubt.NOT_TEXT
             page.reason = f"its media type is {media_type(fetched.headers) or 'not HTML'}"
             return False
         parsed = parse_of(response) if isinstance(response, HtmlResponse) else None
@@ -215,9 +211,10 @@ class Extraction:
         page.text, page.documents = gathered(texts, page.title)
         if parsed and any(each.kind != "article" and not each.is_copy for each in page.documents):
             page.pager = pager_of(parsed)
-        page.findings = parsed.findings if parsed else None
-        mark_permalinks(page.links, page.documents)
-        mark_beside_posts(page.links, parsed.findings.beside_posts if parsed else ())
+        if parsed:
+            page.findings = parsed.findings
+            pager = pager_of(parsed) if page.findings.leads_to_threads else page.pager
+            assign_roles(page.links, page.url, page.findings, page.documents, pager)
         page.reason = "; ".join(reasons)
         if Status.EXTRACTED not in page.results.values():
             page.status = next(iter(page.results.values()))

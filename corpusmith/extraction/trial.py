@@ -107,7 +107,7 @@ def reading_of(page: Page) -> dict[str, Any]:
         "kind": findings.kind,
         "thread_id": findings.thread_id,
         "next_page": findings.next_page,
-        "thread_links": findings.thread_links,
+        "thread_links": list(findings.thread_links),
         "list_links": findings.list_links,
         "documents": [{name: getattr(each, name) for name in shown} for each in page.documents],
     }

@@ -38,12 +38,15 @@ class Visit(Candidate):
     new_records: int = 0
     """Records and statements, if they differ from those of the last visit."""
     new_links: int = 0
+    """Also those to known pages that it shows to have changed."""
     promising_links: int = 0
     """If it did not yield: its links to known pages that did, or that are still queued."""
     vouched_for: bool = False
     """Whether it links to a page that yields, and is the first of its URL pattern to do so."""
     conclusive: bool = True
     """False if an outage, a renderer or an extractor may have hidden what the page holds."""
+    new_documents: int = 0
+    """In any language."""
 
 
 @dataclass(frozen=True, slots=True)

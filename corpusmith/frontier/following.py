@@ -1,20 +1,25 @@
 """The policy for following links: what each event does to a URL.
 
 These functions change the rows that they are given and nothing else. `Schedule` reads and writes
-the rows, and the decider judges each page. docs/architecture.md has the state diagram.
+the rows, and the decider judges each page.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 
+from corpusmith.config.file import PathPattern
 from corpusmith.config.patterns import SlowPattern
 from corpusmith.config.sites import lane_of
 from corpusmith.dates import DAY
 from corpusmith.frontier.decider import Candidate, Verdict
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.url_rules import GUESSES
+from corpusmith.layouts import PageKind
 from corpusmith.page import (
+    ANNOUNCED,
     FOUND_SEED_VIAS,
     LISTING_VIAS,
+    NAMED,
     PLAIN_LINK,
     Outcome,
     Outlink,
@@ -24,6 +29,7 @@ from corpusmith.page import (
 )
 from corpusmith.stores.rows import Hold, PageRow
 from corpusmith.urls.parsing import pattern_of, site_of, url_key
+from corpusmith.urls.threads import place_of
 
 NEXT_LANE, SEED_LANE = "next pages", "seeds"
 DECIDER_HOLD = 90 * DAY
@@ -31,8 +37,8 @@ DECIDER_HOLD = 90 * DAY
 _WAITING = (Status.QUEUED, Status.HELD)
 _TIMED_HOLDS = (Hold.DECIDER, Hold.PATTERN)
 _TRY_SEED_AGAIN = (Status.HELD, Status.FAILED, Status.BLOCKED, Status.BLACKLISTED)
-_RULE = "the URL rule "
-_NEWS = 30 * DAY
+RULE = "the URL rule "
+_DAYS_FOR_A_LIST, _DAYS_FOR_A_LISTED_THREAD = 7, 180
 _FIRST_REST = DAY / 24
 _COOKIE_REDIRECTS = 3
 _MOST_CREDITED_LANES = 4
@@ -45,21 +51,13 @@ def place(row: PageRow, plan: Plan, guess_is_wrong: bool = False) -> None:
     """Set the lane, hold and due time of a live URL, and the status of one that is waiting."""
     try:
         pattern = plan.sites.pattern(row.url)
-        limit, reason = _limit(row, plan, matched=pattern is not None)
+        rule = None if pattern else _rule_against(row, plan)
+        limit, reason = _limit(row, plan, pattern is not None, None if guess_is_wrong else rule)
     except SlowPattern as error:
-        pattern, limit, reason = None, Hold.SITE, str(error)
-    guess = reason.removeprefix(_RULE) if reason.removeprefix(_RULE) in GUESSES else None
-    if guess and guess_is_wrong:
-        limit, reason = _limit(row, plan, matched=False, with_rules=False)
+        pattern, rule, limit, reason = None, None, Hold.SITE, str(error)
+    is_a_guess = rule in GUESSES and (guess_is_wrong or reason == f"{RULE}{rule}")
+    row.lane = f"{pattern_of(row.url)} ({rule})" if is_a_guess else _lane(row, pattern)
     waiting = row.status in _WAITING
-    if guess:
-        row.lane = f"{pattern_of(row.url)} ({guess})"
-    elif row.via == Via.NEXT_PAGE and (waiting or row.lane == NEXT_LANE):
-        row.lane = NEXT_LANE
-    elif pattern:
-        row.lane = lane_of(pattern)
-    else:
-        row.lane = SEED_LANE if row.seed or row.via in LISTING_VIAS else pattern_of(row.url)
     if row.hold not in (*_TIMED_HOLDS, Hold.USER):
         row.hold = limit
         if waiting and (limit or row.status == Status.HELD):
@@ -68,15 +66,30 @@ def place(row: PageRow, plan: Plan, guess_is_wrong: bool = False) -> None:
         row.due = None
     elif row.hold:
         row.due = row.due or plan.started + DECIDER_HOLD
-    elif waiting:
-        row.due = 0.0
     else:
-        row.due = _next_visit(row, plan, pattern.revisit_days if pattern else None)
+        row.due = 0.0 if waiting else _next_visit(row, plan, pattern)
 
 
-def _limit(
-    row: PageRow, plan: Plan, matched: bool, with_rules: bool = True
-) -> tuple[Hold | None, str]:
+def _lane(row: PageRow, pattern: PathPattern | None) -> str:
+    if row.via == Via.NEXT_PAGE and (row.status in _WAITING or row.lane == NEXT_LANE):
+        return NEXT_LANE
+    if pattern:
+        return lane_of(pattern)
+    if row.seed or row.via in LISTING_VIAS:
+        return SEED_LANE
+    return f"{NAMED} {pattern_of(row.url)}" if row.link_rule == NAMED else pattern_of(row.url)
+
+
+def _is_asked_for(row: PageRow) -> bool:
+    return bool(row.wanted) or row.via in (Via.NEXT_PAGE, *LISTING_VIAS)
+
+
+def _rule_against(row: PageRow, plan: Plan) -> str | None:
+    is_exempt = row.seed or _is_asked_for(row)
+    return None if is_exempt else plan.url_rules.rule_against(row.url, row.link_rule)
+
+
+def _limit(row: PageRow, plan: Plan, matched: bool, rule: str | None) -> tuple[Hold | None, str]:
     """The setting that keeps a URL from being fetched, if there is one."""
     if row.wanted and row.wanted not in plan.extractors:
         return Hold.EXTRACTOR, f"there is no extractor {row.wanted!r} yet"
@@ -86,21 +99,13 @@ def _limit(
         return Hold.SCOPE, "outside the scope"
     if objection := plan.url_rules.users_objection(row.url, row.via in LISTING_VIAS):
         return Hold.RULE, objection
-    asked_for = row.wanted or row.via in (Via.NEXT_PAGE, *LISTING_VIAS)
-    if with_rules and not (matched or asked_for or row.seed) and (rule := _rule_against(row, plan)):
-        return Hold.RULE, _RULE + rule
-    if not (matched or asked_for) and plan.sites.has_patterns(row.url):
+    if rule:
+        return Hold.RULE, RULE + rule
+    if not (matched or _is_asked_for(row)) and plan.sites.has_patterns(row.url):
         return Hold.SITE, "matches no pattern of its site"
     if 0 < plan.depth_limit < row.depth:
         return Hold.DEPTH, f"deeper than DEPTH_LIMIT={plan.depth_limit}"
     return None, ""
-
-
-def _rule_against(row: PageRow, plan: Plan) -> str | None:
-    rule = plan.url_rules.rule_against(row.url, row.link_rule)
-    # A feed's link to a new post may be the only sign that its thread has grown.
-    is_news = row.listed_as_of is not None and not 0 < row.listed_as_of < plan.started - _NEWS
-    return None if rule == "post_link" and is_news and row.crawl_date is None else rule
 
 
 def is_guessed(lane: str) -> bool:
@@ -108,7 +113,8 @@ def is_guessed(lane: str) -> bool:
     return lane.startswith("/") and lane.endswith(")")
 
 
-def _next_visit(row: PageRow, plan: Plan, pattern_days: float | None) -> float | None:
+def _next_visit(row: PageRow, plan: Plan, pattern: PathPattern | None) -> float | None:
+    pattern_days = pattern.revisit_days if pattern else None
     if row.crawl_date is None:
         return None
     if row.has_unread_cargo:
@@ -123,8 +129,17 @@ def _next_visit(row: PageRow, plan: Plan, pattern_days: float | None) -> float |
         return float(row.crawl_date + rest)
     if row.listing:
         return row.crawl_date
-    days = row.interval if pattern_days is None else pattern_days
+    days = _interval(row) if pattern_days is None else pattern_days
     return None if days is None else row.crawl_date + days * DAY
+
+
+def _interval(row: PageRow) -> float | None:
+    """A known forum's first lists are read often, and they say which threads have changed."""
+    if row.interval is None or row.link_rule != NAMED:
+        return row.interval
+    if row.kind == PageKind.LISTING and place_of(row.url).page <= 1:
+        return min(row.interval, _DAYS_FOR_A_LIST)
+    return max(row.interval, _DAYS_FOR_A_LISTED_THREAD * bool(row.listed_as_of))
 
 
 def hold_until(row: PageRow, hold: Hold, reason: str, until: float | None) -> None:
@@ -215,44 +230,61 @@ def _move(row: PageRow, depth: int, distance: int, release: bool, plan: Plan) ->
 
 
 def heed(row: PageRow, link: Outlink, parent: PageRow, plan: Plan) -> bool:
-    """Apply what a page says about a known URL: its extractor, its turn, or that it changed."""
-    if link.rule or (link == PLAIN_LINK and not row.link_rule):
+    """Apply what a page says about a known URL. Return whether that changes it."""
+    if link.rule not in (None, NAMED, ANNOUNCED) or (
+        link == PLAIN_LINK and row.link_rule in (None, NAMED)
+    ):
         return False
-    before = row.wanted, row.via, row.listed_as_of, row.seed, row.due, row.link_rule
-    again, row.link_rule = False, None
-    if link.with_cookie and row.redirects_to and parent.redirects < _COOKIE_REDIRECTS:
-        again, row.redirects = True, parent.redirects + 1
-    if link.via == Via.REDIRECT and parent.seed:
-        row.seed = True
-    if link.via in LISTING_VIAS and row.via == Via.LINK:
-        row.via, row.hold = link.via, None
-        again = not row.listing
-    wanted = parent.wanted if link.via == Via.REDIRECT else link.extractor
-    if wanted and not row.wanted:
-        row.wanted = wanted
-        if wanted not in row.extractor.split(","):
-            again, row.etag, row.last_modified = True, None, None
-    if link.modified and link.modified > (row.listed_as_of or row.crawl_date or 0):
-        row.listed_as_of = link.modified
-        again = again or (row.crawl_date or 0) < plan.started
-    elif link.modified is not None:
-        row.listed_as_of = row.listed_as_of or 0
+    before = replace(row)
+    # A sitemap lists all that there is, so it lifts no rule.
+    if link.modified is None or link.rule:
+        row.link_rule = NAMED if row.link_rule == NAMED else link.rule
+    reasons = _heed_the_way(row, link, parent), _heed_the_extractor(row, link, parent)
+    again = _heed_the_date(row, link, plan) or any(reasons)
     is_due = row.due is not None and row.due <= plan.started
     if link.via == Via.NEXT_PAGE and (row.crawl_date is None or is_due or again):
         row.via, row.lane = Via.NEXT_PAGE, NEXT_LANE
-    if row.hold in _TIMED_HOLDS and (row.wanted or row.lane == NEXT_LANE):
+    if row.hold in _TIMED_HOLDS and (row.wanted or row.lane == NEXT_LANE or link.rule):
         row.hold = None
     if again and row.crawl_date is not None:
         row.status, row.reason = Status.QUEUED, ""
     place(row, plan)
-    return again or before != (
-        row.wanted,
-        row.via,
-        row.listed_as_of,
-        row.seed,
-        row.due,
-        row.link_rule,
-    )
+    return row != before
+
+
+def _heed_the_way(row: PageRow, link: Outlink, parent: PageRow) -> bool:
+    """This and the next two return whether the page has to be fetched again."""
+    row.seed = row.seed or (link.via == Via.REDIRECT and parent.seed)
+    if link.with_cookie and row.redirects_to and parent.redirects < _COOKIE_REDIRECTS:
+        row.redirects = parent.redirects + 1
+        return True
+    if link.via in LISTING_VIAS and row.via == Via.LINK:
+        row.via, row.hold = link.via, None
+        return not row.listing
+    return False
+
+
+def _heed_the_extractor(row: PageRow, link: Outlink, parent: PageRow) -> bool:
+    wanted = parent.wanted if link.via == Via.REDIRECT else link.extractor
+    if row.wanted or not wanted:
+        return False
+    row.wanted = wanted
+    if wanted in row.extractor.split(","):
+        return False
+    row.etag = row.last_modified = None
+    return True
+
+
+def _heed_the_date(row: PageRow, link: Outlink, plan: Plan) -> bool:
+    is_newer = has_changed(row, link)
+    if is_newer or (link.modified is not None and not row.listed_as_of):
+        row.listed_as_of = link.modified
+    return is_newer and (row.crawl_date or 0) < plan.started
+
+
+def has_changed(row: PageRow, link: Outlink) -> bool:
+    """Whether a list, a sitemap or a feed gives a later date for it than the store knows."""
+    return (link.modified or 0) > (row.listed_as_of or row.crawl_date or 0)
 
 
 def receive_cargo(row: PageRow, cannot_recur: bool, plan: Plan) -> None:

@@ -13,38 +13,48 @@ from corpusmith.page import Doubt, Outcome, Page, Status
 from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
 
 PATTERN_HOLD = 30 * DAY
-MISSES_TO_HOLD = 20
 
-_SCORE_MEMORY = 10
-# Prose in another language is weak evidence against a pattern: the next page may be the needle.
-_FOREIGN_MISS = 0.1
+_MISSES_TO_HOLD, _HITS_A_FURTHER_MISS = 2, 4
+_MISSES_OF_A_SHAPELESS_PATTERN = 20
+"""A pattern such as /* holds pages of all kinds, so a few of them say little about the rest."""
+_FOREIGN_MISS = 0.01
+"""A new text in another language is weak evidence: the next page may be the needle."""
+_MISS_THAT_LEADS_ON = 0.25
+"""Boards within boards end after a few pages without text, and a calendar does not."""
 _FEWEST_TO_OVERRULE = 3
+_SCORE_MEMORY = 10
+_UNDER_WAY_ON_TRIAL = 2
 
 
 def gain_of(row: PageRow, visit: Visit) -> int:
     """A signature on a profile is not enough to show that a guess was wrong."""
-    is_little = visit.new_sentences < max(_FEWEST_TO_OVERRULE, visit.sentences / 2)
-    sentences = 0 if is_guessed(row.lane) and is_little else visit.new_sentences
-    return sentences or min(visit.new_records, 1)
+    is_little = is_guessed(row.lane) and visit.new_sentences < _FEWEST_TO_OVERRULE
+    return (0 if is_little else visit.new_sentences) or min(visit.new_records, 1)
 
 
-def miss_of(row: PageRow, page: Page, visit: Visit) -> float:
-    """How much a visit that gave nothing new counts towards holding its lane."""
+def miss_of(row: PageRow, page: Page, visit: Visit, leads_on: bool = False) -> float:
+    """How much a visit that gave nothing new counts towards holding its lane.
+
+    `leads_on` is whether it has a new link that no rule holds.
+    """
     if page.outcome is not Outcome.ANSWERED or not visit.first or visit.vouched_for:
         return 0
     if page.redirects_to:
         # A site's dead entries often redirect to its front page, and say nothing about the rest.
-        return 0 if visit.new_links or row.listed_as_of is not None else 1
-    # A dead link, an outage or a broken extractor says nothing about the lane's other pages.
-    is_readable = page.status in (Status.EXTRACTED, Status.UNROUTED) or page.opt_out
-    if not (is_readable or page.reason.startswith("its media type")):
-        return 0
-    is_foreign = any(sentence.rule == "language" for sentence in page.rejected)
-    if (page.results and page.reason) or (
-        Doubt.THIN in page.doubt and not page.sentences and not is_foreign
-    ):
-        return 0
-    return _FOREIGN_MISS if is_foreign and not page.sentences else 1
+        return 0 if leads_on or row.listed_as_of is not None else 1
+    is_foreign = not page.sentences and any(each.rule == "language" for each in page.rejected)
+    if is_foreign and visit.new_documents:
+        return _FOREIGN_MISS
+    return 0 if _is_inconclusive(page) else _MISS_THAT_LEADS_ON if leads_on else 1
+
+
+def _is_inconclusive(page: Page) -> bool:
+    """A dead link, a blank page or a broken extractor says nothing about the lane's other pages."""
+    if page.opt_out or Doubt.NOT_TEXT in page.doubt:
+        return False
+    is_blank = Doubt.THIN in page.doubt and not (page.sentences or page.rejected)
+    has_failed = page.status not in (Status.EXTRACTED, Status.UNROUTED)
+    return is_blank or has_failed or bool(page.results and page.reason)
 
 
 def count_request(tracked: HostRow | LaneRow, gained: int) -> None:
@@ -52,19 +62,30 @@ def count_request(tracked: HostRow | LaneRow, gained: int) -> None:
     tracked.score += (gained - tracked.score) / min(tracked.requests, _SCORE_MEMORY)
 
 
+def patience(lane: LaneRow) -> float:
+    """The misses in a row that it may still have. Its earlier hits buy it more."""
+    allowed = _MISSES_TO_HOLD if lane.lane.strip("/*") else _MISSES_OF_A_SHAPELESS_PATTERN
+    return allowed + lane.hits / _HITS_A_FURTHER_MISS - lane.misses
+
+
 def count_miss(lane: LaneRow, weight: float, plan: Plan) -> None:
-    """Each earlier hit buys a lane more patience. The lanes that a profile names are never held."""
     lane.misses += weight
-    is_exhausted = lane.misses >= MISSES_TO_HOLD * (1 + lane.hits)
-    if is_exhausted and lane.lane.startswith("/") and plan.follow_yield and not lane.held_until:
-        lane.held_until = plan.started + PATTERN_HOLD
+    if not weight:
+        lane.in_doubt_since = plan.started
+    if patience(lane) <= 0 and _can_be_held(lane, plan):
+        lane.held_until = lane.held_until or plan.started + PATTERN_HOLD
+
+
+def _can_be_held(lane: LaneRow, plan: Plan) -> bool:
+    """The seeds, and the lanes that a profile or a layout names, never are."""
+    return lane.lane.startswith("/") and plan.follow_yield
 
 
 def room_in(lane: LaneRow, plan: Plan) -> int:
     """How many of its URLs may be under way. Their misses count only once they are committed."""
-    is_on_trial = lane.lane.startswith("/") and plan.follow_yield and not lane.hits
-    has_missed = lane.misses >= lane.requests / 2 and not lane.held_until
-    return max(int(MISSES_TO_HOLD - lane.misses), 4) if is_on_trial and has_missed else sys.maxsize
+    if not _can_be_held(lane, plan):
+        return sys.maxsize
+    return _UNDER_WAY_ON_TRIAL + int(max(lane.requests - 2 * lane.misses, 0))
 
 
 def count_hit(lane: LaneRow) -> None:

@@ -15,7 +15,7 @@ from corpusmith.stores.rows import HostRow, LaneRow, PageRow, Row
 
 _MOST_LANES = 64
 _NEXT, _FIRST_SOURCES, _SEEDS, _REST = range(4)
-_LEAST_WEIGHT = 0.02
+_LEAST_WEIGHT, _OUTDONE = 0.02, 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,11 +73,12 @@ class _Round:
     """One host's lanes, which take turns by stride scheduling."""
 
     def __init__(self, demand: Demand, lanes: Sequence[LaneRow], plan: Plan) -> None:
-        self.demand, self.lanes = demand, {lane.lane: lane for lane in lanes}
-        best = max([0.1, *(lane.score for lane in lanes)])
+        best = max((lane.score for lane in lanes), default=0)
+        self.demand = demand
+        self.lanes = {lane.lane: lane for lane in lanes if not _is_outdone(lane, best, plan)}
         fixed = {NEXT_LANE: (_NEXT, 1.0), SEED_LANE: (_SEEDS, 1.0)} | _profiled(plan, demand.host)
         self._shares = {
-            n: fixed.get(n) or (_REST, _weight(la, best)) for n, la in self.lanes.items()
+            n: fixed.get(n) or (_REST, _weight(la, max(best, 0.1))) for n, la in self.lanes.items()
         }
         # A lane that had nothing due must not make up for the turns that it missed.
         floor = min((demand.passes[n] for n in self.lanes if n in demand.passes), default=0.0)
@@ -174,6 +175,11 @@ def _profiled(plan: Plan, host: str) -> dict[str, tuple[int, float]]:
         lanes |= {lane_of(source): (tier, source.weight) for source in site.sources}
         lanes |= {lane_of(entity): (_REST, entity.weight) for entity in site.entities}
     return lanes
+
+
+def _is_outdone(lane: LaneRow, best: float, plan: Plan) -> bool:
+    """A view of single posts waits for that of whole threads, after which it has nothing new."""
+    return plan.follow_yield and lane.lane.startswith("/") and 0 < lane.score < _OUTDONE * best
 
 
 def _weight(lane: LaneRow, best: float) -> float:

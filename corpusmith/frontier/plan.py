@@ -7,7 +7,7 @@ from corpusmith.config.sites import Sites
 from corpusmith.frontier.url_rules import UrlRules
 from corpusmith.hashing import digest
 
-_POLICY_VERSION = 4
+_POLICY_VERSION = 5
 """Raise this when a change to the following policy must be applied to stored URLs."""
 
 

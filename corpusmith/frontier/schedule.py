@@ -65,8 +65,9 @@ class Schedule:
         self._admitted[name] = trusted or self._admitted.get(name, False)
         self.plan.scope_sites.add(name)
 
-    def add_links(self, parent: PageRow, links: Mapping[str, Outlink], verdict: Verdict) -> None:
-        """The rows of the links that the store knows must have been loaded."""
+    def add_links(self, parent: PageRow, links: Mapping[str, Outlink], verdict: Verdict) -> bool:
+        """Return whether one is new and no rule holds it. The known ones must have been loaded."""
+        leads_on = False
         for url, link in links.items():
             row = self.get(url_key(url))
             if row and (row.hold == Hold.USER or row.key == parent.key):
@@ -76,12 +77,14 @@ class Schedule:
             if link.via == Via.REDIRECT and parent.seed:
                 self.admit_host(site_of(url), trusted=False)
             if row is None:
-                self.save(following.discover(url, link, parent, verdict, self.plan))
+                self.save(row := following.discover(url, link, parent, verdict, self.plan))
+                leads_on |= row.hold in (None, Hold.DECIDER)
                 continue
             if following.come_nearer(row, link, parent, verdict, self.plan):
                 self.came_nearer(row)
             if following.heed(row, link, parent, self.plan):
                 self.save(row)
+        return leads_on
 
     def came_nearer(self, row: PageRow) -> None:
         """Save a row whose descendants may now be nearer to a seed or to a page that yielded."""

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from corpusmith.config.patterns import Pattern
 from corpusmith.errors import CorpusError, suggest
+from corpusmith.page import ANNOUNCED, NAMED
 from corpusmith.urls.parsing import target_of
 
 _SPECIAL_PAGE = (
@@ -51,7 +52,7 @@ _SOURCES = {
         | [?&;]quote=\d""",
     "print": r"""[?&;](?:printable=|print=(?:1|yes|true)|view=print|action=printpage|mobileaction=)
         | /printthread\.php | /archive/index\.php[?/](?:thread|forum|[tf])-\d
-        | /t/[^?]*/\d+/print$""",
+        | /t/[^?]*/\d+/print$ | ,printview\b""",
     "member": r"""/(?:memberlist|member|online|viewonline|userlist|profile|showteam)\.php
         | (?:^|\.php\??|/(?:forums?|community|board))/members?/(?:$|\?|profile/|[^/]*\.\d+/|\d+[-/])
         | ^/u/[^/]+/(?:summary|activity|badges) | [?&;]action=(?:profile|mlist|who)\b""",
@@ -68,8 +69,9 @@ _SOURCES = {
         | /threads/[^?]*\?(?:.*&)?p=\d
         | /threads/[^/]*\d/(?:post-\d+|latest|unread)/?$ | /goto/post\?
         | topic[=,]\d+\.(?:msg\d|new) | [?;]msg=\d+$ | [?;]prev_next=
+        | /read\.php\?\d+,\d+,(?:\d|newer|older) | /forums/reply/\d+/$
         | /topic/[^?]*\d/\?(?:post=\d|do=(?:findComment|getLastComment|getNewComment))""",
-    "profile": r"""/(?:users?|u|profiles?|members?)/(?:\d+/)?[^/?-]+(?:-[^/?-]+)?
+    "profile": r"""/(?:users?|u|profiles?|members?|authors?)/(?:\d+/)?[^/?-]+(?:-[^/?-]+)?
         (?:/(?:posts|topics|threads|comments|likes|activity|replies))?/?(?:\?|$)""",
     "tool": r"""/(?:calendar|stats|misc|help|syndication|portal|modcp)\.php(?:$|\?)
         | [?&;]action=(?:calendar|stats|help|recent|credits|\.xml)\b
@@ -82,7 +84,7 @@ _SOURCES = {
 URL_RULES: Mapping[str, re.Pattern[str]] = {
     name: re.compile(source, re.I | re.X) for name, source in _SOURCES.items()
 }
-PAGE_RULES = ("nofollow", "permalink", "beside_post", "variant", "feed")
+PAGE_RULES = ("nofollow", "permalink", "beside_post", "variant", "feed", "program", "unnamed")
 """These go by what the linking page says, and not by the URL."""
 GUESSES = (
     "variant",
@@ -90,10 +92,33 @@ GUESSES = (
     "tool",
     "post_link",
     "beside_post",
+    "unnamed",
     "member",
     "search",
 )
 """These may be wrong about a site, so a sample of what they hold is fetched."""
+MEANINGS = {
+    "action": "it votes, subscribes or carries a token for some action",
+    "edit": "it leads to a form for editing",
+    "history": "it shows an old revision",
+    "special_page": "it is one of a wiki's special pages",
+    "login": "it logs in or out",
+    "reply": "it leads to a form for writing",
+    "print": "it is a view for printing",
+    "member": "it is a list of members or a member's page",
+    "search": "it is a search",
+    "post_link": "it leads to a single post, which its thread shows too",
+    "profile": "it is a member's profile",
+    "tool": "it is a calendar, a sort order or a like tool",
+    "nofollow": "all links to it are marked nofollow",
+    "permalink": "it leads to a post that the linking page shows",
+    "beside_post": "it is linked only beside posts, and not in their text",
+    "variant": "it is a known URL with an option added",
+    "feed": "it is the feed of one post, thread or board",
+    "program": "it is a tool or another view of a known program, and no list or thread",
+    "unnamed": "a known program links to it, but not as a list or a thread",
+}
+"""For `explain`: why each rule holds a URL."""
 
 
 class UrlRules:
@@ -134,11 +159,14 @@ class UrlRules:
     def rule_against(self, url: str, said: str | None) -> str | None:
         """`said` is the one of `PAGE_RULES` that all links to it have come under."""
         target = unquote(target_of(url))[:1000]
-        for name, rule in self._built_in.items():
-            if rule.search(target):
-                return name
-        own = (name for name, pattern in self._own.items() if pattern.occurs_in(url))
-        return next(own, said if said in self._said else None)
+        rules = [name for name, rule in self._built_in.items() if rule.search(target)]
+        rules += [name for name, pattern in self._own.items() if pattern.occurs_in(url)]
+        if said in (NAMED, ANNOUNCED):
+            return next((name for name in rules if name not in GUESSES), None)
+        # On a known program's page, a guess by the URL needs no sample.
+        said = "program" if said == "unnamed" and rules else said
+        rules += [said] if said in self._said else []
+        return min(rules, key=GUESSES.__contains__, default=None)
 
 
 def _compiled(source: str, place: str) -> Pattern:

@@ -101,7 +101,7 @@ class PageRow(Row):
     etag: str | None = None
     last_modified: str | None = None
     listed_as_of: float | None = None
-    """The date that a sitemap or feed gave for it: 0 for no date, and None if none lists it."""
+    """The date that a list, a sitemap or a feed gave for it: 0 for no date, None if none has it."""
     listing: bool = False
     extractor: str = ""
     route: str = ""
@@ -146,6 +146,8 @@ class PageRow(Row):
     """That of its last answer."""
     passed_over: bool = False
     """It is a capture in which a first look found nothing, and which was not extracted."""
+    input_digest: bytes | None = None
+    """That of its last good answer, by which an unchanged page is known."""
     is_hidden: bool = False
     """All that it gave is set aside, until a visit confirms or ends its opt-out."""
 
@@ -446,6 +448,8 @@ class LaneRow(Row):
     misses: float = 0
     """Its pages since the last hit that gave nothing."""
     held_until: float | None = None
+    in_doubt_since: float = 0
+    """The start of the last run in which one of its pages was blank or failed."""
 
 
 @dataclass(slots=True)

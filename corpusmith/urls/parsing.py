@@ -138,25 +138,30 @@ def pattern_of(url: str) -> str:
     """
     path, _, query = target_of(url).partition("?")
     segments = path.strip("/").split("/")[:6]
-    shape: list[str] = []
-    for place, segment in enumerate(segments):
-        if not segment or _SCRIPT.search(segment):
-            shape.append(segment[:40])
-        elif segment.isdigit():
-            shape.append("#")
-        elif (numbered := _WORD_AND_NUMBER.fullmatch(segment)) and not _BEFORE_A_NAME.search(path):
-            shape.append(f"{numbered[1]}#")
-        else:
-            last = place == len(segments) - 1
-            leads = (place == 0 and bool(query or not last)) or (
-                not last and segments[place + 1].isdigit()
-            )
-            follows_an_id = place > 0 and segments[place - 1][-1:].isdigit() and "-" not in segment
-            shape.append(
-                segment if (leads or follows_an_id) and _KEYWORD.fullmatch(segment) else "*"
-            )
-    names = {_parameter_kind(part) for part in re.split("[&;]", query) if part}
-    return f"/{'/'.join(shape)}{'?' * bool(names)}{'&'.join(sorted(names)[:8])}"
+    names_someone = bool(_BEFORE_A_NAME.search(path))
+    shape = [_segment_kind(segments, n, bool(query), names_someone) for n in range(len(segments))]
+    parts = list(filter(None, re.split("[&;,]", query)))
+    names = sorted({_parameter_kind(part) for part in parts if not part.isdigit()})
+    names = [*("#" for part in parts if part.isdigit()), *names][:8]
+    return f"/{'/'.join(shape)}{'?' * bool(names)}{'&'.join(names)}"
+
+
+def _segment_kind(segments: list[str], place: int, has_a_query: bool, names_someone: bool) -> str:
+    segment, following = segments[place], segments[place + 1 :]
+    if not segment or _SCRIPT.search(segment):
+        return segment[:40]
+    if segment.isdigit():
+        return "#"
+    if (numbered := _WORD_AND_NUMBER.fullmatch(segment)) and not names_someone:
+        return f"{numbered[1]}#"
+    is_one_word = "-" not in segment
+    if place == 0:
+        is_a_keyword = has_a_query or bool(following)
+    elif following:
+        is_a_keyword = following[0].isdigit() or (place == 1 and is_one_word and not names_someone)
+    else:
+        is_a_keyword = segments[place - 1][-1:].isdigit() and is_one_word
+    return segment if is_a_keyword and _KEYWORD.fullmatch(segment) else "*"
 
 
 def _parameter_kind(parameter: str) -> str:

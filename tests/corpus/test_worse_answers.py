@@ -2,7 +2,7 @@
 
 import pytest
 from forum import HOST, Post, archive, thread_page
-from support import FAST, Answer, html, record
+from support import FAST, Answer, html
 
 AGAIN = "-s", "CORPUS_REVISIT_DAYS=0"
 NOINDEX = "<meta name=robots content=noindex>"
@@ -16,7 +16,7 @@ def visit(work, site, location):
     def visited(body):
         site.pages["/news"] = body
         work.crawl(f"{site.url}/news", *AGAIN)
-        return set(work.sentences(location))
+        return set(work.sentences())
 
     return visited
 
@@ -28,15 +28,15 @@ def test_a_paywall_replaces_neither_the_article_nor_its_body(work, visit, fresh)
     assert whole[-1] in work.run("export", "pages", "-f", "warc").stdout
 
 
-def test_a_holding_page_hides_all_until_the_page_is_back(work, site, visit, fresh, location):
+def test_a_holding_page_hides_all_until_the_page_is_back(work, site, visit, fresh):
     archived, first, forgotten, later = fresh(8), fresh(8), fresh(1), fresh(8)
-    work.replay(work.write("a.warc.gz", record(f"{site.url}/news", "2020-01-01", html(archived))))
+    archive(work, {f"{site.url}/news": html(archived)})
     visit(html([*first, *forgotten]))
     assert visit(HOLDING) == set()
-    shown = str([work.rows(kind, location) for kind in ("documents", "pages", "rejected")])
+    shown = str([work.rows(kind) for kind in ("documents", "pages", "rejected")])
     assert not any(text in shown for text in (*archived, *first))
     work.run("forget", "--sentence", *forgotten)
-    assert work.sentences(location) == []
+    assert work.sentences() == []
     assert visit(html(later)) == {*archived, *first, *later}
 
 

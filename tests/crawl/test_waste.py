@@ -113,10 +113,11 @@ def test_what_only_a_byline_links_to_is_sampled(work, site, fresh):
     assert 1 <= len(site.asked("/log")) <= 3
 
 
-def test_a_sample_with_little_that_is_new_adds_nothing(work, site, fresh):
-    site.pages = {"/": html(own := fresh(), ["/user/ann"]), "/user/ann": html(fresh(1))}
+def test_a_sample_keeps_its_few_new_sentences_and_confirms_the_rule(work, site, fresh):
+    members = {f"/user/{name}": html(fresh(1)) for name in ("ann", "bob", "eve")}
+    site.pages = {"/": html(fresh(), list(members)), **members}
     work.crawl(site.url)
-    assert (site.asked(), work.sentences()) == (["/", "/user/ann"], sorted(own))
+    assert (len(site.asked("/user")), len(work.sentences())) == (1, 3)
 
 
 def test_a_page_without_length_or_end_keeps_its_last_link():

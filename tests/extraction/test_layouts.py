@@ -109,7 +109,7 @@ def test_a_known_listing_gives_links_and_no_text():
     rows = '<ul class="topiclist forums"><li><a class=forumtitle href="viewforum.php?f=2">Outdoors</a><p>All about walking in the hills.<li><a class=topictitle href="viewtopic.php?t=7">Walks</a></ul><div class=pagination><li class=next><a href="?start=25">Next</a></div>'
     documents, findings = read(f"<body id=phpbb>{rows}", "/")
     assert (documents, findings.kind, findings.next_page) == ([], "listing", f"{HOST}/?start=25")
-    assert findings.thread_links == [f"{HOST}/viewtopic.php?t=7"]
+    assert list(findings.thread_links) == [f"{HOST}/viewtopic.php?t=7"]
     assert findings.list_links == [f"{HOST}/viewforum.php?f=2"]
 
 

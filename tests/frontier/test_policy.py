@@ -101,10 +101,11 @@ def test_only_a_real_answer_counts_against_a_lane(fields, listed, miss):
     assert lane_policy.miss_of(row, page(row.url, **fields), Visit(row.url)) == miss
 
 
-def test_each_hit_buys_a_lane_more_misses():
+def test_four_hits_buy_a_lane_one_more_miss():
     lane = LaneRow("a.example", "/post/#")
-    lane_policy.count_hit(lane)
-    lane_policy.count_miss(lane, 39, plan())
+    for _ in range(4):
+        lane_policy.count_hit(lane)
+    lane_policy.count_miss(lane, 2, plan())
     assert lane.held_until is None
     lane_policy.count_miss(lane, 1, plan())
     assert lane.held_until == NOW + 30 * DAY
@@ -163,6 +164,6 @@ def test_a_held_pattern_gets_a_new_trial_after_a_month(store):
     crawl.commit(page(f"{SITE}/", links=[f"{SITE}/tag/{n}" for n in range(70)]))
     for _ in range(2):
         crawl.commit(*map(page, trial := due()))
-        assert (len(trial), due(), crawl.row(f"{SITE}/tag/69").hold) == (20, [], Hold.PATTERN)
+        assert (len(trial), due(), crawl.row(f"{SITE}/tag/69").hold) == (2, [], Hold.PATTERN)
         crawl.plan.started += 31 * DAY
         store.update(PageRow, {"url": f"{SITE}/"}, {"due": None})

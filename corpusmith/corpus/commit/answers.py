@@ -71,6 +71,7 @@ def record_visit(entry: Entry, plan: Plan) -> None:
         # A validator promises that the stored result is good, so a failure leaves none.
         is_good = page.status == Status.EXTRACTED and not page.reason
         row.etag, row.last_modified = (page.etag, page.last_modified) if is_good else (None, None)
+        row.input_digest = page.input_digest if is_good else None
     following.finish_visit(row, page, entry.verdict, entry.ticket.row, plan)
 
 

@@ -37,13 +37,19 @@ class Receipt:
     new_sentences: int = 0
     removed_sentences: int = 0
     new_links: int = 0
+    requests: int = 0
+    requests_with_text: int = 0
+    """Those that gave a new sentence."""
     not_rebuilt: int = 0
     """Pages that failed in a rebuild, and so keep what they gave before."""
     hosts: dict[str, HostRow] = field(default_factory=dict)
     reordered: set[str] = field(default_factory=set)
     sites: dict[str, SiteKnowledge] = field(default_factory=dict)
 
-    def count(self, batch: Sequence[Entry], read_before: Container[int]) -> None:
+    def count(self, batch: Sequence[Entry], read_before: Container[int], new: Counter[int]) -> None:
+        requested = [e for e in batch if e.is_visit and e.page.outcome is not Outcome.DECLINED]
+        self.requests = len(requested)
+        self.requests_with_text = sum(new[entry.row.id] > 0 for entry in requested)
         self.statuses.update(str(entry.row.status) for entry in batch if _is_final(entry))
         self.opt_outs.update(e.page.opt_out.kind for e in batch if e.page.opt_out)
         failed = (e for e in batch if e.is_rebuild and e.page.status == Status.FAILED)
@@ -80,7 +86,7 @@ class Committer:
         record_visits(store, schedule, batch, edit.book.new)
 
         receipt.opt_outs = withdrawn.kinds
-        receipt.count(batch, stored)
+        receipt.count(batch, stored, edit.book.new)
         receipt.removed_sentences = withdrawn.sentences + edit.book.removed
         receipt.new_sentences, receipt.new_links = edit.book.new.total(), schedule.queued
         receipt.hosts, receipt.reordered = schedule.hosts, schedule.reordered

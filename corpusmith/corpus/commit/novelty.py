@@ -1,7 +1,7 @@
 """Tell the decider what is new in each page of a batch, and take its verdicts."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 
 from cachetools import LRUCache
@@ -14,7 +14,7 @@ from corpusmith.frontier import following
 from corpusmith.frontier.decider import Verdict, Visit
 from corpusmith.frontier.schedule import Schedule
 from corpusmith.identity import Rank
-from corpusmith.page import Doubt, Outcome, Sentence
+from corpusmith.page import Doubt, Outcome, Outlink, Sentence
 from corpusmith.urls.parsing import url_key
 
 Judge = Callable[[Sequence[Visit]], Sequence[Verdict | Exception]]
@@ -62,7 +62,8 @@ class Examiner:
         """`known` and `claimed` grow, so that only the first page with a sentence or link gains."""
         row, page = entry.row, entry.page
         rebuilt = entry.is_rebuild
-        sentences, coming_home = _sentences_that_count(entry, filing)
+        ranks = list(map(filing.best_rank, entry.versions))
+        sentences, coming_home = _sentences_that_count(entry, ranks)
         new = [s for k, s in sentences.items() if rebuilt or k not in known or k in coming_home]
         known.update(sentences)
         if self._differ_only_in_numbers(row.host, new):
@@ -82,7 +83,8 @@ class Examiner:
             sentences=len(set[bytes]().union(*(each.kept for each in entry.versions))),
             new_sentences=len(new),
             new_records=outputs if entry.output_digest() != row.digest else 0,
-            new_links=len(new_links),
+            new_links=len(new_links) + _changed_among(page.links, schedule),
+            new_documents=sum(rank <= Rank.COPY for rank in ranks),
             promising_links=len(promising),
             vouched_for=crediting is not None,
             conclusive=not (page.reason or page.doubt & ~Doubt.EMPTY),
@@ -98,14 +100,21 @@ class Examiner:
         return self._numbered[key] > _MOST_NUMBERED_PAGES
 
 
-def _sentences_that_count(entry: Entry, filing: Filing) -> tuple[dict[bytes, Sentence], set[bytes]]:
+def _changed_among(links: Mapping[str, Outlink], schedule: Schedule) -> int:
+    dated = ((schedule.get(url_key(url)), link) for url, link in links.items() if link.modified)
+    return sum(following.has_changed(row, link) for row, link in dated if row)
+
+
+def _sentences_that_count(
+    entry: Entry, ranks: Sequence[int]
+) -> tuple[dict[bytes, Sentence], set[bytes]]:
     """Those of documents without a better home, and the keys that only a listing has shown yet.
 
     What a listing has shown is still to the credit of its home.
     """
     sentences, coming_home = dict[bytes, Sentence](), set[bytes]()
-    for version in entry.versions:
-        row, stored = version.row, filing.best_rank(version)
+    for version, stored in zip(entry.versions, ranks, strict=True):
+        row = version.row
         # Another view of an article may show more than its home does.
         if row.rank >= stored or (row.is_page and row.rank == Rank.VIEW):
             sentences |= version.kept

@@ -1,15 +1,17 @@
 """The frontier's part of a commit: record the visits, and queue the links of live pages."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from corpusmith.corpus.commit.answers import record_replay, record_visit
 from corpusmith.corpus.commit.cargo import deliver, plan_deliveries
 from corpusmith.corpus.commit.entries import Entry
 from corpusmith.frontier import lane_policy
 from corpusmith.frontier.schedule import RequestYield, Schedule
-from corpusmith.page import Outcome
+from corpusmith.page import ANNOUNCED, NAMED, Outcome, Outlink, Via
 from corpusmith.stores.base import Store
-from corpusmith.stores.rows import VisitRow
+from corpusmith.stores.rows import PageRow, VisitRow
+from corpusmith.urls.threads import place_of
 
 
 def record_visits(
@@ -18,8 +20,7 @@ def record_visits(
     """`gained` has the new sentences by page."""
     requested = [e for e in batch if e.is_visit and e.page.outcome is not Outcome.DECLINED]
     store.put([_visit_row(entry, gained[entry.row.id]) for entry in requested])
-    for entry in requested:
-        schedule.count(_yield_of(entry))
+    leased = {entry.row.id: replace(entry.row) for entry in requested}
     for entry in batch:
         if entry.is_visit:
             record_visit(entry, schedule.plan)
@@ -27,8 +28,9 @@ def record_visits(
             record_replay(entry, schedule.plan)
         schedule.save(entry.row)
     live = [entry for entry in batch if entry.is_live]
-    for entry in live:
-        schedule.add_links(entry.row, entry.page.links, entry.verdict)
+    leading_on = {e.row.id for e in live if schedule.add_links(e.row, _links_of(e), e.verdict)}
+    for entry in requested:
+        schedule.count(_yield_of(entry, leased[entry.row.id], entry.row.id in leading_on))
     schedule.credit_parents([entry.row for entry in live if entry.verdict.fruitful])
     deliveries = plan_deliveries(store, live, schedule)
     schedule.finish()
@@ -41,9 +43,23 @@ def _visit_row(entry: Entry, gained: int) -> VisitRow:
     return VisitRow(entry.row.id, entry.date, status, page.reason, page.http_status, gained)
 
 
-def _yield_of(entry: Entry) -> RequestYield:
-    row, visit = entry.row, entry.visit
-    assert visit
-    gain = lane_policy.gain_of(row, visit)
-    miss = 0 if gain else lane_policy.miss_of(row, entry.page, visit)
+def _links_of(entry: Entry) -> Mapping[str, Outlink]:
+    """With what only the page's history shows about them."""
+    page, row = entry.page, entry.ticket.row
+    if page.outcome is Outcome.LISTING and (row.seed or (row.via == Via.FEED and row.crawl_date)):
+        # Its link to a new post may be the only sign that a thread has grown.
+        return {url: link._replace(rule=ANNOUNCED) for url, link in page.links.items()}
+    if not (page.pager and row.link_rule == NAMED and row.listed_as_of):
+        return page.links
+    # A thread's new posts are on its last pages. For the others any early date will do.
+    pages = sorted(page.links.keys() & page.pager, key=lambda url: place_of(url).page)
+    dates = dict.fromkeys(pages, 1.0) | dict.fromkeys(pages[-2:], row.listed_as_of)
+    return page.links | {url: page.links[url]._replace(modified=d) for url, d in dates.items()}
+
+
+def _yield_of(entry: Entry, row: PageRow, leads_on: bool) -> RequestYield:
+    """`row` is the page's own from before the visit."""
+    assert entry.visit
+    gain = lane_policy.gain_of(row, entry.visit)
+    miss = 0 if gain else lane_policy.miss_of(row, entry.page, entry.visit, leads_on)
     return RequestYield((row.host, row.lane), gain, miss, entry.ticket.rest_until)

@@ -13,9 +13,11 @@ from corpusmith.corpus.site_knowledge import knowledge_of
 from corpusmith.dates import iso
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.blacklist import Blacklist
+from corpusmith.frontier.following import RULE, is_guessed
+from corpusmith.frontier.url_rules import MEANINGS
 from corpusmith.identity import Rank
 from corpusmith.layouts import GUESSED, SiteKnowledge
-from corpusmith.page import Sentence, Via
+from corpusmith.page import ANNOUNCED, NAMED, Sentence, Status, Via
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import (
     ArchiveRow,
@@ -93,6 +95,7 @@ def _explain_page(store: Store, page: PageRow) -> Iterator[str]:
         ("Status", f"{page.status}: {page.reason}" if page.reason else page.status),
     ]
     facts += [("Found", ", which was found ".join(_trail(store, page)))]
+    facts.append(("Followed", _why_followed(page)))
     facts += [("Query", query) for (query,) in store.select(HitRow, ["query"], {"page": page.id})]
     if page.capture_of is None:
         facts.append(("Depth", str(page.depth)))
@@ -140,6 +143,21 @@ def _learnt_lines(site: SiteKnowledge) -> Iterator[str]:
         yield f"a {box.kind} has {', '.join(found)}"
     for layout, day_first in site.day_first.items():
         yield f"the {layout} dates have the {'day' if day_first else 'month'} first"
+
+
+def _why_followed(page: PageRow) -> str:
+    """Whether the links to a live page were, and why."""
+    if page.capture_of is not None or page.seed:
+        return ""
+    if page.status == Status.HELD:
+        return f"no: {MEANINGS.get(page.reason.removeprefix(RULE), page.reason)}"
+    if is_guessed(page.lane):
+        return "yes, to test a URL rule that may be wrong about this site"
+    reasons = {
+        NAMED: "a layout or a pager names it as a list, a thread or a further page",
+        ANNOUNCED: "a feed or a sitemap announced it",
+    }
+    return f"yes: {reasons.get(page.link_rule or '', 'no rule holds it')}"
 
 
 def _route_of(page: PageRow) -> str:

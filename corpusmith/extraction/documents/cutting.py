@@ -3,30 +3,24 @@
 A known program's layout is tried first. The general method works out a layout for what that leaves.
 """
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from html import escape, unescape
-from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser
 
 from corpusmith.documents import Document
 from corpusmith.extraction.documents.article_facts import ArticleFacts
 from corpusmith.extraction.documents.general_method import LONGEST_NOTICE, GeneralMethod
-from corpusmith.extraction.documents.mails import pages_of_the_thread
 from corpusmith.extraction.documents.survey import Survey
 from corpusmith.extraction.html.blocks import cut_into_blocks
-from corpusmith.extraction.html.links import links_only_in
 from corpusmith.extraction.html.parsed import ParsedPage
-from corpusmith.extraction.html.selectors import parse_selector
+from corpusmith.extraction.layouts.named_links import note_links, values_in
 from corpusmith.extraction.layouts.reader import Entry, LayoutReader
-from corpusmith.layouts import GUESSED, Layout, PageKind, Selectors
+from corpusmith.layouts import GUESSED, Layout, PageKind
 from corpusmith.outputs import Text
 from corpusmith.urls.parsing import site_of
 from corpusmith.urls.threads import place_of, post_named_by
-
-_BEFORE_A_FORUM = re.compile(r"^\w+://(?:www\.)?|(?:index\.php)?[/?]*$")
 
 
 def text_of(parsed: ParsedPage, now: datetime) -> Text:
@@ -51,8 +45,7 @@ def _text_of(parsed: ParsedPage, facts: ArticleFacts) -> Text:
     documents = [entry.document for entry in entries]
     parsed.findings.kind = PageKind.LISTING if is_a_listing else _kind_of(documents)
     _add_what_the_page_states(parsed, facts, layout, documents)
-    _note_named_links(parsed, facts, layout)
-    _note_links_of_posts(parsed, entries)
+    note_links(parsed, facts, layout, entries)
     return Text("\n".join(entry.shown for entry in entries), documents)
 
 
@@ -103,7 +96,7 @@ def _article_in_the_metadata(facts: ArticleFacts) -> Document:
 def _add_what_the_page_states(
     parsed: ParsedPage, facts: ArticleFacts, layout: Layout, documents: Sequence[Document]
 ) -> None:
-    title = next(_values(parsed, layout.title), None) or facts.title
+    title = next(values_in(parsed, layout.title), None) or facts.title
     thread = _canonical_thread(parsed, facts)
     for document in documents:
         document.licence = facts.licence
@@ -119,50 +112,3 @@ def _canonical_thread(parsed: ParsedPage, facts: ArticleFacts) -> str | None:
     if not canonical or site_of(canonical) != site_of(url) or post_named_by(url) is None:
         return None
     return canonical if "/" in place_of(canonical).thread else None
-
-
-def _note_named_links(parsed: ParsedPage, facts: ArticleFacts, layout: Layout) -> None:
-    """Those that its layout names, and the id of its thread, which is in one of them."""
-    findings = parsed.findings
-    findings.next_page = next(_urls(parsed, layout.next_page), None)
-    findings.thread_links = list(dict.fromkeys(_urls(parsed, (layout.thread_links,))))
-    findings.list_links = list(dict.fromkeys(_urls(parsed, (layout.list_links,))))
-    if findings.kind is PageKind.THREAD and layout.thread_id:
-        urls = [*_urls(parsed, layout.thread_link), facts.canonical or "", parsed.url]
-        findings.thread_id = next(filter(None, (_thread_id(layout, url) for url in urls)), None)
-
-
-def _note_links_of_posts(parsed: ParsedPage, entries: Sequence[Entry]) -> None:
-    """Those in bylines lead to nothing new, and those of a mail to the rest of its thread."""
-    findings = parsed.findings
-    replies = [e for e in entries if e.document.kind != "article" and not e.document.is_copy]
-    boxes = [entry.box for entry in replies if entry.box]
-    if len(boxes) > 1:
-        links = (
-            link for box in boxes if not box.has_byline_in_text for link in box.find("a[href]")
-        )
-        findings.beside_posts = links_only_in(parsed, links)
-    elif len(entries) == 1 and entries[0].is_a_mail:
-        findings.thread_pages = pages_of_the_thread(parsed, entries[0].document)
-
-
-def _thread_id(layout: Layout, url: str) -> str | None:
-    """What stands before it in the URL tells two forums on one host apart."""
-    url = unquote(url)
-    if not (match := re.search(layout.thread_id, url)):
-        return None
-    return f"{_BEFORE_A_FORUM.sub('', url[: match.start()])} {match[match.lastindex or 0]}"
-
-
-def _values(
-    parsed: ParsedPage, selectors: Selectors, attribute: str | None = None
-) -> Iterator[str]:
-    for selector in map(parse_selector, filter(None, selectors)):
-        nodes = (
-            parsed.tree.css(selector.css) if selector.css and parsed.may_have(selector.css) else ()
-        )
-        yield from filter(None, (selector.value_of(node, attribute) for node in nodes))
-
-
-def _urls(parsed: ParsedPage, selectors: Selectors) -> Iterator[str]:
-    return filter(None, map(parsed.resolve, _values(parsed, selectors, "href")))

@@ -7,16 +7,13 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from corpusmith.documents import Document
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.extraction.html.variants import variants_among
 from corpusmith.page import PLAIN_LINK, Outlink, Via
 from corpusmith.urls.parsing import site_of, target_of
 from corpusmith.urls.threads import place_of
 
-_NOFOLLOW, _PERMALINK, _BESIDE_A_POST, _VARIANT, _OTHER_FEED = (
-    Outlink(rule=name) for name in ("nofollow", "permalink", "beside_post", "variant", "feed")
-)
+_NOFOLLOW, _VARIANT, _OTHER_FEED = (Outlink(rule=name) for name in ("nofollow", "variant", "feed"))
 _FEED = Outlink(Via.FEED)
 _REFRESH = re.compile(r"[\d.\s]*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
@@ -27,6 +24,7 @@ _FEED_PATH = re.compile(
 )
 _FORMAT = re.compile(r"\b(?:(?:type|format)=)?(?:rss|atom)[\d.]*\b/?")
 _NUMBER_TWICE = re.compile(r"=([0-9]{1,18})#\D*\1$")
+_LAST_PARAMETER = re.compile(r"[?&,;]\w+=[01]$")
 _MOST_FEEDS = 12
 _NUMBER = re.compile(r"\d+")
 
@@ -72,13 +70,12 @@ def _jumps_to_a_post(href: str, url: str) -> bool:
 
 
 def _first_pages(parsed: ParsedPage, links: Collection[str]) -> Iterator[str]:
-    """A link to ?page=1 that is labelled 1. Where pages count from 0, it is labelled 2."""
-    for node in (
-        parsed.tree.css('a[href$="page=1"]') if any(url.endswith("page=1") for url in links) else ()
-    ):
+    """A link such as ?page=1 or ?start=0 that is labelled 1, if it shows a page that is known."""
+    may_have_one = any(url.endswith(("=0", "=1")) for url in links)
+    for node in parsed.tree.css('a[href$="=0"], a[href$="=1"]') if may_have_one else ():
         url = parsed.resolve(node.attrs.sget("href")) or ""
-        plain = url.removesuffix("page=1")[:-1]
-        if node.text(strip=True) == "1" and (plain == parsed.url or plain in links):
+        plain = _LAST_PARAMETER.sub("", url)
+        if node.text(strip=True) == "1" and (parsed.url.startswith(plain) or plain in links):
             yield url
 
 
@@ -109,7 +106,7 @@ def _feeds(parsed: ParsedPage, links: Iterable[str]) -> list[str]:
 
 def _distinct(feeds: Iterable[str]) -> list[str]:
     """One format of each is enough, and the feed of a site covers that of its section."""
-    parts = {url: frozenset(re.split("[?&;]", _FORMAT.sub("", url))) - {""} for url in feeds}
+    parts = {url: frozenset(re.split("[?&;,]", _FORMAT.sub("", url))) - {""} for url in feeds}
     first: dict[frozenset[str], str] = {}
     for url in list(parts)[: 10 * _MOST_FEEDS]:
         first.setdefault(parts[url], url)
@@ -154,17 +151,3 @@ def links_only_in(parsed: ParsedPage, links: Iterable[LexborNode]) -> list[str]:
         for url in urls
         if site_of(url) == site_of(parsed.url) and not _turns_the_page(url, parsed.url)
     ]
-
-
-def mark_beside_posts(links: dict[str, Outlink], urls: Iterable[str]) -> None:
-    """They lead to its author, to its date or to the post on a page of its own."""
-    links |= {url: _BESIDE_A_POST for url in urls if links.get(url) == PLAIN_LINK}
-
-
-def mark_permalinks(links: dict[str, Outlink], documents: Iterable[Document]) -> None:
-    """A link to one of the page's own posts would only show these posts again."""
-    for document in documents:
-        url = (document.link or "").partition("#")[0]
-        is_own = not document.is_copy and str(document.id) in _NUMBER.findall(url[-20:])[-1:]
-        if is_own and links.get(url) in (PLAIN_LINK, _VARIANT) and document.kind != "article":
-            links[url] = _PERMALINK if place_of(url).page == 0 else PLAIN_LINK

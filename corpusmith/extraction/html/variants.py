@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 
 _NAMES_A_PAGE = re.compile(
     r"(?:c?page\w*|paged|pg|p|seite|pagina|start|st|offset|limitstart|from|after|before|cursor"
-    r"|lang\w*|l|hl|locale|title|name|slug|\w*id)(?:=|$)",
+    r"|lang\w*|l|hl|locale|title|name|slug|\w*id)(?:=|$)"
+    r"|\w+=(?:thread|topic)$",
     re.I,
 )
 _NAMES_A_POST = re.compile(r"(?:pid|post|post_?id|msg|message|comment|comment_?id)=\d+$", re.I)

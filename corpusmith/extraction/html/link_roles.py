@@ -1,0 +1,80 @@
+"""Tell a forum's links to new posts from those to tools and other views."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from corpusmith.documents import Document
+from corpusmith.layouts import GUESSED, Findings, PageKind
+from corpusmith.page import NAMED, PLAIN_LINK, Outlink, Via
+from corpusmith.urls.parsing import pattern_of, site_of
+from corpusmith.urls.threads import place_of
+
+_PERMALINK, _BESIDE_A_POST, _OF_THE_PROGRAM, _UNNAMED, _OTHER_FEED = (
+    Outlink(rule=name) for name in ("permalink", "beside_post", "program", "unnamed", "feed")
+)
+_NUMBER = re.compile(r"\d+")
+_MAY_TURN_A_PAGE = re.compile(r"(?:page|start|offset)=\d", re.I)
+_FEEDS_OF_A_FORUM = 2
+"""Those of its threads and of its posts. The others are for single boards."""
+
+
+def assign_roles(
+    links: dict[str, Outlink],
+    url: str,
+    findings: Findings,
+    documents: Iterable[Document],
+    pager: Sequence[str],
+) -> None:
+    """Change what the page says about its links, by what it turned out to be."""
+    own_site = {link: said for link, said in links.items() if site_of(link) == site_of(url)}
+    ordinary = {link for link, said in own_site.items() if said._replace(rule=None) == PLAIN_LINK}
+    if findings.leads_to_threads or findings.kind is PageKind.THREAD:
+        turns = [link for link in pager if link in ordinary and links[link].rule != "variant"]
+        named = _named(findings, turns)
+        others = _unlike(
+            ordinary.difference(findings.authored_links, findings.other_threads), url, named
+        )
+        scripts = {link.partition("?")[0] for link in (url, *named)}
+        links |= {link: _unnamed(link, links[link], scripts, findings) for link in others}
+        links |= {link: named[link] for link in ordinary.intersection(named)}
+        feeds = [link for link, said in own_site.items() if said.via == Via.FEED]
+        links |= dict.fromkeys(feeds[_FEEDS_OF_A_FORUM:], _OTHER_FEED)
+    plain = (link for link in findings.beside_posts if links.get(link) == PLAIN_LINK)
+    links |= dict.fromkeys(plain, _BESIDE_A_POST)
+    links |= dict.fromkeys(ordinary.intersection(_permalinks(documents)), _PERMALINK)
+
+
+def _named(findings: Findings, pager: Sequence[str]) -> dict[str, Outlink]:
+    """A thread's link has the date of its last post, if its list shows that."""
+    onward = [*findings.list_links, findings.next_page, *pager, *findings.thread_pages]
+    threads = findings.thread_links.items()
+    named = dict.fromkeys(filter(None, onward), Outlink(rule=NAMED))
+    return named | {link: Outlink(modified=date, rule=NAMED) for link, date in threads}
+
+
+def _unlike(links: Collection[str], url: str, named: Collection[str]) -> Iterator[str]:
+    """Leave out those that are spelt like a named one, which a theme may hide from the layout."""
+    usual, thread = {pattern_of(link) for link in (url, *named)}, place_of(url).thread
+    for link in links:
+        there = place_of(link)
+        turns_the_page = there.thread == thread and there.page and not there.is_permalink
+        if not (turns_the_page or pattern_of(link) in usual):
+            yield link
+
+
+def _unnamed(link: str, said: Outlink, scripts: Collection[str], findings: Findings) -> Outlink:
+    """Only what is surely the known program's own is held without a sample."""
+    if findings.layout == GUESSED:
+        return said if said.rule else _BESIDE_A_POST
+    script, _, query = link.partition("?")
+    is_its_own = said.rule or (query and script in scripts and not _MAY_TURN_A_PAGE.search(query))
+    return _OF_THE_PROGRAM if is_its_own else _UNNAMED
+
+
+def _permalinks(documents: Iterable[Document]) -> Iterable[str]:
+    """A link to one of the page's own posts would only show these posts again."""
+    for post in documents:
+        url = (post.link or "").partition("#")[0]
+        is_own = not post.is_copy and str(post.id) in _NUMBER.findall(url[-20:])[-1:]
+        if is_own and post.kind != "article" and place_of(url).page == 0:
+            yield url
