@@ -83,9 +83,10 @@ def test_a_store_that_cannot_write_stops_the_crawl(work, site, fresh):
     work.crawl(site.url)
     with closing(sqlite3.connect(work.folder / "corpus.db")) as db:
         db.execute(
-            "CREATE TRIGGER full BEFORE INSERT ON bodies BEGIN SELECT RAISE(ABORT, 'disk is full'); END"
+            # An operational error, as from a full disk. A broken constraint costs only its page.
+            "CREATE TRIGGER full BEFORE INSERT ON bodies BEGIN DELETE FROM full_disk; END"
         )
-    assert "disk is full" in work.refuses("crawl", f"{site.url}/more", *FAST)
+    assert "full_disk" in work.refuses("crawl", f"{site.url}/more", *FAST)
     assert work.statuses(site) == {"/": "extracted", "/more": "queued"}
     assert len(work.sentences()) == 2
 
