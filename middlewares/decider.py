@@ -11,8 +11,8 @@ from corpusmith.crawl.checkpoints import Checkpoints
 from corpusmith.crawl.services import service
 from corpusmith.errors import CorpusError, describe
 from corpusmith.frontier.decider import Decider, Verdict, Visit
-from corpusmith.frontier.following import candidate_of
 from corpusmith.frontier.tickets import Purpose, Ticket
+from corpusmith.frontier.visiting import candidate_of
 
 
 class DeciderMiddleware:

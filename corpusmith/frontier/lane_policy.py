@@ -1,13 +1,13 @@
 """When a lane is held and reopened. A lane is the URLs of one host that share a pattern.
 
-As in `following`, these functions change the rows that they are given and nothing else.
+As in `placing`, these functions change the rows that they are given and nothing else.
 """
 
 import sys
 
 from corpusmith.dates import DAY
 from corpusmith.frontier.decider import Visit
-from corpusmith.frontier.following import hold_until, is_guessed
+from corpusmith.frontier.placing import hold_until, is_guessed
 from corpusmith.frontier.plan import Plan
 from corpusmith.page import Doubt, Outcome, Page, Status
 from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
@@ -19,7 +19,7 @@ _MISSES_OF_A_SHAPELESS_PATTERN = 20
 """A pattern such as /* holds pages of all kinds, so a few of them say little about the rest."""
 _FOREIGN_MISS = 0.01
 """A new text in another language is weak evidence: the next page may be the needle."""
-_MISS_THAT_LEADS_ON = 0.25
+_FEWEST_MISSES_THAT_LEAD_ON = 8
 """Boards within boards end after a few pages without text, and a calendar does not."""
 _FEWEST_TO_OVERRULE = 3
 _SCORE_MEMORY = 10
@@ -32,7 +32,7 @@ def gain_of(row: PageRow, visit: Visit) -> int:
     return (0 if is_little else visit.new_sentences) or min(visit.new_records, 1)
 
 
-def miss_of(row: PageRow, page: Page, visit: Visit, leads_on: bool = False) -> float:
+def miss_of(row: PageRow, page: Page, visit: Visit, leads_on: bool) -> float:
     """How much a visit that gave nothing new counts towards holding its lane.
 
     `leads_on` is whether it has a new link that no rule holds.
@@ -45,7 +45,7 @@ def miss_of(row: PageRow, page: Page, visit: Visit, leads_on: bool = False) -> f
     is_foreign = not page.sentences and any(each.rule == "language" for each in page.rejected)
     if is_foreign and visit.new_documents:
         return _FOREIGN_MISS
-    return 0 if _is_inconclusive(page) else _MISS_THAT_LEADS_ON if leads_on else 1
+    return 0 if _is_inconclusive(page) else 1
 
 
 def _is_inconclusive(page: Page) -> bool:
@@ -62,28 +62,37 @@ def count_request(tracked: HostRow | LaneRow, gained: int) -> None:
     tracked.score += (gained - tracked.score) / min(tracked.requests, _SCORE_MEMORY)
 
 
-def patience(lane: LaneRow) -> float:
-    """The misses in a row that it may still have. Its earlier hits buy it more."""
-    allowed = _MISSES_TO_HOLD if lane.lane.strip("/*") else _MISSES_OF_A_SHAPELESS_PATTERN
-    return allowed + lane.hits / _HITS_A_FURTHER_MISS - lane.misses
+def _allowed_misses(lane: LaneRow) -> float:
+    """In a row. Its earlier hits buy it more."""
+    least = _MISSES_TO_HOLD if lane.lane.strip("/*") else _MISSES_OF_A_SHAPELESS_PATTERN
+    return least + lane.hits / _HITS_A_FURTHER_MISS
 
 
-def count_miss(lane: LaneRow, weight: float, plan: Plan) -> None:
-    lane.misses += weight
+def needs_a_sample(lane: LaneRow, plan: Plan) -> bool:
+    """One miss confirms a guess or a hold. A sample that showed nothing waits for the next run."""
+    is_confirmed = (
+        lane.misses >= 1 if is_guessed(lane.lane) else lane.misses > _allowed_misses(lane)
+    )
+    return not is_confirmed and lane.in_doubt_since < plan.started
+
+
+def count_miss(lane: LaneRow, weight: float, leads_on: bool, plan: Plan) -> None:
+    allowed = _allowed_misses(lane)
+    lane.misses += min(weight, allowed / _FEWEST_MISSES_THAT_LEAD_ON) if leads_on else weight
     if not weight:
         lane.in_doubt_since = plan.started
-    if patience(lane) <= 0 and _can_be_held(lane, plan):
+    if lane.misses >= allowed and can_be_held(lane, plan):
         lane.held_until = lane.held_until or plan.started + PATTERN_HOLD
 
 
-def _can_be_held(lane: LaneRow, plan: Plan) -> bool:
+def can_be_held(lane: LaneRow, plan: Plan) -> bool:
     """The seeds, and the lanes that a profile or a layout names, never are."""
     return lane.lane.startswith("/") and plan.follow_yield
 
 
 def room_in(lane: LaneRow, plan: Plan) -> int:
     """How many of its URLs may be under way. Their misses count only once they are committed."""
-    if not _can_be_held(lane, plan):
+    if not can_be_held(lane, plan):
         return sys.maxsize
     return _UNDER_WAY_ON_TRIAL + int(max(lane.requests - 2 * lane.misses, 0))
 

@@ -3,11 +3,11 @@
 from collections import deque
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from itertools import starmap
+from itertools import chain, starmap
 
 from corpusmith.config.sites import lane_of
-from corpusmith.frontier.following import NEXT_LANE, SEED_LANE
-from corpusmith.frontier.lane_policy import room_in
+from corpusmith.frontier.lane_policy import can_be_held, room_in
+from corpusmith.frontier.placing import NEXT_LANE, SEED_LANE
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.sampling import queue_samples
 from corpusmith.stores.base import Range, Store, Where
@@ -113,10 +113,9 @@ def _due_lanes(store: Store, plan: Plan, hosts: Sequence[str]) -> dict[str, list
     lanes: dict[str, dict[str, LaneRow]] = {host: {} for host in hosts}
 
     def read(wheres: list[Where], order: str) -> None:
-        if wheres:
-            for found in store.select_each(LaneRow, LaneRow.columns(), wheres, order, _MOST_LANES):
-                for lane in starmap(LaneRow, found):
-                    lanes[lane.host][lane.lane] = lane
+        found = store.select_each(LaneRow, LaneRow.columns(), wheres, order, _MOST_LANES)
+        for lane in starmap(LaneRow, chain(*found)):
+            lanes[lane.host][lane.lane] = lane
 
     read([{"host": host, "due": due} for host in hosts], "-score")
     crowded = [host for host in hosts if len(lanes[host]) == _MOST_LANES]
@@ -127,11 +126,9 @@ def _due_lanes(store: Store, plan: Plan, hosts: Sequence[str]) -> dict[str, list
 
 
 def _read_queues(store: Store, plan: Plan, wanted: Sequence[tuple[_Round, str]]) -> None:
-    if not wanted:
-        return
     due = Range(at_most=plan.started)
     wheres = [{"host": r.demand.host, "lane": name, "due": due} for r, name in wanted]
-    most = max(r.demand.size + len(r.demand.skip) for r, _ in wanted)
+    most = max((r.demand.size + len(r.demand.skip) for r, _ in wanted), default=0)
     found = store.select_each(PageRow, ["id"], wheres, "due failures", most)
     for (host, name), ids in zip(wanted, found, strict=True):
         waiting = [number for (number,) in ids if number not in host.demand.skip]
@@ -142,17 +139,14 @@ def _read_queues(store: Store, plan: Plan, wanted: Sequence[tuple[_Round, str]])
 
 
 def _put_lanes_to_rest(store: Store, lanes: Sequence[LaneRow]) -> None:
-    if lanes:
-        wheres = [{"host": lane.host, "lane": lane.lane, "due": Range()} for lane in lanes]
-        for lane, due in zip(lanes, _soonest(store, PageRow, wheres), strict=True):
-            lane.due = due
-        store.put(lanes)
+    wheres = [{"host": lane.host, "lane": lane.lane, "due": Range()} for lane in lanes]
+    for lane, due in zip(lanes, _soonest(store, PageRow, wheres), strict=True):
+        lane.due = due
+    store.put(lanes)
 
 
 def _put_hosts_to_rest(store: Store, plan: Plan, names: list[str]) -> set[str]:
     """Return those that have nothing more for this run."""
-    if not names:
-        return set()
     hosts = store.find(HostRow, {"host": names})
     wheres = [{"host": host.host, "due": Range()} for host in hosts]
     for host, due in zip(hosts, _soonest(store, LaneRow, wheres), strict=True):
@@ -179,7 +173,7 @@ def _profiled(plan: Plan, host: str) -> dict[str, tuple[int, float]]:
 
 def _is_outdone(lane: LaneRow, best: float, plan: Plan) -> bool:
     """A view of single posts waits for that of whole threads, after which it has nothing new."""
-    return plan.follow_yield and lane.lane.startswith("/") and 0 < lane.score < _OUTDONE * best
+    return can_be_held(lane, plan) and 0 < lane.score < _OUTDONE * best
 
 
 def _weight(lane: LaneRow, best: float) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from corpusmith.frontier import following
+from corpusmith.frontier import placing
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.schedule import Schedule
 from corpusmith.page import Status
@@ -32,7 +32,7 @@ def replan(store: Store, plan: Plan) -> None:
 
     def place(row: PageRow) -> None:
         row.hold = None if row.hold in lifted else row.hold
-        following.place(row, plan)
+        placing.place(row, plan)
 
     unplan(store)
     revise(store, plan, {}, place)
@@ -44,7 +44,7 @@ def requeue(store: Store, status: str) -> int:
 
     def queue(row: PageRow) -> None:
         if row.hold != Hold.USER:
-            following.queue(row)
+            placing.queue(row)
 
     if status == Status.HELD:
         _reopen_lanes(store)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from corpusmith.frontier import following, lane_policy
+from corpusmith.frontier import following, lane_policy, placing
 from corpusmith.frontier.blacklist import Blacklist
 from corpusmith.frontier.decider import Verdict
 from corpusmith.frontier.plan import Plan
 from corpusmith.page import Outlink, Status, Via
-from corpusmith.stores.base import AnyOf, Range, Store, Where, alternatives
+from corpusmith.stores.base import AnyOf, Range, Store, Where
 from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
 from corpusmith.urls.parsing import site_of, url_key
 
@@ -24,6 +24,8 @@ class RequestYield(NamedTuple):
     lane: LaneName
     gained: int
     miss: float
+    leads_on: bool = False
+    """Whether it has a new link that no rule holds."""
     rest_until: float = 0
 
 
@@ -47,7 +49,7 @@ class Schedule:
         self.queued = 0
 
     def load(self, where: AnyOf) -> list[PageRow]:
-        rows = self._store.find(PageRow, where) if alternatives(where) else []
+        rows = self._store.find(PageRow, where)
         return [self._by_key.get(row.key) or self._keep(row) for row in rows]
 
     def _keep(self, row: PageRow) -> PageRow:
@@ -125,17 +127,16 @@ class Schedule:
             [{**_in(lane), "hold": [Hold.PATTERN, Hold.RULE]} for lane in released]
         ):
             row.hold = None
-            following.place(row, self.plan)
+            placing.place(row, self.plan)
             self.save(row)
         for row in self._changed.values():
             if lane := lanes.get((row.host, row.lane)):
-                if lane.hits and row.hold == Hold.RULE and following.is_guessed(lane.lane):
-                    following.place(row, self.plan, guess_is_wrong=True)
+                if lane.hits and row.hold == Hold.RULE and placing.is_guessed(lane.lane):
+                    placing.place(row, self.plan, guess_is_wrong=True)
                 lane_policy.hold_with_lane(row, lane)
                 self._wake(lane, row.due)
         for rows in (self._changed, lanes, self.hosts):
-            if rows:
-                self._store.put(list(rows.values()))
+            self._store.put(list(rows.values()))
         for lane in held:
             self._hold_stored_rows(lane)
 
@@ -161,7 +162,7 @@ class Schedule:
             for row, number in zip(new, self._store.reserve_ids(len(new)), strict=True):
                 row.id = number
                 if row.url in forbidden:
-                    following.forbid(row)
+                    placing.forbid(row)
             self.queued = sum(row.status == Status.QUEUED for row in new)
 
     def _load_lanes(self) -> dict[LaneName, LaneRow]:
@@ -169,7 +170,7 @@ class Schedule:
         names = {
             (row.host, row.lane)
             for row in self._changed.values()
-            if row.due is not None or following.is_guessed(row.lane)
+            if row.due is not None or placing.is_guessed(row.lane)
         }
         names.update(self._hits, (request.lane for request in self._yields))
         by_host: dict[str, list[str]] = {host: [] for host in self._admitted}
@@ -177,10 +178,9 @@ class Schedule:
             by_host.setdefault(host, []).append(lane)
         lanes = {name: LaneRow(*name) for name in names}
         self.hosts = {host: HostRow(host) for host in by_host}
-        if by_host:
-            wanted: list[Where] = [{"host": h, "lane": listed} for h, listed in by_host.items()]
-            lanes |= {(row.host, row.lane): row for row in self._store.find(LaneRow, wanted)}
-            self.hosts |= {r.host: r for r in self._store.find(HostRow, {"host": list(by_host)})}
+        wanted: list[Where] = [{"host": h, "lane": listed} for h, listed in by_host.items()]
+        lanes |= {(row.host, row.lane): row for row in self._store.find(LaneRow, wanted)}
+        self.hosts |= {r.host: r for r in self._store.find(HostRow, {"host": list(by_host)})}
         for name, trusted in self._admitted.items():
             self.hosts[name].in_scope = True
             self.hosts[name].trusted |= trusted
@@ -193,7 +193,7 @@ class Schedule:
         for lane in lanes.values():
             lane_policy.reopen_if_due(lane, self.plan)
         was_held = {name for name, lane in lanes.items() if lane.held_until}
-        guessed = [la for la in lanes.values() if following.is_guessed(la.lane) and not la.hits]
+        guessed = [la for la in lanes.values() if placing.is_guessed(la.lane) and not la.hits]
         for request in self._yields:
             lane = lanes[request.lane]
             host = self.hosts[lane.host]
@@ -204,7 +204,7 @@ class Schedule:
             if request.gained:
                 lane_policy.count_hit(lane)
             else:
-                lane_policy.count_miss(lane, request.miss, self.plan)
+                lane_policy.count_miss(lane, request.miss, request.leads_on, self.plan)
         for name in self._hits:
             lane_policy.count_hit(lanes[name])
         held = [lane for name, lane in lanes.items() if lane.held_until and name not in was_held]
@@ -216,7 +216,7 @@ class Schedule:
             return
         for tracked in (lane, self.hosts[lane.host]):
             tracked.due = due if tracked.due is None else min(tracked.due, due)
-        if due <= self.plan.started and lane.lane.startswith((following.NEXT_LANE, "source ")):
+        if due <= self.plan.started and lane.lane.startswith((placing.NEXT_LANE, "source ")):
             self.reordered.add(lane.host)
 
     def _hold_stored_rows(self, lane: LaneRow) -> None:

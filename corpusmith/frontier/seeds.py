@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from corpusmith.errors import CorpusError
-from corpusmith.frontier import following
+from corpusmith.frontier import placing
 from corpusmith.frontier.decider import Verdict
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import unplan
@@ -24,9 +24,9 @@ def add_seeds(store: Store, plan: Plan, urls: Sequence[str], via: Via = Via.SEED
     schedule.load({"key": list(by_key)})
     rows = [schedule.get(key) or PageRow(0, key, u, site_of(u), via) for key, u in by_key.items()]
     for row in rows:
-        if following.make_seed(row, via):
+        if placing.make_seed(row, via):
             schedule.admit_host(row.host, trusted=via == Via.SEED)
-            following.place(row, plan)
+            placing.place(row, plan)
             schedule.came_nearer(row)
     schedule.finish()
     return rows

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from corpusmith.config.file import Config
 from corpusmith.config.sites import Sites
 from corpusmith.dates import DAY
-from corpusmith.frontier import following, lane_policy
+from corpusmith.frontier import following, lane_policy, placing, visiting
 from corpusmith.frontier.decider import Verdict, Visit
 from corpusmith.frontier.lanes import Demand, draw
 from corpusmith.frontier.plan import Plan
@@ -51,7 +51,7 @@ def test_a_link_is_queued_or_held_by_whoever_objects():
 def test_the_end_of_a_hold_does_not_lift_a_limit():
     row = found(DO_NOT, depth_limit=1)
     assert row.due is None
-    following.place(row, plan())
+    placing.place(row, plan())
     assert (row.hold, row.due) == (Hold.DECIDER, NOW + 90 * DAY)
 
 
@@ -68,7 +68,7 @@ def test_a_held_link_is_released_by_a_better_link_or_a_parent_that_yields():
 def test_a_retry_counts_its_attempts_and_stays_due():
     row = found()
     for _ in range(2):
-        following.put_off(row, page(row.url, outcome=Outcome.RETRY), plan(), NOW)
+        visiting.put_off(row, page(row.url, outcome=Outcome.RETRY), plan(), NOW)
     assert (row.status, row.due, row.failures) == ("queued", 0, 2)
 
 
@@ -98,16 +98,16 @@ def test_a_newer_date_in_a_sitemap_makes_a_page_due():
 )
 def test_only_a_real_answer_counts_against_a_lane(fields, listed, miss):
     row = found(link=Outlink(modified=listed))
-    assert lane_policy.miss_of(row, page(row.url, **fields), Visit(row.url)) == miss
+    assert lane_policy.miss_of(row, page(row.url, **fields), Visit(row.url), False) == miss
 
 
 def test_four_hits_buy_a_lane_one_more_miss():
     lane = LaneRow("a.example", "/post/#")
     for _ in range(4):
         lane_policy.count_hit(lane)
-    lane_policy.count_miss(lane, 2, plan())
+    lane_policy.count_miss(lane, 2, False, plan())
     assert lane.held_until is None
-    lane_policy.count_miss(lane, 1, plan())
+    lane_policy.count_miss(lane, 1, False, plan())
     assert lane.held_until == NOW + 30 * DAY
 
 
@@ -139,14 +139,14 @@ def test_whatever_happens_a_url_comes_due_again(events):
             )
         elif event in ("decline", "retry"):
             outcome = Outcome.RETRY if event == "retry" else Outcome.DECLINED
-            following.put_off(row, page(row.url, outcome=outcome, reason="why"), plan(), NOW)
+            visiting.put_off(row, page(row.url, outcome=outcome, reason="why"), plan(), NOW)
         elif event == "queue":
-            following.queue(row)
+            placing.queue(row)
         elif event == "lane":
             lane_policy.hold_with_lane(row, LaneRow(row.host, row.lane, held_until=NOW + 1))
         else:
             row.status = Status.EXTRACTED
-            following.finish_visit(
+            visiting.finish_visit(
                 row, page(row.url), Verdict(blacklist=event == "blacklist"), row, plan()
             )
         assert row.due is not None

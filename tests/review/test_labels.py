@@ -254,7 +254,7 @@ def test_not_this_language_leaves_the_others_open(store):
     crawl = filled(store)
     queues.answer(store, queues.question_about(store, sentence_key(TEXTS[0])), "und")
     assert TEXTS[0] not in [row[0] for row in state(store)["kept"]]
-    crawl.commit(page(A, TEXTS[:1], sentences=[Sentence(TEXTS[0], 0, 0, "fra", 0.8)]))
+    crawl.commit(page(A, TEXTS, sentences=[Sentence(TEXTS[0], 0, 0, "fra", 0.8)]))
     assert (TEXTS[0], "fra", 0.8, 1, 0) in state(store)["kept"]
 
 

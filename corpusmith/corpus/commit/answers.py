@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from corpusmith.corpus.commit.entries import Entry
-from corpusmith.frontier import following
+from corpusmith.frontier import placing, visiting
 from corpusmith.frontier.plan import Plan
 from corpusmith.lines import is_a_stub_of, paragraphs_of
 from corpusmith.page import Doubt, Outcome, Status
@@ -59,7 +59,7 @@ def note_who_is_gone(entries: Sequence[Entry]) -> list[Entry]:
 def record_visit(entry: Entry, plan: Plan) -> None:
     row, page = entry.row, entry.page
     if page.outcome in (Outcome.DECLINED, Outcome.RETRY):
-        following.put_off(row, page, plan, time.time())
+        visiting.put_off(row, page, plan, time.time())
         return
     if page.outcome is Outcome.UNCHANGED:
         row.status = Status.EXTRACTED if row.status == Status.QUEUED else row.status
@@ -72,7 +72,7 @@ def record_visit(entry: Entry, plan: Plan) -> None:
         is_good = page.status == Status.EXTRACTED and not page.reason
         row.etag, row.last_modified = (page.etag, page.last_modified) if is_good else (None, None)
         row.input_digest = page.input_digest if is_good else None
-    following.finish_visit(row, page, entry.verdict, entry.ticket.row, plan)
+    visiting.finish_visit(row, page, entry.verdict, entry.ticket.row, plan)
 
 
 def record_replay(entry: Entry, plan: Plan) -> None:
@@ -87,7 +87,7 @@ def record_replay(entry: Entry, plan: Plan) -> None:
     if is_latest and not (row.status == Status.BLACKLISTED and gave_nothing):
         _take_result(entry)
         row.fruitful = row.fruitful or entry.verdict.fruitful
-        following.place(row, plan)
+        placing.place(row, plan)
 
 
 def _take_result(entry: Entry) -> None:

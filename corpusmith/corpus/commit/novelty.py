@@ -10,7 +10,7 @@ from corpusmith.corpus.commit.entries import Entry
 from corpusmith.corpus.editing import Edit
 from corpusmith.corpus.filing import Filing
 from corpusmith.errors import describe
-from corpusmith.frontier import following
+from corpusmith.frontier import following, visiting
 from corpusmith.frontier.decider import Verdict, Visit
 from corpusmith.frontier.schedule import Schedule
 from corpusmith.identity import Rank
@@ -73,12 +73,12 @@ class Examiner:
         claimed |= new_links
         promising = []
         if not (new or row.fruitful):
-            promising = [t for t in targets.values() if t and following.is_promising(t)]
-        if crediting := following.credit_listing(row, promising):
+            promising = [t for t in targets.values() if t and visiting.is_promising(t)]
+        if crediting := visiting.credit_listing(row, promising):
             schedule.save(crediting)
         outputs = sum(output.record_count + output.statement_count for output in entry.outputs)
         entry.visit = Visit(
-            **asdict(following.candidate_of(row)),
+            **asdict(visiting.candidate_of(row)),
             status=page.status,
             sentences=len(set[bytes]().union(*(each.kept for each in entry.versions))),
             new_sentences=len(new),

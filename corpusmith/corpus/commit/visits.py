@@ -62,4 +62,4 @@ def _yield_of(entry: Entry, row: PageRow, leads_on: bool) -> RequestYield:
     assert entry.visit
     gain = lane_policy.gain_of(row, entry.visit)
     miss = 0 if gain else lane_policy.miss_of(row, entry.page, entry.visit, leads_on)
-    return RequestYield((row.host, row.lane), gain, miss, entry.ticket.rest_until)
+    return RequestYield((row.host, row.lane), gain, miss, leads_on, entry.ticket.rest_until)

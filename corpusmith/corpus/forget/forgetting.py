@@ -12,7 +12,7 @@ from corpusmith.corpus.forget.redacting import Holdings, revise_pages
 from corpusmith.corpus.forget.takedowns import Takedowns
 from corpusmith.corpus.forget.traces import ban_number, is_of_a_page, leave_traces, sentences_in
 from corpusmith.errors import CorpusError, StoreError
-from corpusmith.frontier import following
+from corpusmith.frontier import placing
 from corpusmith.frontier.blacklist import Blacklist, Entries, current_target
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import revise, unplan
@@ -231,7 +231,7 @@ def _blanked(row: PageRow) -> PageRow:
     blank = PageRow(row.id, row.key, row.url, row.host, row.via)
     blank.seed, blank.parent, blank.depth = row.seed, row.parent, row.depth
     blank.redirects_to = row.redirects_to
-    following.forbid(blank)
+    placing.forbid(blank)
     return blank
 
 
@@ -252,7 +252,7 @@ def pardon(store: Store, bans: Iterable[BanRow]) -> int:
 
     def queue(row: PageRow) -> None:
         if not blacklist.covered([row.url]):
-            following.queue(row)
+            placing.queue(row)
 
     queued = revise(store, Plan(started=0), {"host": hosts, "hold": Hold.USER}, queue)
     anywhere = "" in hosts  # A sentence has no host.

@@ -13,7 +13,7 @@ from corpusmith.corpus.site_knowledge import knowledge_of
 from corpusmith.dates import iso
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.blacklist import Blacklist
-from corpusmith.frontier.following import RULE, is_guessed
+from corpusmith.frontier.placing import RULE, is_guessed
 from corpusmith.frontier.url_rules import MEANINGS
 from corpusmith.identity import Rank
 from corpusmith.layouts import GUESSED, SiteKnowledge

@@ -1,0 +1,157 @@
+"""Where a URL stands under the run's settings: its lane, what holds it, and when it is due.
+
+These functions change the rows that they are given and nothing else. `Schedule` reads and writes
+the rows.
+"""
+
+from corpusmith.config.file import PathPattern
+from corpusmith.config.patterns import SlowPattern
+from corpusmith.config.sites import lane_of
+from corpusmith.dates import DAY
+from corpusmith.frontier.plan import Plan
+from corpusmith.frontier.url_rules import GUESSES
+from corpusmith.layouts import PageKind
+from corpusmith.page import (
+    FOUND_SEED_VIAS,
+    LISTING_VIAS,
+    NAMED,
+    Status,
+    Via,
+)
+from corpusmith.stores.rows import Hold, PageRow
+from corpusmith.urls.parsing import pattern_of
+from corpusmith.urls.threads import place_of
+
+NEXT_LANE, SEED_LANE = "next pages", "seeds"
+DECIDER_HOLD = 90 * DAY
+
+WAITING = (Status.QUEUED, Status.HELD)
+TIMED_HOLDS = (Hold.DECIDER, Hold.PATTERN)
+_TRY_SEED_AGAIN = (Status.HELD, Status.FAILED, Status.BLOCKED, Status.BLACKLISTED)
+RULE = "the URL rule "
+_DAYS_FOR_A_LIST, _DAYS_FOR_A_LISTED_THREAD = 7, 180
+_FIRST_REST = DAY / 24
+
+
+def place(row: PageRow, plan: Plan, guess_is_wrong: bool = False) -> None:
+    """Set the lane, hold and due time of a live URL, and the status of one that is waiting."""
+    try:
+        pattern = plan.sites.pattern(row.url)
+        rule = None if pattern else _rule_against(row, plan)
+        limit, reason = _limit(row, plan, pattern is not None, None if guess_is_wrong else rule)
+    except SlowPattern as error:
+        pattern, rule, limit, reason = None, None, Hold.SITE, str(error)
+    is_a_guess = rule in GUESSES and (guess_is_wrong or reason == f"{RULE}{rule}")
+    row.lane = f"{pattern_of(row.url)} ({rule})" if is_a_guess else _lane(row, pattern)
+    waiting = row.status in WAITING
+    if row.hold not in (*TIMED_HOLDS, Hold.USER):
+        row.hold = limit
+        if waiting and (limit or row.status == Status.HELD):
+            row.status, row.reason = (Status.HELD if limit else Status.QUEUED), reason
+    if limit or row.hold == Hold.USER:
+        row.due = None
+    elif row.hold:
+        row.due = row.due or plan.started + DECIDER_HOLD
+    else:
+        row.due = 0.0 if waiting else _next_visit(row, plan, pattern)
+
+
+def _lane(row: PageRow, pattern: PathPattern | None) -> str:
+    if row.via == Via.NEXT_PAGE and (row.status in WAITING or row.lane == NEXT_LANE):
+        return NEXT_LANE
+    if pattern:
+        return lane_of(pattern)
+    if row.seed or row.via in LISTING_VIAS:
+        return SEED_LANE
+    return f"{NAMED} {pattern_of(row.url)}" if row.link_rule == NAMED else pattern_of(row.url)
+
+
+def _is_asked_for(row: PageRow) -> bool:
+    return bool(row.wanted) or row.via in (Via.NEXT_PAGE, *LISTING_VIAS)
+
+
+def _rule_against(row: PageRow, plan: Plan) -> str | None:
+    is_exempt = row.seed or _is_asked_for(row)
+    return None if is_exempt else plan.url_rules.rule_against(row.url, row.link_rule)
+
+
+def _limit(row: PageRow, plan: Plan, matched: bool, rule: str | None) -> tuple[Hold | None, str]:
+    """The setting that keeps a URL from being fetched, if there is one."""
+    if row.wanted and row.wanted not in plan.extractors:
+        return Hold.EXTRACTOR, f"there is no extractor {row.wanted!r} yet"
+    if row.seed and row.via not in FOUND_SEED_VIAS:
+        return None, ""
+    if not (plan.in_scope(row.host) or row.via == Via.SITEMAP):
+        return Hold.SCOPE, "outside the scope"
+    if objection := plan.url_rules.users_objection(row.url, row.via in LISTING_VIAS):
+        return Hold.RULE, objection
+    if rule:
+        return Hold.RULE, RULE + rule
+    if not (matched or _is_asked_for(row)) and plan.sites.has_patterns(row.url):
+        return Hold.SITE, "matches no pattern of its site"
+    if 0 < plan.depth_limit < row.depth:
+        return Hold.DEPTH, f"deeper than DEPTH_LIMIT={plan.depth_limit}"
+    return None, ""
+
+
+def rule_of(lane: str) -> str:
+    """The URL rule that a lane is named after, if it is."""
+    return lane.rpartition(" (")[2].removesuffix(")")
+
+
+def is_guessed(lane: str) -> bool:
+    """Whether a guess holds its URLs, for as long as none of them has yielded."""
+    return rule_of(lane) in GUESSES
+
+
+def _next_visit(row: PageRow, plan: Plan, pattern: PathPattern | None) -> float | None:
+    pattern_days = pattern.revisit_days if pattern else None
+    if row.crawl_date is None:
+        return None
+    if row.has_unread_cargo:
+        return row.crawl_date
+    if row.status == Status.BLACKLISTED and pattern_days is None:
+        return row.crawl_date + DECIDER_HOLD
+    if plan.revisit_days is not None:
+        return row.crawl_date + plan.revisit_days * DAY
+    if row.failures:
+        # Later runs try again. After six failures the wait doubles, from an hour to ten days.
+        rest = _FIRST_REST * 2 ** min(row.failures - 6, 8) if row.failures >= 6 else 0
+        return float(row.crawl_date + rest)
+    if row.listing:
+        return row.crawl_date
+    days = _interval(row) if pattern_days is None else pattern_days
+    return None if days is None else row.crawl_date + days * DAY
+
+
+def _interval(row: PageRow) -> float | None:
+    """A known forum's first lists are read often, and they say which threads have changed."""
+    if row.interval is None or row.link_rule != NAMED:
+        return row.interval
+    if row.kind == PageKind.LISTING and place_of(row.url).page <= 1:
+        return min(row.interval, _DAYS_FOR_A_LIST)
+    return max(row.interval, _DAYS_FOR_A_LISTED_THREAD * bool(row.listed_as_of))
+
+
+def hold_until(row: PageRow, hold: Hold, reason: str, until: float | None) -> None:
+    row.status, row.hold, row.reason, row.due = Status.HELD, hold, reason, until
+
+
+def queue(row: PageRow) -> None:
+    """Fetch it afresh. The next `place` holds it again if a limit excludes it."""
+    row.status, row.reason, row.hold, row.due = Status.QUEUED, "", None, 0.0
+    row.failures, row.etag, row.last_modified = 0, None, None
+
+
+def forbid(row: PageRow) -> None:
+    row.status, row.hold, row.reason, row.due = Status.BLACKLISTED, Hold.USER, "by the user", None
+
+
+def make_seed(row: PageRow, via: Via) -> bool:
+    """Return False if it stays out. A search result does not override the decider's blacklist."""
+    if row.hold == Hold.USER or (via in FOUND_SEED_VIAS and row.status == Status.BLACKLISTED):
+        return False
+    row.seed, row.depth, row.distance = True, 0, 0
+    if row.status in _TRY_SEED_AGAIN:
+        queue(row)
+    return True
