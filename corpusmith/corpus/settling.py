@@ -16,6 +16,7 @@ from corpusmith.stores.versions import Version
 
 _VERSIONS_COMPARED = 50
 """A front page can have a million captures. Only so many of the newest and oldest are read."""
+_MOST_OF_A_STUB = 0.8
 _NO_HOME = dict.fromkeys(["key", "home_of", "thread", "earliest"])
 
 
@@ -96,12 +97,14 @@ def _home(versions: Sequence[VersionRow]) -> VersionRow:
 
 
 def _without_stubs(versions: Sequence[VersionRow]) -> list[VersionRow]:
-    """What a paywall has left of an article does not replace it."""
+    """What a paywall has left of an article does not replace it, nor an excerpt a full copy."""
     longest = max(versions, key=lambda row: (len(row.compressed), row.wording))
 
     def is_a_stub(row: VersionRow) -> bool:
-        may_be_one = row.is_page and len(row.compressed) < 0.8 * len(longest.compressed)
-        return may_be_one and is_a_stub_of(Version.of(row).text, Version.of(longest).text)
+        if len(row.compressed) >= _MOST_OF_A_STUB * len(longest.compressed):
+            return False
+        text, whole = Version.of(row).text, Version.of(longest).text
+        return row.is_copy or (row.is_page and is_a_stub_of(text, whole))
 
     return [row for row in versions if not is_a_stub(row)]
 

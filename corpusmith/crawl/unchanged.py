@@ -6,28 +6,33 @@ from scrapy.settings import BaseSettings
 
 from corpusmith.config.settings import agent_of, opt_out_kinds
 from corpusmith.corpus.job import Job
-from corpusmith.corpus.site_knowledge import TEXT_EXTRACTOR
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.layouts.files import layouts_of
-from corpusmith.extraction.loader import load_extractors
+from corpusmith.extraction.loader import sources_of_extractors
 from corpusmith.version import __version__
 
 
 class UnchangedPages:
-    """A user's extractor may depend on anything, so its pages are always extracted."""
-
     def __init__(self, settings: BaseSettings, job: Job) -> None:
         folder, packages = job.extractors_folder, settings.getlist("CORPUS_EXTRACTOR_MODULES")
-        self._is_built_in = load_extractors(folder, packages)[TEXT_EXTRACTOR].is_built_in
         opt_outs = sorted(opt_out_kinds(settings)), agent_of(settings)
-        self._run = blake2b(repr((__version__, layouts_of(settings, folder), opt_outs)).encode())
+        reading = layouts_of(settings, folder), job.config.text_fields, opt_outs
+        self._run = blake2b(repr((__version__, reading)).encode())
+        for source in sources_of_extractors(folder, packages):
+            self._run.update(source)
 
     def digest_of(self, fetched: Fetched) -> bytes | None:
-        """Of its body, its headers, its site's opt-outs and the layouts that may read it."""
-        if not (self._is_built_in and fetched.routing.extractors == (TEXT_EXTRACTOR,)):
-            return None
+        """Of its body, its headers, its site's opt-outs, and the code and layouts that read it."""
+        if fetched.filters:
+            return None  # Resource filters call back with what each visit gave.
         headers = [pair for pair in fetched.headers if _may_matter(pair[0].lower())]
-        inputs = headers, fetched.charset, fetched.site_opt_outs, fetched.cargo
+        inputs = (
+            fetched.routing.extractors,
+            headers,
+            fetched.charset,
+            fetched.site_opt_outs,
+            fetched.cargo,
+        )
         own = self._run.copy()
         own.update(repr(inputs).encode() + fetched.body)
         return own.digest()[:16]

@@ -56,6 +56,15 @@ def load_extractors(
     return own | {name: extractor for name, extractor in built_in.items() if name not in own}
 
 
+def sources_of_extractors(folder: str | None, packages: Sequence[str]) -> Iterator[bytes]:
+    """The code of the user's extractors, with that of the helpers beside them."""
+    modules = [module for name in packages for module in _package_modules(name)]
+    modules += _folder_modules(Path(folder)) if folder else []
+    for module in modules:
+        # The loader can read a file in a zipped egg too.
+        yield module.__loader__.get_data(module.__file__)  # type: ignore[union-attr]
+
+
 def load_file(path: Path) -> Extractor:
     """One module as it is now, apart from the others of its folder."""
     path = path.resolve()

@@ -49,10 +49,11 @@ def _links_of(entry: Entry) -> Mapping[str, Outlink]:
     if page.outcome is Outcome.LISTING and (row.seed or (row.via == Via.FEED and row.crawl_date)):
         # Its link to a new post may be the only sign that a thread has grown.
         return {url: link._replace(rule=ANNOUNCED) for url, link in page.links.items()}
-    if not (page.pager and row.link_rule == NAMED and row.listed_as_of):
+    if not (page.findings and row.link_rule == NAMED and row.listed_as_of):
         return page.links
     # A thread's new posts are on its last pages. For the others any early date will do.
-    pages = sorted(page.links.keys() & page.pager, key=lambda url: place_of(url).page)
+    further = page.links.keys() & {*page.pager, page.findings.next_page}
+    pages = sorted(further, key=lambda url: place_of(url).page)
     dates = dict.fromkeys(pages, 1.0) | dict.fromkeys(pages[-2:], row.listed_as_of)
     return page.links | {url: page.links[url]._replace(modified=d) for url, d in dates.items()}
 

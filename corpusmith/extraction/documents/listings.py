@@ -23,8 +23,9 @@ from corpusmith.urls.threads import place_of, post_named_by
 _MOST_LEAD_ELSEWHERE = 0.8
 _LONGEST_DATE = 25
 """In characters. A heading with no more than that beside it has its text in the next element."""
-_NOT_A_HOME = re.compile(r"/(?:u|users?|member\w*|profile|author|tags?|categor\w+)[/.]", re.I)
+_NOT_A_HOME = re.compile(r"[/=](?:u|users?|member\w*|profile|author|tags?|categor\w+)[/.;&]", re.I)
 _NUMBER_OF_A_POST = re.compile(r"/\d+$")
+_JUMP_TO_A_POST = re.compile(r"#\D{0,20}(\d{1,12})$")
 _LONG_NUMBER = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{4,}")
 _BESIDE_A_TEASER = (
     "header, footer, [class*=meta], [class*=tags], [class*=more-link], [class*=share]"
@@ -107,6 +108,8 @@ class ListingSearch:
         url = self._parsed.resolve(href)
         if not url or site_of(url) != site_of(self._parsed.url) or _NOT_A_HOME.search(url):
             return None
+        if jump := _JUMP_TO_A_POST.search(href):
+            post = int(jump[1])
         thread = place_of(url, post if isinstance(post, int) else None).thread
         is_own = thread in self._own or self._own_numbers & _long_numbers(thread)
         return None if is_own or "/" not in thread else thread
