@@ -1,11 +1,13 @@
 """Fix and drop the links of a page."""
 
+from functools import partial
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
+from corpusmith.crawl.checkpoints import Checkpoints
 from corpusmith.crawl.ledger import Ledger
 from corpusmith.crawl.services import service
 from corpusmith.errors import describe
@@ -22,7 +24,10 @@ class UrlFilterMiddleware(BaseSpiderMiddleware):
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         gate = LinkGate.from_settings(crawler.settings)
-        return cls(crawler, gate, service(crawler, Plan), service(crawler, Ledger))
+        middleware = cls(crawler, gate, service(crawler, Plan), service(crawler, Ledger))
+        filter_links = partial(middleware.get_processed_item, response=None)
+        service(crawler, Checkpoints).filter_links = filter_links
+        return middleware
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
         if isinstance(item, Page) and item.links and (ticket := self.ledger.open.get(item.ticket)):

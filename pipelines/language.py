@@ -1,13 +1,18 @@
 """Label each sentence with its language, and keep those in the wanted ones."""
 
+from collections.abc import Sequence
+
 from scrapy.settings import BaseSettings
 
 from corpusmith.config.parts import build_part
 from corpusmith.crawl.text_pipeline import TextPipeline
 from corpusmith.language.context import in_context
-from corpusmith.language.guess import LanguageDetector, best, pooled
+from corpusmith.language.detector import DefaultDetector
+from corpusmith.language.guess import Guess, LanguageDetector, best, pooled
 from corpusmith.language.wanted import Wanted
 from corpusmith.page import UNKNOWN, Draft, Sentence
+
+_MOST_REMEMBERED = 10_000
 
 
 class LanguagePipeline(TextPipeline):
@@ -20,12 +25,29 @@ class LanguagePipeline(TextPipeline):
         self.detector.detect(["Broken models fail here."])
         self.wanted.check(self.detector)
         self.pools = self.wanted.pools(self.detector.languages)
+        self._guesses: dict[str, Guess] = {}
+        """Of the latest sentences, since a site's pages repeat many."""
+
+    def prepare(self, drafts: Sequence[Draft]) -> None:
+        """One call for many sentences is much quicker. Another detector may expect one page."""
+        if type(self.detector) is DefaultDetector:
+            if len(self._guesses) > _MOST_REMEMBERED:
+                self._guesses.clear()
+            texts = dict.fromkeys(each.text for draft in drafts for each in draft.sentences)
+            new = [text for text in texts if text not in self._guesses]
+            self._guesses.update(zip(new, self.detector.detect(new), strict=True))
+
+    def _guesses_for(self, texts: list[str]) -> Sequence[Guess]:
+        try:
+            return [self._guesses[text] for text in texts]
+        except KeyError:
+            return self.detector.detect(texts)
 
     def process_text(self, draft: Draft) -> None:
         sentences, draft.sentences = draft.sentences, []
         texts = [sentence.text for sentence in sentences]
         paragraphs = [sentence.paragraph for sentence in sentences]
-        guesses = in_context(texts, self.detector.detect(texts), paragraphs, self.wanted.takes)
+        guesses = in_context(texts, self._guesses_for(texts), paragraphs, self.wanted.takes)
         page = " ".join(texts) if self.wanted.needs_script else ""
         for (text, paragraph, position, *_, document), guess in zip(
             sentences, guesses, strict=True

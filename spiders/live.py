@@ -23,6 +23,7 @@ from corpusmith.crawl.seed_watch import SeedWatch
 from corpusmith.crawl.services import service
 from corpusmith.crawl.spider import CorpusSpider
 from corpusmith.errors import CorpusError, describe
+from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.listings import listing_limit
 from corpusmith.extraction.opt_outs import OptOuts
 from corpusmith.frontier.frontier import Frontier, Limits
@@ -159,11 +160,10 @@ class LiveSpider(CorpusSpider):
         self._sending.add(task)
         task.add_done_callback(self._sending.discard)
 
-    def details(self, ticket: Ticket, response: Response) -> dict[str, Any]:
-        return {
-            "may_be_listing": ticket.row.seed or ticket.row.via in LISTING_VIAS,
-            "keep_body": self.settings.getbool("CORPUS_KEEP_BODIES"),
-        }
+    async def complete(self, fetched: Fetched, ticket: Ticket) -> None:
+        await super().complete(fetched, ticket)
+        fetched.may_be_listing = ticket.row.seed or ticket.row.via in LISTING_VIAS
+        fetched.keep_body = self.settings.getbool("CORPUS_KEEP_BODIES")
 
     def without_content(self, ticket: Ticket, response: Response) -> Page | None:
         code, row = response.status, ticket.row

@@ -4,7 +4,6 @@ import asyncio
 from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from scrapy import Request
 from scrapy.http import Response
@@ -19,16 +18,17 @@ from corpusmith.crawl.policies import Policies
 from corpusmith.crawl.presence import Presence
 from corpusmith.crawl.scrapy_internals import process_item
 from corpusmith.crawl.services import service
+from corpusmith.crawl.shortcut import Shortcut, is_watched
 from corpusmith.crawl.spider import CorpusSpider
 from corpusmith.crawl.threads import in_thread
-from corpusmith.crawl.workers.processing import Processing
 from corpusmith.dates import Span, parse_date
-from corpusmith.errors import CorpusError
+from corpusmith.errors import CorpusError, describe
+from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.policies import LARGEST_POLICY
 from corpusmith.frontier.replan import unplan
 from corpusmith.frontier.tickets import Purpose, Ticket
 from corpusmith.http.client import Client
-from corpusmith.http.headers import headers_of, may_be_text, media_type, values_of
+from corpusmith.http.headers import headers_of, may_be_text, media_type, values_of, worth_keeping
 from corpusmith.page import Page, Status, status_named
 from corpusmith.sources.capture import Capture, Step, StoredItem, Task, in_batches
 from corpusmith.sources.cdx import INDEXES
@@ -91,7 +91,10 @@ class ReplaySpider(CorpusSpider):
             )
 
     async def feed(self) -> None:
-        self._room = asyncio.Semaphore(4 * service(self.crawler, Processing).worker_count + 4)
+        self._shortcut = None if is_watched(self.crawler) else Shortcut(self.crawler)
+        self._keeps_bodies = self.settings.getbool("CORPUS_KEEP_BODIES")
+        self._tasks: dict[int, Task] = {}
+        """Those that wait to be extracted, by their ticket."""
         self._uncommitted: set[int] = set()
         self._order = deque[int | ArchiveRow]()
         self._progress = asyncio.Event()
@@ -158,16 +161,22 @@ class ReplaySpider(CorpusSpider):
         elif isinstance(step, ArchiveRow):
             self._order.append(step)
         elif isinstance(step, StoredItem):
-            await self._room.acquire()
-            await self.ledger.room()
+            await self._wait_for_room()
             step.page.ticket = self.ledger.issue(Purpose.REBUILD, step.row).number
             self._uncommitted.add(step.page.ticket)
             await process_item(self.crawler, step.page)
         elif not await self._stays_passed_over(step):
             await self._note_policy(step.capture)
-            await self._room.acquire()
-            await self.ledger.room()
+            await self._wait_for_room()
             await self._begin(step)
+
+    async def _wait_for_room(self) -> None:
+        """Each worker has a batch, and one more waits for it."""
+        batcher, batches = self._processing.batcher, 2 * self._processing.worker_count
+        while len(self.ledger.open) >= batches * (batcher.batch_size + 1):
+            self._progress.clear()
+            await self._progress.wait()
+        await self.ledger.room()
 
     async def _stays_passed_over(self, task: Task) -> bool:
         if not (self._mining and task.row.passed_over):
@@ -224,29 +233,41 @@ class ReplaySpider(CorpusSpider):
         elif capture.fault:
             self.ledger.save(ticket.bare_page(Status.FAILED, capture.fault))
         else:
-            response = Response(
-                task.row.url,
-                capture.status,
-                headers_of(capture.headers),
-                capture.body,
-                flags=["partial"] if capture.length_unknown else [],
-            )
-            meta = {"capture": response, "crawl_date": capture.date, "keep_body": task.keep_body}
-            await self.send(ticket, Request(task.row.url, meta=meta))
+            self._tasks[ticket.number] = task
+            send = self._send_directly if self._shortcut else self._send_as_a_request
+            await send(ticket, capture)
 
-    def details(self, ticket: Ticket, response: Response) -> dict[str, Any]:
-        row = ticket.row
-        place = Place.load(row.place) if row.place else None
-        return {
-            "wants_links": row.capture_of is None,
-            "keep_body": response.meta["keep_body"] and self.settings.getbool("CORPUS_KEEP_BODIES"),
-            "archive": {"filename": place.file, "offset": place.offset, "digest": row.digest}
-            if place
-            else {},
-        }
+    async def _send_as_a_request(self, ticket: Ticket, capture: Capture) -> None:
+        url, flags = ticket.row.url, ["partial"] if capture.length_unknown else []
+        response = Response(url, capture.status, headers_of(capture.headers), capture.body, flags)
+        await self.send(
+            ticket, Request(url, meta={"capture": response, "crawl_date": capture.date})
+        )
 
-    def _saved(self) -> None:
-        self._room.release()
+    async def _send_directly(self, ticket: Ticket, capture: Capture) -> None:
+        assert self._shortcut
+        row, headers = ticket.row, worth_keeping(capture.headers)
+        try:
+            routing = self._router.route(row.url, capture.date, row.wanted)
+        except CorpusError as error:
+            self.ledger.save(ticket.bare_page(Status.FAILED, describe(error)))
+            return
+        fetched = Fetched(row.url, headers, capture.body, capture.date, routing, capture.status)
+        fetched.length_unknown = capture.length_unknown
+        await self.complete(fetched, ticket)
+        self._shortcut.send(ticket.number, fetched)
+
+    async def complete(self, fetched: Fetched, ticket: Ticket) -> None:
+        await super().complete(fetched, ticket)
+        row, task = ticket.row, self._tasks[ticket.number]
+        fetched.facts, fetched.wants_links = task.capture.facts, row.capture_of is None
+        fetched.keep_body = task.keep_body and self._keeps_bodies
+        if row.place and not fetched.facts:
+            place = Place.load(row.place)
+            fetched.archive = {"filename": place.file, "offset": place.offset, "digest": row.digest}
+
+    def _saved(self, ticket: Ticket) -> None:
+        self._tasks.pop(ticket.number, None)
         self._progress.set()
 
     def _committed(self, pages: Sequence[Page], receipt: Receipt) -> None:

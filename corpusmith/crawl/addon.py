@@ -9,7 +9,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
 
 from corpusmith.config.parts import load_class, load_enabled
 from corpusmith.config.settings import SCRAPY_DEFAULTS, complete
-from corpusmith.crawl.scrapy_internals import is_only_a_trial, under_old_names, will_have_asyncio
+from corpusmith.crawl.scrapy_internals import is_only_a_trial, will_have_asyncio
 from corpusmith.crawl.spider import CorpusSpider
 from corpusmith.errors import CorpusError
 
@@ -105,7 +105,6 @@ class Addon:
         _add(settings, _FOR_EVERY_SPIDER)
         if self.live is not None:
             settings.setdict(dict(SCRAPY_DEFAULTS), "addon")
-            settings.setdict(under_old_names(settings), "addon")
             _keep_item_pipelines_apart(settings["ITEM_PIPELINES"])
             _add(settings, _FOR_OUR_SPIDERS)
             _add(settings, _FOR_LIVE if self.live else _FOR_REPLAY)

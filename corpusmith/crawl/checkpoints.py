@@ -1,7 +1,7 @@
 """Where the spider middlewares have their say outside Scrapy's own chain.
 
 The frontier's requests pass no spider middleware on their way in, and what is new in a page is
-known only at its commit. So a middleware signs up here, and is called at those two points.
+known only at its commit. So a middleware signs up here, and is called at those points.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,6 +11,7 @@ from scrapy import Request
 
 from corpusmith.frontier.decider import Verdict, Visit
 from corpusmith.frontier.tickets import Ticket
+from corpusmith.page import Page
 
 
 class Gate(Protocol):
@@ -22,6 +23,8 @@ class Checkpoints:
     def __init__(self) -> None:
         self.gates: list[Gate] = []
         self.judge: Callable[[Visit], Verdict] = lambda visit: Verdict()
+        self.filter_links: Callable[[Page], object] = lambda page: None
+        """For a page that has not come through the engine."""
 
     async def approve(self, ticket: Ticket, request: Request) -> None:
         for gate in self.gates:

@@ -10,6 +10,8 @@ from weakref import WeakKeyDictionary
 from itemadapter import ItemAdapter, is_item
 from scrapy.http import Response
 
+from corpusmith.documents import Document
+from corpusmith.extraction.gathering import checked, documents_of_item
 from corpusmith.extraction.records import plain_data
 from corpusmith.hashing import digest
 from corpusmith.json_values import map_strings
@@ -33,11 +35,16 @@ class ItemPages:
         if isinstance(item, Page):
             return item
         if id(item) not in self._pages and is_item(item):
-            fields = ItemAdapter(item)
-            texts = Record("", {name: fields.get(name) for name in self._text_fields})
-            page = Page("", datetime.now(UTC), text="\n".join(texts.texts(self._text_fields)))
-            self._pages[id(item)] = item, page
+            self._pages[id(item)] = item, self._new_page(item)
         return self._pages.get(id(item), (None, None))[1]
+
+    def _new_page(self, item: Any) -> Page:
+        if isinstance(item, Document):
+            document = checked(item, lambda link: None)  # Its links wait for its response.
+            return Page("", datetime.now(UTC), text=document.text, documents=[document])
+        fields = ItemAdapter(item)
+        texts = Record("", {name: fields.get(name) for name in self._text_fields})
+        return Page("", datetime.now(UTC), text="\n".join(texts.texts(self._text_fields)))
 
     def forget(self, item: Any) -> None:
         self._pages.pop(id(item), None)
@@ -55,6 +62,7 @@ class ItemPages:
         page.url = own or source or f"spider:{spider}"
         page.extractor, page.results = spider, {spider: Status.EXTRACTED}
         page.records = [Record(spider, data)]
+        page.documents = documents_of_item(data, page.text, page.url)
         page.visit_began = self._visit_began(page, response, is_named=bool(own))
         row = capture_row(page.url, page.crawl_date, "", Via.ITEM)
         # The same item again is no new page, and the same text no new document.

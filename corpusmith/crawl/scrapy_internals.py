@@ -9,12 +9,13 @@ import time
 from pathlib import Path
 from typing import Any, TypeVar
 
+from pydispatch.dispatcher import getAllReceivers, liveReceivers
 from scrapy import Request
 from scrapy.commands import BaseRunSpiderCommand, ScrapyCommand
 from scrapy.core.downloader import Downloader
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.settings import BaseSettings, default_settings
+from scrapy.settings import BaseSettings
 from scrapy.utils.asyncio import is_asyncio_available
 from scrapy.utils.defer import deferred_from_coro, deferred_to_future
 from scrapy.utils.reactor import is_reactor_installed
@@ -24,9 +25,6 @@ from corpusmith.crawl.services import service
 from corpusmith.crawl.shutdown import Shutdown
 
 T = TypeVar("T")
-
-_JITTER = "jitter" if hasattr(default_settings, "DOWNLOAD_DELAY_JITTER") else "randomize_delay"
-"""Scrapy 2.19 renamed it."""
 
 
 def is_only_a_trial() -> bool:
@@ -51,6 +49,11 @@ async def process_item(crawler: Crawler, item: Any) -> None:
     await crawler.engine.scraper.start_itemproc_async(item, response=None)
 
 
+def listeners_to(crawler: Crawler, signal: object) -> list[Any]:
+    """The functions that are connected to a signal."""
+    return list(liveReceivers(getAllReceivers(crawler.signals.sender, signal)))
+
+
 def is_stopping(crawler: Crawler) -> bool:
     """Scrapy sends no signal when it begins to stop, only once all its requests have drained."""
     return not crawler.crawling
@@ -72,14 +75,6 @@ def crawler_for(command: BaseRunSpiderCommand, spider: str) -> Crawler:
 
 def could_not_start(command: ScrapyCommand) -> bool:
     return bool(command.crawler_process and command.crawler_process.bootstrap_failed)
-
-
-def under_old_names(settings: BaseSettings) -> dict[str, Any]:
-    """What older releases of Scrapy need beside these settings. Newer ones would warn of it."""
-    old: dict[str, Any] = {} if _JITTER == "jitter" else {"RANDOMIZE_DOWNLOAD_DELAY": False}
-    if not hasattr(default_settings, "RESPONSE_MAX_ACTIVE_SIZE"):
-        old["SCRAPER_SLOT_MAX_ACTIVE_SIZE"] = settings["RESPONSE_MAX_ACTIVE_SIZE"]
-    return old
 
 
 class DownloadSlots:
@@ -128,11 +123,10 @@ class DownloadSlots:
 
     def _set_delay(self, host: str, delay: float) -> None:
         # Scrapy drops idle slots and builds them again from per_slot_settings.
-        slot = self._settings_of(host) | {"delay": delay, _JITTER: 0}
+        slot = self._settings_of(host) | {"delay": delay, "jitter": 0}
         self._downloader.per_slot_settings[host] = slot
         if live := self._downloader.slots.get(host):
-            live.delay = delay
-            setattr(live, _JITTER, 0)
+            live.delay, live.jitter = delay, 0
 
     def skip_a_hopeless_wait(self, host: str) -> bool:
         """After a policy file, let the next request go at once if no run would wait for it."""

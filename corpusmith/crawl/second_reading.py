@@ -83,10 +83,11 @@ class SecondReading:
             wants_links=False,
             length_unknown=capture.length_unknown,
             site=site,
+            facts=capture.facts,
         )
 
     async def _extract(self, row: PageRow, fetched: Fetched) -> None:
-        page = await self._processing.extract(fetched)
+        page = await self._processing.batcher.extract(fetched)
         if page.status == Status.EXTRACTED:
             ticket = self._ledger.issue(Purpose.REBUILD, row)
             page.ticket, ticket.is_second_reading = ticket.number, True

@@ -25,7 +25,7 @@ from corpusmith.errors import CorpusError, Interrupted, describe, suggest
 from corpusmith.extraction.fetched import RENDERED, Fetched
 from corpusmith.extraction.router import Router
 from corpusmith.frontier.tickets import Purpose, Ticket
-from corpusmith.http.headers import kept_headers
+from corpusmith.http.headers import kept_headers, values_of
 from corpusmith.page import Outcome, Page, Status
 from corpusmith.stores.base import Store
 from corpusmith.stores.thread import StoreThread
@@ -141,9 +141,16 @@ class CorpusSpider(Spider):
         """The page for a response that is not to be extracted, such as a redirect."""
         return None
 
-    def details(self, ticket: Ticket, response: Response) -> dict[str, Any]:
-        """The fields of `Fetched` that differ between the spiders."""
-        raise NotImplementedError
+    async def complete(self, fetched: Fetched, ticket: Ticket) -> None:
+        """Add what the settings and the store say about a page and its site."""
+        row = ticket.row
+        is_rendered = values_of(fetched.headers, RENDERED.lower())
+        fetched.charset = None if is_rendered else self._router.charset(row.url)
+        fetched.identity = row.key.hex()
+        fetched.site_opt_outs = await self._policies.opt_outs(row.url)
+        fetched.site = await self._second_reading.knowledge_of(row.host)
+        if row.cargo_version:
+            fetched.cargo = await self._store.run(cargo_of, row.id)
 
     async def _extract(self, ticket: Ticket, response: Response) -> Page:
         meta, row = response.meta, ticket.row
@@ -154,22 +161,17 @@ class CorpusSpider(Spider):
             meta["crawl_date"],
             meta["routing"],
             response.status,
-            None if RENDERED in response.headers else self._router.charset(row.url),
-            row.key.hex(),
             filters=meta.get("filters", {}),
-            site_opt_outs=await self._policies.opt_outs(row.url),
-            cargo=await self._store.run(cargo_of, row.id) if row.cargo_version else (),
             length_unknown="partial" in response.flags,
-            site=await self._second_reading.knowledge_of(row.host),
-            **self.details(ticket, response),
         )
+        await self.complete(fetched, ticket)
         is_a_visit = ticket.purpose is Purpose.VISIT
         input_digest = self._unchanged_pages.digest_of(fetched) if is_a_visit else None
         if input_digest and input_digest == row.input_digest and row.status == Status.EXTRACTED:
             page = ticket.bare_page(Status.EXTRACTED, "its body is unchanged")
             page.outcome = Outcome.UNCHANGED
             return page
-        page = await self._processing.extract(fetched)
+        page = await self._processing.batcher.extract(fetched)
         page.route, page.input_digest = fetched.routing.why, input_digest
         if is_a_visit and RENDERED not in response.headers:
             validators = dict(fetched.headers)

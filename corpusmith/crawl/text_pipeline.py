@@ -1,5 +1,6 @@
 """The base of the item pipelines whose work is done in the worker processes."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from scrapy.settings import BaseSettings
@@ -24,6 +25,9 @@ class TextPipeline:
 
     def setup(self, settings: BaseSettings) -> None:
         """Runs once in each worker."""
+
+    def prepare(self, drafts: Sequence[Draft]) -> None:
+        """Runs in a worker before `process_text`, for work that is quicker on several pages."""
 
     def process_text(self, draft: Draft) -> None:
         """Runs in a worker for each page that has text, and changes the draft in place."""

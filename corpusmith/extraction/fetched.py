@@ -3,8 +3,9 @@
 import re
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
 from scrapy import Request
@@ -12,6 +13,7 @@ from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
 
 from corpusmith.compression import compress
 from corpusmith.extraction.router import Routing
+from corpusmith.extraction.row_facts import RowFacts
 from corpusmith.http.headers import (
     HTML_TYPES,
     PDF,
@@ -40,8 +42,10 @@ _LINK_TAG = re.compile(rb"<a\s[^<>]*>", re.I)
 _FINISHED = re.compile(rb"[a-z]{4}[.!?]\s*(?:</\w+>\s*)*$")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Fetched:
+    """A body, and all else that its extraction depends on."""
+
     url: str
     headers: list[tuple[str, str]]
     body: bytes
@@ -62,6 +66,12 @@ class Fetched:
     length_unknown: bool = False
     """Only the end of the connection ended the body, so it may have been cut off."""
     site: SiteKnowledge = SiteKnowledge()  # noqa: RUF009
+    facts: RowFacts | None = None
+    """What its file states about it, if it is a row or a mail."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # This crosses to another process several times as fast as the default form.
+        return Fetched, _values_of(self)
 
     def stored_body(self) -> Body | None:
         if not self.keep_body:
@@ -115,6 +125,9 @@ class Fetched:
         # Its last words may be cut off, but a link whose tag is closed is whole.
         links = b"".join(tag + b"</a>" for tag in _LINK_TAG.findall(self.body, end))
         return self if is_finished else replace(self, body=self.body[:end] + links)
+
+
+_values_of = attrgetter(*(each.name for each in fields(Fetched)))
 
 
 def _sniffed(start: bytes) -> type[Response]:

@@ -1,49 +1,61 @@
 """Check the documents that extractors yield, and gather a page's text and documents."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import fields, replace
 from datetime import date
+from functools import partial
+from typing import Any
 
 from corpusmith.dates import parse_date
 from corpusmith.documents import KINDS, REMOVED, Document
+from corpusmith.errors import CorpusError
 from corpusmith.extraction.documents.written_dates import machine_date
 from corpusmith.lines import paragraphs_of
 from corpusmith.outputs import Text
+from corpusmith.urls.parsing import resolve
 
 _LONGEST_FIELD = 1000
+_FIELDS = {field.name for field in fields(Document)}
 
 Resolver = Callable[[str], str | None]
 
 
-def checked(document: Document, resolve: Resolver) -> Document:
+def checked(document: Document, resolver: Resolver) -> Document:
     """With tidy fields and absolute URLs. A value that makes no sense raises an error."""
     if document.kind not in KINDS:
         raise ValueError(f"a document's kind is {', '.join(KINDS)}, not {document.kind!r}")
     if not isinstance(document.text or "", str):
         raise TypeError(f"a document's text is a string, not a {type(document.text).__name__}")
-    author: object = document.author
-    if isinstance(author, list | tuple):
-        author = "; ".join(filter(None, map(_field, author)))
     quoted = [document.quoted] if isinstance(document.quoted, str) else document.quoted or ()
-    link, name = _absolute(document.link, resolve), _field(document.id)
+    link = _absolute(document.link, resolver)
     parent = "" if document.reply_to is None else str(document.reply_to).strip()
     return replace(
         document,
         text="\n".join(paragraphs_of(document.text or "")),
-        title=_field(document.title),
-        author=_field(author),
+        title=stated_text(document.title),
+        author=stated_author(document.author),
         published=_published(document.published),
-        licence=_field(document.licence),
+        licence=stated_text(document.licence),
         link=link,
-        id=int(name) if name and name.isdecimal() and len(name) < 19 else name,
+        id=stated_id(document.id),
         quoted=[str(quote) for quote in quoted if quote],
-        thread=_absolute(document.thread, resolve),
+        thread=_absolute(document.thread, resolver),
         is_copy=bool(document.is_copy and link),
         signature=str(document.signature or ""),
         headings=_lines(document.headings),
         code=_lines(document.code),
-        reply_to=_absolute(parent, resolve) if parent.startswith(("/", "?")) else parent or None,
+        reply_to=_absolute(parent, resolver) if parent.startswith(("/", "?")) else parent or None,
     )
+
+
+def documents_of_item(data: Mapping[str, Any], text: str, url: str) -> list[Document]:
+    """For an item of a project's own spider, which may have been a `Document`."""
+    if data.keys() == _FIELDS:
+        return [checked(Document(**data), partial(resolve, base=url))]
+    title, author = stated_text(data.get("title")), stated_author(data.get("author"))
+    published = stated_date(data.get("published"))
+    return [Document(text, title=title, author=author, published=published)] if text else []
 
 
 def _lines(texts: str | Sequence[str] | None) -> tuple[str, ...]:
@@ -51,23 +63,48 @@ def _lines(texts: str | Sequence[str] | None) -> tuple[str, ...]:
     return tuple(line for text in texts for line in paragraphs_of(str(text)))
 
 
-def _field(value: object) -> str | None:
+def stated_text(value: object) -> str | None:
+    """A field's value as one line of bounded length, or None if it is blank."""
+    if isinstance(value, list | tuple):  # As Scrapy's item loaders leave it.
+        value = next(iter(value), None)
     return None if value is None else " ".join(str(value).split())[:_LONGEST_FIELD] or None
 
 
-def _absolute(link: str | None, resolve: Resolver) -> str | None:
+def stated_author(value: object) -> str | None:
+    """Several names are joined. An object, as in JSON-LD, gives its name."""
+    if isinstance(value, list | tuple):
+        value = "; ".join(filter(None, map(stated_author, value)))
+    return stated_text(value.get("name") if isinstance(value, dict) else value)
+
+
+def stated_id(value: object) -> str | int | None:
+    """Digits become a number. Tables with gaps have such numbers as 17.0."""
+    name = stated_text(value)
+    digits = (name or "").removesuffix(".0")
+    return int(digits) if digits.isdecimal() and len(digits) < 19 else name
+
+
+def stated_date(value: object) -> str | None:
+    """ISO 8601, as exact as the value is. None if it is no clear date."""
+    with suppress(CorpusError):
+        return _published(value)
+    return None
+
+
+def _absolute(link: str | None, resolver: Resolver) -> str | None:
     location, _, fragment = (link or "").strip().partition("#")
-    url = resolve(location) if link else None
+    url = resolver(location) if link else None
     return f"{url}#{fragment}" if url and fragment else url
 
 
-def _published(value: str | date | None) -> str | None:
-    text = _field(value.isoformat() if isinstance(value, date) else value)
+def _published(value: object) -> str | None:
+    text = stated_text(value.isoformat() if isinstance(value, date) else value)
     if text is None:
         return None
-    if exact := machine_date(text):
+    if exact := machine_date(text.removesuffix(".0")):
         return exact
-    return parse_date(text).date().isoformat()
+    moment = parse_date(text)
+    return moment.strftime("%Y-%m-%dT%H:%M") if ":" in text else moment.date().isoformat()
 
 
 def gathered(texts: Sequence[Text], title: str) -> tuple[str, list[Document]]:

@@ -1,6 +1,7 @@
 """What HTTP headers say."""
 
 import time
+from collections.abc import Iterable
 from email.utils import parsedate_to_datetime
 
 from scrapy.http import Headers
@@ -15,26 +16,23 @@ PDF, PLAIN_TEXT = "application/pdf", "text/plain"
 UTF8_TEXT = f"{PLAIN_TEXT}; charset=utf-8"
 CONVERTED = "X-Corpusmith-Converted"
 """A header that marks all the text of an HTML page, as a WET file has it."""
-ROW = "X-Corpusmith-Row"
-"""A header that marks a row of a dataset. Its value is the fragment of the row's URL, if any."""
-POST = "X-Corpusmith-Post"
-"""A header that marks a row as a post in Markdown. Its value has a `Document`'s fields as JSON."""
-CONTINUES = "X-Corpusmith-Continues"
-"""A header that gives a later part of a long text file the URL of the first."""
 UNDECLARED = ("", "application/octet-stream")
 _LONGEST_RETRY_AFTER = 7 * DAY
 # These describe the body as it travelled, or are private to the crawl.
-_NOT_KEPT = (b"Content-Encoding", b"Content-Length", b"Transfer-Encoding", b"Set-Cookie")
+_NOT_KEPT = ("Content-Encoding", "Content-Length", "Transfer-Encoding", "Set-Cookie")
 
 
 def kept_headers(headers: Headers) -> HeaderList:
-    """Their names are spelt as in Content-Type, whatever the server sent."""
-    return [
-        (name.title().decode("latin-1"), value.decode("latin-1"))
+    return worth_keeping(
+        (name.decode("latin-1"), value.decode("latin-1"))
         for name, values in headers.items()
-        if name.title() not in _NOT_KEPT
         for value in values
-    ]
+    )
+
+
+def worth_keeping(pairs: Iterable[tuple[str, str]]) -> HeaderList:
+    """Their names are spelt as in Content-Type, whatever the server sent."""
+    return [(name.title(), value) for name, value in pairs if name.title() not in _NOT_KEPT]
 
 
 def headers_of(pairs: HeaderList) -> Headers:

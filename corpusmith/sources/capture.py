@@ -11,6 +11,7 @@ from typing import Self
 from corpusmith.dates import moment_of
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.policies import POLICY_FILES
+from corpusmith.extraction.row_facts import RowFacts
 from corpusmith.frontier.tickets import Purpose
 from corpusmith.hashing import digest
 from corpusmith.page import Page, Via
@@ -44,6 +45,8 @@ class Capture:
     """A revisit record can refer to it."""
     payload: bytes | None = None
     """What `digest` has yet to be worked out from. Mining spares most captures that."""
+    facts: RowFacts | None = None
+    """What its file states about it, if it is a row or a mail."""
 
     def digested(self) -> Self:
         if self.payload is not None:

@@ -6,16 +6,20 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain
 
 from cachetools import LRUCache
 
 from corpusmith.errors import CorpusError
+from corpusmith.extraction.documents.mailboxes import is_a_mailbox
 from corpusmith.http.client import Client
 from corpusmith.http.headers import PDF
 from corpusmith.sources.capture import Capture
 from corpusmith.sources.formats.datasets import Dataset
 from corpusmith.sources.formats.files import Origin, text_file, whole_file
 from corpusmith.sources.formats.kinds import KINDS_THAT_WORK, Kind, kind_by_name, kind_by_start
+from corpusmith.sources.formats.lines import as_utf8
+from corpusmith.sources.formats.mail import mail_file
 from corpusmith.sources.formats.members import Damaged, unpacked
 from corpusmith.sources.formats.warc import read_archive
 from corpusmith.sources.places import Damage, Place, Unusable
@@ -36,7 +40,7 @@ class Reader:
     def kind_of(self, location: str) -> Kind:
         """A file on disk may have a misleading name. A remote one is not fetched just to see."""
         named = kind_by_name(location)
-        if named and (is_remote(location) or named is Kind.TEXT):
+        if named and (is_remote(location) or named in (Kind.TEXT, Kind.CSV)):
             return named
         if kind := kind_by_start(self.start_of(location)) or named:
             return kind
@@ -87,21 +91,41 @@ class Reader:
 
     def _captures(self, kind: Kind, start: Place, origin: Origin) -> Iterator[Capture | Damage]:
         file = start.file
+        dataset = Dataset(origin, start, self.largest, self.counts)
         if kind is Kind.ARCHIVE:
             yield from read_archive(start, lambda offset: self._blocks(file, offset), self.largest)
         elif kind is Kind.PARQUET:
             with open_seekable(file, self.client) as opened:
-                yield from Dataset(origin, start, self.largest, self.counts).of_parquet(opened)
+                yield from dataset.of_parquet(opened)
         else:
             with closing(self._blocks(file)) as blocks:
                 if kind is Kind.JSON_LINES:
-                    dataset = Dataset(origin, start, self.largest, self.counts)
                     yield from dataset.of_json_lines(blocks)
-                elif kind is Kind.TEXT:
-                    yield from text_file(origin, blocks, start)
+                elif kind is Kind.CSV:
+                    yield from dataset.of_csv(blocks)
+                elif kind in (Kind.TEXT, Kind.MAILBOX):
+                    yield from self._text_or_mails(kind, start, origin, unpacked(blocks))
                 else:
                     media = PDF if kind is Kind.PDF else "text/html"
                     yield whole_file(origin, blocks, media, self.largest)
+
+    def _text_or_mails(
+        self, kind: Kind, start: Place, origin: Origin, blocks: Iterator[bytes]
+    ) -> Iterator[Capture | Damage]:
+        """Mail archives call their mailboxes .txt."""
+        try:
+            blocks = as_utf8(blocks)
+            head = next(filter(None, blocks), b"")
+        except Damaged as error:
+            return iter([Damage(start, str(error))])
+        blocks = chain([head], blocks)
+        # A store of format 3 has places that are parts of a mailbox, and not its mails.
+        is_in_a_part = start.within and not start.offset
+        if is_a_mailbox(head) and not is_in_a_part:
+            return mail_file(origin, blocks, start, self.largest)
+        if kind is Kind.MAILBOX and head.strip() and not is_in_a_part:
+            raise Unusable('it is no mailbox, since it does not begin with a "From " line')
+        return text_file(origin, blocks, start)
 
     def _blocks(self, location: str, offset: int = 0) -> Blocks:
         return read_blocks(location, offset, self.client)

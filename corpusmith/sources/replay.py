@@ -35,7 +35,7 @@ from corpusmith.urls.parsing import redact, site_of, url_hash
 _BATCH = 64
 _BATCH_BYTES = 3_000_000
 _LISTED_BATCH = 20
-_DATASETS = (Kind.JSON_LINES, Kind.PARQUET)
+_DATASETS = (Kind.JSON_LINES, Kind.CSV, Kind.PARQUET)
 _WITHOUT_ORIGINAL = (
     "revisits without their original",
     "revisits without their original, or with one that was passed over",

@@ -10,6 +10,7 @@ from corpusmith.corpus.first_look import mined_files
 from corpusmith.corpus.read.pages import versions_shown
 from corpusmith.dates import moment_of
 from corpusmith.documents import Document
+from corpusmith.extraction.gathering import documents_of_item
 from corpusmith.frontier.tickets import Purpose
 from corpusmith.identity import Rank
 from corpusmith.page import Page, Record, Status, Triple, Via
@@ -24,6 +25,7 @@ from corpusmith.stores.thread import StoreThread
 from corpusmith.stores.versions import Version, unpack_text
 
 NOT_AT_HAND = "bodies not at hand"
+_BODIES_A_READ = 16
 _WORTH_ANOTHER_TRY = (Status.FAILED, Status.INVALID, Status.UNKNOWN_SCHEMA)
 
 
@@ -44,21 +46,44 @@ def rebuild_tasks(
     ):
         ids = [row.id for row in rows]
         with_content = store.wait(_ids_in, TextRow, ids)
-        for row in sorted(rows, key=lambda row: Place.load(row.place) if row.place else Place("")):
+        rows.sort(key=lambda row: Place.load(row.place) if row.place else Place(""))
+        for row, body in _with_bodies(store, rows):
+            has_content = row.id in with_content
             if row.via == Via.ITEM:
-                if row.id in with_content:
+                if has_content:
                     yield StoredItem(row, store.wait(_page_of_item, row))
-                continue
-            if capture := stored_capture(store, row, lookup):
+            elif capture := capture_of(row, body, lookup):
                 yield Task(Purpose.REBUILD, row, capture)
-            elif row.id in with_content and row.redacted:
+            elif has_content and row.redacted:
                 yield StoredItem(row, store.wait(_page_without_body, row))
-            elif row.id in with_content:
-                counts[NOT_AT_HAND] += 1
-            elif row.passed_over:
-                counts["passed over and not at hand, so replay their files again"] += 1
-            elif row.extractor and row.status in _WORTH_ANOTHER_TRY:
-                counts[f"{row.status} pages without a body"] += 1
+            elif why := _why_left_out(row, has_content):
+                counts[why] += 1
+
+
+def _with_bodies(
+    store: StoreThread, rows: list[PageRow]
+) -> Iterator[tuple[PageRow, BodyRow | None]]:
+    with_body = store.wait(_ids_in, BodyRow, [row.id for row in rows])
+    for start in range(0, len(rows), _BODIES_A_READ):
+        some = rows[start : start + _BODIES_A_READ]
+        ids = [row.id for row in some if row.id in with_body]
+        bodies = store.wait(_bodies_of, ids) if ids else {}
+        yield from ((row, bodies.get(row.id)) for row in some)
+
+
+def _bodies_of(store: Store, ids: list[int]) -> dict[int, BodyRow]:
+    return {body.id: body for body in store.find(BodyRow, {"id": ids})}
+
+
+def _why_left_out(row: PageRow, has_content: bool) -> str | None:
+    """For a page whose body is not at hand. None if it never had one worth reading."""
+    if has_content:
+        return NOT_AT_HAND
+    if row.passed_over:
+        return "passed over and not at hand, so replay their files again"
+    if row.extractor and row.status in _WORTH_ANOTHER_TRY:
+        return f"{row.status} pages without a body"
+    return None
 
 
 def mined_sources(store: Store, counts: Counter[str]) -> list[Source]:
@@ -71,6 +96,13 @@ def mined_sources(store: Store, counts: Counter[str]) -> list[Source]:
 
 def _page_of_item(store: Store, row: PageRow) -> Page:
     """An item of a project's own spider has no body, but its text and its record are stored."""
+    page = _with_text_and_records(store, row)
+    if page.records:
+        page.documents = documents_of_item(page.records[0].data, page.text, page.url)
+    return page
+
+
+def _with_text_and_records(store: Store, row: PageRow) -> Page:
     [(packed,)] = store.select(TextRow, ["compressed"], {"id": row.id})
     page = Page(row.url, moment_of(row.crawl_date or 0), text=unpack_text(packed))
     page.extractor, page.results = row.extractor, {row.extractor: Status.EXTRACTED}
@@ -81,7 +113,7 @@ def _page_of_item(store: Store, row: PageRow) -> Page:
 
 def _page_without_body(store: Store, row: PageRow) -> Page:
     """`forget` had to give up its body, so the documents that are left stand in for that."""
-    page = _page_of_item(store, row)
+    page = _with_text_and_records(store, row)
     page.crawl_date = moment_of(store.select(TextRow, ["date"], {"id": row.id})[0][0])
     page.documents = [
         _document_of(v) for v in versions_shown(store, [row.id]) if not v.row.is_unfiled

@@ -30,7 +30,9 @@ def versions_on(page: Page, item: str | None = None) -> list[Version]:
             sentence
         )
     rest = "\n".join(lines[NO_DOCUMENT])
-    documents[NO_DOCUMENT] = Document(rest, title=page.title or None, part=item)
+    documents[NO_DOCUMENT] = Document(rest, title=page.title or None)
+    if item:
+        documents = {n: replace(each, part=each.part or item) for n, each in documents.items()}
     shown = {n: each for n, each in documents.items() if lines[n] or sentences[n] or each.quoted}
 
     versions = []

@@ -21,20 +21,22 @@ from corpusmith.config.parts import build_part
 from corpusmith.config.settings import agent_of
 from corpusmith.crawl.first_look.glance import Glance, glance
 from corpusmith.extraction.fetched import Fetched
-from corpusmith.extraction.files.markdown import post_from
-from corpusmith.extraction.files.plain_text import unwrapped
+from corpusmith.extraction.files.reading import documents_in
 from corpusmith.extraction.files.wrapped import is_finished
 from corpusmith.extraction.opt_outs import OptOuts
-from corpusmith.http.headers import CONVERTED, POST, values_of
+from corpusmith.http.headers import CONVERTED, values_of
 from corpusmith.language.bundled.telltales import Telltales
 from corpusmith.language.context import trust_in
 from corpusmith.language.detector import DefaultDetector
 from corpusmith.language.wanted import Wanted
+from corpusmith.lines import paragraphs_of
 from corpusmith.text.normalizer import DefaultNormalizer
 from corpusmith.text.rules import SentenceFilter
 from corpusmith.text.splitter import Splitter
 
 _normalize = DefaultNormalizer().normalize
+_SHORT = 200
+"""In characters, for a whole text."""
 _LONG = 250
 _ENDS = 30
 """An article that begins and ends as the visible text does is taken to be visible."""
@@ -95,9 +97,16 @@ class FirstLook:
         texts = self._texts_of(captures)
         suspects = self.telltales.suspects([_mended(text or "") for text in texts])
         return [
-            None if text is None else Suspects(self._cut(found), len(text) > _WITH_CONTEXT)
+            None if text is None else self._suspects_of(text, found)
             for text, found in zip(texts, suspects, strict=True)
         ]
+
+    def _suspects_of(self, text: str, with_telltales: Sequence[str]) -> Suspects:
+        """A sentence or two may lack every telltale word, and cost the detector little."""
+        if len(text) <= _SHORT:
+            lines = map(_normalize, paragraphs_of(text))
+            return Suspects([sentence for line in lines for sentence in self.splitter.split(line)])
+        return Suspects(self._cut(with_telltales), len(text) > _WITH_CONTEXT)
 
     def weigh(self, pages: Sequence[Suspects]) -> list[float]:
         """For each page, about how many sentences are in a wanted language. 0 is too few."""
@@ -128,11 +137,11 @@ class FirstLook:
         for number, capture in enumerate(captures):
             if OptOuts.of(capture.headers, None, self.agent, ()).found:
                 continue
-            if facts := values_of(capture.headers, POST.lower()):
-                texts[number] = post_from(capture.decoded(), facts[0]).text
+            if values_of(capture.headers, CONVERTED.lower()):
+                texts[number] = capture.decoded()
             elif capture.is_plain_text:
-                is_whole_page = values_of(capture.headers, CONVERTED.lower())
-                texts[number] = capture.decoded() if is_whole_page else unwrapped(capture.decoded())
+                with suppress(Exception):  # The full way will say what is wrong with it.
+                    texts[number] = "\n".join(each.text for each in documents_in(capture))
             elif not _UNLIKE_ASCII.match(encoding := capture.encoding()):
                 encodings[number] = encoding
         glances = [glance(captures[number].body) for number in encodings]

@@ -158,8 +158,15 @@ class Miner:
             return None
         if routing.extractors != ("text",):
             return None
-        url, charset = capture.url, self._router.charset(capture.url)
-        return Fetched(url, capture.headers, capture.body, capture.date, routing, charset=charset)
+        return Fetched(
+            capture.url,
+            capture.headers,
+            capture.body,
+            capture.date,
+            routing,
+            charset=self._router.charset(capture.url),
+            facts=capture.facts,
+        )
 
 
 def _size_of(item: Capture | Damage) -> int:

@@ -14,6 +14,7 @@ from corpusmith.corpus.job import Job
 from corpusmith.corpus.remembered import REMEMBERED
 from corpusmith.crawl.first_look.miner import Orders
 from corpusmith.crawl.services import service
+from corpusmith.crawl.shortcut import hook_of_the_user
 from corpusmith.crawl.workers.processing import Processing
 from corpusmith.extraction.router import Router
 from corpusmith.hashing import digest
@@ -22,9 +23,6 @@ from corpusmith.sources.mining import Miners, Part, Slice
 from corpusmith.urls.logins import Logins
 
 logger = logging.getLogger(__name__)
-
-# Whatever these name may want every page, or change its text.
-_HOOKS = ("FEEDS", "ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES")
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ async def plan_mining(crawler: Crawler) -> Mining | None:
     if not (job.languages and settings.getbool("CORPUS_FIRST_LOOK")):
         return None
     orders = Orders(job.config, service(crawler, Logins), processing.worker_count)
-    why = _obstacle(settings, job)
+    why = _obstacle(crawler)
     if why or await processing.first_look(orders, []) is None:
         why = why or "the language detector or the text extractor"
         logger.info("Every capture goes the full way, because of %s.", why)
@@ -60,12 +58,9 @@ async def plan_mining(crawler: Crawler) -> Mining | None:
     return Mining(look, Miners(mine, processing.worker_count), orders)
 
 
-def _obstacle(settings: BaseSettings, job: Job) -> str:
-    if job.config.resource_filters:
-        return "the resource filters"
-    if settings["CORPUS_NORMALIZER"] != DEFAULTS["CORPUS_NORMALIZER"]:
-        return "CORPUS_NORMALIZER"
-    return next((name for name in _HOOKS if settings.getdict(name)), "")
+def _obstacle(crawler: Crawler) -> str:
+    has_own_normalizer = crawler.settings["CORPUS_NORMALIZER"] != DEFAULTS["CORPUS_NORMALIZER"]
+    return "CORPUS_NORMALIZER" if has_own_normalizer else hook_of_the_user(crawler)
 
 
 def _signature(settings: BaseSettings, job: Job, router: Router) -> str:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 from corpusmith.crawl.items import ItemPages
 from corpusmith.crawl.ledger import Ledger
 from corpusmith.crawl.shutdown import Shutdown
+from corpusmith.crawl.workers.batching import Batcher
 from corpusmith.crawl.workers.pool import TaskFailed, Workers
-from corpusmith.crawl.workers.toolbox import Extract, Mine, ProcessText, TakeFirstLook, Toolbox
+from corpusmith.crawl.workers.toolbox import STAGE_FAILED, Mine, ProcessText, TakeFirstLook, Toolbox
 from corpusmith.errors import CorpusError, Interrupted
-from corpusmith.extraction.fetched import Fetched
-from corpusmith.page import Draft, Page, Status
+from corpusmith.page import Draft, Page
 from corpusmith.urls.parsing import redact
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Processing:
         self.worker_count = workers.count
         self._can_share: dict[int, bool] = {}
         self._trips: dict[int, range] = {}
-        self._first_trip = range(0)
+        self.batcher = Batcher(workers, shutdown)
 
     def add_stage(self, pipeline: object, can_share: bool) -> None:
         """One that does work of its own in the crawl's process cannot share a trip."""
@@ -51,24 +51,8 @@ class Processing:
                 self._trips[leader] = range(self._trips[leader].start, len(paths))
             if not can_share:
                 leader = None
-        self._first_trip = next(iter(self._trips.values()), range(0))
+        self.batcher.stages = next(iter(self._trips.values()), range(0))
         return paths
-
-    async def extract(self, fetched: Fetched) -> Page:
-        """It may raise `Interrupted`."""
-        try:
-            task = Extract(fetched, self._first_trip)
-            return await self._shutdown.unless_stopped(self._workers.run(task))
-        except TaskFailed as error:
-            names = ",".join(fetched.routing.extractors)
-            reason = f"{names or 'parsing'}: {error}"
-            page = Page(fetched.url, fetched.crawl_date, Status.FAILED, reason, names)
-            page.results = dict.fromkeys(fetched.routing.extractors, Status.FAILED)
-            page.body = fetched.stored_body()
-            return page
-        except CorpusError as error:
-            self._shutdown.abort(str(error))
-            raise Interrupted from None
 
     async def first_look(
         self, orders: "Orders", captures: Sequence["Capture"]
@@ -95,7 +79,7 @@ class Processing:
         try:
             draft = await self._processed(page, stages)
         except TaskFailed as error:
-            page.fail(f"text stages: {error}")
+            page.fail(f"{STAGE_FAILED}: {error}")
         except Interrupted:
             self._ledger.abandon(page.ticket)
         else:
@@ -103,7 +87,7 @@ class Processing:
 
     async def _processed(self, page: Page, stages: range) -> Draft:
         ahead, page.ahead, draft = page.ahead, None, page.draft()
-        is_untouched = page.owned is None and not page.sentences and stages == self._first_trip
+        is_untouched = page.owned is None and not page.sentences and stages == self.batcher.stages
         if ahead and is_untouched and ahead[0] == draft.paragraphs:
             return ahead[1]
         page.forgotten = None  # The text may change.

@@ -1,18 +1,20 @@
 """What a worker process holds, and the tasks that it does with it."""
 
 import logging
+import traceback
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from scrapy.settings import BaseSettings, Settings
 
 from corpusmith.config.parts import load_class
-from corpusmith.errors import StoreError, describe
+from corpusmith.errors import CorpusError, StoreError, describe
 from corpusmith.extraction.extract import extraction_of
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.loader import load_extractors
@@ -24,12 +26,24 @@ if TYPE_CHECKING:
     from corpusmith.sources.mining import Part, Slice
     from corpusmith.stores.base import Store
 
+logger = logging.getLogger(__name__)
+
+STAGE_FAILED = "text stages"
+"""The reason of such a page begins so."""
 # These libraries warn about ordinary pages.
 _TALKATIVE = ("extruct", "filelock", "rdflib")
 
 
+class StageFailed(CorpusError):
+    """A text pipeline raised an error. The message has its class and the line."""
+
+
 class Stage(Protocol):
+    """A text pipeline, as a worker uses it."""
+
     def setup(self, settings: BaseSettings) -> None: ...
+
+    def prepare(self, drafts: Sequence[Draft]) -> None: ...
 
     def process_text(self, draft: Draft) -> None: ...
 
@@ -47,11 +61,36 @@ class Toolbox:
         self._settings = settings = Settings(values)
         self._location = store_with_takedowns
         self._miner: Miner | None = None
+        self._places_of_failure: set[str] = set()
         extractors = load_extractors(folder, settings.getlist("CORPUS_EXTRACTOR_MODULES"))
         self.extraction = extraction_of(settings, extractors, text_fields, folder)
         self.stages: list[Stage] = [load_class("ITEM_PIPELINES", path)() for path in stages]
         for stage in self.stages:
             stage.setup(settings)
+
+    def through_stages(self, drafts: Sequence[Draft], stages: range) -> list[Draft | StageFailed]:
+        """Each stage gets all drafts in turn. One that it fails on goes no further."""
+        results: list[Draft | StageFailed] = list(drafts)
+        for stage in (self.stages[number] for number in stages):
+            intact = {n: draft for n, draft in enumerate(results) if isinstance(draft, Draft)}
+            stage.prepare(list(intact.values()))
+            for number, draft in intact.items():
+                try:
+                    results[number] = _through(stage, draft)
+                except Exception as error:
+                    results[number] = self._failure_of(stage, error)
+        return results
+
+    def _failure_of(self, stage: Stage, error: Exception) -> StageFailed:
+        """Each line of code that fails is logged once."""
+        frames = traceback.extract_tb(error.__traceback__)
+        frame = next((f for f in reversed(frames) if "site-packages" not in f.filename), frames[-1])
+        place = f"{type(stage).__name__} ({Path(frame.filename).name}, line {frame.lineno})"
+        failure = StageFailed(f"{place}: {describe(error)}")
+        if place not in self._places_of_failure:
+            self._places_of_failure.add(place)
+            logger.warning("The pages that a stage fails on give no text. %s", failure)
+        return failure
 
     def look_for_the_forgotten(self, page: Page) -> None:
         """If this fails, the commit looks, and reports a store that cannot be read."""
@@ -76,7 +115,7 @@ class Toolbox:
         return self._miner
 
     def _gives(self, fetched: Fetched) -> bool:
-        page = Extract(replace(fetched, wants_links=False), range(len(self.stages))).run(self)
+        [page] = Extract([replace(fetched, wants_links=False)], range(len(self.stages))).run(self)
         return page.ahead is None or bool(page.ahead[1].sentences)
 
 
@@ -109,15 +148,19 @@ class ProcessText:
     draft: Draft
 
     def run(self, tool: Toolbox) -> Draft:
-        draft = self.draft
-        for stage in (tool.stages[number] for number in self.stages):
-            if draft.sentences or draft.rejected:
-                before = draft.owned()
-                stage.process_text(draft)
-                draft.follow(before)
-            else:
-                draft = _document_by_document(stage, draft)
-        return draft
+        [result] = tool.through_stages([self.draft], self.stages)
+        if isinstance(result, StageFailed):
+            raise result
+        return result
+
+
+def _through(stage: Stage, draft: Draft) -> Draft:
+    if not (draft.sentences or draft.rejected):
+        return _document_by_document(stage, draft)
+    before = draft.owned()
+    stage.process_text(draft)
+    draft.follow(before)
+    return draft
 
 
 def _document_by_document(stage: Stage, draft: Draft) -> Draft:
@@ -143,20 +186,26 @@ def _document_by_document(stage: Stage, draft: Draft) -> Draft:
 
 @dataclass(frozen=True, slots=True)
 class Extract:
-    fetched: Fetched
-    stages: range
-    """The first text pipelines, which are run ahead to spare the page a second trip."""
+    """Make a page of each body."""
 
-    def run(self, tool: Toolbox) -> Page:
-        page = tool.extraction.page_of(self.fetched)
-        if page.text and self.stages:
-            try:
-                draft = page.draft()
-                page.ahead = draft.paragraphs, ProcessText(self.stages, draft).run(tool)
-            except Exception as error:
-                page.fail(f"text stages: {describe(error)}")
-        tool.look_for_the_forgotten(page)
-        return page
+    batch: Sequence[Fetched]
+    stages: range
+    """The first text pipelines, which are run ahead to spare the pages a second trip."""
+
+    def run(self, tool: Toolbox) -> list[Page]:
+        pages = [tool.extraction.page_of(fetched) for fetched in self.batch]
+        with_text = [page for page in pages if page.text and self.stages]
+        drafts = [page.draft() for page in with_text]
+        paragraphs = [draft.paragraphs for draft in drafts]
+        results = tool.through_stages(drafts, self.stages)
+        for page, before, result in zip(with_text, paragraphs, results, strict=True):
+            if isinstance(result, StageFailed):
+                page.fail(f"{STAGE_FAILED}: {result}")
+            else:
+                page.ahead = before, result
+        for page in pages:
+            tool.look_for_the_forgotten(page)
+        return pages
 
 
 def worker_toolbox(values: dict[str, Any], *arguments: Any) -> Toolbox:

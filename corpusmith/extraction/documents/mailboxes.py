@@ -1,62 +1,173 @@
-"""Mails as plain text: one by itself, or a month of them as an archive offers it for download."""
+"""Read a mailbox: a file of mails, each of which begins with a line such as "From ann Tue Mar 3".
+
+Python's `email` reads each mail. Its `mailbox` module cannot cut these files: it needs them
+unpacked on disk, and also cuts where a line of a text begins with "From".
+"""
 
 import re
-from email import message_from_string, policy
-from email.header import decode_header, make_header
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from email import policy
+from email.headerregistry import ContentDispositionHeader, HeaderRegistry
 from email.message import Message
-from urllib.parse import quote
+from email.parser import BytesParser, HeaderParser
+from email.utils import parsedate_to_datetime
+from itertools import chain, pairwise
+from typing import NamedTuple
 
-from w3lib.encoding import resolve_encoding, to_unicode
+from cachetools import LRUCache
+from w3lib.encoding import html_to_unicode
 
 from corpusmith.documents import Document
-from corpusmith.extraction.documents.mails import name_of_sender, without_prefixes
-from corpusmith.extraction.documents.markup import fill
-from corpusmith.extraction.documents.typed_text import paragraphs_typed
-from corpusmith.extraction.documents.written_dates import machine_date
+from corpusmith.extraction.documents.mails import is_a_reply, name_of_sender, without_prefixes
+from corpusmith.extraction.documents.markup import fill, lines_in_html
+from corpusmith.extraction.documents.typed_text import paragraphs_typed, unflowed
+from corpusmith.extraction.row_facts import RowFacts
+from corpusmith.hashing import digest
 
-_BETWEEN_MAILS = re.compile(r"^From \S.* \d\d:\d\d.*\d{4}.*\n(?=[\w-]+: )", re.M)
+_FROM_LINE = rb"From (?:\S[^\n]{0,200} \d\d:\d\d[^\n]{0,30}\d{4}[^\n]{0,40}|[-\d ]*\r?)"
+_NEXT_MAIL = re.compile(_FROM_LINE + rb"\n[\w-]+: ")
+MAILBOX_START = rb"(?:\xef\xbb\xbf)?\s*" + _NEXT_MAIL.pattern
+_END_OF_HEADERS = re.compile(rb"\n\r?\n")
+_MESSAGE_ID = re.compile(r"<([^<>]+)>")
+_ESCAPED_FROM = re.compile(r"^(?!>)(.*\n)?>(?=From .*(?:\n(?!>)|\Z))", re.M)
+"""A mailbox puts ">" before a line that begins with "From". A quotation has more such lines."""
+_YEARS = range(1971, 2100)
+"""A date outside them comes from a clock that was not set."""
+_MAILS_REMEMBERED, _NAMES_REMEMBERED = 100_000, 50
 
-
-def mails_in(text: str, url: str) -> list[Document]:
-    """Nothing, unless the text is a mailbox. Its subjects are its threads."""
-    if not _BETWEEN_MAILS.match(text := text.replace("\r\n", "\n").lstrip()):
-        return []
-    mails = [
-        message_from_string(each, policy=policy.compat32) for each in _BETWEEN_MAILS.split(text)[1:]
-    ]
-    authors = [name_of_sender(_header(mail, "From")) for mail in mails]
-    names, found, texts = set(filter(None, authors)), list[Document](), dict[str, str]()
-    for mail, author in zip(mails, authors, strict=True):
-        lines, signature = paragraphs_typed(_body(mail).split("\n"), names)
-        subject = _header(mail, "Subject")
-        date = machine_date(_header(mail, "Date").partition(" (")[0])
-        document = Document("", "post", subject or None, author, date, signature=signature)
-        fill(document, lines)
-        document.thread = f"{url.partition('?')[0]}?subject={quote(without_prefixes(subject))}"
-        document.reply_to = texts.get(_header(mail, "In-Reply-To"))
-        texts[_header(mail, "Message-ID") or "none"] = document.text
-        found += [document] if document.text or document.quoted else []
-    return found
+# The parser for addresses would spoil what archives make of them, such as "ann at example.org".
+_PLAIN_HEADERS = HeaderRegistry(use_default_map=False)
+_PLAIN_HEADERS.map_to_type("content-disposition", ContentDispositionHeader)  # type: ignore[arg-type]
+_POLICY = policy.default.clone(header_factory=_PLAIN_HEADERS)
 
 
-def _header(mail: Message, name: str) -> str:
-    value = " ".join(str(mail.get(name, "")).split())
-    try:
-        return str(make_header(decode_header(value))) if "=?" in value else value
-    except (LookupError, ValueError):
-        return value
+class RawMail(NamedTuple):
+    """One mail as its mailbox has it."""
+
+    offset: int
+    data: bytes
+    is_cut_short: bool
 
 
-def _body(mail: Message) -> str:
-    """The file has been decoded already, unless a part is in an encoding of its own."""
-    part = next((each for each in mail.walk() if each.get_content_type() == "text/plain"), None)
-    if part is None:
-        return ""
-    if part.get("Content-Transfer-Encoding", "").lower() not in ("base64", "quoted-printable"):
-        return str(part.get_payload())
-    data = part.get_payload(decode=True)
-    return (
-        to_unicode(data, resolve_encoding(part.get_content_charset("utf-8")) or "utf-8")
-        if isinstance(data, bytes)
-        else ""
-    )
+def is_a_mailbox(start: bytes) -> bool:
+    return bool(re.match(MAILBOX_START, start))
+
+
+def mails_in(lines: Iterable[bytes], longest: int) -> Iterator[RawMail]:
+    """Cut a mailbox's lines into mails, of which each keeps at most `longest` bytes."""
+    kept, start, offset = list[bytes](), 0, 0
+    for line, following in pairwise(chain(lines, [b""])):
+        if line.startswith(b"From ") and _NEXT_MAIL.match(b"\n".join((line, following))):
+            if kept:
+                yield RawMail(start, b"\n".join(kept), offset - start > longest)
+                start = offset
+            kept = []
+        elif offset + len(line) - start < longest and (kept or b": " in line):
+            kept.append(line.removesuffix(b"\r"))
+        offset += len(line) + 1
+    if kept:
+        yield RawMail(start, b"\n".join(kept), offset - start > longest)
+
+
+class Mailbox:
+    """Reads the headers of one file's mails, in their order, and sorts them into threads."""
+
+    def __init__(self, charset: str | None = None) -> None:
+        """`charset` is for the mails that name none."""
+        self._charset, self._first_mail = charset, ""
+        self._threads = LRUCache[str, str](_MAILS_REMEMBERED)
+        """By a mail's id, and by the subject of the last mail that began one."""
+        self._names = LRUCache[str, None](_NAMES_REMEMBERED)
+
+    def facts_of(self, mail: bytes) -> RowFacts:
+        self._first_mail = self._first_mail or digest(mail.decode("latin-1")).hex()
+        headers = self._headers_of(mail)
+        subject, author = _header(headers, "Subject"), name_of_sender(_header(headers, "From"))
+        own, parents = _ids_in(headers, "Message-ID"), _ids_in(headers, "In-Reply-To")
+        references = _ids_in(headers, "References")
+        thread = self._thread_of(own, references + parents, subject)
+        if author:
+            self._names[author] = None
+        document = Document(
+            "",
+            "post",
+            title=subject or None,
+            author=author,
+            published=_date_in(headers),
+            id=next(iter(own), None),
+            thread=f"/?thread={thread}",
+            reply_to=next(iter(parents or references[-1:]), None),
+        )
+        return RowFacts(document, "mail", names=list(self._names))
+
+    def _headers_of(self, mail: bytes) -> Message:
+        """Some programs write them in the charset of the text, and without any escape."""
+        head = _END_OF_HEADERS.split(mail, maxsplit=1)[0]
+        parser = HeaderParser(policy=_POLICY)
+        headers = parser.parsestr(head.decode("latin-1"))
+        if head.isascii():
+            return headers
+        return parser.parsestr(_decoded(head, headers.get_content_charset(self._charset)))
+
+    def _thread_of(self, own: list[str], ancestors: list[str], subject: str) -> str:
+        """A reply that names no ancestor goes by its subject, and so does a mail without an id."""
+        topic = digest(f"{self._first_mail} {without_prefixes(subject)}").hex()
+        if ancestors:
+            thread = next(filter(None, map(self._threads.get, ancestors[::-1])), ancestors[0])
+        elif is_a_reply(subject) or not own:
+            thread = self._threads.get(topic, topic)
+        else:
+            thread = own[0]
+        self._threads.update(dict.fromkeys([*own, topic], thread))
+        return thread
+
+
+def fill_from_mail(
+    document: Document, mail: bytes, names: Sequence[str], charset: str | None
+) -> Document:
+    """Give a document the mail's text. `charset` is used unless the mail names its own."""
+    part = BytesParser(policy=_POLICY).parsebytes(mail).get_body(("plain", "html"))
+    data = part and part.get_payload(decode=True)
+    if part is None or not isinstance(data, bytes):
+        return document
+    text = _decoded(data, part.get_content_charset(charset)).replace("\r\n", "\n")
+    text = _ESCAPED_FROM.sub(r"\1", text)
+    if part.get_content_subtype() == "html":
+        return fill(document, lines_in_html(text, names))
+    lines = text.split("\n")
+    if str(part.get_param("format")).lower() == "flowed":
+        lines = unflowed(lines, deletes_space=str(part.get_param("delsp")).lower() == "yes")
+    paragraphs, document.signature = paragraphs_typed(lines, names)
+    return fill(document, paragraphs)
+
+
+def documents_in_mailbox(body: bytes, url: str, charset: str | None) -> Iterator[Document]:
+    """For a mailbox that a site serves as one page."""
+    mailbox = Mailbox(charset)
+    for mail in mails_in(body.split(b"\n"), len(body) + 1):
+        facts = mailbox.facts_of(mail.data)
+        yield fill_from_mail(facts.document_at(url), mail.data, facts.names, charset)
+
+
+def _decoded(data: bytes, charset: str | None) -> str:
+    """Mails that claim to be ASCII are often not."""
+    is_telling = charset and charset != "us-ascii"
+    return html_to_unicode(f"text/plain; charset={charset}" if is_telling else None, data)[1]
+
+
+def _header(headers: Message, name: str) -> str:
+    return " ".join(str(headers.get(name, "")).split())
+
+
+def _ids_in(headers: Message, name: str) -> list[str]:
+    """As hashes, since a mail's id often holds its sender's address."""
+    return [digest(each).hex() for each in _MESSAGE_ID.findall(_header(headers, name))]
+
+
+def _date_in(headers: Message) -> str | None:
+    with suppress(ValueError, OverflowError):
+        moment = parsedate_to_datetime(_header(headers, "Date"))
+        if moment.year in _YEARS:
+            return moment.isoformat().replace("+00:00", "Z")
+    return None

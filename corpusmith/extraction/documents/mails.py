@@ -29,7 +29,12 @@ _FIELD_OF = {label: name for name, labels in _FIELDS.items() for label in labels
 _HEADER = re.compile(rf"\s?({'|'.join(_FIELD_OF)})(?: ?:\s*(.*)|$)", re.I)
 _SENDER = re.compile(rf"^(?:{_FIELDS['from'].replace(' ', '|')})(?: ?:|$)", re.I | re.M)
 _ADDRESS = re.compile(r"[<(\[]?(?:mailto:)?([\w.+-]+)(?:@| at |_at_)[\w.…-]+[>)\]]?")
-_PREFIXES = re.compile(r"^(?:\s*(?:(?:re|aw|sv|antw|fwd?|wg)(?:\[\d+\])? ?:|\[[^\]]*\]))*\s*", re.I)
+_RE = r"(?:re|aw|sv|vs|antw|odp)(?:\[\d+\])? ?:"
+_PREFIXES = re.compile(rf"^(?:\s*(?:{_RE}|(?:fwd?|wg) ?:|\[[^\]]*\]))*\s*", re.I)
+_REPLY = re.compile(rf"(?:\s*\[[^\]]*\])*\s*{_RE}", re.I)
+_TRANSLATED_AT = re.compile(r"((?:^|<)[\w.+-]+) [^\W\d]{1,12} (?=[\w-]+(?:\.[\w-]+)+(?:$|>| \())")
+"""Pipermail writes "name at host", with the word for "at" in the list's language."""
+_VIA_THE_LIST = re.compile(r" \(?via .*")
 _TYPED_LINK = re.compile(r"://|@|www\.")
 _ENDS_A_TEXT = mask("<nav>", "<footer>", "footer", "navigation")
 _PROSE_ABOVE = 300
@@ -200,10 +205,14 @@ def pages_of_the_thread(parsed: ParsedPage, mail: Document) -> list[str]:
 
 def name_of_sender(sender: str) -> str | None:
     """Or else the first part of the address."""
+    sender = _TRANSLATED_AT.sub(r"\1@", sender)
     address = _ADDRESS.search(sender)
-    return tidy_name(_ADDRESS.sub("", sender).strip(" \n\"'()<>@,-")) or (
-        address[1] if address else None
-    )
+    name = _VIA_THE_LIST.sub("", _ADDRESS.sub("", sender)).strip(" \n\"'()<>@,-")
+    return tidy_name(name) or (address[1] if address else None)
+
+
+def is_a_reply(subject: str) -> bool:
+    return bool(_REPLY.match(subject))
 
 
 def without_prefixes(subject: str) -> str:

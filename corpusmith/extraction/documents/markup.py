@@ -1,12 +1,20 @@
 """Which lines of a text the markup shows to be headings or code. They give no sentences."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 
+from selectolax.lexbor import LexborHTMLParser
+
 from corpusmith.documents import Document
-from corpusmith.extraction.documents.typed_text import Line, unwrapped
-from corpusmith.extraction.html.blocks import Outline
+from corpusmith.extraction.documents.typed_text import (
+    Line,
+    is_attribution,
+    unwrapped,
+    with_forwarded_quoted,
+)
+from corpusmith.extraction.html.blocks import Outline, cut_into_blocks
+from corpusmith.extraction.html.parsed import refuse_deep_nesting
 
 HEADING_TAGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6"])
 _CODE_CLASS = re.compile(r"(?:^|[\s_-])code(?:block|box|main)?(?:$|[\s_-])|syntax|\bgist\b", re.I)
@@ -14,6 +22,7 @@ _HIGHLIGHTER_CLASS = re.compile(r"highlight|\bbrush:|prettyprint|hljs|\blang(?:u
 """These mean code only around <pre>. Elsewhere they are a paragraph's colour or language."""
 _SIGN_OF_CODE = re.compile(r"[{}=$<>\\|#_\[\]]|;$|\w\(|(?:^| )(?:--?|~?/|\./)\w|\w[./]\w+[./]\w")
 _FINAL_STOP = re.compile(r"[.!?…。！？؟۔।։።][\"'”“»«)\]]*$")
+_HAS_LINE_TAGS = re.compile(r"<(?:p|br|div|pre)\b", re.I)
 _LEVELS_OF_A_LISTING = 5
 """Highlighters wrap each line of code in so many elements."""
 
@@ -31,6 +40,27 @@ def lines_of(outline: Outline, block: int) -> Iterator[Line]:
     )
     markup = "heading" if is_heading and not _FINAL_STOP.search(text) else ""
     return (Line(line, markup=markup) for line in text.split("\n"))
+
+
+def lines_in_html(html: str, names: Collection[str] = ()) -> list[Line]:
+    """The paragraphs of a post or a mail that is given as HTML, without any page around it.
+
+    `names` are of people whom it may quote.
+    """
+    refuse_deep_nesting(html)
+    if not _HAS_LINE_TAGS.search(html):
+        html = html.replace("\n", "<br>")
+    outline = cut_into_blocks(LexborHTMLParser(html))
+    quotations = [0]
+    for container in range(1, len(outline.tags)):
+        is_quote = outline.tags[container] == "blockquote"
+        quotations.append(quotations[outline.parents[container]] or container * is_quote)
+    lines: list[Line] = []
+    for block, owner in enumerate(outline.owners):
+        if quotations[owner] and lines and is_attribution(lines[-1].text, names):
+            lines.pop()
+        lines += (line._replace(quotation=quotations[owner]) for line in lines_of(outline, block))
+    return with_forwarded_quoted(lines)
 
 
 def _is_code(outline: Outline, block: int) -> bool:

@@ -15,10 +15,17 @@ _SIGNATURE_RULE = re.compile(r"(?:_{10,}|--|-{3,9})$")
 _ATTACHMENT = re.compile(r"-+(?: next part |BEGIN PGP SIGNATURE)-+$")
 _LONGEST_SIGNATURE = 400
 _SEPARATOR = re.compile(r"\s*(?:-{2,}.*-{2,}|_{10,})$")
-_FORWARDED = re.compile(
-    r"(?:From|Von|De|Da|Van) ?: .*\n(?:.*\n){0,2}"
-    r"(?:Sent|Gesendet|Envoyé|Date|Datum|To|An|Subject) ?:"
+_FROM = (
+    "From|Von|De|De la|Da|Van|Fra|Från|Frá|Od|Lähettäjä|Saatja|No|Nuo|Feladó|Šalje|Kimden|Dari|Từ"
+    "|От|Від|Από|מאת|من|از|จาก|差出人|发件人|寄件者|보낸 사람"
 )
+# Outlook puts the headers of a mail above it, in its user's language, and marks no line of it.
+_FORWARDED = re.compile(
+    rf"(?=(?s:.*)(?:\w@\w| \S+\.\w+[]>]|\d[:.]\d\d|\d{{4}}|\nSubject:))\*?(?:{_FROM}) ?[:：].+\n"
+    r"(?:.*\n)?\*?\w[\w ]{0,15}[:：].+\n(?:.*\n)?\*?\w[\w ]{0,15}[:：]"
+)
+_BEGINS_WITH_FROM = re.compile(rf"\*?(?:{_FROM}) ?[:：]")
+_LINES_OF_HEADERS = 5
 _ARMOUR = re.compile(r"-+BEGIN PGP SIGNED MESSAGE-+$|Hash: SHA\d+$")
 _OF_AN_ATTRIBUTION = re.compile(
     r"\w@\w| at \S+\.\w|\d:\d\d|\d[./-]\d\d?[./-]\d"
@@ -70,9 +77,7 @@ def is_attribution(line: str, names: Collection[str]) -> bool:
 def paragraphs_typed(lines: Sequence[str], names: Collection[str]) -> tuple[list[Line], str]:
     """The paragraphs and the signature. `names` are of people whom it may quote."""
     lines = [line.replace("\xa0", " ").rstrip() for line in lines if not _ARMOUR.match(line)]
-    own = next(
-        (n for n in range(len(lines)) if _FORWARDED.match("\n".join(lines[n : n + 4]))), len(lines)
-    )
+    own = _start_of_forwarded(lines)
     forwarded = [f"> {line}" for line in lines[own:]]
     while forwarded and own and (not lines[own - 1] or _SEPARATOR.match(lines[own - 1])):
         own -= 1
@@ -88,6 +93,37 @@ def paragraphs_typed(lines: Sequence[str], names: Collection[str]) -> tuple[list
         quote += bool(depth) and not (found and found[-1].quotation)
         found += (Line(text, quote if depth else 0) for text in texts)
     return found, "\n".join(unwrapped(lines[end + 1 : below]))
+
+
+def _start_of_forwarded(lines: Sequence[str]) -> int:
+    """The place of the headers of an earlier mail, or else the end."""
+    for place, line in enumerate(lines):
+        if _BEGINS_WITH_FROM.match(line):
+            headers = "\n".join(lines[place : place + _LINES_OF_HEADERS])
+            if _FORWARDED.match(headers):
+                return place
+    return len(lines)
+
+
+def with_forwarded_quoted(lines: list[Line]) -> list[Line]:
+    """Make a quotation of an earlier mail's headers and all that follows them."""
+    start = _start_of_forwarded([line.text for line in lines])
+    return lines[:start] + [line._replace(quotation=-1) for line in lines[start:]]
+
+
+def unflowed(lines: Sequence[str], deletes_space: bool) -> list[str]:
+    """Join each line that ends in a space with the next, as format=flowed asks (RFC 3676)."""
+    paragraphs: list[list[str]] = []
+    open_marks = None
+    for line in lines:
+        text = line.lstrip(">")
+        marks, text = line.removesuffix(text), text.removeprefix(" ")
+        if marks != open_marks or text == "-- ":
+            paragraphs.append([f"{marks} " if marks else ""])
+        is_flowed = text.endswith(" ") and text != "-- "
+        paragraphs[-1].append(text[:-1] if is_flowed and deletes_space else text)
+        open_marks = marks if is_flowed else None
+    return list(map("".join, paragraphs))
 
 
 def _drop_attribution(found: list[Line], names: Collection[str]) -> None:

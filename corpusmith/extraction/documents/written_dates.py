@@ -112,8 +112,10 @@ def machine_date(text: object) -> str | None:
             return date.fromisoformat(text).isoformat()
         if re.fullmatch(rf"{_YEAR}(-(0\d|1[0-2]))?", text):
             return text
-        if re.fullmatch(r"\w{3}, \d\d? \w{3} \d{4} [\d:]{5,8} \S+", text):
+        if re.fullmatch(r"(?:\w{3}, )?\d\d? \w{3} \d{4} [\d:]{5,8} [+A-Z-]\S{2,}", text):
             return _iso(parsedate_to_datetime(text))
+        if re.fullmatch(r"\w{3} \w{3} \d\d [\d:]{8} [+-]\d{4} \d{4}", text):  # As Twitter has it.
+            return _iso(datetime.strptime(text, "%a %b %d %H:%M:%S %z %Y"))
     return None
 
 

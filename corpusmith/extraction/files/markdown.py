@@ -1,12 +1,8 @@
-"""A post that a dataset gives in Markdown, with the facts about it in a header."""
+"""The paragraphs of a post in Reddit's Markdown."""
 
 import html
-import json
 import re
-from itertools import groupby
 
-from corpusmith.documents import Document
-from corpusmith.extraction.documents.markup import fill
 from corpusmith.extraction.documents.typed_text import Line
 from corpusmith.lines import paragraphs_of
 
@@ -20,18 +16,17 @@ _LINE_START = re.compile(r"^\s*(?:#{1,6} ?|[*+-] +)")
 _SPOILER_OR_ESCAPE = re.compile(r">!|!<|\\(?=[^\w\s]|_)")
 
 
-def post_from(markdown: str, facts: str) -> Document:
-    """What it quotes is kept apart from its own text, and code is left out."""
+def lines_in_markdown(markdown: str) -> list[Line]:
+    """Code is left out. A quotation runs on up to the next blank line."""
     lines: list[Line] = []
-    runs = groupby(_CODE_BLOCK.sub("", markdown).split("\n"), _is_quoted)
-    for number, (is_quoted, run) in enumerate(runs, 1):
-        texts = (text for line in run for text in paragraphs_of(_plain(_QUOTED.sub("", line))))
-        lines += (Line(text, number if is_quoted else 0) for text in texts)
-    return fill(Document("", **json.loads(facts)), lines)
-
-
-def _is_quoted(line: str) -> bool:
-    return bool(_QUOTED.match(line))
+    quotations, is_quoted, goes_on = 0, False, False
+    for line in _CODE_BLOCK.sub("", markdown).split("\n"):
+        was_quoted, is_quoted = is_quoted, bool(_QUOTED.match(line) or (goes_on and line.strip()))
+        quotations += is_quoted and not was_quoted
+        texts = paragraphs_of(_plain(_QUOTED.sub("", line)))
+        lines += (Line(text, quotations if is_quoted else 0) for text in texts)
+        goes_on = is_quoted and bool(texts)
+    return lines
 
 
 def _plain(line: str) -> str:

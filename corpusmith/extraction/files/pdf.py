@@ -21,6 +21,7 @@ from corpusmith.errors import CorpusError
 from corpusmith.extraction.files.glyphs import lines_from_glyphs, needs_places
 from corpusmith.extraction.files.legibility import as_unreadable, legible
 from corpusmith.extraction.files.page_layout import Line, paragraphs_of_pages
+from corpusmith.extraction.files.plain_text import NoText
 from corpusmith.extraction.files.wrapped import SOFT_HYPHEN
 from corpusmith.text.garbling import UNREADABLE
 
@@ -45,10 +46,6 @@ _TDM = "{http://www.w3.org/ns/tdmrep/}reservation"
 _MALFORMED = (PDFException, ValueError, TypeError, LookupError, AssertionError, SyntaxError)
 
 logging.getLogger("playa").setLevel(logging.CRITICAL)  # It warns of each oddity of each font.
-
-
-class NoText(Exception):
-    """A healthy file that has no text for us. The message says why."""
 
 
 class Reading(NamedTuple):

@@ -20,6 +20,10 @@ _SLACK = 0.85
 """People and programs that wrap text do not always fill the line."""
 
 
+class NoText(Exception):
+    """A file has no text that can be read. The message says why."""
+
+
 def without_menus(text: str) -> str:
     """Drop each run of lines that have three short words at most, and no final stop."""
     return _MENU.sub("", text)

@@ -1,14 +1,17 @@
 """Plain text and PDF: files that have text, but no markup for an extractor to select."""
 
+from w3lib.encoding import http_content_type_encoding
+
 from corpusmith.documents import Document
-from corpusmith.extraction.documents.mailboxes import mails_in
+from corpusmith.extraction.documents.mailboxes import documents_in_mailbox, is_a_mailbox
 from corpusmith.extraction.fetched import Fetched
-from corpusmith.extraction.files.markdown import post_from
-from corpusmith.extraction.files.plain_text import unwrapped, without_menus
-from corpusmith.hashing import digest
-from corpusmith.http.headers import CONTINUES, CONVERTED, POST, ROW, values_of
+from corpusmith.extraction.files.plain_text import NoText, unwrapped, without_menus
+from corpusmith.extraction.files.rows import row_document
+from corpusmith.http.headers import CONVERTED, values_of
+from corpusmith.layouts import Findings
 from corpusmith.lines import paragraphs_of
 from corpusmith.page import Doubt, Page, Status
+from corpusmith.urls.parsing import resolve
 
 _EXTRACTOR = "text"
 _STRAY_NULS = 8
@@ -25,44 +28,42 @@ def reservations_in(fetched: Fetched) -> list[str]:
 
 
 def fill_from_file(page: Page, fetched: Fetched) -> bool:
-    """It is one document, unless it is a mailbox. Return whether its body is worth keeping."""
-    posts: list[Document] = []
-    if fetched.is_pdf:
-        from corpusmith.extraction.files.pdf import (  # Most crawls never need PDFium.
-            NoText,
-            read_pdf,
-        )
-
-        try:
-            page.title, text, left_out = read_pdf(fetched.body)
-        except NoText as why:
-            page.status, page.reason = Status.SKIPPED, str(why)
-            return False
-        page.reason = left_out and f"some lines were left out, since {left_out}"
-    elif facts := values_of(fetched.headers, POST.lower()):
-        posts = [post_from(fetched.decoded(), facts[0])]
-        text = posts[0].text
-    elif posts := mails_in(decoded := fetched.decoded(), page.url):
-        text = "\n".join(mail.text for mail in posts)
-    else:
-        is_whole_page = values_of(fetched.headers, CONVERTED.lower())
-        text = (without_menus if is_whole_page else unwrapped)(decoded)
-        if text[:5000].rstrip("\0").count("\0") > _STRAY_NULS:
-            page.status, page.reason = Status.SKIPPED, "it is not text"
-            return False
-    page.text = text = "\n".join(paragraphs_of(text))
-    page.documents = posts or ([_document(text, page, fetched)] if text else [])
+    """Give the page its documents. Return whether its body is worth keeping."""
+    try:
+        documents = [_pdf_document(page, fetched)] if fetched.is_pdf else documents_in(fetched)
+    except NoText as why:
+        page.status, page.reason = Status.SKIPPED, str(why)
+        return False
+    page.text = "\n".join(document.text for document in documents if document.text)
+    page.documents = [document for document in documents if document.text or document.quoted]
     page.extractor, page.results = _EXTRACTOR, {_EXTRACTOR: Status.EXTRACTED}
-    page.doubt |= Doubt.NONE if text else Doubt.EMPTY
+    if not page.text:
+        page.doubt |= Doubt.EMPTY
+    if fetched.facts and fetched.facts.parent_thread:
+        parent = resolve(fetched.facts.parent_thread, page.url)
+        page.findings = Findings(thread_pages=[parent or page.url])
     return True
 
 
-def _document(text: str, page: Page, fetched: Fetched) -> Document:
-    document = Document(text, title=page.title or None)
-    for url in values_of(fetched.headers, CONTINUES.lower()):
-        document.thread = url
-    for fragment in values_of(fetched.headers, ROW.lower()):
-        # Snapshots of one page mostly have the same longest paragraph, and other rows do not.
-        document.part = fragment or digest(max(text.split("\n"), key=len)).hex()
-        document.link = f"{page.url}#{fragment}" if fragment else None
-    return document
+def _pdf_document(page: Page, fetched: Fetched) -> Document:
+    from corpusmith.extraction.files.pdf import read_pdf  # Most crawls never need PDFium.
+
+    page.title, text, left_out = read_pdf(fetched.body)
+    page.reason = left_out and f"some lines were left out, since {left_out}"
+    return Document("\n".join(paragraphs_of(text)), title=page.title or None)
+
+
+def documents_in(fetched: Fetched) -> list[Document]:
+    """Of a plain text. It is one document, unless it is a mailbox. It may raise `NoText`."""
+    if fetched.facts:
+        documents = [row_document(fetched, fetched.facts)]
+    elif is_a_mailbox(fetched.body):
+        declared = http_content_type_encoding("".join(values_of(fetched.headers, "content-type")))
+        return list(documents_in_mailbox(fetched.body, fetched.url, fetched.charset or declared))
+    else:
+        is_whole_page = values_of(fetched.headers, CONVERTED.lower())
+        text = (without_menus if is_whole_page else unwrapped)(fetched.decoded())
+        documents = [Document("\n".join(paragraphs_of(text)))]
+    if documents[0].text[:5000].rstrip("\0").count("\0") > _STRAY_NULS:
+        raise NoText("it is not text")
+    return documents

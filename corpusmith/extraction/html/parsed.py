@@ -28,7 +28,7 @@ class ParsedPage:
     def __init__(self, response: TextResponse) -> None:
         html = response.text
         if response.body.count(b"<") >= 2 * DEEPEST:
-            _refuse_deep_nesting(html)
+            refuse_deep_nesting(html)
         if b"xhtml" in (response.headers.get("Content-Type") or b""):
             html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)  # As HTML, <script/> would never end.
         self.url, self._encoding, self._html = response.url, response.encoding, html
@@ -166,7 +166,7 @@ def _is_of_page(parent: object) -> bool:
     return getattr(parent, "tag", None) in ("head", "body")
 
 
-def _refuse_deep_nesting(html: str) -> None:
+def refuse_deep_nesting(html: str) -> None:
     """The parser's time grows with the square of the depth."""
     depth = 0
     for closing in _NESTING_TAG.findall(html):

@@ -1,62 +1,92 @@
-"""Which columns of a dataset hold its text, URL and date."""
+"""Which columns of a dataset hold its text, its URL, its author and so on."""
 
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from corpusmith.dates import moment_of, parse_date
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.sources.places import Unusable
 
-# The names in FineWeb, C4, CulturaX, OSCAR, HPLT, Dolma and RedPajama. They may be nested.
+# The names in FineWeb, C4, CulturaX, OSCAR, HPLT, Dolma, RedPajama, news-please and the exports of
+# Mastodon, the best first. They may be nested.
 _USUAL = {
-    "text": ("text", "content", "raw_content"),
-    "url": ("url", "u", "uri", "warc-target-uri"),
-    "date": ("date", "timestamp", "ts", "warc-date", "date_download", "crawl_date", "created"),
+    "text": "text content raw_content maintext full_text body message comment",
+    "url": "url u uri warc-target-uri",
+    "date": "date timestamp ts warc-date date_download crawl_date created",
+    "title": "title headline subject",
+    "author": "author authors author_name acct username user_name screen_name",
+    "published": "published published_at date_published date_publish publish_date created_at",
+    "id": "id post_id comment_id message_id",
+    "thread": "thread thread_id topic_id conversation_id",
+    "reply_to": "reply_to parent_id in_reply_to_id in_reply_to",
 }
+_OF_ANOTHER_THING = ("title", "published", "id", "thread", "reply_to")
+"""Nested, these mostly describe the row's author or an attachment."""
+_METADATA = ("meta", "metadata")
+_WRITTEN_OR_FETCHED = ("date", "timestamp", "ts", "created")
+"""Beside an author, these say when the text was written."""
 _DEEPEST = 3
 _SLASHED_DAY = re.compile(r"^(\d{4})/(\d\d)/(\d\d)")
 _SECONDS = range(10**8, 10**10)
 
-Path = tuple[str, ...]
+ColumnPath = tuple[str, ...]
+"""A column's name, after those of the columns that it is nested in. Empty for no column."""
 
 
 def parse_columns(option: str) -> dict[str, str]:
     """Read "text=body,url=meta.link". A name alone is the text's column."""
     named = {}
     for pair in filter(str.strip, option.split(",")):
-        role, _, column = (
-            part.strip() for part in (pair if "=" in pair else f"text={pair}").partition("=")
-        )
-        if role.lower() not in _USUAL or not column:
-            raise CorpusError(f"Write --columns as text=NAME,url=NAME,date=NAME, not {pair!r}.")
-        named[role.lower()] = column
+        role, _, column = (pair if "=" in pair else f"text={pair}").partition("=")
+        role, column = role.strip().lower(), column.strip()
+        if role not in _USUAL or not column:
+            raise CorpusError(
+                f"Write --columns as text=NAME,author=NAME and so on, not {pair!r}. "
+                f"It takes: {', '.join(_USUAL)}."
+            )
+        named[role] = column
     return named
 
 
 class Columns(NamedTuple):
-    text: Path
-    url: Path
-    date: Path
-    """A path is empty if there is no such column."""
+    """Where a row has each thing."""
+
+    text: ColumnPath
+    url: ColumnPath
+    date: ColumnPath
+    """When it was fetched."""
+    title: ColumnPath
+    author: ColumnPath
+    published: ColumnPath
+    id: ColumnPath
+    thread: ColumnPath
+    reply_to: ColumnPath
 
     @classmethod
-    def of(cls, row: Mapping[str, Any], named: Mapping[str, str]) -> "Columns":
+    def of(cls, row: Mapping[str, Any], named: Mapping[str, str]) -> Self:
         """Columns that the user `named` come first, then the usual names."""
         paths = sorted(_paths(row), key=len)
-        by_name: dict[str, Path] = {}
-        for path in paths:
-            by_name.setdefault(".".join(path).strip().lower(), path)
-            by_name.setdefault(path[-1].strip().lower(), path)
-        found = []
-        for role, usual in _USUAL.items():
-            names = [named[role].lower()] if role in named else usual
-            found.append(next((by_name[name] for name in names if name in by_name), ()))
-        return cls(*found)
+        found = {role: _find([name.lower()], paths) for role, name in named.items()}
+        unclaimed = [path for path in paths if path not in found.values()]
+        of_the_row = [path for path in unclaimed if len(path) == 1 or path[0] in _METADATA]
+        for role in _USUAL.keys() - named.keys():
+            candidates = of_the_row if role in _OF_ANOTHER_THING else unclaimed
+            found[role] = _find(_USUAL[role].split(), candidates)
+        if found["author"] and not found["published"] and "published" not in named:
+            found["published"] = _find(list(_WRITTEN_OR_FETCHED), of_the_row)
+        columns = cls(**found)
+        # The id of a web page's row is another in each snapshot.
+        return columns if columns.has_posts or "id" in named else columns._replace(id=())
+
+    @property
+    def has_posts(self) -> bool:
+        return bool(self.thread or self.reply_to)
 
     def check(self, row: Mapping[str, Any], named: Mapping[str, str]) -> None:
+        """Raise `Unusable` if the text's column or a `named` one is missing."""
         names = [".".join(path) for path in _paths(row)]
         listed = ", ".join(names[:20]) or "none"
         for role, column in named.items():
@@ -69,7 +99,16 @@ class Columns(NamedTuple):
             )
 
 
-def _paths(row: Mapping[str, Any], parents: Path = ()) -> Iterator[Path]:
+def _find(names: list[str], paths: list[ColumnPath]) -> ColumnPath:
+    """The column with the first of these names, which may be given with or without its parents."""
+    by_name: dict[str, ColumnPath] = {}
+    for path in paths:
+        by_name.setdefault(".".join(path).strip().lower(), path)
+        by_name.setdefault(path[-1].strip().lower(), path)
+    return next((by_name[name] for name in names if name in by_name), ())
+
+
+def _paths(row: Mapping[str, Any], parents: ColumnPath = ()) -> Iterator[ColumnPath]:
     for name, value in row.items():
         if isinstance(value, Mapping) and len(parents) + 1 < _DEEPEST:
             yield from _paths(value, (*parents, name))
@@ -77,9 +116,9 @@ def _paths(row: Mapping[str, Any], parents: Path = ()) -> Iterator[Path]:
             yield (*parents, name)
 
 
-def value_at(row: Any, path: Path) -> Any:
+def value_at(row: Any, path: ColumnPath) -> Any:
     for name in path:
-        row = row.get(name) if isinstance(row, Mapping) else None
+        row = row.get(name) if isinstance(row, dict) else None
     return row if path else None
 
 

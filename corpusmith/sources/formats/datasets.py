@@ -1,30 +1,29 @@
-"""Datasets with a text in each row: JSON Lines and Parquet."""
+"""Datasets with a text in each row: JSON Lines, CSV and Parquet."""
 
 import json
-import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from string import punctuation
 from typing import IO, Any
-from urllib.parse import quote
 
 from corpusmith.errors import describe, needs_extra
 from corpusmith.http.content_codings import size_limit, too_large
-from corpusmith.http.headers import POST, ROW, UTF8_TEXT
+from corpusmith.http.headers import UTF8_TEXT
 from corpusmith.sources.capture import Capture, payload_digest
-from corpusmith.sources.formats.columns import Columns, date_of, parse_columns, value_at
+from corpusmith.sources.formats import reddit
+from corpusmith.sources.formats.columns import Columns, date_of, parse_columns
+from corpusmith.sources.formats.csv_rows import CsvRows
 from corpusmith.sources.formats.files import Origin
 from corpusmith.sources.formats.lines import lines_of
 from corpusmith.sources.formats.members import Damaged, refuse_a_bomb, unpacked
-from corpusmith.sources.formats.reddit import post_in
+from corpusmith.sources.formats.rows import RowContent, content_of
 from corpusmith.sources.places import Damage, Place
-from corpusmith.urls.parsing import resolve
 
 _ROWS_A_READ = 64
-_MOST_LAYOUTS = 100
-_MADLAD_FILE = re.compile(r"_(?:clean|noisy)_\d+\.")
-_ESCAPED_AFTER_A_STOP = re.compile(r"\w[.!?…。।؟] ?\\n")
+_MOST_SHAPES = 100
+
+NumberedRow = tuple[int, Mapping[str, Any] | str | None]
+"""In place of a row stands what is wrong with it, or None if it is too long."""
 
 
 class Dataset:
@@ -33,101 +32,119 @@ class Dataset:
     def __init__(self, origin: Origin, start: Place, largest: int, counts: Counter[str]) -> None:
         self._origin, self._start, self._largest, self._counts = origin, start, largest, counts
         self._named = parse_columns(start.columns)
-        self._layouts: dict[tuple[str, ...], Columns] = {}
+        self._columns: dict[tuple[str, ...], Columns] = {}
+        """By the names in a row, since the rows of one file may differ."""
+        self._is_checked = start.within > 1
 
     def of_json_lines(self, blocks: Iterator[bytes]) -> Iterator[Capture | Damage]:
         # Escapes can make a line six times as long as its text.
         lines = enumerate(lines_of(unpacked(blocks), 6 * size_limit(self._largest)), 1)
-        number, is_checked, in_damage = 0, self._start.within > 1, False
-        try:
-            for number, line in islice(lines, max(self._start.within - 1, 0), None):
-                if line is None:
-                    yield self._capture(number, "line", None)
-                elif line.strip():
-                    if isinstance(row := _parsed(line), str):
-                        if not in_damage:
-                            yield Damage(self._place(number), row, "line")
-                    else:
-                        yield from self._of_row(number, "line", row, is_checked)
-                        is_checked = True
-                    in_damage = isinstance(row, str)
-        except Damaged as error:
-            yield Damage(self._place(number + 1), str(error), "line")
+        unread = islice(lines, max(self._start.within - 1, 0), None)
+        rows = (
+            (number, None if line is None else _parsed(line))
+            for number, line in unread
+            if line is None or line.strip()
+        )
+        return self._captures(rows, "line")
+
+    def of_csv(self, blocks: Iterator[bytes]) -> Iterator[Capture | Damage]:
+        return self._captures(self._csv_rows(blocks), "line")
 
     def of_parquet(self, file: IO[bytes]) -> Iterator[Capture | Damage]:
+        return self._captures(self._parquet_rows(file), "row")
+
+    def _csv_rows(self, blocks: Iterator[bytes]) -> Iterator[NumberedRow]:
+        table = CsvRows(unpacked(blocks), size_limit(self._largest))
+        table.find_header(self._has_a_text)
+        blank = dict.fromkeys(table.header)
+        if self._origin.name and not (self._named or self._has_a_text(table.header)):
+            self._counts["CSV files without a text column"] += 1  # It only lay in a folder.
+            return
+        columns = self._columns_of(blank)
+        for number, row in table.rows("".join(columns.text)):
+            if number >= self._start.within:
+                yield number, row
+
+    def _has_a_text(self, header: Sequence[str]) -> bool:
+        blank = dict.fromkeys(header)
+        return self._is_of_reddit(blank) or bool(Columns.of(blank, self._named).text)
+
+    def _parquet_rows(self, file: IO[bytes]) -> Iterator[NumberedRow]:
         with needs_extra("parquet"):
             import pyarrow
             from pyarrow.parquet import ParquetFile
-        number = 0
         try:
-            table = ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
-            blank = _blank_row(table.schema_arrow)
-            columns = Columns.of(blank, self._named)
-            columns.check(blank, self._named)
-            names = sorted({path[0] for path in columns if path})
+            table, number = ParquetFile(file, buffer_size=1 << 20, pre_buffer=False), 0
+            names = self._needed_among(_blank_row(table.schema_arrow))
             for group in range(table.num_row_groups):
-                facts = table.metadata.row_group(group)
-                if number + facts.num_rows < self._start.within:
-                    number += facts.num_rows
-                    continue
-                packed = sum(
-                    facts.column(n).total_compressed_size for n in range(facts.num_columns)
-                )
-                size = 0
-                refuse_a_bomb(packed, facts.total_byte_size)
-                for batch in table.iter_batches(_ROWS_A_READ, [group], names, use_threads=False):
-                    refuse_a_bomb(packed, size := size + batch.nbytes)
-                    for row in batch.to_pylist():
-                        if (number := number + 1) >= self._start.within:
-                            yield from self._captures(
-                                number, "row", *(value_at(row, path) for path in columns)
-                            )
+                size = table.metadata.row_group(group).num_rows
+                if number + size >= self._start.within:
+                    rows = enumerate(_rows_of_group(table, group, names), number + 1)
+                    yield from islice(rows, max(self._start.within - number - 1, 0), None)
+                number += size
         except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
-            yield Damage(self._place(number + 1), describe(error).rstrip("."), "row")
+            raise Damaged(describe(error).rstrip(".")) from None
 
-    def _of_row(
-        self, number: int, unit: str, row: Mapping[str, Any], is_checked: bool
-    ) -> Iterator[Capture]:
-        """The rows of one file may differ in their fields."""
-        if not self._named and (post := post_in(row)):
-            return self._captures(number, unit, post.text, post.url, post.date, post.facts)
-        layout = tuple(row) + tuple(n for v in row.values() if isinstance(v, dict) for n in v)
-        if (columns := self._layouts.get(layout)) is None:
+    def _needed_among(self, blank: Mapping[str, Any]) -> list[str]:
+        if self._is_of_reddit(blank):
+            return [name for name in reddit.REDDIT_COLUMNS if name in blank]
+        return sorted({path[0] for path in self._columns_of(blank) if path})
+
+    def _captures(self, rows: Iterator[NumberedRow], unit: str) -> Iterator[Capture | Damage]:
+        """Of a run of bad rows, only the first is reported."""
+        number, in_damage = max(self._start.within - 1, 0), False
+        try:
+            for number, row in rows:
+                if row is None:
+                    yield self._capture(number, unit, None)
+                elif not isinstance(row, str):
+                    yield from self._of_row(number, unit, row)
+                elif not in_damage:
+                    yield Damage(self._place(number), row, unit)
+                in_damage = isinstance(row, str)
+        except Damaged as error:
+            yield Damage(self._place(number + 1), str(error), unit)
+
+    def _is_of_reddit(self, row: Mapping[str, Any]) -> bool:
+        return not self._named and reddit.is_of_reddit(row)
+
+    def _columns_of(self, row: Mapping[str, Any]) -> Columns:
+        """The first row must have a text and the columns that the user has named."""
+        shape = tuple(row) + tuple(n for v in row.values() if isinstance(v, dict) for n in v)
+        if (columns := self._columns.get(shape)) is None:
             columns = Columns.of(row, self._named)
-            if len(self._layouts) < _MOST_LAYOUTS:
-                self._layouts[layout] = columns
-        if not is_checked:
+            if len(self._columns) < _MOST_SHAPES:
+                self._columns[shape] = columns
+        if not (self._is_checked or self._is_of_reddit(row)):
             columns.check(row, self._named)
-        return self._captures(number, unit, *(value_at(row, path) for path in columns))
+        self._is_checked = True
+        return columns
 
-    def _captures(
-        self, number: int, unit: str, text: Any, link: Any, stated: Any, post: str = ""
-    ) -> Iterator[Capture]:
-        if isinstance(text, list) and all(isinstance(line, str) for line in text):
-            text = "\n".join(text)
-        elif isinstance(text, str) and not post and self._has_escaped_line_breaks(text):
-            text = text.replace("\\n", "\n")
-        body = text.encode(errors="replace") if isinstance(text, str) else text
-        if not (isinstance(body, bytes) and body.strip()):
-            self._counts["rows without text"] += 1
+    def _of_row(self, number: int, unit: str, row: Mapping[str, Any]) -> Iterator[Capture]:
+        is_of_reddit = self._is_of_reddit(row)
+        if is_of_reddit and (why := reddit.why_left_out(row)):
+            self._counts[why] += 1
             return
-        url = resolve(link) if isinstance(link, str) else None
-        capture = self._capture(number, unit, body, url)
-        if post:
-            capture.headers.append((POST, post))
-        elif url:
-            capture.headers.append((ROW, quote(str(link).strip().partition("#")[2], punctuation)))
-        if date := date_of(stated):
-            capture.date, capture.is_dated = date, True
-        elif stated:
-            self._counts["unclear dates, replaced by the file's"] += 1
-        yield capture
+        content = reddit.reddit_content(row) if is_of_reddit else None
+        content = content or content_of(row, self._columns_of(row), self._origin)
+        text = content.text
+        body = text.encode(errors="replace") if isinstance(text, str) else text
+        if body.strip():
+            yield self._with_facts(self._capture(number, unit, body, content.url), content)
+        else:
+            self._counts["rows without text"] += 1
 
-    def _has_escaped_line_breaks(self, text: str) -> bool:
-        """MADLAD-400 writes a line break as a backslash and an n."""
-        if "\\n" not in text or "\n" in text:
-            return False
-        return bool(_MADLAD_FILE.search(self._start.file) or _ESCAPED_AFTER_A_STOP.search(text))
+    def _with_facts(self, capture: Capture, content: RowContent) -> Capture:
+        capture.facts = content.facts
+        if content.facts is None:
+            capture.headers = [("Content-Type", "text/html; charset=utf-8")]
+        if date := date_of(content.fetched):
+            capture.date, capture.is_dated = date, True
+        if content.has_unclear_date:
+            self._counts["unclear dates, such as 01/02/2010"] += 1
+        elif content.fetched and not date:
+            self._counts["unclear dates, replaced by the file's"] += 1
+        return capture
 
     def _capture(
         self, number: int, unit: str, body: bytes | None, url: str | None = None
@@ -149,12 +166,23 @@ class Dataset:
 def _parsed(line: bytes) -> dict[str, Any] | str:
     """The row, or what is wrong with it."""
     try:
-        row = json.loads(line.decode("utf-8-sig"), strict=False)
+        row = json.loads(line.decode().removeprefix("\ufeff"), strict=False)
     except UnicodeDecodeError:
         return "it is not UTF-8"
     except (ValueError, RecursionError):
         row = None
     return row if isinstance(row, dict) else "it is not a JSON object on one line"
+
+
+def _rows_of_group(table: Any, group: int, names: list[str]) -> Iterator[dict[str, Any]]:
+    sizes = table.metadata.row_group(group)
+    packed = sum(sizes.column(n).total_compressed_size for n in range(sizes.num_columns))
+    refuse_a_bomb(packed, sizes.total_byte_size)
+    size = 0
+    for batch in table.iter_batches(_ROWS_A_READ, [group], names, use_threads=False):
+        size += batch.nbytes
+        refuse_a_bomb(packed, size)
+        yield from batch.to_pylist()
 
 
 def _blank_row(fields: Any) -> dict[str, Any]:

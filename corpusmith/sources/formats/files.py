@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
 
 from corpusmith.dates import moment_of
+from corpusmith.documents import Document
+from corpusmith.extraction.row_facts import RowFacts
 from corpusmith.http.content_codings import size_limit, too_large
-from corpusmith.http.headers import CONTINUES, PDF, PLAIN_TEXT
+from corpusmith.http.headers import PDF, PLAIN_TEXT
 from corpusmith.sources.capture import Capture, payload_digest
 from corpusmith.sources.formats.lines import parts_of
-from corpusmith.sources.formats.members import Damaged, unpacked
+from corpusmith.sources.formats.members import Damaged
 from corpusmith.sources.places import Damage, Place
 from corpusmith.sources.streams import is_remote, local_file
 from corpusmith.urls.parsing import NO_HOST, resolve
@@ -27,13 +30,18 @@ class Origin:
     url: str = ""
     date: datetime | None = None
 
+    @cached_property
+    def file_name(self) -> str:
+        """Quoted for a URL."""
+        return quote(Path(self.location.partition("?")[0]).name, errors="replace")
+
     def url_of(self, content: str, query: str = "") -> str:
         """A `url` that ends in "/" is the folder's, and each file's path is added to it.
 
         Without one, a made-up URL names the file and tells nothing about this machine. The digest
         of the `content` keeps files of one name apart.
         """
-        name = quote(self.name or Path(self.location.partition("?")[0]).name, errors="replace")
+        name = quote(self.name, errors="replace") or self.file_name
         if self.url:
             url = resolve(f"./{name}", self.url) if self.url.endswith("/") else self.url
         elif self.location.lower().startswith("http"):
@@ -44,10 +52,11 @@ class Origin:
 
     def capture(self, url: str, digest: str, place: Place) -> Capture:
         """Unless a date was given, it has the file's time, which does not identify it."""
-        capture = Capture(url, self.date or self._modified(), digest, place.dump())
+        capture = Capture(url, self.date or self._modified, digest, place.dump())
         capture.is_dated = self.date is not None
         return capture
 
+    @cached_property
     def _modified(self) -> datetime:
         if is_remote(self.location):
             return datetime.now(UTC)
@@ -68,10 +77,10 @@ def whole_file(origin: Origin, blocks: Iterator[bytes], media: str, largest: int
 
 
 def text_file(origin: Origin, blocks: Iterator[bytes], start: Place) -> Iterator[Capture | Damage]:
-    """A long text comes in parts, each of which is a page."""
+    """A long text comes in parts, each of which is a page. `blocks` are unpacked."""
     number, first_digest = 0, ""
     try:
-        for number, body in enumerate(parts_of(unpacked(blocks)), 1):
+        for number, body in enumerate(parts_of(blocks), 1):
             digest = payload_digest(body)
             first_digest = first_digest or digest
             if number >= start.within:
@@ -79,7 +88,7 @@ def text_file(origin: Origin, blocks: Iterator[bytes], start: Place) -> Iterator
                 capture = origin.capture(url, digest, start._replace(within=number))
                 capture.headers, capture.body = [("Content-Type", PLAIN_TEXT)], body
                 if number > 1:
-                    capture.headers.append((CONTINUES, origin.url_of(first_digest)))
+                    capture.facts = RowFacts(Document("", thread=origin.url_of(first_digest)))
                 yield capture
     except Damaged as error:
         yield Damage(start._replace(within=number + 1), str(error), "part")

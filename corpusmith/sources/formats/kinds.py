@@ -3,6 +3,8 @@
 import re
 from enum import Enum
 
+from corpusmith.extraction.documents.mailboxes import MAILBOX_START
+
 _PACKED = r"(?:\.(?:gz|zst|zstd|xz|bz2))"
 _REDDIT_DUMP = r"\br[cs]_(?:v2_)?[\d-]+|_comments|_submissions"
 
@@ -17,10 +19,12 @@ class Kind(Enum):
         rf"\.(?:jsonl|ndjson){_PACKED}?|(?:\.json|{_REDDIT_DUMP}){_PACKED}",
         rb'(?:\xef\xbb\xbf)?\s*\{ *"',
     )
+    CSV = "CSV", rf"\.[ct]sv{_PACKED}?"
     PARQUET = "Parquet", r"\.parquet", rb"PAR1"
     PDF = "PDF", r"\.pdf", rb"%PDF-"
     HTML = "HTML", r"\.(?:html?|xhtml)"
     TEXT = "text (.txt)", rf"\.(?:txt|text){_PACKED}?"
+    MAILBOX = "mailboxes (.mbox)", rf"\.(?:mbox|mbx){_PACKED}?", MAILBOX_START
     PATHS = "Common Crawl's .paths.gz", rf"\.paths{_PACKED}?"
 
     def __init__(self, title: str, ending: str, start: bytes | None = None) -> None:
@@ -29,7 +33,7 @@ class Kind(Enum):
 
 KINDS_THAT_WORK = (
     f"{', '.join(kind.title for kind in Kind)}. "
-    "Archives, JSON Lines and text may be compressed with gzip or Zstandard"
+    "Archives, JSON Lines, CSV, text and mailboxes may be compressed with gzip or Zstandard"
 )
 
 

@@ -25,9 +25,12 @@ def lines_of(blocks: Iterator[bytes], longest: int) -> Iterator[bytes | None]:
 
 
 def parts_of(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """A part ends at a blank line if it can, or else at a line or a word."""
+    """A part ends at a blank line if it can, or else at a line or a word.
+
+    `blocks` must have been through `as_utf8`.
+    """
     rest = b""
-    for block in _cuttable(blocks):
+    for block in blocks:
         rest += block
         while len(rest) > PART:
             cuts = (rest.rfind(end, PART // 2, PART) for end in _ENDS)
@@ -38,7 +41,7 @@ def parts_of(blocks: Iterator[bytes]) -> Iterator[bytes]:
         yield rest
 
 
-def _cuttable(blocks: Iterator[bytes]) -> Iterator[bytes]:
+def as_utf8(blocks: Iterator[bytes]) -> Iterator[bytes]:
     """A text with a byte order mark becomes UTF-8, since UTF-16 cannot be cut at any line feed."""
     head = next(blocks, b"")
     encoding, mark = read_bom(head)

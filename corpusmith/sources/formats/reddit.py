@@ -1,57 +1,78 @@
 """The rows of Reddit's monthly dumps, as Pushshift and Arctic Shift write them."""
 
 import html
-import json
+import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from corpusmith.dates import iso
+from corpusmith.documents import Document
+from corpusmith.extraction.row_facts import RowFacts
 from corpusmith.sources.formats.columns import date_of
+from corpusmith.sources.formats.rows import RowContent
 from corpusmith.urls.parsing import resolve
 
+REDDIT_COLUMNS = (
+    "_meta", "author", "body", "created_utc", "id", "link_id", "parent_id", "permalink",
+    "retrieved_on", "retrieved_utc", "selftext", "subreddit", "title",
+)  # fmt: skip
 _SITE = "https://www.reddit.com"
-_GONE = ("[deleted]", "[removed]", "[ Removed by Reddit ]")
+_REMOVAL_NOTICE = re.compile(r"\s*\[ ?(?:deleted|removed)(?: by [^\]]*)? ?\]\s*$", re.I)
+_OVERWRITTEN = "*This post was mass deleted and anonymized"
+"""A program signs so when it has replaced its user's text with random words."""
+_DELETED_LATER = re.compile(r'was_deleted_later"\s*:\s*true')
+_BOT = re.compile(r"AutoModerator|\w+-ModTeam")
 
 
-class Post(NamedTuple):
-    text: str
-    url: str
-    date: object
-    facts: str
-    """For the header `POST`."""
+def is_of_reddit(row: Mapping[str, Any]) -> bool:
+    return "created_utc" in row and ("body" in row or "selftext" in row)
 
 
-def post_in(row: Mapping[str, Any]) -> Post | None:
-    """None for a row of another kind. A submission's `url` is only what it links to."""
-    is_comment = "body" in row
-    if "created_utc" not in row or not (is_comment or "selftext" in row):
-        return None
+def why_left_out(row: Mapping[str, Any]) -> str | None:
+    """What it is counted as, if it is no text for a corpus."""
+    meta = row.get("_meta")  # Parquet and CSV may have it as JSON.
+    is_marked = isinstance(meta, dict) and meta.get("was_deleted_later")
+    if is_marked or (isinstance(meta, str) and _DELETED_LATER.search(meta)):
+        return "posts that were deleted later"
+    if _BOT.fullmatch(str(row.get("author"))):
+        return "notices of the moderation bot"
+    return None
 
-    def field(name: str) -> str:
-        value = row.get(name)
-        return html.unescape(value) if isinstance(value, str) and value not in _GONE else ""
 
+def reddit_content(row: Mapping[str, Any]) -> RowContent | None:
+    """None if it names no thread. A submission's `url` is only what it links to."""
+    forum, _, rest = _field(row, "permalink").partition("/comments/")
     # The path is /r/SUBREDDIT/comments/THREAD/TITLE/COMMENT/. Older comments state none.
-    parts = field("permalink").partition("/comments/")[2].split("/")
-    thread = parts[0] or field("link_id").removeprefix("t3_") or field("id")
-    own = field("id") or (parts[2] if len(parts) > 2 else "") or thread
-    forum = field("permalink").partition("/comments/")[0] or f"/r/{field('subreddit')}"
-    start = resolve(f"{forum}/comments/{thread}/", _SITE) or ""
-    url = resolve(field("permalink") or (f"{start}_/{own}/" if is_comment else start), _SITE)
-    if not (url and thread):
+    thread, _, comment, *_ = [*rest.split("/"), "", ""]
+    thread = thread or _field(row, "link_id").removeprefix("t3_") or _field(row, "id")
+    forum = forum or f"/r/{_field(row, 'subreddit')}"
+    start = resolve(f"{forum}/comments/{thread}/", _SITE)
+    if not (start and thread):
         return None
-    date = date_of(row["created_utc"])
-    facts = {
-        "kind": "comment" if is_comment else "post",
-        "id": f"t1_{own}" if is_comment else f"t3_{thread}",
-        "title": field("title") or None,
-        "author": field("author") or None,
-        "published": date and iso(date),
-        "link": url,
-        "thread": start,
-        "reply_to": field("parent_id") or None,
-    }
-    text = field("body") if is_comment else f"{field('title')}\n\n{field('selftext')}"
+    if "body" in row:
+        comment = _field(row, "id") or comment or thread
+        document = Document("", "comment", id=f"t1_{comment}", link=f"{start}_/{comment}/")
+        text = _field(row, "body")
+    else:
+        document = Document("", "post", id=f"t3_{thread}", link=start)
+        text = f"{_field(row, 'title')}\n\n{_field(row, 'selftext')}"
+    _add_byline(document, row)
+    document.thread = start
+    document.link = resolve(_field(row, "permalink") or str(document.link), _SITE)
     # A later dump shows the post as it was edited, and must count as the newer capture.
     seen = row.get("retrieved_on") or row.get("retrieved_utc") or row["created_utc"]
-    return Post(text, url, seen, json.dumps(facts))
+    return RowContent(text, document.link, seen, RowFacts(document, "markdown"))
+
+
+def _add_byline(document: Document, row: Mapping[str, Any]) -> None:
+    written = date_of(row["created_utc"])
+    document.published = written and iso(written)
+    document.title, document.author = _field(row, "title") or None, _field(row, "author") or None
+    document.reply_to = _field(row, "parent_id") or None
+
+
+def _field(row: Mapping[str, Any], name: str) -> str:
+    value = row.get(name)
+    if not isinstance(value, str) or _REMOVAL_NOTICE.match(value) or _OVERWRITTEN in value:
+        return ""
+    return html.unescape(value)
