@@ -10,7 +10,7 @@ from pyarrow import parquet
 from support import GERMAN, ROOT, SWISS, Answer, code_blocks, html, record
 
 from corpusmith.cli import app
-from corpusmith.config.settings import DEFAULTS, SCRAPY_DEFAULTS
+from corpusmith.config.defaults import DEFAULTS, SCRAPY_DEFAULTS
 from corpusmith.frontier.url_rules import PAGE_RULES, URL_RULES
 from corpusmith.text.rules import RULES
 

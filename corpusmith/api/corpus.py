@@ -13,7 +13,8 @@ from scrapy.settings import BaseSettings
 
 from corpusmith.api.extractors import Examples, Workshop
 from corpusmith.api.rows import Rows
-from corpusmith.config.settings import load_settings, store_location
+from corpusmith.config.project import store_location
+from corpusmith.config.settings import load_settings
 from corpusmith.corpus.opening import open_for_use
 from corpusmith.corpus.reports.audit import HostAudit, audit
 from corpusmith.corpus.reports.drift import Drift, drift_of

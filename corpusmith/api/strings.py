@@ -80,18 +80,22 @@ class Tools:
 
 def tools_for(values: Values | None, **given: object) -> Tools:
     """`given` are CORPUS_ settings. A model that has been trained anew is loaded anew."""
-    settings = Settings(cast(dict[str, Any], values))
-    settings.setdict({f"CORPUS_{k.upper()}": v for k, v in given.items() if v}, "cmdline")
-    model = Path(settings["CORPUS_LANGUAGE_MODEL"] or "").expanduser()
-    ours = [(name, value) for name, value in settings.items() if str(name).startswith("CORPUS_")]
-    key = repr([ours, model.resolve(), model.is_file() and model.stat().st_mtime_ns])
+    named = {f"CORPUS_{name.upper()}": value for name, value in given.items() if value}
+    ours = {name: value for name, value in (values or {}).items() if "CORPUS_" in str(name)}
+    model = (ours | named).get("CORPUS_LANGUAGE_MODEL")
+    key = repr([ours, named, model and _version_of(Path(str(model)).expanduser())])
     if key not in _TOOLS:
+        settings = Settings(cast(dict[str, Any], values))
+        settings.setdict(named, "cmdline")
         complete(settings)
-        settings.set(
-            "CORPUS_LANGUAGE", language_codes(settings["CORPUS_LANGUAGE"] or []), "cmdline"
-        )
+        languages = language_codes(settings["CORPUS_LANGUAGE"] or [])
+        settings.set("CORPUS_LANGUAGE", languages, "cmdline")
         _TOOLS[key] = Tools(settings)
     return _TOOLS[key]
+
+
+def _version_of(model: Path) -> tuple[Path, int]:
+    return model.resolve(), model.stat().st_mtime_ns if model.is_file() else 0
 
 
 def extract(

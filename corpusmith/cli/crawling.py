@@ -128,7 +128,7 @@ def _replay_on_cluster(
 ) -> None:
     from pathlib import Path
 
-    from corpusmith.config.settings import store_location
+    from corpusmith.config.project import store_location
     from corpusmith.corpus.job import Job
     from corpusmith.http.client import Client
     from corpusmith.sources.cluster import FileReplay, replay_on_cluster

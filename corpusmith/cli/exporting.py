@@ -1,6 +1,7 @@
 """export, publish, report and sparql."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
@@ -41,12 +42,12 @@ def export(
     **filters: Unpack[Filters],
 ) -> None:
     """Write sentences, documents, pages, records, statements, rejected sentences or labels."""
-    from corpusmith.api.corpus import open_corpus
-    from corpusmith.exports.export import choose_format
+    from corpusmith.corpus.opening import open_named
+    from corpusmith.exports.export import Export, choose_format
+    from corpusmith.exports.selection import Selection
 
     form = choose_format(what, form, output)
-    with open_corpus(store) as corpus:
-        corpus.export(what, output, form, **filters)
+    Export(partial(open_named, store), what, Selection(**filters)).write(form, output)
 
 
 @with_filters("sentences", but="pseudonyms mask")

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -22,10 +23,11 @@ JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
 
 def status(as_json: JsonOption = False, store: StoreOption = None) -> None:
     """Show what the store holds, and who is crawling."""
-    from corpusmith.api.corpus import open_corpus
+    from corpusmith.corpus.opening import open_named
+    from corpusmith.corpus.reports.status import status_of
 
-    with open_corpus(store) as corpus:
-        facts = corpus.status()
+    with closing(open_named(store)) as opened:
+        facts = status_of(opened)
     print_lines([json.dumps(facts, indent=2)] if as_json else _status_lines(facts))
 
 

@@ -3,29 +3,36 @@
 import logging
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
-
-from corpusmith.config.settings import DEFAULTS, opt_out_kinds
+from corpusmith.config.defaults import DEFAULTS, opt_out_kinds
+from corpusmith.config.project import COMMAND_LINE
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.notes import recall, remember
 from corpusmith.stores.rows import TextRow
 
+if TYPE_CHECKING:
+    from scrapy.settings import BaseSettings
+
 logger = logging.getLogger(__name__)
 
 Values = dict[str, Any]
+Reader = Callable[["BaseSettings", str], Any]
+
+
+def _read_with(method: str) -> Reader:
+    return lambda settings, name: getattr(settings, method)(name)
 
 
 def _dotted(value: object) -> str:
     return f"{value.__module__}.{value.__qualname__}" if isinstance(value, type) else str(value)
 
 
-def _part(settings: BaseSettings, name: str) -> str:
+def _part(settings: "BaseSettings", name: str) -> str:
     return _dotted(settings[name])
 
 
-def _components(settings: BaseSettings, name: str) -> Values:
+def _components(settings: "BaseSettings", name: str) -> Values:
     return {_dotted(path): order for path, order in settings.getdict(name).items()}
 
 
@@ -34,20 +41,20 @@ def absolute(path: object) -> str | None:
     return (text if "://" in text else str(Path(text).expanduser().absolute())) if text else None
 
 
-REMEMBERED: Mapping[str, Callable[[BaseSettings, str], Any]] = {
-    "CORPUS_BOILERPLATE_PAGES": BaseSettings.getint,
-    "CORPUS_EXTRACTOR_MODULES": BaseSettings.getlist,
+REMEMBERED: Mapping[str, Reader] = {
+    "CORPUS_BOILERPLATE_PAGES": _read_with("getint"),
+    "CORPUS_EXTRACTOR_MODULES": _read_with("getlist"),
     "CORPUS_LANGUAGE_DETECTOR": _part,
     "CORPUS_LANGUAGE_MODEL": lambda settings, name: absolute(settings[name]),
-    "CORPUS_LAYOUTS": BaseSettings.getbool,
-    "CORPUS_MIN_PROBABILITY": BaseSettings.getfloat,
+    "CORPUS_LAYOUTS": _read_with("getbool"),
+    "CORPUS_MIN_PROBABILITY": _read_with("getfloat"),
     "CORPUS_NORMALIZER": _part,
     "CORPUS_OPT_OUTS": lambda settings, _: opt_out_kinds(settings),
-    "CORPUS_REMOVE_EMOJI": BaseSettings.getbool,
+    "CORPUS_REMOVE_EMOJI": _read_with("getbool"),
     "CORPUS_SENTENCE_FILTER": _part,
-    "CORPUS_SENTENCE_RULES": BaseSettings.getdict,
+    "CORPUS_SENTENCE_RULES": _read_with("getdict"),
     "CORPUS_SPLITTER": _part,
-    "CORPUS_STRAIGHTEN_QUOTES": BaseSettings.getbool,
+    "CORPUS_STRAIGHTEN_QUOTES": _read_with("getbool"),
     "CORPUS_URL_FILTER": _part,
     "ITEM_PIPELINES": _components,
 }
@@ -55,14 +62,13 @@ REMEMBERED: Mapping[str, Callable[[BaseSettings, str], Any]] = {
 _OF_THE_PROJECT = ("CORPUS_EXTRACTOR_MODULES", "ITEM_PIPELINES")
 """These name a project's own code, and are remembered only when a command gives them."""
 _DEFAULTS = {**DEFAULTS, "ITEM_PIPELINES": {}}
-_COMMAND_LINE = SETTINGS_PRIORITIES["cmdline"]
 
 
 class Remembered:
     """A value from the command line comes first, then one that an earlier command gave, then the
     project's, and then the one of the last run."""
 
-    def __init__(self, settings: BaseSettings, store: Store | None) -> None:
+    def __init__(self, settings: "BaseSettings", store: Store | None) -> None:
         past = recall(store, "settings", {}) if store else {}
         self._before: Values = _changed(past.get("values", {}))
         self._given = set(past.get("given", ()))
@@ -72,7 +78,7 @@ class Remembered:
         """All that differ from their defaults."""
         for name, read in REMEMBERED.items():
             priority = settings.getpriority(name) or 0
-            if priority >= _COMMAND_LINE:
+            if priority >= COMMAND_LINE:
                 self._given.add(name)
                 self.values[name] = read(settings, name)
             elif name in self._given or (name in self._before and not priority):

@@ -7,8 +7,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
 
+from corpusmith.config.defaults import SCRAPY_DEFAULTS
 from corpusmith.config.parts import load_class, load_enabled
-from corpusmith.config.settings import SCRAPY_DEFAULTS, complete
+from corpusmith.config.settings import complete
 from corpusmith.crawl.scrapy_internals import is_only_a_trial, will_have_asyncio
 from corpusmith.crawl.spider import CorpusSpider
 from corpusmith.errors import CorpusError

@@ -24,15 +24,10 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from corpusmith import signals
+from corpusmith.config.defaults import DEFAULTS, opt_out_kinds
 from corpusmith.config.parts import check_components
-from corpusmith.config.settings import (
-    DEFAULTS,
-    agent_of,
-    ip_delay,
-    opt_out_kinds,
-    plain_values,
-    store_location,
-)
+from corpusmith.config.project import store_location
+from corpusmith.config.settings import agent_of, ip_delay, plain_values
 from corpusmith.corpus.commit.committer import Committer, Receipt
 from corpusmith.corpus.commit.novelty import Examiner
 from corpusmith.corpus.forget.takedowns import last_takedown

@@ -4,7 +4,8 @@ from hashlib import blake2b
 
 from scrapy.settings import BaseSettings
 
-from corpusmith.config.settings import agent_of, opt_out_kinds
+from corpusmith.config.defaults import opt_out_kinds
+from corpusmith.config.settings import agent_of
 from corpusmith.corpus.job import Job
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.layouts.files import layouts_of

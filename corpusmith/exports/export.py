@@ -13,12 +13,9 @@ from corpusmith.errors import CorpusError, suggest
 from corpusmith.exports.columns import ExportRow
 from corpusmith.exports.document_rows import is_in_language, sentence_rows
 from corpusmith.exports.formats import write_rows
-from corpusmith.exports.masking import masked
-from corpusmith.exports.pseudonyms import Pseudonyms, distinct
 from corpusmith.exports.rows import TABLES
 from corpusmith.exports.selection import Selection
 from corpusmith.exports.shapes import Shape, shape_of_records
-from corpusmith.exports.statements import write_statements
 from corpusmith.exports.target import format_suffix, is_terminal, opened
 from corpusmith.stores.base import Range, Store, first
 from corpusmith.stores.rows import ArchiveRow, AttemptRow
@@ -77,6 +74,10 @@ class Export:
     def _named(self, store: Store, rows: Iterable[ExportRow]) -> Iterable[ExportRow]:
         if not self.selection["pseudonyms"]:
             return rows
+        # These are slow to load, and most exports do without.
+        from corpusmith.exports.masking import masked
+        from corpusmith.exports.pseudonyms import Pseudonyms, distinct
+
         rows = map(Pseudonyms(store).row, map(masked, rows) if self.selection["mask"] else rows)
         return distinct(rows) if self.kind == "sentences" else rows
 
@@ -99,6 +100,8 @@ class Export:
 
     def write_to(self, file: IO[bytes], store: Store, form: str, by_record: bool = False) -> None:
         if self.kind == "statements" and form not in _FOR_ROWS:
+            from corpusmith.exports.statements import write_statements
+
             write_statements(store, self.selection, form, file)
         elif form == "warc":
             from corpusmith.exports.warc import write_warc

@@ -13,7 +13,8 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, TextResponse
 from scrapy.settings import BaseSettings
 
-from corpusmith.config.settings import agent_of, opt_out_kinds
+from corpusmith.config.defaults import opt_out_kinds
+from corpusmith.config.settings import agent_of
 from corpusmith.documents import Document
 from corpusmith.errors import describe
 from corpusmith.extraction.cargo import Cargo

@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import Any, Self, TypeVar
 
 import httpx
+from cachetools import LRUCache
 from scrapy.settings import BaseSettings
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential
 
-from corpusmith.config.settings import SCRAPY_DEFAULTS
+from corpusmith.config.defaults import SCRAPY_DEFAULTS
 from corpusmith.errors import CorpusError, describe
 from corpusmith.http.headers import retry_after
 from corpusmith.urls.logins import Logins
@@ -19,7 +20,7 @@ from corpusmith.urls.parsing import redact
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
-_PASSING = (408, 429, 500, 502, 503, 504)
+PASSING_CODES = (408, 429, 500, 502, 503, 504)
 _LONGEST_WAIT = 600
 _ARCHIVE_WAITS = (2, 20, 60, 180, 420)
 """In delays. Archives block clients that keep on asking while they are overloaded."""
@@ -51,6 +52,8 @@ class Client:
         for name in ("httpx", "httpcore"):
             logging.getLogger(name).setLevel(logging.WARNING)
         self.logins = Logins()
+        self.ends_of_files = LRUCache[str, tuple[int, bytes]](16)
+        """The size and the last bytes of the remote files that it has lately read."""
         self._user_agent = user_agent
         self._retries, self._delay, self._last = retries, delay, 0.0
         self._waits: Sequence[float] = (0,)
@@ -136,7 +139,7 @@ class Client:
 
 
 def checked(response: httpx.Response) -> httpx.Response:
-    if response.status_code in _PASSING:
+    if response.status_code in PASSING_CODES:
         response.close()
         raise Outage(
             f"HTTP {response.status_code}", retry_after(response.headers.get("Retry-After"))

@@ -14,13 +14,14 @@ from pathlib import Path
 from corpusmith.dates import Span
 from corpusmith.errors import CorpusError, describe
 from corpusmith.http.client import Client
+from corpusmith.sources import s3
 from corpusmith.sources.cdx import COMMON_CRAWL_DATA, Listed, listed_in_file
 from corpusmith.sources.formats.files import Origin
 from corpusmith.sources.formats.kinds import KINDS_THAT_WORK, Kind, kind_by_name
 from corpusmith.sources.formats.lines import lines_of
 from corpusmith.sources.formats.members import Damaged, unpacked
 from corpusmith.sources.places import Unusable
-from corpusmith.sources.streams import is_remote, list_s3, read_blocks
+from corpusmith.sources.streams import is_remote, read_blocks
 from corpusmith.urls.parsing import redact
 
 _RELATIVE_PATH = re.compile(r"\w[\w=.+-]*(?:/\w[\w=.+-]*)*")
@@ -96,7 +97,7 @@ def find_inputs(names: Iterable[str]) -> Inputs:
 
 def _expand(name: str, others: Counter[str]) -> Iterator[InputFile]:
     if name.lower().startswith("s3://") and (name.endswith("/") or "*" in name):
-        for url in list_s3(re.split(r"\*", name)[0]):
+        for url in Client().persist(name, lambda: s3.files_under(name.partition("*")[0])):
             if fnmatchcase(url, name) or (name.endswith("/") and _is_read(url, others)):
                 yield InputFile(url)
     elif is_remote(name):

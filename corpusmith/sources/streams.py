@@ -9,8 +9,9 @@ from typing import IO, Any
 
 import httpx
 
-from corpusmith.errors import CorpusError, describe, needs_extra
+from corpusmith.errors import CorpusError, describe
 from corpusmith.http.client import Client, Outage, checked, require_success
+from corpusmith.sources import s3
 from corpusmith.sources.formats.kinds import Kind, kind_by_name
 from corpusmith.sources.formats.members import Feed, refuse_a_bomb
 from corpusmith.urls.parsing import redact
@@ -20,6 +21,7 @@ Blocks = Generator[bytes, None, None]
 IN_ZIP = "!/"
 """It parts the location of a WACZ file from the name of a file in it."""
 _BLOCK = 64 * 1024
+_END = 4 * _BLOCK
 
 
 def is_remote(source: str) -> bool:
@@ -46,7 +48,7 @@ def read_blocks(source: str, offset: int, client: Client | None) -> Blocks:
     if client is None:
         raise CorpusError(f"{source} is not at hand without the network.")
     if source.lower().startswith("s3://"):
-        return _resuming(source, offset, client, lambda start: _s3_blocks(source, start))
+        return _resuming(source, offset, client, lambda start: s3.blocks_of(source, start))
     return _resuming(source, offset, client, lambda start: _http_blocks(source, start, client))
 
 
@@ -80,15 +82,8 @@ def _zip_blocks(bundle: str, member: str, offset: int, client: Client | None) ->
 
 def open_seekable(source: str, client: Client | None) -> IO[bytes]:
     """For the formats that have their table of contents at the end."""
-    bundle, member = _bundle_and_member(source)
-    if member:
-        return io.BufferedReader(
-            _StreamedFile(source, _size_in_zip(bundle, member, client), client), _BLOCK
-        )
-    if is_remote(source):
-        if client is None:
-            raise CorpusError(f"{source} is not at hand without the network.")
-        return io.BufferedReader(_StreamedFile(source, _size_of(source, client), client), _BLOCK)
+    if is_remote(source) or _bundle_and_member(source)[1]:
+        return io.BufferedReader(_StreamedFile(source, client), _BLOCK)
     try:
         return Path(source).open("rb")
     except OSError as error:
@@ -98,8 +93,9 @@ def open_seekable(source: str, client: Client | None) -> IO[bytes]:
 class _StreamedFile(io.RawIOBase):
     """One stream goes on for as long as the reads follow each other."""
 
-    def __init__(self, source: str, size: int, client: Client | None) -> None:
-        self._source, self._client, self._size = source, client, size
+    def __init__(self, source: str, client: Client | None) -> None:
+        self._source, self._client = source, client
+        self._size, self._end = _size_and_end(source, client)
         self._position = 0
         self._feed: Feed | None = None
 
@@ -114,15 +110,34 @@ class _StreamedFile(io.RawIOBase):
         return self._position
 
     def readinto(self, buffer: Any) -> int:
-        if self._position >= self._size:
-            return 0
-        if self._feed is None or self._feed.tell() != self._position:
-            blocks = read_blocks(self._source, self._position, self._client)
-            self._feed = Feed(blocks, self._position)
-        data = self._feed.read(len(buffer))
+        within_the_end = self._position - (self._size - len(self._end))
+        if within_the_end >= 0:
+            data = self._end[within_the_end : within_the_end + len(buffer)]
+        else:
+            if self._feed is None or self._feed.tell() != self._position:
+                blocks = read_blocks(self._source, self._position, self._client)
+                self._feed = Feed(blocks, self._position)
+            data = self._feed.read(len(buffer))
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)
+
+
+def _size_and_end(source: str, client: Client | None) -> tuple[int, bytes]:
+    """A file's table of contents is at its end, and is read again for each file in it."""
+    if client and source in client.ends_of_files:
+        return client.ends_of_files[source]
+    bundle, member = _bundle_and_member(source)
+    if member:
+        size = _size_in_zip(bundle, member, client)
+    elif client:
+        size = _size_of(source, client)
+    else:
+        raise CorpusError(f"{source} is not at hand without the network.")
+    known = size, b"".join(read_blocks(source, max(size - _END, 0), client))
+    if client and is_remote(source):
+        client.ends_of_files[source] = known
+    return known
 
 
 def _size_in_zip(bundle: str, member: str, client: Client | None) -> int:
@@ -132,14 +147,7 @@ def _size_in_zip(bundle: str, member: str, client: Client | None) -> int:
 
 def _size_of(source: str, client: Client) -> int:
     if source.lower().startswith("s3://"):
-        with needs_extra("s3"):
-            import boto3
-            from botocore import exceptions
-        bucket, _, key = source[len("s3://") :].partition("/")
-        try:
-            return int(boto3.client("s3").head_object(Bucket=bucket, Key=key)["ContentLength"])
-        except (exceptions.BotoCoreError, exceptions.ClientError) as error:
-            raise CorpusError(f"Cannot read {source}: {describe(error)}") from None
+        return client.persist(source, lambda: s3.size_of(source))
 
     def ask() -> int:
         headers = {"Accept-Encoding": "identity", "Range": "bytes=0-0"}
@@ -187,38 +195,3 @@ def _http_blocks(url: str, offset: int, client: Client) -> Iterator[bytes]:
             if len(block) > unwanted:
                 yield block[unwanted:]
             unwanted = max(unwanted - len(block), 0)
-
-
-def _s3_blocks(url: str, offset: int) -> Iterator[bytes]:
-    with needs_extra("s3"):
-        import boto3
-        from botocore import exceptions
-    bucket, _, key = url[len("s3://") :].partition("/")
-    try:
-        answer = boto3.client("s3").get_object(Bucket=bucket, Key=key, Range=f"bytes={offset}-")
-        yield from answer["Body"].iter_chunks(_BLOCK)
-    except (
-        exceptions.HTTPClientError,
-        exceptions.ConnectionError,
-        exceptions.IncompleteReadError,
-    ) as error:
-        raise Outage(describe(error)) from None
-    except (exceptions.BotoCoreError, exceptions.ClientError) as error:
-        if "InvalidRange" not in str(error):
-            raise CorpusError(f"Cannot read {url}: {describe(error)}") from None
-
-
-def list_s3(prefix: str) -> list[str]:
-    with needs_extra("s3"):
-        import boto3
-        from botocore import exceptions
-    bucket, _, key = prefix[len("s3://") :].partition("/")
-    try:
-        pages = (
-            boto3.client("s3").get_paginator("list_objects_v2").paginate(Bucket=bucket, Prefix=key)
-        )
-        return [
-            f"s3://{bucket}/{entry['Key']}" for page in pages for entry in page.get("Contents", ())
-        ]
-    except (exceptions.BotoCoreError, exceptions.ClientError) as error:
-        raise CorpusError(f"Cannot list {prefix}: {describe(error)}") from None

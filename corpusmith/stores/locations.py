@@ -8,8 +8,8 @@ from corpusmith.config.parts import load_class
 from corpusmith.errors import StoreError
 from corpusmith.files.reading import cache_folder
 from corpusmith.stores.base import Store
-from corpusmith.stores.migrations.running import is_current, migrate
 from corpusmith.stores.notes import recall
+from corpusmith.stores.rows import FORMAT
 from corpusmith.urls.parsing import redact
 
 
@@ -35,11 +35,20 @@ def open_store(location: str, *, create: bool = False, store_class: Any = None) 
 
     with ExitStack() as on_failure:
         store = on_failure.enter_context(closing(connect()))
-        if not is_current(store):
+        if not _is_current(store):
+            from corpusmith.stores.migrations.running import migrate  # It is slow to load.
+
             with closing(connect()) as locked:  # Closing it releases the migration's lock.
                 migrate(locked)
         on_failure.pop_all()
     return store
+
+
+def _is_current(store: Store) -> bool:
+    version = recall(store, "format")
+    if version is not None and version > FORMAT:
+        raise StoreError(f"{store.name} was written by a newer Corpusmith. Upgrade to open it.")
+    return version == FORMAT and not recall(store, "migration")
 
 
 def derived_folder(store: Store, suffix: str) -> Path:

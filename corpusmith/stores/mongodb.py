@@ -29,6 +29,7 @@ Document = dict[str, Any]
 
 _LONGEST_OUTAGE = 300
 _LOOKUPS_A_QUERY = 190  # A pipeline may have 200 stages.
+_WIRE_VERSION_OF_5_0 = 13
 _SNAPSHOT_TOO_OLD = 239
 _WAS_ROLLED_BACK = "TransientTransactionError"
 _MAY_HAVE_COMMITTED = "UnknownTransactionCommitResult"
@@ -68,7 +69,9 @@ class MongoStore:
         self._patience = _LONGEST_OUTAGE
 
     def _check(self, create: bool) -> None:
-        server = self._client.admin.command("hello")
+        server = self._client.admin.command("isMaster")  # Older servers lack "hello".
+        if server["maxWireVersion"] < _WIRE_VERSION_OF_5_0:
+            raise StoreError(f"{self.name} is older than MongoDB 5.0, which Corpusmith needs.")
         if "setName" not in server and server.get("msg") != "isdbgrid":
             raise StoreError(
                 f"{self.name} is a standalone server, which has no transactions. Start mongod "

@@ -11,6 +11,8 @@ from typing import Any, ClassVar
 
 from corpusmith.identity import Evidence
 
+FORMAT = 4
+
 
 @dataclass(frozen=True)
 class Index:

@@ -3,13 +3,11 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import starmap
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from corpusmith.errors import RowRefused, StoreBusy, StoreError
 from corpusmith.stores import sql
@@ -32,7 +30,7 @@ class SqliteStore:
     def __init__(self, location: str) -> None:
         self.name = location
         self._path = Path(location).expanduser().resolve()
-        self._lock = FileLock(f"{self._path}.lock", thread_local=False)
+        self._held, self._is_locked = ExitStack(), False
         self._files: dict[Path, int] = {}
 
     def prepare(self, create: bool) -> None:
@@ -83,8 +81,13 @@ class SqliteStore:
             )
 
     def lock(self) -> None:
+        from filelock import FileLock, Timeout  # A command that only reads starts sooner without.
+
+        if self._is_locked:
+            return
         try:
-            self._lock.acquire(timeout=2)
+            self._held.enter_context(FileLock(f"{self._path}.lock", 2, thread_local=False))
+            self._is_locked = True
         except Timeout:
             raise StoreBusy(
                 f"Another crawl or command is using {self.name}. Wait for it to end, "
@@ -218,7 +221,7 @@ class SqliteStore:
 
     def close(self) -> None:
         self.connection.close()
-        self._lock.release()
+        self._held.close()
 
     def _value(self, query: str) -> int:
         return int(self.connection.execute(query).fetchone()[0])

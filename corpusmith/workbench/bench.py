@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from flask import current_app
 from scrapy.settings import Settings
 
-from corpusmith.config.settings import store_location
+from corpusmith.config.project import store_location
 from corpusmith.corpus.crawlers import running
 from corpusmith.corpus.opening import open_configured
 from corpusmith.errors import CorpusError

@@ -14,7 +14,7 @@ from scrapy.settings import Settings
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
-from corpusmith.config.settings import store_location
+from corpusmith.config.project import store_location
 from corpusmith.corpus.forget.forgetting import finish_forgetting
 from corpusmith.corpus.opening import open_configured
 from corpusmith.errors import CorpusError

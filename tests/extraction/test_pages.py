@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scrapy.settings import Settings
 from support import GERMAN, SWISS, html
 
-from corpusmith.config.settings import DEFAULTS
+from corpusmith.config.defaults import DEFAULTS
 from corpusmith.extraction.extract import Extraction
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.loader import load_extractors

@@ -11,9 +11,8 @@ from corpusmith.corpus.tallies import one_state
 from corpusmith.errors import StoreError
 from corpusmith.stores.base import Range, chunks, chunks_by, count, first
 from corpusmith.stores.locations import open_store
-from corpusmith.stores.migrations.running import FORMAT
 from corpusmith.stores.notes import remember
-from corpusmith.stores.rows import HitRow, Index, LaneRow, PageRow, Row, TallyRow
+from corpusmith.stores.rows import FORMAT, HitRow, Index, LaneRow, PageRow, Row, TallyRow
 
 
 def test_rows_come_back_as_they_went_in_and_text_stays_data(store):

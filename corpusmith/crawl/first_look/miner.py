@@ -11,6 +11,7 @@ from scrapy.settings import BaseSettings
 
 from corpusmith.config.file import Config
 from corpusmith.crawl.first_look.looking import BEYOND_DOUBT, FirstLook, Suspects
+from corpusmith.crawl.workers.process import within_limits
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.loader import Extractor
@@ -133,7 +134,8 @@ class Miner:
 
     def _look_at(self, items: Sequence[Capture | Damage]) -> list[_Held]:
         pages = [self._view_of(item) if isinstance(item, Capture) else None for item in items]
-        suspects = iter(self._look.suspects_in([page for page in pages if page]))
+        with within_limits():
+            suspects = iter(self._look.suspects_in([page for page in pages if page]))
         return [
             _Held(item, page, found) if page and (found := next(suspects)) else _Held(item)
             for item, page in zip(items, pages, strict=True)
@@ -141,11 +143,12 @@ class Miner:
 
     def _judge(self, held: Sequence[_Held]) -> list[bool]:
         """Most pages with one doubtful sentence give nothing, and are not worth a row."""
-        weights = self._look.weigh([each.suspects for each in held])
-        return [
-            not page or weight >= BEYOND_DOUBT or bool(weight and self._gives(page))
-            for (_, page, _), weight in zip(held, weights, strict=True)
-        ]
+        with within_limits():
+            weights = self._look.weigh([each.suspects for each in held])
+            return [
+                not page or weight >= BEYOND_DOUBT or bool(weight and self._gives(page))
+                for (_, page, _), weight in zip(held, weights, strict=True)
+            ]
 
     def _view_of(self, capture: Capture) -> Fetched | None:
         """Only a whole page that the `text` extractor alone would get is looked at."""

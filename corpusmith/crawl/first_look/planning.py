@@ -8,7 +8,7 @@ from pathlib import Path
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
-from corpusmith.config.settings import DEFAULTS
+from corpusmith.config.defaults import DEFAULTS
 from corpusmith.corpus.first_look import Look
 from corpusmith.corpus.job import Job
 from corpusmith.corpus.remembered import REMEMBERED

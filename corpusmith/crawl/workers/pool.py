@@ -54,7 +54,8 @@ class WorkerLimits:
 
 
 class _Worker:
-    def __init__(self, module: str) -> None:
+    def __init__(self, module: str, limits: WorkerLimits) -> None:
+        self._limits = limits
         self._socket, theirs = socket.socketpair()
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
         with theirs:
@@ -75,15 +76,17 @@ class _Worker:
     def count_memory_from_here(self) -> None:
         self._memory_when_ready = self._memory()
 
-    async def run(self, task: Task[Any, Result], limits: WorkerLimits) -> Result:
-        watch = _Watch(self, limits)
+    async def run(self, task: Task[Any, Result], is_limited: bool) -> Result:
+        """Unless it `is_limited` as a whole, the task says in which parts the limits hold."""
+        self._watch = watch = _Watch(self, self._limits)
+        watch.switch(is_limited)
         try:
             succeeded, result = await self._ask(task)
         except OSError:
             ending = _ending(self.kill())
             raise watch.verdict or _WorkerLost(f"it crashed its worker ({ending})") from None
         finally:
-            watch.cancel()
+            watch.switch(False)
         if not succeeded:
             raise TaskFailed(result)
         reply: Result = result
@@ -94,12 +97,19 @@ class _Worker:
         try:
             await asyncio.get_running_loop().sock_sendall(self._socket, data)
             while (reply := await self._receive())[0] is None:
-                name, level, text = reply[1]
-                logging.getLogger(name).log(level, "%s", text)
+                self._take_note(reply[1])
         except BaseException:
             self.kill()  # Otherwise the next task would get this one's reply.
             raise
         return bool(reply[0]), reply[1]
+
+    def _take_note(self, note: bool | tuple[str, int, str]) -> None:
+        if isinstance(note, bool):
+            self.count_memory_from_here()
+            self._watch.switch(note)
+        else:
+            name, level, text = note
+            logging.getLogger(name).log(level, "%s", text)
 
     async def _receive(self) -> tuple[bool | None, Any]:
         data = await self._read(int.from_bytes(await self._read(HEADER)))
@@ -147,7 +157,15 @@ class _Watch:
     def __init__(self, worker: _Worker, limits: WorkerLimits) -> None:
         self._worker, self._limits, self._spent = worker, limits, 0.0
         self.verdict: TaskFailed | None = None
-        self._schedule()
+        self._timer: asyncio.TimerHandle | None = None
+
+    def switch(self, on: bool) -> None:
+        """The time counts anew whenever it is switched on."""
+        if self._timer:
+            self._timer.cancel()
+        if on:
+            self._spent = 0
+            self._schedule()
 
     def _schedule(self) -> None:
         self._timer = asyncio.get_running_loop().call_later(_TICK, self._check, time.monotonic())
@@ -165,9 +183,6 @@ class _Watch:
         else:
             self._schedule()
 
-    def cancel(self) -> None:
-        self._timer.cancel()
-
 
 class Workers(Generic[Tool]):
     """Each worker builds a tool once, and then runs tasks with it."""
@@ -176,7 +191,7 @@ class Workers(Generic[Tool]):
         """The processes start at once, and import `module` while the crawl gets ready."""
         self.count = count or _cores()
         self._limits, self._module = limits, module
-        self._all = [_Worker(module) for _ in range(self.count)]
+        self._all = [_Worker(module, limits) for _ in range(self.count)]
         self._idle: list[int] = []
         self._waiting = deque[tuple[int | None, asyncio.Future[int]]]()
 
@@ -190,28 +205,27 @@ class Workers(Generic[Tool]):
         self._hand_out()
 
     async def run(self, task: Task[Tool, Result]) -> Result:
-        return await self._run(None, task, self._limits)
+        return await self._run(None, task, is_limited=True)
 
     async def run_on(self, number: int, task: Task[Tool, Result]) -> Result:
         """For a task that leaves a stream open in its worker.
 
-        It has no limits: it may wait long for a download, and a file may need 2 GB to unpack.
+        It may wait long for a download, and a file may need 2 GB to unpack. So the limits hold
+        only where it asks for them, with `within_limits`.
         """
-        result = await self._run(number, task, WorkerLimits())
+        result = await self._run(number, task, is_limited=False)
         self._all[number].count_memory_from_here()
         return result
 
-    async def _run(
-        self, wanted: int | None, task: Task[Tool, Result], limits: WorkerLimits
-    ) -> Result:
+    async def _run(self, wanted: int | None, task: Task[Tool, Result], is_limited: bool) -> Result:
         turn = asyncio.get_running_loop().create_future()
         self._waiting.append((wanted, turn))
         self._hand_out()
         try:
             place = await turn
             with suppress(_WorkerLost):  # That gets a second chance, in a new worker.
-                return await self._run_at(place, task, limits)
-            return await self._run_at(place, task, limits)
+                return await self._run_at(place, task, is_limited)
+            return await self._run_at(place, task, is_limited)
         finally:
             if turn.done() and not turn.cancelled():
                 self._idle.append(turn.result())
@@ -227,13 +241,13 @@ class Workers(Generic[Tool]):
                     turn.set_result(place)
                     break
 
-    async def _run_at(self, place: int, task: Task[Tool, Result], limits: WorkerLimits) -> Result:
+    async def _run_at(self, place: int, task: Task[Tool, Result], is_limited: bool) -> Result:
         if self._all[place].is_dead:
             self._all[place].kill()
-            self._all[place] = _Worker(self._module)
+            self._all[place] = _Worker(self._module, self._limits)
         if not self._all[place].ready:
             await self._all[place].prepare(self._build)
-        return await self._all[place].run(task, limits)
+        return await self._all[place].run(task, is_limited)
 
     def close(self) -> None:
         for worker in self._all:

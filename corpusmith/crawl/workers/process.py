@@ -10,7 +10,8 @@ import socket
 import sys
 import threading
 import time
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from typing import Any
 
@@ -53,10 +54,23 @@ class _LogForwarder(logging.Handler):
             self._channel.sendall(data)
 
 
+@contextmanager
+def within_limits() -> Iterator[None]:
+    """Have the limits of time and memory hold for this part of a task that has none."""
+    outgoing = [each for each in logging.root.handlers if isinstance(each, _LogForwarder)]
+    for channel in outgoing:
+        channel.send((None, True))
+    try:
+        yield
+    finally:
+        for channel in outgoing:
+            channel.send((None, False))
+
+
 def serve(descriptor: int, parent: int) -> None:
     """Each reply is whether the message succeeded, and its result or the reason.
 
-    Log records come before it, with None in place of success.
+    Log records and what `within_limits` says come before it, with None in place of success.
     """
     _die_with(parent)
     expect_many_pages()

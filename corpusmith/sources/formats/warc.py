@@ -33,6 +33,7 @@ from corpusmith.urls.parsing import resolve
 _MALFORMED = (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError, ValueError)
 _SEARCHED, _UNBROKEN = 1 << 20, 1 << 17
 _BUFFER = 1 << 16
+_LONGEST_LINE = 1 << 20
 _SHA1 = re.compile(r"sha1:([A-Z2-7]{32}|[0-9a-f]{40})")
 
 
@@ -69,8 +70,19 @@ class _Raw(RawIOBase):
         return len(data)
 
 
+class _ShortLines(BufferedReader):
+    """Only headers are read by the line, and none of those is long."""
+
+    def readline(self, size: int | None = -1) -> bytes:
+        is_bounded = size is not None and 0 <= size < _LONGEST_LINE
+        line = super().readline(size if is_bounded else _LONGEST_LINE)
+        if len(line) == _LONGEST_LINE:
+            raise Damaged("a header has no end")
+        return line
+
+
 def _buffered(stream: Feed | Member) -> BinaryIO:
-    return BufferedReader(_Raw(stream), _BUFFER)
+    return _ShortLines(_Raw(stream), _BUFFER)
 
 
 def read_archive(

@@ -12,12 +12,11 @@ from corpusmith.stores.base import Range, Store, count
 from corpusmith.stores.migrations import format_1, format_2, format_3
 from corpusmith.stores.migrations.steps import Migration, Rewrite
 from corpusmith.stores.notes import recall, remember
-from corpusmith.stores.rows import TABLES, CrawlerRow
+from corpusmith.stores.rows import FORMAT, TABLES, CrawlerRow
 from corpusmith.stores.sqlite import SqliteStore
 
 logger = logging.getLogger(__name__)
 
-FORMAT = 4
 MIGRATIONS: Mapping[int, Migration] = {
     1: format_1.MIGRATION,
     2: format_2.MIGRATION,
@@ -25,13 +24,6 @@ MIGRATIONS: Mapping[int, Migration] = {
 }
 """The way from each older format to the next."""
 _SECONDS_BETWEEN_REPORTS = 5
-
-
-def is_current(store: Store) -> bool:
-    version = recall(store, "format")
-    if version is not None and version > FORMAT:
-        raise StoreError(f"{store.name} was written by a newer Corpusmith. Upgrade to open it.")
-    return version == FORMAT and not recall(store, "migration")
 
 
 def migrate(store: Store) -> None:
