@@ -6,12 +6,12 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, starmap
 
 from corpusmith.corpus.commit.committer import Committer, Receipt
 from corpusmith.corpus.commit.entries import pack
 from corpusmith.errors import RowRefused, StoreError, describe
-from corpusmith.frontier.tickets import Ticket
+from corpusmith.frontier.tickets import Purpose, Ticket
 from corpusmith.page import Page
 from corpusmith.stores.base import Store
 from corpusmith.stores.thread import StoreThread
@@ -19,11 +19,15 @@ from corpusmith.stores.thread import StoreThread
 logger = logging.getLogger(__name__)
 
 BATCH = 50
+"""In pages. A short text from a file counts for a part of one."""
+_CHARACTERS_A_PAGE, _LEAST_WEIGHT = 2000, 0.1
 _LINKS_A_COMMIT = 20_000
 _LONGEST_WAIT = 1.0
 
 
 class Writer:
+    """Commits when a batch is full, or when its first page has waited for a second."""
+
     def __init__(
         self,
         store: StoreThread,
@@ -32,7 +36,7 @@ class Writer:
     ) -> None:
         self._store, self._committer, self._on_commit = store, committer, on_commit
         self._pending: list[tuple[Page, Ticket]] = []
-        self._oldest = 0.0
+        self._oldest = self._weight = 0.0
         self._wanted = asyncio.Event()
         self._progress = asyncio.Event()
         self._closing = self._broken = False
@@ -41,7 +45,8 @@ class Writer:
         if not self._pending:
             self._oldest = time.monotonic()
         self._pending.append((page, ticket))
-        if len(self._pending) >= BATCH:
+        self._weight += _weight_of(page, ticket)
+        if self._weight >= BATCH:
             self.hurry()
 
     def hurry(self) -> None:
@@ -55,7 +60,7 @@ class Writer:
 
     async def room(self, most: int = 2 * BATCH) -> None:
         """Wait while more pages are pending than a crash should cost."""
-        while len(self._pending) > most and not self._broken:
+        while self._pending and self._weight > most and not self._broken:
             self._progress.clear()
             await self._progress.wait()
 
@@ -63,7 +68,7 @@ class Writer:
         try:
             while self._pending or not self._closing:
                 waited = time.monotonic() - self._oldest if self._pending else 0
-                if len(self._pending) < BATCH and not self._closing:
+                if self._weight < BATCH and not self._closing:
                     with suppress(TimeoutError):
                         await asyncio.wait_for(self._wanted.wait(), _LONGEST_WAIT - waited)
                 self._wanted.clear()
@@ -94,12 +99,22 @@ class Writer:
 
     def _take_batch(self) -> list[tuple[Page, Ticket]]:
         """Many large sitemaps at once would exceed MongoDB's limits for a transaction."""
-        links = accumulate(len(page.links) for page, _ in self._pending[: 2 * BATCH])
-        size = max(sum(total <= _LINKS_A_COMMIT for total in links), 1)
-        batch, self._pending = self._pending[:size], self._pending[size:]
+        links = accumulate(len(page.links) for page, _ in self._pending)
+        weights = accumulate(starmap(_weight_of, self._pending))
+        totals = zip(links, weights, strict=True)
+        size = sum(count <= _LINKS_A_COMMIT and weight <= 2 * BATCH for count, weight in totals)
+        batch, self._pending = self._pending[: size or 1], self._pending[size or 1 :]
+        self._weight = sum(starmap(_weight_of, self._pending))
         self.hurry()
         return batch
 
     def _commit(self, store: Store, batch: Sequence[tuple[Page, Ticket]]) -> Receipt:
         entries = [pack(page, ticket, store.largest_row) for page, ticket in batch]
         return store.transact(partial(self._committer.commit, store, entries))
+
+
+def _weight_of(page: Page, ticket: Ticket) -> float:
+    """What it costs to commit the page, or to make it again after a crash. A usual one has 1."""
+    if ticket.purpose is Purpose.VISIT or page.links or page.body or page.records:
+        return 1
+    return min(max(len(page.text) / _CHARACTERS_A_PAGE, _LEAST_WEIGHT), 1)

@@ -2,13 +2,13 @@
 
 import codecs
 import csv
+import html
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from io import StringIO
 from itertools import chain, groupby, islice
 from typing import IO, Any, cast
-from xml.sax.saxutils import escape
 
 import regex
 
@@ -108,16 +108,19 @@ def _conllu(rows: Rows, columns: Columns) -> Iterator[str]:
             yield "\n"
 
 
+def _in_quotes(value: str) -> str:
+    return html.escape(value, quote=False).replace('"', "&quot;")
+
+
 def _vertical(rows: Rows, columns: Columns) -> Iterator[str]:
-    quotes = {'"': "&quot;"}
     for facts, sentences in _by_document(rows):
         facts = {"url": facts["url"], "crawl_date": facts["crawl_date"]} | facts
-        attributes = " ".join(f'{name}="{escape(value, quotes)}"' for name, value in facts.items())
+        attributes = " ".join(f'{name}="{_in_quotes(value)}"' for name, value in facts.items())
         yield f"<doc {attributes}>\n"
         for row in sentences:
             yield f'<s id="{row["id"]}" lang="{row["language"]}">\n'
             for token, glued in _tokens(_one_line(row["text"])):
-                yield escape(token) + ("\n<g/>\n" if glued else "\n")
+                yield html.escape(token, quote=False) + ("\n<g/>\n" if glued else "\n")
             yield "</s>\n"
         yield "</doc>\n"
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from html import escape
 from typing import Any
-from xml.sax.saxutils import escape, quoteattr
 
 from corpusmith.controls import printable
 from corpusmith.documents import authors_of
 from corpusmith.language.codes import bcp47
+from corpusmith.urls.iris import absolute_iri
 from corpusmith.urls.parsing import site_of
 
 Row = Mapping[str, Any]
@@ -30,7 +31,8 @@ def tei(rows: Iterable[Row], columns: object = None) -> Iterator[str]:
     people, thread, above = _People(), None, set[str]()
     yield _START
     for row in rows:
-        facts = {"xml:id": f"d{row['id']}", "source": row["link"] or row["url"]}
+        source = absolute_iri(row["link"] or row["url"])
+        facts: dict[str, str | None] = {"xml:id": f"d{row['id']}", "source": source}
         facts["xml:lang"] = row["language"] and bcp47(row["language"])
         when = row["published"] and _TO_THE_MINUTE.sub(r"\1:00", row["published"], 1)
         is_article = row["kind"] == "article"
@@ -42,7 +44,7 @@ def tei(rows: Iterable[Row], columns: object = None) -> Iterator[str]:
             thread = row["thread"]
         if is_article:
             yield _element("byline", row["author"])
-            yield f"<dateline><date when={quoteattr(when)}/></dateline>\n" if when else ""
+            yield f'<dateline><date when="{escape(when)}"/></dateline>\n' if when else ""
         else:
             facts |= {"type": row["kind"], "who": people.of(row), "when": when}
             # A filter may have left out what it answers.
@@ -86,9 +88,9 @@ def _legal(text: str) -> str:
 
 
 def _opening(name: str, attributes: Mapping[str, str | None]) -> str:
-    pairs = (f" {key}={quoteattr(_legal(value))}" for key, value in attributes.items() if value)
+    pairs = (f' {key}="{escape(_legal(value))}"' for key, value in attributes.items() if value)
     return f"<{name}{''.join(pairs)}>"
 
 
 def _element(name: str, text: str | None) -> str:
-    return f"<{name}>{escape(_legal(text))}</{name}>\n" if text else ""
+    return f"<{name}>{escape(_legal(text), quote=False)}</{name}>\n" if text else ""

@@ -26,14 +26,15 @@ def tail(order: str, limit: int) -> str:
     return (f" ORDER BY {', '.join(keys)}" if keys else "") + (f" LIMIT {limit}" if limit else "")
 
 
-def upsert(table: type[Row], summed: str | None) -> str:
+def upsert(table: type[Row], summed: str | None, rows: int) -> str:
     columns = table.columns()
+    values = ", ".join([f"({', '.join('?' * len(columns))})"] * rows)
     changes = [f'"{name}" = excluded."{name}"' for name in columns if name not in table.KEY]
     if summed:
         changes = [f'"{summed}" = "{summed}" + excluded."{summed}"']
     action = f"UPDATE SET {', '.join(changes)}" if changes else "NOTHING"
     return (
-        f"INSERT INTO {table.TABLE} ({names(columns)}) VALUES ({', '.join('?' * len(columns))}) "
+        f"INSERT INTO {table.TABLE} ({names(columns)}) VALUES {values} "
         f"ON CONFLICT ({names(table.KEY)}) DO {action}"
     )
 

@@ -4,7 +4,8 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import starmap
+from functools import cache
+from itertools import chain, starmap
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -16,9 +17,12 @@ from corpusmith.stores.rows import TABLES, Row
 
 _APPLICATION_ID = int.from_bytes(b"Corp")
 _CAN_DROP_COLUMNS = (3, 35)
+_ROWS_A_STATEMENT = (64, 8, 1)
 _WAIT_FOR_READERS = 20_000
 _WAIT_FOR_WRITERS = 60_000
 """Both in milliseconds."""
+
+_upsert: Callable[..., str] = cache(sql.upsert)
 
 sqlite3.register_converter("FLAG", b"1".__eq__)
 
@@ -44,6 +48,7 @@ class SqliteStore:
                 detect_types=sqlite3.PARSE_DECLTYPES,
                 isolation_level=None,
                 check_same_thread=False,
+                cached_statements=512,
             )
             if create and not self._value("SELECT count(*) FROM sqlite_master"):
                 self.connection.execute("PRAGMA journal_mode = WAL")
@@ -162,11 +167,17 @@ class SqliteStore:
         self._insert(rows, field)
 
     def _insert(self, rows: Sequence[Row], summed: str | None) -> None:
-        if rows:
-            table = type(rows[0])
-            values = map(attrgetter(*table.columns()), rows)
-            with self._errors("write to"):
-                self.connection.executemany(sql.upsert(table, summed), values)
+        """Several go in one statement: after each, Python waits for its other threads."""
+        if not rows:
+            return
+        table, done = type(rows[0]), 0
+        values_of = attrgetter(*table.columns())
+        with self._errors("write to"):
+            for size in _ROWS_A_STATEMENT:
+                while len(rows) - done >= size:
+                    values = list(chain.from_iterable(map(values_of, rows[done : done + size])))
+                    self.connection.execute(_upsert(table, summed, size), values)
+                    done += size
 
     def update(self, table: type[Row], where: AnyOf, values: Mapping[str, Any]) -> int:
         changes = ", ".join(f'"{name}" = ?' for name in values)

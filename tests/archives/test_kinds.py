@@ -115,11 +115,11 @@ def test_the_usual_layouts_are_known_and_others_can_be_named(tmp_path, row, colu
 
 
 @pytest.mark.parametrize(
-    ("columns", "message"), [("", "--columns text=NAME, from: body"), ("bodi", "mean 'body'")]
+    ("columns", "message"), [("", "--columns text=NAME, from: story"), ("stori", "mean 'story'")]
 )
 def test_a_missing_column_is_named(tmp_path, columns, message):
     with pytest.raises(CorpusError, match=message):
-        read(tmp_path / "a.jsonl", json_lines([{"body": TEXTS[0]}]), columns=columns)
+        read(tmp_path / "a.jsonl", json_lines([{"story": TEXTS[0]}]), columns=columns)
 
 
 def test_a_bad_line_costs_only_itself(tmp_path):
@@ -274,3 +274,13 @@ def test_the_dates_of_a_reddit_dump_are_not_taken_for_the_crawls(work, fresh):
         for n, text in enumerate(fresh(30))
     ]
     assert "Warning" not in work.replay(work.write("RC.jsonl", json_lines(rows))).stderr
+
+
+def test_a_remote_wacz_of_small_archives_takes_few_requests(work, site):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as bundle:
+        for number, each in enumerate(RECORDS):
+            bundle.writestr(f"{number}.wacz", wacz(gzip.compress(each)))
+    site.pages["/all.wacz"] = ranged(buffer.getvalue())
+    work.replay(f"{site.url}/all.wacz")
+    assert work.sentences() == sorted(TEXTS)
+    assert len(site.asked()) <= 3

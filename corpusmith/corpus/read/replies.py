@@ -47,7 +47,8 @@ class Thread:
             text, ids[home.document] = version.as_extracted or version.text, home.document_id
             self._texts.append(_padded(words_of(version.text)))
             page = not home.place_on_page and home.url
-            for name in filter(None, (home.number, home.link, page, not home.has_id and text)):
+            number = home.has_id and str(home.number)
+            for name in filter(None, (number, home.link, page, not home.has_id and text)):
                 self._referred.setdefault(reference(name), home.document_id)
         self._places = {name: place for place, name in enumerate(self._ids)}
         apart = sorted(apart, key=attrgetter("crawl_date", "url"))

@@ -30,7 +30,7 @@ _NEXT_MAIL = re.compile(_FROM_LINE + rb"\n[\w-]+: ")
 MAILBOX_START = rb"(?:\xef\xbb\xbf)?\s*" + _NEXT_MAIL.pattern
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
 _MESSAGE_ID = re.compile(r"<([^<>]+)>")
-_ESCAPED_FROM = re.compile(r"^(?!>)(.*\n)?>(?=From .*(?:\n(?!>)|\Z))", re.M)
+_ESCAPED_FROM = re.compile(r"(\A|^(?!>).*\n)>(?=From .*(?:\n(?!>)|\Z))", re.M)
 """A mailbox puts ">" before a line that begins with "From". A quotation has more such lines."""
 _YEARS = range(1971, 2100)
 """A date outside them comes from a clock that was not set."""
@@ -128,7 +128,7 @@ def fill_from_mail(
 ) -> Document:
     """Give a document the mail's text. `charset` is used unless the mail names its own."""
     part = BytesParser(policy=_POLICY).parsebytes(mail).get_body(("plain", "html"))
-    data = part and part.get_payload(decode=True)
+    data = None if part is None else part.get_payload(decode=True)
     if part is None or not isinstance(data, bytes):
         return document
     text = _decoded(data, part.get_content_charset(charset)).replace("\r\n", "\n")
