@@ -262,15 +262,29 @@ FEED_FIELDS = [
 ]
 
 
-@dataclass(slots=True, repr=False)
+class _PageText:
+    """Sentences come from the documents, so these follow a pipeline that edits the page's text."""
+
+    def __get__(self, page: "Page | None", owner: type) -> str:
+        return "" if page is None else str(vars(page)["text"])
+
+    def __set__(self, page: "Page", text: str) -> None:
+        if vars(page).get("documents") and page.owned is None:
+            page.documents = with_edited_text(page.documents, page.text, text)
+        vars(page)["text"] = text
+
+
+@dataclass(repr=False)
 class Page:
+    """A response or a capture, and all that it gave."""
+
     url: str
     crawl_date: datetime = field(metadata={"serializer": iso})
     status: Status = field(default=Status.EXTRACTED, metadata={"serializer": str})
     reason: str = ""
     extractor: str = ""
     title: str = ""
-    text: str = ""
+    text: _PageText = _PageText()
     """As extracted, one paragraph a line."""
     documents: list[Document] = field(default_factory=list)
     paragraphs: list[str] = field(default_factory=list)
@@ -314,12 +328,6 @@ class Page:
     """The date of the last takedown that a worker knew of, and the forgotten text that it found."""
     visit_began: float | None = None
     """For a spider's item: its URL's items that were last seen before this are past versions."""
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        # The sentences come from the documents, so these follow a pipeline that edits the text.
-        if name == "text" and getattr(self, "documents", None) and self.owned is None:
-            self.documents = with_edited_text(self.documents, self.text, value)
-        object.__setattr__(self, name, value)
 
     def draft(self) -> Draft:
         """The documents' own words, as far as the pipelines have taken them."""

@@ -7,7 +7,6 @@ documents, and `settle` derives all else.
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
 from corpusmith.corpus.changes import Changes
 from corpusmith.corpus.filing import Filing
@@ -51,7 +50,7 @@ class Edit:
 
     def pending(self, stored: VersionRow) -> Version:
         """A stored version with the changes so far, to be changed further and `put`."""
-        return self._after.get(stored.id) or Version.of(replace(stored))
+        return self._after.get(stored.id) or Version.of(stored.copy())
 
     def is_removed(self, stored: VersionRow) -> bool:
         return stored.id in self._before and stored.id not in self._after

@@ -1,8 +1,8 @@
 """Choose a page's extractors by its URL and crawl date."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from corpusmith.config.file import Config, Entity, Route, Site
 from corpusmith.config.patterns import Pattern
@@ -11,8 +11,9 @@ from corpusmith.errors import CorpusError, suggest
 from corpusmith.extraction.loader import Extractor
 
 
-@dataclass(frozen=True, slots=True)
-class Routing:
+class Routing(NamedTuple):
+    """The extractors that a page goes to, and why."""
+
     extractors: tuple[str, ...]
     why: str
     by_fallback: bool = False

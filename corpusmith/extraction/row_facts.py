@@ -11,7 +11,7 @@ from corpusmith.urls.parsing import resolve
 Notation = Literal["text", "markdown", "html", "mail"]
 
 
-@dataclass(slots=True)
+@dataclass
 class RowFacts:
     """It travels beside the row's text, which a worker reads."""
 

@@ -43,8 +43,10 @@ def headers_of(pairs: HeaderList) -> Headers:
 
 
 def media_type(headers: HeaderList) -> str:
-    declared = next((value for name, value in headers if name.lower() == "content-type"), "")
-    return declared.partition(";")[0].partition(",")[0].strip().lower()
+    for name, value in headers:
+        if name.lower() == "content-type":
+            return value.partition(";")[0].partition(",")[0].strip().lower()
+    return ""
 
 
 def may_be_text(media: str) -> bool:

@@ -4,10 +4,12 @@ A change here needs a new format version and a migration in `corpusmith.stores.m
 """
 
 import json
+from collections.abc import Callable
 from dataclasses import MISSING, dataclass, fields
 from enum import StrEnum, auto
 from functools import cache
-from typing import Any, ClassVar
+from operator import attrgetter
+from typing import Any, ClassVar, Self
 
 from corpusmith.identity import Evidence
 
@@ -37,6 +39,16 @@ class Row:
     @cache
     def columns(cls) -> tuple[str, ...]:
         return tuple(field.name for field in fields(cls))
+
+    @classmethod
+    @cache
+    def values_of(cls) -> Callable[["Row"], tuple[Any, ...]]:
+        """A function that gives a row's values, in the order of the columns."""
+        return attrgetter(*cls.columns())
+
+    def copy(self) -> Self:
+        """Several times as fast as `dataclasses.replace`."""
+        return type(self)(*self.values_of()(self))
 
     @classmethod
     def defaults(cls) -> dict[str, Any]:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import chain, starmap
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -171,7 +170,7 @@ class SqliteStore:
         if not rows:
             return
         table, done = type(rows[0]), 0
-        values_of = attrgetter(*table.columns())
+        values_of = table.values_of()
         with self._errors("write to"):
             for size in _ROWS_A_STATEMENT:
                 while len(rows) - done >= size:

@@ -33,6 +33,7 @@ _LEFTOVER_MARKUP = re.compile(_MARKUP)
 _CODE = re.compile(
     rf"{_MARKUP}|[=!]==?\s.{{0,80}}[;)]$|\w\(\)|\w\([^()]{{0,80}}\);$|\)\s?=>"
     r"|&&|\|\||\w=[\"']|\$\(|\w_\w+(?: ?=|\()"
+    r"|^(?:\S+ ){0,3}\S+ = \S+;$"  # A declaration, such as "long delta = 0;".
 )
 _SEPARATOR = re.compile(r"[|•]|\s[·»›>/]\s")
 _LONG_RUN = re.compile(r"([^\d\s!?.])\1{9}")

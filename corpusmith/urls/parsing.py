@@ -102,6 +102,7 @@ def without_port(site: str) -> str:
     return site.rpartition(":")[0] if site.count(":") == 1 else site
 
 
+@lru_cache(maxsize=1000)
 def target_of(url: str) -> str:
     """The path and query of a resolved URL."""
     match = _HOST.match(url)

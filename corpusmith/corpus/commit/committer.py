@@ -114,8 +114,8 @@ class Committer:
                     if row.via == Via.ITEM and entry.text:
                         known_items.append(replace(entry, row=row))
                     continue
-                known = {"id": row.id, "failures": row.failures} if row else {"id": 0}
-                row = replace(ticket.row, **known)  # type: ignore[arg-type]
+                known, row = row, ticket.row.copy()
+                row.id, row.failures = (known.id, known.failures) if known else (0, row.failures)
             elif entry.is_visit and ticket.row.host not in ours:
                 continue
             if row and entry.page.url not in forbidden:

@@ -1,7 +1,6 @@
 """The frontier's part of a commit: record the visits, and queue the links of live pages."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from corpusmith.corpus.commit.answers import record_replay, record_visit
 from corpusmith.corpus.commit.cargo import deliver, plan_deliveries
@@ -20,7 +19,7 @@ def record_visits(
     """`gained` has the new sentences by page."""
     requested = [e for e in batch if e.is_visit and e.page.outcome is not Outcome.DECLINED]
     store.put([_visit_row(entry, gained[entry.row.id]) for entry in requested])
-    leased = {entry.row.id: replace(entry.row) for entry in requested}
+    leased = {entry.row.id: entry.row.copy() for entry in requested}
     for entry in batch:
         if entry.is_visit:
             record_visit(entry, schedule.plan)

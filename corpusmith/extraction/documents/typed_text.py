@@ -11,7 +11,7 @@ from corpusmith.lines import unwrap
 
 _WIDTHS = range(55, 81)
 _QUOTE_MARKS = re.compile(r"\s{0,3}(?:(?:>|\|(?= [^|]*$)) ?)+")
-_SIGNATURE_RULE = re.compile(r"(?:_{10,}|--|-{3,9})$")
+_SIGNATURE_RULE = re.compile(r"(?:_{10,}|#{20,}|--|-{3,9})$")
 _ATTACHMENT = re.compile(r"-+(?: next part |BEGIN PGP SIGNATURE)-+$")
 _LONGEST_SIGNATURE = 400
 _SEPARATOR = re.compile(r"\s*(?:-{2,}.*-{2,}|_{10,})$")

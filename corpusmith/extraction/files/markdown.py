@@ -13,6 +13,7 @@ _RAISED = re.compile(r"(?<![\w\\^])\^+(?:\(([^()\n]{1,1000})\)|(?=[^\W_]))")
 _EMPHASIS = re.compile(r"(?<![\w\\])(\*{1,3}|_{1,3}|~~|`)(?=\S)(.{1,1000}?)(?<=[^\s\\])\1(?!\w)")
 _QUOTED = re.compile(r"^(?: *>(?!!))+ *")
 _LINE_START = re.compile(r"^\s*(?:#{1,6} ?|[*+-] +)")
+_ANY_MARK = re.compile(r"[][*_~`^#<>\\&]|^\s*[+-] ")
 _SPOILER_OR_ESCAPE = re.compile(r">!|!<|\\(?=[^\w\s]|_)")
 
 
@@ -30,6 +31,8 @@ def lines_in_markdown(markdown: str) -> list[Line]:
 
 
 def _plain(line: str) -> str:
+    if not _ANY_MARK.search(line):
+        return line
     line = _LINK.sub(r"\1", _IMAGE.sub("", _LINE_START.sub("", line)))
     line = _EMPHASIS.sub(r"\2", _RAISED.sub(r"\1", line))
     return html.unescape(_SPOILER_OR_ESCAPE.sub("", line))
