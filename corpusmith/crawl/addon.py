@@ -109,7 +109,6 @@ class Addon:
             _keep_item_pipelines_apart(settings["ITEM_PIPELINES"])
             _add(settings, _FOR_OUR_SPIDERS)
             _add(settings, _FOR_LIVE if self.live else _FOR_REPLAY)
-        if self.live is False:
             _leave_out_what_is_off(settings)
 
 
@@ -123,7 +122,7 @@ def _keep_item_pipelines_apart(pipelines: BaseSettings) -> None:
 
 
 def _leave_out_what_is_off(settings: BaseSettings) -> None:
-    """Scrapy would import these only to find them disabled, which slows each replay's start."""
+    """Scrapy would import these only to find them disabled, which slows each start."""
     for switch, (base, path) in _SLOW_TO_IMPORT.items():
         if not settings.getbool(switch):
             settings[base].pop(path, None)

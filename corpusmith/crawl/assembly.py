@@ -25,7 +25,8 @@ from scrapy.settings import BaseSettings
 
 from corpusmith import signals
 from corpusmith.config.defaults import DEFAULTS, opt_out_kinds
-from corpusmith.config.parts import check_components
+from corpusmith.config.parts import check_components, load_class
+from corpusmith.crawl.addon import TEXT_PIPELINES
 from corpusmith.config.project import store_location
 from corpusmith.config.settings import agent_of, ip_delay, plain_values
 from corpusmith.corpus.commit.committer import Committer, Receipt
@@ -258,6 +259,8 @@ def _workers(settings: BaseSettings) -> Workers[Toolbox]:
     limits = WorkerLimits(
         settings.getfloat("CORPUS_EXTRACT_TIMEOUT"), settings.getint("CORPUS_WORKER_MEMORY")
     )
+    for path in TEXT_PIPELINES:
+        load_class("ITEM_PIPELINES", path)  # Each worker is a copy, and so need not load it again.
     return Workers(settings.getint("CORPUS_WORKERS"), limits, Toolbox.__module__)
 
 

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from typing import TYPE_CHECKING, Protocol, Self
 
-import ftfy
 import regex
 
 if TYPE_CHECKING:
@@ -49,6 +48,8 @@ class DefaultNormalizer:
         # ftfy.fix_text and NFKC both rewrite clean text: they turn 10⁶ into 106, for one.
         suspect = not text.isascii() and _MAYBE_MOJIBAKE.search(text)
         if suspect and _MAYBE_MOJIBAKE.search(_WORD_IN_CAPITALS.sub("", text)):
+            import ftfy  # It is slow to load, and few texts need it.
+
             text = ftfy.fix_encoding(text)
         if not text.isprintable():
             text = _IDLE_BREAK.sub("", _INVISIBLE.sub("", text))

@@ -95,10 +95,9 @@ def relative_words(tag: str) -> RelativeWords:
                 ]
     amount = rf"(?:\d{{1,3}} ?|(?:an?|one|eine?[mr]?|une?|una|uma?) )(?:{_either(units)})\.?(?!\w)"
     forms = [f"(?:{_either(ago)}) {amount}", rf"{amount} (?:{_either(ago)})(?!\w)"]
-    forms += [
-        rf"(?P<{unit}_{n}>{form}){_END}" for n, (form, unit) in enumerate(dict.fromkeys(phrases))
-    ]
-    forms.append(rf"(?P<day>{_either(days)}){_END}")
+    words = [rf"(?P<{unit}_{n}>{form})" for n, (form, unit) in enumerate(dict.fromkeys(phrases))]
+    words.append(rf"(?P<day>{_either(days)})")
+    forms.append(rf"(?:{'|'.join(words)}){_END}")  # Each `_END` takes milliseconds to compile.
     return RelativeWords(re.compile(rf"{_START}(?:{'|'.join(forms)})"), units, days)
 
 
