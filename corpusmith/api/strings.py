@@ -73,7 +73,8 @@ class Tools:
             raise CorpusError(f"Cannot extract {page.url}: {page.reason}.")
         stages = range(len(TEXT_PIPELINES))
         page.take(ProcessText(stages, page.draft()).run(toolbox))
-        thread = Thread(versions := versions_on(page))
+        versions = versions_on(page)
+        thread = Thread([version.row for version in versions])
         rows = (document_export_row(v, n, thread.parent_of(v)) for n, v in enumerate(versions))
         return [cast(DocumentRow, row) for row in rows]
 

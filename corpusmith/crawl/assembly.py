@@ -26,7 +26,6 @@ from scrapy.settings import BaseSettings
 from corpusmith import signals
 from corpusmith.config.defaults import DEFAULTS, opt_out_kinds
 from corpusmith.config.parts import check_components, load_class
-from corpusmith.crawl.addon import TEXT_PIPELINES
 from corpusmith.config.project import store_location
 from corpusmith.config.settings import agent_of, ip_delay, plain_values
 from corpusmith.corpus.commit.committer import Committer, Receipt
@@ -36,6 +35,7 @@ from corpusmith.corpus.job import Job
 from corpusmith.corpus.keeping import Keeping
 from corpusmith.corpus.opening import open_configured
 from corpusmith.crawl import stats
+from corpusmith.crawl.addon import TEXT_PIPELINES
 from corpusmith.crawl.checkpoints import Checkpoints
 from corpusmith.crawl.handover import HANDED_OVER, HANDED_OVER_STAT, hand_over
 from corpusmith.crawl.item_opt_outs import ItemOptOuts

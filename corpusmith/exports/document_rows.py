@@ -20,7 +20,7 @@ from corpusmith.stores.rows import SentenceRow, VersionRow
 from corpusmith.stores.versions import Version
 from corpusmith.text.identity import sentence_key
 
-_iso = lru_cache(1000)(iso)
+_iso, _thread_id = lru_cache(1000)(iso), lru_cache(1000)(thread_id)
 
 
 def _near_duplicates(store: Store, selection: Selection) -> Collection[int]:
@@ -78,7 +78,7 @@ def _facts(home: VersionRow, position: int | None = None, reply_to: str | None =
         "kind": home.kind,
         "url": home.url,
         "link": home.link,
-        "thread": thread_id(home.thread or home.own_thread),
+        "thread": _thread_id(home.thread or home.own_thread),
         "position": position,
         "reply_to": reply_to,
         "title": home.title,
@@ -135,6 +135,7 @@ def document_rows(
             for home, position in batch
             if home.document not in copies and selection.takes_credit(home, home.crawl_date)
         ]
+        homes = {home.document: home for home, _ in batch}
         is_read = needs_a_sentence or not selection["boilerplate"]
         sentences = sentences_of(store, [home.document for home, _ in taken] if is_read else [])
         for home, position in taken:
@@ -146,7 +147,7 @@ def document_rows(
             else:
                 is_taken = is_in_language(selection, home.language, version.text)
             if is_taken and (not needs_a_sentence or any(map(selection.takes_stored, own))):
-                row = document_export_row(version, position, replies.parent_of(version))
+                row = document_export_row(version, position, replies.parent_of(version, homes))
                 if not selection["boilerplate"]:
                     row["text"] = _without_boilerplate(version, counted)
                 if row["text"] or row["quoted"]:

@@ -45,7 +45,11 @@ _AS_IN_AN_ARCHIVE = re.compile(
     re.I | re.X,
 )
 _MAY_BE_OF_AN_ARCHIVE = re.compile(r" (?:at|en|a|op|na|w) [\w-]+\.\w")
-_MAY_HAVE_EMAIL = re.compile(rf"@|%40|_at_|[(\[{{]a[)\]}}]|\b(?:{_AT})\b", re.I)
+_MAY_HAVE_EMAIL = re.compile(
+    rf"@|%40|_at_|[(\[{{](?:a|{_AT})[)\]}}]|\s(?:{_AT})\s[\w-]+(?:\.\w|\s?[(\[{{]|\s(?:{_DOT})\s)"
+)
+"""For text in lower case. It spares most texts the slow search."""
+_SEVEN_DIGITS = re.compile(r"\d(?:\D{0,3}\d){6}")
 
 _SPACES, _HYPHENS = "\xa0\u2007\u2009\u202f", "\u2010\u2011\u2012–—−"
 _PLAIN = str.maketrans(_SPACES + _HYPHENS, " " * len(_SPACES) + "-" * len(_HYPHENS))
@@ -79,11 +83,11 @@ _MOST_GROUPS = 7
 
 
 def mask(text: str) -> str:
-    if _MAY_HAVE_EMAIL.search(text):
+    if _MAY_HAVE_EMAIL.search(text.lower()):
         text = _EMAIL.sub("[email]", text)
     if _MAY_BE_OF_AN_ARCHIVE.search(text):
         text = _AS_IN_AN_ARCHIVE.sub(_mask_archived_address, text)
-    return _DIGIT_RUN.sub(_mask_run, text)
+    return _DIGIT_RUN.sub(_mask_run, text) if _SEVEN_DIGITS.search(text) else text
 
 
 def masked(row: ExportRow) -> ExportRow:

@@ -76,9 +76,9 @@ def _levels(
     """Their words, with each one's highest level in these languages, and all big ones in order."""
     known = lexicon()
     tokens = Tokens.of(names, known.alphabet)
-    ids = known.find(tokens.keys)
-    here = known.highest(ids, [known.columns[tag] for tag in languages if tag in known.columns])
-    abroad = np.sort([known.highest(ids, [column]) for column in known.big_columns], axis=0)
+    levels = known.table(known.find(tokens.keys))
+    own = [known.columns[tag] for tag in languages if tag in known.columns]
+    here, abroad = levels[:, own].max(axis=1), np.sort(levels[:, known.big_columns].T, axis=0)
     return tokens, here.astype(int), abroad
 
 

@@ -90,10 +90,12 @@ class Names:
             if key := key_of(name.spelling):
                 self._names.setdefault(key, name)
                 self._sizes[key[0]].add(len(key))
+        self.first_words = {*self._sizes, *(f"{word}s" for word in self._sizes)}
+        self.first_initials = {initials[0] for initials in self._declinable if initials}
 
     def at(self, words: Sequence[str], start: int) -> Iterator[tuple[int, Name]]:
         """The names that begin at this word, each with its number of words."""
-        if (first := words[start]) in self._sizes or first.removesuffix("s") in self._sizes:
+        if (first := words[start]) in self.first_words:
             for size in sorted(self._sizes.get(first, ()) or [1], reverse=True):
                 *head, last = words[start : start + size]
                 if name := self._names.get((*head, last)):
@@ -130,10 +132,25 @@ class Setting(NamedTuple):
     languages: Collection[str]
 
 
+def _possible_starts(written: Sequence[str], words: Sequence[str], setting: Setting) -> list[int]:
+    """The places of the few words with which some name may begin."""
+    firsts = set[str]().union(*(names.first_words.intersection(words) for names in setting.names))
+    if not _NAMES_KEEP_THEIR_FORM.issuperset(setting.languages):
+        capitalized = {_folded(token) for token in written if token[0].isupper()}
+        for names in setting.names:
+            firsts.update(word for word in capitalized if word[:2] in names.first_initials)
+    return [place for place, word in enumerate(words) if word in firsts] if firsts else []
+
+
 def replaced(text: str, setting: Setting, is_url: bool = False) -> str:
-    tokens = list(TOKEN.finditer(text))
-    words, parts, done = [_folded(token[0]) for token in tokens], [], 0
-    for number, token in enumerate(tokens):
+    """The text with a pseudonym for each member's name in it."""
+    written = TOKEN.findall(text)
+    words = list(map(_folded, written))
+    if not (starts := _possible_starts(written, words, setting)):
+        return text
+    tokens, parts, done = list(TOKEN.finditer(text)), [], 0
+    for number in starts:
+        token = tokens[number]
         found = _candidates(tokens, words, number, setting) if token.start() >= done else ()
         for size, name, is_declined in found:
             own = tokens[number : number + size]

@@ -58,6 +58,9 @@ class Pseudonyms:
         self._of_host = lru_cache(1000)(lambda host: Names(self._members[host].values()))
         self._setting = lru_cache(1000)(self._setting_of)
         self._thread = lru_cache(1000)(self._thread_of)
+        self._keyed = lru_cache(1000)(self._secret.keyed)
+        self._author = lru_cache(10_000)(self._of_author)
+        self._in_setting = lru_cache(1000)(self._replaced)  # A document's rows repeat its URL.
 
     def _of_author(self, host: str, author: str) -> str:
         if (host, author) in self._publications:
@@ -92,6 +95,9 @@ class Pseudonyms:
 
     def in_text(self, text: str, host: str, document: str | None = None) -> str:
         thread, language = self._thread(document) if document else (None, None)
+        return self._in_setting(text, host, thread, language)
+
+    def _replaced(self, text: str, host: str, thread: str | None, language: str | None) -> str:
         setting = self._setting(host, thread)
         if not (url := _URL.fullmatch(text)):
             return replaced(text, setting._replace(languages=[language]) if language else setting)
@@ -107,9 +113,9 @@ class Pseudonyms:
         change = partial(self.in_text, host=host, document=document)
         for name, value in row.items():
             if value and (name in _IDS or (name == "id" and is_a_document)):
-                new[name] = self._secret.keyed(value)
+                new[name] = self._keyed(value)
             elif value and name == "author":
-                new[name] = self._of_author(host, value)
+                new[name] = self._author(host, value)
             elif name in _WITH_TEXT:
                 new[name] = map_strings(change, value)
             elif name == "of":

@@ -1,10 +1,10 @@
 """Read documents thread by thread, each thread in the order in which it was written."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, islice, pairwise
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from corpusmith.stores.base import Range, Store
 from corpusmith.stores.rows import VersionRow
@@ -82,12 +82,15 @@ def _ordered(thread: list[_Place]) -> list[_Place]:
     posts = [place for place in thread if place.kind != "article"]
     pages = [list(page) for _, page in groupby(posts, attrgetter("url"))]
     if all(place.published and "T" in place.published for place in posts):
-        pages = [page[::-1] if _has_the_newest_first(page) else page for page in pages]
-        return [*articles, *heapq.merge(*pages, key=attrgetter("written"))]
+        pages = [page[::-1] if page[1:] and _has_the_newest_first(page) else page for page in pages]
+        return [*articles, *_merged(pages, attrgetter("written"))]
     if all(isinstance(place.number, int) for place in posts):
         by_day = all(place.published and len(place.published) >= 10 for place in posts)
-        return [
-            *articles,
-            *heapq.merge(*pages, key=lambda p: (by_day and str(p.published)[:10], p.number)),
-        ]
+        return [*articles, *_merged(pages, lambda p: (by_day and str(p.published)[:10], p.number))]
     return articles + posts
+
+
+def _merged(pages: list[list[_Place]], key: Callable[[_Place], Any]) -> Iterable[_Place]:
+    if all(len(page) == 1 for page in pages):  # As rows and mails are. A sort is much faster.
+        return sorted((post for [post] in pages), key=key)
+    return heapq.merge(*pages, key=key)

@@ -1,7 +1,9 @@
 """Find the document that a post answers: its parent, or else the post that it quotes first."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from operator import attrgetter
+from typing import NamedTuple
 
 from cachetools import LRUCache
 
@@ -18,58 +20,87 @@ _OPENING = 12
 """A quotation is known by its first words, since it may skip some later ones."""
 
 
+class PageOfOnePost(NamedTuple):
+    """A page that shows only one post. A mail names its parent there."""
+
+    crawl_date: float
+    url: str
+    document: int
+    answers: int | None
+
+
 class Replies:
     """It keeps the last few threads in memory, so ask thread by thread."""
 
     def __init__(self, store: Store) -> None:
         self._store, self._threads = store, LRUCache[str, Thread](4)
 
-    def parent_of(self, version: Version) -> str | None:
-        """The id of that document."""
+    def parent_of(self, version: Version, at_hand: Mapping[int, VersionRow]) -> str | None:
+        """The id of that document. `at_hand` has homes that need not be read again."""
         if (row := version.row).is_page:
             return None
         if (name := row.thread or row.own_thread) not in self._threads:
-            positions = positions_in(self._store, [name])
-            homes = homes_of(self._store, positions)
-            posts = [number for number, home in homes.items() if not home.is_page]
-            apart = self._store.find(VersionRow, {"document": posts, "is_alone": True})
-            self._threads[name] = Thread((Version.of(homes[n]) for n in positions), apart)
+            self._threads[name] = self._read(name, at_hand)
         return self._threads[name].parent_of(version)
+
+    def _read(self, thread: str, at_hand: Mapping[int, VersionRow]) -> "Thread":
+        documents = positions_in(self._store, [thread])
+        missing = homes_of(self._store, (number for number in documents if number not in at_hand))
+        homes = [at_hand.get(number) or missing[number] for number in documents]
+        posts = [home.document for home in homes if not home.is_page]
+        alone = {"document": posts, "is_alone": True}
+        pages = self._store.select(VersionRow, PageOfOnePost._fields, alone)
+        return Thread(homes, map(PageOfOnePost._make, pages))
 
 
 class Thread:
-    def __init__(self, in_order: Iterable[Version], apart: Iterable[VersionRow] = ()) -> None:
-        """`apart` has versions on pages of their own, where a mail shows its parent."""
-        self._ids, self._texts, ids = list[str](), list[str](), dict[int, str]()
-        self._referred: dict[int, str] = {}
-        for version in in_order:
-            self._ids.append((home := version.row).document_id)
-            text, ids[home.document] = version.as_extracted or version.text, home.document_id
-            self._texts.append(_padded(words_of(version.text)))
-            page = not home.place_on_page and home.url
-            number = home.has_id and str(home.number)
-            for name in filter(None, (number, home.link, page, not home.has_id and text)):
-                self._referred.setdefault(reference(name), home.document_id)
-        self._places = {name: place for place, name in enumerate(self._ids)}
-        apart = sorted(apart, key=attrgetter("crawl_date", "url"))
-        self._referred |= {reference(row.url): ids[row.document] for row in apart}
-        self._answers = {ids[row.document]: row.answers for row in apart if row.answers}
+    """The documents of one thread. Their texts are read only if a post has to be found by them."""
+
+    def __init__(self, homes: Sequence[VersionRow], pages: Iterable[PageOfOnePost] = ()) -> None:
+        self._homes, self._pages = homes, sorted(pages, key=attrgetter("crawl_date", "url"))
+        self._ids = {home.document: home.document_id for home in homes}
+        self._places = {home.document_id: place for place, home in enumerate(homes)}
+        self._answers = {page.document: page.answers for page in self._pages if page.answers}
 
     def parent_of(self, version: Version) -> str | None:
         own = version.row.document_id
-        answers = version.row.answers or self._answers.get(own, 0)
-        if (parent := self._referred.get(answers, own)) != own:
-            return parent
-        place = self._places.get(own, 0)
+        if answers := version.row.answers or self._answers.get(version.row.document):
+            parent = self._by_number.get(answers) or self._by_address_or_text.get(answers)
+            if parent and parent != own:
+                return parent
+        return self._quoted_by(version) if version.quoted else None
+
+    @cached_property
+    def _by_number(self) -> dict[int, str]:
+        numbered = (home for home in reversed(self._homes) if home.has_id)
+        return {reference(str(home.number)): home.document_id for home in numbered}
+
+    @cached_property
+    def _by_address_or_text(self) -> dict[int, str]:
+        referred: dict[int, str] = {}
+        for home in self._homes:
+            page = not home.place_on_page and home.url
+            version = None if home.has_id else Version.of(home)
+            text = (version.as_extracted or version.text) if version else ""
+            for name in filter(None, (home.link, page, text)):
+                referred.setdefault(reference(name), home.document_id)
+        return referred | {reference(page.url): self._ids[page.document] for page in self._pages}
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [_padded(words_of(Version.of(home).text)) for home in self._homes]
+
+    def _quoted_by(self, version: Version) -> str | None:
+        place = self._places.get(version.row.document_id, 0)
         earlier = range(place - 1, max(place - _LOOK_BACK, 0) - 1, -1)
         # The first paragraphs of a quotation may be what the quoted post itself quotes.
-        lines = version.quoted[0].split("\n") if version.quoted else []
+        lines = version.quoted[0].split("\n")
         for line in [each for each in lines[::-1] if each.count(" ") > 1][:3] or lines[-1:]:
             if words := words_of(line)[:_OPENING]:
                 opening = _padded(words)
                 found = [number for number in earlier if opening in self._texts[number]]
                 if len(found) == 1 or (found and len(words) == _OPENING):
-                    return self._ids[found[-1]]
+                    return self._homes[found[-1]].document_id
         return None
 
 

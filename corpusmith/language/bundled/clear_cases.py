@@ -1,17 +1,17 @@
 """Settle the sentences whose words leave no doubt, which spares most of them the full judgement."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from corpusmith.language.bundled.lexicon import Lexicon
+from corpusmith.language.bundled.lexicon import Levels, Lexicon
 from corpusmith.language.bundled.tokens import Indices, Tokens
 
 OPEN = -1
-_LANGUAGES_TRIED = 2
-_FEWEST_VOTES = 60
+_FEWEST_VOTES = 20
 _RIVALS = 6
 # What a word counts, in levels. One that is plainly another language's outweighs several.
 _MOST_FOR = 3
@@ -26,43 +26,56 @@ _LEAST_LISTED = 0.7
 
 
 class ClearCases:
+    """Each sentence is settled by its own words, so its verdict is the same in any batch."""
+
     def __init__(self, lexicon: Lexicon, is_wanted: Callable[[str], bool]) -> None:
         self._lexicon, self._is_wanted = lexicon, is_wanted
-        self._is_tried = np.isin(np.arange(len(lexicon.tags)), lexicon.big_columns)
+        self._place_of = np.full(len(lexicon.tags), len(lexicon.big_columns))
+        """Of each column among those that are tried. All others share one more place."""
+        self._place_of[lexicon.big_columns] = range(len(lexicon.big_columns))
 
     def columns(self, tokens: Tokens, ids: Indices) -> Indices:
         """For each sentence, its language's column of the lexicon, or `OPEN`."""
         owners, highest = self._lexicon.keenest(ids)
         is_plain = ~(tokens.is_name | tokens.is_code)
-        votes = np.bincount(owners, highest * is_plain, len(self._is_tried)) * self._is_tried
+        found = self._favourites(tokens, owners, highest * is_plain)
+        gains = np.where(highest >= _FOREIGN_LEAD, _FOREIGN, _UNKNOWN)
+        is_listed, enough = np.zeros(len(ids), bool), np.zeros(tokens.size)
+        for column in set(found.tolist()) - {OPEN}:
+            vocabulary, is_own = _vocabulary(self._lexicon, column), found == column
+            words = np.flatnonzero(is_own[tokens.rows])
+            places = vocabulary.ids.searchsorted(ids[words])
+            is_listed[words] = is_known = vocabulary.ids.take(places, mode="clip") == ids[words]
+            gains[words[is_known]] = vocabulary.gains[places[is_known]]
+            has_a_wanted_rival = any(map(self._is_wanted, vocabulary.rivals))
+            enough[is_own] = _ENOUGH_BESIDE_A_WANTED_RIVAL if has_a_wanted_rival else _ENOUGH
         weights = np.where(is_plain, 1, 0.5)
-        words = tokens.per_sentence(weights)
-        unlisted = np.where(highest >= _FOREIGN_LEAD, _FOREIGN, _UNKNOWN)
-        found = np.full(tokens.size, OPEN)
-        for column in np.argsort(-votes)[:_LANGUAGES_TRIED].tolist():
-            if votes[column] <= max(votes.max() / 8, _FEWEST_VOTES):
-                break
-            table, rivals = _gains(self._lexicon, column)
-            enough = _ENOUGH_BESIDE_A_WANTED_RIVAL if any(map(self._is_wanted, rivals)) else _ENOUGH
-            shifted = table[ids]
-            gains = np.where(shifted, shifted + (_FOREIGN - 1), unlisted)
-            totals = tokens.per_sentence(np.where(is_plain, gains, np.maximum(gains, -2) / 2))
-            listed = tokens.per_sentence(weights * (shifted > 0))
-            is_typical = (listed >= _FEWEST_WORDS) & (listed >= _LEAST_LISTED * words)
-            found[is_typical & (totals >= enough)] = column
-        return found
+        totals = tokens.per_sentence(np.where(is_plain, gains, np.maximum(gains, -2) / 2))
+        listed, size = tokens.per_sentence(weights * is_listed), tokens.per_sentence(weights)
+        is_typical = (listed >= _FEWEST_WORDS) & (listed >= _LEAST_LISTED * size)
+        return np.where(is_typical & (totals >= enough), found, OPEN)
+
+    def _favourites(self, tokens: Tokens, owners: NDArray[np.uint16], levels: Levels) -> Indices:
+        """Each word votes for the column that uses it most, with its level there."""
+        tried = self._lexicon.big_columns
+        width = len(tried) + 1
+        cells = tokens.rows * width + self._place_of[owners]
+        votes = np.bincount(cells, levels, tokens.size * width).reshape(-1, width)[:, :-1]
+        return np.where(votes.max(axis=1) >= _FEWEST_VOTES, np.take(tried, votes.argmax(1)), OPEN)
 
 
-@lru_cache(maxsize=12)
-def _gains(lexicon: Lexicon, column: int) -> tuple[NDArray[np.int8], list[str]]:
-    """What each word counts, by its number, and the rivals that it counts against.
+class _Vocabulary(NamedTuple):
+    ids: Indices
+    """The numbers of a language's words, in order."""
+    gains: NDArray[np.int8]
+    """What each of them counts for the language, against its `rivals`."""
+    rivals: list[str]
 
-    The table is shifted so that 0 stands for an unlisted word.
-    """
+
+@cache
+def _vocabulary(lexicon: Lexicon, column: int) -> _Vocabulary:
     ids, levels = lexicon.words_of(column)
     rivals = lexicon.neighbours(ids, levels, column)[:_RIVALS]
     leads = levels.astype(np.int8) - lexicon.highest(ids, rivals)
     gains = np.where(leads <= -_FOREIGN_LEAD, _FOREIGN, np.minimum(leads, _MOST_FOR))
-    table = np.zeros(lexicon.word_count, np.int8)
-    table[ids] = gains - (_FOREIGN - 1)
-    return table, [lexicon.tags[rival] for rival in rivals]
+    return _Vocabulary(ids, gains.astype(np.int8), [lexicon.tags[rival] for rival in rivals])

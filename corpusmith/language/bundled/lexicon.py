@@ -126,6 +126,12 @@ class Lexicon:
         levels[uses.words[chosen]] = uses.levels[chosen]
         return levels
 
+    def table(self, ids: Indices) -> Levels:
+        """The levels by word and column."""
+        uses, levels = self.uses(ids), np.zeros((len(ids), len(self.tags)), np.uint8)
+        levels[uses.words, uses.columns] = uses.levels
+        return levels
+
     def words_of(self, column: int) -> tuple[Indices, Levels]:
         places = np.flatnonzero(self._columns[:-1] == column)
         ids = self._starts.searchsorted(places.astype(np.int32), "right") - 1
