@@ -4,11 +4,12 @@
 
 PAGES is a folder of .html or .html.gz files, and SENTENCES has `code<TAB>sentence` lines. Each of
 a language's sentences is planted once, in a comment of one to three. A language given as `qaa=CODE`
-is trained on half of its sentences first.
+is trained on half of its sentences first. Each sentence is then also mined as a row of its own.
 """
 
 import argparse
 import gzip
+import json
 import random
 import sqlite3
 import tempfile
@@ -38,14 +39,14 @@ def write_archive(path: Path, pages: list[bytes], sentences: list[str]) -> None:
 
 
 def kept(folder: str, *options: str) -> set[str]:
-    measure(folder, "replay", "pages.warc", *options)
+    measure(folder, "replay", *options)
     with closing(sqlite3.connect(store := Path(folder, "corpus.db"))) as connection:
         sentences = {text for (text,) in connection.execute("SELECT text FROM sentences")}
     store.unlink()
     return sentences
 
 
-def compare(pages: list[bytes], rows: list[list[str]], language: str) -> tuple[str, bool]:
+def compare(pages: list[bytes], rows: list[list[str]], language: str) -> list[tuple[str, bool]]:
     code, is_trained, source = language.partition("=")
     sentences = [text for label, text in rows if label == (source or code)][:MOST_SENTENCES]
     with tempfile.TemporaryDirectory() as folder:
@@ -56,12 +57,20 @@ def compare(pages: list[bytes], rows: list[list[str]], language: str) -> tuple[s
             measure(folder, "train", "examples.tsv", "-o", "own.model")
             options += ["-s", "CORPUS_LANGUAGE_MODEL=own.model"]
         write_archive(Path(folder, "pages.warc"), pages, sentences)
-        looked_at = kept(folder, *options)
-        full = kept(folder, *options, "-s", "CORPUS_FIRST_LOOK=False")
+        lines = (json.dumps({"text": sentence}) + "\n" for sentence in sentences)
+        Path(folder, "rows.jsonl").write_text("".join(lines))
+        return [
+            share_found(folder, f"{language} in pages", 0.99, "pages.warc", *options),
+            share_found(folder, f"{language} in rows", 0.995, "rows.jsonl", *options),
+        ]
+
+
+def share_found(folder: str, title: str, target: float, *options: str) -> tuple[str, bool]:
+    looked_at, full = kept(folder, *options), kept(folder, *options, "-s", "CORPUS_FIRST_LOOK=0")
     for sentence in sorted(full - looked_at):
-        print(f"lost in {language}: {sentence}")
+        print(f"lost of {title}: {sentence}")
     share = len(full & looked_at) / len(full)
-    return f"{language}: {share:.1%} of the {len(full)} sentences of the full way", share >= 0.99
+    return f"{title}: {share:.1%} of the {len(full)} sentences of the full way", share >= target
 
 
 def main() -> None:
@@ -77,7 +86,7 @@ def main() -> None:
     pages = [page for page in pages if b"</body>" in page]
     lines = arguments.sentences.read_text(encoding="utf-8").strip().split("\n")
     rows = [line.split("\t") for line in lines]
-    verdict(*(compare(pages, rows, language) for language in arguments.languages))
+    verdict(*(line for language in arguments.languages for line in compare(pages, rows, language)))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from corpusmith.files.reading import read_bytes
 from corpusmith.graph.ontologies import read_ontology
 from corpusmith.hashing import digest
 from corpusmith.stores.base import Store
-from corpusmith.stores.locations import derived_folder
+from corpusmith.stores.locations import derived_path
 from corpusmith.stores.notes import recall
 
 logger = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ def answer(store: Store, ontologies: Sequence[str], query: str) -> Iterator[Answ
         raise CorpusError(
             f"The query is not valid SPARQL, or uses an undeclared prefix: {fault}"
         ) from None
-    folder = derived_folder(store, "graph")
+    folder = derived_path(store, "graph")
     sources = ox.__version__, [read_bytes(path) for path in ontologies]
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from corpusmith.errors import CorpusError
 from corpusmith.hashing import digest
 from corpusmith.stores.base import Store
-from corpusmith.stores.locations import derived_folder
+from corpusmith.stores.locations import derived_path
 from corpusmith.stores.notes import recall
 from corpusmith.stores.rows import BanRow
 
@@ -40,7 +40,7 @@ def index_path(store: Store) -> Path:
     """A `forget` changes the name, so that another machine's index of a shared store goes too."""
     bans = store.select(BanRow, ["date"], {"erased": True}, "-date", 1)
     name = digest(repr((_VERSION, recall(store, "identity"), bans))).hex()
-    return derived_folder(store, "search") / f"{name}.db"
+    return derived_path(store, "search") / f"{name}.db"
 
 
 @contextmanager

@@ -51,7 +51,7 @@ def _is_current(store: Store) -> bool:
     return version == FORMAT and not recall(store, "migration")
 
 
-def derived_folder(store: Store, suffix: str) -> Path:
+def derived_path(store: Store, suffix: str) -> Path:
     """Where an index lies that can be made again from the store."""
     if (file := Path(store.name).expanduser()).is_file():
         return Path(f"{file.resolve()}.{suffix}")  # A store may be opened through any symlink.

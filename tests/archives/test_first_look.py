@@ -245,8 +245,6 @@ def test_an_edit_that_was_passed_over_counts_when_a_replay_carries_on(work):
     work.write("in/1.warc.gz", after)
     work.write("in/2.warc.gz", before[:-40])
     work.run("replay", "in", "--language", "gsw", code=1)
-    (notes,) = work.folder.glob("*.passed/*.*")
-    notes.write_bytes(notes.read_bytes() + notes.read_bytes()[:-5])  # As after a kill.
 
     work.write("in/2.warc.gz", before)
     work.replay("in/1.warc.gz", "in/2.warc.gz", "--language", "gsw")

@@ -116,3 +116,31 @@ def test_seeds_reach_the_crawl_that_is_running(work, sites, fresh):
     assert first.wait(60) == 0
     assert wanted[0] in work.sentences()
     assert work.status()["crawlers"] == []
+
+
+def test_an_item_and_a_document_keep_their_bylines_through_a_rebuild(shop, site, fresh):
+    story, question, answer = fresh(3)
+    site.pages["/"] = html([story])
+    items = f"""
+        from corpusmith import Document
+        yield {{"title": ["Ferry"], "author": ["Wren", "Otter"], "published": "4 March 2020", "text": {story!r}}}
+        yield Document({question!r}, "post", author="wren_1", id=1, thread="/topic/1")
+        yield Document({answer!r}, "post", author="otter_2", id=2, thread="/topic/1", reply_to=1)
+"""
+    shop.write(
+        "shop/spiders.py", SPIDER.replace("URL", site.url).partition("        yield")[0] + items
+    )
+    shop.write("shop/settings.py", SETTINGS + "ITEM_PIPELINES = {}")
+    shop.shell("scrapy", "crawl", "own")
+    found = {row["text"]: row for row in shop.rows("documents")}
+    assert [found[story][name] for name in ("title", "author", "published")] == [
+        "Ferry",
+        "Wren; Otter",
+        "2020-03-04",
+    ]
+    assert (found[answer]["author"], found[answer]["reply_to"]) == (
+        "otter_2",
+        found[question]["id"],
+    )
+    shop.run("rebuild")
+    assert {row["text"]: row for row in shop.rows("documents")} == found

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scrapy.http import HtmlResponse
 from support import GERMAN, html
 
+import corpusmith
 from corpusmith.extraction.documents.cutting import text_of
 from corpusmith.extraction.documents.typed_text import Line, paragraphs_typed
 from corpusmith.extraction.html.parsed import ParsedPage
@@ -304,3 +305,11 @@ def test_wrapping_a_paragraph_changes_nothing(sentences, width):
     text = " ".join(sentences)
     lines = textwrap.wrap(text, width, break_on_hyphens=False)
     assert paragraphs_typed(lines, ()) == ([Line(text)], "")
+
+
+def test_a_comment_below_an_articles_own_body_is_kept(fresh):
+    *story, remark = fresh(9)
+    body = f'<article><h1>Boats</h1><div class="entry-content"><p>{"</p><p>".join(story)}</p></div></article>'
+    page = f'<html><title>Boats</title><body>{body}<div class="comments"><div class="comment"><p>{remark}</p></div></div>'
+    found = corpusmith.extract(page, "http://a.example/boats")
+    assert [(row["kind"], row["text"]) for row in found][1:] == [("comment", remark)]

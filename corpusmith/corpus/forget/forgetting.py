@@ -18,7 +18,7 @@ from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import revise, unplan
 from corpusmith.identity import Rank
 from corpusmith.stores.base import Store, Where, chunks, count
-from corpusmith.stores.locations import derived_folder
+from corpusmith.stores.locations import derived_path
 from corpusmith.stores.rows import (
     ArchiveRow,
     AttemptRow,
@@ -107,7 +107,7 @@ def _drop_indexes(store: Store) -> None:
     """An index keeps traces of what is deleted from it, so each is made anew."""
     for name in ("graph", "search"):
         # An earlier release put the index beside a symlink to the store.
-        for folder in (derived_folder(store, name), f"{store.name}.{name}"):
+        for folder in (derived_path(store, name), f"{store.name}.{name}"):
             shutil.rmtree(folder, ignore_errors=True)
 
 

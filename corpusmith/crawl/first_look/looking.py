@@ -64,6 +64,8 @@ class Suspects(NamedTuple):
 
     sentences: Sequence[str] = ()
     has_context: bool = False
+    are_all: bool = False
+    """The text has no other sentences, which could outweigh these."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,8 @@ class FirstLook:
         """A sentence or two may lack every telltale word, and cost the detector little."""
         if len(text) <= _SHORT:
             lines = map(_normalize, paragraphs_of(text))
-            return Suspects([sentence for line in lines for sentence in self.splitter.split(line)])
+            sentences = [sentence for line in lines for sentence in self.splitter.split(line)]
+            return Suspects(sentences, are_all=True)
         return Suspects(self._cut(with_telltales), len(text) > _WITH_CONTEXT)
 
     def weigh(self, pages: Sequence[Suspects]) -> list[float]:
@@ -210,6 +213,6 @@ def _weight(found: Sequence[tuple[str, float]], page: Suspects) -> float:
     for sentence, share in found:
         trust = trust_in(sentence)
         if not is_alone:
-            trust = 1 if is_finished(sentence) else max(trust, _LEAST_TRUST)
+            trust = 1 if page.are_all or is_finished(sentence) else max(trust, _LEAST_TRUST)
         shares.append(share * trust / (share * trust + max(1 - share, 0)))
     return max([*shares, sum(shares) / _DOUBTFUL_TOGETHER])

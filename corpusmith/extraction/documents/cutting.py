@@ -11,16 +11,23 @@ from selectolax.lexbor import LexborHTMLParser
 
 from corpusmith.documents import Document
 from corpusmith.extraction.documents.article_facts import ArticleFacts
-from corpusmith.extraction.documents.general_method import LONGEST_NOTICE, GeneralMethod
+from corpusmith.extraction.documents.general_method import (
+    LONGEST_NOTICE,
+    GeneralMethod,
+    unsigned_comments,
+)
 from corpusmith.extraction.documents.survey import Survey
 from corpusmith.extraction.html.blocks import cut_into_blocks
 from corpusmith.extraction.html.parsed import ParsedPage
+from corpusmith.extraction.html.selectors import ancestors
 from corpusmith.extraction.layouts.named_links import note_links, values_in
 from corpusmith.extraction.layouts.reader import Entry, LayoutReader
 from corpusmith.layouts import GUESSED, Layout, PageKind
 from corpusmith.outputs import Text
 from corpusmith.urls.parsing import site_of
 from corpusmith.urls.threads import place_of, post_named_by
+
+_COMMENT = ".comment"
 
 
 def text_of(parsed: ParsedPage, now: datetime) -> Text:
@@ -41,6 +48,8 @@ def _text_of(parsed: ParsedPage, facts: ArticleFacts) -> Text:
     is_a_listing = not is_a_thread and parsed.has(layout.listing)
     if not (is_a_thread or is_a_listing):
         entries = _read_the_rest(parsed, facts, layout, entries)
+    elif is_a_thread and _has_comments_beside(parsed, entries) and parsed.main:
+        entries += unsigned_comments(Survey(parsed, parsed.main, facts, layout), entries)
     entries = [entry for entry in entries if entry.document.text or entry.document.quoted]
     documents = [entry.document for entry in entries]
     parsed.findings.kind = PageKind.LISTING if is_a_listing else _kind_of(documents)
@@ -55,10 +64,21 @@ def _read_the_rest(
     """An article that only scripts would show is taken from the metadata."""
     page = Survey(parsed, parsed.main, facts, layout) if parsed.main else None
     entries = GeneralMethod(page, known).entries() if page else []
+    if page and not any(entry.document.is_copy for entry in entries):
+        entries += unsigned_comments(page, entries)
     if len(facts.body) < max(3 * sum(len(entry.shown) for entry in entries), LONGEST_NOTICE):
         return entries
     replies = (entry for entry in entries if entry.document.kind != "article")
     return [Entry.of(_article_in_the_metadata(facts)), *replies]
+
+
+def _has_comments_beside(parsed: ParsedPage, posts: Sequence[Entry]) -> bool:
+    """A plug-in may add them to a thread. Most threads have none, and need no further search."""
+    if not parsed.has(_COMMENT):
+        return False
+    boxes = {part.mem_id for post in posts if post.box for part in post.box.parts}
+    paths = ([node, *ancestors(node)] for node in parsed.tree.css(_COMMENT))
+    return any(boxes.isdisjoint(node.mem_id for node in path) for path in paths)
 
 
 def _read_by_a_program(parsed: ParsedPage, facts: ArticleFacts) -> tuple[Layout, list[Entry]]:

@@ -17,12 +17,14 @@ from corpusmith.extraction.documents.mails import MailReader
 from corpusmith.extraction.documents.survey import Survey
 from corpusmith.extraction.documents.talk_pages import talk_on
 from corpusmith.extraction.html.hints import mask
-from corpusmith.extraction.html.main_text import Choice, comments
+from corpusmith.extraction.html.main_text import Choice, barred, comments
 from corpusmith.extraction.layouts.reader import Entry
 from corpusmith.text.words import words_of
 
 LONGEST_NOTICE = 300
 """In bytes of prose. No more than that beside posts or teasers, and without a date, is no text."""
+_SHORTEST_UNSIGNED = 20
+"""In characters. Less is a piece of a heading."""
 # What a site itself says beside its comments.
 _NOTICE = re.compile(r"\b[ck]omm?ent(?:s\b|ar|ier|air)|\bto comment|\blog ?in|eingeloggt", re.I)
 
@@ -81,12 +83,11 @@ class GeneralMethod:
             return [Entry.of(self._search(rest).document()), *repeated] if has_more else repeated
         first = int(inside.argmax())
         below = rest & (np.arange(len(rest)) >= first)
-        loose = below & comments(page.main.blocks) & page.main.blocks.ends_sentence
         more = below & (page.main.blocks.local_hints & mask("comment") == 0)
         if page.prose(more) < max(page.prose(page.main.chosen) / 4, LONGEST_NOTICE):
             more[:] = False
         opening = self._opening(rest & ~below | more, first, repeated)
-        return [*opening, *repeated, *self._unsigned(loose)]
+        return [*opening, *repeated]
 
     def _opening(self, chosen: Choice, end: int, replies: list[Entry]) -> list[Entry]:
         """The article above comments, or the question above posts. Its byline is before `end`."""
@@ -152,9 +153,18 @@ class GeneralMethod:
             self._page.parsed.findings.disagreement = "date"
         return found or None
 
-    def _unsigned(self, chosen: Choice) -> list[Entry]:
-        """Comments without a byline, or with other markup. Blocks side by side are one."""
-        numbers, texts = np.flatnonzero(chosen), self._page.main.outline.texts
-        runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1) if len(numbers) else []
-        found = ("\n".join(texts[number] for number in run) for run in runs)
-        return [Entry.of(Document(text, "comment")) for text in found if not _NOTICE.search(text)]
+
+def unsigned_comments(page: Survey, entries: Sequence[Entry]) -> list[Entry]:
+    """Comments below these entries that lack a byline or have other markup.
+
+    Blocks side by side are one.
+    """
+    blocks, texts, inside = page.main.blocks, page.main.outline.texts, page.blocks_in(entries)
+    loose = comments(blocks) & blocks.ends_sentence & ~barred(blocks) & ~inside
+    loose[: int(inside.argmax())] = False
+    shown = "\n".join(entry.shown for entry in entries)
+    numbers = [n for n in np.flatnonzero(loose) if texts[n].partition("\n")[0] not in shown]
+    runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1) if numbers else []
+    found = ("\n".join(texts[number] for number in run) for run in runs)
+    long = (text for text in found if len(text) >= _SHORTEST_UNSIGNED)
+    return [Entry.of(Document(text, "comment")) for text in long if not _NOTICE.search(text)]
