@@ -78,6 +78,7 @@ class Layout:
     next_page: Selectors = ()
     thread_links: str = ""
     list_links: str = ""
+    hosts: tuple[str, ...] = ()
 
     @property
     def is_of_a_forum(self) -> bool:

@@ -9,11 +9,14 @@ from lxml.etree import _Element as Element
 from parsel import Selector
 from scrapy.http import TextResponse
 
+from corpusmith.extraction.documents import cutting
 from corpusmith.extraction.documents.article_facts import ArticleFacts
-from corpusmith.extraction.documents.cutting import article_of
+from corpusmith.extraction.documents.posts import QUOTATION_CLASSES, QUOTATION_TAGS
 from corpusmith.extraction.documents.written_dates import DateReader, machine_date
 from corpusmith.extraction.html.blocks import BLOCK_TAGS
 from corpusmith.extraction.html.parsed import parse_of
+from corpusmith.extraction.layouts.files import layout_in
+from corpusmith.outputs import Text
 
 Found = Iterable[Selector | str]
 """What `css`, `xpath`, `after` or `json_ld` has found."""
@@ -23,7 +26,6 @@ NUMBER = rf"(?:(?<!\w)[-−])?(?:\d/\d\b|{_DIGITS}(?:[–-]{_DIGITS})?(?:[kKM]\b
 """A pattern for all of -3, 1/2, 1 299,00, 4-6 and 1.2k."""
 STRUCK = ("del", "s", "strike")
 NOT_TEXT = ("script", "style", "template", "svg")
-_QUOTATION = re.compile(r"(?:^|[\s_-])(?:block)?quote(?:box|d)?(?:$|[\s_-])|Quote|bbcode_container")
 _SIGNATURE = re.compile("signature", re.I)
 _PUNCTUATION = " :：-–—=|"
 
@@ -71,7 +73,7 @@ def quotations(found: Iterable[Selector]) -> list[str]:
 def main_text(response: TextResponse) -> str | None:
     """The page's article, as the built-in extractors find it."""
     parsed, now = parse_of(response), response.meta["crawl_date"]
-    return article_of(parsed, ArticleFacts(parsed, now)).text or None
+    return cutting.article_of(parsed, ArticleFacts(parsed, now)).text or None
 
 
 def date(written: str | None, response: TextResponse) -> str | None:
@@ -84,6 +86,18 @@ def date(written: str | None, response: TextResponse) -> str | None:
         response.meta["date_reader"] = DateReader(parse_of(response).language, now, lambda: others)
     found = response.meta["date_reader"].find(written[:200])
     return found.value if found else None
+
+
+def day(written: str | None, response: TextResponse) -> str | None:
+    """The same without its time."""
+    return (date(written, response) or "").partition("T")[0] or None
+
+
+def documents(response: TextResponse, layout: str) -> Text:
+    """What the built-in reader makes of the page with this layout, which is given as TOML."""
+    parsed = parse_of(response)
+    parsed.layouts = [layout_in(layout)]
+    return cutting.text_of(parsed, response.meta["crawl_date"])
 
 
 def number(written: str | None, decimal_mark: str = ".") -> float | None:
@@ -166,7 +180,8 @@ def _outermost(found: Found) -> Iterator[Selector | str]:
 
 
 def _is_quotation(element: Element) -> bool:
-    return element.tag == "blockquote" or bool(_QUOTATION.search(element.get("class", "")))
+    classes = element.get("class", "").lower() if element.tag in QUOTATION_TAGS else ""
+    return element.tag == "blockquote" or any(part in classes for part in QUOTATION_CLASSES)
 
 
 def _is_set_apart(element: Element) -> bool:

@@ -26,8 +26,8 @@ from corpusmith.exports.export import Export, check_selection, choose_format
 from corpusmith.exports.filters import Filters
 from corpusmith.exports.selection import Selection
 from corpusmith.learning.learn import Learnt
-from corpusmith.search.collocations import WINDOW, Collocation, collocations
-from corpusmith.search.concordance import Counts, Hit, Search
+from corpusmith.search.collocations import Collocation, collocations
+from corpusmith.search.concordance import WINDOW, Counts, Hit, Search
 from corpusmith.search.frequencies import Frequency, Keyword, frequencies, keywords
 from corpusmith.search.index import open_index
 from corpusmith.search.query import Query
@@ -99,22 +99,28 @@ class Corpus:
         sort: str | None = None,
         limit: int | None = None,
         regex: bool = False,
+        near: str | None = None,
         **filters: Unpack[Filters],
     ) -> Iterator[Hit]:
-        """Each hit of a word or a phrase, in which * is any letters. `sort` is left or right."""
+        """Each hit of a word or a phrase, in which * is any letters. `sort` is left or right.
+
+        With `near`, that word must stand within three words of the hit.
+        """
         parsed, opened = Query.parse(query, regex), self._searched(filters)
 
         def hits() -> Iterator[Hit]:
             with opened as corpus:
-                yield from Search(corpus, parsed).hits(sort, limit)
+                yield from Search(corpus, parsed, near).hits(sort, limit)
 
         return hits()
 
-    def count(self, query: str, regex: bool = False, **filters: Unpack[Filters]) -> Counts:
+    def count(
+        self, query: str, regex: bool = False, near: str | None = None, **filters: Unpack[Filters]
+    ) -> Counts:
         """How often, by how many authors, where and when a query is found."""
         parsed = Query.parse(query, regex)
         with self._searched(filters) as corpus:
-            return Search(corpus, parsed).counts()
+            return Search(corpus, parsed, near).counts()
 
     def collocations(
         self,

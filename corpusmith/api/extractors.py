@@ -39,7 +39,7 @@ class Workshop:
             records = examples_of(examples, "examples")
         learnt = learning.learn(self._pages, records)
         learnt.save(path, overwrite)
-        if fixtures:
+        if fixtures and path.suffix == ".py":
             self._save_fixtures(learnt, path, fixtures)
         return learnt
 

@@ -74,11 +74,8 @@ def publish(
         f"Published {plural(splits.total(), 'sentence')} and {documents} in {folder}: "
         f"{counted(splits)}."
     )
-    if summary.estimate and not summary.estimate.is_current:
-        tell(
-            "The card's precision was judged under an earlier model or earlier settings. "
-            "For this corpus's own, judge a new sample in `corpusmith serve`."
-        )
+    if summary.labels and summary.why_no_estimate:
+        tell(f"{summary.why_no_estimate}, so the card gives no precision.")
 
 
 def report(

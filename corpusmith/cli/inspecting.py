@@ -58,7 +58,7 @@ def _status_lines(facts: Mapping[str, Any]) -> Iterator[str]:
         ],
         "Dropped": [counted(facts["dropped_sentences"])],
         "Labels": [facts["labels"] and f"{facts['labels']:,}"],
-        "Precision": [judged and Estimate(judged["right"], judged["sample"], judged["is_current"])],
+        "Precision": [judged and Estimate(judged["right"], judged["sample"], judged["outdated"])],
         "Excluded hosts": [", ".join(facts["excluded_hosts"])],
         "Records": [counted(facts["records_by_extractor"])],
         "Statements": [facts["statements"] and f"{facts['statements']:,}"],

@@ -1,8 +1,7 @@
 """learn and repair."""
 
 import json
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,7 +14,10 @@ if TYPE_CHECKING:
     from corpusmith.learning.learn import Learnt
 
 OutputOption = Annotated[
-    Path, Option("--output", "-o", help="The module to write, such as extractors/shop.py.")
+    Path,
+    Option(
+        "--output", "-o", help="The module to write, or for posts a layout: NAME.py or NAME.toml."
+    ),
 ]
 FixturesOption = Annotated[
     Path, Option(metavar="FOLDER", help="Where to save the examples as fixtures.")
@@ -39,11 +41,13 @@ def learn(
     with open_corpus(store) as corpus:
         learnt = corpus.learn(examples, output, fixtures, overwrite)
     print_lines(_findings(learnt, output, fixtures))
-    route = {"regexes": _regexes(learnt.urls), "extractors": [{"name": output.stem}]}
-    config = {"extractors_path": output.parent.as_posix(), "routes": [route]}
+    config: dict[str, object] = {"extractors_path": output.parent.as_posix()}
+    if output.suffix == ".py":
+        route = {"regexes": learnt.regexes, "extractors": [{"name": output.stem}]}
+        config["routes"] = [route if learnt.layout else route | {"keep_text": True}]
     print_lines(
         [
-            "To use it, put this in corpus.json, or add its route to yours:",
+            "To use it, put this in corpus.json, or add it to yours:",
             f"  {json.dumps(config)}",
             "Then run: corpusmith rebuild --config corpus.json",
         ]
@@ -86,19 +90,12 @@ def _findings(learnt: "Learnt", output: Path, fixtures: Path) -> Iterator[str]:
             yield f"  Filled in {rate}{f': {samples}' if samples else '.'}"
     if not learnt.tried_on:
         yield "The store has no other such page, so these selectors are untried."
-    yield f"Wrote {output}, and fixtures in {fixtures}."
+    yield f"Wrote {output}{f', and fixtures in {fixtures}' if output.suffix == '.py' else ''}."
 
 
 def _short(value: str | list[str]) -> str:
     text = json.dumps(value, ensure_ascii=False)
     return text if len(text) <= _LONGEST_SAMPLE else f"{text[: _LONGEST_SAMPLE - 1]}…"
-
-
-def _regexes(urls: Sequence[str]) -> list[str]:
-    """Each takes a host's pages under the example's first folder, if that is a plain word."""
-    found = (re.match(r"https?://(?:www\.)?([^/]+)/([a-z]+/)?", url) for url in urls)
-    regexes = (rf"https?://(www\.)?{re.escape(m[1])}/{m[2] or ''}" for m in found if m)
-    return list(dict.fromkeys(regexes))
 
 
 COMMANDS = (learn, repair)

@@ -72,6 +72,7 @@ def forget(
 ) -> None:
     """Delete something with all its copies, and keep it out for good."""
     from corpusmith.corpus.forget import bans, forgetting
+    from corpusmith.exports.datasets import publications
 
     if bool(author) != bool(host):
         raise CorpusError("--author and --host go together. To forget a site, just name its host.")
@@ -89,8 +90,10 @@ def forget(
         wanted += [[bans.author_ban(name, host or "")] for name in author or ()]
         wordings = [text for text in sentence or () if not bans.ID.fullmatch(text.strip())]
         erased = forgetting.forget(opened, [ban for own in wanted for ban in own], wordings)
+        stale = [each.folder for each in publications(opened) if each.has_forgotten_text(opened)]
     for own in wanted:
         print_lines(_forgotten_lines(own, erased))
+    print_lines(f"The dataset in {each} may still hold it. Publish anew." for each in stale)
 
 
 def _forgotten_lines(entries: list["BanRow"], erased: Mapping[str, "Erased"]) -> Iterator[str]:

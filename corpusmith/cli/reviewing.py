@@ -82,13 +82,16 @@ def teach(
 ) -> None:
     """Train on the labels, and show what would change."""
     from corpusmith.review import teaching
+    from corpusmith.sources.stored import refuse_without_bodies
 
     settings = settings_of(store=store)
     model: Path | str | None = None
     with store_of(settings) as opened:
         if undo and (model := teaching.earlier_model(opened)) is None:
             raise CorpusError("The store's present model was not taught, so nothing is undone.")
-        if not undo:
+        if undo:
+            refuse_without_bodies(opened)
+        else:
             print_lines(_lesson_lines(lesson := teaching.teach(opened, settings), apply))
             model = lesson.save(opened) if apply else None
     if model is not None:

@@ -1,23 +1,29 @@
 """concordance, words, collocations and keywords."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Annotated, Any, Unpack
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 from typer import Argument, Option
 
 from corpusmith.cli.options import StoreOption, with_filters
-from corpusmith.cli.terminal import print_lines, table
+from corpusmith.cli.terminal import print_lines, table, tell
 from corpusmith.errors import CorpusError
 from corpusmith.exports.filters import Filters
 
+if TYPE_CHECKING:
+    from corpusmith.search.concordance import Counts
+
 QueryArgument = Annotated[str, Argument(help="A word or a phrase. A * stands for any letters.")]
 RegexOption = Annotated[
-    bool, Option("--regex", help="Each part between spaces is a regular expression for one word.")
+    bool, Option("--regex", help="Each part between spaces is a regular expression.")
 ]
 FormatOption = Annotated[str, Option("--format", "-f", help="table, jsonl or csv.")]
 LimitOption = Annotated[int | None, Option("--limit", "-n", min=1, help="Only the first so many.")]
 _CONTEXT = 45
+_SPELLINGS_SHOWN = 20
 _COUNTS = ("hits", "per_million", "sentences", "authors")
 
 
@@ -27,6 +33,9 @@ def concordance(
     regex: RegexOption = False,
     form: FormatOption = "table",
     sort: Annotated[str | None, Option(help="left or right: by that context.")] = None,
+    near: Annotated[
+        str | None, Option(metavar="WORD", help="Only hits within three words of this one.")
+    ] = None,
     limit: LimitOption = None,
     count: Annotated[bool, Option("--count", help="Only count the hits and authors.")] = False,
     store: StoreOption = None,
@@ -39,14 +48,48 @@ def concordance(
     form = _checked(form)
     with open_corpus(store) as corpus:
         if count:
-            counts = corpus.count(query, regex, **filters)
-            _show([{name: getattr(counts, name) for name in _COUNTS}], _COUNTS, form)
+            _show_counts(corpus.count(query, regex, near, **filters), form)
             return
-        hits = corpus.concordance(query, sort and sort.lower(), limit, regex, **filters)
-        if form == "table":
-            print_lines(_aligned(hits))
-        else:
-            _show(hits, Hit.__annotations__, form)
+        hits = corpus.concordance(
+            query, sort and sort.lower(), _one_more(limit), regex, near, **filters
+        )
+        if form != "table":
+            _show(_first(limit, hits), Hit.__annotations__, form)
+            return
+        print_lines(_aligned(_first(limit, hits)))
+        if regex or "*" in query:
+            _tell_spellings(corpus.count(query, regex, near, **filters).spellings)
+
+
+def _show_counts(counts: "Counts", form: str) -> None:
+    row = {name: getattr(counts, name) for name in _COUNTS}
+    if counts.spellings and form == "jsonl":
+        row["spellings"] = counts.spellings
+    _show([row], row, form)
+    if counts.spellings and form == "table":
+        print_lines([""])
+        rows = ({"spelling": text, "hits": hits} for text, hits in counts.spellings.items())
+        _show(rows, ["spelling", "hits"], form)
+
+
+def _tell_spellings(spellings: Counter[str]) -> None:
+    listed = [f"{text} ({hits:,})" for text, hits in spellings.most_common(_SPELLINGS_SHOWN)]
+    if (others := len(spellings) - len(listed)) > 0:
+        listed.append(f"and {others:,} more, which --count lists")
+    if listed:
+        tell(f"Spellings: {', '.join(listed)}")
+
+
+def _one_more(limit: int | None) -> int | None:
+    """So that `_first` can tell whether a list goes on."""
+    return limit and limit + 1
+
+
+def _first(limit: int | None, rows: Iterable[Mapping[str, Any]]) -> Iterator[Mapping[str, Any]]:
+    rest = iter(rows)
+    yield from islice(rest, limit)
+    if next(rest, None):
+        tell(f"These are the first {limit:,}. A higher --limit shows more.")
 
 
 @with_filters("hits")
@@ -62,7 +105,8 @@ def words(
 
     form = _checked(form)
     with open_corpus(store) as corpus:
-        _show(corpus.frequencies(limit, **filters), Frequency.__annotations__, form)
+        rows = corpus.frequencies(_one_more(limit), **filters)
+    _show(_first(limit, rows), Frequency.__annotations__, form)
 
 
 @with_filters("hits")
@@ -81,8 +125,8 @@ def collocations(
 
     form = _checked(form)
     with open_corpus(store) as corpus:
-        rows = corpus.collocations(query, limit, window, regex, **filters)
-    _show(rows, Collocation.__annotations__, form)
+        rows = corpus.collocations(query, _one_more(limit), window, regex, **filters)
+    _show(_first(limit, rows), Collocation.__annotations__, form)
 
 
 @with_filters("hits")
@@ -98,7 +142,8 @@ def keywords(
 
     form = _checked(form)
     with open_corpus(store) as corpus:
-        _show(corpus.keywords(limit, **filters), Keyword.__annotations__, form)
+        rows = corpus.keywords(_one_more(limit), **filters)
+    _show(_first(limit, rows), Keyword.__annotations__, form)
 
 
 def _aligned(hits: Iterable[Mapping[str, Any]]) -> Iterator[str]:

@@ -107,6 +107,8 @@ class Period(Section):
 class Route(Section):
     regexes: list[Regex]
     extractors: list[Period]
+    keep_text: bool = False
+    """Whether the `text` extractor reads its pages too."""
     render: Renderer | None = None
     wait_for: Selector | None = None
 

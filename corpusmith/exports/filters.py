@@ -181,6 +181,7 @@ _BOILERPLATE = Filter(
     typed_as=bool,
     stored=lambda _, sentence: not sentence.boilerplate,
 )
+_REPEATS = Filter("--no-repeats gives each text once.", "rejected", default=True, typed_as=bool)
 _NEAR_DUPLICATES = Filter(
     "Include documents or pages that nearly repeat an earlier one.",
     "sentences documents pages records statements",
@@ -235,6 +236,7 @@ class Filters(TypedDict, total=False):
     extractor: Annotated[str | None, _EXTRACTOR]
     boilerplate: Annotated[bool, _BOILERPLATE]
     near_duplicates: Annotated[bool, _NEAR_DUPLICATES]
+    repeats: Annotated[bool, _REPEATS]
     history: Annotated[bool, _HISTORY]
     pseudonyms: Annotated[bool, _PSEUDONYMS]
     mask: Annotated[bool, _MASK]

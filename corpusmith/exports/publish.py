@@ -1,13 +1,15 @@
 """Write the corpus as a dataset folder, with splits and a data card."""
 
+import json
 import platform
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from corpusmith.corpus.labels.precision import Estimate, estimate_precision
@@ -20,12 +22,13 @@ from corpusmith.corpus.remembered import (
 )
 from corpusmith.corpus.reports.audit import warnings_about
 from corpusmith.corpus.reports.status import opt_out_counts
-from corpusmith.corpus.tallies import one_state
+from corpusmith.corpus.tallies import one_state, sentence_counts
 from corpusmith.dates import iso
 from corpusmith.documents import licence_name
 from corpusmith.errors import CorpusError
 from corpusmith.exports.arrow import ParquetFile
 from corpusmith.exports.columns import ExportRow
+from corpusmith.exports.datasets import CARD, Publication, note_publication
 from corpusmith.exports.document_rows import document_rows, sentence_rows
 from corpusmith.exports.leaks import Leaks
 from corpusmith.exports.masking import masked
@@ -45,9 +48,13 @@ from corpusmith.text.rules import count_words
 from corpusmith.urls.parsing import site_of
 from corpusmith.version import __version__
 
+_NEARLY_ALL = 0.9
+
 
 @dataclass
 class Summary:
+    """What a dataset holds, for its data card."""
+
     splits: Counter[str] = field(default_factory=Counter)
     documents: Counter[str] = field(default_factory=Counter)
     """By split."""
@@ -56,6 +63,7 @@ class Summary:
     pseudonyms: bool = True
     languages: Counter[str] = field(default_factory=Counter)
     hosts: Counter[str] = field(default_factory=Counter)
+    hosts_of_documents: set[str] = field(default_factory=set)
     words: int = 0
     masked: int | None = None
     renamed: int = 0
@@ -63,6 +71,7 @@ class Summary:
     labels: int = 0
     """The sentences that a person judged."""
     estimate: Estimate | None = None
+    why_no_estimate: str = ""
     moved_threads: int = 0
     """Those that fill a split which their hash would have left empty."""
     cut: int = 0
@@ -104,8 +113,60 @@ class _Files:
 def publish(
     store: Store, folder: Path, selection: Selection, masking: bool, pseudonyms: bool = True
 ) -> Summary:
+    """Write a new folder, and note it in the store."""
+    refuse_a_taken(folder)
+    summary = _write(store, folder, selection, masking, pseudonyms)
+    _note(store, folder, selection, summary)
+    return summary
+
+
+def refuse_a_taken(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CorpusError(f"{folder} is not empty. Publish into a new folder.")
+
+
+def publish_anew(store: Store, old: Publication) -> Summary:
+    """Replace what was written. A data card that the user has edited stays beside the new one."""
+    folder, selection = Path(old.folder), Selection(**old.filters)
+    with TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
+        new = Path(scratch, "new")
+        summary = _write(store, new, selection, old.is_masked, old.has_pseudonyms)
+        if old.card_was_edited and (folder / CARD).exists():
+            (folder / CARD).rename(folder.with_name(f"{folder.name}-{old.date:.0f}-{CARD}"))
+        for part in list(new.iterdir()):
+            with suppress(FileNotFoundError):
+                (folder / part.name).rename(Path(scratch, part.name))
+            part.rename(folder / part.name)
+    _note(store, folder, selection, summary)
+    return summary
+
+
+def _note(store: Store, folder: Path, selection: Selection, summary: Summary) -> None:
+    note_publication(
+        store,
+        folder,
+        sorted(summary.hosts.keys() | summary.hosts_of_documents),
+        sentences=summary.splits.total(),
+        has_pseudonyms=summary.pseudonyms,
+        is_masked=summary.masked is not None,
+        filters=json.loads(json.dumps(selection.given, default=str)),
+    )
+
+
+def _why_not_of_the_dataset(estimate: Estimate | None, store: Store, summary: Summary) -> str:
+    """Empty if the estimate can stand in the data card."""
+    if not (estimate and estimate.is_telling):
+        return "No random sample of a useful size was judged"
+    if estimate.outdated:
+        return f"The random sample was {estimate.outdated}"
+    if summary.splits.total() < _NEARLY_ALL * sum(sentence_counts(store).values()):
+        return "The random sample is of the whole corpus, and this dataset is only a part of it"
+    return ""
+
+
+def _write(
+    store: Store, folder: Path, selection: Selection, masking: bool, pseudonyms: bool
+) -> Summary:
     summary = Summary(pseudonyms=pseudonyms, masked=0 if masking else None)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -114,11 +175,12 @@ def publish(
             documents = _Files(stack, folder / "documents", "documents")
             _Dealer(store, selection, summary).deal(sentences, documents)
             estimate = estimate_precision(store)
-            summary.estimate = estimate if estimate and estimate.is_telling else None
+            summary.why_no_estimate = _why_not_of_the_dataset(estimate, store, summary)
+            summary.estimate = None if summary.why_no_estimate else estimate
             card = _card(store, selection, summary)
             sentences.finish()
             documents.finish()
-            (folder / "README.md").write_text(card, encoding="utf-8")
+            (folder / CARD).write_text(card, encoding="utf-8")
     except OSError as error:
         raise CorpusError(f"Cannot write {folder}: {error.strerror}.") from None
     return summary
@@ -151,6 +213,7 @@ class _Dealer:
                 if row["text"] or row["quoted"]:
                     documents.add(split, row)
                     summary.documents[split] += 1
+                    summary.hosts_of_documents.add(site_of(row["url"]))
                     summary.licences[licence_name(row["licence"] or "")] += 1
         summary.cut = leaks.cut
 

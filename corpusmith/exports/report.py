@@ -34,6 +34,13 @@ _RULES = {
     "probability": "language too unsure",
     BY_LABEL: "labelled as another language",
     JUNK: "labelled as junk",
+    Status.QUEUED: "waiting to be fetched",
+    Status.HELD: "links that were not followed",
+    Status.BLACKLISTED: "forgotten, or without text in your language",
+    Status.BLOCKED: "not allowed, as by the site's robots.txt",
+    Status.SKIPPED: "without text, such as redirects and pictures",
+    Status.UNKNOWN_SCHEMA: "not in the form that their extractor expects",
+    Status.UNROUTED: "meant for no extractor",
 }
 
 

@@ -90,6 +90,20 @@ def page_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
 
 
 def rejected_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
+    rows = _all_rejected(store, selection)
+    return rows if selection["repeats"] else _first_of_each(rows)
+
+
+def _first_of_each(rows: Iterable[ExportRow]) -> Iterator[ExportRow]:
+    """A temporary database notes their ids, which may not fit in memory."""
+    with closing(sqlite3.connect("", check_same_thread=False)) as scratch:
+        scratch.execute("CREATE TABLE seen (id PRIMARY KEY) WITHOUT ROWID")
+        for row in rows:
+            if scratch.execute("INSERT OR IGNORE INTO seen VALUES (?)", [row["id"]]).rowcount:
+                yield row
+
+
+def _all_rejected(store: Store, selection: Selection) -> Iterator[ExportRow]:
     for rows in selected_pages(store, selection):
         for row, content in _with_contents(store, rows):
             for sentence in content.rejected:

@@ -20,7 +20,7 @@ from corpusmith.errors import describe
 from corpusmith.extraction.cargo import Cargo
 from corpusmith.extraction.fetched import IN_AN_OUTAGE, RENDERED, Fetched
 from corpusmith.extraction.files.reading import fill_from_file, reservations_in
-from corpusmith.extraction.gathering import checked, gathered
+from corpusmith.extraction.gathering import checked, gathered, without_known_articles
 from corpusmith.extraction.html.error_pages import ErrorPage, error_of
 from corpusmith.extraction.html.link_roles import assign_roles
 from corpusmith.extraction.html.links import links_of, refresh_target
@@ -190,7 +190,8 @@ class Extraction:
         parsed: ParsedPage | None,
         follow: bool,
     ) -> None:
-        texts, reasons = [], []
+        texts: list[Text] = []
+        reasons = []
         for name in fetched.routing.extractors:
             terms = TermWriter(
                 parsed.base if parsed else page.url, digest(fetched.identity + name).hex()
@@ -204,7 +205,7 @@ class Extraction:
                 page.results[name] = Status.EXTRACTED
                 if output.is_empty:
                     page.fruitless.append(name)
-                texts += output.texts
+                texts += without_known_articles(output.texts, texts)
                 page.records += output.records
                 page.statements += output.statements
                 page.links |= output.links if follow else {}

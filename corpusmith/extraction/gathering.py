@@ -107,6 +107,17 @@ def _published(value: object) -> str | None:
     return moment.strftime("%Y-%m-%dT%H:%M") if ":" in text else moment.date().isoformat()
 
 
+def without_known_articles(texts: Sequence[Text], earlier: Sequence[Text]) -> list[Text]:
+    """If two extractors give articles that share a line, the earlier one's counts."""
+    articles = (each for text in earlier for each in text.documents if each.kind == "article")
+    lines = {line for article in articles for line in paragraphs_of(article.text)}
+
+    def is_new(document: Document) -> bool:
+        return document.kind != "article" or lines.isdisjoint(paragraphs_of(document.text))
+
+    return [Text(text.text, list(filter(is_new, text.documents))) for text in texts]
+
+
 def gathered(texts: Sequence[Text], title: str) -> tuple[str, list[Document]]:
     """The page's text and documents. Text that no document holds makes one more."""
     documents = [document for text in texts for document in text.documents]

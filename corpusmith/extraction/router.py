@@ -54,7 +54,8 @@ class Router:
         for place, regex, route in self._matches(url):
             for period in route.extractors:
                 if period.covers(date):
-                    return Routing((period.name,), f"{place} matches with {regex}{passed}")
+                    names = tuple(dict.fromkeys([period.name, *["text"] * route.keep_text]))
+                    return Routing(names, f"{place} matches with {regex}{passed}")
             passed += f"; {place} matches, but not on {date:%F}"
         if self._fallback:
             return Routing((self._fallback,), f"it is the fallback{passed}", by_fallback=True)

@@ -1,7 +1,8 @@
 """Learn an extractor from example records, and save it as a module."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,16 +15,20 @@ from corpusmith.extraction.html.parsed import parse_of
 from corpusmith.learning.examples import ExampleRecord
 from corpusmith.learning.layouts import Layout, Lesson, Row, learn_layout
 from corpusmith.learning.pages import StoredPages
+from corpusmith.learning.post_layout import post_layout
 from corpusmith.learning.proposing import Proposer
-from corpusmith.learning.rules import Scope, Shape, Value, literal
+from corpusmith.learning.routes import regexes_for
+from corpusmith.learning.rules import Scope, Shape, Value, literal, read_as
 from corpusmith.learning.values import LONG
-from corpusmith.learning.writing import expression_of, module_of
+from corpusmith.learning.writing import expression_of, module_of, module_with
 from corpusmith.stores.rows import PageRow
 
 _OF_A_DOCUMENT = {"text", "author", "published"}
 _MAY_BE_OF_A_DOCUMENT = {*_OF_A_DOCUMENT, "title", "id", "link", "licence"}
 _CAPTURES_TRIED = 8
 _SAMPLES = 3
+_LONGEST_DATE = 45
+_YEAR = re.compile(r"\d{4}")
 
 
 class LearntField(NamedTuple):
@@ -35,6 +40,8 @@ class LearntField(NamedTuple):
 
 @dataclass(frozen=True)
 class Learnt:
+    """An extractor that was learnt, and how it fares on other pages."""
+
     source: str
     """The module."""
     fields: dict[str, LearntField]
@@ -51,18 +58,28 @@ class Learnt:
     """Those for which it is, if the old one still works on others."""
     left_out: Sequence[str] = ()
     """What the old one gives beside its records."""
+    layout: str = ""
+    """For a site's posts, the same as a layout file."""
+    regexes: Sequence[str] = ()
+    """For its route."""
 
     def save(self, path: Path, overwrite: bool = False) -> None:
+        if path.suffix == ".toml" and not self.layout:
+            raise CorpusError(
+                "A layout is for posts, with a text, an author and a date that CSS can select. "
+                f"For these examples, write a module: {path.with_suffix('.py')}"
+            )
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("w" if overwrite else "x", encoding="utf-8") as file:
-                file.write(self.source)
+                file.write(self.layout if path.suffix == ".toml" else self.source)
         except OSError as error:
             raise CorpusError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def check_target(path: Path, overwrite: bool) -> None:
-    if path.suffix != ".py" or path.name.startswith((".", "__")) or "," in path.name:
+    is_hidden = path.name.startswith((".", "__"))
+    if path.suffix not in (".py", ".toml") or is_hidden or "," in path.name:
         raise CorpusError(f"{path} is no name for a module. Write one such as extractors/shop.py.")
     if path.exists() and not overwrite:
         raise CorpusError(f"{path} exists already, and stays as it is. Choose another name.")
@@ -76,10 +93,46 @@ def learn(pages: StoredPages, examples: Sequence[ExampleRecord]) -> Learnt:
     are_documents = _OF_A_DOCUMENT <= shapes.keys() <= _MAY_BE_OF_A_DOCUMENT
     if are_documents:
         shapes |= {"text": Shape.PARAGRAPHS, "published": Shape.DATE}
+    else:
+        shapes |= _dates_among(pages, by_page)
     found = [_page_that_shows(pages, *key, rows, shapes) for key, rows in by_page.items()]
     rows, lesson = [row for row, _, _ in found], [(page, own) for _, page, own in found]
     layout = learn_layout(lesson, shapes, pages.like(rows, [p for p, _ in lesson]), are_documents)
-    if layout.rows < len(examples) or (not layout.items and len(lesson) < len(examples)):
+    _check_that_it_fits(layout, lesson, len(examples), are_documents)
+    kind = ("post" if layout.items else "article") if are_documents else ""
+    learnt = described(layout, lesson, rows, kind)
+    learnt = replace(learnt, regexes=regexes_for(pages, rows, layout))
+    return _with_a_layout(learnt, layout, lesson, rows) if kind == "post" else learnt
+
+
+def _dates_among(
+    pages: StoredPages, by_page: Mapping[tuple[str, str], Sequence[Row]]
+) -> dict[str, Shape]:
+    newest = ((pages.response(pages.versions(*key)[0]), rows) for key, rows in by_page.items())
+    return dates_in([(page, rows) for page, rows in newest if page])
+
+
+def dates_in(lesson: Lesson) -> dict[str, Shape]:
+    """The fields whose values are dates that the pages write in another way."""
+    shapes, proposer = {}, Proposer()
+    for name in {name for _, rows in lesson for row in rows for name in row}:
+        values = [(page, row[name]) for page, rows in lesson for row in rows if name in row]
+        dates = [_as_date(value, page) for page, value in values]
+        is_shown = (proposer.shows(Scope.of_page(page), v, Shape.TEXT) for page, v in values)
+        if all(dates) and not all(is_shown):
+            shapes[name] = Shape.DATE if any("T" in date for date in dates) else Shape.DAY
+    return shapes
+
+
+def _as_date(value: Value, page: TextResponse) -> str:
+    """Empty unless it is a short text with a day and its year."""
+    is_short = isinstance(value, str) and len(value) <= _LONGEST_DATE and _YEAR.search(value)
+    date = pick.date(str(value), page) if is_short and not str(value).isdigit() else None
+    return date if date and len(date) >= len("2000-01-31") else ""
+
+
+def _check_that_it_fits(layout: Layout, lesson: Lesson, examples: int, are_documents: bool) -> None:
+    if layout.rows < examples or (not layout.items and len(lesson) < examples):
         raise CorpusError(
             "Several examples have one URL, but no repeated element of that page holds one each. "
             "Check their values, or give one example for each page."
@@ -90,13 +143,21 @@ def learn(pages: StoredPages, examples: Sequence[ExampleRecord]) -> Learnt:
                 f"No selector gives {name} for all the examples. If their pages differ in layout, "
                 "learn an extractor for each. Or leave that field out."
             )
-    if are_documents and not layout.items and _shows_several_posts(lesson[0][0]):
+    page = lesson[0][0]
+    if are_documents and not layout.items and _shows_several_posts(page):
         raise CorpusError(
-            f"{rows[0].url} shows several posts, but no repeated element holds one each with its "
+            f"{page.url} shows several posts, but no repeated element holds one each with its "
             "text, author and date apart. Give a second post of that page, or write the extractor."
         )
-    kind = ("post" if layout.items else "article") if are_documents else ""
-    return described(layout, lesson, rows, kind=kind)
+
+
+def _with_a_layout(
+    learnt: Learnt, layout: Layout, lesson: Lesson, rows: Sequence[PageRow]
+) -> Learnt:
+    """Then the built-in reader decides what a quotation is, as it does elsewhere."""
+    hosts = list(dict.fromkeys(row.host for row in rows))
+    source = post_layout(layout, lesson, hosts, _have_ids(layout.unseen))
+    return replace(learnt, layout=source, source=module_with(source)) if source else learnt
 
 
 def _shows_several_posts(page: TextResponse) -> bool:
@@ -121,7 +182,7 @@ def in_shape(row: Row, shapes: Mapping[str, Shape], page: TextResponse) -> Row:
         if shape is Shape.TEXTS:
             return value if isinstance(value, list) else [value]
         text = "\n".join(value) if isinstance(value, list) else value
-        return (pick.date(text, page) or text) if shape is Shape.DATE else text
+        return read_as(shape, text, page) or text
 
     return {name: shaped(value, shapes[name]) for name, value in row.items() if name in shapes}
 

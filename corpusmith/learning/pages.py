@@ -100,14 +100,14 @@ class StoredPages:
             return row.url in own, pattern_of(row.url) not in patterns, apart
 
         ids = {row.id for row in rows}
-        candidates = (r for r in self._fetched_pages({r.host for r in rows}) if r.id not in ids)
+        candidates = (r for r in self.fetched_on({r.host for r in rows}) if r.id not in ids)
         nearest = heapq.nsmallest(_PAGES_OPENED, filter(takes, candidates), distance)
         classes = list(map(_classes_of, examples))
         responses = filter(None, map(self.response, nearest))
         alike = (each for each in responses if _is_like(_classes_of(each), classes))
         return list(islice(alike, _OTHER_PAGES))
 
-    def _fetched_pages(self, hosts: Collection[str]) -> Iterator[PageRow]:
+    def fetched_on(self, hosts: Collection[str]) -> Iterator[PageRow]:
         for host in sorted(hosts):
             where = {"host": host, "crawl_date": Range(), "redirects_to": None, "opt_out": None}
             for rows in islice(chunks(self.store, PageRow, where), _CHUNKS_SEARCHED):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from corpusmith import pick
+from corpusmith.extraction.documents.date_words import common_months, plain, weekdays_of
 from corpusmith.learning.values import NUMBER, amount_of, is_code, key_of
 
 _PART = 0.25
@@ -97,8 +98,13 @@ def _form_of(value: str) -> str:
 
 
 def _general(token: str) -> str:
+    """What stands in the token's place on other pages."""
+    if len(token) > 2 and (plain(token) in common_months() or plain(token) in weekdays_of("")):
+        return r"\w+"
     if token[0].isdigit():
         return pick.NUMBER
+    if token.lower() in ("am", "pm"):
+        return "[aApP][mM]"
     return " " if token.isspace() else _escaped(token)
 
 

@@ -78,7 +78,7 @@ class Proposer:
                 return
             for path, text in json_ld_values(scope.response):
                 if key_of(_first(value)) in key_of(text) or (
-                    shape is Shape.DATE and text[:4].isdigit()
+                    shape.is_a_date and text[:4].isdigit()
                 ):
                     yield from fitting(_in_json_ld(path, text, field, value, shape))
         else:  # A record may go on in the next rows of its table, or after its heading.
@@ -97,7 +97,7 @@ class Proposer:
                 return
 
     def _places(self, scope: Scope, root: Element, value: Value, shape: Shape) -> Iterator[Place]:
-        if shape is Shape.DATE:
+        if shape.is_a_date:
 
             def is_that_date(text: str) -> bool:
                 has_digits = len(text) <= _LONGEST_DATE and any(map(str.isdigit, text))
@@ -121,7 +121,7 @@ def _first(value: Value) -> str:
 
 
 def _patterns(text: str, value: Value, shape: Shape) -> list[tuple[float, str]]:
-    if shape in (Shape.PARAGRAPHS, Shape.DATE):
+    if shape is Shape.PARAGRAPHS or shape.is_a_date:
         return [(0, "")]
     found = sorted(patterns_for(_first(value), text))
     if isinstance(value, list) and (pattern := pattern_for_list(value, text)):

@@ -1,11 +1,12 @@
 """Learn a site's new layout from what an extractor gave for the same URLs before it broke."""
 
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from scrapy.http import TextResponse
 
@@ -17,10 +18,10 @@ from corpusmith.errors import CorpusError, suggest
 from corpusmith.extraction.loader import Extractor
 from corpusmith.learning.choosing import Choice
 from corpusmith.learning.examples import as_value
-from corpusmith.learning.layouts import Layout, learn_layout
-from corpusmith.learning.learn import Learnt, described, in_shape, shapes_of
+from corpusmith.learning.layouts import Layout, Lesson, learn_layout
+from corpusmith.learning.learn import Learnt, dates_in, described, in_shape, shapes_of
 from corpusmith.learning.pages import StoredPages
-from corpusmith.learning.rules import Value, literal
+from corpusmith.learning.rules import Scope, Value, literal
 from corpusmith.stores.base import Range, Store, Where, chunks
 from corpusmith.stores.rows import AttemptRow, OutputRow, PageRow, PastOutputRow
 from corpusmith.urls.parsing import url_hash, url_key
@@ -34,55 +35,106 @@ _LEAST_AGREEMENT = 0.4
 """Prices change, but a selector that gives fewer of the old values may have met them by chance."""
 
 
+class _Changed(NamedTuple):
+    """A page in the new layout, with the records that its URL gave in the old one."""
+
+    row: PageRow
+    page: TextResponse
+    records: Records
+
+
 def repair(pages: StoredPages, name: str, old: Extractor | None) -> Learnt:
+    """Learn the module for the layout on which the extractor `name` broke."""
     breaks = _lasting_breaks(pages.store, name)
     day = min(each.since or "" for each in breaks)
-    hosts = sorted({each.host for each in breaks if each.host})
-    hosts = hosts if all(each.host for each in breaks) else []
-    since = parse_date(day).timestamp()
-    pairs = _before_and_after(pages.store, name, since, hosts)
-    shown = ((row, pages.response(row, may_fetch=True), records) for row, records in pairs)
-    found = list(islice(((row, page, own) for row, page, own in shown if page), _MOST_PAGES))
-    if not found:
-        raise _unsure(f"the store has no page from both before and after {day} with a record", [])
-    records = [record for _, _, own in found for record in own]
-    given = _not_from_the_page([(row.url, record) for row, _, own in found for record in own])
+    hosts = sorted({str(each.host) for each in breaks}) if all(b.host for b in breaks) else []
+    changed = _changed_pages(pages, name, day, hosts)
     old_source = Path(old.file).read_text("utf-8", "replace") if old else ""
-    for field in given:
-        values = [record.get(field) for record in records]
-        if (
-            len(values) > 2
-            and values == values[:1] * len(values)
-            and _states(old_source, field, values[0])
-        ):
-            given[field] = literal(values[0])
-        elif any(isinstance(value, bool | dict) for value in values):
-            raise _unsure(f"no text, list or number is the value of {field}", [])
-    marks: dict[str, str] = {}
-    rows = [
-        [_values(r, given, page, marks) for r in own[:_MOST_ROWS_A_PAGE]] for _, page, own in found
-    ]
-    shapes = shapes_of([row for own in rows for row in own])
-    lesson = [
-        (page, [in_shape(row, shapes, page) for row in own if row])
-        for (_, page, _), own in zip(found, rows, strict=True)
-    ]
-    stored = [row for row, _, _ in found]
-    if not shapes:
-        raise _unsure("its records had no value that differs from page to page", stored)
-    others = pages.like(stored, [p for p, _ in lesson], lambda row: (row.crawl_date or 0) >= since)
-    layout = learn_layout(lesson, shapes, others, are_posts=False)
-    if not layout.items and any(len(own) > 1 for _, own in lesson):
-        raise _unsure("its records are no longer found on their listings", stored)
-    for field, choice in layout.fields.items():
-        if doubt := _doubt(choice, sum(field in row for own in rows for row in own), layout):
-            raise _unsure(f"{doubt} {field}", stored)
+    given, marks = _given_fields(changed, old_source), dict[str, str]()
+    layout, lesson = _new_layout(pages, changed, day, given, marks)
+    _check_that_it_is_sure(layout, lesson)
     module = Path(old.file).stem if old and old.schema else ""
-    learnt = described(
-        layout, lesson, stored, "", given, module if module.isidentifier() else "", marks
-    )
+    schema_from, stored = module if module.isidentifier() else "", [each.row for each in changed]
+    learnt = described(layout, lesson, stored, "", given, schema_from, marks)
     left_out = list(dict.fromkeys(_OTHER_OUTPUT.findall(old_source)))
     return replace(learnt, since=day, hosts=hosts, left_out=left_out)
+
+
+def _changed_pages(pages: StoredPages, name: str, day: str, hosts: list[str]) -> list[_Changed]:
+    pairs = _before_and_after(pages.store, name, parse_date(day).timestamp(), hosts)
+    shown = ((row, pages.response(row, may_fetch=True), records) for row, records in pairs)
+    at_hand = (_Changed(row, page, records) for row, page, records in shown if page)
+    if not (changed := list(islice(at_hand, _MOST_PAGES))):
+        raise _unsure(f"the store has no page from both before and after {day} with a record")
+    return changed
+
+
+def _given_fields(changed: Sequence[_Changed], old_source: str) -> dict[str, str | None]:
+    """All the fields in their order, with the Python for those that are not from the page."""
+    records = [(each.row.url, record) for each in changed for record in each.records]
+    given: dict[str, str | None] = {name: None for _, record in records for name in record}
+    for field in given:
+        values = [record.get(field) for _, record in records]
+        is_constant = len(values) > 2 and values == values[:1] * len(values)
+        if values == [url for url, _ in records]:
+            given[field] = "response.url"
+        elif is_constant and _states(old_source, field, values[0]):
+            given[field] = literal(values[0])
+        elif any(isinstance(value, bool | dict) for value in values):
+            raise _unsure(f"no text, list or number is the value of {field}")
+    return given
+
+
+def _new_layout(
+    pages: StoredPages,
+    changed: Sequence[_Changed],
+    day: str,
+    given: dict[str, str | None],
+    marks: dict[str, str],
+) -> tuple[Layout, Lesson]:
+    """With the examples that it was learnt from. This notes decimal marks in `marks`."""
+    as_written = [
+        (page, [_values(record, given, page, marks) for record in records[:_MOST_ROWS_A_PAGE]])
+        for _, page, records in changed
+    ]
+    shapes = shapes_of([row for _, rows in as_written for row in rows]) | dates_in(as_written)
+    if not shapes:
+        raise _unsure("its records had no value that differs from page to page", changed[0].row.url)
+    lesson = [(page, [in_shape(r, shapes, page) for r in rows if r]) for page, rows in as_written]
+    stored, examples, _ = zip(*changed, strict=True)
+    since = parse_date(day).timestamp()
+    others = pages.like(stored, examples, lambda row: (row.crawl_date or 0) >= since)
+    return learn_layout(lesson, shapes, others, are_posts=False), lesson
+
+
+def _check_that_it_is_sure(layout: Layout, lesson: Lesson) -> None:
+    """If not, the error has an example for `learn`, in which only the doubtful fields are open."""
+    page, rows = lesson[0][0], [row for _, own in lesson for row in own]
+    if not layout.items and any(len(own) > 1 for _, own in lesson):
+        raise _unsure("its records are no longer found on their listings", page.url)
+    doubts = {
+        field: doubt
+        for field, choice in layout.fields.items()
+        if (doubt := _doubt(choice, sum(field in row for row in rows), layout))
+    }
+    if doubts:
+        raise _partly_sure(layout, page, doubts)
+
+
+def _partly_sure(layout: Layout, page: TextResponse, doubts: Mapping[str, str]) -> CorpusError:
+    why = "; ".join(f"{doubt} {field}" for field, doubt in doubts.items())
+    items = page.css(layout.items) if layout.items else []
+    scope = Scope(page, items[0]) if items else Scope.of_page(page)
+    choices = {field: choice for field, choice in layout.fields.items() if field not in doubts}
+    sure = {field: choice.value(scope) for field, choice in choices.items() if choice}
+    if not sure:
+        return _unsure(why, page.url)
+    example = json.dumps({"url": page.url} | sure | dict.fromkeys(doubts, "?"), ensure_ascii=False)
+    return CorpusError(
+        f"Sure of {', '.join(sure)}, but not of the rest: {why}. Nothing was written. Save this "
+        f"line in a file, with {' and '.join(doubts)} as the page shows it in place of the ?, and "
+        f"give that to `corpusmith learn`:\n{example}"
+    )
 
 
 def _states(source: str, field: str, value: object) -> bool:
@@ -126,13 +178,6 @@ def _before_and_after(
                 yield row, [version.data for version in earlier if version.last_seen >= last]
 
 
-def _not_from_the_page(records: Sequence[tuple[str, dict[str, Any]]]) -> dict[str, str | None]:
-    """All the fields in their order, with the Python for those that are the URL."""
-    names = dict.fromkeys(name for _, record in records for name in record)
-    is_url = {name: all(record.get(name) == url for url, record in records) for name in names}
-    return {name: "response.url" if is_url[name] else None for name in names}
-
-
 def _values(
     record: dict[str, Any], given: dict[str, str | None], page: TextResponse, marks: dict[str, str]
 ) -> dict[str, Value]:
@@ -164,8 +209,7 @@ def _doubt(choice: Choice | None, examples: int, layout: Layout) -> str:
     return "two places on the new pages fit equally well for" if choice.is_contested else ""
 
 
-def _unsure(why: str, rows: Sequence[PageRow]) -> CorpusError:
-    page = rows[0].url if rows else "a page in the new layout"
+def _unsure(why: str, page: str = "a page in the new layout") -> CorpusError:
     return CorpusError(
         f"Cannot be sure of the new layout: {why}. Nothing was written. Write one example record "
         f"for {page}, with its values as they are now, and give that to `corpusmith learn`."

@@ -19,7 +19,18 @@ class Shape(Enum):
     TEXTS = auto()
     PARAGRAPHS = auto()
     DATE = auto()
-    """A document's, in ISO 8601."""
+    """In ISO 8601, as exact as the page is."""
+    DAY = auto()
+    """The same without the time."""
+
+    @property
+    def is_a_date(self) -> bool:
+        return self in (Shape.DATE, Shape.DAY)
+
+    @property
+    def function(self) -> str:
+        """That of `corpusmith.pick` which gives a date of this shape."""
+        return self.name.lower()
 
 
 @dataclass(frozen=True)
@@ -98,7 +109,7 @@ class Rule:
         if self.shape is Shape.PARAGRAPHS:
             return pick.paragraphs(found)
         text = pick.text(found, self.pattern)
-        return pick.date(text, scope.response) if self.shape is Shape.DATE else text
+        return read_as(self.shape, text, scope.response)
 
     def shown(self, scope: Scope) -> Value | None:
         """The value as a person would copy it, which is with the quotations in a post."""
@@ -123,7 +134,13 @@ class Rule:
             return f"pick.paragraphs({found})"
         arguments = f"{found}, {_pattern_source(self.pattern)}" if self.pattern else found
         call = f"pick.{'texts' if self.shape is Shape.TEXTS else 'text'}({arguments})"
-        return f"pick.date({call}, response)" if self.shape is Shape.DATE else call
+        return f"pick.{self.shape.function}({call}, response)" if self.shape.is_a_date else call
+
+
+def read_as(shape: Shape, text: str | None, response: TextResponse) -> str | None:
+    """A date becomes ISO 8601, and any other text stays as it is."""
+    read = pick.day if shape is Shape.DAY else pick.date
+    return read(text, response) if shape.is_a_date else text
 
 
 def _pattern_source(pattern: str) -> str:

@@ -30,7 +30,7 @@ def start_of(value: Value) -> str:
 def is_same(wanted: Value, found: Value | None, shape: Shape = Shape.TEXT) -> bool:
     if found is None:
         return False
-    if shape is Shape.DATE:
+    if shape.is_a_date:
         return str(found).startswith(str(wanted)) or str(wanted).startswith(str(found))
     ours, theirs = ("\n".join(v) if isinstance(v, list) else v for v in (wanted, found))
     if shape is Shape.PARAGRAPHS or (shape is Shape.TEXTS and len(ours) > LONG):

@@ -38,6 +38,16 @@ def module_of(
     return "\n".join([*lines, *(indent + part for line in body for part in line.split("\n")), ""])
 
 
+def module_with(layout: str) -> str:
+    """The module for a site's posts, which have this layout."""
+    source = f"r'''\n{layout}'''" if "'''" not in layout else repr(layout)
+    return (
+        '"""A site\'s posts, as Corpusmith has learnt them."""\n\nfrom corpusmith import pick\n\n'
+        f"LAYOUT = {source}\n\n\n"
+        "def extract(response):\n    yield pick.documents(response, LAYOUT)\n"
+    )
+
+
 def _record(layout: Layout, fields: Mapping[str, str], kind: str) -> Iterator[str]:
     yield "record = {"
     yield from (f"    {literal(name)}: {source}," for name, source in fields.items())

@@ -20,6 +20,7 @@ from corpusmith.language.custom.model_file import save_model
 from corpusmith.page import Sentence
 from corpusmith.review.material import Labelled, Material
 from corpusmith.review.preview import Preview, preview
+from corpusmith.sources.stored import refuse_without_bodies
 from corpusmith.stores.base import Store, count
 from corpusmith.stores.notes import recall, remember
 from corpusmith.stores.rows import LabelRow
@@ -90,6 +91,7 @@ class Lesson:
             raise CorpusError(
                 "The new model is no better than the present one, so it is not applied."
             )
+        refuse_without_bodies(store)
         file = Path(store.name).expanduser()
         stem = file.with_suffix("") if file.is_file() else "corpus"
         path = Path(f"{stem}-taught-{self.name}.model").absolute()
@@ -119,6 +121,7 @@ def earlier_model(store: Store) -> str | None:
 def teach(
     store: Store, settings: BaseSettings, progress: Callable[[float], None] = lambda share: None
 ) -> Lesson:
+    refuse_without_bodies(store)
     state = _state_of(store)
     material = Material(store, settings, lambda share: progress(share / 4))
     labels = material.labelled

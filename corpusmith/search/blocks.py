@@ -41,6 +41,23 @@ class Block:
         """For each of these tokens, its sentence's place in the block."""
         return self.sizes.cumsum().searchsorted(places, "right")
 
+    @property
+    def starts(self) -> Numbers:
+        """The place of each sentence's first token."""
+        starts: Numbers = self.sizes.cumsum() - self.sizes
+        return starts
+
+    def words_beside(self, places: Numbers, ends: Numbers, window: int, is_word: Flags) -> Numbers:
+        """For each stretch of tokens, a row with the words around it in its sentence, or zeros.
+
+        Signs take up no room in the window.
+        """
+        kept = np.flatnonzero(is_word.take(self.tokens) | (self.tokens == 0))
+        words, steps = np.append(self.tokens[kept], 0), np.arange(window)
+        before = words[np.maximum(kept.searchsorted(places)[:, None] - 1 - steps, -1)]
+        after = words.take(kept.searchsorted(ends)[:, None] + steps, mode="clip")
+        return np.hstack([side * (side > 0).cumprod(axis=1) for side in (before, after)])
+
     def only(self, is_kept: Flags) -> "Block":
         columns = (each[is_kept] for each in (self.sentences, self.documents, self.sizes))
         sentences, documents, sizes = columns

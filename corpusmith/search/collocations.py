@@ -5,12 +5,9 @@ from typing import TypedDict
 import numpy as np
 
 from corpusmith.errors import CorpusError
-from corpusmith.search.blocks import Block, Flags, Numbers
-from corpusmith.search.concordance import Search
+from corpusmith.search.concordance import WIDEST, WINDOW, Search
 from corpusmith.search.frequencies import best
 
-WINDOW, WIDEST = 3, 10
-"""In words on each side, within the sentence."""
 _FEWEST_TOGETHER = 2
 
 
@@ -31,9 +28,10 @@ def collocations(
     counts, together = np.zeros((2, len(corpus.is_word)), np.int64)
     for block in corpus.blocks():
         np.add.at(counts, block.tokens, 1)
-        if len(places := search.places_in(block)):
-            hits += len(places)
-            np.add.at(together, _beside(block, places, search.size, window, corpus.is_word), 1)
+        places, sizes = search.hits_in(block)
+        hits += len(places)
+        beside = np.sort(block.words_beside(places, places + sizes, window, corpus.is_word))
+        np.add.at(together, beside[np.diff(beside, prepend=0) > 0], 1)  # Each once for a hit.
     # One word may stand beside two hits.
     together = np.minimum(together, counts) * corpus.is_word
     together *= together >= _FEWEST_TOGETHER
@@ -47,15 +45,3 @@ def collocations(
         )
         for n, word in zip(*best(corpus, scores, together, limit), strict=True)
     ]
-
-
-def _beside(block: Block, places: Numbers, size: int, window: int, is_word: Flags) -> Numbers:
-    """The forms around the hits, each once for a hit. Signs take up no room in the window."""
-    kept = np.flatnonzero(is_word.take(block.tokens) | (block.tokens == 0))
-    words, steps = np.append(block.tokens[kept], 0), np.arange(window)
-    before = words[np.maximum(kept.searchsorted(places)[:, None] - 1 - steps, -1)]
-    after = words.take(kept.searchsorted(places + size)[:, None] + steps, mode="clip")
-    sides = [side * (side > 0).cumprod(axis=1) for side in (before, after)]
-    forms = np.sort(np.hstack(sides), axis=1)
-    found: Numbers = forms[np.diff(forms, prepend=0) > 0]
-    return found

@@ -15,13 +15,17 @@ import numpy as np
 from corpusmith.dates import iso
 from corpusmith.errors import CorpusError
 from corpusmith.search.blocks import Block, Flags, Numbers, blocks_of
+from corpusmith.search.compounds import CompoundHits, compound_hits
 from corpusmith.search.frequencies import per_million
 from corpusmith.search.query import Query
 from corpusmith.search.subcorpus import Subcorpus
 from corpusmith.search.tokens import TOKEN, words_in
 
 SORTS = ("left", "right")
+WINDOW, WIDEST = 3, 10
+"""How near two words stand: in words on each side, within the sentence."""
 _MOST_PERIODS = 48
+_HASH_FACTOR = 2**31 + 11
 
 
 class Hit(TypedDict):
@@ -50,6 +54,8 @@ class Counts:
     periods: dict[str, int]
     """The sentences by the month or the year of publication, without gaps."""
     undated: int
+    spellings: Counter[str]
+    """The hits of a pattern, by how they are written. It is empty for a plain query."""
 
 
 class Found(NamedTuple):
@@ -59,34 +65,69 @@ class Found(NamedTuple):
     documents: Numbers
     starts: Numbers
     """The place of its first token in its sentence."""
+    sizes: Numbers
+    """In tokens."""
+    spellings: Numbers
+    """A hash of those tokens."""
 
 
 class Search:
-    def __init__(self, corpus: Subcorpus, query: Query) -> None:
-        self.corpus, self._index, self.size = corpus, corpus.index, len(query.terms)
-        self._numbers = query.numbers(corpus.index)
-        self._takes: list[Flags] = [np.zeros(len(corpus.is_word), np.bool_) for _ in query.terms]
-        for takes, numbers in zip(self._takes, self._numbers, strict=True):
-            takes[numbers] = True
+    """The hits of one query in a part of the corpus."""
 
-    def places_in(self, block: Block) -> Numbers:
-        """Where hits begin among its tokens. None reaches over the 0 that ends a sentence."""
+    def __init__(self, corpus: Subcorpus, query: Query, near: str | None = None) -> None:
+        """With `near`, only the hits count that have this word within `WINDOW` words."""
+        self.corpus, self._index, self._query = corpus, corpus.index, query
+        self._near = Query.parse(near).numbers(self._index)[0] if near else None
+
+    @cached_property
+    def _numbers(self) -> list[list[int]]:
+        return self._query.numbers(self._index)
+
+    @cached_property
+    def _takes(self) -> list[Flags]:
+        """For each term, whether it stands for each form."""
+        return [np.isin(np.arange(len(self.corpus.is_word)), own) for own in self._numbers]
+
+    @cached_property
+    def _compounds(self) -> CompoundHits:
+        return compound_hits(self._index, self._query.compounds)
+
+    def hits_in(self, block: Block) -> tuple[Numbers, Numbers]:
+        """Where hits begin among its tokens, and how many tokens each has."""
+        places, sizes = (self._compounds_in if self._query.compounds else self._phrases_in)(block)
+        if self._near is None:
+            return places, sizes
+        beside = block.words_beside(places, places + sizes, WINDOW, self.corpus.is_word)
+        is_near = np.isin(beside, self._near).any(axis=1)
+        return places[is_near], sizes[is_near]
+
+    def _phrases_in(self, block: Block) -> tuple[Numbers, Numbers]:
+        """None reaches over the 0 that ends a sentence."""
         tokens, first = block.tokens, self._numbers[0]
         places = np.flatnonzero(
             tokens == first[0] if len(first) == 1 else self._takes[0].take(tokens)
         )
-        for step, takes in enumerate(self._takes[1:], 1):
-            places = places[takes.take(tokens.take(places + step))]
-        return places
+        for step in range(1, len(self._numbers)):
+            places = places[self._takes[step].take(tokens.take(places + step))]
+        return places, np.full(len(places), len(self._numbers))
+
+    def _compounds_in(self, block: Block) -> tuple[Numbers, Numbers]:
+        sentences, starts, sizes = self._compounds
+        is_here = np.isin(sentences, block.sentences)
+        rows = block.sentences.searchsorted(sentences[is_here])
+        return block.starts[rows] + starts[is_here], sizes[is_here]
 
     @cached_property
     def _unfiltered(self) -> list[Found]:
         found = []
-        for block in blocks_of(self._index) if all(self._numbers) else ():
-            if len(places := self.places_in(block)):
-                rows = block.rows_at(places)
-                starts = places - (block.sizes.cumsum() - block.sizes)[rows]
-                found.append(Found(block.sentences[rows], block.documents[rows], starts))
+        for block in blocks_of(self._index):
+            places, sizes = self.hits_in(block)
+            if len(places):
+                rows, spellings = block.rows_at(places), _hashes(block, places, sizes)
+                starts = places - block.starts[rows]
+                found.append(
+                    Found(block.sentences[rows], block.documents[rows], starts, sizes, spellings)
+                )
         return found
 
     def _found(self) -> Iterator[Found]:
@@ -115,7 +156,7 @@ class Search:
         places: Iterator[tuple[int, ...]] = (
             place
             for each in self._found()
-            for place in zip(*(c.tolist() for c in each), strict=True)
+            for place in zip(*(column.tolist() for column in each[:4]), strict=True)
         )
         if sort and sort not in SORTS:
             raise CorpusError(f"Hits are sorted by left or right, not by {sort!r}.")
@@ -125,21 +166,18 @@ class Search:
             places = (place for _, place in ordered)
         return (self._hit(*place) for place in islice(places, start, end))
 
-    def _parts(self, text: str, start: int) -> tuple[str, str, str]:
-        tokens = list(islice(TOKEN.finditer(text), start, start + self.size))
-        begin, end = tokens[0].start(), tokens[-1].end()
-        return text[:begin], text[begin:end], text[end:]
+    def _text_of(self, sentence: int) -> str:
+        row = self._index.execute("SELECT text FROM sentences WHERE id = ?", [sentence]).fetchone()
+        return str(row[0])
 
     def _sort_key(self, place: Sequence[int], sort: str) -> str:
         """The words next to the hit come first. An accented letter sorts with its base letter."""
-        (text,) = self._index.execute(
-            "SELECT text FROM sentences WHERE id = ?", place[:1]
-        ).fetchone()
-        left, _, right = self._parts(text, place[2])
+        sentence, _, start, size = place
+        left, _, right = _parts(self._text_of(sentence), start, size)
         words = words_in(left)[::-1] if sort == "left" else words_in(right)
         return unicodedata.normalize("NFD", " ".join(words[:5]))
 
-    def _hit(self, number: int, credited: int, start: int) -> Hit:
+    def _hit(self, number: int, credited: int, start: int, size: int) -> Hit:
         owner, text, key, language, probability, date, url, document, author, published = (
             self._index.execute(
                 "SELECT document, text, s.key, language, probability, crawl_date, url, d.key, "
@@ -149,7 +187,7 @@ class Search:
         )
         for kept in self.corpus.owners.of_ids([number] if credited != owner else []):
             date = kept.first_seen
-        left, match, right = self._parts(text, start)
+        left, match, right = _parts(text, start, size)
         return Hit(
             left=left, match=match, right=right, id=key.hex(),
             language=language, probability=probability, url=url, document=document.hex(),
@@ -170,9 +208,37 @@ class Search:
             months[(published or "")[:7]] += by_document[number]
         writers = set(self.corpus.writers_of(np.array(list(by_document), np.int64)).tolist()) - {0}
         rate, undated = per_million(hits, self.corpus.frequencies.sum()), months.pop("", 0)
+        sentences, periods = by_document.total(), _periods(months)
         return Counts(
-            hits, rate, by_document.total(), len(writers), hosts, _periods(months), undated
+            hits, rate, sentences, len(writers), hosts, periods, undated, self._spellings()
         )
+
+    def _spellings(self) -> Counter[str]:
+        """One hit of each shows how it is written."""
+        counts, written = Counter[int](), dict[int, str]()
+        for found in self._found() if self._query.is_a_pattern else ():
+            counts.update(found.spellings.tolist())
+            hashes, firsts = np.unique(found.spellings, return_index=True)
+            for spelling, n in zip(hashes.tolist(), firsts.tolist(), strict=True):
+                if spelling not in written:
+                    text = self._text_of(int(found.sentences[n]))
+                    written[spelling] = _parts(text, found.starts[n], found.sizes[n])[1].lower()
+        return Counter({written[spelling]: count for spelling, count in counts.most_common()})
+
+
+def _parts(text: str, start: int, size: int) -> tuple[str, str, str]:
+    """What stands before these tokens, they themselves, and what follows them."""
+    tokens = list(islice(TOKEN.finditer(text), start, start + size))
+    begin, end = tokens[0].start(), tokens[-1].end()
+    return text[:begin], text[begin:end], text[end:]
+
+
+def _hashes(block: Block, places: Numbers, sizes: Numbers) -> Numbers:
+    hashes = np.zeros(len(places), np.int64)
+    for step in range(sizes.max()):
+        goes_on = step < sizes
+        hashes[goes_on] = hashes[goes_on] * _HASH_FACTOR + block.tokens[places[goes_on] + step]
+    return hashes
 
 
 def _periods(months: Counter[str]) -> dict[str, int]:

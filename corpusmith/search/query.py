@@ -1,7 +1,7 @@
 """A query is a row of terms. Each stands for some of the corpus's word forms."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,7 +9,7 @@ import regex
 
 from corpusmith.errors import CorpusError
 from corpusmith.search.index import Index
-from corpusmith.search.tokens import form_of, is_word, plain, token_pattern
+from corpusmith.search.tokens import ALIKE, UNSPACED, form_of, is_word, plain, token_pattern
 
 _MOST_TERMS, _LONGEST = 50, 1000
 _SECONDS = 5
@@ -19,15 +19,64 @@ _ANY = "\ue000"
 _TERM = token_pattern(in_words=_ANY)
 _IN_QUOTES = regex.compile(r'\s*["“„«]([^"“”„«»]+)["”“»]\s*')
 # So large a count would take gigabytes just to compile.
-_HUGE_COUNT = regex.compile(r"\{\d*,?\d{3,}|\}\)*\{|(?:\d\}.*){4}")
+_HUGE_COUNT = regex.compile(r"\{\d*,?\d{3,}|[\d,]\}\)*\{|(?:\d\}.*){4}")
+_SIGN_WITH_LIKES = regex.compile(rf"\\?([{''.join(s for s in ALIKE if s != ALIKE[s])}])")
+# A regular expression made of just these names no sign and no script without spaces.
+_WITHIN_ONE_WORD = regex.compile(
+    rf"""(?: \\[wdbB1-9] | \\[pP]\{{(?!Han|Hira|Kata|Thai|Lao|Khmer|Myanmar|[PS].?\}})\w+\}}
+           | \{{[\d,]*\}} | \(\?<?[:=!] | (?<=\w)-(?=\w[^\[\]]*\])
+           | [[\w\p{{M}}]--{UNSPACED}] | [.*+?|()\[\]^$] )*+""",
+    regex.V1 | regex.X,
+)
 
 Form = tuple[int, str]
 """With its number."""
-Term = str | regex.Pattern[str]
+
+
+@dataclass(frozen=True)
+class WordPattern:
+    """The regular expression for one part of a query, between two spaces."""
+
+    compiled: regex.Pattern[str]
+    may_span: bool
+    """It may match several tokens that stand together, such as those of e-bike."""
+
+    @classmethod
+    def parse(cls, part: str) -> Self:
+        if _HUGE_COUNT.search(part):
+            raise CorpusError(f"The regular expression {part} repeats more than any word can.")
+        source = _SIGN_WITH_LIKES.sub(lambda sign: f"\\{ALIKE[sign[1]]}", plain(part))
+        source = regex.sub(r"^\^|(?<!\\)\$$", "", source)  # It must match as a whole anyway.
+        try:
+            return cls(regex.compile(source, regex.I), not _WITHIN_ONE_WORD.fullmatch(source))
+        except (regex.error, RecursionError) as error:
+            hint = "Each part between spaces must be one by itself."
+            raise CorpusError(f"{part} is not a regular expression: {error}. {hint}") from None
+
+    def matches(self, text: str, seconds: float = _SECONDS) -> bool:
+        return self._run(self.compiled.fullmatch, text, seconds)
+
+    def occurs_in(self, text: str) -> bool:
+        return self._run(self.compiled.search, text, _SECONDS)
+
+    def _run(self, method: Callable[..., object], text: str, seconds: float) -> bool:
+        try:
+            # Passed by name, the time limit would cost three times as much.
+            return method(text, None, None, False, False, seconds if seconds > 0 else 0) is not None
+        except TimeoutError:
+            raise CorpusError(
+                f"The regular expression {self.compiled.pattern} took over {_SECONDS} s. "
+                "Look for a repetition within a repetition."
+            ) from None
+
+
+Term = str | WordPattern
 
 
 @dataclass(frozen=True)
 class Query:
+    """What to search for: a term for each word."""
+
     terms: Sequence[Term]
 
     @classmethod
@@ -37,7 +86,7 @@ class Query:
             raise CorpusError(f"A query can have {_LONGEST:,} characters at most.")
         terms: Sequence[Term]
         if is_regex:
-            terms = list(map(_compiled, text.split()))
+            terms = list(map(WordPattern.parse, filter(plain, text.split())))
         else:
             inner = quoted[1] if (quoted := _IN_QUOTES.fullmatch(text)) else text
             inner = "*".join(part.replace("*", _ANY) for part in inner.split("\\*"))
@@ -47,6 +96,17 @@ class Query:
         if len(terms) > _MOST_TERMS:
             raise CorpusError(f"A query can have {_MOST_TERMS} words at most.")
         return cls(terms)
+
+    @property
+    def is_a_pattern(self) -> bool:
+        """Whether its hits may be spelt in several ways."""
+        return any(isinstance(term, WordPattern) or _ANY in term for term in self.terms)
+
+    @property
+    def compounds(self) -> list[WordPattern]:
+        """Its terms, if one of them may span several tokens. Otherwise nothing."""
+        patterns = [term for term in self.terms if isinstance(term, WordPattern)]
+        return patterns if any(pattern.may_span for pattern in patterns) else []
 
     def numbers(self, index: Index) -> list[list[int]]:
         """For each term, those of the forms that it stands for."""
@@ -59,47 +119,21 @@ class Query:
         forms = index.execute("SELECT id, form FROM forms")
         while patterns and (batch := forms.fetchmany(_FORMS_AT_ONCE)):
             for pattern, own in patterns:
-                own += _matched(batch, pattern, until)
+                own += (f for f in batch if pattern.matches(f[1], until - time.monotonic()))
         return [
             _spelt(index, term) if isinstance(term, str) else _words_or_signs(own)
             for term, own in zip(self.terms, found, strict=True)
         ]
 
 
-def _compiled(part: str) -> regex.Pattern[str]:
-    if _HUGE_COUNT.search(part):
-        raise CorpusError(f"The regular expression {part} repeats more than any word can.")
-    if sign := regex.search(r"(?<=\w)(?:['’]|\\\*)(?=\w)", part):
-        name = "A star" if "*" in sign[0] else "An apostrophe"
-        raise CorpusError(f"{name} parts two words, so put spaces around the one in {part}.")
-    try:
-        return regex.compile(plain(part), regex.I)
-    except (regex.error, RecursionError) as error:
-        hint = "Each part between spaces must be one by itself."
-        raise CorpusError(f"{part} is not a regular expression: {error}. {hint}") from None
-
-
 def _spelt(index: Index, term: str) -> list[int]:
     # A word has none of the other characters that GLOB knows.
-    condition = "form GLOB ? AND is_word" if _ANY in term else "form = ?"
-    rows = index.execute(f"SELECT id FROM forms WHERE {condition}", [term.replace(_ANY, "*")])
+    if _ANY in term:
+        pattern = term.replace(_ANY, "*").replace("σ", "[σς]")
+        rows = index.execute("SELECT id FROM forms WHERE form GLOB ? AND is_word", [pattern])
+    else:
+        rows = index.execute("SELECT id FROM forms WHERE form = ?", [term])
     return [number for (number,) in rows]
-
-
-def _matched(forms: list[Form], pattern: regex.Pattern[str], until: float) -> list[Form]:
-    match, now = pattern.fullmatch, time.monotonic
-    try:
-        # The last argument is the time left. Passed by name, it would cost three times as much.
-        return [
-            each
-            for each in forms
-            if match(each[1], None, None, False, False, left if (left := until - now()) > 0 else 0)
-        ]
-    except TimeoutError:
-        raise CorpusError(
-            f"The regular expression {pattern.pattern} took over {_SECONDS} s. "
-            "Look for a repetition within a repetition."
-        ) from None
 
 
 def _words_or_signs(forms: list[Form]) -> list[int]:

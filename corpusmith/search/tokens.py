@@ -7,16 +7,19 @@ import regex
 
 from corpusmith.text.words import EMOTICON
 
-_UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]&&\p{L}]"
-_IN_A_WORD = r"[\p{L}\p{N}\p{M}\xad\u200c\u200d]"
+UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]&&\p{L}]"
+# Unicode calls the apostrophe U+02BC a letter.
+_IN_A_WORD = r"[[\p{L}\p{N}\p{M}\xad\u200c\u200d]--[\u02bc]]"
+_DIRECTION_MARKS = r"\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
 # Ethiopic has a mark of its own for the space, and Khmer an invisible one.
-_SIGN = rf"[^\s\p{{So}}\u1361\u200b{_IN_A_WORD}]"
+_SIGN = rf"[^\s\p{{So}}\u1361\u200b{_DIRECTION_MARKS}{_IN_A_WORD}]"
 
 
 def token_pattern(in_words: str = "") -> regex.Pattern[str]:
     """`in_words` are further characters that count as a part of a word."""
-    word = rf"[[{_IN_A_WORD}{in_words}]--{_UNSPACED}]+"
-    tokens = [EMOTICON, rf"{_UNSPACED}\p{{M}}*", word, r"\p{So}[\p{M}\p{Sk}]*", _SIGN]
+    letters = rf"[[{_IN_A_WORD}{in_words}]--{UNSPACED}]+"
+    word = rf"{letters}(?:[{_DIRECTION_MARKS}]+{letters})*"
+    tokens = [EMOTICON, rf"{UNSPACED}\p{{M}}*", word, r"\p{So}[\p{M}\p{Sk}]*", _SIGN]
     return regex.compile("|".join(tokens), regex.V1)
 
 
@@ -26,10 +29,11 @@ _IS_EMOTICON = regex.compile(EMOTICON).fullmatch
 # Hebrew and Arabic vowel marks are optional, and the rest changes only a word's looks.
 _IGNORED = regex.compile(
     r"[[\u0591-\u05c7\u0610-\u061a\u064b-\u065f\u0670]&&\p{M}]|[\u0640\xad\u200c\u200d\ufe0f]"
-    r"|(?<=i)\u0307|(?<=.)\p{Emoji_Modifier}",
+    rf"|[{_DIRECTION_MARKS}]|(?<=i)\u0307|(?<=.)\p{{Emoji_Modifier}}",
     regex.V1,
 )
-_ALIKE = {sign: group[0] for group in ("'’‘‚‛`´′", '"“”„‟«»‹›″', "-‐‑‒–—−") for sign in group}
+ALIKE = {sign: group[0] for group in ("'’‘‚‛`´′ʼ", '"“”„‟«»‹›″', "-‐‑‒–—−") for sign in group}
+_AS_THEIR_LIKES = str.maketrans(ALIKE)
 
 
 @lru_cache(100_000)
@@ -37,7 +41,13 @@ def form_of(token: str) -> str:
     """Accents count, since they tell dialects apart. The shape of an apostrophe does not."""
     if _IS_EMOTICON(token):
         return token
-    return _ALIKE.get(token) or plain(token.lower()) or "-"
+    form = ALIKE.get(token) or plain(token.lower()).replace("ς", "σ") or "-"
+    return f"{form[:-1]}ς" if form.endswith("σ") else form  # Greek ends a word with that shape.
+
+
+def comparable(text: str) -> str:
+    """A whole text with its signs and letters as their forms have them, but for case."""
+    return text.replace("`", "'") if text.isascii() else plain(text).translate(_AS_THEIR_LIKES)
 
 
 def plain(text: str) -> str:

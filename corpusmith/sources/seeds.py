@@ -10,6 +10,10 @@ from corpusmith.urls.logins import Logins
 from corpusmith.urls.parsing import redact, resolve, view_of
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.I)
+_MISTYPED_SCHEME = re.compile(r"(?:h{1,2}t{1,3}p{0,2}s{0,2}|t{1,2}ps?)[:;/]{2,}|https?[:;]", re.I)
+_LIST_MARK = re.compile(r"^\s*(?:\(?\d{1,4}(?:\)|[.:]?\s|\.(?=http|www\.))|[-*•–]\s*)")
+_BETWEEN_HOSTS = re.compile(r"[,;](?=[\w.-]+\.(?!html?\b|php\b|aspx?\b)[a-z]{2,}(?:[/,;]|$))")
+_MOST_FAULTS_NAMED = 50
 _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)*\.[^\W\d]{2,}(:\d+)?(/\S*)?")
 
 
@@ -41,16 +45,57 @@ def _shown(text: str) -> str:
 
 
 def _read_file(path: Path) -> list[str]:
-    table, urls = read_table(path, _FORM), []
+    table, urls, faults = read_table(path, _FORM), [], []
     for row in table.rows:
         words = list(_words([table.cell(row, "url")] if table.places else row.cells))
         found = [word for word in words if _SCHEME.match(word)]
         if words and not (found and all(map(resolve, found))):
-            raise table.error(row, f"{_shown(row.text)!r} is not a URL with http:// or https://")
+            hint = next(filter(None, map(_fault_of_the_scheme, words)), "")
+            fault = f"{_shown(row.text)!r} is not a URL with http:// or https://"
+            faults.append(str(table.error(row, f"{fault}: {hint}" if hint else fault)))
         urls += found
+    _refuse(faults)
     if not urls:
         raise CorpusError(f"{path} holds no URL. Put one on each line.")
     return urls
+
+
+def pasted_seeds(text: str) -> list[str]:
+    """The addresses in a list as people paste it. One without a scheme gets https://."""
+    urls, faults = [], []
+    for number, line in enumerate(text.splitlines(), 1):
+        pieces = _words([_LIST_MARK.sub("", line)])
+        for word in (part for piece in pieces for part in _BETWEEN_HOSTS.split(piece)):
+            url = resolve(word if "://" in word else f"https://{word}")
+            if fault := _fault_of_pasted(word, url):
+                faults.append(f"Line {number}, {_shown(word)[:100]!r}: {fault}.")
+                break
+            urls.append(str(url))
+    _refuse(faults)
+    return urls
+
+
+def _fault_of_pasted(word: str, url: str | None) -> str:
+    host = word.split("://")[-1].partition("/")[0]
+    if "@" in host:
+        return "a password is never stored, so give that seed to `corpusmith crawl`"
+    is_an_address = url and ("://" in word or "." in host.strip("."))
+    return _fault_of_the_scheme(word) or ("" if is_an_address else "it is not a web address")
+
+
+def _fault_of_the_scheme(word: str) -> str:
+    if word.lower().startswith(("http://", "https://")):
+        return ""
+    if _MISTYPED_SCHEME.match(word):
+        return "its beginning is mistyped, and should be https:// or http://"
+    return "only addresses with https:// or http:// can be crawled" if "://" in word else ""
+
+
+def _refuse(faults: Sequence[str]) -> None:
+    if faults:
+        more = len(faults) - _MOST_FAULTS_NAMED
+        rest = [f"And {more:,} more."] if more > 0 else []
+        raise CorpusError("\n".join([*faults[:_MOST_FAULTS_NAMED], *rest]))
 
 
 def _words(cells: Sequence[str]) -> Iterator[str]:

@@ -10,6 +10,7 @@ from corpusmith.corpus.first_look import mined_files
 from corpusmith.corpus.read.pages import versions_shown
 from corpusmith.dates import moment_of
 from corpusmith.documents import Document
+from corpusmith.errors import CorpusError
 from corpusmith.extraction.gathering import documents_of_item
 from corpusmith.frontier.tickets import Purpose
 from corpusmith.identity import Rank
@@ -19,13 +20,14 @@ from corpusmith.sources.inputs import Source
 from corpusmith.sources.places import Place
 from corpusmith.sources.reading import Lookup, Reader
 from corpusmith.sources.streams import is_remote, local_file
-from corpusmith.stores.base import Range, Store, Where, first
+from corpusmith.stores.base import Range, Store, Where, chunks, first
 from corpusmith.stores.rows import BodyRow, OutputRow, PageRow, Row, TextRow
 from corpusmith.stores.thread import StoreThread
 from corpusmith.stores.versions import Version, unpack_text
 
 NOT_AT_HAND = "bodies not at hand"
 _BODIES_A_READ = 16
+_MOST_MISSING = 0.01
 _WORTH_ANOTHER_TRY = (Status.FAILED, Status.INVALID, Status.UNKNOWN_SCHEMA)
 
 
@@ -86,10 +88,32 @@ def _why_left_out(row: PageRow, has_content: bool) -> str | None:
     return None
 
 
+def refuse_without_bodies(store: Store) -> None:
+    """For a change that a rebuild is to apply, which needs nearly all pages at hand."""
+    total = missing = 0
+    for rows in chunks(store, PageRow, {"status": Status.EXTRACTED, "redacted": False}):
+        with_text = _ids_in(store, TextRow, [row.id for row in rows])
+        without_body = with_text - _ids_in(store, BodyRow, list(with_text))
+        places = [row.place for row in rows if row.id in without_body and row.via != Via.ITEM]
+        files = Counter(place and Place.load(place).file for place in places)
+        missing += sum(count for file, count in files.items() if not (file and _is_at_hand(file)))
+        total += len(with_text)
+    if missing > _MOST_MISSING * total:
+        raise CorpusError(
+            f"{missing:,} of the {total:,} pages cannot be read again, so nothing was changed. The "
+            "store keeps no bodies for them (CORPUS_KEEP_BODIES), or their archives are not on "
+            "disk. Crawl them again with their bodies, or put the archives back."
+        )
+
+
+def _is_at_hand(file: str) -> bool:
+    return not is_remote(file) and local_file(file).is_file()
+
+
 def mined_sources(store: Store, counts: Counter[str]) -> list[Source]:
     """The files on disk in which captures were passed over. The others are counted."""
     sources = list(dict.fromkeys(Source.load(row.source) for row in mined_files(store)))
-    at_hand = [s for s in sources if not is_remote(s.file) and local_file(s.file).is_file()]
+    at_hand = [s for s in sources if _is_at_hand(s.file)]
     counts["mined files that are not at hand, so replay them again"] = len(sources) - len(at_hand)
     return at_hand
 

@@ -1,21 +1,25 @@
 """What the workbench's pages share."""
 
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
-from flask import current_app
+from flask import current_app, request
 from scrapy.settings import Settings
 
 from corpusmith.config.project import store_location
 from corpusmith.corpus.crawlers import running
 from corpusmith.corpus.opening import open_configured
+from corpusmith.corpus.tallies import sentence_counts
 from corpusmith.errors import CorpusError
 from corpusmith.search.index import Index, open_index
 from corpusmith.search.updating import update_index
+from corpusmith.sources.stored import refuse_without_bodies
 from corpusmith.stores.base import Store
+from corpusmith.stores.rows import LabelRow
 from corpusmith.workbench.tasks import Task
 
 _WAIT_FOR_THE_INDEX = 3.0
@@ -42,6 +46,15 @@ class Step(NamedTuple):
     text: str
     label: str
     earlier: str
+    removed: LabelRow | None = None
+    """The label as it was, if this step has removed it."""
+
+
+class BeforeRebuild(NamedTuple):
+    """What is needed to tell what a rebuild has changed."""
+
+    time: float
+    sentences: int
 
 
 class Bench:
@@ -51,6 +64,10 @@ class Bench:
         """The latest of each name."""
         self.notice: Notice | None = None
         """For the next page to show."""
+        self._shown_notice: Notice | None = None
+        self.before_rebuild = BeforeRebuild(0, 0)
+        self.publish_form: dict[str, str] = {}
+        """As it was last sent."""
         self.steps = defaultdict[str, list[Step]](list)
         """The verdicts that can be undone, by queue."""
         self.judging = threading.Lock()
@@ -112,7 +129,14 @@ class Bench:
 
     def take_notice(self) -> Notice | None:
         notice, self.notice = self.notice, None
+        self._shown_notice = notice or self._shown_notice
         return notice
+
+    def repeat_notice(self) -> None:
+        self.notice = self.notice or self._shown_notice
+
+    def clear_notice(self) -> None:
+        self.notice = self._shown_notice = None
 
     def is_crawling(self) -> bool:
         """A rebuild counts too, and so does a crawl that the workbench did not start."""
@@ -123,12 +147,25 @@ class Bench:
             raise CorpusError(
                 "A rebuild cannot run beside a crawl or another one. Stop that first."
             )
+        refuse_without_bodies(self.store)
         self.tasks.pop("teach", None)
+        self.before_rebuild = BeforeRebuild(time.time(), sum(sentence_counts(self.store).values()))
         self.start_command("rebuild", *options)
 
     def close(self) -> None:
         for task in list(self.tasks.values()):
             task.stop()
+
+
+def here(anchor: str = "") -> str:
+    """This page's address within the workbench, for a link that is to lead back to it."""
+    return request.full_path.removeprefix("/") + (anchor and f"#{anchor}")
+
+
+def back_address() -> str | None:
+    """Of the page that the user came from. `back` is relative, so it cannot lead elsewhere."""
+    back = request.values.get("back")
+    return back and f"{request.script_root}/{back}"
 
 
 def bench() -> Bench:

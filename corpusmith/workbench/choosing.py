@@ -11,6 +11,7 @@ from corpusmith.config.parts import build_part
 from corpusmith.corpus.job import Job
 from corpusmith.corpus.remembered import languages_held
 from corpusmith.corpus.tallies import sentence_counts
+from corpusmith.errors import CorpusError
 from corpusmith.language.bundled.catalogue import catalogue
 from corpusmith.language.codes import language_codes
 from corpusmith.language.wanted import Wanted
@@ -50,7 +51,11 @@ def settings_for(typed: str) -> tuple[list[str], Settings]:
 def show() -> ResponseReturnValue:
     """With a language, it asks whether to rebuild for that."""
     store, typed = bench().store, request.args.get("language")
-    codes = None if typed is None else settings_for(typed)[0]
+    try:
+        codes = None if typed is None else settings_for(typed)[0]
+    except CorpusError as error:
+        bench().refuse(error)
+        return render_template("language.html", held=[], codes=None), 400
     counts = sentence_counts(store).items()
     lost = sum(count for label, count in counts if not Wanted(codes or []).takes(label))
     return render_template("language.html", held=languages_held(store), codes=codes, lost=lost)

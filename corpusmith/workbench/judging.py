@@ -1,11 +1,12 @@
 """One sentence at a time: is it right, in another language, or junk?"""
 
+from dataclasses import replace
 from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from corpusmith.corpus.labels.labelling import parse_label
+from corpusmith.corpus.labels.labelling import give_labels, parse_label
 from corpusmith.corpus.labels.precision import (
     DOUBTFUL,
     FEWEST_TO_PUBLISH,
@@ -20,7 +21,7 @@ from corpusmith.review.queues import Question
 from corpusmith.stores.base import count
 from corpusmith.stores.rows import LabelRow
 from corpusmith.stores.versions import Version
-from corpusmith.workbench.bench import Step, bench
+from corpusmith.workbench.bench import Step, back_address, bench
 
 pages = Blueprint("judge", __name__)
 
@@ -43,8 +44,8 @@ def _surroundings(context: Version, key: bytes) -> tuple[list[str], list[str]]:
 
 
 def _carried() -> dict[str, Any]:
-    """Where the user came from: a search, or the list of labels."""
-    return {name: request.values[name] for name in ("back", "listed") if name in request.values}
+    """Where the user came from, such as a search or the list of labels."""
+    return {"back": request.values["back"]} if request.values.get("back") else {}
 
 
 @pages.get(_QUEUE)
@@ -79,8 +80,8 @@ def _again(queue: str) -> ResponseReturnValue:
 
 
 def _onward(queue: str, question: Question | None) -> ResponseReturnValue:
-    if "listed" in request.form:
-        return redirect(url_for("labels.show", q=request.form["listed"] or None), 303)
+    if request.form.get("back", "").startswith("labels"):
+        return redirect(str(back_address()), 303)
     if queue != ONE or question is None:
         return redirect(url_for(".show", queue=RANDOM if queue == ONE else queue), 303)
     name, key = question.home.document_id, question.key.hex()
@@ -130,8 +131,12 @@ def undo(queue: str) -> ResponseReturnValue:
             step = steps.pop(places[-1])
             try:
                 queues.relabel(own.store, key, step.label, step.earlier)
+                if step.removed:
+                    give_labels(own.store, [replace(step.removed, pending=True)])
             except CorpusError as error:
                 own.refuse(error)
         else:
             own.refuse("That verdict has been undone already.")
+    if request.form.get("back", "").startswith("labels"):
+        return redirect(str(back_address()), 303)
     return _again(queue)

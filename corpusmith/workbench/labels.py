@@ -1,14 +1,15 @@
 """All labels in a list, to find one again and change it."""
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from corpusmith.corpus.read.finding import find_labelled
 from corpusmith.errors import CorpusError
 from corpusmith.review.label_files import parse_id
 from corpusmith.review.queues import relabel
+from corpusmith.stores.base import first
 from corpusmith.stores.rows import LabelRow
-from corpusmith.workbench.bench import bench
+from corpusmith.workbench.bench import Step, bench
 from corpusmith.workbench.judging import ONE
 
 pages = Blueprint("labels", __name__)
@@ -41,11 +42,16 @@ def show() -> ResponseReturnValue:
 
 @pages.post("/labels")
 def remove() -> ResponseReturnValue:
-    own = bench()
+    own, key, seen = bench(), parse_id(request.form["id"]), request.form["seen"]
     try:
         with own.judging:
-            relabel(own.store, parse_id(request.form["id"]), request.form["seen"], "")
+            row = first(own.store, LabelRow, {"key": key})
+            found = find_labelled(own.store, [row] if row else []).get(key)
+            relabel(own.store, key, seen, "")
+            if row:
+                text = found.sentence.text if found else ""
+                own.steps[ONE].append(Step(key, row.page, row.asked, text, "", seen, row))
         own.tell("The label is removed, and the detector's own verdict holds again.")
     except CorpusError as error:
         own.refuse(error)
-    return redirect(url_for(".show", q=request.args.get("q"), label=request.args.get("label")), 303)
+    return redirect(request.script_root + request.full_path, 303)

@@ -1,5 +1,7 @@
 """What the store holds, how its crawl goes, and its hosts."""
 
+import time
+from collections.abc import Mapping
 from typing import Any
 
 from flask import Blueprint, redirect, render_template, request, url_for
@@ -13,12 +15,14 @@ from corpusmith.corpus.models import MODEL
 from corpusmith.corpus.read.documents import threads_on
 from corpusmith.corpus.read.sentences import count_only_on
 from corpusmith.corpus.reports.audit import richest_hosts, warnings_about
-from corpusmith.corpus.reports.status import status_of
+from corpusmith.corpus.reports.status import TROUBLE, status_of
 from corpusmith.errors import CorpusError
 from corpusmith.exports import charts
+from corpusmith.exports.datasets import publications
 from corpusmith.exports.report import funnel, yield_by_host
-from corpusmith.frontier.excluding import set_excluded
+from corpusmith.frontier.excluding import excluded_hosts, set_excluded
 from corpusmith.language.bundled.measured import cautions
+from corpusmith.page import Status
 from corpusmith.stores.base import Range, Store, count, first
 from corpusmith.stores.rows import BanRow, HostRow, PageRow, TextRow, VersionRow
 from corpusmith.workbench.bench import bench
@@ -57,9 +61,40 @@ def _facts() -> dict[str, Any]:
     }
 
 
+def _why_pages_wait(store: Store, status: Mapping[str, Any]) -> str:
+    """After a crawl has ended by itself."""
+    if not (waiting := status["pages"].get(Status.QUEUED, 0)):
+        return ""
+    of_excluded = {"status": Status.QUEUED, "host": status["excluded_hosts"]}
+    if count(store, PageRow, of_excluded) == waiting:
+        return "The pages that wait are on hosts that you have excluded."
+    if first(store, HostRow, {"rest_until": Range(above=time.time())}):
+        return "Pages wait because their site did not answer or asked for a pause. Crawl on later."
+    return "Pages wait because a limit ended the crawl, or they are to be tried again. Crawl on."
+
+
+def _outcome_of_the_crawl(store: Store, status: Mapping[str, Any]) -> dict[str, Any]:
+    if "crawl" not in bench().tasks or bench().running("crawl"):
+        return {}
+    seeds = dict(store.totals(PageRow, ["status"], [], {"seed": True}))
+    return {
+        "seed_count": sum(seeds.values()),
+        "failed_seeds": sum(seeds.get(trouble, 0) for trouble in TROUBLE),
+        "why_pages_wait": _why_pages_wait(store, status),
+    }
+
+
+def page(refusal: str = "") -> str:
+    """`refusal` is of the form for seeds, which then shows again what was typed."""
+    facts, store = _facts(), bench().store
+    facts["outcome"] = _outcome_of_the_crawl(store, facts["status"])
+    facts["stale"] = [each for each in publications(store) if each.has_forgotten_text(store)]
+    return render_template("overview.html", refusal=refusal, **facts)
+
+
 @pages.get("/")
 def show() -> ResponseReturnValue:
-    return render_template("overview.html", **_facts())
+    return page()
 
 
 @pages.get("/warnings")
@@ -98,7 +133,12 @@ def ask_to_forget() -> ResponseReturnValue:
     sentences = count_only_on(store, host)
     documents = count(store, VersionRow, {"thread": threads_on(host)})
     return render_template(
-        "forget.html", host=host, pages=page_count, sentences=sentences, documents=documents
+        "forget.html",
+        host=host,
+        pages=page_count,
+        sentences=sentences,
+        documents=documents,
+        datasets=[each for each in publications(store) if each.may_hold(host)],
     )
 
 
@@ -133,4 +173,8 @@ def allow() -> ResponseReturnValue:
     if running(store) or bench().running("crawl"):
         raise CorpusError("A host cannot be allowed again during a crawl. Stop the crawl first.")
     pardon(store, bans_for(store, host))
+    if host in excluded_hosts(store):
+        return _back(f"{host} is allowed again, but still excluded. Include it to have it fetched.")
+    if not first(store, PageRow, {"host": host, "seed": True}):
+        return _back(f"{host} is allowed again. It has no seed, so add one to have it fetched.")
     return _back(f"{host} is allowed again, and the next crawl fetches it anew.")

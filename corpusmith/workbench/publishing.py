@@ -16,8 +16,9 @@ from corpusmith.corpus.labels.precision import estimate_precision
 from corpusmith.corpus.opening import open_configured
 from corpusmith.corpus.tallies import sentence_counts
 from corpusmith.errors import CorpusError
+from corpusmith.exports.datasets import Publication, publications
 from corpusmith.exports.export import Export, choose_format
-from corpusmith.exports.publish import Summary, publish
+from corpusmith.exports.publish import Summary, publish, publish_anew, refuse_a_taken
 from corpusmith.exports.selection import Selection
 from corpusmith.stores.base import Store
 from corpusmith.workbench.bench import Busy, bench
@@ -40,35 +41,63 @@ def _home(store: Store) -> Path:
     return (file.parent if file.is_file() else Path()).absolute()
 
 
-@pages.get("/publish")
-def show() -> ResponseReturnValue:
+def _page(refusal: object = None) -> str:
+    """After a refusal or a failure, the form is as it was sent."""
     own, store = bench(), bench().store
-    if (task := own.running("publish")) and task.is_running(1):
-        raise Busy("Writing the dataset", task)
+    task, datasets = own.tasks.get("publish"), publications(store)
     names = (f"dataset-{number}".removesuffix("-1") for number in count(1))
+    name = next(name for name in names if not (_home(store) / name).exists())
+    is_refused = refusal or (task and task.error)
     return render_template(
         "publish.html",
-        task=own.tasks.get("publish"),
-        name=next(name for name in names if not (_home(store) / name).exists()),
+        task=None if refusal else task,
+        refusal=refusal,
+        form=own.publish_form if is_refused else {"name": name, "pseudonyms": "on", "mask": "on"},
         sentences=sum(sentence_counts(store).values()),
         estimate=estimate_precision(store),
+        datasets=[(each, each.has_forgotten_text(store)) for each in datasets],
     )
+
+
+@pages.get("/publish")
+def show() -> ResponseReturnValue:
+    if (task := bench().running("publish")) and task.is_running(1):
+        raise Busy("Writing the dataset", task)
+    return _page()
 
 
 @pages.post("/publish")
 def start() -> ResponseReturnValue:
-    if not _PLAIN_NAME.fullmatch(name := request.form["name"].strip()):
-        raise CorpusError("Give the folder a plain name, such as dataset-2, without any slash.")
-    chosen = set(request.form)
-    selection = Selection(boilerplate="clean" not in chosen, near_duplicates="clean" not in chosen)
+    form = bench().publish_form = request.form.to_dict()
+    folder = _home(bench().store) / (name := request.form["name"].strip())
+    try:
+        if not _PLAIN_NAME.fullmatch(name):
+            raise CorpusError("Give the folder a plain name, such as dataset-2, without any slash.")
+        refuse_a_taken(folder)
+    except CorpusError as error:
+        return _page(error), 400
+    selection = Selection(boilerplate="clean" not in form, near_duplicates="clean" not in form)
 
     def work(store: Store, task: Task) -> Published:
-        folder = _home(store) / name
-        return Published(
-            folder, publish(store, folder, selection, "mask" in chosen, "pseudonyms" in chosen)
-        )
+        summary = publish(store, folder, selection, "mask" in form, "pseudonyms" in form)
+        return Published(folder, summary)
 
     bench().start("publish", work)
+    return redirect(url_for(".show"), 303)
+
+
+def _named(folder: str | None) -> Publication:
+    """Only a folder that the store has noted, and without a name the newest."""
+    named = [dataset for dataset in publications(bench().store) if folder in (None, dataset.folder)]
+    if not named:
+        abort(404, "That dataset is no longer at hand. Publish it again.")
+    return named[0]
+
+
+@pages.post("/publish/again")
+def again() -> ResponseReturnValue:
+    old = _named(request.form["folder"])
+    bench().start("publish", lambda store, _: Published(Path(old.folder), publish_anew(store, old)))
     return redirect(url_for(".show"), 303)
 
 
@@ -79,9 +108,10 @@ def _sent(file: IO[bytes], name: str) -> Response:
 
 @pages.get("/dataset.zip")
 def download_dataset() -> Response:
-    task = bench().tasks.get("publish")
-    if not (task and task.result and (folder := task.result.folder).is_dir()):
-        abort(404, "That dataset is no longer at hand. Publish it again.")
+    dataset = _named(request.args.get("folder"))
+    if dataset.has_forgotten_text(bench().store):
+        abort(404, "That dataset holds text that was forgotten since. Write it anew.")
+    folder = Path(dataset.folder)
     with zipfile.ZipFile(file := TemporaryFile(), "w") as bundle:
         for path in sorted(folder.rglob("*")):
             bundle.write(path, path.relative_to(folder.parent))

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any, cast
-from urllib.parse import urlencode
 
 from flask import (
     Blueprint,
@@ -23,8 +22,8 @@ from corpusmith.exports import charts
 from corpusmith.exports.filters import Filters
 from corpusmith.exports.formats import csv_lines
 from corpusmith.exports.selection import Selection
-from corpusmith.search.collocations import WINDOW, Collocation, collocations
-from corpusmith.search.concordance import Hit, Search
+from corpusmith.search.collocations import Collocation, collocations
+from corpusmith.search.concordance import WINDOW, Hit, Search
 from corpusmith.search.frequencies import Frequency, Keyword, frequencies, keywords
 from corpusmith.search.query import Query
 from corpusmith.search.subcorpus import Subcorpus
@@ -33,6 +32,7 @@ from corpusmith.workbench.bench import bench
 pages = Blueprint("search", __name__)
 
 FILTERS = ("language", "host", "author", "published_since", "published_before", "min_probability")
+_FIELDS = ("q", "regex", "near", "sort", *FILTERS)
 _A_PAGE, _WORDS_SHOWN, _CHOICES = 50, 300, 1000
 _FILTERED_AT_ONCE = 20_000
 """With more hits than this to filter, their total is loaded after the page."""
@@ -40,7 +40,7 @@ _FILTERED_AT_ONCE = 20_000
 
 def _given() -> dict[str, Any]:
     """The fields of the form that are filled in."""
-    values = {name: request.args.get(name, "").strip() for name in ("q", "regex", "sort", *FILTERS)}
+    values = {name: request.args.get(name, "").strip() for name in _FIELDS}
     return {name: value for name, value in values.items() if value}
 
 
@@ -59,7 +59,8 @@ def _corpus() -> Iterator[Subcorpus]:
 
 
 def _search(corpus: Subcorpus) -> Search:
-    return Search(corpus, Query.parse(_given().get("q", ""), "regex" in _given()))
+    given = _given()
+    return Search(corpus, Query.parse(given.get("q", ""), "regex" in given), given.get("near"))
 
 
 def _page(template: str, error: CorpusError | None = None, **values: Any) -> ResponseReturnValue:
@@ -84,8 +85,7 @@ def show() -> ResponseReturnValue:
     if total and not hits:  # That page is past the end.
         return redirect(url_for(".show", **given, start=(total - 1) // _A_PAGE * _A_PAGE), 303)
     paging: dict[str, Any] = {"start": start, "size": _A_PAGE, "has_more": len(hits) > _A_PAGE}
-    back = urlencode(given | {"start": start})
-    return _page("search.html", hits=hits[:_A_PAGE], total=total, back=back, **paging)
+    return _page("search.html", hits=hits[:_A_PAGE], total=total, **paging)
 
 
 @pages.get("/search/counts")
@@ -123,7 +123,9 @@ def words(name: str) -> ResponseReturnValue:
     try:
         with _corpus() as corpus:
             is_asked = {"keywords": not corpus.is_whole, "collocations": "q" in _given()}
-            values["rows"] = listed(corpus, _WORDS_SHOWN) if is_asked.get(name, True) else None
+            if is_asked.get(name, True):
+                rows = listed(corpus, _WORDS_SHOWN + 1)
+                values |= {"rows": rows[:_WORDS_SHOWN], "is_cut_off": len(rows) > _WORDS_SHOWN}
     except CorpusError as error:
         return _page("words.html", error, **values)
     return _page("words.html", **values)

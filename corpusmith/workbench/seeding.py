@@ -14,9 +14,11 @@ from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import unplan
 from corpusmith.frontier.seeds import SEEDS_A_TRANSACTION, add_seeds, remove_seed
 from corpusmith.page import Status
+from corpusmith.sources.seeds import pasted_seeds
 from corpusmith.stores.base import first
 from corpusmith.stores.rows import HostRow, PageRow
-from corpusmith.urls.parsing import redact, resolve, site_of
+from corpusmith.urls.parsing import site_of
+from corpusmith.workbench import overview
 from corpusmith.workbench.bench import bench
 from corpusmith.workbench.choosing import settings_for
 
@@ -35,34 +37,37 @@ def show() -> ResponseReturnValue:
     rows = bench().store.find(PageRow, {"seed": True}, "-id", 10 * _MANY)
     rows.sort(key=lambda row: row.status not in (*TROUBLE, Status.BLACKLISTED))
     most = _FEW if "few" in request.args else _MANY
-    return render_template("seeds.html", seeds=rows[:most], more=max(len(rows) - most, 0))
-
-
-def _seed(text: str) -> str:
-    url = resolve(text if "://" in text else f"https://{text}")
-    if not url or ("://" not in text and "." not in text.partition("/")[0].strip(".")):
-        raise CorpusError(f"{redact(text)[:100]!r} is not a web address. No seed was added.")
-    if "@" in text.split("://")[-1].partition("/")[0]:
-        raise CorpusError("A password is never stored, so give that seed to `corpusmith crawl`.")
-    return url
+    return render_template(
+        "seeds.html",
+        seeds=rows[:most],
+        more=max(len(rows) - most, 0),
+        is_crawling=bench().is_crawling(),
+        excluded=excluded_hosts(bench().store),
+    )
 
 
 @pages.post("/seeds")
 def add() -> ResponseReturnValue:
     """A crawl that is running takes them up. Otherwise they wait, unless one is asked for."""
-    own, store = bench(), bench().store
-    urls = [_seed(word.strip(",;")) for word in request.form.get("seeds", "").split()]
+    try:
+        rows = _add(pasted_seeds(request.form.get("seeds", "")))
+    except CorpusError as error:
+        return overview.page(refusal=f"{error}\nNo seed was added."), 400
+    if rows:
+        _report(rows)
+    if "start" in request.form and not bench().is_crawling():
+        bench().start_command("crawl")
+    return _home()
+
+
+def _add(urls: list[str]) -> list[PageRow]:
+    store = bench().store
     has_seeds = urls or first(store, HostRow, {"in_scope": True})
     if not has_seeds or len(urls) > SEEDS_A_TRANSACTION:
         raise CorpusError(
             f"Give between 1 and {SEEDS_A_TRANSACTION:,} addresses, one on each line."
         )
-    job = None
-    if "language" in request.form:
-        codes, settings = settings_for(request.form["language"])
-        job = Job.resolve(settings, store) if codes != languages_held(store) else None
-        if job and bench().is_crawling():
-            raise CorpusError("The language cannot change during a crawl. Stop the crawl first.")
+    job = _job_with_a_new_language()
 
     def note() -> list[PageRow]:
         if job:
@@ -71,11 +76,18 @@ def add() -> ResponseReturnValue:
             unplan(store)  # The next crawl places them under its own settings.
         return add_seeds(store, Plan(time.time()), urls)
 
-    if rows := store.transact(note):
-        _report(rows)
-    if "start" in request.form and not bench().is_crawling():
-        own.start_command("crawl")
-    return _home()
+    return store.transact(note)
+
+
+def _job_with_a_new_language() -> Job | None:
+    if "language" not in request.form:
+        return None
+    codes, settings = settings_for(request.form["language"])
+    if codes == languages_held(bench().store):
+        return None
+    if bench().is_crawling():
+        raise CorpusError("The language cannot change during a crawl. Stop the crawl first.")
+    return Job.resolve(settings, bench().store)
 
 
 def _report(rows: list[PageRow]) -> None:

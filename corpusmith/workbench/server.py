@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from flask import Flask, Response, render_template, request
+from flask import Flask, Response, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from jinja2 import StrictUndefined
 from scrapy.settings import Settings
@@ -31,8 +31,9 @@ from corpusmith.workbench import (
     teaching,
     wording,
 )
-from corpusmith.workbench.bench import Bench, Busy, bench
+from corpusmith.workbench.bench import Bench, Busy, back_address, bench, here
 from corpusmith.workbench.guard import HEADERS, Guard
+from corpusmith.workbench.repeats import OneAtATime
 
 
 @dataclass(frozen=True)
@@ -66,13 +67,24 @@ def serving(settings: Settings, port: int) -> Iterator[Server]:
         yield Server(address, name, server.run)
 
 
+class _App(Flask):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._forms = OneAtATime()
+
+    def dispatch_request(self) -> ResponseReturnValue:
+        return self._forms.answer(super().dispatch_request)
+
+
 def create_app(own: Bench) -> Flask:
-    app = Flask(__package__)
+    app = _App(__package__)
     app.extensions["bench"] = own
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(wording.FILTERS, choice=choosing.choice)
     app.jinja_env.globals.update(
         bench=own,
+        back_address=back_address,
+        here=here,
         choices=choosing.choices,
         store_name=Path(redact(store_location(own.settings))).name,
     )
@@ -88,6 +100,7 @@ def create_app(own: Bench) -> Flask:
         publishing,
     ):
         app.register_blueprint(module.pages)
+    app.context_processor(lambda: {"typed": request.form})
     app.before_request(_wait_for_forgetting)
     app.after_request(_with_headers)
     app.register_error_handler(Busy, _busy)
@@ -116,6 +129,11 @@ def _busy(busy: Busy) -> ResponseReturnValue:
 
 
 def _problem(error: CorpusError | HTTPException) -> ResponseReturnValue:
+    """A form's refusal is shown on the page that has the form."""
+    is_from_a_page = (request.referrer or "").startswith(request.url_root)
+    if isinstance(error, CorpusError) and request.method == "POST" and is_from_a_page:
+        bench().refuse(error)
+        return redirect(request.referrer, 303)
     message, code = (
         (error.description, error.code) if isinstance(error, HTTPException) else (error, 400)
     )

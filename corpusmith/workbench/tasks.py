@@ -49,7 +49,7 @@ class Task:
     def run_command(self, location: str, arguments: Sequence[str]) -> str:
         """Run `corpusmith` on a store, and return its closing summary."""
         self._process = process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "corpusmith", *arguments],
+            [sys.executable, "-P", "-m", f"{__package__}.command", str(os.getpid()), *arguments],
             env=os.environ | {"CORPUS_STORE": location, "PYTHONIOENCODING": "utf-8"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

@@ -1,15 +1,18 @@
 """Train on the labels, show what would change, and rebuild."""
 
+from typing import Any
+
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from corpusmith.corpus.crawlers import running
 from corpusmith.corpus.models import MODEL
+from corpusmith.corpus.tallies import sentence_counts
 from corpusmith.errors import CorpusError
 from corpusmith.review.teaching import FEWEST_LABELS, Lesson, earlier_model, teach
 from corpusmith.stores.base import Range, count
 from corpusmith.stores.notes import recall
-from corpusmith.stores.rows import LabelRow, PageRow
+from corpusmith.stores.rows import LabelRow, PageRow, SentenceRow
 from corpusmith.workbench.bench import Busy, bench
 
 pages = Blueprint("teach", __name__)
@@ -39,7 +42,21 @@ def show() -> ResponseReturnValue:
         is_unfinished=recall(store, "unfinished_rebuild", False),
         has_a_way_back=earlier_model(store) is not None,
         rebuild=own.tasks.get("rebuild"),
+        **_changes_of_the_rebuild(),
     )
+
+
+def _changes_of_the_rebuild() -> dict[str, Any]:
+    own, store = bench(), bench().store
+    if "rebuild" not in own.tasks:
+        return {}
+    new = {"added": Range(above=own.before_rebuild.time)}
+    added, now = count(store, SentenceRow, new), sum(sentence_counts(store).values())
+    return {
+        "added": added,
+        "removed": own.before_rebuild.sentences + added - now,
+        "examples": [text for (text,) in store.select(SentenceRow, ["text"], new, limit=10)],
+    }
 
 
 @pages.post("/teach")

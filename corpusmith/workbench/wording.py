@@ -5,6 +5,8 @@ import unicodedata
 from collections import Counter
 
 from corpusmith.corpus.labels.overruling import BY_LABEL
+from corpusmith.corpus.reports.symptoms import SYMPTOMS
+from corpusmith.dates import iso
 from corpusmith.exports.report import in_words
 from corpusmith.language.codes import name_of
 from corpusmith.page import JUNK, UNKNOWN, Sentence
@@ -61,6 +63,9 @@ def failure(message: str) -> str:
 
 
 FILTERS = {
+    "day": lambda moment: iso(moment)[:10],
+    "in_words": in_words,
+    "advice": lambda kind: next(each.advice for each in SYMPTOMS if each.kind == kind),
     "direction": direction,
     "failure": failure,
     "language": language,

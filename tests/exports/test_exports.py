@@ -297,3 +297,14 @@ def test_captures_from_the_ends_of_time_are_reported_and_published_under_their_u
     assert pyarrow.parquet.read_table(work.folder / "out/data/train.parquet")[
         "url"
     ].to_pylist() == [url, url]
+
+
+def test_rejected_can_give_each_text_once(tmp_path, fresh):
+    work = Workplace(tmp_path)
+    pages = (
+        record(f"http://a.example/{n}", "2020-01-01", html([*fresh(2), GERMAN[0]]))
+        for n in range(3)
+    )
+    work.replay(work.write("a.warc.gz", b"".join(pages)), "--language", "eng")
+    assert [row["text"] for row in work.rows("rejected")] == [GERMAN[0]] * 3
+    assert [row["text"] for row in work.rows("rejected", "--no-repeats")] == [GERMAN[0]]

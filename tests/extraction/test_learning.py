@@ -187,8 +187,7 @@ def test_learn_says_what_it_found_and_leaves_a_module_with_its_fixtures(work):
     shown = work.run("learn", examples, "-o", "extractors/shop.py").stdout
     assert 'price: pick.text(response.css("p.price"))\n  Filled in 100% of 5 other' in shown
     assert '"10.50"' in shown
-    work.write("corpus.json", next(line for line in shown.split("\n") if "extractors_path" in line))
-    work.run("rebuild", "--config", "corpus.json")
+    use_the_advice(work, shown)
     assert work.records() == [{"name": NAMES[n], "price": f"{10 + n}.50"} for n in range(6)]
     [fixture] = (work.folder / "tests/pages").glob("*.json")
     assert json.loads(fixture.read_text())["output"]["records"] == work.records()[1:2]
@@ -211,7 +210,8 @@ def test_an_example_that_the_store_does_not_bear_out_writes_nothing(work, exampl
     assert not (work.folder / "x.py").exists()
 
 
-def test_one_post_teaches_a_sites_posts_as_documents(work):
+@pytest.mark.parametrize("file", ["posts.py", "engines/posts.toml"])
+def test_one_post_teaches_a_sites_posts_as_documents(work, file):
     def thread(numbers):
         return "".join(
             f"<div class=b id=m{n}><u>user{n}</u> <i>{14 + n}.02.2020</i><div class=t><blockquote>"
@@ -224,12 +224,41 @@ def test_one_post_teaches_a_sites_posts_as_documents(work):
     archive = b"".join(record(f"{SHOP}/t/{n}", "2021-01-01", page) for n, page in enumerate(pages))
     work.replay(work.write("a.warc.gz", archive))
     example = {"url": f"{SHOP}/t/0", "text": texts[1], "author": "user1", "published": "2020-02-15"}
-    work.run("learn", work.write("a.jsonl", json.dumps(example)), "-o", "extractors/posts.py")
-    work.run("rebuild", *work.configure(extractors_path="extractors", fallback="posts"))
+    work.run("learn", work.write("a.jsonl", json.dumps(example)), "-o", f"extractors/{file}")
+    fallback = "posts" if file == "posts.py" else "text"
+    work.run("rebuild", *work.configure(extractors_path="extractors", fallback=fallback))
     found = [(r["kind"], r["author"], r["published"], r["text"]) for r in work.rows("documents")]
     assert sorted(found) == [
         ("post", f"user{n}", f"2020-02-{14 + n}", f"{texts[n]}\n{texts[n + 6]}") for n in range(6)
     ]
+
+
+def use_the_advice(work, shown):
+    work.write("corpus.json", next(line for line in shown.split("\n") if "extractors_path" in line))
+    work.run("rebuild", "--config", "corpus.json")
+
+
+@pytest.mark.parametrize("given", ["2017-01-07", "January 7, 2017 3:05 pm"])
+def test_the_advised_route_reads_all_sections_and_keeps_their_text(work, fresh, given):
+    texts, months = fresh(12), ["January", "February", "March", "April"]
+    times = [
+        f"{month} 7, 2017 3:05 {half}" for month, half in zip(months, ["pm", "am"] * 2, strict=True)
+    ]
+    pages = {
+        f"{SHOP}/{section}/{n}": f"<h1>{NAMES[n]}</h1><p class=when>Posted on {times[n]} by us</p>"
+        + "".join(f"<p>{text}</p>" for text in texts[n::4])
+        for n, section in enumerate(["sport", "sport", "world", "arts"])
+    }
+    archive = b"".join(record(url, "2021-01-01", html(body=body)) for url, body in pages.items())
+    work.replay(work.write("a.warc.gz", archive))
+    example = json.dumps({"url": f"{SHOP}/sport/0", "title": NAMES[0], "date": given})
+    use_the_advice(
+        work, work.run("learn", work.write("a.jsonl", example), "-o", "x/news.py").stdout
+    )
+    dates = {row["title"]: row["date"] for row in work.records()}
+    wanted = times if "pm" in given else [f"2017-0{n + 1}-07" for n in range(4)]
+    assert dates == dict(zip(NAMES, wanted, strict=False))
+    assert set(work.sentences()) >= set(texts)
 
 
 BY_HAND = """
@@ -256,11 +285,23 @@ def test_repair_tolerates_changed_values_and_keeps_what_the_module_wrote_itself(
     assert "nothing to repair" in work.refuses("repair", "shop", "-o", "extractors/again.py")
 
 
+def test_repair_finds_a_date_that_is_spelt_another_way(work):
+    def before(n):
+        return old(n, f"2017-01-1{n}")
+
+    stock(work, before, lambda n: new(n, f"January 1{n}, 2017"), options=by_hand(work))
+    work.run("repair", "shop", "-o", "extractors/shop_new.py")
+    work.run("rebuild", *work.configure(extractors_path="extractors", fallback="shop_new"))
+    assert {row["price"] for row in work.records()} >= {f"2017-01-1{n}" for n in range(6)}
+
+
 def test_repair_asks_for_an_example_when_no_old_value_is_left(work):
     stock(work, old, lambda n: new(n, f"{90 + n}.00"), options=by_hand(work))
     message = work.refuses("repair", "shop", "-o", "extractors/shop_new.py")
     assert "old values of price" in message
     assert "corpusmith learn" in message
+    example = json.loads(message.splitlines()[-1])
+    assert (example["name"] in NAMES, example["price"]) == (True, "?")
     assert not (work.folder / "extractors/shop_new.py").exists()
 
 

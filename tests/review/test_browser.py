@@ -4,9 +4,11 @@ import re
 import zipfile
 from subprocess import PIPE, Popen
 
+import psutil
 import pytest
 import services
 from forum import HOST, Post, archive, lookalikes, thread_page
+from pyarrow import parquet
 from support import FAST, GERMAN, Answer, eventually, free_port, html, record
 
 HOSTILE = 'The boy wrote &lt;img src=x onerror="window.hacked=1"&gt; on the wall of the old school.'
@@ -74,8 +76,8 @@ def test_an_empty_store_leads_to_a_first_crawl(work, site, fresh, workbench, pag
     page.get_by_label("Language to keep").fill("Inglish")
     click(page, "Add and crawl")
     page.shows("not an ISO 639")
-    click(page, "Go back")
-    page.get_by_label("Web addresses").fill(site.url)
+    assert page.get_by_label("Web addresses").input_value() == site.url
+    assert page.get_by_label("Language to keep").input_value() == "Inglish"
     page.get_by_label("Language to keep").fill("")
     click(page, "Add for later")
     assert page.locator("#languages option[value='English (eng)']").count() == 1
@@ -95,16 +97,20 @@ def test_an_empty_store_leads_to_a_first_crawl(work, site, fresh, workbench, pag
 
 def test_a_bad_seed_is_named_in_plain_words_and_can_be_removed(work, workbench, page):
     page.goto(workbench())
-    page.get_by_label("Web addresses").fill("/home/me/urls.json")
+    typed = "1. htps://a.example/\n2. b.example, c.example\n/home/me/urls.json"
+    page.get_by_label("Web addresses").fill(typed)
+    page.get_by_label("Language to keep").fill("English")
     click(page, "Add for later")
-    page.shows("is not a web address")
-    click(page, "Go back")
+    page.shows(re.compile("Line 1, .*mistyped.*Line 3, .*is not a web address", re.S))
+    assert page.get_by_label("Web addresses").input_value() == typed
+    assert page.get_by_label("Language to keep").input_value() == "English"
     page.get_by_label("Web addresses").fill(url := f"http://127.0.0.1:{free_port()}/")
     click(page, "Add and crawl")
     page.shows(f"{url}: its server accepts no connection", "[role=alert]")
     assert page.locator(".notice").count() == 0
     page.shows("failed: its server accepts no connection", ".seeds")
-    click(page, "Remove")
+    page.get_by_role("button", name="Remove").dblclick()
+    page.shows("is no longer a seed")
     page.shows("The store is empty")
     assert work.rows("pages") == []
 
@@ -136,11 +142,11 @@ def test_forgetting_announces_what_it_removes_and_the_host_can_come_back(
     for host, count, left in (("a.example", 3, r"b.example\s*1\s*2"), ("b.example", 2, "None")):
         page.get_by_role("row", name=host).get_by_role("link", name="Forget").click()
         page.shows(re.compile(rf"Sentences\s*{count}"))
-        click(page, f"Forget {host}")
+        page.get_by_role("button", name=f"Forget {host}").dblclick()
         page.shows(f"Sentences removed: {count}")
         page.shows(re.compile(left), "#hosts")
     click(page, "Allow again")
-    page.shows("b.example is allowed again")
+    page.shows("b.example is allowed again. It has no seed")
     assert work.run("blacklist").stdout.split()[1:] == ["a.example"]
 
 
@@ -224,6 +230,10 @@ def test_search_leads_to_the_thread_and_page_text_stays_text(work, fresh, workbe
     search(page, "narr.w")
     click(page, "Collocations")
     page.shows("bridge", ".words tbody tr:first-child")
+    click(page, "bridge")
+    page.shows("Only hits within three words of bridge")
+    page.shows("narrow", ".spellings")
+    click(page, "Collocations")
     click(page, "Keywords")
     page.shows("onerror", ".words")
     click(page, "Words")
@@ -314,11 +324,11 @@ def test_teaching_shows_the_change_and_rebuilds_on_confirmation(work, fresh, wor
     assert (len(work.sentences()), removed > 15) == (59, True)
     click(page, "Apply and rebuild")
     page.get_by_role("progressbar").wait_for()
-    page.shows("The corpus is rebuilt")
+    page.shows(f"Sentences added: 0. Sentences removed: {removed}.")
     assert set(work.sentences()) >= set(good)
     assert len(work.sentences()) == 59 - removed
     click(page, "Go back to the earlier model")
-    page.shows("The corpus is rebuilt")
+    page.shows(f"Sentences added: {removed}. Sentences removed: 0.")
     assert len(work.sentences()) == 59
 
 
@@ -365,13 +375,89 @@ def test_a_label_is_found_again_changed_restored_and_removed(work, fresh, workbe
     press(page, "1")
     assert label() == "eng"
     click(page, "U Undo")
-    page.shows(texts[0], ".sentence")
+    page.shows("Labels 1 to 1 of 1")
     assert label() == "junk"
-    click(page, "Your labels")
-    search(page, texts[0])
     click(page, "Remove the label")
     page.shows("No label fits")
     assert (label(), work.sentences()) == (None, texts[:1])
+    click(page, "U Undo")
+    page.shows("Labels 1 to 1 of 1")
+    assert (label(), work.sentences()) == ("junk", [])
+
+
+def test_undo_straight_after_a_slip_takes_it_back(work, fresh, workbench, page):
+    archive(work, {"/": html([*fresh(4), " and ".join(text[:-1] for text in fresh(5)) + "."])})
+    page.set_viewport_size({"width": 1280, "height": 640})
+    page.goto(f"{workbench()}judge/random")
+    first, places = page.locator(".sentence").inner_text(), set()
+    page.locator(".verdicts button:enabled").first.wait_for()
+    with page.expect_request("**/undo"):
+        page.evaluate(
+            "() => [...'3u'].forEach((key) => document.body.dispatchEvent("
+            "new KeyboardEvent('keydown', {key, bubbles: true})))"
+        )
+    page.wait_for_url("**/random?id=*")
+    page.shows(first, ".sentence")
+    assert work.rows("labels") == []
+    for _ in range(5):
+        box = page.locator(".verdicts").bounding_box()
+        places.add(box["y"] + box["height"])
+        press(page, "1")
+    assert len(places) == 1
+    assert max(places) <= 640
+
+
+def test_a_hit_opens_the_version_of_an_article_that_had_it(work, fresh, workbench, page):
+    texts = fresh(6)
+    archive(
+        work, {"/a": html([*texts[:5], "A zebra stood in the middle of the road."])}, "2019-01-01"
+    )
+    archive(work, {"/a": html(texts)}, "2020-01-01")
+    page.goto(f"{workbench()}search?q=zebra")
+    page.locator("mark").click()
+    page.shows("A zebra stood", "#chosen")
+    page.shows("its version of 2019-01-01")
+
+
+def test_a_crawl_ends_with_the_workbench_that_started_it(work, site, fresh, page):
+    site.fallback = lambda hit: Answer(html(fresh(1), [f"/page?{len(site.hits)}"]))
+    command = ["corpusmith", "serve", "--no-browser"]
+    with Popen(command, cwd=work.folder, env=work.env, stdout=PIPE, text=True) as server:
+        try:
+            page.goto(server.stdout.readline().strip())
+            page.get_by_label("Web addresses").fill(site.url)
+            click(page, "Add and crawl")
+            page.shows("pages so far")
+            [crawl] = psutil.Process(server.pid).children()
+        finally:
+            server.kill()
+    eventually(lambda: not crawl.is_running() or crawl.status() == psutil.STATUS_ZOMBIE)
+    assert work.status()["crawlers"] == []
+
+
+def test_a_crawl_whose_seeds_mostly_failed_is_no_success(site, fresh, workbench, page):
+    site.pages["/"] = html(fresh(2))
+    page.goto(workbench())
+    page.get_by_label("Web addresses").fill(f"{site.url}/\n{site.url}/a\n{site.url}/b")
+    click(page, "Add and crawl")
+    page.shows("2 of 3 seeds could not be read", "[role=alert]")
+
+
+def test_a_dataset_with_forgotten_text_is_named_and_written_anew(work, fresh, workbench, page):
+    gone, kept = fresh(3), fresh(3)
+    archive(work, {"http://a.example/": html(gone), "http://b.example/": html(kept)})
+    work.run("publish", "mine", "--no-pseudonyms")
+    page.goto(workbench())
+    page.get_by_role("row", name="a.example").get_by_role("link", name="Forget").click()
+    page.shows("mine will still hold its text")
+    click(page, "Forget a.example")
+    page.shows("mine still holds text that was forgotten")
+    click(page, "Write it anew")
+    page.shows("The dataset is written")
+    page.shows("It holds real names")
+    for part, column in (("data", "text"), ("documents", "url")):
+        values = parquet.read_table(work.folder / "mine" / part)[column].to_pylist()
+        assert set(values) == (set(kept) if part == "data" else {"http://b.example/"})
 
 
 def test_a_dataset_is_published_and_documents_are_downloaded(work, fresh, workbench, page):
@@ -380,9 +466,11 @@ def test_a_dataset_is_published_and_documents_are_downloaded(work, fresh, workbe
     page.goto(workbench())
     click(page, "Publish")
     page.get_by_label("Name of the folder").fill("../elsewhere")
+    page.get_by_label("Mask email addresses").uncheck()
     click(page, "Write the dataset")
     page.shows("plain name")
-    click(page, "Publish")
+    assert not page.get_by_label("Mask email addresses").is_checked()
+    page.get_by_label("Name of the folder").fill("dataset")
     click(page, "Write the dataset")
     with page.expect_download() as download:
         click(page, "Download it as a ZIP file")

@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import html
 
-from corpusmith import Corpus, CorpusError, Document
+from corpusmith import Corpus, CorpusError, Document, open_corpus
 from corpusmith.corpus.forget.bans import bans_for
 from corpusmith.corpus.forget.forgetting import forget
 from corpusmith.exports.selection import Selection
@@ -41,6 +41,9 @@ TEXTS = [
     'He said "NEAR" or not 😀 at all.',
     "D’Chind händ es Hüsli und es Bergli, d Eltere nöd :-) Was? Was es git xD",
     "D Lehrer*inne 👍🏽",
+    "Am Bahnhofplatz staht mis E-Bike.",
+    "\u200fمرحبا\u200f بكم",
+    "Ο δρόμος, і мʼяч.",
 ]
 
 
@@ -210,9 +213,48 @@ def test_each_regular_expression_takes_one_whole_word(scripts):
     assert matches("ES .+li") == ["es Hüsli", "es Bergli"]
     assert matches("[aä]lt(er)? ,") == ["alt,"]
     assert matches("alt .+") == []
-    for query in ("(es", "(a{999}){999}", "s'huus"):
+    for query in ("(es", "(a{999}){999}"):
         with pytest.raises(CorpusError):
             matches(query)
+
+
+@pytest.mark.parametrize(
+    ("query", "matches"),
+    [
+        ("北京", ["北京"]),
+        ("d’", ["D’"]),
+        ("s'huus", ["S’Huus", "s'Huus"]),
+        ("E-Bike", ["E-Bike"]),
+        (r"\w+-\w+", ["E-Bike"]),
+        (r"\p{L}{12}", ["Bahnhofplatz"]),
+    ],
+)
+def test_a_regular_expression_finds_what_a_plain_query_does(scripts, query, matches):
+    assert [hit["match"] for hit in found(scripts, query, is_regex=True)] == matches
+
+
+@pytest.mark.parametrize("is_regex", [False, True])
+@pytest.mark.parametrize(
+    ("query", "match"),
+    [("\u200fالولد\u200e", "الولد"), ("مرحبا", "مرحبا"), ("δρόμοσ", "δρόμος"), ("м'яч", "мʼяч")],
+)
+def test_marks_that_a_reader_cannot_tell_apart_match(scripts, query, match, is_regex):
+    assert [hit["match"].strip("\u200f") for hit in found(scripts, query, is_regex)] == [match]
+
+
+def test_a_pattern_lists_its_spellings_and_a_cut_list_says_so(work):
+    texts = [
+        "The old walker was walking along the river.",
+        "Every walker knows the way to the mill.",
+        "She walks to the river in the morning.",
+    ]
+    archive(work, {"/": html(texts)})
+    assert "walker (2), " in work.run("concordance", "walk*").stderr
+    assert "These are the first 2." in work.run("words", "-n", 2).stderr
+    with open_corpus(work.folder / "corpus.db") as corpus:
+        assert corpus.count("walk*").spellings == {"walker": 2, "walking": 1, "walks": 1}
+        hits = corpus.concordance("walk*", near="river")
+        assert [hit["match"] for hit in hits] == ["walking", "walks"]
 
 
 def test_a_regular_expression_that_never_ends_is_stopped(store, monkeypatch):

@@ -237,7 +237,25 @@ def test_only_the_random_queue_counts_and_only_under_the_same_settings(store):
     assert (queues.next_random(store), estimate_precision(store)) == (None, Estimate(0, 1))
     give(store, TEXTS[1], "eng")
     remember(store, job={"languages": ["eng"]})
-    assert estimate_precision(store) == Estimate(1, 1, is_current=False)
+    assert estimate_precision(store) == Estimate(
+        1, 1, "judged under an earlier model or earlier settings"
+    )
+
+
+@pytest.mark.parametrize("change", ["grows", "loses the sample"])
+def test_the_card_has_no_estimate_from_another_corpus(work, fresh, change):
+    archive(work, {"http://a.example/": html(fresh(24))})
+    with work.store() as store:
+        for _ in range(22):
+            queues.answer(store, queues.next_random(store), "eng", RANDOM)
+    archive(work, {"http://b.example/": html(fresh(250 if change == "grows" else 2))})
+    if change != "grows":
+        assert work.run("publish", "before").stderr.count("\n") == 1
+        assert "before may still hold it" in work.run("forget", "a.example").stdout
+    work.run("publish", "after")
+    card = (work.folder / "after/README.md").read_text()
+    assert ("before the corpus grew" if change == "grows" else "No random sample") in card
+    assert "95% interval" not in card
 
 
 def test_the_random_queue_favours_no_page_and_no_place(tmp_path, fresh):
@@ -281,4 +299,4 @@ def test_the_estimate_is_in_the_status_the_report_and_the_card(work, fresh):
     assert work.status()["precision"]["sample"] == 20
     assert "except for 18 sentences that were judged" in files[1]
     work.run("rebuild", "-s", "CORPUS_MIN_PROBABILITY=0.6")
-    assert "judge a new sample" in work.run("publish", "later").stderr
+    assert "the card gives no precision" in work.run("publish", "later").stderr

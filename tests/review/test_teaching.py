@@ -73,3 +73,14 @@ def test_a_correction_is_saved_beside_the_languages_that_were_trained(tmp_path):
     again, loaded = load_model(tmp_path / "both.model")
     assert (nothing, again.labels, loaded.date) == (None, ["qaa"], 7)
     assert np.array_equal(loaded.weights, correction.weights)
+
+
+def test_a_store_without_bodies_is_refused_before_anything_changes(work, fresh):
+    good, strays = fresh(40), lookalikes(fresh, 40)
+    pages = {f"/{n}": html([*good[n::20], *strays[n::20]]) for n in range(20)}
+    archive(work, pages, options=("-s", "CORPUS_KEEP_BODIES=False"))
+    (work.folder / "0.warc.gz").unlink()
+    label(work, {"eng": good[:20], "sco": strays[:20]})
+    assert "bodies" in work.refuses("teach", "--apply")
+    assert not work.status()["unfinished_rebuild"]
+    assert list(work.folder.glob("*.model")) == []

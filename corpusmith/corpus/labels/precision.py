@@ -1,26 +1,35 @@
 """How many of the kept sentences are right, going by a random sample that a person judged."""
 
 import math
+from bisect import bisect
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from corpusmith.corpus.remembered import languages_held, remembered_values
 from corpusmith.hashing import digest
 from corpusmith.language.wanted import is_within
-from corpusmith.stores.base import Store, first
-from corpusmith.stores.rows import LabelRow
+from corpusmith.stores.base import Range, Store, first
+from corpusmith.stores.rows import LabelRow, SentenceRow, TextRow
 
 RANDOM, DOUBTFUL = "random", "doubtful"
 """The two queues."""
 FEWEST_TO_PUBLISH = 20
+_GAPS_A_VERDICT = 0.1
 _Z = 1.959964
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """How many of a sample were judged to be right."""
+
     right: int
     sample: int
-    is_current: bool = True
-    """False if the model, the languages or another setting has changed since."""
+    outdated: str = ""
+    """Why it is not of the corpus as that is now, if it is not."""
+
+    @property
+    def is_current(self) -> bool:
+        return not self.outdated
 
     @property
     def precision(self) -> float:
@@ -44,7 +53,7 @@ class Estimate:
         return (
             f"{self.precision:.1%} (95% interval {low:.1%} to {high:.1%}), "
             f"from a random sample of {self.sample:,}"
-            f"{'' if self.is_current else ', judged under an earlier model or earlier settings'}"
+            f"{self.outdated and f', {self.outdated}'}"
         )
 
 
@@ -61,7 +70,41 @@ def estimate_precision(store: Store) -> Estimate | None:
     )
     if latest is None:
         return None
-    sample = {"queue": RANDOM, "settings": latest.settings}
-    groups = store.totals(LabelRow, ["label", "asked"], [], sample)
-    right = sum(n for label, asked, n in groups if is_within(label, asked))
-    return Estimate(right, sum(n for _, _, n in groups), latest.settings == current)
+    judged = store.find(LabelRow, {"queue": RANDOM, "settings": latest.settings}, "key")
+    if latest.settings != current:
+        return _estimate_from(judged, "judged under an earlier model or earlier settings")
+    present = _still_in_the_store(store, judged)
+    sample = _without_gaps(store, present)
+    if len(sample) >= min(len(judged), FEWEST_TO_PUBLISH):
+        return _estimate_from(sample)
+    change = "grew" if len(sample) < len(present) else "lost those sentences"
+    return _estimate_from(judged, f"judged before the corpus {change}")
+
+
+def _estimate_from(labels: Sequence[LabelRow], outdated: str = "") -> Estimate:
+    right = sum(is_within(each.label, each.asked) for each in labels)
+    return Estimate(right, len(labels), outdated)
+
+
+def _still_in_the_store(store: Store, labels: Sequence[LabelRow]) -> list[LabelRow]:
+    """A wrong sentence has left the corpus by its label, so its page counts for it."""
+    kept = store.select(SentenceRow, ["key"], {"key": [label.key for label in labels]})
+    pages = store.select(TextRow, ["id"], {"id": list({label.page for label in labels})})
+    present = {name for (name,) in (*kept, *pages)}
+    return [label for label in labels if label.key in present or label.page in present]
+
+
+def _without_gaps(store: Store, labels: list[LabelRow]) -> list[LabelRow]:
+    """The sample is drawn in the order of the keys, so new sentences leave gaps in it.
+
+    Those labels count that come before the gaps have become too many.
+    """
+    if not labels:
+        return []
+    drawn = {"key": Range(at_most=labels[-1].key)}
+    labelled = {key for (key,) in store.select(LabelRow, ["key"], drawn)}
+    keys = store.select(SentenceRow, ["key"], drawn, "key", 2 * len(labelled))
+    gaps = [key for (key,) in keys if key not in labelled]
+    sizes = range(len(labels), 0, -1)
+    fitting = (n for n in sizes if bisect(gaps, labels[n - 1].key) <= _GAPS_A_VERDICT * n)
+    return labels[: next(fitting, 0)]

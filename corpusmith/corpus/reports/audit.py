@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import TypedDict
 
 from corpusmith.corpus.read.documents import threads_on
-from corpusmith.corpus.reports.symptoms import SYMPTOMS, Sample, Symptom
+from corpusmith.corpus.reports.symptoms import HOW_TO_MEND, SYMPTOMS, Sample, Symptom
 from corpusmith.corpus.site_knowledge import TEXT_EXTRACTOR
 from corpusmith.stores.base import Range, Store, count
 from corpusmith.stores.rows import PageRow, VersionRow
@@ -122,5 +122,5 @@ def _finding(symptom: Symptom, whole: Sample, total: int) -> Finding | None:
         "message": f"{len(affected):,} of {len(sample):,} {of} {symptom.message}.",
         "documents": len(affected),
         "examples": [url for url, _ in pages.most_common(_EXAMPLES)],
-        "advice": symptom.advice,
+        "advice": f"{symptom.advice} {HOW_TO_MEND}",
     }

@@ -7,7 +7,7 @@ from typing import Any
 
 from corpusmith.corpus.crawlers import running
 from corpusmith.corpus.first_look import mining_totals
-from corpusmith.corpus.labels.precision import estimate_precision
+from corpusmith.corpus.labels.precision import Estimate, estimate_precision
 from corpusmith.corpus.remembered import earlier_settings, languages_held, remembered_values
 from corpusmith.corpus.tallies import read_tallies, under
 from corpusmith.dates import iso
@@ -44,7 +44,7 @@ def status_of(store: Store) -> dict[str, Any]:
         "words": tallies["words"],
         "dropped_sentences": under(tallies, "dropped"),
         "labels": count(store, LabelRow, {}),
-        "precision": estimate and {**asdict(estimate), "interval": list(estimate.interval)},
+        "precision": estimate and _precision(estimate),
         "excluded_hosts": excluded_hosts(store),
         "records": sum(records.values()),
         "records_by_extractor": records,
@@ -66,6 +66,10 @@ def status_of(store: Store) -> dict[str, Any]:
             for c in crawlers
         ],
     }
+
+
+def _precision(estimate: Estimate) -> dict[str, Any]:
+    return asdict(estimate) | {"is_current": estimate.is_current, "interval": [*estimate.interval]}
 
 
 def opt_out_counts(store: Store) -> dict[str, int]:

@@ -20,7 +20,7 @@ _STOPS = tuple(".!?…:。！？؟۔।")
 _SHORTEST_TELLING = 60
 """In characters. Two people may well write a shorter text."""
 _LONGEST_BYLINE = 80
-_WRITE_A_LAYOUT = (
+HOW_TO_MEND = (
     "Open the example pages and compare them with `corpusmith explain URL`. If the site was read "
     "wrongly, write a layout for it (see Layouts in the manual) and run `corpusmith rebuild`."
 )
@@ -46,6 +46,7 @@ class Symptom(NamedTuple):
     """Sound sites have a few such documents too."""
     message: str
     advice: str
+    """What it means for someone who uses the corpus."""
 
 
 def _fragments(sample: Sample) -> list[Version]:
@@ -213,8 +214,7 @@ SYMPTOMS = (
         _fragments,
         0.25,
         "break off in the middle of their sentences",
-        "If your own extractor reads the site, make it yield whole paragraphs. "
-        "Then run `corpusmith rebuild`.",
+        "Their sentences may be incomplete. An extractor of your own must give whole paragraphs.",
     ),
     Symptom(
         "stored_twice",
@@ -222,55 +222,55 @@ SYMPTOMS = (
         0.1,
         "have most of their text in other documents too",
         "The site shows them under several addresses, or repeats them in lists. Each sentence "
-        f"is exported once all the same, so nothing need be removed. {_WRITE_A_LAYOUT}",
+        "is exported once all the same, so nothing need be removed.",
     ),
     Symptom(
         "authors_are_no_names",
         _authors_that_are_no_names,
         0.05,
         "have an author that is no name, such as a date or a line of text",
-        f"Do not rely on the authors. {_WRITE_A_LAYOUT}",
+        "Do not rely on the authors.",
     ),
     Symptom(
         "authors_have_a_label",
         _authors_with_a_label,
         0.1,
         "have an author with a word such as 'by' attached",
-        f"Do not rely on the authors. {_WRITE_A_LAYOUT}",
+        "Do not rely on the authors.",
     ),
     Symptom(
         "sources_disagree",
         _in_disagreement,
         0.1,
         "have one author or year in their metadata, and another in their byline or address",
-        f"The metadata was believed. {_WRITE_A_LAYOUT}",
+        "What the page states for search engines was believed, and not what it shows.",
     ),
     Symptom(
         "bylines_are_missing",
         _without_a_byline,
         0.15,
         "belong to a thread but lack an author or a date",
-        _WRITE_A_LAYOUT,
+        "Their text is kept, but filters by author or date will miss them.",
     ),
     Symptom(
         "authors_are_titles",
         _titles_as_authors,
         0.02,
         "have their page's title as their author",
-        f"Do not rely on the authors. {_WRITE_A_LAYOUT}",
+        "Do not rely on the authors.",
     ),
     Symptom(
         "dates_are_the_crawls",
         _dated_by_the_crawl,
         0.1,
         "are dated when they were crawled",
-        f"Do not rely on the dates. {_WRITE_A_LAYOUT}",
+        "Do not rely on the dates.",
     ),
     Symptom(
         "threads_as_articles",
         _threads_as_articles,
         0.02,
         "are articles without an author that seem to be threads or mails",
-        f"Their posts lack authors and dates. {_WRITE_A_LAYOUT}",
+        "Their posts lack authors and dates.",
     ),
 )

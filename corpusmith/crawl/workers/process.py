@@ -27,15 +27,18 @@ def frame(message: Any) -> bytes:
     return len(data).to_bytes(HEADER) + data
 
 
-def _die_with(parent: int) -> None:
+def end_with(parent: int, number: signal.Signals) -> None:
+    """Have this process get a signal when its parent is gone."""
+
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(1)
-        os._exit(1)
+        os.kill(os.getpid(), number)
 
     if sys.platform == "linux":  # This works even while C code holds the interpreter.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    threading.Thread(target=watch, daemon=True).start()
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, number)
+    if sys.platform != "linux" or os.getppid() != parent:
+        threading.Thread(target=watch, daemon=True).start()
 
 
 class _LogForwarder(logging.Handler):
@@ -72,7 +75,7 @@ def serve(descriptor: int, parent: int) -> None:
 
     Log records and what `within_limits` says come before it, with None in place of success.
     """
-    _die_with(parent)
+    end_with(parent, signal.SIGKILL)
     expect_many_pages()
     tool = None
     with socket.socket(fileno=descriptor) as channel, channel.makefile("rb") as incoming:

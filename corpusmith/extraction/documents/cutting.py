@@ -83,7 +83,9 @@ def _has_comments_beside(parsed: ParsedPage, posts: Sequence[Entry]) -> bool:
 
 def _read_by_a_program(parsed: ParsedPage, facts: ArticleFacts) -> tuple[Layout, list[Entry]]:
     """A page can show the marks of several, as that of a forum within a blog does."""
-    marked = (layout for layout in parsed.layouts if parsed.has(layout.mark))
+    host = site_of(parsed.url)
+    own = (layout for layout in parsed.layouts if not layout.hosts or host in layout.hosts)
+    marked = (layout for layout in own if parsed.has(layout.mark))
     forums_first = sorted(marked, key=lambda layout: not layout.is_of_a_forum)
     for layout in forums_first:
         reader = LayoutReader(parsed, facts, layout)

@@ -24,10 +24,12 @@ from corpusmith.extraction.html.selectors import ancestors, outermost
 from corpusmith.extraction.layouts.boxes import Box, boxes_around
 from corpusmith.layouts import BoxLayout
 
+QUOTATION_TAGS, QUOTATION_CLASSES = ("div", "table", "td", "p"), ("quot", "citation", "zitat")
+"""Besides <blockquote>, a quotation has one of these tags and such a part in its class."""
+_CALLED_A_QUOTATION = ", ".join(f"[class*={part} i]" for part in QUOTATION_CLASSES)
 USUAL = BoxLayout(
     "post",
-    quote="blockquote, "
-    ":is(div, table, td, p):is([class*=quot i], [class*=citation i], [class*=zitat i])",
+    quote=f"blockquote, :is({', '.join(QUOTATION_TAGS)}):is({_CALLED_A_QUOTATION})",
     drop="footer, fieldset, blockquote > [class*=title i], [class*=quot i] > [class*=author i], "
     "[class*=signat i], .sig, [class*=edited i], [class*=lastedit i], [class*=attach i], "
     "[class*=reactions i], [class*=likes i], [class*=share i], [class*=toolbar i], "

@@ -100,7 +100,8 @@ def _start_of_forwarded(lines: Sequence[str]) -> int:
     for place, line in enumerate(lines):
         if _BEGINS_WITH_FROM.match(line):
             headers = "\n".join(lines[place : place + _LINES_OF_HEADERS])
-            if _FORWARDED.match(headers):
+            is_announced = place > 0 and _SEPARATOR.match(lines[place - 1])
+            if is_announced or _FORWARDED.match(headers):
                 return place
     return len(lines)
 

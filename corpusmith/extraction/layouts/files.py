@@ -18,6 +18,7 @@ from corpusmith.extraction.html.selectors import parse_selector
 from corpusmith.extraction.loader import BUILT_IN
 from corpusmith.files.reading import read_text
 from corpusmith.layouts import BoxLayout, Layout
+from corpusmith.urls.parsing import site_named, without_port
 
 _KINDS = ("post", "comment", "article", "teaser")
 _TOML_LINE = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)")
@@ -70,7 +71,18 @@ def _walk(folder: Traversable) -> Iterator[str]:
 
 def read_layout(path: str) -> Layout:
     """A fault raises a `CorpusError` with the file, the line and the cause."""
-    return _LayoutFile(path).layout()
+    return _LayoutFile(path, read_text(path)).layout()
+
+
+@cache
+def layout_in(source: str) -> Layout:
+    """For one that stands in an extractor's module."""
+    return _LayoutFile("LAYOUT", source).layout()
+
+
+def _hosts(value: Any) -> tuple[str, ...]:
+    hosts = value if isinstance(value, list) else [value]
+    return tuple(without_port(site_named(_text(host))) for host in hosts)
 
 
 def _text(value: Any) -> str:
@@ -121,6 +133,7 @@ Checks = Mapping[str, Callable[[Any], Any]]
 _LAYOUT_KEYS: Checks = {
     "name": _text,
     "mark": _any_of,
+    "hosts": _hosts,
     "listing": _any_of,
     "drop": _any_of,
     "day_first": _switch,
@@ -144,8 +157,8 @@ _BOX_KEYS: Checks = {
 
 
 class _LayoutFile:
-    def __init__(self, path: str) -> None:
-        self._path, self._source = path, read_text(path)
+    def __init__(self, path: str, source: str) -> None:
+        self._path, self._source = path, source
 
     def layout(self) -> Layout:
         values = self._parsed()

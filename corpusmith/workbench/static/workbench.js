@@ -36,10 +36,12 @@ async function noticeTheEnd() {
 }
 
 async function followTheCrawl() {
+  const address = document.querySelector("[data-live]")?.dataset.live + location.search;
   while (document.querySelector("[data-live]")) {
     await pause();
-    const page = await fetchPage(location.href).catch((error) => error);
+    const page = await fetchPage(address).catch((error) => error);
     if (page instanceof Error) continue;
+    document.querySelectorAll("#seed-list [data-load]").forEach(load);
     for (const part of page.querySelectorAll("[data-part]")) {
       const shown = document.getElementById(part.id);
       if (!shown.isEqualNode(part)) shown.replaceWith(part);
@@ -47,31 +49,41 @@ async function followTheCrawl() {
     if (document.querySelector("[data-live]")) continue;
     const isTyping = document.querySelector("textarea").value;
     if (isTyping) document.querySelectorAll("[data-load]").forEach(load);
-    else location.reload();
+    else location.replace(address);
   }
 }
 
 // A verdict that comes sooner after a sentence appears is a second press for the one before.
 const MILLISECONDS_TO_SEE = 400;
 const keyed = [...document.querySelectorAll("[data-key]")];
-const enable = (isEnabled) => keyed.forEach((button) => (button.disabled = !isEnabled));
+const verdicts = keyed.filter((button) => button.dataset.key !== "u");
+const enable = (isEnabled) => verdicts.forEach((button) => (button.disabled = !isEnabled));
+const press = (key) => keyed.find((button) => button.dataset.key === key)?.click();
 let isLeaving = false;
 enable(false);
 addEventListener("pageshow", () => {
   isLeaving = false;
   enable(false);
   setTimeout(enable, MILLISECONDS_TO_SEE, true);
+  if (sessionStorage.getItem("undo")) {
+    sessionStorage.removeItem("undo");
+    setTimeout(press, 0, "u");
+  }
   // After Back, the fields must again be those of the results below them.
   document.querySelectorAll("form[role=search]").forEach((form) => form.reset());
 });
 addEventListener("submit", (event) => {
-  if (isLeaving && keyed.length) event.preventDefault();
+  if (event.target.method !== "post") return;
+  if (isLeaving) event.preventDefault(); // The second click of a double click.
   isLeaving = true;
 });
 addEventListener("keydown", (event) => {
   const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.repeat);
   if (!isPlain || event.target.matches("input, textarea, select")) return;
-  keyed.find((button) => button.dataset.key === event.key.toLowerCase())?.click();
+  const key = event.key.toLowerCase();
+  // The verdict that is to be undone may still be on its way. The next page then undoes it.
+  if (key === "u" && isLeaving && verdicts.length) sessionStorage.setItem("undo", "1");
+  else press(key);
 });
 
 document.querySelector("[data-back]")?.addEventListener("click", (event) => {
