@@ -307,4 +307,5 @@ def test_rejected_can_give_each_text_once(tmp_path, fresh):
     )
     work.replay(work.write("a.warc.gz", b"".join(pages)), "--language", "eng")
     assert [row["text"] for row in work.rows("rejected")] == [GERMAN[0]] * 3
-    assert [row["text"] for row in work.rows("rejected", "--no-repeats")] == [GERMAN[0]]
+    once = work.run("export", "rejected", "--no-repeats", "-f", "jsonl").stdout
+    assert json.loads(once)["text"] == GERMAN[0]

@@ -242,19 +242,19 @@ def test_only_the_random_queue_counts_and_only_under_the_same_settings(store):
     )
 
 
-@pytest.mark.parametrize("change", ["grows", "loses the sample"])
+@pytest.mark.parametrize("change", ["grew", "lost those sentences"])
 def test_the_card_has_no_estimate_from_another_corpus(work, fresh, change):
     archive(work, {"http://a.example/": html(fresh(24))})
     with work.store() as store:
         for _ in range(22):
             queues.answer(store, queues.next_random(store), "eng", RANDOM)
-    archive(work, {"http://b.example/": html(fresh(250 if change == "grows" else 2))})
-    if change != "grows":
+    archive(work, {"http://b.example/": html(fresh(250 if change == "grew" else 2))})
+    if change != "grew":
         assert work.run("publish", "before").stderr.count("\n") == 1
         assert "before may still hold it" in work.run("forget", "a.example").stdout
     work.run("publish", "after")
     card = (work.folder / "after/README.md").read_text()
-    assert ("before the corpus grew" if change == "grows" else "No random sample") in card
+    assert f"before the corpus {change}" in card
     assert "95% interval" not in card
 
 
