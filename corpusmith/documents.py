@@ -17,7 +17,7 @@ _CREATIVE_COMMONS = re.compile(
 
 @dataclass(slots=True)
 class Document:
-    """Leave out what the page does not state."""
+    """An article, a post or a comment. Leave out what the page does not state."""
 
     text: str
     """Its author's own words, one paragraph a line."""
@@ -45,6 +45,11 @@ class Document:
     headings: Sequence[str] = ()
     code: Sequence[str] = ()
     """These two have the lines of its text that are no prose, and give no sentences."""
+
+    @property
+    def has_text(self) -> bool:
+        """Of its own, or quoted."""
+        return bool(self.text or self.quoted)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # This crosses to another process several times as fast as the default form.

@@ -17,6 +17,8 @@ _OWN_META = ("archive", "crawl_date", "filters", "parsed")
 
 @dataclass(frozen=True)
 class Cargo:
+    """The data that one link carries to its page."""
+
     meta: dict[str, Any] = field(default_factory=dict)
     arguments: dict[str, Any] = field(default_factory=dict)
     extractor: str = ""

@@ -20,7 +20,7 @@ from corpusmith.errors import describe
 from corpusmith.extraction.cargo import Cargo
 from corpusmith.extraction.fetched import IN_AN_OUTAGE, RENDERED, Fetched
 from corpusmith.extraction.files.reading import fill_from_file, reservations_in
-from corpusmith.extraction.gathering import checked, gathered, without_known_articles
+from corpusmith.extraction.gathering import Resolver, checked, gathered, without_known_articles
 from corpusmith.extraction.html.error_pages import ErrorPage, error_of
 from corpusmith.extraction.html.link_roles import assign_roles
 from corpusmith.extraction.html.links import links_of, refresh_target
@@ -57,12 +57,16 @@ _LONGEST_PLACEHOLDER = 40
 
 
 class Rejection(Exception):
+    """An extractor's output is refused, or the extractor has failed."""
+
     def __init__(self, status: Status, reason: str) -> None:
         self.status, self.reason = status, reason
 
 
 @dataclass
 class Output:
+    """All that one extractor yields for a page."""
+
     texts: list[Text] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)
     statements: list[Triple] = field(default_factory=list)
@@ -86,6 +90,8 @@ class Output:
 
 @dataclass(frozen=True)
 class Extraction:
+    """Turns a fetched body into a `Page`, with the extractors and layouts of one run."""
+
     extractors: Mapping[str, Extractor]
     text_fields: Sequence[str] = ("text",)
     agent: str = "corpusmith"
@@ -109,21 +115,12 @@ class Extraction:
 
     def _fill(self, page: Page, fetched: Fetched) -> bool:
         """Return whether the body is worth keeping."""
-        listing = fetched.may_be_listing and read_listing(
-            fetched.url, fetched.body, listing_limit(self.largest)
-        )
-        if isinstance(listing, dict):
-            page.outcome, page.reason, page.links = Outcome.LISTING, "a sitemap or a feed", listing
-            if fetched.routing.by_fallback or fetched.routing.links_only:
-                return False
-        refreshes = map(refresh_target, values_of(fetched.headers, "refresh"))
-        if fetched.wants_links and (onward := resolve(next(refreshes, None) or "#", page.url)):
-            page.links |= {} if onward == page.url else {onward: PLAIN_LINK}
+        is_a_listing = self._read_as_a_listing(page, fetched)
+        if is_a_listing and (fetched.routing.by_fallback or fetched.routing.links_only):
+            return False
+        page.links |= _links_in_headers(fetched)
         if not fetched.body.strip():
-            if page.links:
-                page.status, page.reason = Status.SKIPPED, "it only leads to another page"
-            else:
-                _take_for_an_outage(page, "it is blank")
+            _note_a_blank(page)
             return False
         if fetched.is_pdf or fetched.is_plain_text:
             return self._fill_from_file(page, fetched)
@@ -131,23 +128,25 @@ class Extraction:
             page.status, page.doubt = Status.SKIPPED, Doubt.NOT_TEXT
             page.reason = f"its media type is {media_type(fetched.headers) or 'not HTML'}"
             return False
+        return self._fill_from_markup(page, fetched, response)
+
+    def _read_as_a_listing(self, page: Page, fetched: Fetched) -> bool:
+        """Return whether it is a sitemap or a feed."""
+        if not fetched.may_be_listing:
+            return False
+        links = read_listing(fetched.url, fetched.body, listing_limit(self.largest))
+        if links is not None:
+            page.outcome, page.reason, page.links = Outcome.LISTING, "a sitemap or a feed", links
+        return links is not None
+
+    def _fill_from_markup(self, page: Page, fetched: Fetched, response: TextResponse) -> bool:
         parsed = parse_of(response) if isinstance(response, HtmlResponse) else None
         said = OptOuts.of(fetched.headers, parsed, self.agent, fetched.site_opt_outs)
         follow, error = fetched.wants_links and not said.nofollow, None
         if parsed:
-            page.title, parsed.site, parsed.layouts = parsed.title, fetched.site, self.layouts
-            page.links |= links_of(parsed, fetched.may_be_listing) if follow else {}
-            page.canonical = next(map(parsed.resolve, parsed.related("canonical")), None)
-            error = error_of(parsed)
-            if error and self._is_recognised(fetched, response):
-                error = None
-        # An outage or a bot check says noindex about itself, not about the page that it hides.
-        kinds = set(self.opt_outs) - {"noindex"} if error is ErrorPage.OUTAGE else self.opt_outs
-        page.tdm_allowed = said.tdm_allowed
-        if opt_out := said.first_of(kinds):
-            if parsed and opt_out.kind == "noindex":
-                page.withheld = Withheld(digest(parsed.title), len(parsed.text))
-            page.withdraw(opt_out)
+            self._read_the_html(page, fetched, parsed, follow)
+            error = self._error_of(parsed, fetched, response)
+        if self._opts_out(page, said, parsed, error):
             return False
         if error:
             page.status, page.reason = Status.SKIPPED, "it is an error page sent as 200"
@@ -156,20 +155,48 @@ class Extraction:
         elif not fetched.routing.links_only:
             page.status, page.reason = Status.UNROUTED, fetched.routing.why
         page.doubt |= _doubt(page, fetched, parsed)
-        if error is ErrorPage.OUTAGE:
-            _take_for_an_outage(page, page.reason)
-        elif Doubt.EMPTY | Doubt.THIN in page.doubt and not (page.title or page.links):
-            _take_for_an_outage(page, "it is blank")
+        _note_an_outage(page, error)
         return True
+
+    def _read_the_html(
+        self, page: Page, fetched: Fetched, parsed: ParsedPage, follow: bool
+    ) -> None:
+        """What every HTML page gives, whatever its extractors are."""
+        page.title, parsed.site, parsed.layouts = parsed.title, fetched.site, self.layouts
+        if follow:
+            page.links |= links_of(parsed, fetched.may_be_listing)
+        page.canonical = next(map(parsed.resolve, parsed.related("canonical")), None)
+
+    def _error_of(
+        self, parsed: ParsedPage, fetched: Fetched, response: TextResponse
+    ) -> ErrorPage | None:
+        error = error_of(parsed)
+        return None if error and self._is_recognised(fetched, response) else error
+
+    def _opts_out(
+        self,
+        page: Page,
+        said: OptOuts,
+        parsed: ParsedPage | None = None,
+        error: ErrorPage | None = None,
+    ) -> bool:
+        """Return whether it does, and withdraw it then."""
+        # An outage or a bot check says noindex about itself, not about the page that it hides.
+        kinds = set(self.opt_outs) - {"noindex"} if error is ErrorPage.OUTAGE else self.opt_outs
+        page.tdm_allowed = said.tdm_allowed
+        if opt_out := said.first_of(kinds):
+            if parsed and opt_out.kind == "noindex":
+                page.withheld = Withheld(digest(parsed.title), len(parsed.text))
+            page.withdraw(opt_out)
+        return opt_out is not None
 
     def _fill_from_file(self, page: Page, fetched: Fetched) -> bool:
         """A route's extractors expect markup, so a route only decides whether a file is read."""
         in_file = reservations_in(fetched)
         said = OptOuts.of(fetched.headers, None, self.agent, fetched.site_opt_outs, in_file)
-        page.tdm_allowed = said.tdm_allowed
-        if opt_out := said.first_of(self.opt_outs):
-            page.withdraw(opt_out)
-        elif target_of(page.url) in POLICY_FILES or page.outcome is Outcome.LISTING:
+        if self._opts_out(page, said):
+            return False
+        if target_of(page.url) in POLICY_FILES or page.outcome is Outcome.LISTING:
             page.status, page.reason = Status.SKIPPED, "it is written for crawlers"
         elif fetched.routing.extractors:
             return fill_from_file(page, fetched)
@@ -180,7 +207,10 @@ class Extraction:
     def _is_recognised(self, fetched: Fetched, response: TextResponse) -> bool:
         """An extractor that finds the structure it requires knows better than the page's title."""
         extractors = filter(None, map(self.extractors.get, fetched.routing.extractors))
-        return any(e.requires and all(map(response.css, e.requires)) for e in extractors)
+        return any(
+            extractor.requires and all(map(response.css, extractor.requires))
+            for extractor in extractors
+        )
 
     def _run_all(
         self,
@@ -211,12 +241,8 @@ class Extraction:
                 page.links |= output.links if follow else {}
         page.extractor = ",".join(page.results)
         page.text, page.documents = gathered(texts, page.title)
-        if parsed and any(each.kind != "article" and not each.is_copy for each in page.documents):
-            page.pager = pager_of(parsed)
         if parsed:
-            page.findings = parsed.findings
-            pager = pager_of(parsed) if page.findings.leads_to_threads else page.pager
-            assign_roles(page.links, page.url, page.findings, page.documents, pager)
+            _note_what_links_lead_to(page, parsed)
         page.reason = "; ".join(reasons)
         if Status.EXTRACTED not in page.results.values():
             page.status = next(iter(page.results.values()))
@@ -235,36 +261,33 @@ class Extraction:
         resolver = parsed.resolve if parsed else partial(resolve, base=response.url)
         try:
             for item in _outputs(extractor, response, cargo):
-                if isinstance(item, Document):
-                    document = checked(item, resolver)
-                    output.texts.append(Text(document.text, [document]))
-                elif isinstance(item, Text):
-                    documents = [checked(document, resolver) for document in item.documents]
-                    output.texts.append(Text(item.text or "", documents))
-                elif isinstance(item, Statement):
-                    if _has_value(item):
-                        output.statements.append(Triple(name, *terms.of(item)))
-                elif isinstance(item, Link | NextPage):
-                    link = (
-                        Outlink(Via.LINK, item.extractor)
-                        if isinstance(item, Link)
-                        else Outlink(Via.NEXT_PAGE, name)
-                    )
-                    output.add_link(item.url and resolver(item.url), link, Cargo.of_data(item.data))
-                elif isinstance(item, Request):
-                    load = Cargo.of_request(item, self.extractors, name)
-                    output.add_link(
-                        resolver(item.url), Outlink(extractor=load.extractor or None), load
-                    )
-                else:
-                    output.records.append(Record(name, _validated(item, extractor.schema)))
-                    output.texts += map(Text, output.records[-1].texts(self.text_fields))
+                self._add(output, item, extractor, resolver, terms)
         except Rejection:
             raise
         except (Exception, SystemExit) as error:
             place = Path(place_of(error, extractor.file)).name
             raise Rejection(Status.FAILED, f"{describe(error)} ({place})") from None
         return output
+
+    def _add(
+        self, output: Output, item: Any, extractor: Extractor, resolver: Resolver, terms: TermWriter
+    ) -> None:
+        """Put one thing that an extractor has yielded where it belongs."""
+        if isinstance(item, Document | Text):
+            output.texts.append(_as_text(item, resolver))
+        elif isinstance(item, Statement):
+            if _has_value(item):
+                output.statements.append(Triple(extractor.name, *terms.of(item)))
+        elif isinstance(item, Link | NextPage):
+            link = _as_outlink(item, extractor.name)
+            output.add_link(item.url and resolver(item.url), link, Cargo.of_data(item.data))
+        elif isinstance(item, Request):
+            load = Cargo.of_request(item, self.extractors, extractor.name)
+            output.add_link(resolver(item.url), Outlink(extractor=load.extractor or None), load)
+        else:
+            record = Record(extractor.name, _validated(item, extractor.schema))
+            output.records.append(record)
+            output.texts += map(Text, record.texts(self.text_fields))
 
 
 def extraction_of(
@@ -277,6 +300,47 @@ def extraction_of(
     largest, opt_outs = settings.getint("DOWNLOAD_MAXSIZE"), opt_out_kinds(settings)
     layouts = layouts_of(settings, folder)
     return Extraction(extractors, text_fields, agent_of(settings), largest, opt_outs, layouts)
+
+
+def _as_text(item: Document | Text, resolver: Resolver) -> Text:
+    if isinstance(item, Document):
+        document = checked(item, resolver)
+        return Text(document.text, [document])
+    return Text(item.text or "", [checked(document, resolver) for document in item.documents])
+
+
+def _as_outlink(item: Link | NextPage, extractor: str) -> Outlink:
+    if isinstance(item, Link):
+        return Outlink(Via.LINK, item.extractor)
+    return Outlink(Via.NEXT_PAGE, extractor)
+
+
+def _links_in_headers(fetched: Fetched) -> dict[str, Outlink]:
+    refresh = next(map(refresh_target, values_of(fetched.headers, "refresh")), None)
+    onward = refresh and fetched.wants_links and resolve(refresh, fetched.url)
+    return {onward: PLAIN_LINK} if onward and onward != fetched.url else {}
+
+
+def _note_what_links_lead_to(page: Page, parsed: ParsedPage) -> None:
+    if any(document.kind != "article" and not document.is_copy for document in page.documents):
+        page.pager = pager_of(parsed)
+    page.findings = parsed.findings
+    pager = pager_of(parsed) if page.findings.leads_to_threads else page.pager
+    assign_roles(page.links, page.url, page.findings, page.documents, pager)
+
+
+def _note_a_blank(page: Page) -> None:
+    if page.links:
+        page.status, page.reason = Status.SKIPPED, "it only leads to another page"
+    else:
+        _take_for_an_outage(page, "it is blank")
+
+
+def _note_an_outage(page: Page, error: ErrorPage | None) -> None:
+    if error is ErrorPage.OUTAGE:
+        _take_for_an_outage(page, page.reason)
+    elif Doubt.EMPTY | Doubt.THIN in page.doubt and not (page.title or page.links):
+        _take_for_an_outage(page, "it is blank")
 
 
 def _doubt(page: Page, fetched: Fetched, parsed: ParsedPage | None) -> Doubt:
@@ -337,6 +401,7 @@ def _validated(item: Any, schema: type[BaseModel] | None) -> dict[str, Any]:
         return record_data(item, schema)
     except ValidationError as error:
         faults = (
-            f"{'.'.join(map(str, e['loc'])) or 'record'}: {e['msg']}" for e in error.errors()[:5]
+            f"{'.'.join(map(str, fault['loc'])) or 'record'}: {fault['msg']}"
+            for fault in error.errors()[:5]
         )
         raise Rejection(Status.INVALID, ", ".join(faults)) from None

@@ -27,9 +27,7 @@ def checked(document: Document, resolver: Resolver) -> Document:
         raise ValueError(f"a document's kind is {', '.join(KINDS)}, not {document.kind!r}")
     if not isinstance(document.text or "", str):
         raise TypeError(f"a document's text is a string, not a {type(document.text).__name__}")
-    quoted = [document.quoted] if isinstance(document.quoted, str) else document.quoted or ()
     link = _absolute(document.link, resolver)
-    parent = "" if document.reply_to is None else str(document.reply_to).strip()
     return replace(
         document,
         text="\n".join(paragraphs_of(document.text or "")),
@@ -39,13 +37,13 @@ def checked(document: Document, resolver: Resolver) -> Document:
         licence=stated_text(document.licence),
         link=link,
         id=stated_id(document.id),
-        quoted=[str(quote) for quote in quoted if quote],
+        quoted=list(map(str, filter(None, _several(document.quoted)))),
         thread=_absolute(document.thread, resolver),
         is_copy=bool(document.is_copy and link),
         signature=str(document.signature or ""),
         headings=_lines(document.headings),
         code=_lines(document.code),
-        reply_to=_absolute(parent, resolver) if parent.startswith(("/", "?")) else parent or None,
+        reply_to=_parent(document.reply_to, resolver),
     )
 
 
@@ -58,9 +56,18 @@ def documents_of_item(data: Mapping[str, Any], text: str, url: str) -> list[Docu
     return [Document(text, title=title, author=author, published=published)] if text else []
 
 
+def _several(texts: str | Sequence[str] | None) -> Sequence[str]:
+    return [texts] if isinstance(texts, str) else texts or ()
+
+
 def _lines(texts: str | Sequence[str] | None) -> tuple[str, ...]:
-    texts = [texts] if isinstance(texts, str) else texts or ()
-    return tuple(line for text in texts for line in paragraphs_of(str(text)))
+    return tuple(line for text in _several(texts) for line in paragraphs_of(str(text)))
+
+
+def _parent(reply_to: object, resolver: Resolver) -> str | None:
+    """An id, a text or a URL, which may be relative."""
+    parent = "" if reply_to is None else str(reply_to).strip()
+    return _absolute(parent, resolver) if parent.startswith(("/", "?")) else parent or None
 
 
 def stated_text(value: object) -> str | None:
@@ -109,7 +116,7 @@ def _published(value: object) -> str | None:
 
 def without_known_articles(texts: Sequence[Text], earlier: Sequence[Text]) -> list[Text]:
     """If two extractors give articles that share a line, the earlier one's counts."""
-    articles = (each for text in earlier for each in text.documents if each.kind == "article")
+    articles = (known for text in earlier for known in text.documents if known.kind == "article")
     lines = {line for article in articles for line in paragraphs_of(article.text)}
 
     def is_new(document: Document) -> bool:
@@ -121,6 +128,16 @@ def without_known_articles(texts: Sequence[Text], earlier: Sequence[Text]) -> li
 def gathered(texts: Sequence[Text], title: str) -> tuple[str, list[Document]]:
     """The page's text and documents. Text that no document holds makes one more."""
     documents = [document for text in texts for document in text.documents]
+    shown, loose = _joined(texts, documents)
+    if loose:
+        documents.append(Document("\n".join(loose), title=title or None))
+    if REMOVED in shown or any(map(_has_a_removal, documents)):
+        shown, documents = _unmarked(shown), list(filter(None, map(_what_is_left, documents)))
+    return shown, [document for document in documents if document.has_text]
+
+
+def _joined(texts: Sequence[Text], documents: Sequence[Document]) -> tuple[str, list[str]]:
+    """The whole text, and those of its lines that no document holds."""
     held = {line for document in documents for line in paragraphs_of(document.text)}
     whole, loose = [], []
     for text in texts:
@@ -129,16 +146,12 @@ def gathered(texts: Sequence[Text], title: str) -> tuple[str, list[Document]]:
         elif new := [line for line in paragraphs_of(text.text) if line not in held]:
             whole.append("\n".join(new) if held else text.text)
             loose += new
-    if loose:
-        documents.append(Document("\n".join(loose), title=title or None))
-    shown = "\n".join(whole)
-    if REMOVED in shown or any(REMOVED in str(value) for d in documents for value in _texts_of(d)):
-        shown, documents = _unmarked(shown), list(filter(None, map(_what_is_left, documents)))
-    return shown, [d for d in documents if d.text or d.quoted]
+    return "\n".join(whole), loose
 
 
-def _texts_of(document: Document) -> list[str | None]:
-    return [document.text, document.title, document.author, *document.quoted]
+def _has_a_removal(document: Document) -> bool:
+    texts = [document.text, document.title, document.author, *document.quoted]
+    return any(REMOVED in str(text) for text in texts)
 
 
 def _what_is_left(document: Document) -> Document | None:

@@ -31,12 +31,7 @@ def listing_limit(largest: int) -> int:
 def read_listing(url: str, body: bytes, largest: int) -> dict[str, Outlink] | None:
     """Return the links of a sitemap or a feed, or None if the body is neither."""
     if body.startswith(b"\x1f\x8b"):
-        try:
-            body = decoded(body, "gzip", size_limit(largest))
-        except CutOff:
-            raise CorpusError("its compressed data is cut off or corrupt") from None
-        if len(body) >= size_limit(largest):
-            raise CorpusError(f"it is larger than {largest} bytes when unpacked")
+        body = _unpacked(body, largest)
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
     if _URL_LIST.match(body):
         entries = [(line, Outlink(modified=0)) for line in body.decode(errors="replace").split()]
@@ -49,6 +44,16 @@ def read_listing(url: str, body: bytes, largest: int) -> dict[str, Outlink] | No
         is_sitemap = root[1] in (b"urlset", b"sitemapindex")
         entries = _sitemap_entries(body) if is_sitemap else _feed_entries(url, body)
     return {link: outlink for href, outlink in entries if (link := resolve(href, url))}
+
+
+def _unpacked(body: bytes, largest: int) -> bytes:
+    try:
+        body = decoded(body, "gzip", size_limit(largest))
+    except CutOff:
+        raise CorpusError("its compressed data is cut off or corrupt") from None
+    if len(body) >= size_limit(largest):
+        raise CorpusError(f"it is larger than {largest} bytes when unpacked")
+    return body
 
 
 def _refuse_entities(body: bytes) -> None:

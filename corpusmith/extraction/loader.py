@@ -28,6 +28,8 @@ _BUILT_IN_MODULES = [f"{BUILT_IN}.{name}" for name in ("article", "metadata", "t
 
 @dataclass(frozen=True)
 class Extractor:
+    """One extractor module, as it was loaded and checked."""
+
     name: str
     file: str
     extract: Callable[[TextResponse], Any]
@@ -75,15 +77,15 @@ def load_file(path: Path) -> Extractor:
 
 
 def _collect(modules: Sequence[ModuleType]) -> dict[str, Extractor]:
-    found: dict[str, Extractor] = {}
+    by_name: dict[str, Extractor] = {}
     for extractor in filter(None, map(_extractor_of, modules)):
-        if other := found.get(extractor.name):
+        if other := by_name.get(extractor.name):
             raise CorpusError(
                 f"{other.file} and {extractor.file} are both named {extractor.name!r}. "
                 "Give one of them another NAME."
             )
-        found[extractor.name] = extractor
-    return found
+        by_name[extractor.name] = extractor
+    return by_name
 
 
 def _package_modules(name: str) -> list[ModuleType]:
@@ -165,10 +167,10 @@ def place_of(error: BaseException, file: str) -> str:
 
 
 def _extractor_of(module: ModuleType) -> Extractor | None:
+    """None for a helper module."""
     file, names = module.__file__ or module.__name__, vars(module)
-    if hasattr(foreign := names.get("extractor"), "extract") and not isinstance(
-        foreign, ModuleType
-    ):
+    foreign = names.get("extractor")
+    if hasattr(foreign, "extract") and not isinstance(foreign, ModuleType):
         extract = adapt(foreign)
     elif callable(names.get("extract")):
         extract = names["extract"]
@@ -176,14 +178,23 @@ def _extractor_of(module: ModuleType) -> Extractor | None:
         raise CorpusError(f"{file} has URLS but no function extract(response).")
     else:
         return None
+    name, schema = _name(file, names), _schema(file, names)
+    return Extractor(name, file, extract, _claim(name, file, names), _requires(file, names), schema)
+
+
+def _name(file: str, names: dict[str, Any]) -> str:
     path = Path(file)
     name = names.get("NAME", path.parent.name if path.stem == "__init__" else path.stem)
     if not isinstance(name, str) or not name or "," in name:
         raise CorpusError(f"{file}, NAME: must be a text without commas, not {name!r}.")
+    return name
+
+
+def _schema(file: str, names: dict[str, Any]) -> type[BaseModel] | None:
     schema = names.get("SCHEMA")
     if schema is not None and not (isinstance(schema, type) and issubclass(schema, BaseModel)):
         raise CorpusError(f"{file}, SCHEMA: must be a pydantic model.")
-    return Extractor(name, file, extract, _claim(name, file, names), _requires(file, names), schema)
+    return schema
 
 
 def _as_list(value: Any) -> Any:

@@ -1,7 +1,7 @@
 """What a page's own headers and meta tags say against its use."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,7 +17,7 @@ _VALUED_DIRECTIVES = ("max-snippet", "max-image-preview", "max-video-preview", "
 
 def directives(headers: HeaderList, parsed: ParsedPage | None, agent: str) -> set[str]:
     """The robots directives for us, from X-Robots-Tag headers and meta tags."""
-    found = set()
+    words = set()
     for header in values_of(headers, "x-robots-tag"):
         applies = True
         for part in header.lower().split(","):
@@ -25,10 +25,16 @@ def directives(headers: HeaderList, parsed: ParsedPage | None, agent: str) -> se
             if colon and name not in _VALUED_DIRECTIVES and " " not in name:
                 applies, name = name in (agent, "*"), rest
             if applies:
-                found.update(name.split())
+                words.update(name.split())
     for content in parsed.meta("robots", agent) if parsed else ():
-        found.update(re.split(r"[\s,;]+", re.sub(r"\s*:\s*", ":", content.lower())))
-    return found
+        words.update(re.split(r"[\s,;]+", re.sub(r"\s*:\s*", ":", content.lower())))
+    return words
+
+
+def _against_training(headers: HeaderList) -> Iterator[OptOut]:
+    for name in PREFERENCES:
+        if forbids_training(name, ",".join(values_of(headers, name))):
+            yield OptOut("noai", f"a {name.title()} header")
 
 
 @dataclass(frozen=True)
@@ -51,13 +57,11 @@ class OptOuts:
         """`in_file` has the TDM reservations in the metadata of a file that is not HTML."""
         robots = directives(headers, parsed, agent)
         found = [OptOut(kind, word) for word, kind in _KINDS.items() if word in robots]
-        for name in PREFERENCES:
-            if forbids_training(name, ",".join(values_of(headers, name))):
-                found.append(OptOut("noai", f"a {name.title()} header"))
+        found += _against_training(headers)
         # What the page says overrides the header, and both override the site's file.
         stated = values_of(headers, _TDM) + (parsed.meta(_TDM) if parsed else list(in_file))
         stated = [value.strip() for value in stated if value.strip() in ("0", "1")]
-        if stated and stated[-1] == "1":
+        if stated[-1:] == ["1"]:
             found.append(OptOut("tdm", _TDM))
         found += [opt_out for opt_out in of_site if opt_out.kind != "tdm" or not stated]
         return cls(found, stated[-1:] == ["0"], bool(robots & {"nofollow", "none"}))

@@ -1,6 +1,6 @@
 """Choose a page's extractors by its URL and crawl date."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
@@ -21,13 +21,12 @@ class Routing(NamedTuple):
 
 
 class Router:
+    """Holds the routes of the config and those that extractors claim with `URLS`."""
+
     def __init__(
         self, config: Config, extractors: Mapping[str, Extractor], origin: str = "config"
     ) -> None:
-        for place, name in _named_extractors(config):
-            if name not in extractors:
-                hint = suggest(name, extractors) or f" There are: {', '.join(sorted(extractors))}."
-                raise CorpusError(f"{origin}, {place}: there is no extractor {name!r}.{hint}")
+        _check_the_names(config, extractors, origin)
         self.sites = Sites(config.sites)
         self._fallback = config.fallback
         routes = [(f"routes[{n}]", route) for n, route in enumerate(config.routes)]
@@ -76,6 +75,13 @@ class Router:
         for pattern, place, route in self._patterns:
             if pattern.matches_start(url):
                 yield place, pattern.source, route
+
+
+def _check_the_names(config: Config, extractors: Collection[str], origin: str) -> None:
+    for place, name in _named_extractors(config):
+        if name not in extractors:
+            hint = suggest(name, extractors) or f" There are: {', '.join(sorted(extractors))}."
+            raise CorpusError(f"{origin}, {place}: there is no extractor {name!r}.{hint}")
 
 
 def _named_extractors(config: Config) -> Iterator[tuple[str, str]]:

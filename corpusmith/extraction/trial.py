@@ -18,6 +18,8 @@ from corpusmith.page import PLAIN_LINK, Page, Via
 
 @dataclass(frozen=True)
 class SavedPage:
+    """A page as a fixture has it."""
+
     url: str
     date: datetime
     content_type: str
@@ -55,6 +57,8 @@ class SavedPage:
 
 
 class Trial:
+    """Runs the extractors on single pages, outside any crawl."""
+
     def __init__(self, router: Router, extraction: Extraction) -> None:
         self._router, self._extraction = router, extraction
         self.extractors = extraction.extractors

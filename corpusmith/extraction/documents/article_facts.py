@@ -2,20 +2,22 @@
 
 import html
 import re
-from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from functools import cached_property
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import Any
 
 from corpusmith.extraction.documents.names import is_a_leftover, tidy_name
 from corpusmith.extraction.documents.written_dates import DateReader, machine_date
 from corpusmith.extraction.html.parsed import ParsedPage
+from corpusmith.extraction.html.selectors import ancestors
 from corpusmith.urls.parsing import site_of, target_of
 
 Node = dict[str, Any]
 
 _ARTICLE = re.compile(r"Article$|Posting$|^Report$|^Review$|^Recipe$|^HowTo$")
+_PAGE, _SITE = re.compile("Page$"), re.compile("^WebSite$")
+_FORUM = re.compile("^(?:DiscussionForumPosting|QAPage)$")
 _SEPARATOR = re.compile(r"\s+(?:[-–—|·•»«/]|::)\s+|\s*[|｜]\s*")
 _PUBLISHED = (
     "article:published_time", "og:article:published_time", "og:published_time", "datepublished",
@@ -29,24 +31,25 @@ _DATE_IN_A_PATH = re.compile(
     r"/((?:199|20\d)\d)[/-](1[0-2]|0?[1-9])(?:[/-]([12]\d|3[01]|0?[1-9]))?[/_-](?!page/)[^/]*[^\W\d]"
 )
 _WORDS_OF_A_SECTION = 3
+_LONGEST_LIST_OF_NAMES = 200
 
 
 class ArticleFacts:
-    """Each field is None unless the page states it."""
+    """The title, author, date and licence in a page's metadata. Each is None unless stated."""
 
     def __init__(self, parsed: ParsedPage, now: datetime) -> None:
         self._parsed, self.now = parsed, now
         self._nodes = parsed.json_ld
-        self._by_id = {
-            n["@id"]: n for n in self._nodes if isinstance(n.get("@id"), str) and len(n) > 1
-        }
-        articles = [n for n in self._nodes if any(map(_ARTICLE.search, _texts(n.get("@type"))))]
-        pages = [n for n in self._nodes if any(t.endswith("Page") for t in _texts(n.get("@type")))]
+        described = (node for node in self._nodes if len(node) > 1)
+        self._by_id = {node["@id"]: node for node in described if isinstance(node.get("@id"), str)}
+        articles, pages = self._of_type(_ARTICLE), self._of_type(_PAGE)
         self._own = articles[:1] + pages[:1]
-        types = {name for node in articles + pages for name in _texts(node["@type"])}
-        self.is_forum = bool(types & {"DiscussionForumPosting", "QAPage"})
+        self.is_forum = bool(self._of_type(_FORUM))
         self.is_declared = bool(articles) and not self.is_forum
         """Whether its JSON-LD calls it an article."""
+
+    def _of_type(self, name: re.Pattern[str]) -> list[Node]:
+        return [node for node in self._nodes if any(map(name.search, _texts(node.get("@type"))))]
 
     @cached_property
     def is_blog(self) -> bool:
@@ -71,7 +74,7 @@ class ArticleFacts:
 
     @cached_property
     def _site_names(self) -> set[str]:
-        sites = (node for node in self._nodes if "WebSite" in _texts(node.get("@type")))
+        sites = self._of_type(_SITE)
         names = self._meta("og:site_name", "application-name") + self._stated("publisher")
         names += [name for node in sites for name in _texts(node.get("name"))]
         host = site_of(self._parsed.url)
@@ -85,41 +88,29 @@ class ArticleFacts:
         return next(titles, None) or parsed.heading or parsed.title or None
 
     def _without_the_site(self, title: str) -> str:
-        heading = _letters(self._parsed.heading)
-        while marks := list(_SEPARATOR.finditer(title)):
-            first, last = title[: marks[0].start()], title[marks[-1].end() :]
-            rest = title[: marks[-1].start()]
-            if _letters(title) == heading:
-                break
-            is_beside = (
-                heading and heading not in self._site_names and _letters(rest).startswith(heading)
-            )
-            if self.is_site(last) or is_beside:
-                title = rest
-            elif heading not in self._site_names and self._follows_labels(title, heading):
-                title = next(t for m in marks if _letters(t := title[m.end() :]) == heading)
-            elif self.is_site(first):
-                # What is left may begin with a section, in a few words before the same mark.
-                has_section = len(marks) > 1 and marks[1][0] == marks[0][0]
-                section = title[marks[0].end() : marks[has_section].start()]
-                title = title[
-                    marks[has_section and len(section.split()) <= _WORDS_OF_A_SECTION].end() :
-                ]
-            else:
-                break
+        while _SEPARATOR.search(title) and (shorter := self._without_a_label(title)) is not None:
+            title = shorter
         return title.strip()
+
+    def _without_a_label(self, title: str) -> str | None:
+        """The title without the site's name or a section at one end. None if it has neither."""
+        heading, marks = _letters(self._parsed.heading), list(_SEPARATOR.finditer(title))
+        if _letters(title) == heading:
+            return None
+        has_own_heading = heading and heading not in self._site_names
+        rest, last = title[: marks[-1].start()], title[marks[-1].end() :]
+        if self.is_site(last) or (has_own_heading and _letters(rest).startswith(heading)):
+            return rest
+        if has_own_heading and self._follows_labels(title, heading):
+            return _ending_that_is(heading, title)
+        return _after_the_site(title, marks) if self.is_site(title[: marks[0].start()]) else None
 
     def _follows_labels(self, title: str, heading: str) -> bool:
         """Whether it is the page's heading after short parts, such as a site and a section."""
         parts = _SEPARATOR.split(title)
         labels = list(takewhile(lambda part: len(part.split()) <= _WORDS_OF_A_SECTION, parts[:-1]))
         rests = (_letters("".join(parts[n:])) for n in range(1, len(labels) + 1))
-        return (
-            bool(heading)
-            and heading in rests
-            and len(labels) > 1
-            and len(heading) >= len(_letters(parts[0]))
-        )
+        return heading in rests and len(labels) > 1 and len(heading) >= len(_letters(parts[0]))
 
     def is_site(self, part: str) -> bool:
         """Whether it is the name of the site."""
@@ -132,16 +123,12 @@ class ArticleFacts:
 
     @cached_property
     def author(self) -> str | None:
-        found = self._stated("author") or self._stated("creator")
-        for name in _AUTHOR:
-            found = found or [text for text in self._meta(name) if "://" not in text]
-        names = dict.fromkeys(
-            tidy_name(name) or name
-            for text in found
-            if "://" not in text and len(text) < 200 and not is_a_leftover(text)
-            for name in _each_person(text)
+        in_tags = (list(filter(_is_no_url, self._meta(name))) for name in _AUTHOR)
+        stated = (
+            self._stated("author") or self._stated("creator") or next(filter(None, in_tags), [])
         )
-        return "; ".join(names) or None
+        people = (name for text in filter(_may_be_names, stated) for name in _each_person(text))
+        return "; ".join(dict.fromkeys(tidy_name(name) or name for name in people)) or None
 
     @property
     def may_name_the_site(self) -> bool:
@@ -189,27 +176,20 @@ class ArticleFacts:
 
     @cached_property
     def licence(self) -> str | None:
+        stated = (text for node in self._own for text in _licences_in(node))
+        linked = map(self._parsed.resolve, filter(None, self._licence_links()))
+        in_tags = self._meta("dcterms.license", "dc.rights.license", "license")
+        return next(filter(None, chain(stated, linked, in_tags)), None)
+
+    def _licence_links(self) -> list[str]:
+        """A link in a figure gives the licence of a picture."""
         parsed = self._parsed
-        stated = [node.get("license") for node in self._own]
-        for value in stated:
-            value = (
-                value.get("url") or value.get("@id") or value.get("name")
-                if isinstance(value, dict)
-                else value
-            )
-            if texts := _texts(value):
-                return texts[0]
-        links = parsed.related("license") + [
-            href for href in parsed.related("copyright") if "licenses" in href
+        as_copyright = [href for href in parsed.related("copyright") if "licenses" in href]
+        return parsed.related("license") + as_copyright or [
+            link.attrs.sget("href")
+            for link in parsed.tree.css("a[rel~=license]")
+            if not any(outer.tag in ("figure", "figcaption") for outer in ancestors(link))
         ]
-        if not links:
-            anchors = parsed.tree.css("a[rel~=license]")
-            links = [
-                a.attrs.sget("href") for a in anchors if not _is_in(a, ("figure", "figcaption"))
-            ]
-        if url := next(filter(None, map(parsed.resolve, filter(None, links))), None):
-            return url
-        return next(iter(self._meta("dcterms.license", "dc.rights.license", "license")), None)
 
     @property
     def body(self) -> str:
@@ -252,11 +232,33 @@ def _each_person(text: str) -> list[str]:
     return names if all(1 <= name.count(" ") <= 3 for name in names[:2]) else [text]
 
 
-def _is_in(node: Any, tags: Iterable[str]) -> bool:
-    while node := node.parent:
-        if node.tag in tags:
-            return True
-    return False
+def _is_no_url(text: str) -> bool:
+    return "://" not in text
+
+
+def _may_be_names(text: str) -> bool:
+    return _is_no_url(text) and len(text) < _LONGEST_LIST_OF_NAMES and not is_a_leftover(text)
+
+
+def _licences_in(node: Node) -> list[str]:
+    value = node.get("license")
+    if isinstance(value, dict):
+        value = value.get("url") or value.get("@id") or value.get("name")
+    return _texts(value)
+
+
+def _ending_that_is(heading: str, title: str) -> str:
+    endings = (title[mark.end() :] for mark in _SEPARATOR.finditer(title))
+    return next(ending for ending in endings if _letters(ending) == heading)
+
+
+def _after_the_site(title: str, marks: list[re.Match[str]]) -> str:
+    """What is left may begin with a section, in a few words before the same mark."""
+    if len(marks) > 1 and marks[1][0] == marks[0][0]:
+        section = title[marks[0].end() : marks[1].start()]
+        if len(section.split()) <= _WORDS_OF_A_SECTION:
+            return title[marks[1].end() :]
+    return title[marks[0].end() :]
 
 
 def _texts(value: Any) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
+from selectolax.lexbor import LexborNode
 
 from corpusmith.documents import Document
 from corpusmith.extraction.documents.bylines import SURE, name_strength
@@ -12,7 +13,9 @@ from corpusmith.extraction.documents.date_marks import LONGEST_BYLINE, DateMark
 from corpusmith.extraction.documents.markup import fill, lines_of
 from corpusmith.extraction.documents.names import BY, tidy_byline
 from corpusmith.extraction.documents.typed_text import Line
+from corpusmith.extraction.html.blocks import Outline
 from corpusmith.extraction.html.hints import mask
+from corpusmith.extraction.html.inline import Attributes
 from corpusmith.extraction.html.main_text import Choice, MainText, barred
 from corpusmith.extraction.layouts.fields import Fields, first_line
 from corpusmith.extraction.layouts.post_text import without_read_more
@@ -41,6 +44,10 @@ _LONGEST_BANNER = 200
 _WORDS_OF_A_NAME = 4
 _LONGEST_AROUND_A_DATE = 60
 """In characters. A line with more besides its date is prose."""
+_ENDS_A_SENTENCE = re.compile(r"[^\W\d]{4}[.!?]$")
+_OTHER_CREDIT = re.compile("photo|foto|image|illustr|bild|powered|theme|design|sponsor|sort", re.I)
+_ROLE_OF_AN_AUTHOR = re.compile("author|byline|user-?_?name", re.I)
+_LINKED_SHARE_OF_A_TITLE = 0.6
 
 
 class ArticleSearch:
@@ -69,15 +76,26 @@ class ArticleSearch:
 
     def _lines(self, block: int) -> Iterator[Line]:
         """A line that is mostly a link and has no final stop is the title of another page."""
-        blocks, outline = self._blocks, self._outline
-        date = self._fields.dates.find(outline.texts[block]) if outline.linked[block] else None
-        size = len(outline.texts[block]) - (date.end - date.start if date else 0)
-        is_a_title = outline.linked[block] > 0.6 * size and not blocks.ends_sentence[block]
-        for line in lines_of(outline, block):
-            if outline.linked[block] and ("…" in line.text or "..." in line.text):
-                labels = [link.text() for link, *_ in outline.links_in(range(block, block + 1))]
-                line = line._replace(text=without_read_more(line.text, labels, is_excerpt=False))
-            yield line._replace(markup=line.markup or "heading") if is_a_title else line
+        lines = lines_of(self._outline, block)
+        if not self._outline.linked[block]:
+            return lines
+        lines = (self._without_read_more(line, block) for line in lines)
+        if self._is_a_linked_title(block):
+            return (line._replace(markup=line.markup or "heading") for line in lines)
+        return lines
+
+    def _without_read_more(self, line: Line, block: int) -> Line:
+        if "…" not in line.text and "..." not in line.text:
+            return line
+        labels = [link.text() for link in self._outline.links_in(range(block, block + 1))]
+        return line._replace(text=without_read_more(line.text, labels, is_excerpt=False))
+
+    def _is_a_linked_title(self, block: int) -> bool:
+        text = self._outline.texts[block]
+        date = self._fields.dates.find(text)
+        size = len(text) - (date.end - date.start if date else 0)
+        is_linked = self._outline.linked[block] > _LINKED_SHARE_OF_A_TITLE * size
+        return is_linked and not self._blocks.ends_sentence[block]
 
     def _marked_bylines(self) -> list[bool]:
         blocks = self._blocks
@@ -86,8 +104,8 @@ class ArticleSearch:
         )
         is_text = blocks.own_hints & (_HEADING | mask("content"))
         is_short = (blocks.size < 120) & ~blocks.ends_sentence
-        found: list[bool] = ((is_hinted > 0) & (is_text == 0) & is_short).tolist()
-        return found
+        are_bylines: list[bool] = ((is_hinted > 0) & (is_text == 0) & is_short).tolist()
+        return are_bylines
 
     def _is_a_byline(self, block: int) -> bool:
         """Whether it is no more than "Posted by NAME on DATE"."""
@@ -97,17 +115,12 @@ class ArticleSearch:
 
     def _labelled_name(self, line: str) -> str | None:
         """The name after "by" in a line that is no sentence."""
-        if len(line) > LONGEST_BYLINE or re.search(r"[^\W\d]{4}[.!?]$", line):
+        if len(line) > LONGEST_BYLINE or _ENDS_A_SENTENCE.search(line):
             return None
         date = self._fields.dates.find(line)
         parts = [self._fields.without_date(line), line[date.end :].strip() if date else ""]
         match = next(filter(None, map(_LABELLED_NAME.search, parts)), None)
-        if not match or len(match["name"].split()) > _WORDS_OF_A_NAME:
-            return None
-        is_a_phrase = match["name"][0].islower() and (
-            " " in match["name"] or not (date or match.start("name") < 5)
-        )
-        return None if is_a_phrase or _is_of_a_picture(match[0]) else tidy_byline(match["name"])
+        return tidy_byline(match["name"]) if match and _names_a_writer(match, bool(date)) else None
 
     @cached_property
     def _head(self) -> range:
@@ -134,10 +147,7 @@ class ArticleSearch:
 
     def author(self) -> tuple[str | None, bool]:
         """The name in its byline, and whether the markup leaves no doubt that it is the author."""
-        # A list of facts about the article may stand anywhere, such as in a sidebar.
-        short = (text for text in self._outline.texts[: self._end] if len(text) < LONGEST_BYLINE)
-        names = {match[1] for match in map(_AUTHOR_LINE.fullmatch, short) if match}
-        if len(names) == 1 and (name := self._name_in(names.pop())):
+        if name := self._name_among_its_facts():
             return name, True
         for block in self._near:
             if marked := self._marked_name(block):
@@ -146,21 +156,20 @@ class ArticleSearch:
         lines = (self._outline.texts[n] for n in edges if not self._is_the_title(n))
         return next(filter(None, map(self._labelled_name, lines)), None), False
 
+    def _name_among_its_facts(self) -> str | None:
+        """A line such as "Author: NAME" may stand anywhere, also in a sidebar."""
+        short = (text for text in self._outline.texts[: self._end] if len(text) < LONGEST_BYLINE)
+        names = {match[1] for match in map(_AUTHOR_LINE.fullmatch, short) if match}
+        return self._name_in(names.pop()) if len(names) == 1 else None
+
     def _is_the_title(self, block: int) -> bool:
         """Such as "A walk by the Sea", which names no author."""
         return bool(self._blocks.own_hints[block] & mask("<h1>"))
 
     def _marked_name(self, block: int) -> tuple[str, bool] | None:
         """Of an element that is called an author, the innermost part that is called a name."""
-        span = self._outline.elements_in(range(block, block + 1))
-        for node, _, attributes, *_ in self._outline.elements[span.start : span.stop]:
-            role = f"{attributes.get('itemprop')} {attributes.get('rel')} {attributes.get('class')}"
-            if (
-                not re.search("author|byline|user-?_?name", role, re.I)
-                or name_strength(node) < SURE
-            ):
-                continue
-            if len(node.text(strip=True)) > 2 * LONGEST_BYLINE:
+        for node, _, attributes, *_ in self._outline.elements_in(range(block, block + 1)):
+            if not _is_called_an_author(node, attributes):
                 continue
             marked = [inner for inner in node.css("*") if name_strength(inner) >= SURE]
             named = [inner for inner in marked if self._name_in(first_line(inner))]
@@ -192,9 +201,9 @@ class ArticleSearch:
         if mark.node:
             nodes = [mark.node, mark.node.parent or mark.node]
         else:
-            span = outline.elements_in(range(mark.block, mark.block + 1))
-            elements = (element[0] for element in outline.elements[span.start : span.stop])
-            nodes = [node for node in elements if self._fields.dates.find(first_line(node))][-2:]
+            elements = outline.elements_in(range(mark.block, mark.block + 1))
+            find = self._fields.dates.find
+            nodes = [node for node, *_ in elements if find(first_line(node))][-2:]
         return " ".join(
             f"{node.attrs.sget('class')} {node.attrs.sget('itemprop')}" for node in nodes
         )
@@ -215,14 +224,34 @@ class ArticleSearch:
             return False
         date = self._fields.dates.find(text)
         is_short = date and len(text) - (date.end - date.start) < _LONGEST_AROUND_A_DATE
-        is_a_sentence = re.search(r"[^\W\d]{4}[.!?]$", text)
+        is_a_sentence = _ENDS_A_SENTENCE.search(text)
         return bool(mark.node or (is_short and date and not date.is_relative and not is_a_sentence))
 
 
-def _is_of_a_picture(credit: str) -> bool:
-    return bool(
-        re.match(r"photo|foto|image|illustr|bild|powered|theme|design|sponsor|sort", credit, re.I)
-    )
+def _names_a_writer(match: re.Match[str], is_dated: bool) -> bool:
+    """What follows "by" may also be a phrase, or the maker of a picture or a theme."""
+    name = match["name"]
+    is_a_phrase = name[0].islower() and (" " in name or not (is_dated or match.start("name") < 5))
+    is_too_long = len(name.split()) > _WORDS_OF_A_NAME
+    return not (is_a_phrase or is_too_long or _OTHER_CREDIT.match(match[0]))
+
+
+def _is_called_an_author(node: LexborNode, attributes: Attributes) -> bool:
+    role = f"{attributes.get('itemprop')} {attributes.get('rel')} {attributes.get('class')}"
+    is_marked = _ROLE_OF_AN_AUTHOR.search(role) and name_strength(node) >= SURE
+    return bool(is_marked) and len(node.text(strip=True)) <= 2 * LONGEST_BYLINE
+
+
+def _the_only_body(outline: Outline) -> range | None:
+    """The blocks of the element that is called the article's body. It may have wrappers."""
+    bodies = [
+        outline.blocks_of(container)
+        for container, classes in enumerate(outline.names)
+        if "-" in classes and _BODY_CLASS.search(classes) and outline.blocks_of(container)
+    ]
+    if not bodies or bodies[-1].start >= bodies[0].stop:
+        return None
+    return bodies[-1] if 2 * len(bodies[-1]) > len(bodies[0]) else bodies[0]
 
 
 def place_of_the_title(main: MainText, title: str) -> int | None:
@@ -245,14 +274,8 @@ def in_the_body(main: MainText, chosen: Choice, title: str) -> Choice:
     The classifier may prefer a sidebar to a short article, or leave out a short paragraph.
     """
     outline, blocks = main.outline, main.blocks
-    bodies = [
-        outline.blocks_of(container)
-        for container, classes in enumerate(outline.names)
-        if "-" in classes and _BODY_CLASS.search(classes) and outline.blocks_of(container)
-    ]
-    if not bodies or bodies[-1].start >= bodies[0].stop:
+    if (body := _the_only_body(outline)) is None:
         return chosen
-    body = bodies[-1] if 2 * len(bodies[-1]) > len(bodies[0]) else bodies[0]
     above = range(max(body.start - _BLOCKS_ABOVE, 0), body.start + 1)
     headings = [n for n in above if outline.texts[n].casefold() == title.casefold()]
     if not headings:
@@ -263,6 +286,6 @@ def in_the_body(main: MainText, chosen: Choice, title: str) -> Choice:
         blocks.local_hints & ~np.bitwise_and.reduce(blocks.local_hints[inside])
     ) & _NOT_IN_A_BODY
     is_prose = (beside == 0) & ~barred(blocks) & blocks.ends_sentence & (blocks.link_density < 0.8)
-    found: Choice = inside & (chosen | is_prose)
-    found[headings[-1] : body.start] = chosen[headings[-1] : body.start]
-    return found if (found & inside).any() else chosen
+    text: Choice = inside & (chosen | is_prose)
+    text[headings[-1] : body.start] = chosen[headings[-1] : body.start]
+    return text if (text & inside).any() else chosen

@@ -30,6 +30,10 @@ _PROPOSING = 2
 """So many of those propose selectors. An opening post often has markup of its own."""
 SURE = 1.5
 """The strength of markup that calls something a name."""
+_MOST_STRENGTH, _STRENGTH_OF_AN_ATTRIBUTE = 3, 4
+"""So `data-author` outweighs any other markup."""
+_ALWAYS_THE_SAME = 0.3
+"""Such a word is a label like "Quote", unless one member wrote all the posts."""
 _LEAST_MERIT = 0.3
 _WORDS_OF_A_PLAIN_NAME = 3
 _SETTING_APART = {"a": 0.4, "b": 0.3, "strong": 0.3, "cite": 0.3, "span": 0.1}
@@ -126,10 +130,9 @@ class BylineSearch:
                 yield from paths_to(node, box)
 
     def _narrowest_with_a_date(self, outline: Outline, block: int) -> LexborNode | None:
-        span = outline.elements_in(range(block, block + 1))
         owner = outline.owners[block]
         date = self._fields.dates.find(outline.texts[block])
-        for node, *_ in reversed(outline.elements[span.start : span.stop]):
+        for node, *_ in reversed(outline.elements_in(range(block, block + 1))):
             inner = self._fields.dates.find(first_line(node))
             if inner and (date is None or inner.value == date.value):
                 return node
@@ -138,16 +141,9 @@ class BylineSearch:
     def _author_selectors(self, box: Box, sample: Sequence[Box]) -> Iterator[str]:
         if any(box.find("[data-author]")):
             yield "[data-author]::attr(data-author)"
-        outline, blocks = box.beside, _byline_blocks(box)
-        for node, tag, _, block, container in outline.elements:
-            is_container = node.mem_id == outline.node(container).mem_id
-            if block not in blocks or len(outline.texts[block]) > LONGEST_BYLINE:
-                continue
-            if is_container and outline.owners[block] != container:
-                continue
-            if is_container or tag in ("a", "b", "strong", "cite") or name_strength(node) > 0:
-                for css in paths_to(node, box):
-                    yield css + (self._labels(css, sample) if is_container else "")
+        for node, is_a_line in _places_of_a_name(box):
+            for css in paths_to(node, box):
+                yield css + (self._labels(css, sample) if is_a_line else "")
 
     def _labels(self, css: str, sample: Sequence[Box]) -> str:
         """A pattern that leaves out the words which all these lines begin or end with."""
@@ -161,21 +157,16 @@ class BylineSearch:
             return ""  # "Author:" needs no pattern, and "Location:" is no byline.
         return f"::re(^{' '.join([*map(re.escape, before), '(.+)', *map(re.escape, after)])}$)"
 
-    def _merit_of_names(self, css: str, found: Sequence[Field | None]) -> float:
-        named = [field for field in found if field and not self._is_a_subject(field)]
+    def _merit_of_names(self, css: str, fields: Sequence[Field | None]) -> float:
+        named = [field for field in fields if field and not self._is_a_subject(field)]
         if not named:
             return 0
         if "data-author" in css:
-            return 4 * len(named) / len(found)
-        strength = sum(self._strength(field) for field in named) / len(named)
+            return _STRENGTH_OF_AN_ATTRIBUTE * len(named) / len(fields)
+        strength = sum(map(self._strength, named)) / len(named)
         if self._is_a_teaser and strength < 1:
             return 0  # Its tags and its section look like names, and its own page has the byline.
-        variety = len({field.value for field in named})
-        if variety == 1 and len(named) > (2 if strength >= 1 else 1):
-            strength *= 0.3  # A label such as "Quote", unless one member wrote all the posts.
-        elif variety > 1 and len(named) > 2 and all(map(_is_plain_name, named)):
-            strength += _LEAST_MERIT + variety / len(named) / 10  # Ranks vary less than names.
-        return strength * len(named) / len(found)
+        return _weighed_by_variety(strength, named) * len(named) / len(fields)
 
     def _strength(self, field: Field) -> float:
         """How surely its markup, or a word before it, says that it is the author's name."""
@@ -189,21 +180,46 @@ class BylineSearch:
         if node.tag in _SETTING_APART:
             around = max(map(name_strength, islice(ancestors(node), 2)))
             strength += around / 2 + _SETTING_APART[node.tag]
-        return min(strength, 3)
+        return min(strength, _MOST_STRENGTH)
 
     def _is_a_subject(self, field: Field) -> bool:
         """Each post may repeat the thread's title, or have a subject that links to it."""
         name, node = (field.value or "").casefold(), field.node
         if self._title in (name, name.partition(": ")[2] or None):
             return True
-        holders = [node, node.parent or node, node.css_first("a") or node]
+        holders = [node, *filter(None, [node.parent, node.css_first("a")])]
         if max(map(name_strength, holders)) >= SURE:
             return False
-        links = (holder for holder in holders if name in holder.text().casefold())
-        if any(_LEADS_TO_A_POST.search(link.attrs.sget("href")) for link in links):
+        if any(_links_to_a_post_as(name, holder) for holder in holders):
             return True
         heading = next((holder for holder in holders if holder.tag in HEADING_TAGS), None)
         return bool(heading and not self._fields.dates.find(first_line(heading)))
+
+
+def _links_to_a_post_as(name: str, node: LexborNode) -> bool:
+    return name in node.text().casefold() and bool(_LEADS_TO_A_POST.search(node.attrs.sget("href")))
+
+
+def _places_of_a_name(box: Box) -> Iterator[tuple[LexborNode, bool]]:
+    """The elements that may have the author's name, each with whether it is a whole line."""
+    outline, blocks = box.beside, _byline_blocks(box)
+    for node, tag, _, block, container in outline.elements:
+        if block not in blocks or len(outline.texts[block]) > LONGEST_BYLINE:
+            continue
+        if node.mem_id == outline.node(container).mem_id:
+            if outline.owners[block] == container:
+                yield node, True
+        elif tag in ("a", "b", "strong", "cite") or name_strength(node) > 0:
+            yield node, False
+
+
+def _weighed_by_variety(strength: float, names: Sequence[Field]) -> float:
+    variety = len({field.value for field in names})
+    if variety == 1 and len(names) > (2 if strength >= 1 else 1):
+        return strength * _ALWAYS_THE_SAME
+    if variety > 1 and len(names) > 2 and all(map(_is_plain_name, names)):
+        return strength + (_LEAST_MERIT + variety / len(names) / 10)  # Ranks vary less than names.
+    return strength
 
 
 def _common_start(lines: Sequence[Sequence[str]]) -> list[str]:
@@ -251,15 +267,15 @@ def _class_strength(names: str) -> float:
     return 0.6 if _USER_CLASS.search(names) else 0
 
 
-def _merit_of_dates(css: str, found: Sequence[Field | None]) -> float:
+def _merit_of_dates(css: str, fields: Sequence[Field | None]) -> float:
     """The dates of posts are exact and in order, unlike those on which members joined."""
-    values = [field.value or "" for field in found if field]
+    values = [field.value or "" for field in fields if field]
     if not values:
         return 0
     steps = Counter((a[:16] > b[:16]) - (a[:16] < b[:16]) for a, b in pairwise(values))
     disorder = min(steps[1], steps[-1]) / len(values)
     exactness = sum(min(len(value), len("2020-01-31T12:00")) for value in values) / len(values) / 32
-    return len(values) / len(found) * (1 + exactness) * (1 - disorder)
+    return len(values) / len(fields) * (1 + exactness) * (1 - disorder)
 
 
 def _id_selectors(box: Box, sample: Sequence[Box]) -> Iterator[str]:
@@ -271,11 +287,11 @@ def _id_selectors(box: Box, sample: Sequence[Box]) -> Iterator[str]:
                 yield f"{node.tag}[{attribute}{test}]::attr({attribute})"
 
 
-def _merit_of_ids(css: str, found: Sequence[Field | None]) -> float:
+def _merit_of_ids(css: str, fields: Sequence[Field | None]) -> float:
     """An id differs for all posts."""
-    values = [field.value for field in found if field]
-    is_usable = len(set(values)) == len(values) > len(found) / 2
-    return len(values) / len(found) if is_usable else 0
+    values = [field.value for field in fields if field]
+    is_usable = len(set(values)) == len(values) > len(fields) / 2
+    return len(values) / len(fields) if is_usable else 0
 
 
 def _parent_selectors(boxes: Sequence[Box]) -> Selectors:

@@ -38,19 +38,23 @@ def text_of(parsed: ParsedPage, now: datetime) -> Text:
 def article_of(parsed: ParsedPage, facts: ArticleFacts) -> Document:
     """The article of a page that is known to have one, without its comments."""
     text = _text_of(parsed, facts)
-    found = (each for each in text.documents if each.kind == "article" and not each.is_copy)
-    return next(found, _stated_article(facts, text.text))
+    articles = (
+        document
+        for document in text.documents
+        if document.kind == "article" and not document.is_copy
+    )
+    return next(articles, _stated_article(facts, text.text))
 
 
 def _text_of(parsed: ParsedPage, facts: ArticleFacts) -> Text:
     layout, entries = _read_by_a_program(parsed, facts)
-    is_a_thread = any(entry.box and entry.box.layout.kind == "post" for entry in entries)
+    is_a_thread = any(entry.box_kind == "post" for entry in entries)
     is_a_listing = not is_a_thread and parsed.has(layout.listing)
     if not (is_a_thread or is_a_listing):
         entries = _read_the_rest(parsed, facts, layout, entries)
-    elif is_a_thread and _has_comments_beside(parsed, entries) and parsed.main:
-        entries += unsigned_comments(Survey(parsed, parsed.main, facts, layout), entries)
-    entries = [entry for entry in entries if entry.document.text or entry.document.quoted]
+    elif is_a_thread:
+        entries += _comments_beside(parsed, facts, layout, entries)
+    entries = [entry for entry in entries if entry.document.has_text]
     documents = [entry.document for entry in entries]
     parsed.findings.kind = PageKind.LISTING if is_a_listing else _kind_of(documents)
     _add_what_the_page_states(parsed, facts, layout, documents)
@@ -72,13 +76,19 @@ def _read_the_rest(
     return [Entry.of(_article_in_the_metadata(facts)), *replies]
 
 
-def _has_comments_beside(parsed: ParsedPage, posts: Sequence[Entry]) -> bool:
+def _comments_beside(
+    parsed: ParsedPage, facts: ArticleFacts, layout: Layout, posts: Sequence[Entry]
+) -> list[Entry]:
     """A plug-in may add them to a thread. Most threads have none, and need no further search."""
     if not parsed.has(_COMMENT):
-        return False
+        return []
     boxes = {part.mem_id for post in posts if post.box for part in post.box.parts}
-    paths = ([node, *ancestors(node)] for node in parsed.tree.css(_COMMENT))
-    return any(boxes.isdisjoint(node.mem_id for node in path) for path in paths)
+    paths = (
+        {outer.mem_id for outer in (node, *ancestors(node))} for node in parsed.tree.css(_COMMENT)
+    )
+    if any(map(boxes.isdisjoint, paths)) and parsed.main:
+        return unsigned_comments(Survey(parsed, parsed.main, facts, layout), posts)
+    return []
 
 
 def _read_by_a_program(parsed: ParsedPage, facts: ArticleFacts) -> tuple[Layout, list[Entry]]:

@@ -79,10 +79,7 @@ class DateFinder:
 
     def marks(self, outline: Outline, blocks: range | None = None) -> Iterator[DateMark]:
         """Of these blocks or of all. Those that markup states come first, as the more exact."""
-        elements = outline.elements
-        if blocks is not None:
-            span = outline.elements_in(blocks)
-            elements = elements[span.start : span.stop]
+        elements = outline.elements if blocks is None else outline.elements_in(blocks)
         for node, _, attributes, block, _ in elements:
             if value := self.stated(node, attributes):
                 yield DateMark(value, block, node, self._label_of(outline, node, block))

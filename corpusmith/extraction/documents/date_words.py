@@ -69,6 +69,8 @@ def common_months() -> dict[str, int]:
 
 @dataclass(frozen=True)
 class RelativeWords:
+    """A language's words for "yesterday", "on Monday" and "3 days ago"."""
+
     pattern: re.Pattern[str]
     units: dict[str, str]
     days: dict[str, int]
@@ -77,22 +79,17 @@ class RelativeWords:
 
 @lru_cache(maxsize=200)
 def relative_words(tag: str) -> RelativeWords:
-    units, days, ago, phrases = dict[str, str](), dict[str, int](), set[str](), []
+    units, days, ago, phrases = (
+        dict[str, str](),
+        dict[str, int](),
+        set[str](),
+        list[tuple[str, str]](),
+    )
     for info in (*locales_of("en"), *locales_of(tag or "de")):
         units |= {plain(word): unit for unit in DAYS_IN for word in info.get(unit, ())}
         ago.update(map(plain, info.get("ago", ())))
-        for count in range(3):
-            days |= dict.fromkeys(
-                map(plain, info.get("relative-type", {}).get(f"{count} day ago", ())), count
-            )
-        for number, weekday in enumerate(_WEEKDAYS.split()):
-            days |= {plain(word): number - 7 for word in info.get(weekday, ()) if len(word) > 3}
-        for meaning, forms in info.get("relative-type-regex", {}).items():
-            if meaning.endswith("ago") and info["name"] != "en":
-                phrases += [
-                    (re.sub(r"\(\\d[^)]*\) ?", r"\\d+ ?", plain(form)), meaning.split()[1])
-                    for form in forms
-                ]
+        days |= _named_days(info)
+        phrases += _phrases_with_a_number(info)
     amount = rf"(?:\d{{1,3}} ?|(?:an?|one|eine?[mr]?|une?|una|uma?) )(?:{_either(units)})\.?(?!\w)"
     forms = [f"(?:{_either(ago)}) {amount}", rf"{amount} (?:{_either(ago)})(?!\w)"]
     words = [rf"(?P<{unit}_{n}>{form})" for n, (form, unit) in enumerate(dict.fromkeys(phrases))]
@@ -110,6 +107,24 @@ def weekdays_of(tag: str) -> dict[str, int]:
         for number, day in enumerate(_WEEKDAYS.split())
         for word in info.get(day, ())
     }
+
+
+def _named_days(info: Mapping[str, Any]) -> dict[str, int]:
+    days: dict[str, int] = {}
+    for count in range(3):
+        words = info.get("relative-type", {}).get(f"{count} day ago", ())
+        days |= dict.fromkeys(map(plain, words), count)
+    for number, weekday in enumerate(_WEEKDAYS.split()):
+        days |= {plain(word): number - 7 for word in info.get(weekday, ()) if len(word) > 3}
+    return days
+
+
+def _phrases_with_a_number(info: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """The pattern of each, and its unit."""
+    for meaning, forms in info.get("relative-type-regex", {}).items():
+        if meaning.endswith("ago") and info["name"] != "en":
+            for form in forms:
+                yield re.sub(r"\(\\d[^)]*\) ?", r"\\d+ ?", plain(form)), meaning.split()[1]
 
 
 def _either(words: Iterable[str]) -> str:

@@ -37,7 +37,7 @@ class GeneralMethod:
         self._page, self._facts = page, page.facts
         self._comments = [entry for entry in known if entry.document.kind == "comment"]
         self._teasers = [entry for entry in known if entry.document.is_copy]
-        articles = (entry for entry in known if entry.box and entry.box.layout.kind == "article")
+        articles = (entry for entry in known if entry.box_kind == "article")
         self._article = next((entry for entry in articles if entry.shown), None)
 
     def entries(self) -> list[Entry]:
@@ -45,9 +45,9 @@ class GeneralMethod:
         typed = [] if repeated else self._typed()
         if not (repeated or typed):
             repeated = LayoutGuess(self._page, self._article is not None).entries()
-        found = typed or self._around(repeated)
+        entries = typed or self._around(repeated)
         self._page.reader.note_the_dates()
-        return found
+        return entries
 
     def _known_teasers(self) -> list[Entry]:
         """An article may have teasers beside it, and is no listing for that."""
@@ -113,9 +113,12 @@ class GeneralMethod:
         question.author = search.author()[0]
         question.published = next((date for date, _ in search.dates()), None)
         question.kind = "post" if question.author and page.facts.is_forum else "article"
-        has_a_sentence = page.main.blocks.ends_sentence[chosen].any()
-        is_text = has_a_sentence and (question.published or "?" in question.text)
-        return [Entry.of(question)] if is_text or page.prose(chosen) >= LONGEST_NOTICE else []
+        return [] if self._is_a_notice(question, chosen) else [Entry.of(question)]
+
+    def _is_a_notice(self, document: Document, blocks: Choice) -> bool:
+        has_a_sentence = self._page.main.blocks.ends_sentence[blocks].any()
+        is_text = has_a_sentence and (document.published or "?" in document.text)
+        return not is_text and self._page.prose(blocks) < LONGEST_NOTICE
 
     def _the_article(self, chosen: Choice, end: int | None) -> list[Entry]:
         page = self._page
@@ -148,10 +151,10 @@ class GeneralMethod:
         """From the metadata, or else from the byline, or else from the address."""
         facts, in_the_url = self._facts, self._facts.date_in_the_url
         shown = (day for day, is_sure in search.dates() if is_sure or not facts.is_fetch_time(day))
-        found = str(facts.published or by_the_layout or next(shown, in_the_url) or "")
-        if in_the_url and found[:4] != in_the_url[:4]:
+        date = str(facts.published or by_the_layout or next(shown, in_the_url) or "")
+        if in_the_url and date[:4] != in_the_url[:4]:
             self._page.parsed.findings.disagreement = "date"
-        return found or None
+        return date or None
 
 
 def unsigned_comments(page: Survey, entries: Sequence[Entry]) -> list[Entry]:
@@ -164,7 +167,7 @@ def unsigned_comments(page: Survey, entries: Sequence[Entry]) -> list[Entry]:
     loose[: int(inside.argmax())] = False
     shown = "\n".join(entry.shown for entry in entries)
     numbers = [n for n in np.flatnonzero(loose) if texts[n].partition("\n")[0] not in shown]
-    runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1) if numbers else []
-    found = ("\n".join(texts[number] for number in run) for run in runs)
-    long = (text for text in found if len(text) >= _SHORTEST_UNSIGNED)
+    runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1)
+    joined = ("\n".join(texts[number] for number in run) for run in runs)
+    long = (text for text in joined if len(text) >= _SHORTEST_UNSIGNED)
     return [Entry.of(Document(text, "comment")) for text in long if not _NOTICE.search(text)]

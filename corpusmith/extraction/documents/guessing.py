@@ -43,12 +43,12 @@ class LayoutGuess:
     def entries(self) -> list[Entry]:
         """A page with many posts teaches the site their layout. One with few is read by that."""
         findings, site = self._page.parsed.findings, self._page.parsed.site
-        found = self._teasers() or next(filter(None, map(self._accepted, self._proposals())), [])
-        if sum(map(_is_telling, found)) >= FEW:
-            findings.taught = next(entry.box.layout for entry in found if entry.box)
-            return found
+        entries = self._teasers() or next(filter(None, map(self._accepted, self._proposals())), [])
+        if sum(map(_is_telling, entries)) >= FEW:
+            findings.taught = next(entry.box.layout for entry in entries if entry.box)
+            return entries
         findings.read_with = site.fingerprint
-        return max([*map(self._taught, site.layout.boxes), found], key=_merit)
+        return max([*map(self._taught, site.layout.boxes), entries], key=_merit)
 
     def _teasers(self) -> list[Entry]:
         """Those under linked headings."""
@@ -60,8 +60,7 @@ class LayoutGuess:
 
     def _are_teasers(self, entries: Sequence[Entry]) -> bool:
         """They have dates or are cut short. Posts have linked headings too, with one subject."""
-        answers = sum(str(entry.document.title).endswith(self._page.title) for entry in entries)
-        if not entries or (self._page.title and 2 * answers > len(entries)):
+        if not entries or _answer_one_subject(entries, self._page.title):
             return False
         telling = sum(entry.is_dated or entry.shown.endswith(CUT) for entry in entries)
         if 2 * telling < len(entries) or self._page.share_in(entries) < SHARE_OF_TEASERS:
@@ -95,16 +94,18 @@ class LayoutGuess:
     def _accepted(self, layout: BoxLayout) -> list[Entry]:
         """What a proposed layout reads, if that looks like comments, teasers or posts."""
         entries = list(filter(_is_real, self._page.reader.read_guessed(layout)))
-        if entries and self._are_comments(entries):
+        if self._are_comments(entries):
             return as_kind("comment", entries)
         is_signed = _are_signed(entries) or _are_a_conversation(entries)
-        are_dated = _most(entries, sum(entry.is_dated for entry in entries))
-        if not ((are_dated or is_signed) and self._fill_it(entries)):
+        if not ((is_signed or _are_dated(entries)) and self._fill_it(entries)):
             return []
         if teasers := self._listings.as_teasers(entries, self._page.title):
-            is_alone = len(entries) == 1 or (len(entries) < FEW and self._is_an_article)
-            return [] if is_alone else self._page.reader.read([teasers])
+            return self._page.reader.read([teasers]) if self._make_a_listing(entries) else []
         return entries if is_signed and self._are_posts(entries) else []
+
+    def _make_a_listing(self, teasers: Sequence[Entry]) -> bool:
+        """An article may have a few beside it."""
+        return len(teasers) >= (FEW if self._is_an_article else 2)
 
     def _are_comments(self, entries: Sequence[Entry]) -> bool:
         """They lie in an element that is called so. A name is enough, since some have no date."""
@@ -140,9 +141,11 @@ class LayoutGuess:
             return entries if self._are_listed(entries) else []
         if self._listings.are_of_other_threads(entries):
             return read([replace(layout, kind="teaser")])
-        # A live blog or a guestbook may have the markup of the site's forum.
-        may_be_a_post = _are_numbered(entries) or not self._facts.published
-        return entries if may_be_a_post and not self._is_an_article else []
+        return entries if self._may_be_posts(entries) else []
+
+    def _may_be_posts(self, entries: Sequence[Entry]) -> bool:
+        """A live blog or a guestbook may have the markup of the site's forum."""
+        return not self._is_an_article and (_are_numbered(entries) or not self._facts.published)
 
     def _are_listed(self, entries: Sequence[Entry]) -> bool:
         """An article's own page may have the markup of its teaser."""
@@ -201,8 +204,17 @@ def _most(entries: Sequence[Entry], count: int) -> bool:
 
 def _are_signed(entries: Sequence[Entry]) -> bool:
     """They have a date, and an author or else an id."""
-    named = (e for e in entries if e.document.author or e.document.id is not None)
+    named = (entry for entry in entries if entry.document.author or entry.document.id is not None)
     return _most(entries, sum(entry.is_dated for entry in named))
+
+
+def _are_dated(entries: Sequence[Entry]) -> bool:
+    return _most(entries, sum(entry.is_dated for entry in entries))
+
+
+def _answer_one_subject(entries: Sequence[Entry], title: str) -> bool:
+    answers = sum(str(entry.document.title).endswith(title) for entry in entries)
+    return bool(title) and 2 * answers > len(entries)
 
 
 def _are_numbered(entries: Sequence[Entry]) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, starmap
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -17,7 +17,6 @@ from corpusmith.extraction.layouts.boxes import Box
 from corpusmith.extraction.layouts.fields import Fields, first_line
 from corpusmith.extraction.layouts.reader import Entry
 from corpusmith.layouts import BoxLayout, Selectors
-from corpusmith.urls.parsing import site_of
 from corpusmith.urls.threads import place_of, post_named_by
 
 _MOST_LEAD_ELSEWHERE = 0.8
@@ -65,12 +64,15 @@ class ListingSearch:
 
         If that is one thread, it may be the page's own under another address, so they must be cut.
         """
-        links = ((entry.document.link or "", entry.document.id) for entry in entries)
-        jumps = (pair for pair in links if "#" in pair[0] and post_named_by(pair[0]) is None)
-        homes = [home for home in starmap(self.home, jumps) if home]
+        homes = list(filter(None, map(self._thread_jumped_into, entries)))
         are_cut = 2 * sum(entry.shown.endswith(("…", "...")) for entry in entries) > len(entries)
         is_varied = len({_NUMBER_OF_A_POST.sub("", home) for home in homes}) > 1
         return 2 * len(homes) > len(entries) and (is_varied or are_cut)
+
+    def _thread_jumped_into(self, entry: Entry) -> str | None:
+        link = entry.document.link or ""
+        is_a_jump = "#" in link and post_named_by(link) is None
+        return self.home(link, entry.document.id) if is_a_jump else None
 
     def _links(self, box: Box, title: str) -> list[LexborNode]:
         """Those whose words are no name, date or subject of this page. Headings come first."""
@@ -80,8 +82,7 @@ class ListingSearch:
         for link in box.find("a[href]"):
             label, href = first_line(link), link.attrs.sget("href")
             is_about_it = label in own or own[0] in label or self._fields.dates.whole(label)
-            names_a_post = "#" in href or _is_a_permalink(href)
-            if not is_about_it and (_is_a_heading(link) or names_a_post) and self.home(href):
+            if not is_about_it and _may_lead_to_the_original(link) and self.home(href):
                 links.append(link)
         return sorted(links, key=_is_a_heading, reverse=True)
 
@@ -106,7 +107,7 @@ class ListingSearch:
     def home(self, href: str, post: object = None) -> str | None:
         """The thread or article on this site that a link leads to, unless it is the page's own."""
         url = self._parsed.resolve(href)
-        if not url or site_of(url) != site_of(self._parsed.url) or _NOT_A_HOME.search(url):
+        if not url or not self._parsed.is_on_its_site(url) or _NOT_A_HOME.search(url):
             return None
         if jump := _JUMP_TO_A_POST.search(href):
             post = int(jump[1])
@@ -137,7 +138,7 @@ class ListingSearch:
         holder = [first, *(outer for outer in ancestors(first) if outer.mem_id not in shared)][-1]
         over_the_teaser = f"{path_to(holder)} > a:empty"
         links = [f"{css} a", f"a:has({first.tag})", over_the_teaser, "a[class*=more]"]
-        link_css = next((each for each in links if self._leads_home(holder.css_first(each))), None)
+        link_css = next((path for path in links if self._leads_home(holder.css_first(path))), None)
         if link_css is None:
             return None
         layout = BoxLayout("teaser", path_to(holder), drop=_BESIDE_A_TEASER, title=(css,))
@@ -151,6 +152,11 @@ def _name_the_posts_themselves(hrefs: Sequence[str], are_signed: bool) -> bool:
     """A blog's /posts/7 is an article. So they must jump to a place, or stand beside a name."""
     may_be_posts = are_signed or all("#" in href for href in hrefs)
     return may_be_posts and all(map(_is_a_permalink, hrefs))
+
+
+def _may_lead_to_the_original(link: LexborNode) -> bool:
+    href = link.attrs.sget("href")
+    return "#" in href or _is_a_permalink(href) or _is_a_heading(link)
 
 
 def _is_a_permalink(href: str) -> bool:

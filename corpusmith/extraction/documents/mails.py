@@ -1,9 +1,12 @@
 """The messages on a page of a mail archive. Each is a few header lines and a typed text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import dropwhile, filterfalse, takewhile
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
 
 from corpusmith.documents import Document
 from corpusmith.extraction.documents.date_marks import DateFinder
@@ -16,7 +19,6 @@ from corpusmith.extraction.html.links import links_only_in
 from corpusmith.extraction.html.main_text import MainText
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.text.words import words_of
-from corpusmith.urls.parsing import site_of
 
 _FIELDS = {
     "from": "from von de da van från fra od от author autor auteur",
@@ -39,6 +41,12 @@ _TYPED_LINK = re.compile(r"://|@|www\.")
 _ENDS_A_TEXT = mask("<nav>", "<footer>", "footer", "navigation")
 _PROSE_ABOVE = 300
 """In bytes. With more before its first header, a page is something else that shows a mail."""
+_LINKED_SHARE_OF_A_MENU = 0.7
+
+
+class _PageLine(NamedTuple):
+    block: int
+    text: str
 
 
 @dataclass
@@ -49,11 +57,26 @@ class _Mail:
     parent_block: int | None = None
     has_an_author: bool = False
     """Its sender is labelled "Author", as that of an article may be."""
-    lines: list[tuple[int, str]] = field(default_factory=list)
-    """All that follows, each with its block."""
+    lines: list[_PageLine] = field(default_factory=list)
+    """All that follows its header."""
+
+    def add_header(self, label: str, value: _PageLine) -> str:
+        """Return the name of its field."""
+        name = _FIELD_OF.get(label.lower(), "other")
+        self.headers[name] = " ".join(value.text.split())
+        self.has_an_author |= label.lower().startswith("aut")
+        if name == "parent":
+            self.parent_block = value.block
+        return name
+
+    def has_header(self, label: str) -> bool:
+        name = _FIELD_OF.get(label.lower(), "other")
+        return name != "other" and name in self.headers
 
 
 class MailReader:
+    """Reads the mails that one page shows."""
+
     def __init__(self, parsed: ParsedPage, main: MainText, dates: DateFinder) -> None:
         self._parsed, self._main, self._outline, self._dates = parsed, main, main.outline, dates
         self._labels: dict[int, set[str]] = {}
@@ -61,48 +84,47 @@ class MailReader:
     def documents(self, title: str | None) -> list[Document]:
         """Nothing, unless the page is made of mails."""
         has_sender = _SENDER.search("\n".join(self._outline.texts))
-        mails = list(self._labelled()) if has_sender else []
-        blocks, chosen = self._main.blocks, self._main.chosen
-        if (
-            not mails
-            or (blocks.prose * chosen * blocks.ends_sentence)[: mails[0].start].sum() > _PROSE_ABOVE
-        ):
+        mails = self._labelled() if has_sender else []
+        if not mails or self._prose_above(mails[0].start) > _PROSE_ABOVE:
             return []
-        bylines = [self._byline(mail) for mail in mails]
-        names = {author for author, _ in bylines if author}
-        found = []
-        for mail, (author, published) in zip(mails, bylines, strict=True):
-            lines, signature = paragraphs_typed(self._text_of(mail), names)
-            subject = mail.headers.get("subject") or title
-            document = fill(Document("", "post", subject, author, published), lines)
-            document.signature, document.reply_to = signature, self._parent(mail)
-            found.append(document)
-        if len(found) > 1:
-            span = self._outline.links_in(range(mails[0].start - 1, mails[-1].start + 1))
-            self._parsed.findings.beside_posts = links_only_in(self._parsed, [e[0] for e in span])
-        return [each for each in found if each.text or each.quoted]
+        if len(mails) > 1:
+            links = self._outline.links_in(range(mails[0].start - 1, mails[-1].start + 1))
+            self._parsed.findings.beside_posts = links_only_in(self._parsed, links)
+        names = set(filter(None, (self._byline(mail)[0] for mail in mails)))
+        documents = (self._document(mail, title, names) for mail in mails)
+        return [document for document in documents if document.has_text]
 
-    def _labelled(self) -> Iterator[_Mail]:
-        mail: _Mail | None = None
-        outline, at = self._outline, 0
-        lines = [(n, line) for n in range(len(outline.texts)) for line in self._lines_of(n)]
+    def _prose_above(self, block: int) -> float:
+        blocks = self._main.blocks
+        return float((blocks.prose * self._main.chosen * blocks.ends_sentence)[:block].sum())
+
+    def _document(self, mail: _Mail, title: str | None, names: set[str]) -> Document:
+        author, published = self._byline(mail)
+        document = Document("", "post", mail.headers.get("subject") or title, author, published)
+        lines, document.signature = paragraphs_typed(self._text_of(mail), names)
+        document.reply_to = self._parent(mail)
+        return fill(document, lines)
+
+    def _labelled(self) -> list[_Mail]:
+        blocks = range(len(self._outline.texts))
+        lines = [_PageLine(block, text) for block in blocks for text in self._lines_of(block)]
+        mails, at = list[_Mail](), 0
         while at < len(lines):
-            # Within a text, header lines are those of a forwarded mail.
-            is_in_a_text = mail and any(n == lines[at][0] and line for n, line in mail.lines[-3:])
             new, end = _header_at(lines, at)
-            is_forwarded = is_in_a_text and _announces(lines[max(at - 2, 0) : at])
-            if new and not is_forwarded and self._is_a_mail(new, lines[end : end + 3]):
-                yield (mail := new)
-            elif mail:
-                mail.lines += lines[at:end]
+            is_forwarded = mails and _is_announced_in(mails[-1], lines, at)
+            if not is_forwarded and self._is_a_mail(new, lines[end : end + 3]):
+                mails.append(new)
+            elif mails:
+                mails[-1].lines += lines[at:end]
             at = end
+        return mails
 
     def _lines_of(self, block: int) -> list[str]:
         """Markup for a quotation becomes the mark that the mail had."""
         is_quoted = self._main.blocks.local_hints[block] & mask("<blockquote>")
         return [f"> {line}" if is_quoted else line for line in self._outline.lines(block)]
 
-    def _is_a_mail(self, mail: _Mail, following: Sequence[tuple[int, str]]) -> bool:
+    def _is_a_mail(self, mail: _Mail, following: Sequence[_PageLine]) -> bool:
         """An article may have "Author:" and "Date:" too."""
         if "from" not in mail.headers or not self._byline(mail)[1]:
             return False
@@ -113,7 +135,7 @@ class MailReader:
         return is_typed or has_more or bool(_ADDRESS.search(mail.headers["from"]))
 
     def _is_preformatted(self, block: int) -> bool:
-        return self._outline.tags[self._outline.owners[block]] == "pre"
+        return self._outline.tag_around(block) == "pre"
 
     def _byline(self, mail: _Mail) -> tuple[str | None, str | None]:
         """The date has a line of its own, or follows the sender."""
@@ -124,68 +146,68 @@ class MailReader:
         return name_of_sender(sender), exact or (written.value if written else None)
 
     def _text_of(self, mail: _Mail) -> list[str]:
-        """From the first block that is no menu up to the next that is one, and any later prose."""
-        blocks = list(dict.fromkeys(block for block, _ in mail.lines))
-        first = next((n for n, block in enumerate(blocks) if not self._is_menu(block)), len(blocks))
-        is_typed = first < len(blocks) and self._is_preformatted(blocks[first])
-
-        def goes_on(block: int) -> bool:
-            is_markup = self._outline.tags[self._outline.owners[block]] not in ("pre", "blockquote")
-            is_beside = is_typed and is_markup and not self._main.blocks.ends_sentence[block]
-            return not (self._is_menu(block) or (is_beside and not self._main.chosen[block]))
-
-        main = self._main
-        later = (n for n in blocks[first:] if main.chosen[n] and main.blocks.ends_sentence[n])
-        own = {*takewhile(goes_on, blocks[first:]), *(n for n in later if not self._is_menu(n))}
+        own = self._blocks_of_the_text(mail)
         lines, last = list[str](), None
         for block, line in mail.lines:
-            if block in own and self._is_a_line_of_links(block, line):
-                break
             if block in own:
-                lines += ["", line] if last not in (None, block) else [line]
+                if self._is_a_line_of_links(block, line):
+                    break
+                lines += [line] if last in (None, block) else ["", line]
                 last = block
         return lines
+
+    def _blocks_of_the_text(self, mail: _Mail) -> set[int]:
+        """From the first block that is no menu up to the next that is one, and any later prose."""
+        main = self._main
+        blocks = list(dropwhile(self._is_menu, dict.fromkeys(line.block for line in mail.lines)))
+        is_typed = any(map(self._is_preformatted, blocks[:1]))
+
+        def goes_on(block: int) -> bool:
+            is_markup = self._outline.tag_around(block) not in ("pre", "blockquote")
+            is_beside = is_typed and is_markup and not main.blocks.ends_sentence[block]
+            return not (self._is_menu(block) or (is_beside and not main.chosen[block]))
+
+        prose = (
+            block for block in blocks if main.chosen[block] and main.blocks.ends_sentence[block]
+        )
+        return {*takewhile(goes_on, blocks), *filterfalse(self._is_menu, prose)}
 
     def _is_a_line_of_links(self, block: int, line: str) -> bool:
         """An archive may put its menu in the same block. Links that were typed show an address."""
         if not self._outline.linked[block]:
             return False
         if block not in self._labels:
-            texts = (node.text() for node, *_ in self._outline.links_in(range(block, block + 1)))
-            self._labels[block] = {
-                w for text in texts if not _TYPED_LINK.search(text) for w in words_of(text)
-            }
+            labels = (link.text() for link in self._outline.links_in(range(block, block + 1)))
+            self._labels[block] = set(words_of(" ".join(filterfalse(_TYPED_LINK.search, labels))))
         words = words_of(line)
-        return len(words) > 2 and sum(word in self._labels[block] for word in words) > 0.7 * len(
-            words
-        )
+        linked = sum(word in self._labels[block] for word in words)
+        return len(words) > 2 and linked > _LINKED_SHARE_OF_A_MENU * len(words)
 
     def _is_menu(self, block: int) -> bool:
         blocks, text = self._main.blocks, self._outline.texts[block]
         is_typed_link = "://" in text or "www." in text
         if self._is_preformatted(block) or is_typed_link:
             return bool(blocks.link_density[block] > 0.5 and not is_typed_link)
-        is_a_label = self._outline.tags[self._outline.owners[block]] in ("li", "dt", "th") and (
+        is_a_label = self._outline.tag_around(block) in ("li", "dt", "th") and (
             text.endswith(":") or not blocks.prose[block]
         )
         is_linked = blocks.link_density[block] > 0.3 and not blocks.ends_sentence[block]
         return bool(is_a_label or is_linked or blocks.own_hints[block] & _ENDS_A_TEXT)
 
-    def _links(self, blocks: range) -> Iterator[tuple[str, str]]:
-        """The label and the URL of each that leads to another page of the site."""
-        here = self._parsed.url
-        for node, _, attributes, *_ in self._outline.links_in(blocks):
-            url = self._parsed.resolve(attributes.get("href") or "")
-            if url and url != here and site_of(url) == site_of(here):
-                yield " ".join(node.text().split()), url
-
     def _parent(self, mail: _Mail) -> str | None:
         if (block := mail.parent_block) is None:
             return None
-        links = self._links(range(block, block + 1))
-        return next(
-            (url for label, url in links if label and label in mail.headers["parent"]), None
-        )
+        links = _other_pages(self._parsed, self._outline.links_in(range(block, block + 1)))
+        named = (url for label, url in links if label and label in mail.headers["parent"])
+        return next(named, None)
+
+
+def _other_pages(parsed: ParsedPage, links: Iterable[LexborNode]) -> Iterator[tuple[str, str]]:
+    """The label and the URL of each link that leads to another page of the site."""
+    for link in links:
+        url = parsed.resolve(link.attrs.sget("href"))
+        if url and url != parsed.url and parsed.is_on_its_site(url):
+            yield " ".join(link.text().split()), url
 
 
 def pages_of_the_thread(parsed: ParsedPage, mail: Document) -> list[str]:
@@ -195,12 +217,8 @@ def pages_of_the_thread(parsed: ParsedPage, mail: Document) -> list[str]:
     subject = without_prefixes(mail.title or "")
     if not subject or "in-reply-to" in parsed.tree.text().lower():
         return []
-    links = parsed.tree.css("a[href]")
-    same = (link for link in links if without_prefixes(" ".join(link.text().split())) == subject)
-    urls = dict.fromkeys(parsed.resolve(link.attrs.sget("href")) for link in same)
-    return [
-        url for url in urls if url and url != parsed.url and site_of(url) == site_of(parsed.url)
-    ]
+    links = _other_pages(parsed, parsed.tree.css("a[href]"))
+    return list(dict.fromkeys(url for label, url in links if without_prefixes(label) == subject))
 
 
 def name_of_sender(sender: str) -> str | None:
@@ -220,29 +238,37 @@ def without_prefixes(subject: str) -> str:
     return _PREFIXES.sub("", subject)
 
 
-def _header_at(lines: Sequence[tuple[int, str]], at: int) -> tuple[_Mail | None, int]:
+def _header_at(lines: Sequence[_PageLine], start: int) -> tuple[_Mail, int]:
     """The run of header lines that begins there, and where it ends. Any other line is passed."""
-    mail, start, name = _Mail(lines[at][0]), at, ""
+    mail, at, name = _Mail(lines[start].block), start, ""
     while at < len(lines):
-        block, line = lines[at]
-        if match := _HEADER.match(line.strip()):
-            name, value = _FIELD_OF.get(match[1].lower(), "other"), match[2]
-            if name != "other" and name in mail.headers:
+        if match := _HEADER.match(lines[at].text.strip()):
+            if mail.has_header(match[1]):
                 break
-            following = lines[at + 1] if at + 1 < len(lines) else lines[at]
-            if not value and following[0] != block and not _HEADER.match(following[1]):
-                at += 1  # In a table, the value has a cell of its own.
-                block, value = following
-            mail.headers[name] = " ".join((value or "").split())
-            mail.has_an_author |= match[1].lower().startswith("aut")
-            mail.parent_block = block if name == "parent" else mail.parent_block
-        elif name and line[:1] in (" ", "\t") and line.strip() and block == lines[at - 1][0]:
-            mail.headers[name] += f" {line.strip()}"
+            value = lines[at]._replace(text=match[2] or "")
+            if not value.text and _has_its_value_in_the_next_cell(lines, at):
+                at += 1
+                value = lines[at]
+            name = mail.add_header(match[1], value)
+        elif name and _continues(lines[at], lines[at - 1]):
+            mail.headers[name] += f" {lines[at].text.strip()}"
         else:
             break
         at += 1
-    return (mail, at) if at > start else (None, at + 1)
+    return mail, max(at, start + 1)
 
 
-def _announces(before: Sequence[tuple[int, str]]) -> bool:
-    return any(line.strip().endswith(("--", "__", ":")) for _, line in before)
+def _has_its_value_in_the_next_cell(lines: Sequence[_PageLine], at: int) -> bool:
+    following = lines[min(at + 1, len(lines) - 1)]
+    return following.block != lines[at].block and not _HEADER.match(following.text)
+
+
+def _continues(line: _PageLine, header: _PageLine) -> bool:
+    return line.block == header.block and line.text[:1] in " \t" and bool(line.text.strip())
+
+
+def _is_announced_in(mail: _Mail, lines: Sequence[_PageLine], at: int) -> bool:
+    """Header lines within a text, below a rule or a colon, are those of a forwarded mail."""
+    is_in_its_text = any(line.block == lines[at].block and line.text for line in mail.lines[-3:])
+    above = lines[max(at - 2, 0) : at]
+    return is_in_its_text and any(line.text.strip().endswith(("--", "__", ":")) for line in above)

@@ -1,8 +1,10 @@
 """Which lines of a text the markup shows to be headings or code. They give no sentences."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import lru_cache
+from itertools import filterfalse
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -51,10 +53,7 @@ def lines_in_html(html: str, names: Collection[str] = ()) -> list[Line]:
     if not _HAS_LINE_TAGS.search(html):
         html = html.replace("\n", "<br>")
     outline = cut_into_blocks(LexborHTMLParser(html))
-    quotations = [0]
-    for container in range(1, len(outline.tags)):
-        is_quote = outline.tags[container] == "blockquote"
-        quotations.append(quotations[outline.parents[container]] or container * is_quote)
+    quotations = outline.outermost(lambda container: outline.tags[container] == "blockquote")
     lines: list[Line] = []
     for block, owner in enumerate(outline.owners):
         if quotations[owner] and lines and is_attribution(lines[-1].text, names):
@@ -69,7 +68,7 @@ def _is_code(outline: Outline, block: int) -> bool:
     holders = [outline.owners[block]]
     while len(holders) < _LEVELS_OF_A_LISTING:
         holders.append(outline.parents[holders[-1]])
-    classes, tag = " ".join(outline.names[each] for each in holders), outline.tags[holders[0]]
+    classes, tag = " ".join(outline.names[holder] for holder in holders), outline.tags[holders[0]]
     if tag == "pre":
         is_called_so = _is_called_code(classes) or _HIGHLIGHTER_CLASS.search(classes)
         return bool(is_called_so) or _reads_as_code(outline.lines(block))
@@ -89,15 +88,14 @@ def _reads_as_code(lines: list[str]) -> bool:
 
 def fill(document: Document, lines: list[Line]) -> Document:
     """Give a document its own text, what it quotes, and what of its text is no prose."""
-    own = [line for line in lines if not line.quotation]
-    quoted: dict[int, list[str]] = {}
+    by_quotation, by_markup = defaultdict[int, list[str]](list), defaultdict[str, list[str]](list)
     for line in lines:
-        if line.quotation:
-            quoted.setdefault(line.quotation, []).append(line.text)
-    prose = {line.text for line in own if not line.markup}
-    marked = [line for line in own if line.text not in prose]
-    document.text = "\n".join(line.text for line in own)
-    document.quoted = ["\n".join(texts) for texts in quoted.values()]
-    document.headings = tuple(line.text for line in marked if line.markup == "heading")
-    document.code = tuple(line.text for line in marked if line.markup == "code")
+        by_quotation[line.quotation].append(line.text)
+        if not line.quotation:
+            by_markup[line.markup].append(line.text)
+    prose = set(by_markup[""])
+    document.text = "\n".join(by_quotation.pop(0, ()))
+    document.quoted = list(map("\n".join, by_quotation.values()))
+    document.headings = tuple(filterfalse(prose.__contains__, by_markup["heading"]))
+    document.code = tuple(filterfalse(prose.__contains__, by_markup["code"]))
     return document

@@ -60,6 +60,7 @@ _MOST_OF_A_TEXT = 0.75
 """An inner element that has so much of a post's prose is its text, and the rest a byline."""
 _ALL_OF_A_TEXT = 0.95
 _LEVELS_OF_A_BOX = 4
+_NEARLY_ALL = 0.8
 
 
 class Proposal(NamedTuple):
@@ -97,19 +98,22 @@ class PostSearch:
         """The likeliest style of several posts, and after it the likeliest lone post."""
         groups = self._groups()
         several = {tuple(members): style for style, members in groups if len(members) > 1}
-        least = 0 if self._in_comments else _LEAST_SHARE * self._weights[0]
-        heavy = [members for members in several if self._weight(members) >= least]
-        heavy.sort(key=lambda members: (-self._promise(members), members))
-        best: Proposal | None = None
-        for members in heavy[:_MOST_STYLES]:
-            if best and _CALLED_A_TEXT * self._promise(members) < best.score:
-                break
-            proposal = self._judged(several[members], members)
-            if proposal.score > (best.score if best else 0):
-                best = proposal
-        if best:
+        if best := self._likeliest(several):
             yield self._tightened(best, several).layout
         yield from self._lone({members[0] for _, members in groups if len(members) == 1})
+
+    def _likeliest(self, styles: dict[tuple[int, ...], str]) -> Proposal | None:
+        least = 0 if self._in_comments else _LEAST_SHARE * self._weights[0]
+        heavy = [members for members in styles if self._weight(members) >= least]
+        heavy.sort(key=lambda members: (-self._promise(members), members))
+        best, best_score = None, 0.0
+        for members in heavy[:_MOST_STYLES]:
+            if _CALLED_A_TEXT * self._promise(members) < best_score:
+                break
+            proposal = self._judged(styles[members], members)
+            if proposal.score > best_score:
+                best, best_score = proposal, proposal.score
+        return best
 
     def _groups(self) -> list[tuple[str, list[int]]]:
         """The outermost containers of each style that holds some wanted text."""
@@ -206,26 +210,27 @@ class PostSearch:
     def _tightened(self, best: Proposal, styles: dict[tuple[int, ...], str]) -> Proposal:
         """Go down to the element that holds just the text, without byline and signature."""
         for members in sorted(styles, key=lambda members: members[0]):
-            outer = best.texts
-            if len(members) < 0.8 * len(outer) or self._outline.tags[members[0]] in _PARAGRAPHS:
-                continue
-            around = [outer[bisect_right(outer, member) - 1] for member in members]
-            inner = dict(
-                pair for pair in zip(around, members, strict=True) if self._is_within(*pair[::-1])
-            )
-            if len(inner) < len(members) - 1 or not inner:
-                continue
-            share = self._promise(list(inner.values())) / (self._promise(list(inner)) or 1)
-            wraps_all = share > _ALL_OF_A_TEXT and len(inner) == len(outer)
-            is_purer = (
-                self._is_called_a_text(members[0])
-                or not best.layout.text
-                or best.layout.byline_in_text
-            )
-            if wraps_all or (share >= _MOST_OF_A_TEXT and is_purer):
+            if self._hold_the_texts_of(best, members):
                 tighter = self._judged(styles[members], members)
                 best = tighter if tighter.score >= best.score / 2 else best
         return best
+
+    def _hold_the_texts_of(self, best: Proposal, members: Sequence[int]) -> bool:
+        if not (inner := self._one_in_each(best.texts, members)):
+            return False
+        share = self._promise(list(inner.values())) / (self._promise(list(inner)) or 1)
+        if share > _ALL_OF_A_TEXT and len(inner) == len(best.texts):
+            return True
+        has_its_byline = best.layout.byline_in_text or not best.layout.text
+        return share >= _MOST_OF_A_TEXT and (has_its_byline or self._is_called_a_text(members[0]))
+
+    def _one_in_each(self, outer: Sequence[int], members: Sequence[int]) -> dict[int, int]:
+        """The member within each outer container. Empty unless nearly all pair up so."""
+        if len(members) < _NEARLY_ALL * len(outer) or self._outline.tags[members[0]] in _PARAGRAPHS:
+            return {}
+        pairs = ((outer[bisect_right(outer, member) - 1], member) for member in members)
+        inner = {around: member for around, member in pairs if self._is_within(member, around)}
+        return inner if len(inner) >= len(members) - 1 else {}
 
     def _lone(self, containers: set[int]) -> Iterator[BoxLayout]:
         """An element that is called a text, in the narrowest box that has a date."""

@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -12,6 +11,7 @@ import numpy as np
 from corpusmith.documents import Document
 from corpusmith.extraction.documents.date_marks import DateFinder
 from corpusmith.extraction.documents.names import tidy_name
+from corpusmith.extraction.html.blocks import Outline
 from corpusmith.extraction.html.hints import mask
 from corpusmith.extraction.html.main_text import Choice, MainText
 
@@ -21,12 +21,16 @@ _ENDS_IN_A_DATE = re.compile(r"(?:(?:19|20)\d\d|\d:\d\d|\d[-/.]\d\d)[^\d]{0,7}$"
 _DASH_AND_NAME = re.compile(
     r"(?:^|(?<=[\s.!?)]))(?:--+|—|―) ?((?:[^\s—―]+ ){0,2}?[^\s—―]+?)(?:,| [-–]| on| am)? \(?$"
 )
-_LONGEST_SIGNATURE = 200
+_DASH = re.compile("--|[—―]")
+_LONGEST_SIGNATURE, _LONGEST_DASHED, _LONGEST_LABEL, _MOST_AFTER_THE_DATE = 200, 90, 20, 7
+"""In characters."""
 _INDENTING = ("dd", "blockquote")
 _HEADINGS = mask("<h1>", "<h2-6>")
 
 
 class Signed(NamedTuple):
+    """One comment on a talk page."""
+
     blocks: range
     last_text: str
     """Its last block, without the signature."""
@@ -52,14 +56,14 @@ def talk_on(main: MainText, dates: DateFinder, with_dashes: bool) -> tuple[list[
     rest = main.chosen & ~covered
     if main.blocks.size[covered].sum() < main.blocks.prose[rest].sum() / 2:
         return [], main.chosen
-    found: list[Document] = []
+    documents: list[Document] = []
     for comment, parent in zip(signed, _parents_by_indentation(signed), strict=True):
         texts = [*(main.outline.texts[n] for n in comment.blocks[:-1]), comment.last_text]
         document = Document("\n".join(texts).strip(), "comment", comment.heading)
         document.author, document.published = comment.author, comment.published
-        document.reply_to = None if parent is None else found[parent].text
-        found.append(document)
-    return found, rest
+        document.reply_to = None if parent is None else documents[parent].text
+        documents.append(document)
+    return documents, rest
 
 
 def _signed_comments(main: MainText, dates: DateFinder, with_dashes: bool) -> Iterator[Signed]:
@@ -85,7 +89,7 @@ def _signed_comments(main: MainText, dates: DateFinder, with_dashes: bool) -> It
 
 def _parents_by_indentation(comments: Sequence[Signed]) -> list[int | None]:
     """The place of the comment that each one answers."""
-    found: list[int | None] = []
+    parents: list[int | None] = []
     above: list[int] = []
     for place, comment in enumerate(comments):
         while above and (
@@ -93,59 +97,70 @@ def _parents_by_indentation(comments: Sequence[Signed]) -> list[int | None]:
             or comments[above[-1]].heading != comment.heading
         ):
             above.pop()
-        found.append(above[-1] if above else None)
+        parents.append(above[-1] if above else None)
         above.append(place)
-    return found
+    return parents
 
 
 def _with_a_zone(main: MainText, dates: DateFinder) -> Iterator[_Signature]:
     """A signature of one kind: a link to a user's page, a time and its zone."""
     outline = main.outline
-    ends = [
-        n
-        for n, text in enumerate(outline.texts)
-        if ")" in text[-42:] and _ENDS_IN_A_ZONE.search(text[-60:])
-    ]
-    links = defaultdict[int, list[tuple[str, str]]](list)
-    for node, tag, attributes, block, _ in outline.elements if ends else ():
-        if tag == "a" and (page := _USER_PAGE.search(unquote(attributes.get("href") or ""))):
-            links[block].append((page[1].replace("_", " "), " ".join(node.text().split())))
-    for end in ends:
-        text = outline.texts[end]
+    for block, text in enumerate(outline.texts):
+        if ")" not in text[-42:] or not _ENDS_IN_A_ZONE.search(text[-60:]):
+            continue
         offset = max(len(text) - 80, 0)
         written = dates.reader.find(text[offset:])
-        if written and "T" in (written.value or "") and links[end]:
-            author, cut = _signature(text[: offset + written.start], links[end])
-            yield _Signature(end, cut, author, written.value)
+        if written and _has_a_time(written.value) and (links := _user_links(outline, block)):
+            author, cut = _signature(text[: offset + written.start], links)
+            yield _Signature(block, cut, author, written.value)
+
+
+def _user_links(outline: Outline, block: int) -> list[tuple[str, str]]:
+    """The user and the label of each link to a user's page."""
+    return [
+        (page[1].replace("_", " "), " ".join(link.text().split()))
+        for link in outline.links_in(range(block, block + 1))
+        if (page := _USER_PAGE.search(unquote(link.attrs.sget("href"))))
+    ]
+
+
+def _has_a_time(date: str | None) -> bool:
+    return "T" in (date or "")
 
 
 def _after_a_dash(main: MainText, dates: DateFinder) -> list[_Signature]:
-    """One of another kind: a dash, a name and a date. A quotation's source may look the same."""
-    found = []
-    for block, text in enumerate(main.outline.texts):
-        if "--" not in (tail := text[-90:]) and "—" not in tail and "―" not in tail:
-            continue
-        dash = max(tail.rfind("--"), tail.rfind("—"), tail.rfind("―"))
-        if not _ENDS_IN_A_DATE.search(tail) or not (date := dates.reader.find(tail[dash:])):
-            continue
-        name = _DASH_AND_NAME.search(tail[: dash + date.start])
-        # The source of a quotation has a printed dash and no time.
-        is_a_source = "T" not in (date.value or "") and "--" not in tail
-        if (
-            name
-            and not is_a_source
-            and len(tail) - dash - date.end < 8
-            and (author := tidy_name(name[1]))
-        ):
-            found.append(
-                _Signature(block, len(text) - len(tail) + name.start(), author, date.value)
-            )
-    has_times = all("T" in (each.published or "") for each in found)
-    # A byline above each text has no text before the first.
-    is_above = found and not (found[0].start > 20 or _is_text(main, max(found[0].block - 1, 0)))
-    before = [main.outline.texts[each.block][: each.start][-20:] for each in found if each.start]
-    is_a_byline = len(before) > 1 and len(set(before)) == 1
-    return found if (has_times or len(found) > 2) and not (is_above or is_a_byline) else []
+    """Signatures of another kind: a dash, a name and a date."""
+    signatures = [
+        signature
+        for block, text in enumerate(main.outline.texts)
+        if _DASH.search(text[-_LONGEST_DASHED:]) and (signature := _dashed(block, text, dates))
+    ]
+    if not signatures or _are_bylines(main, signatures):
+        return []
+    has_times = all(_has_a_time(signature.published) for signature in signatures)
+    return signatures if has_times or len(signatures) > 2 else []
+
+
+def _dashed(block: int, text: str, dates: DateFinder) -> _Signature | None:
+    tail = text[-_LONGEST_DASHED:]
+    dash = max(tail.rfind("--"), tail.rfind("—"), tail.rfind("―"))
+    date = _ENDS_IN_A_DATE.search(tail) and dates.reader.find(tail[dash:])
+    if not date or len(tail) - dash - date.end > _MOST_AFTER_THE_DATE:
+        return None
+    if "--" not in tail and not _has_a_time(date.value):
+        return None  # The source of a quotation has a printed dash and no time.
+    name = _DASH_AND_NAME.search(tail[: dash + date.start])
+    if name and (author := tidy_name(name[1])):
+        return _Signature(block, len(text) - len(tail) + name.start(), author, date.value)
+    return None
+
+
+def _are_bylines(main: MainText, signatures: Sequence[_Signature]) -> bool:
+    """Bylines stand above their texts, or all follow the same words."""
+    first, texts = signatures[0], main.outline.texts
+    follows_text = first.start > _LONGEST_LABEL or _is_text(main, max(first.block - 1, 0))
+    before = [texts[block][:start][-_LONGEST_LABEL:] for block, start, *_ in signatures if start]
+    return not follows_text or (len(before) > 1 and len(set(before)) == 1)
 
 
 def _indentation(main: MainText, block: int) -> int:

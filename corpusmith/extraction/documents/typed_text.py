@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from corpusmith.extraction.files.plain_text import paragraphs_at
@@ -13,7 +14,7 @@ _WIDTHS = range(55, 81)
 _QUOTE_MARKS = re.compile(r"\s{0,3}(?:(?:>|\|(?= [^|]*$)) ?)+")
 _SIGNATURE_RULE = re.compile(r"(?:_{10,}|#{20,}|--|-{3,9})$")
 _ATTACHMENT = re.compile(r"-+(?: next part |BEGIN PGP SIGNATURE)-+$")
-_LONGEST_SIGNATURE = 400
+_LONGEST_SIGNATURE, _LONGEST_HEADING = 400, 40
 _SEPARATOR = re.compile(r"\s*(?:-{2,}.*-{2,}|_{10,})$")
 _FROM = (
     "From|Von|De|De la|Da|Van|Fra|Från|Frá|Od|Lähettäjä|Saatja|No|Nuo|Feladó|Šalje|Kimden|Dari|Từ"
@@ -45,30 +46,33 @@ class Line(NamedTuple):
 
 
 def _signature_in(lines: Sequence[str]) -> int:
-    """The place of the rule that begins it, or else the end. A rule may also be a heading's."""
-    size = 0
-    found = len(lines)
+    """The place of the rule that begins the signature, or else the end."""
+    size, start = 0, len(lines)
     for place in reversed(range(1, len(lines))):
-        rule, above = lines[place].strip(), lines[place - 1].strip()
-        if _ATTACHMENT.match(rule):
-            found, size = place, 0
-        elif size < _LONGEST_SIGNATURE and _SIGNATURE_RULE.match(rule):
-            is_a_heading = 0 < len(above) < 40 and not is_finished(above) and place < 3
-            has_prose = rule[0] == "-" and any(
-                map(is_finished, filter(None, lines[place + 1 : found]))
-            )
-            if rule == "--" or not (is_a_heading or has_prose):
-                found, size = place, 0
-        else:
-            size += 0 if rule.startswith(">") else len(rule)
-    return found
+        line = lines[place].strip()
+        if _ATTACHMENT.match(line):
+            start, size = place, 0
+        elif size < _LONGEST_SIGNATURE and _SIGNATURE_RULE.match(line):
+            if line == "--" or not _is_a_rule_within_the_text(lines[:start], place):
+                start, size = place, 0
+        elif not line.startswith(">"):
+            size += len(line)
+    return start
+
+
+def _is_a_rule_within_the_text(lines: Sequence[str], place: int) -> bool:
+    """It underlines a heading, or has prose below it."""
+    above = lines[place - 1].strip()
+    is_a_heading = 0 < len(above) < _LONGEST_HEADING and not is_finished(above) and place < 3
+    has_prose = "-" in lines[place] and any(map(is_finished, lines[place + 1 :]))
+    return is_a_heading or has_prose
 
 
 def is_attribution(line: str, names: Collection[str]) -> bool:
     """Of a line just before a quotation. In any language, it has a name or a date, and a colon."""
     if len(line) > _LONGEST_ATTRIBUTION or not line.rstrip(" ↑").endswith((":", "：")):
         return False
-    if not (name := next((each for each in names if each in line), None)):
+    if not (name := next((known for known in names if known in line), None)):
         return bool(_OF_AN_ATTRIBUTION.search(line)) and len(line.split()) <= _WORDS_OF_A_LONG_ONE
     is_short = len(line.replace(name, "").split()) <= _WORDS_OF_A_SHORT_ONE
     return is_short or bool(_OF_AN_ATTRIBUTION.search(line))
@@ -84,15 +88,25 @@ def paragraphs_typed(lines: Sequence[str], names: Collection[str]) -> tuple[list
     end = _signature_in(lines[:own])
     # Someone who answers above a quotation may also sign there.
     below = next((n for n in range(end, own) if lines[n].startswith(">")), own)
-    marked = [*lines[:end], *lines[below:own], *forwarded]
-    found, quote = list[Line](), 0
-    for depth, group in groupby(map(_unquoted, marked), lambda line: line[0]):
-        texts = list(unwrapped([text for _, text in group]))
-        if depth and found and not (found[-1].quotation and depth == 1):
-            _drop_attribution(found, names)
-        quote += bool(depth) and not (found and found[-1].quotation)
-        found += (Line(text, quote if depth else 0) for text in texts)
-    return found, "\n".join(unwrapped(lines[end + 1 : below]))
+    paragraphs = _with_quotations([*lines[:end], *lines[below:own], *forwarded], names)
+    return paragraphs, "\n".join(unwrapped(lines[end + 1 : below]))
+
+
+def _with_quotations(lines: Sequence[str], names: Collection[str]) -> list[Line]:
+    """Each run of lines with ">" becomes one quotation, without the line that introduces it."""
+    paragraphs, quotation = list[Line](), 0
+    for depth, group in groupby(map(_unquoted, lines), itemgetter(0)):
+        if depth > _ends_in_a_quotation(paragraphs) and paragraphs:
+            _drop_attribution(paragraphs, names)
+        if depth and not _ends_in_a_quotation(paragraphs):
+            quotation += 1
+        texts = unwrapped([text for _, text in group])
+        paragraphs += (Line(text, quotation if depth else 0) for text in texts)
+    return paragraphs
+
+
+def _ends_in_a_quotation(paragraphs: Sequence[Line]) -> bool:
+    return bool(paragraphs and paragraphs[-1].quotation)
 
 
 def _start_of_forwarded(lines: Sequence[str]) -> int:
@@ -127,16 +141,20 @@ def unflowed(lines: Sequence[str], deletes_space: bool) -> list[str]:
     return list(map("".join, paragraphs))
 
 
-def _drop_attribution(found: list[Line], names: Collection[str]) -> None:
+def _drop_attribution(paragraphs: list[Line], names: Collection[str]) -> None:
     """It may be wrapped, or stand alone without a name that is known."""
-    last = found[-1].text
-    is_wrapped = len(found) > 1 and len(last.split()) < 3 and not is_finished(found[-2].text)
-    if is_wrapped and is_attribution(f"{found[-2].text} {last}", names):
-        del found[-2:]
+    last = paragraphs[-1].text
+    is_wrapped = (
+        len(paragraphs) > 1 and len(last.split()) < 3 and not is_finished(paragraphs[-2].text)
+    )
+    if is_wrapped and is_attribution(f"{paragraphs[-2].text} {last}", names):
+        del paragraphs[-2:]
         return
-    is_alone = len(found) == 1 and last.endswith(":") and len(last.split()) <= _WORDS_OF_A_SHORT_ONE
+    is_alone = (
+        len(paragraphs) == 1 and last.endswith(":") and len(last.split()) <= _WORDS_OF_A_SHORT_ONE
+    )
     if is_alone or is_attribution(last, names):
-        found.pop()
+        paragraphs.pop()
 
 
 def _unquoted(line: str) -> tuple[int, str]:

@@ -1,15 +1,16 @@
 """Dates as pages write them. A wrong one is worse than none."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
 from corpusmith.extraction.documents.calendars import find_in_another_calendar
 from corpusmith.extraction.documents.date_words import (
     DAYS_IN,
+    RelativeWords,
     common_months,
     locales_of,
     months_of,
@@ -98,25 +99,46 @@ class Written(NamedTuple):
 def machine_date(text: object) -> str | None:
     """Read the date of an attribute or of JSON-LD: ISO 8601, a Unix time or an HTTP date."""
     text = str(text).strip()
-    with suppress(ValueError, OverflowError):
-        if match := _ISO.match(text):
-            day, clock, zone = match.groups()
-            if not clock:
-                return date.fromisoformat(day).isoformat() if day > "1" else None
-            moment = datetime.fromisoformat(f"{day}T{clock}{(zone or '').replace('UTC', 'Z')}")
-            is_placeholder = moment.year == 1 or day == "1970-01-01"
-            return None if is_placeholder else _iso(moment, with_seconds=len(clock) > 5)
-        if re.fullmatch(r"[19]\d{8,9}(\d{3})?", text) and len(text) != 14:
-            return _iso(datetime.fromtimestamp(int(text[:-3] if len(text) > 11 else text), UTC))
-        if re.fullmatch(rf"{_YEAR}\d{{4}}", text):
-            return date.fromisoformat(text).isoformat()
-        if re.fullmatch(rf"{_YEAR}(-(0\d|1[0-2]))?", text):
-            return text
-        if re.fullmatch(r"(?:\w{3}, )?\d\d? \w{3} \d{4} [\d:]{5,8} [+A-Z-]\S{2,}", text):
-            return _iso(parsedate_to_datetime(text))
-        if re.fullmatch(r"\w{3} \w{3} \d\d [\d:]{8} [+-]\d{4} \d{4}", text):  # As Twitter has it.
-            return _iso(datetime.strptime(text, "%a %b %d %H:%M:%S %z %Y"))
+    for pattern, read in _MACHINE_FORMS:
+        if pattern.fullmatch(text):
+            with suppress(ValueError, OverflowError):
+                return read(text)
+            break
     return None
+
+
+def _from_iso(text: str) -> str | None:
+    """Programs print the year 1 or the start of 1970 when they have no date."""
+    day, clock, zone = _ISO.findall(text)[0]
+    if not clock:
+        return date.fromisoformat(day).isoformat() if day > "1" else None
+    moment = datetime.fromisoformat(f"{day}T{clock}{zone.replace('UTC', 'Z')}")
+    is_placeholder = moment.year == 1 or day == "1970-01-01"
+    return None if is_placeholder else _iso(moment, with_seconds=len(clock) > len("12:00"))
+
+
+def _from_unix_time(seconds: str) -> str:
+    return _iso(datetime.fromtimestamp(int(seconds), UTC))
+
+
+_MACHINE_FORMS: Sequence[tuple[re.Pattern[str], Callable[[str], str | None]]] = [
+    (re.compile(pattern, re.S), read)
+    for pattern, read in (
+        (rf"{_ISO.pattern}.*", _from_iso),
+        (r"[19]\d{8,9}", _from_unix_time),
+        (r"[19]\d{11,12}", lambda milliseconds: _from_unix_time(milliseconds[:-3])),
+        (rf"{_YEAR}\d{{4}}", lambda text: date.fromisoformat(text).isoformat()),
+        (rf"{_YEAR}(-(0\d|1[0-2]))?", str),
+        (
+            r"(?:\w{3}, )?\d\d? \w{3} \d{4} [\d:]{5,8} [+A-Z-]\S{2,}",
+            lambda text: _iso(parsedate_to_datetime(text)),
+        ),
+        (
+            r"\w{3} \w{3} \d\d [\d:]{8} [+-]\d{4} \d{4}",  # As Twitter has it.
+            lambda text: _iso(datetime.strptime(text, "%a %b %d %H:%M:%S %z %Y")),
+        ),
+    )
+]
 
 
 def _iso(moment: datetime, with_seconds: bool = True) -> str:
@@ -175,19 +197,26 @@ class DateReader:
             name[0]: value for name, value in match.groupdict().items() if value and name != "mark"
         }
         if "a" in parts:
-            day_first = self._order_by_the_weekday(match)
-            if day_first is None:
-                day_first = self._is_day_first(int(parts["a"]), int(parts["b"]), match["mark"])
-            if day_first is None:
+            if (day_first := self._order_of(match)) is None:
                 return Written(None, *match.span())
-            parts["d"], parts["m"] = (parts[key] for key in ("ab" if day_first else "ba"))
+            parts["d"], parts["m"] = match.group("a", "b") if day_first else match.group("b", "a")
         month = int(parts["m"]) if parts["m"].isdecimal() else self._month(parts["m"], "y" in parts)
         if "y" not in parts:
             return self._without_year(month, int(parts["d"]), match)
-        year = int(parts["y"].lstrip("'’"))
+        day = date(self._year(parts["y"]), month, int(parts["d"]))
+        return self._checked(day, match.string, *match.span())
+
+    def _year(self, digits: str) -> int:
+        year = int(digits.lstrip("'’"))
         if year < 100:
             year += 2000 if 2000 + year <= self._latest.year else 1900
-        return self._checked(date(year, month, int(parts["d"])), match.string, *match.span())
+        return year
+
+    def _order_of(self, match: re.Match[str]) -> bool | None:
+        """Whether the day comes first in a date of three numbers. None if that is not known."""
+        if (day_first := self._order_by_the_weekday(match)) is not None:
+            return day_first
+        return self._is_day_first(int(match["a"]), int(match["b"]), match["mark"])
 
     def _checked(self, day: date, text: str, start: int, end: int) -> Written:
         written = _with_time(day, text, start, end)
@@ -252,57 +281,70 @@ class DateReader:
         return bool(info["date_order"] != "MDY")
 
     def _relative(self, text: str) -> Written | None:
-        words = relative_words(self._language)
-        if len(lowered := plain(text)) != len(text) or not (match := words.pattern.search(lowered)):
+        words, lowered = relative_words(self._language), plain(text)
+        if len(lowered) != len(text) or not (match := words.pattern.search(lowered)):
             return None
         if match["day"]:
-            back = words.days[match["day"]]
-            back = back if back >= 0 else (self._now.weekday() - back - 1) % 7 + 1
-            written = _with_time(self._now.date() - timedelta(days=back), text, *match.span())
-            # Without a time of day, it is a word in a sentence.
-            is_date = "T" in (written.value or "") or len(text) < len(match["day"]) + 3
-            return written._replace(is_relative=True) if is_date else None
-        named = (words.units.get(word) for word in reversed(re.findall(r"[^\W\d]+", match[0])))
-        unit = (
-            match.lastgroup.partition("_")[0]
-            if match.lastgroup
-            else next(filter(None, named), None)
-        )
-        if unit is None:
+            return self._named_day(words.days[match["day"]], text, match)
+        return self._time_ago(words, match)
+
+    def _named_day(self, days_back: int, text: str, match: re.Match[str]) -> Written | None:
+        """Such as "yesterday" or "Monday". Without a time of day, it is a word in a sentence."""
+        if days_back < 0:
+            days_back = (self._now.weekday() - days_back - 1) % 7 + 1
+        written = _with_time(self._now.date() - timedelta(days=days_back), text, *match.span())
+        is_date = "T" in str(written.value) or len(text) < len(match["day"]) + 3
+        return written._replace(is_relative=True) if is_date else None
+
+    def _time_ago(self, words: RelativeWords, match: re.Match[str]) -> Written | None:
+        """Such as "3 days ago"."""
+        if (unit := _unit_in(match, words)) is None:
             return None
         count = int(digits[0][:3]) if (digits := re.search(r"\d+", match[0])) else 1
         days, start = count * DAYS_IN[unit], match.start()
-        larger = _LARGER_UNIT.search(lowered, max(start - 20, 0), start)
+        larger = _LARGER_UNIT.search(match.string, max(start - 20, 0), start)
         if larger and larger[2] in words.units:
             # As in "15 years, 10 months ago", which is rounded down.
             days += int(larger[1]) * DAYS_IN[words.units[larger[2]]] + DAYS_IN[unit] / 2
             start = larger.start()
-        if roughly := _ROUGHLY.search(lowered, max(start - 12, 0), start):
+        if roughly := _ROUGHLY.search(match.string, max(start - 12, 0), start):
             start = roughly.start()
         then = self._now - timedelta(days=days)
         exactness = {"year": 4, "month": 7, "week": 7}.get(unit, 10)
         return Written(then.isoformat()[:exactness], start, match.end(), is_relative=True)
 
 
+def _unit_in(match: re.Match[str], words: RelativeWords) -> str | None:
+    if match.lastgroup:
+        return match.lastgroup.partition("_")[0]
+    units = map(words.units.get, reversed(re.findall(r"[^\W\d]+", match[0])))
+    return next(filter(None, units), None)
+
+
 def _with_time(day: date, text: str, start: int, end: int) -> Written:
-    zone = None
+    """The day at this place in the text, with any time that stands beside it."""
+    zone = ""
     if clock := _TIME_AFTER.match(text, end):
-        end, zone = clock.end(), clock["zone"]
+        end, zone = clock.end(), clock["zone"] or ""
     elif clock := _TIME_BEFORE.search(text, max(start - 24, 0), start):
         start = clock.start()
         if after := _ZONE_AFTER.match(text, end):
             end, zone = after.end(), after["zone"]
     if not clock or int(clock["h"]) > 23:
         return Written(day.isoformat(), start, end)
-    hour = int(clock["h"])
-    beside = text[max(clock.start("h") - 8, 0) : clock.end() + 6]
+    of_day = time(_hour(clock), int(clock["min"]), int(clock["s"] or 0), tzinfo=_offset(zone))
+    return Written(_iso(datetime.combine(day, of_day), with_seconds=bool(clock["s"])), start, end)
+
+
+def _hour(clock: re.Match[str]) -> int:
+    hour, beside = int(clock["h"]), clock.string[max(clock.start("h") - 8, 0) : clock.end() + 6]
     half = clock["half"] or next((_HALVES[mark] for mark in _HALVES if mark in beside), None)
     if half and hour <= 12:
-        hour = hour % 12 + (12 if half in "Pp" else 0)
-    offset: tzinfo | None = timezone(timedelta(hours=_ZONES[zone])) if zone in _ZONES else None
-    if zone and zone[0] in "+-":
-        offset = datetime.strptime(zone, "%z").tzinfo
-    moment = datetime(
-        day.year, day.month, day.day, hour, int(clock["min"]), int(clock["s"] or 0), tzinfo=offset
-    )
-    return Written(_iso(moment, with_seconds=bool(clock["s"])), start, end)
+        return hour % 12 + (12 if half in "Pp" else 0)
+    return hour
+
+
+def _offset(zone: str) -> tzinfo | None:
+    if zone.startswith(("+", "-")):
+        return datetime.strptime(zone, "%z").tzinfo
+    return timezone(timedelta(hours=_ZONES[zone])) if zone in _ZONES else None

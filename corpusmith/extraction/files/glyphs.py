@@ -53,7 +53,7 @@ _WORD_GAP = 0.14
 _GAP_AMONG_DRAWN_SPACES = 0.9
 _OTHER_BASELINE = 0.7
 _HIGHEST_WORD = 2.5
-_RAISED = 0.2
+_RAISED, _SMALLER = 0.2, 0.9
 _WELL_INSIDE = 0.08
 _NO_WIDTH = 0.02
 _OVERPRINTED = 0.15
@@ -106,15 +106,22 @@ def _clusters(page: playa.Page) -> Iterator[Cluster]:
     fonts = _Fonts()
     # A text object changes with the page's state, so it is read before the next one is asked for.
     texts = ((_stated_text(text), list(fonts.glyphs(text))) for text in page.texts)
-    for _, (*group,) in groupby(list(texts), key=lambda each: id(each[0])):
-        stated, glyphs = group[0][0], [glyph for _, own in group for glyph in own]
+    for _, (*group,) in groupby(list(texts), key=lambda pair: id(pair[0])):
+        stated, glyphs = group[0][0], [glyph for _, drawn in group for glyph in drawn]
         if isinstance(stated, bytes) and glyphs:
-            widest = max(glyphs, key=lambda glyph: glyph.right - glyph.left)
-            wide = [glyph for glyph in glyphs if glyph.has_width] or glyphs
-            left, right = min(g.left for g in wide), max(g.right for g in wide)
-            yield Cluster(_characters(decode_text(stated)), left, right, widest.down, widest.size)
+            yield _as_one(glyphs, _characters(decode_text(stated)))
         else:
-            yield from (fonts.named(glyph) for glyph in glyphs)
+            yield from map(fonts.named, glyphs)
+
+
+def _as_one(glyphs: list[Cluster], text: str) -> Cluster:
+    widest = max(glyphs, key=lambda glyph: glyph.right - glyph.left)
+    left, right = _extent([glyph for glyph in glyphs if glyph.has_width] or glyphs)
+    return Cluster(text, left, right, widest.down, widest.size)
+
+
+def _extent(clusters: Sequence[Cluster]) -> tuple[float, float]:
+    return min(cluster.left for cluster in clusters), max(cluster.right for cluster in clusters)
 
 
 def _stated_text(text: TextObject) -> object:
@@ -137,30 +144,26 @@ class _Fonts:
         for glyph in text:
             (x, y), (dx, dy) = glyph.origin, glyph.displacement
             left, down = x * cosine + y * sine, x * sine - y * cosine
-            own = Cluster(self._text(glyph), left, left + dx * cosine + dy * sine, down, size)
-            if own.text == UNREADABLE:
-                own.nameless, before = (glyph.font, glyph.cid), self._last
+            cluster = Cluster(self._text(glyph), left, left + dx * cosine + dy * sine, down, size)
+            if cluster.text == UNREADABLE:
+                cluster.nameless, before = (glyph.font, glyph.cid), self._last
                 # LibreOffice justifies Arabic by drawing a nameless stroke over itself.
                 if (
                     before
-                    and before.nameless == own.nameless
-                    and before.left < own.left < before.right
+                    and before.nameless == cluster.nameless
+                    and before.left < cluster.left < before.right
                 ):
-                    self._stretches.add(own.nameless)
-            self._last = own
-            yield own
+                    self._stretches.add(cluster.nameless)
+            self._last = cluster
+            yield cluster
 
     def _text(self, glyph: GlyphObject) -> str:
         font, text = glyph.font, glyph.text or UNREADABLE
-        # TeX's bitmap fonts only number their glyphs. Beyond ASCII, most are those of Latin-1.
-        is_numbered = isinstance(font, Type3Font) and not font.tounicode
-        if is_numbered and glyph.cid > 127 and font.encoding.get(glyph.cid) == f"a{glyph.cid}":
+        if _is_only_numbered(glyph):
             return _characters(chr(glyph.cid))
         # Where the font's table of characters lacks a glyph, playa takes its number for one.
-        # A Type 1 font names its glyphs, and its table often leaves the plain signs out.
-        is_embedded = isinstance(font, Type1Font) and "FontFile" in font.descriptor
-        is_named = is_embedded and getattr(font, "encoding", {}).get(glyph.cid, "").isalpha()
-        if (table := getattr(font, "tounicode", None)) and text == chr(glyph.cid) and not is_named:
+        table = getattr(font, "tounicode", None)
+        if table and text == chr(glyph.cid) and not _is_named_by_its_font(glyph):
             if font not in self._named:
                 self._named[font] = set(table.bytes2unicode.values())
             text = text if text in self._named[font] else UNREADABLE
@@ -168,6 +171,20 @@ class _Fonts:
 
     def named(self, glyph: Cluster) -> Cluster:
         return replace(glyph, text=TATWEEL) if glyph.nameless in self._stretches else glyph
+
+
+def _is_only_numbered(glyph: GlyphObject) -> bool:
+    """TeX's bitmap fonts only number their glyphs. Beyond ASCII, most are those of Latin-1."""
+    font, number = glyph.font, glyph.cid
+    if not isinstance(font, Type3Font) or font.tounicode:
+        return False
+    return number > 127 and font.encoding.get(number) == f"a{number}"
+
+
+def _is_named_by_its_font(glyph: GlyphObject) -> bool:
+    """A Type 1 font names its glyphs, and its table often leaves the plain signs out."""
+    is_embedded = isinstance(glyph.font, Type1Font) and "FontFile" in glyph.font.descriptor
+    return is_embedded and getattr(glyph.font, "encoding", {}).get(glyph.cid, "").isalpha()
 
 
 def _characters(text: str) -> str:
@@ -186,8 +203,8 @@ def _rows(clusters: Sequence[Cluster]) -> Iterator[list[Cluster]]:
         if not cluster.is_loose:
             if first and last and not _goes_on(first, last, cluster):
                 # Marks and accents may be drawn before their letter.
-                loose = takewhile(lambda each: each.is_loose, reversed(row[-4:]))
-                early = [each for each in loose if _is_nearer(each, cluster, last)][::-1]
+                loose = takewhile(lambda mark: mark.is_loose, reversed(row[-4:]))
+                early = [mark for mark in loose if _is_nearer(mark, cluster, last)][::-1]
                 yield row[: len(row) - len(early)]
                 row, first = early, None
             first, last = first or cluster, cluster
@@ -199,7 +216,7 @@ def _rows(clusters: Sequence[Cluster]) -> Iterator[list[Cluster]]:
 def _goes_on(first: Cluster, last: Cluster, cluster: Cluster) -> bool:
     """Whether a cluster belongs to the row that has this first and this last one so far."""
     size = max(last.size, cluster.size)
-    if min(abs(cluster.down - each.down) for each in (first, last)) < _OTHER_BASELINE * size:
+    if min(abs(cluster.down - end.down) for end in (first, last)) < _OTHER_BASELINE * size:
         return True
     # In Nastaliq, the style of Urdu, a word starts high up and slopes down to the baseline.
     is_above = 0 < first.down - cluster.down < _HIGHEST_WORD * size
@@ -215,35 +232,45 @@ def _is_nearer(mark: Cluster, following: Cluster, before: Cluster) -> bool:
 
 def _line(row: list[Cluster], is_on_a_page_from_the_right: bool) -> Line:
     row = list(_drawn_once(row))
-    size, down = median(each.size for each in row), median(each.down for each in row)
-    for cluster in row:
-        if cluster.size < 0.9 * size and cluster.down < down - _RAISED * size:
-            cluster.text = cluster.text.translate(_RAISED_DIGITS)
+    size, down = median(cluster.size for cluster in row), median(cluster.down for cluster in row)
+    _raise_digits(row, size, down)
     row, drawn = _with_accents(row), "".join(cluster.text for cluster in row)
-    for space, following in pairwise(row):
-        # Fonts draw the zero-width non-joiner as a space that takes no room.
-        if space.text == " " and abs(following.left - space.left) < _NO_WIDTH * size:
-            space.text = _NON_JOINER if _ARABIC.match(following.text) else ""
-    if is_on_a_page_from_the_right or runs_from_the_right(drawn, at_all=True):
-        visual = list(_spaced(_from_the_left(row)))
-        text = in_reading_order(visual, is_on_a_page_from_the_right or runs_from_the_right(drawn))
-    else:
-        text = "".join(_spaced(_syllables_from_the_left(row)))
+    _find_non_joiners(row, size)
+    text = _in_written_order(row, drawn, is_on_a_page_from_the_right)
     text = _SPLIT_AM.sub(_whole_am, unicodedata.normalize("NFC", text))
     text = " ".join(_NOTE_MARK.sub("", text).split())
-    inked = [cluster for cluster in row if cluster.text != " "] or row
-    left, right = min(each.left for each in inked), max(each.right for each in inked)
+    left, right = _extent([cluster for cluster in row if cluster.text != " "] or row)
     return Line(text, left, right, down, size, ends_in_space=row[-1].text == " ")
+
+
+def _raise_digits(row: list[Cluster], size: float, baseline: float) -> None:
+    for cluster in row:
+        if cluster.size < _SMALLER * size and cluster.down < baseline - _RAISED * size:
+            cluster.text = cluster.text.translate(_RAISED_DIGITS)
+
+
+def _find_non_joiners(row: list[Cluster], size: float) -> None:
+    """Fonts draw the zero-width non-joiner as a space that takes no room."""
+    for space, following in pairwise(row):
+        if space.text == " " and abs(following.left - space.left) < _NO_WIDTH * size:
+            space.text = _NON_JOINER if _ARABIC.match(following.text) else ""
+
+
+def _in_written_order(row: list[Cluster], drawn: str, is_on_a_page_from_the_right: bool) -> str:
+    if is_on_a_page_from_the_right or runs_from_the_right(drawn, at_all=True):
+        visual = list(_spaced(_from_the_left(row)))
+        return in_reading_order(visual, is_on_a_page_from_the_right or runs_from_the_right(drawn))
+    return "".join(_spaced(_syllables_from_the_left(row)))
 
 
 def _drawn_once(row: list[Cluster]) -> Iterator[Cluster]:
     """A shadow or a poor man's bold draws each glyph again, a little to one side."""
-    step, seen = _OVERPRINTED * max(each.size for each in row), dict[tuple[str, int], Cluster]()
+    step, seen = _OVERPRINTED * max(other.size for other in row), dict[tuple[str, int], Cluster]()
     for cluster in row:
         place = int(cluster.left // step)
         near = filter(None, (seen.get((cluster.text, place + n)) for n in (-1, 0, 1)))
         reach = min(step, (cluster.right - cluster.left) * 0.7) if cluster.has_width else step
-        if cluster.nameless or not any(abs(each.left - cluster.left) < reach for each in near):
+        if cluster.nameless or not any(abs(other.left - cluster.left) < reach for other in near):
             seen[cluster.text, place] = cluster
             yield cluster
 
@@ -257,16 +284,20 @@ def _with_accents(row: list[Cluster]) -> list[Cluster]:
     kept = []
     for place, cluster in enumerate(row):
         accent = _ACCENTS.get(cluster.text) or _STAND_INS.get(cluster.text)
-        beside = row[max(place - 2, 0) : place + 3] if accent else []
-        letters = [each for each in beside if _LATIN_LETTER.match(each.text)]
-        letter = min(letters, key=lambda each: each.distance_to(cluster), default=None)
-        is_over = letter and letter.distance_to(cluster) < -_WELL_INSIDE * letter.size
-        if accent and letter and is_over and (cluster.text != " " or letter.text in "lL"):
+        if accent and (letter := _letter_under(cluster, row[max(place - 2, 0) : place + 3])):
             accented = letter.text.translate(_DOTTED) + accent
             letter.text = _WITH_A_STROKE.get(accented, accented)
         else:
             kept.append(cluster)
     return kept
+
+
+def _letter_under(accent: Cluster, beside: list[Cluster]) -> Cluster | None:
+    letters = [cluster for cluster in beside if _LATIN_LETTER.match(cluster.text)]
+    letter = min(letters, key=lambda letter: letter.distance_to(accent), default=None)
+    if letter is None or letter.distance_to(accent) >= -_WELL_INSIDE * letter.size:
+        return None
+    return letter if accent.text != " " or letter.text in "lL" else None
 
 
 def _syllables_from_the_left(row: list[Cluster]) -> list[Cluster]:
@@ -296,21 +327,21 @@ def _from_the_left(row: list[Cluster]) -> list[Cluster]:
             _owner_of(marks[0], beside).text += "".join(mark.text for mark in marks)
         letters += [cluster] if cluster else []
         marks = []
-    return sorted(letters, key=lambda each: each.left + each.right)
+    return sorted(letters, key=lambda letter: letter.left + letter.right)
 
 
 def _owner_of(mark: Cluster, beside: list[Cluster]) -> Cluster:
     """Of the letters that are drawn before and after it, the one that is written first."""
-    near = [each for each in beside if each.distance_to(mark) < each.size / 2]
+    near = [letter for letter in beside if letter.distance_to(mark) < letter.size / 2]
     if not near:
-        return min(beside, key=lambda each: each.distance_to(mark))
-    return max(near, key=lambda each: each.left)
+        return min(beside, key=lambda letter: letter.distance_to(mark))
+    return max(near, key=lambda letter: letter.left)
 
 
 def _spaced(row: Sequence[Cluster]) -> Iterator[str]:
     """The clusters' texts, with a space for each gap between words."""
     reached = accumulate((cluster.right for cluster in row), max, initial=-math.inf)
-    gaps = [(each.left - edge) / each.size for each, edge in zip(row, reached, strict=False)]
+    gaps = [(piece.left - edge) / piece.size for piece, edge in zip(row, reached, strict=False)]
     # Where the spaces are drawn, a small gap is only kerning or justification.
     spaces = sum(cluster.text == " " for cluster in row)
     draws_spaces = spaces > sum(gap > _WORD_GAP for gap in gaps[1:]) / 4

@@ -4,8 +4,9 @@ Some writers name a glyph by the wrong characters or by none, or give vowel sign
 which they are drawn. Only some of the words then look wrong, but none can be trusted.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 import regex
 
@@ -27,21 +28,23 @@ _FEWEST_LINES_TO_TELL = 5
 
 def legible(pages: Sequence[Sequence[Line]]) -> tuple[list[list[Line]], str]:
     """Return the pages without such lines, and why any were left out."""
-    lines = [line for page in pages for line in page]
-    scripts = {line.text: _script_of(line.text) for line in lines}
-    sizes = Counter(scripts[line.text] for line in lines if scripts[line.text])
-    garbled = Counter(scripts[each.text] for each in lines if is_garbled(each.text))
-    faults = {
-        script: f"its {script} text is garbled"
-        for script, size in sizes.items()
-        if garbled[script] > _MOST_GARBLED * size
-    }
-    if not any(line.ends_in_space for line in lines):
-        for script in _PARTED_BY_SPACES:
-            if sizes[script] >= _FEWEST_LINES_TO_TELL:
-                faults[script] = f"its {script} text has lost the spaces at the ends of lines"
-    kept = [[line for line in page if scripts[line.text] not in faults] for page in pages]
-    return kept, ", and ".join(faults.values())
+    lines = list(chain.from_iterable(pages))
+    by_script = defaultdict[str, list[str]](list)
+    for line in lines:
+        by_script[_script_of(line.text)].append(line.text)
+    by_script.pop("", None)
+    keeps_spaces = any(line.ends_in_space for line in lines)
+    faults = {script: _fault(script, texts, keeps_spaces) for script, texts in by_script.items()}
+    kept = [[line for line in page if not faults.get(_script_of(line.text))] for page in pages]
+    return kept, ", and ".join(filter(None, faults.values()))
+
+
+def _fault(script: str, lines: Sequence[str], keeps_spaces: bool) -> str:
+    if script in _PARTED_BY_SPACES and not keeps_spaces and len(lines) >= _FEWEST_LINES_TO_TELL:
+        return f"its {script} text has lost the spaces at the ends of lines"
+    if sum(map(is_garbled, lines)) > _MOST_GARBLED * len(lines):
+        return f"its {script} text is garbled"
+    return ""
 
 
 def as_unreadable(line: Line) -> Line:
@@ -51,5 +54,5 @@ def as_unreadable(line: Line) -> Line:
 
 def _script_of(text: str) -> str:
     """That of its first letter in one of the scripts that fonts have to shape."""
-    found = None if text.isascii() else _LETTER.search(text)
-    return (found and found.lastgroup) or ""
+    letter = None if text.isascii() else _LETTER.search(text)
+    return (letter and letter.lastgroup) or ""

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from corpusmith.extraction.files.wrapped import (
@@ -33,6 +33,8 @@ _INSET, _BELOW_A_FLOAT = 1.5, 2
 
 
 class Line(NamedTuple):
+    """One line of a printed page, and where it stands."""
+
     text: str
     left: float
     right: float
@@ -43,41 +45,52 @@ class Line(NamedTuple):
 
 
 def paragraphs_of_pages(pages: Sequence[Sequence[Line]]) -> list[str]:
-    lines = [line for page in _without_margins(list(map(_whole_lines, pages))) for line in page]
-    sizes = Counter[float]()
-    for line in lines:
-        sizes[round(line.size, 1)] += len(line.text)
-    usual = max(sizes, key=sizes.__getitem__, default=0)
-    # A footnote or a caption may stand in the middle of a sentence, so small print is read apart.
-    small = [n for n, line in enumerate(lines) if line.size < _SMALL_PRINT * usual]
-    body = [n for n, line in enumerate(lines) if line.size >= _SMALL_PRINT * usual]
-    floats = [[body[n] for n in span] for span in _floats([lines[place] for place in body])]
-    running = sorted(set(body).difference(*floats))
+    lines = list(chain.from_iterable(_without_margins(list(map(_whole_lines, pages)))))
     paragraphs: list[tuple[int, list[str]]] = []
-    for places in (running, small, *floats):
+    for places in _strands(lines):
         for span in _paragraph_spans([lines[place] for place in places]):
             paragraphs.append((places[span[0]], [_as_drawn(lines[places[n]]) for n in span]))
     joiner = Joiner(line.text for line in lines)
     return [joiner.join(texts) for _, texts in sorted(paragraphs)]
 
 
-def _floats(lines: Sequence[Line]) -> Iterator[range]:
+def _strands(lines: Sequence[Line]) -> list[list[int]]:
+    """The places of the running text, of the small print and of each float.
+
+    A footnote or a caption may stand in the middle of a sentence, so each is read apart.
+    """
+    sizes = Counter[float]()
+    for line in lines:
+        sizes[round(line.size, 1)] += len(line.text)
+    usual = max(sizes, key=sizes.__getitem__, default=0)
+    body = [place for place, line in enumerate(lines) if line.size >= _SMALL_PRINT * usual]
+    small = sorted(set(range(len(lines))).difference(body))
+    floats = [body[span] for span in _floats([lines[place] for place in body])]
+    return [sorted(set(body).difference(*floats)), small, *floats]
+
+
+def _floats(lines: Sequence[Line]) -> Iterator[slice]:
     """The centred tables and captions that head a column in the middle of a sentence."""
-    for start in range(1, len(lines)):
-        before = lines[start - 1]
-        if lines[start].down >= before.down or is_finished(before.text):
-            continue
-        width = before.right - before.left
-        for end in range(start + 1, min(start + _LONGEST_FLOAT, len(lines))):
-            line, gap = lines[end], lines[end].down - lines[end - 1].down
-            if gap < 0:
-                break
-            margin = _INSET * line.size
-            if abs(line.right - line.left - width) < margin and gap > _BELOW_A_FLOAT * line.size:
-                left, right = line.left + margin, line.right - margin
-                if all(left < each.left and each.right < right for each in lines[start:end]):
-                    yield range(start, end)
-                break
+    for start, (before, line) in enumerate(pairwise(lines), 1):
+        if line.down < before.down and not is_finished(before.text):
+            length = _length_of_a_float(lines[start : start + _LONGEST_FLOAT], before)
+            if length:
+                yield slice(start, start + length)
+
+
+def _length_of_a_float(lines: Sequence[Line], before: Line) -> int:
+    """How many of these are inset, above a gap and a line as wide as the one `before` them."""
+    for length, (above, line) in enumerate(pairwise(lines), 1):
+        gap, margin = line.down - above.down, _INSET * line.size
+        if gap < 0:
+            break
+        is_as_wide = abs(line.right - line.left - (before.right - before.left)) < margin
+        if is_as_wide and gap > _BELOW_A_FLOAT * line.size:
+            left, right = line.left + margin, line.right - margin
+            return length * all(
+                left < inner.left and inner.right < right for inner in lines[:length]
+            )
+    return 0
 
 
 def _as_drawn(line: Line) -> str:
@@ -86,37 +99,53 @@ def _as_drawn(line: Line) -> str:
 
 
 def _without_margins(pages: Sequence[Sequence[Line]]) -> Iterator[list[Line]]:
-    """A running header stands at one height on nearby pages, and differs only in its numbers."""
-    margins = [_margin_lines(page) for page in pages]
+    """The pages without their running headers and page numbers."""
+    margins = list(map(_margin_lines, pages))
+    running = _running_headers(margins)
+    heights = _heights_of_headers(pages, running)
+    for number, (page, margin) in enumerate(zip(pages, margins, strict=True)):
+        dropped = {
+            line
+            for line in margin
+            if (number, line.down, _outline(line)) in running
+            or round(line.down) in heights
+            or _is_a_page_number(line, margin)
+        }
+        yield [line for line in page if line not in dropped]
+
+
+def _running_headers(margins: Sequence[Sequence[Line]]) -> set[tuple[int, float, str]]:
+    """Each stands at one height on nearby pages, and differs only in its numbers."""
     seen: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
     for number, margin in enumerate(margins):
         for line in margin:
             seen[_outline(line)].append((number, line.down))
-    running = {
+    return {
         (number, down, outline)
         for outline, places in seen.items()
         for place, (number, down) in enumerate(places)
-        for other, height in places[max(place - 4, 0) : place + 5]
+        for other, height in places[max(place - _PAGES_APART, 0) : place + _PAGES_APART + 1]
         if 0 < abs(other - number) <= _PAGES_APART and abs(height - down) < 3
     }
-    # A header that names its section may never repeat, but it stands where the others do.
+
+
+def _heights_of_headers(
+    pages: Sequence[Sequence[Line]], running: set[tuple[int, float, str]]
+) -> set[int]:
+    """A header that names its section may never repeat, but it stands where the others do."""
     heights = Counter(round(down) for _, down, _ in running)
-    inner = Counter(
+    of_text = Counter(
         round(line.down)
         for number, page in enumerate(pages)
         for line in page
         if (number, line.down, _outline(line)) not in running
     )
-    for number, (page, margin) in enumerate(zip(pages, margins, strict=True)):
-        edges = {margin[0].down, margin[-1].down} if margin else set()
-        dropped = {
-            line
-            for line in margin
-            if (number, line.down, _outline(line)) in running
-            or heights[round(line.down)] > max(inner[round(line.down)], 3)
-            or (line.down in edges and _PAGE_NUMBER.fullmatch(_outline(line)))
-        }
-        yield [line for line in page if line not in dropped]
+    return {height for height, count in heights.items() if count > max(of_text[height], 3)}
+
+
+def _is_a_page_number(line: Line, margin: Sequence[Line]) -> bool:
+    is_outermost = line.down in (margin[0].down, margin[-1].down)
+    return is_outermost and bool(_PAGE_NUMBER.fullmatch(_outline(line)))
 
 
 def _margin_lines(page: Sequence[Line]) -> list[Line]:
@@ -170,10 +199,9 @@ def _runs_on(lines: Sequence[Line], place: int, spacing: float) -> bool:
     is_full = _is_full(lines, place - 1, len(first_word(line.text)))
     if begins_list_item(previous.text, line.text):
         return False
-    if is_open and line.text[0].islower() and is_full:
+    if is_open and is_full and line.text[0].islower():
         return True
-    has_other_size = max(previous.size, line.size) > _OTHER_SIZE * min(previous.size, line.size)
-    if has_other_size or line.down - previous.down > _PARAGRAPH_GAP * spacing * line.size:
+    if _is_set_apart(line, previous, spacing):
         return False
     if is_open:
         return is_full or (line.text[0].islower() and len(previous.text) > 30)
@@ -181,15 +209,20 @@ def _runs_on(lines: Sequence[Line], place: int, spacing: float) -> bool:
     return is_full and not is_indented
 
 
+def _is_set_apart(line: Line, previous: Line, spacing: float) -> bool:
+    has_other_size = max(previous.size, line.size) > _OTHER_SIZE * min(previous.size, line.size)
+    return has_other_size or line.down - previous.down > _PARAGRAPH_GAP * spacing * line.size
+
+
 def _is_full(lines: Sequence[Line], place: int, letters: int) -> bool:
     """Whether a word of so many letters would not have fitted on the line."""
     line = lines[place]
     nearby = lines[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS + 1]
-    column = [each for each in nearby if abs(each.left - line.left) < 5 * line.size]
-    room = _edge([each.right for each in column]) - line.right
+    column = [other for other in nearby if abs(other.left - line.left) < 5 * line.size]
+    room = _edge([other.right for other in column]) - line.right
     if _RIGHT_TO_LEFT.search(line.text):
-        column = [each for each in nearby if abs(each.right - line.right) < 5 * line.size]
-        room = line.left + _edge([-each.left for each in column])
+        column = [other for other in nearby if abs(other.right - line.right) < 5 * line.size]
+        room = line.left + _edge([-other.left for other in column])
     width = line.right - line.left
     needed = (letters + 3) * 1.15 * width / len(line.text)
     return width + room > _NARROWEST_COLUMN * line.size and room < needed

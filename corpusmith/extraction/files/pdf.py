@@ -49,6 +49,8 @@ logging.getLogger("playa").setLevel(logging.CRITICAL)  # It warns of each oddity
 
 
 class Reading(NamedTuple):
+    """What a PDF file says."""
+
     title: str
     text: str
     """With one paragraph a line."""
@@ -83,7 +85,9 @@ def tdm_reservations(data: bytes) -> list[str]:
     with suppress(*_MALFORMED), playa.parse(data) as document:
         metadata = stream_value(document.catalog["Metadata"]).buffer
         elements = list(ElementTree.fromstring(metadata.rstrip(b"\0")).iter())
-        values = [each.text if each.tag == _TDM else each.get(_TDM) for each in elements]
+        values = [
+            element.text if element.tag == _TDM else element.get(_TDM) for element in elements
+        ]
         return list(filter(None, values))
     return []
 

@@ -34,8 +34,8 @@ def fill_from_file(page: Page, fetched: Fetched) -> bool:
     except NoText as why:
         page.status, page.reason = Status.SKIPPED, str(why)
         return False
-    page.text = "\n".join(document.text for document in documents if document.text)
-    page.documents = [document for document in documents if document.text or document.quoted]
+    page.text = "\n".join(filter(None, (document.text for document in documents)))
+    page.documents = [document for document in documents if document.has_text]
     page.extractor, page.results = _EXTRACTOR, {_EXTRACTOR: Status.EXTRACTED}
     if not page.text:
         page.doubt |= Doubt.EMPTY

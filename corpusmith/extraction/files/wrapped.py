@@ -33,7 +33,7 @@ def first_word(line: str) -> str:
 
 
 class Joiner:
-    """The document's own spelling shows whether a hyphen at a line's end belongs to the word."""
+    """Joins lines. The document's own spelling shows whether a hyphen belongs to its word."""
 
     def __init__(self, lines: Iterable[str]) -> None:
         self._words = {word for line in lines for word in _WORD.findall(line.lower())}
@@ -52,13 +52,14 @@ class Joiner:
             is_unspaced = _UNSPACED.match(line[-1]) and _UNSPACED.match(following)
             return line if is_unspaced else f"{line.rstrip()} "
         stem, start, rest = line[:-1], _LAST_WORD.search(line[-40:-1]), _WORD.match(following)
-        if not (start and rest):
-            return f"{stem}-"
-        if rest[0] in _CONJUNCTIONS and f"{start[0]}{rest[0]}".lower() not in self._words:
-            return f"{stem}- " if len(rest[0]) > 2 or start[0].lower() in self._words else stem
-        closed, hyphenated = (f"{start[0]}{mark}{rest[0]}".lower() for mark in ("", "-"))
-        if closed in self._words:
-            return stem
-        has_new_capital = rest[0][0].isupper() and not (start[0].isupper() and rest[0].isupper())
-        is_compound = hyphenated in self._words or has_new_capital or len(start[0]) == 1
-        return f"{stem}-" if is_compound else stem
+        return stem + (self._between(start[0], rest[0]) if start and rest else "-")
+
+    def _between(self, start: str, rest: str) -> str:
+        """What stands between the two parts of a word that a hyphen has parted."""
+        if f"{start}{rest}".lower() in self._words:
+            return ""
+        if rest in _CONJUNCTIONS:
+            return "- " if len(rest) > 2 or start.lower() in self._words else ""
+        has_new_capital = rest[0].isupper() and not (start.isupper() and rest.isupper())
+        is_compound = f"{start}-{rest}".lower() in self._words or has_new_capital or len(start) == 1
+        return "-" if is_compound else ""

@@ -4,8 +4,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, field
-from functools import cache, cached_property, partial
-from itertools import islice
+from functools import cached_property, partial
+from itertools import filterfalse
 from operator import itemgetter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -25,101 +25,37 @@ from corpusmith.extraction.html.inline import (
 )
 from corpusmith.lines import unwrap
 
-BLOCK_TAGS = frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "body",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "dialog",
-        "dir",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "hgroup",
-        "hr",
-        "legend",
-        "li",
-        "main",
-        "menu",
-        "nav",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "summary",
-        "table",
-        "tbody",
-        "td",
-        "tfoot",
-        "th",
-        "thead",
-        "tr",
-        "ul",
-    ]
-)
-_NOT_TEXT = frozenset(
-    [
-        "-comment",
-        "annotation",
-        "annotation-xml",
-        "datalist",
-        "del",
-        "noembed",
-        "noframes",
-        "rp",
-        "rt",
-        "rtc",
-        "script",
-        "style",
-        "template",
-        "title",
-    ]
-)
-_SPACES = frozenset(
-    [
-        "audio",
-        "button",
-        "canvas",
-        "embed",
-        "iframe",
-        "input",
-        "object",
-        "select",
-        "svg",
-        "textarea",
-        "video",
-    ]
-)
+BLOCK_TAGS = frozenset([
+    "address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details",
+    "dialog", "dir", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1",
+    "h2", "h3", "h4", "h5", "h6", "header", "hgroup", "hr", "legend", "li", "main", "menu", "nav",
+    "ol", "p", "pre", "section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr",
+    "ul",
+])  # fmt: skip
+_NOT_TEXT = frozenset([
+    "-comment", "annotation", "annotation-xml", "datalist", "del", "noembed", "noframes", "rp",
+    "rt", "rtc", "script", "style", "template", "title",
+])  # fmt: skip
+_SPACES = frozenset([
+    "audio", "button", "canvas", "embed", "iframe", "input", "object", "select", "svg", "textarea",
+    "video",
+])  # fmt: skip
+"""Each of these parts the words around it, and has no text of its own."""
 _SPECIAL = _NOT_TEXT | _SPACES | {"br", "cite", "img", "noscript", "sub", "sup"}
 _TELLING = frozenset(["hidden", "id", "itemprop", "role", "style"])
 _MARKS = frozenset(["a", "abbr", "b", "cite", "meta", "relative-time", "strong", "time"])
 _MARKS_WITH_ATTRIBUTES = frozenset(["em", "font", "i", "small", "span"])
-_SET_APART = frozenset(["code", "time"])
+_MATTER_WHEN_EMPTY = _MARKS | {"span"}
 _KEEPS_LINES = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)", re.I)
 _WRAP_IN_CJK = re.compile(
     "(?<=[\u3000-\u9fff\uff00-\uffef])[ \t]*\n\\s*(?=[\u3000-\u9fff\uff00-\uffef])"
 )
 # The parser has turned every carriage return in the source into a line feed, so this one is free.
 _BREAK = "\r"
-_LONGEST_NOTICE = 1000
+_FIXED_STAND_INS = dict.fromkeys(_SPACES, " ") | {"br": _BREAK}
+_LONGEST_NOTICE, _LONGEST_SHORT_NOTICE, _SHORTEST_POST = 1000, 250, 100
+_SHORTEST_PROSE = 30
+"""All of these are in characters."""
 _ABOUT_SCRIPTS = re.compile("java ?script|scripts|browser|cookies|navigat|navegador", re.I)
 
 
@@ -136,7 +72,12 @@ _TAG_NAMES = _tag_names()
 _TEXT = next(n.tag_id for n in LexborHTMLParser("text").css("body")[0].iter(include_text=True))
 
 Element = tuple[LexborNode, str, Attributes, int, int]
-"""A node, its tag and attributes, and the numbers of the block and the container that it is in."""
+"""A node, its tag and attributes, and the numbers of the block and the container that it is in.
+
+A page has thousands, and a plain tuple is made ten times as fast as a named one.
+"""
+
+_block_of_element = itemgetter(3)
 
 
 @dataclass
@@ -181,13 +122,22 @@ class Outline:
     def blocks_of(self, container: int) -> range:
         return range(self.starts[container], self.ends[container])
 
-    def links_in(self, blocks: range) -> list[Element]:
-        span = self.elements_in(blocks)
-        return [each for each in self.elements[span.start : span.stop] if each[1] == "a"]
+    def outermost(self, is_wanted: Callable[[int], bool]) -> list[int]:
+        """For each container, the outermost wanted one that it is or lies in, or else 0."""
+        around = [0]
+        for number in range(1, len(self.tags)):
+            around.append(around[self.parents[number]] or number * is_wanted(number))
+        return around
 
-    def elements_in(self, blocks: range) -> range:
-        ends = blocks.start, blocks.stop
-        return range(*(bisect_left(self.elements, block, key=itemgetter(3)) for block in ends))
+    def tag_around(self, block: int) -> str:
+        return self.tags[self.owners[block]]
+
+    def links_in(self, blocks: range) -> list[LexborNode]:
+        return [node for node, tag, *_ in self.elements_in(blocks) if tag == "a"]
+
+    def elements_in(self, blocks: range) -> list[Element]:
+        start = bisect_left(self.elements, blocks.start, key=_block_of_element)
+        return self.elements[start : bisect_left(self.elements, blocks.stop, key=_block_of_element)]
 
 
 def cut_into_blocks(tree: LexborHTMLParser) -> Outline:
@@ -202,136 +152,162 @@ def outline_of(
 
     Nodes in `skipped` are passed over, and those in `apart` are containers whatever their tag.
     """
-    outline, roots = Outline(), iter(nodes)
-    if (node := next(roots, None)) is None:
-        return outline
-    page_size = cache(partial(_text_size, node.parser))
-    special = skipped | apart
-    parts: list[str] = []
-    path: list[tuple[LexborNode, str, bool]] = []
-    opened = [("body", "", 0, 0, 0, 0)]  # Tag, classes, hints, parent, first block and element.
-    texts, elements, ends, end_elements = (
-        outline.texts,
-        outline.elements,
-        outline.ends,
-        outline.end_elements,
-    )
-    keeping_lines: set[int] = set()
-    container = linked = in_link = coded = 0
+    walk = _Walk(skipped, apart)
+    for node in nodes:
+        walk.read(node)
+    return walk.finish()
 
-    def end_block() -> None:
-        nonlocal linked, coded
-        raw = "".join(parts)
-        parts.clear()
-        if not raw.isspace() and (text := _tidy(raw, bool(keeping_lines))):
-            if keeping_lines or _BREAK in raw:
-                typed = raw if keeping_lines else raw.replace("\n", " ")
-                outline.typed[len(texts)] = typed.replace(_BREAK, "\n")
-            if coded >= len(text):
-                outline.coded.add(len(texts))
-            texts.append(text)
-            outline.linked.append(min(linked, len(text)))
-            outline.owners.append(container)
-        linked = coded = 0
 
-    while True:
-        if node is None:
+class _Walk:
+    """Fills an outline. It does not recurse, since a page may be nested thousands deep."""
+
+    def __init__(self, skipped: Set[int], apart: Set[int]) -> None:
+        self._outline, self._skipped, self._singled_out = Outline(), skipped, skipped | apart
+        self._path: list[tuple[LexborNode, str, bool]] = []
+        """The open elements, each with its tag and whether it is a container."""
+        self._parts: list[str] = []
+        """The text of the open block."""
+        self._keeping_lines: set[int] = set()
+        self._container = self._open_links = self._linked = self._coded = self._page_size = 0
+
+    def read(self, root: LexborNode) -> None:
+        parts, path = self._parts, self._path
+        node: LexborNode | None = root
+        while True:
+            if node is None:
+                node = self._leave()
+            elif (tag_id := node.tag_id) == _TEXT:
+                text = node.text_content or ""
+                if parts or not text.isspace():
+                    parts.append(text)
+                    if self._open_links:
+                        self._linked += len(text.strip())
+            elif (child := self._enter(node, tag_id)) is not None:
+                node = child
+                continue
             if not path:
-                break
-            node, tag, is_block = path.pop()
-            if is_block:
-                if parts:
-                    end_block()
-                ends[container], end_elements[container] = len(texts), len(elements)
-                if keeping_lines:
-                    keeping_lines.discard(container)
-                container = opened[container][3]
-            elif tag == "a":
-                in_link -= 1
-        elif (tag_id := node.tag_id) == _TEXT:
-            text = node.text_content or ""
-            if parts or not text.isspace():
-                parts.append(text)
-                if in_link:
-                    linked += len(text.strip())
-        elif (is_special := bool(special) and node.mem_id in special) and node.mem_id in skipped:
-            parts.append(_BREAK if node.tag in BLOCK_TAGS else " ")
-        elif (tag := _TAG_NAMES.get(tag_id) or node.tag or "") in _SPECIAL and (
-            stand_in := _stand_in(node, tag, parts, page_size)
-        ) is not None:
-            if parts or stand_in.strip():
-                parts.append(stand_in)
-        else:
-            child = node.first_child
-            attributes = (
-                node.attributes if child is not None or tag in _MARKS or tag == "span" else {}
-            )
-            if tag in BLOCK_TAGS or is_special or _acts_as_block(node, tag, attributes, parts):
-                if parts:
-                    end_block()
-                if child is not None:
-                    names = attributes.get("class") or ""
-                    hints = hints_of(tag, names)
-                    if hints & CONSENT or not _TELLING.isdisjoint(attributes):
-                        hints = _all_hints(node, attributes, hints)
-                        if _KEEPS_LINES.search(attributes.get("style") or ""):
-                            keeping_lines.add(len(opened))
-                    if tag == "pre":
-                        keeping_lines.add(len(opened))
-                    opened.append((tag, names, hints, container, len(texts), len(elements)))
-                    container = len(ends)
-                    ends.append(0)
-                    end_elements.append(0)
-                    elements.append((node, tag, attributes, len(texts), container))
-                    path.append((node, tag, True))
-                    node = child
-                    continue
-            else:
-                if tag in _MARKS or (attributes and tag in _MARKS_WITH_ATTRIBUTES):
-                    elements.append((node, tag, attributes, len(texts), container))
-                if tag in _SET_APART:
-                    coded += len(node.text()) if tag == "code" else 0
-                    parts += " " * (tag == "time")  # Two dates side by side are not one number.
-                if tag == "a" and parts and is_note_mark(node, attributes, parts[-1]):
-                    child = None
-                if child is not None and not (attributes and is_unseen(attributes)):
-                    in_link += tag == "a"
-                    path.append((node, tag, False))
-                    node = child
-                    continue
-        node = node.next if path else next(roots, None)
-    end_block()
-    ends[0], end_elements[0] = len(texts), len(elements)
-    columns = map(list, zip(*opened, strict=True))
-    outline.tags, outline.names, outline.hints, outline.parents, outline.starts = islice(columns, 5)
-    outline.first_elements = next(columns)
-    return outline
+                return
+            node = node.next
+
+    def finish(self) -> Outline:
+        self._end_block()
+        outline = self._outline
+        outline.ends[0], outline.end_elements[0] = len(outline.texts), len(outline.elements)
+        return outline
+
+    def _enter(self, node: LexborNode, tag_id: int) -> LexborNode | None:
+        """Return the element's first child, if its children are to be read."""
+        tag = _TAG_NAMES.get(tag_id) or node.tag or ""
+        is_apart = self._singled_out and node.mem_id in self._singled_out
+        if (is_apart or tag in _SPECIAL) and self._replace(node, tag):
+            return None
+        child = node.first_child
+        attributes = node.attributes if child is not None or tag in _MATTER_WHEN_EMPTY else {}
+        if not (
+            tag in BLOCK_TAGS or is_apart or _acts_as_block(node, tag, attributes, self._parts)
+        ):
+            return self._enter_inline(node, tag, attributes, child)
+        if self._parts:
+            self._end_block()
+        if child is not None:
+            self._open_container(node, tag, attributes)
+        return child
+
+    def _replace(self, node: LexborNode, tag: str) -> bool:
+        """Return whether some text, or none, stands for the whole element."""
+        if node.mem_id in self._skipped:
+            self._parts.append(_BREAK if tag in BLOCK_TAGS else " ")
+            return True
+        if tag == "noscript":
+            return not _holds_the_page(node, partial(self._size_of_the_page, node))
+        text = _stand_in(node, tag, self._parts) if tag in _SPECIAL else None
+        if text is not None and (self._parts or text.strip()):
+            self._parts.append(text)
+        return text is not None
+
+    def _size_of_the_page(self, node: LexborNode) -> int:
+        self._page_size = self._page_size or _text_size(node.parser)
+        return self._page_size
+
+    def _enter_inline(
+        self, node: LexborNode, tag: str, attributes: Attributes, child: LexborNode | None
+    ) -> LexborNode | None:
+        outline, parts = self._outline, self._parts
+        if tag in _MARKS or (attributes and tag in _MARKS_WITH_ATTRIBUTES):
+            outline.elements.append((node, tag, attributes, len(outline.texts), self._container))
+        if tag == "code":
+            self._coded += len(node.text())
+        elif tag == "time":
+            parts.append(" ")  # Two dates side by side are not one number.
+        elif tag == "a" and parts and is_note_mark(node, attributes, parts[-1]):
+            return None
+        if child is None or (attributes and is_unseen(attributes)):
+            return None
+        self._open_links += tag == "a"
+        self._path.append((node, tag, False))
+        return child
+
+    def _open_container(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        outline, names = self._outline, attributes.get("class") or ""
+        number, hints = len(outline.tags), hints_of(tag, names)
+        if hints & CONSENT or not _TELLING.isdisjoint(attributes):
+            hints = _all_hints(node, attributes, hints)
+            if _KEEPS_LINES.search(attributes.get("style") or ""):
+                self._keeping_lines.add(number)
+        if tag == "pre":
+            self._keeping_lines.add(number)
+        outline.tags.append(tag)
+        outline.names.append(names)
+        outline.hints.append(hints)
+        outline.parents.append(self._container)
+        outline.starts.append(len(outline.texts))
+        outline.ends.append(0)
+        outline.first_elements.append(len(outline.elements))
+        outline.end_elements.append(0)
+        outline.elements.append((node, tag, attributes, len(outline.texts), number))
+        self._path.append((node, tag, True))
+        self._container = number
+
+    def _leave(self) -> LexborNode:
+        node, tag, is_container = self._path.pop()
+        if is_container:
+            if self._parts:
+                self._end_block()
+            outline, number = self._outline, self._container
+            outline.ends[number] = len(outline.texts)
+            outline.end_elements[number] = len(outline.elements)
+            self._keeping_lines.discard(number)
+            self._container = outline.parents[number]
+        elif tag == "a":
+            self._open_links -= 1
+        return node
+
+    def _end_block(self) -> None:
+        outline, raw, keeps_lines = self._outline, "".join(self._parts), bool(self._keeping_lines)
+        if not raw.isspace() and (text := _tidy(raw, keeps_lines)):
+            if keeps_lines or _BREAK in raw:
+                typed = raw if keeps_lines else raw.replace("\n", " ")
+                outline.typed[len(outline.texts)] = typed.replace(_BREAK, "\n")
+            if self._coded >= len(text):
+                outline.coded.add(len(outline.texts))
+            outline.texts.append(text)
+            outline.linked.append(min(self._linked, len(text)))
+            outline.owners.append(self._container)
+        self._parts.clear()
+        self._linked = self._coded = 0
 
 
-def _stand_in(
-    node: LexborNode, tag: str, parts: list[str], page_size: Callable[[], int]
-) -> str | None:
+def _stand_in(node: LexborNode, tag: str, parts: list[str]) -> str | None:
     """The text that stands for a whole element, or None if its children are to be read."""
-    if tag == "br":
-        return _BREAK
-    if tag == "script":
-        return formula_text(node.text()) if node.attrs.sget("type") == "math/tex" else ""
-    if tag == "noscript":
-        return None if _holds_the_page(node, page_size) else ""
+    if tag == "script" and node.attrs.sget("type") == "math/tex":
+        return formula_text(node.text())
     if tag == "cite":
         return "" if is_attribution(node) else None
-    if tag == "img":
-        return replacement_text(node) if parts else ""
+    if tag == "img" and parts:
+        return replacement_text(node)
     if tag in ("sup", "sub"):
-        return shifted_text(node, tag, parts[-1] if parts else "")
-    return " " if tag in _SPACES else ""
-
-
-def _acts_as_block(node: LexborNode, tag: str, attributes: Attributes, parts: list[str]) -> bool:
-    if tag == "span":
-        return bool(attributes) and is_styled_as_block(attributes)
-    is_label = tag == "label" and node.first_child is not None
-    return (is_label or "-" in tag) and stands_alone(node, parts[-1] if parts else "")
+        return shifted_text(node, tag, "".join(parts[-1:]))
+    return _FIXED_STAND_INS.get(tag, "")
 
 
 def _holds_the_page(noscript: LexborNode, page_size: Callable[[], int]) -> bool:
@@ -339,18 +315,29 @@ def _holds_the_page(noscript: LexborNode, page_size: Callable[[], int]) -> bool:
     text = noscript.text(strip=True)
     if noscript.css_first("time, [itemprop], [class*=post], [class*=comment]"):
         lines = noscript.text(separator="\n", strip=True).split("\n")
-        own = sum(len(line) for line in lines if not _ABOUT_SCRIPTS.search(line))
-        return own > max(30, len(text) / 2) or len(text) > _LONGEST_NOTICE
-    if len(text) < _LONGEST_NOTICE / 4:
-        return (
-            len(text) > 100 and text.endswith((".", "!", "?")) and not _ABOUT_SCRIPTS.search(text)
-        )
-    paragraphs = [node.text() for node in noscript.css("p")]
-    prose = [text for text in paragraphs if len(text) > 30 and not _ABOUT_SCRIPTS.search(text)]
-    if (len(prose) >= 3 and 2 * len(prose) > len(paragraphs)) or not _ABOUT_SCRIPTS.search(text):
+        prose = sum(map(len, filterfalse(_ABOUT_SCRIPTS.search, lines)))
+        return prose > max(_SHORTEST_PROSE, len(text) / 2) or len(text) > _LONGEST_NOTICE
+    if len(text) < _LONGEST_SHORT_NOTICE:
+        is_a_post = len(text) > _SHORTEST_POST and text.endswith((".", "!", "?"))
+        return is_a_post and not _ABOUT_SCRIPTS.search(text)
+    if _has_paragraphs_of_prose(noscript) or not _ABOUT_SCRIPTS.search(text):
         return True
     is_notice = len(text) < _LONGEST_NOTICE and "javascript" in text.lower()
     return not is_notice and len(text) > page_size() / 2
+
+
+def _has_paragraphs_of_prose(noscript: LexborNode) -> bool:
+    paragraphs = [node.text() for node in noscript.css("p")]
+    others = filterfalse(_ABOUT_SCRIPTS.search, paragraphs)
+    prose = sum(len(text) > _SHORTEST_PROSE for text in others)
+    return prose >= 3 and 2 * prose > len(paragraphs)
+
+
+def _acts_as_block(node: LexborNode, tag: str, attributes: Attributes, parts: list[str]) -> bool:
+    if tag == "span":
+        return bool(attributes) and is_styled_as_block(attributes)
+    is_label = tag == "label" and node.first_child is not None
+    return (is_label or "-" in tag) and stands_alone(node, parts[-1] if parts else "")
 
 
 def _text_size(tree: LexborHTMLParser) -> int:

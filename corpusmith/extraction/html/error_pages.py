@@ -10,7 +10,7 @@ _ERROR = r"(?:http|error|fehler|erreur|errore|erro|fout|chyba|błąd|ошибк�
 _APOLOGY = r"(?:oops|sorry|whoops|ups|hoppla|oups|error|fehler|erreur)"
 _NOT_FOUND = rf"""
     (?:{_ERROR}\W*)*404\W*{_ERROR}?
-  | (?:(?:the|this|that|requested)\s)*(?:page|file|article|post|topic|content|parsed|product|url)?
+  | (?:(?:the|this|that|requested)\s)*(?:page|file|article|post|topic|content|document|product|url)?
     (?:\syou\s(?:requested|(?:are|were)\slooking\sfor))?\s?
     (?:(?:was\s|is\s)?(?:not|can.?t\sbe|cannot\sbe|could\s?n.t\sbe)\sfound
        | does\s?n.t\sexist | no\slonger\sexists)
@@ -56,6 +56,8 @@ _DOUBTFUL = re.compile(
 
 
 class ErrorPage(Enum):
+    """What an error page says about the page that was asked for."""
+
     NOT_FOUND = auto()
     OUTAGE = auto()
 

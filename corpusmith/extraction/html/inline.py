@@ -73,18 +73,24 @@ def is_attribution(node: LexborNode) -> bool:
 def shifted_text(node: LexborNode, tag: str, preceding: str) -> str | None:
     """The text for a superscript or subscript: nothing for a footnote mark, None to read on."""
     child = node.first_child
-    link = next((n for n in (child, node.parent) if n and n.tag == "a"), None)
-    if tag == "sup" and link and "#" in link.attrs.sget("href"):
+    text = _first_text(child) if child else ""
+    if tag == "sup" and _is_raised_note_mark(node, text, preceding):
         return ""
-    inner = child.first_child if child and child.tag in ("a", "i", "span") else child
-    text = ((inner and inner.text_content) or (child and child.text_content) or "").strip()
-    if tag == "sup" and (text.startswith("[") or preceding.endswith(_AFTER_WHICH_A_NOTE)):
-        return ""
-    return (
-        text.translate(_SHIFTED[tag])
-        if _NUMBER.fullmatch(text) and child and not child.next
-        else None
+    is_one_number = child and not child.next and _NUMBER.fullmatch(text)
+    return text.translate(_SHIFTED[tag]) if is_one_number else None
+
+
+def _first_text(child: LexborNode) -> str:
+    inner = child.first_child if child.tag in ("a", "i", "span") else child
+    return ((inner and inner.text_content) or "").strip()
+
+
+def _is_raised_note_mark(node: LexborNode, text: str, preceding: str) -> bool:
+    link = next(
+        (near for near in (node.first_child, node.parent) if near and near.tag == "a"), None
     )
+    jumps = link is not None and "#" in link.attrs.sget("href")
+    return jumps or text.startswith("[") or preceding.endswith(_AFTER_WHICH_A_NOTE)
 
 
 def replacement_text(node: LexborNode) -> str:

@@ -27,21 +27,30 @@ def assign_roles(
 ) -> None:
     """Change what the page says about its links, by what it turned out to be."""
     own_site = {link: said for link, said in links.items() if site_of(link) == site_of(url)}
-    ordinary = {link for link, said in own_site.items() if said._replace(rule=None) == PLAIN_LINK}
+    ordinary = {link: said for link, said in own_site.items() if _is_ordinary(said)}
     if findings.leads_to_threads or findings.kind is PageKind.THREAD:
-        turns = [link for link in pager if link in ordinary and links[link].rule != "variant"]
-        named = _named(findings, turns)
-        others = _unlike(
-            ordinary.difference(findings.authored_links, findings.other_threads), url, named
-        )
-        scripts = {link.partition("?")[0] for link in (url, *named)}
-        links |= {link: _unnamed(link, links[link], scripts, findings) for link in others}
-        links |= {link: named[link] for link in ordinary.intersection(named)}
+        links |= _roles_in_a_forum(ordinary, url, findings, pager)
         feeds = [link for link, said in own_site.items() if said.via == Via.FEED]
         links |= dict.fromkeys(feeds[_FEEDS_OF_A_FORUM:], _OTHER_FEED)
     plain = (link for link in findings.beside_posts if links.get(link) == PLAIN_LINK)
     links |= dict.fromkeys(plain, _BESIDE_A_POST)
-    links |= dict.fromkeys(ordinary.intersection(_permalinks(documents)), _PERMALINK)
+    links |= dict.fromkeys(ordinary.keys() & _permalinks(documents), _PERMALINK)
+
+
+def _is_ordinary(said: Outlink) -> bool:
+    """No extractor, feed or sitemap has said anything about it."""
+    return said._replace(rule=None) == PLAIN_LINK
+
+
+def _roles_in_a_forum(
+    links: dict[str, Outlink], url: str, findings: Findings, pager: Sequence[str]
+) -> dict[str, Outlink]:
+    turns = [link for link in pager if link in links and links[link].rule != "variant"]
+    named = _named(findings, turns)
+    others = _unlike(links.keys() - findings.authored_links - {*findings.other_threads}, url, named)
+    scripts = {link.partition("?")[0] for link in (url, *named)}
+    roles = {link: _unnamed(link, links[link], scripts, findings) for link in others}
+    return roles | {link: named[link] for link in links.keys() & named}
 
 
 def _named(findings: Findings, pager: Sequence[str]) -> dict[str, Outlink]:

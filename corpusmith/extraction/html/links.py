@@ -35,32 +35,48 @@ def refresh_target(value: str) -> str | None:
 
 
 def links_of(parsed: ParsedPage, is_seed: bool) -> dict[str, Outlink]:
-    tree, site = parsed.tree, site_of(parsed.url)
-    hrefs: dict[str | None, bool] = {}  # Whether each is followed.
+    """Each by its absolute URL."""
+    links, jumps = _resolved(parsed, _hrefs(parsed))
+    links |= dict.fromkeys(_own_inline_frames(parsed), PLAIN_LINK)
+    variants = [*variants_among([parsed.url, *links]), *_first_pages(parsed, links), *jumps]
+    links |= {url: _VARIANT for url in variants if links.get(url) == PLAIN_LINK}
+    links |= dict.fromkeys(_like_feeds(parsed, links), _OTHER_FEED)
+    feeds = _distinct(_feeds(parsed, links))
+    if not is_seed:
+        feeds = [url for url in feeds if not _is_of_the_page(url, parsed.url)]
+    links |= dict.fromkeys(feeds[:_MOST_FEEDS], _FEED)
+    return links | dict.fromkeys(_wiki_index(parsed) if is_seed else (), PLAIN_LINK)
+
+
+def _hrefs(parsed: ParsedPage) -> dict[str | None, bool]:
+    """As the page spells them, each with whether it may be followed."""
+    tree, hrefs = parsed.tree, dict[str | None, bool]()
     for node in tree.tags("a") + tree.tags("area"):
         attributes = node.attrs
         href, relation = attributes.get("href"), attributes.get("rel")
         hrefs[href] = not (relation and "nofollow" in relation.lower()) or hrefs.get(href, False)
     others = [*parsed.related("next"), *parsed.related("canonical")[:1], *_refreshes(parsed)]
-    hrefs |= dict.fromkeys([*others, *(node.attrs.get("src") for node in tree.tags("frame"))], True)
+    frames = (node.attrs.get("src") for node in tree.tags("frame"))
+    return hrefs | dict.fromkeys([*others, *frames], True)
+
+
+def _resolved(
+    parsed: ParsedPage, hrefs: dict[str | None, bool]
+) -> tuple[dict[str, Outlink], list[str]]:
+    """The links, and those of them that only jump to a post."""
     links, jumps = dict[str, Outlink](), list[str]()
     for href, is_followed in hrefs.items():
         if href and href[0] != "#" and (url := parsed.resolve(href)):
             is_followed = is_followed or _turns_the_page(url, parsed.url)
             links[url] = PLAIN_LINK if is_followed else links.get(url, _NOFOLLOW)
-            jumps += [url] if "#" in href and _jumps_to_a_post(href, url) else []
-    framed = (parsed.resolve(node.attrs.sget("src")) for node in tree.tags("iframe"))
-    links |= {url: PLAIN_LINK for url in framed if url and site_of(url) == site}
-    variants = [*variants_among([parsed.url, *links]), *_first_pages(parsed, links), *jumps]
-    links |= {url: _VARIANT for url in variants if links.get(url) == PLAIN_LINK}
-    links |= dict.fromkeys(_like_feeds(parsed, links), _OTHER_FEED)
-    feeds = [
-        url
-        for url in _distinct(_feeds(parsed, links))
-        if is_seed or not _is_of_the_page(url, parsed.url)
-    ]
-    links |= dict.fromkeys(feeds[:_MOST_FEEDS], _FEED)
-    return links | dict.fromkeys(_wiki_index(parsed) if is_seed else (), PLAIN_LINK)
+            if "#" in href and _jumps_to_a_post(href, url):
+                jumps.append(url)
+    return links, jumps
+
+
+def _own_inline_frames(parsed: ParsedPage) -> Iterator[str]:
+    urls = (parsed.resolve(node.attrs.sget("src")) for node in parsed.tree.tags("iframe"))
+    return filter(parsed.is_on_its_site, filter(None, urls))
 
 
 def _jumps_to_a_post(href: str, url: str) -> bool:
@@ -115,8 +131,8 @@ def _distinct(feeds: Iterable[str]) -> list[str]:
 
 def _like_feeds(parsed: ParsedPage, links: Iterable[str]) -> list[str]:
     likely = (url for url in links if "feed" in url or "rss" in url or "atom" in url)
-    site = site_of(parsed.url)
-    return [url for url in likely if site_of(url) == site and _FEED_PATH.search(target_of(url))]
+    own = filter(parsed.is_on_its_site, likely)
+    return [url for url in own if _FEED_PATH.search(target_of(url))]
 
 
 def _is_of_the_page(feed: str, page: str) -> bool:

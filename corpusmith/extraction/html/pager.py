@@ -1,10 +1,11 @@
 """The numbered links to a thread's other pages."""
 
 import re
+from collections.abc import Iterator
 from itertools import takewhile
 
 from corpusmith.extraction.html.parsed import ParsedPage
-from corpusmith.urls.parsing import site_of, target_of, without_noise
+from corpusmith.urls.parsing import target_of, without_noise
 
 _LABEL = re.compile(r"\W{0,3}?(?<!#)(\d{1,5})\W{0,3}")
 _TOKEN = re.compile(r"[0-9]+|[^\W\d]+")
@@ -13,28 +14,44 @@ _LONGEST_ADDITION = 3
 
 
 def pager_of(parsed: ParsedPage) -> list[str]:
-    """Such a link is labelled with a number, and its URL is the page's own but for that number."""
-    site, own = site_of(parsed.url), _tokens(parsed.url)
+    """The links that are labelled with a number, and have the page's own URL but for that."""
+    own = _tokens(parsed.url)
     added: dict[str, None] = {}
     changed: dict[str, None] = {}
-    for node in parsed.tree.tags("a"):
-        if not (label := _LABEL.fullmatch(node.text(strip=True))):
-            continue
-        url, number = parsed.resolve(node.attrs.sget("href")), int(label[1])
-        if not url or site_of(url) != site:
-            continue
+    for url, number in _numbered_links(parsed):
         ours, theirs = _difference(own, _tokens(url))
-        if not theirs:
-            if number == 1 and _page_token(ours) is not None:
-                added[url] = None
-        elif (there := _page_token(theirs)) is not None:
-            if not ours and _fits(number, there):
-                added[url] = None
-            elif len(ours) == len(theirs) == 1 and _fits(number, there, _page_token(ours) or 0):
-                changed[url] = None
+        if _adds_or_drops_the_number(number, ours, theirs):
+            added[url] = None
+        elif _changes_the_number(number, ours, theirs):
+            changed[url] = None
     # A lone link from /ticket/12 to /ticket/13 changes the only number there is, which is an id.
     is_a_pager = len(added) + len(changed) > 1 or sum(map(str.isdigit, own)) > 1
     return [*added, *(changed if is_a_pager else ())]
+
+
+def _numbered_links(parsed: ParsedPage) -> Iterator[tuple[str, int]]:
+    for node in parsed.tree.tags("a"):
+        label = _LABEL.fullmatch(node.text(strip=True))
+        if (
+            label
+            and (url := parsed.resolve(node.attrs.sget("href")))
+            and parsed.is_on_its_site(url)
+        ):
+            yield url, int(label[1])
+
+
+def _adds_or_drops_the_number(label: int, ours: list[str], theirs: list[str]) -> bool:
+    """The first page of a thread mostly has no number in its URL."""
+    if not theirs:
+        return label == 1 and _page_token(ours) is not None
+    there = _page_token(theirs)
+    return not ours and there is not None and _fits(label, there)
+
+
+def _changes_the_number(label: int, ours: list[str], theirs: list[str]) -> bool:
+    there = _page_token(theirs)
+    is_one_token = len(ours) == len(theirs) == 1
+    return is_one_token and there is not None and _fits(label, there, _page_token(ours) or 0)
 
 
 def _tokens(url: str) -> list[str]:

@@ -13,7 +13,7 @@ from corpusmith.errors import CorpusError
 from corpusmith.extraction.html.main_text import MainText, joined
 from corpusmith.extraction.html.selectors import may_match, names_in
 from corpusmith.layouts import Findings, Layout, SiteKnowledge
-from corpusmith.urls.parsing import resolve
+from corpusmith.urls.parsing import resolve, site_of
 
 DEEPEST = 5000
 LITTLE_TEXT = 900
@@ -25,6 +25,8 @@ _SELF_CLOSED = re.compile(
 
 
 class ParsedPage:
+    """A page's DOM, with what extractors often ask of it."""
+
     def __init__(self, response: TextResponse) -> None:
         html = response.text
         if response.body.count(b"<") >= 2 * DEEPEST:
@@ -33,11 +35,7 @@ class ParsedPage:
             html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)  # As HTML, <script/> would never end.
         self.url, self._encoding, self._html = response.url, response.encoding, html
         self.tree = tree = LexborHTMLParser(html)
-        self.title = next(
-            (_text(n.text()) for n in tree.tags("title") if _is_of_page(n.parent)), ""
-        )
-        base = next((node for node in tree.tags("base") if "href" in node.attrs), None)
-        self.base = (base and resolve(base.attrs.sget("href"), response.url)) or response.url
+        self.title, self.base = _title_in(tree), _base_in(tree, response.url)
         self.layouts: Sequence[Layout] = ()
         """Those of the programs that it may be from."""
         self.site, self.findings = SiteKnowledge(), Findings()
@@ -82,6 +80,9 @@ class ParsedPage:
         location, _, fragment = href.strip().partition("#")
         url = self.resolve(location) if href else None
         return f"{url}#{fragment}" if url and fragment else url
+
+    def is_on_its_site(self, url: str) -> bool:
+        return site_of(url) == site_of(self.url)
 
     def may_have(self, css: str) -> bool:
         """A quick test by the page's classes and ids."""
@@ -162,8 +163,19 @@ def _text(text: str) -> str:
     return " ".join(text.split())
 
 
-def _is_of_page(parent: object) -> bool:
-    return getattr(parent, "tag", None) in ("head", "body")
+def _title_in(tree: LexborHTMLParser) -> str:
+    """A picture in SVG may have a <title> too."""
+    for node in tree.tags("title"):
+        if node.parent and node.parent.tag in ("head", "body"):
+            return _text(node.text())
+    return ""
+
+
+def _base_in(tree: LexborHTMLParser, url: str) -> str:
+    for node in tree.tags("base"):
+        if "href" in node.attrs:
+            return resolve(node.attrs.sget("href"), url) or url
+    return url
 
 
 def refuse_deep_nesting(html: str) -> None:

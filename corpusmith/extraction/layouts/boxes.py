@@ -64,20 +64,24 @@ class Box:
 
 
 def boxes_in(tree: LexborHTMLParser, layouts: Sequence[BoxLayout]) -> list[Box]:
-    """In the order of the page. Where two layouts name one element, the first has it."""
-    found: dict[int, Box] = {}
+    """The boxes in the order of the page. Where two layouts name one element, the first has it."""
+    by_start: dict[int, Box] = {}
     for layout in layouts:
         for start, box in _named(tree, layout) if layout.box else _around_texts(tree, layout):
-            found.setdefault(start, box)
-    anchors = {box.layout.box or ", ".join(box.layout.text) for box in found.values()}
-    if len(anchors) > 1:
-        order = (node.mem_id for node in tree.css(", ".join(anchors)))
-        found = {start: found[start] for start in order if start in found}
-    boxes = list(found.values())
+            by_start.setdefault(start, box)
+    boxes = _in_the_order_of(tree, by_start)
     _nest(boxes)
     for box in boxes:
         box.texts = box.texts or _texts_of(box)
     return [box for box in boxes if box.texts or not box.layout.text]
+
+
+def _in_the_order_of(tree: LexborHTMLParser, by_start: dict[int, Box]) -> list[Box]:
+    anchors = {box.layout.box or ", ".join(box.layout.text) for box in by_start.values()}
+    if len(anchors) < 2:
+        return list(by_start.values())
+    starts = dict.fromkeys(node.mem_id for node in tree.css(", ".join(anchors)))
+    return list(filter(None, map(by_start.get, starts)))
 
 
 def _named(tree: LexborHTMLParser, layout: BoxLayout) -> Iterator[tuple[int, Box]]:

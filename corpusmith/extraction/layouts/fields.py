@@ -98,8 +98,8 @@ def first_line(node: LexborNode) -> str:
 def _readings(box: Box, selectors: Selectors, read: Reading) -> Iterator[Field]:
     for selector in map(parse_selector, selectors):
         for node in box.find(selector.css):
-            if found := read(selector, node):
-                yield found
+            if field := read(selector, node):
+                yield field
 
 
 def _id(selector: Selector, node: LexborNode) -> Field | None:

@@ -7,6 +7,7 @@ from functools import cache
 from importlib import import_module
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from itertools import chain
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -34,9 +35,10 @@ def load_layouts(
     folder: str | Path | None, packages: Sequence[str] = (), shipped: bool = True
 ) -> tuple[Layout, ...]:
     """The user's layouts, and then the shipped ones that no file of the same name replaces."""
-    places: list[Traversable] = [files(name) for name in packages if _is_own_package(name)]
-    places += [Path(folder)] if folder else []
-    paths = [path for place in places for path in _walk(place) if _is_own_layout(path)]
+    places: list[Traversable] = list(map(files, filter(_is_own_package, packages)))
+    if folder:
+        places.append(Path(folder))
+    paths = filter(_is_own_layout, chain.from_iterable(map(_walk, places)))
     own = {Path(path).stem.lower(): read_layout(path) for path in paths}
     known = _shipped() if shipped else {}
     return (*own.values(), *(layout for name, layout in known.items() if name not in own))

@@ -14,7 +14,7 @@ from corpusmith.extraction.html.blocks import outline_of
 from corpusmith.extraction.html.links import links_only_in
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.extraction.html.selectors import parse_selector
-from corpusmith.extraction.layouts.boxes import boxes_around
+from corpusmith.extraction.layouts.boxes import Box, boxes_around
 from corpusmith.extraction.layouts.reader import Entry, LayoutReader
 from corpusmith.layouts import BoxLayout, Layout, PageKind, Selectors
 
@@ -79,17 +79,23 @@ def _note_links_of_posts(parsed: ParsedPage, entries: Sequence[Entry]) -> None:
     findings = parsed.findings
     boxes = [entry.box for entry in entries if entry.box and not entry.document.is_copy]
     if findings.kind is PageKind.THREAD:
-        # Without boxes, as on a talk page, any link may be an author's.
-        texts = [text for box in boxes for text in box.texts or box.parts] or parsed.tree.tags(
-            "body"
-        )
-        links = (link for text in texts for link in text.css("a[href]"))
-        findings.authored_links = {parsed.resolve(link.attrs.sget("href")) or "" for link in links}
-    elif comments := [b for b in boxes if b.layout.kind != "article" and not b.has_byline_in_text]:
-        links = (link for box in comments for link in box.find("a[href]"))
+        findings.authored_links = _authored_links(parsed, boxes)
+    elif links := _links_beside_comments(boxes):
         findings.beside_posts = links_only_in(parsed, links)
     if len(entries) == 1 and entries[0].is_a_mail:
         findings.thread_pages = pages_of_the_thread(parsed, entries[0].document)
+
+
+def _authored_links(parsed: ParsedPage, boxes: Sequence[Box]) -> set[str]:
+    """Without boxes, as on a talk page, any link may be an author's."""
+    texts = [text for box in boxes for text in box.texts or box.parts] or parsed.tree.tags("body")
+    links = (link for text in texts for link in text.css("a[href]"))
+    return {parsed.resolve(link.attrs.sget("href")) or "" for link in links}
+
+
+def _links_beside_comments(boxes: Sequence[Box]) -> list[LexborNode]:
+    comments = (box for box in boxes if box.layout.kind != "article" and not box.has_byline_in_text)
+    return [link for box in comments for link in box.find("a[href]")]
 
 
 def values_in(

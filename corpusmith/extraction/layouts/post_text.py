@@ -74,14 +74,8 @@ class BoxText:
     def _shown_blocks(self) -> Iterator[tuple[int, int]]:
         """Each with the outermost quotation that it is in, or 0."""
         outline = self.outline
-        quotations, hidden, spoilers = [0], [False], [False]
-        for container in range(1, len(outline.tags)):
-            parent = outline.parents[container]
-            is_quote = self._quotes and outline.node(container).mem_id in self._quotes
-            quotations.append(quotations[parent] or (container if is_quote else 0))
-            spoilers.append(spoilers[parent] or "spoiler" in outline.names[container].lower())
-            is_hidden = parent and outline.hints[container] & (HIDDEN | CONSENT)
-            hidden.append(hidden[parent] or bool(is_hidden and not spoilers[container]))
+        quotations = outline.outermost(lambda number: outline.node(number).mem_id in self._quotes)
+        hidden = _hidden_containers(outline)
         owners = enumerate(outline.owners[: len(outline.texts) - self._ends_in_buttons()])
         return ((block, quotations[owner]) for block, owner in owners if not hidden[owner])
 
@@ -109,6 +103,19 @@ class BoxText:
         is_short = text.endswith((":", "：")) and len(text.split()) <= _WORDS_OF_AN_ATTRIBUTION
         says_so = (quotation or len(text) < 50) and _ATTRIBUTION.match(text)
         return bool(says_so or (is_first and is_short) or is_attribution(text, self._names))
+
+
+def _hidden_containers(outline: Outline) -> list[int]:
+    """A spoiler is hidden only until it is clicked, and so is its author's text."""
+    if not any(hints & (HIDDEN | CONSENT) for hints in outline.hints):
+        return [0] * len(outline.hints)
+    spoilers = outline.outermost(lambda number: "spoiler" in outline.names[number].lower())
+
+    def is_hidden(number: int) -> bool:
+        is_marked = outline.parents[number] and outline.hints[number] & (HIDDEN | CONSENT)
+        return bool(is_marked and not spoilers[number])
+
+    return outline.outermost(is_hidden)
 
 
 def _with_typed_quotations(lines: list[Line]) -> list[Line]:
@@ -149,18 +156,33 @@ def as_excerpt(lines: list[Line], outline: Outline, is_careful: bool) -> list[Li
 
     `is_careful` is for an article, which unlike a post would not end without a stop.
     """
-    sizes = zip(outline.texts, outline.linked, strict=True)
-    links = {text for text, linked in sizes if 2 * linked > len(text)}
-    lines = [line for line in lines if line.text not in links]
+    lines = _without_links(lines, outline)
     while is_careful and len(lines) > 1 and _is_a_caption(lines[-1].text):
         lines.pop()
     if not lines:
         return lines
-    labels = [node.text() for node, tag, *_ in outline.elements if tag == "a"]
+    labels = [link.text() for link in outline.links_in(range(len(outline.texts) + 1))]
     last = without_read_more(lines[-1].text, labels)
     if is_careful and (last[-1:].isalnum() or last.endswith(",")):
         last = f"{last} {CUT}"
     return [*lines[:-1], lines[-1]._replace(text=last)]
+
+
+def _without_links(lines: list[Line], outline: Outline) -> list[Line]:
+    sizes = zip(outline.texts, outline.linked, strict=True)
+    links = {text for text, linked in sizes if 2 * linked > len(text)}
+    return [line for line in lines if line.text not in links]
+
+
+def _before_the_last_link(text: str, labels: Iterable[str]) -> str:
+    """The whole text, if none of these labels ends it."""
+    before = text
+    for label in filter(None, (" ".join(label.split()) for label in labels)):
+        # The label may go on with words for screen readers, which the line lacks.
+        start = text.rfind(label[:6], max(len(text) - _LONGEST_READ_MORE, 0))
+        if start > 0 and label.startswith(text[start:].rstrip(" →»")):
+            before = text[:start].rstrip()
+    return before
 
 
 def _is_a_caption(line: str) -> bool:
@@ -173,12 +195,7 @@ def without_read_more(text: str, labels: Iterable[str], is_excerpt: bool = True)
 
     `labels` are those of its links. Outside a listing, an ellipsis without one is the author's own.
     """
-    before = text
-    for label in filter(None, (" ".join(label.split()) for label in labels)):
-        # The label may go on with words for screen readers, which the line lacks.
-        start = text.rfind(label[:6], max(len(text) - _LONGEST_READ_MORE, 0))
-        if start > 0 and label.startswith(text[start:].rstrip(" →»")):
-            before = text[:start].rstrip()
+    before = _before_the_last_link(text, labels)
     ellipsis = next((ending for ending in _ELLIPSES if before.endswith(ending)), "")
     if ellipsis and (is_excerpt or before != text):
         return f"{before.removesuffix(ellipsis).rstrip()} {CUT}"

@@ -1,7 +1,7 @@
 """The one reader of layouts: it turns the boxes that a layout describes into documents."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,6 +13,7 @@ from corpusmith.extraction.documents.bylines import BylineSearch
 from corpusmith.extraction.documents.date_marks import DateFinder
 from corpusmith.extraction.documents.markup import fill
 from corpusmith.extraction.documents.written_dates import DateReader
+from corpusmith.extraction.gathering import stated_id
 from corpusmith.extraction.html.blocks import cut_into_blocks
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.extraction.html.selectors import ancestors
@@ -20,7 +21,7 @@ from corpusmith.extraction.layouts.boxes import Box, boxes_in
 from corpusmith.extraction.layouts.fields import Field, Fields, first_line
 from corpusmith.extraction.layouts.post_text import BoxText, as_excerpt
 from corpusmith.extraction.layouts.signatures import take_off_signatures
-from corpusmith.layouts import BoxLayout, Layout, Selectors
+from corpusmith.layouts import BoxLayout, Layout
 from corpusmith.urls.threads import place_of, post_named_by
 
 _ACTION = re.compile(
@@ -46,6 +47,11 @@ class Entry:
     """Also if the date can be read in two ways."""
     is_a_mail: bool = False
 
+    @property
+    def box_kind(self) -> str | None:
+        """What the layout that read it calls it."""
+        return self.box.layout.kind if self.box else None
+
     @classmethod
     def of(cls, document: Document, is_a_mail: bool = False) -> Self:
         """For one that no layout has read."""
@@ -70,7 +76,11 @@ class LayoutReader:
     def read(self, layouts: Sequence[BoxLayout] | None = None) -> list[Entry]:
         """By its own boxes, or by these. Its own are checked like a guess: the general method
         takes an author or a date that they miss."""
-        possible = [each for each in layouts or self.layout.boxes if self._may_be_there(each)]
+        possible = [
+            box_layout
+            for box_layout in layouts or self.layout.boxes
+            if self._may_be_there(box_layout)
+        ]
         boxes = boxes_in(self._parsed.tree, possible)
         for layout in () if layouts else possible:
             own = [box for box in boxes if box.layout is layout]
@@ -83,7 +93,7 @@ class LayoutReader:
         if boxes := boxes_in(self._parsed.tree, [layout]):
             names = ["author", "date"] + ["id", "parent"] * (layout.kind != "teaser")
             self._complete(boxes, names)
-        return [e for e in self._entries(boxes) if e.shown or e.document.is_copy]
+        return [entry for entry in self._entries(boxes) if entry.shown or entry.document.is_copy]
 
     def _may_be_there(self, layout: BoxLayout) -> bool:
         return self._parsed.may_have(layout.box or ", ".join(layout.text))
@@ -95,13 +105,15 @@ class LayoutReader:
 
     def _entries(self, boxes: Sequence[Box]) -> list[Entry]:
         authors = [self.fields.author(box, box.layout.author) for box in boxes]
-        names = {author.value for author in authors if author and author.value}
+        names = set(filter(None, map(_value_of, authors)))
         entries = [
             _entry(self._parsed, self.fields, box, author, names)
             for box, author in zip(boxes, authors, strict=True)
         ]
         pairs = zip(boxes, entries, strict=True)
-        replies = {box: e.document for box, e in pairs if box.layout.kind in ("post", "comment")}
+        replies = {
+            box: entry.document for box, entry in pairs if box.layout.kind in ("post", "comment")
+        }
         if signed := [post for box, post in replies.items() if box.layout.unmarked_signatures]:
             take_off_signatures(self._parsed, signed)
         _note_parents(self._parsed, self.fields, replies)
@@ -122,15 +134,17 @@ def _entry(
     date, title = fields.date(box, layout.date), fields.title(box, layout.title)
     byline = [first_line(field.node) for field in (title, author, date) if field]
     text = BoxText(box, byline if box.has_byline_in_text else [], names)
-    number = _value(fields.id, box, layout.id)
+    number = _value_of(fields.id(box, layout.id))
     document = Document(
         "",
         layout.kind,
-        title=title.value if title else None,
-        author=author.value if author else None,
-        published=date.value if date else None,
-        id=_as_id(number),
-        link=parsed.resolve_whole(_value(fields.link, box, layout.link) or _permalink(box, number)),
+        title=_value_of(title),
+        author=_value_of(author),
+        published=_value_of(date),
+        id=stated_id(number),
+        link=parsed.resolve_whole(
+            _value_of(fields.link(box, layout.link)) or _permalink(box, number or "")
+        ),
     )
     lines = text.lines
     if layout.kind == "teaser":
@@ -143,13 +157,8 @@ def _entry(
     return Entry(fill(document, lines), shown, box, date is not None, text.is_typed)
 
 
-def _value(read: Callable[[Box, Selectors], Field | None], box: Box, selectors: Selectors) -> str:
-    field = read(box, selectors)
-    return (field and field.value) or ""
-
-
-def _as_id(value: str) -> int | str | None:
-    return int(value) if value.isdecimal() and len(value) < 19 else value or None
+def _value_of(field: Field | None) -> str | None:
+    return field.value if field else None
 
 
 def _make_a_copy(teaser: Document) -> None:
@@ -194,8 +203,8 @@ def _prose_beside(box: Box, byline: Sequence[str]) -> list[str]:
 def _named_parent(parsed: ParsedPage, fields: Fields, box: Box) -> int | str | None:
     """Its id. Where posts have none, as mails on pages of their own, it is the URL of its page."""
     if box.layout.id:
-        return _as_id(_value(fields.id, box, box.layout.parent))
-    return parsed.resolve_whole(_value(fields.link, box, box.layout.parent))
+        return stated_id(_value_of(fields.id(box, box.layout.parent)))
+    return parsed.resolve_whole(_value_of(fields.link(box, box.layout.parent)) or "")
 
 
 def _note_parents(parsed: ParsedPage, fields: Fields, documents: Mapping[Box, Document]) -> None:
