@@ -110,6 +110,11 @@ class Evidence:
         return self.place_on_page == 0 and not self.is_copy
 
     @property
+    def original_url(self) -> str:
+        """That of its page, or for a copy that of the page which it repeats."""
+        return self.link if self.is_copy and self.link else self.url
+
+    @property
     def has_id(self) -> bool:
         return self.number is not None
 
@@ -180,19 +185,19 @@ def evidence_on(
     """For each of a page's documents. `thread` is the id that a layout has found for them."""
     here = _place_among(url, documents)
     title = next((document.title for document in documents if not document.is_copy), None)
-    found = [_stated(document, n, url, here, title) for n, document in enumerate(documents)]
-    _tell_apart(found)
-    bylines = Counter((version.writer, version.minute) for version in found)
+    versions = [_stated(document, n, url, here, title) for n, document in enumerate(documents)]
+    _tell_apart(versions)
+    bylines = Counter((version.writer, version.minute) for version in versions)
     articles = Counter[str]()
-    for version, document in zip(found, documents, strict=True):
+    for version, document in zip(versions, documents, strict=True):
         if thread and not version.is_copy:
             version.series = _mark(thread)
         if version.is_page:
             _name_article(version, document, canonical, articles)
         else:
             _name_post(version, len(document.text), bylines[version.writer, version.minute] == 1)
-        version.standing, version.is_alone = _standing(version), len(found) == 1
-    return found
+        version.standing, version.is_alone = _standing(version), len(versions) == 1
+    return versions
 
 
 def _place_among(url: str, documents: Sequence[Document]) -> Place:
@@ -213,9 +218,7 @@ def _links_so(documents: Sequence[Document], post: int | None) -> bool:
 
 def _stated(document: Document, place: int, url: str, here: Place, title: str | None) -> Evidence:
     """What needs no look at the page's other documents."""
-    number = document.id if isinstance(document.id, int) else None
-    home_url = document.thread or (document.is_copy and document.link) or url
-    home = here if home_url == url else place_of(home_url, number, document.kind != "article")
+    home = _home_of(document, url, here)
     rank = Rank.COPY if document.is_copy else _rank(document, here, home)
     # A listing's link may jump to a post, and its thread is then that of the plain URL.
     thread = home.thread if rank == Rank.COPY and home.is_permalink else home.address
@@ -245,6 +248,18 @@ def _stated(document: Document, place: int, url: str, here: Place, title: str | 
     )
 
 
+def _home_of(document: Document, url: str, here: Place) -> Place:
+    """The place of its own thread or article, which may be another than its page's."""
+    home_url = document.thread or (document.is_copy and document.link) or url
+    if home_url == url:
+        return here
+    return place_of(home_url, _as_number(document.id), document.kind != "article")
+
+
+def _as_number(post_id: int | str | None) -> int | None:
+    return post_id if isinstance(post_id, int) else None
+
+
 def _rank(document: Document, here: Place, home: Place) -> Rank:
     if document.kind == "article":
         return Rank.VIEW if here.is_permalink or here.address != here.article else Rank.HOME
@@ -255,8 +270,7 @@ def _rank(document: Document, here: Place, home: Place) -> Rank:
 def _jumps_into_another_thread(post: Document, here: Place) -> bool:
     """Whether its permalink does, as on a list of recent posts."""
     location, _, fragment = (post.link or "").partition("#")
-    number = post.id if isinstance(post.id, int) else None
-    there = place_of(location, number, post.kind == "post") if fragment else here
+    there = place_of(location, _as_number(post.id), post.kind == "post") if fragment else here
     return there.thread != here.thread and post_named_by(location) is None
 
 
@@ -289,7 +303,7 @@ def _name_article(
     article: Evidence, document: Document, canonical: str | None, earlier: Counter[str]
 ) -> None:
     """`earlier` counts the names of the page's articles so far."""
-    url = document.link if document.is_copy and document.link else article.url
+    url = article.original_url
     name = f"{place_of(url).address} {document.part or ''}".rstrip()
     earlier[name] += 1
     article.name = digest(name if earlier[name] == 1 else f"{digest(name).hex()} {earlier[name]}")
@@ -325,16 +339,18 @@ def _name_post(post: Evidence, length: int, has_own_byline: bool) -> None:
 
 def mark_post(post: Evidence, length: int, has_own_byline: bool) -> None:
     """Set the hashes under which it is found. `length` is that of its text."""
-    site, number = _site(post.host), post.number if isinstance(post.number, int) else None
-    thread = place_of(post.link if post.is_copy and post.link else post.url, number).thread
-    if post.has_id:
-        is_site_wide = (number or 0) >= _RARE_ID or post_named_by(post.link or "") == post.number
-        post.by_place = _mark(site if is_site_wide else thread, post.number)
-    else:
-        is_signed = post.author and post.minute and has_own_byline
-        post.by_place = _mark(thread, post.writer, post.minute if is_signed else post.wording)
+    site, thread = _site(post.host), place_of(post.original_url, _as_number(post.number)).thread
+    post.by_place = _place_mark(post, thread, has_own_byline)
     short_text = (post.writer, (post.published or thread)[:_TO_THE_DAY])
     post.by_text = _mark(site, post.wording, *(short_text if length < _SHORTEST_OWN_TEXT else ()))
+
+
+def _place_mark(post: Evidence, thread: str, has_own_byline: bool) -> int:
+    if post.has_id:
+        is_site_wide = _is_at_least(post, _RARE_ID) or post_named_by(post.link or "") == post.number
+        return _mark(_site(post.host) if is_site_wide else thread, post.number)
+    is_signed = post.author and post.minute and has_own_byline
+    return _mark(thread, post.writer, post.minute if is_signed else post.wording)
 
 
 def is_same_post(one: Evidence, other: Evidence) -> bool:
@@ -343,13 +359,23 @@ def is_same_post(one: Evidence, other: Evidence) -> bool:
         return _is_an_edit(one, other)
     if one.has_id and other.has_id and one.number != other.number:
         return _has_moved_up(one, other)
-    same_id = one.has_id and one.number == other.number
+    if one.has_id and other.has_id:
+        is_near = _is_same_minute(one, other) or _are_in_one_thread(one, other)
+        return is_near or _has_the_same_byline(one, other)
+    return _is_another_view(one, other)
+
+
+def _is_another_view(one: Evidence, other: Evidence) -> bool:
+    """They have the same text, and at most one of them has an id."""
     if _is_same_minute(one, other):
-        return same_id or _may_be_same_author(one, other) or _are_in_one_thread(one, other)
+        return _may_be_same_author(one, other) or _are_in_one_thread(one, other)
     if _are_in_one_thread(one, other):
-        return same_id or (_may_be_same_author(one, other) and _units_apart(one, other) <= 1)
-    is_known = same_id or bool(one.published and other.published)
-    return is_known and _is_same_author(one, other) and _may_be_same_time(one, other, any_zone=True)
+        return _may_be_same_author(one, other) and _units_apart(one, other) <= 1
+    return bool(one.published and other.published) and _has_the_same_byline(one, other)
+
+
+def _has_the_same_byline(one: Evidence, other: Evidence) -> bool:
+    return _is_same_author(one, other) and _may_be_same_time(one, other, any_zone=True)
 
 
 def _has_moved_up(one: Evidence, other: Evidence) -> bool:
@@ -363,18 +389,22 @@ def _is_an_edit(one: Evidence, other: Evidence) -> bool:
     """A teaser that is cut short counts as one too."""
     if one.by_place != other.by_place:
         return False
-    same_author, same_minute = _is_same_author(one, other), _is_same_minute(one, other)
     if not _are_in_one_thread(one, other):
-        same_title = _plain_title(one.title) == _plain_title(other.title)
-        return same_title and same_author and same_minute and _is_at_least(one, _RARE_ID)
+        return _is_in_a_moved_thread(one, other)
     if not one.has_id:
         # Two guests can write in one minute, so only the same page can show that this is an edit.
         return one.url == other.url or one.is_copy or other.is_copy
     if _own_page(one) != _own_page(other) and one.rank == other.rank:
         return False
     if not _may_be_same_author(one, other):
-        return same_minute  # A member can take another name.
+        return _is_same_minute(one, other)  # A member can take another name.
     return _has_a_lasting_id(one) or _may_be_same_time(one, other)
+
+
+def _is_in_a_moved_thread(one: Evidence, other: Evidence) -> bool:
+    same_byline = _is_same_author(one, other) and _is_same_minute(one, other)
+    same_title = _plain_title(one.title) == _plain_title(other.title)
+    return same_title and same_byline and _is_at_least(one, _RARE_ID)
 
 
 def _are_in_one_thread(one: Evidence, other: Evidence) -> bool:
@@ -411,11 +441,11 @@ def fingerprints(version: Evidence, to_keep: bool = False) -> list[int]:
         is_a_view = version.only_repeats and not to_keep
         return [name, version.stands_for] if is_a_view and version.stands_for else [name]
     day = (version.published or "")[:_TO_THE_DAY]
-    found = [name, _mark(version.by_text, version.writer, day)]
+    marks = [name, _mark(version.by_text, version.writer, day)]
     may_pass_on = version.has_id and len(day) == _TO_THE_DAY and not _has_a_lasting_id(version)
     page = _own_page(version) if version.has_id else version.page_number
     moment = version.minute or day if may_pass_on else ""
-    return [*found, _mark(version.series, version.by_place, version.writer, page, moment)]
+    return [*marks, _mark(version.series, version.by_place, version.writer, page, moment)]
 
 
 def _is_at_least(post: Evidence, least: int) -> bool:

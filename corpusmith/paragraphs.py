@@ -61,6 +61,14 @@ def after_edit(before: Sequence[Paragraph], texts: Sequence[str]) -> list[Paragr
             documents[new] = before[old := same.popleft()].document
             unchanged.append((old, new))
     unchanged.append((len(before), len(texts)))
+    _fill_the_gaps(documents, before, unchanged)
+    return list(map(Paragraph, texts, documents))
+
+
+def _fill_the_gaps(
+    documents: list[int], before: Sequence[Paragraph], unchanged: Sequence[tuple[int, int]]
+) -> None:
+    """`unchanged` has the old and the new place of each paragraph that kept its letters."""
     for (old, new), (next_old, next_new) in pairwise(unchanged):
         missing = [paragraph.document for paragraph in before[old + 1 : next_old]]
         around = set(missing or (each.document for each in before[max(old, 0) : next_old + 1]))
@@ -68,7 +76,6 @@ def after_edit(before: Sequence[Paragraph], texts: Sequence[str]) -> list[Paragr
             documents[new + 1 : next_new] = missing
         elif len(around := around - {_NOT_TEXT}) == 1:
             documents[new + 1 : next_new] = [*around] * count
-    return list(map(Paragraph, texts, documents))
 
 
 def with_edited_text(documents: Sequence[Document], old: str, new: str) -> list[Document]:

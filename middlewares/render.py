@@ -76,13 +76,17 @@ class RenderMiddleware:
             raise Interrupted
         if loader.missed:
             self.crawler.stats.inc_value("corpus/render/assets_refused", len(loader.missed))
-        notes = ["" if page.is_ready else f"nothing came to match {wait_for!r}", loader.summary()]
-        # As a header they are stored with the body, so a rebuild gives the same reason.
-        name += IN_AN_OUTAGE if loader.met_an_outage else ""
-        mark = quote("; ".join(filter(None, [name, *notes])), safe=" ;,:/()'")
+        mark = _mark(name, loader, None if page.is_ready else wait_for)
         response.headers.update({"Content-Type": "text/html; charset=utf-8", RENDERED: mark})
         return response.replace(body=page.html.encode(errors="replace"), encoding="utf-8")
 
     async def spider_closed(self) -> None:
         for renderer in self.renderers.values():
             await renderer.close()
+
+
+def _mark(renderer: str, loader: PageLoader, missing: str | None) -> str:
+    """What went wrong is stored in a header, so that a rebuild gives the same reason."""
+    name = renderer + IN_AN_OUTAGE * loader.met_an_outage
+    notes = [name, missing and f"nothing came to match {missing!r}", loader.summary()]
+    return quote("; ".join(filter(None, notes)), safe=" ;,:/()'")

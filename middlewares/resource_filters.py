@@ -4,7 +4,7 @@ import asyncio
 import atexit
 import json
 import pickle
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from dataclasses import dataclass
@@ -139,8 +139,11 @@ class ResourceFilterMiddleware:
         ]
         links = filter(None, (resolve(link, page.url) for link in resource.links))
         page.links |= {link: new.get(link, PLAIN_LINK) for link in links}
+        self._follow_the_records(page, texts)
+
+    def _follow_the_records(self, page: Page, texts: Sequence[str]) -> None:
+        """What a filter takes out of a record's `texts` must not reach the corpus as sentences."""
         if (changed := self._texts(page.records)) != texts:
-            # What a filter takes out of a record must not reach the corpus as sentences.
             for text in texts:
                 page.text = page.text.replace(text, "", 1)
             page.text = "\n".join([page.text, *changed]).strip()

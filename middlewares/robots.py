@@ -65,9 +65,7 @@ class RobotsMiddleware:
             return
         origin = origin_of(request.url)
         task = self._rules.get(origin)
-        if task is None or (
-            task.done() and (task.exception() or task.result().expires < time.time())
-        ):
+        if task is None or _is_spent(task):
             task = self._rules[origin] = asyncio.create_task(self._fetch(origin, request))
         waited = not task.done()
         parser = (await task).parser
@@ -104,3 +102,7 @@ class RobotsMiddleware:
             signals.robots_parsed, robotparser=parser, request=cause
         )
         return Rules(parser, time.time() + DAY)
+
+
+def _is_spent(task: asyncio.Task[Rules]) -> bool:
+    return task.done() and bool(task.exception() or task.result().expires < time.time())

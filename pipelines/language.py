@@ -43,6 +43,12 @@ class LanguagePipeline(TextPipeline):
         except KeyError:
             return self.detector.detect(texts)
 
+    def _as_a_pool(self, guess: Guess) -> tuple[str, float] | None:
+        """The wanted languages may be sure enough together."""
+        language, probability = pooled(guess, self.pools)
+        is_enough = probability and not self._fault(language, probability)
+        return (language, probability) if is_enough else None
+
     def process_text(self, draft: Draft) -> None:
         sentences, draft.sentences = draft.sentences, []
         texts = [sentence.text for sentence in sentences]
@@ -54,10 +60,7 @@ class LanguagePipeline(TextPipeline):
         ):
             language, probability = best(guess)
             if probability < 1 and self._fault(language, probability):
-                pool = pooled(guess, self.pools)
-                language, probability = (
-                    (language, probability) if not pool[1] or self._fault(*pool) else pool
-                )
+                language, probability = self._as_a_pool(guess) or (language, probability)
             rule = self._fault(language, probability)
             if page and not (rule or self.wanted.takes_text(language, text, page)):
                 rule = "script"

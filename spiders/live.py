@@ -165,8 +165,8 @@ class LiveSpider(CorpusSpider):
         fetched.may_be_listing = ticket.row.seed or ticket.row.via in LISTING_VIAS
         fetched.keep_body = self.settings.getbool("CORPUS_KEEP_BODIES")
 
-    def without_content(self, ticket: Ticket, response: Response) -> Page | None:
-        code, row = response.status, ticket.row
+    def _failure_for_now(self, ticket: Ticket, response: Response) -> Page | None:
+        code = response.status
         asked_for = retry_after(response.headers.get("Retry-After")) if code >= 400 else 0
         if code in self._passing_codes or 500 <= code < 600 or asked_for:
             return self._passing_failure(ticket, _message(code), asked_for, whole_host=code != 500)
@@ -177,15 +177,19 @@ class LiveSpider(CorpusSpider):
             and not ends_like_html(response.body)
         ):
             return self._passing_failure(ticket, "its body is cut off", 0, whole_host=False)
+        return None
+
+    def without_content(self, ticket: Ticket, response: Response) -> Page | None:
+        code, row = response.status, ticket.row
+        if failure := self._failure_for_now(ticket, response):
+            return failure
         self.frontier.hosts[row.host].backoff.succeeded()
         if code in (200, 203):
             return None
         if code == 304 and (row.etag or row.last_modified):
             return self._unchanged(ticket, response)
         if code in _REDIRECTS and (location := response.headers.get("Location")):
-            sent = response.request.headers if response.request else {}
-            with_cookie = "Set-Cookie" in response.headers or "Cookie" in sent
-            page = self._redirect(ticket, location, with_cookie)
+            page = self._redirect(ticket, location, _involves_a_cookie(response))
             page.moved = code in (301, 308) and page.status == Status.SKIPPED
             return page
         return ticket.bare_page(Status.SKIPPED if code < 300 else Status.FAILED, _message(code))
@@ -247,3 +251,8 @@ class LiveSpider(CorpusSpider):
 
 def _message(code: int) -> str:
     return f"HTTP {code} {responses.get(code, '')}".strip()
+
+
+def _involves_a_cookie(response: Response) -> bool:
+    sent = response.request.headers if response.request else {}
+    return "Set-Cookie" in response.headers or "Cookie" in sent

@@ -74,7 +74,10 @@ class ReplaySpider(CorpusSpider):
         )
         self._span = Span(since, before)
         self._status = None if self.rebuild in ("", "all") else status_named(self.rebuild)
-        if not (self._sources or self.index or self.rebuild):
+        self._check_the_arguments()
+
+    def _check_the_arguments(self) -> None:
+        if not any((self._sources, self.index, self.rebuild)):
             raise CorpusError(
                 "There is nothing to replay. Give archive files, or an index and a URL pattern."
             )
@@ -83,9 +86,8 @@ class ReplaySpider(CorpusSpider):
                 "Give the index as commoncrawl, wayback or the URL of a CDX API, "
                 "and --url as a pattern such as example.org/*."
             )
-        if not resolve(self.url) and (
-            saved := next((s for s in self._sources if s.is_saved_page), None)
-        ):
+        saved = next((source for source in self._sources if source.is_saved_page), None)
+        if saved and not resolve(self.url):
             raise CorpusError(
                 f"{saved.location} is a saved page, and needs --url: where it came from."
             )

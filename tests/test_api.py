@@ -50,7 +50,7 @@ def corpus(work):
 
 @pytest.mark.parametrize("kind", TABLES)
 def test_rows_have_the_fields_that_their_type_declares(corpus, kind):
-    declared = get_type_hints(getattr(columns, f"{kind.removesuffix('s').title()}Row"))
+    declared = get_type_hints(getattr(columns, f"{kind.removesuffix('s').title()}Columns"))
     assert list(declared) == list(TABLES[kind].columns)
     found = list(getattr(corpus, kind)())
     assert all(list(row) == list(declared) for row in found)

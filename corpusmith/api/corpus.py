@@ -22,8 +22,9 @@ from corpusmith.corpus.reports.status import status_of
 from corpusmith.dates import Span, parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.exports import columns
-from corpusmith.exports.export import Export, check_selection, choose_format
+from corpusmith.exports.export import Export, check_selection
 from corpusmith.exports.filters import Filters
+from corpusmith.exports.formats import choose_format
 from corpusmith.exports.selection import Selection
 from corpusmith.learning.learn import Learnt
 from corpusmith.search.collocations import Collocation, collocations
@@ -72,25 +73,25 @@ class Corpus:
             raise CorpusError("The corpus is closed. Read its rows inside the `with` block.")
         return self._connect()
 
-    def sentences(self, **filters: Unpack[Filters]) -> Rows[columns.SentenceRow]:
+    def sentences(self, **filters: Unpack[Filters]) -> Rows[columns.SentenceColumns]:
         return self._rows("sentences", filters)
 
-    def documents(self, **filters: Unpack[Filters]) -> Rows[columns.DocumentRow]:
+    def documents(self, **filters: Unpack[Filters]) -> Rows[columns.DocumentColumns]:
         return self._rows("documents", filters)
 
-    def pages(self, **filters: Unpack[Filters]) -> Rows[columns.PageRow]:
+    def pages(self, **filters: Unpack[Filters]) -> Rows[columns.PageColumns]:
         return self._rows("pages", filters)
 
-    def records(self, **filters: Unpack[Filters]) -> Rows[columns.RecordRow]:
+    def records(self, **filters: Unpack[Filters]) -> Rows[columns.RecordColumns]:
         return self._rows("records", filters)
 
-    def statements(self, **filters: Unpack[Filters]) -> Rows[columns.StatementRow]:
+    def statements(self, **filters: Unpack[Filters]) -> Rows[columns.StatementColumns]:
         return self._rows("statements", filters)
 
-    def rejected(self, **filters: Unpack[Filters]) -> Rows[columns.RejectedRow]:
+    def rejected(self, **filters: Unpack[Filters]) -> Rows[columns.RejectedColumns]:
         return self._rows("rejected", filters)
 
-    def labels(self, **filters: Unpack[Filters]) -> Rows[columns.LabelRow]:
+    def labels(self, **filters: Unpack[Filters]) -> Rows[columns.LabelColumns]:
         return self._rows("labels", filters)
 
     def concordance(

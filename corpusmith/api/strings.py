@@ -17,7 +17,7 @@ from corpusmith.crawl.addon import TEXT_PIPELINES
 from corpusmith.crawl.workers.toolbox import ProcessText, Toolbox
 from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError
-from corpusmith.exports.columns import DocumentRow
+from corpusmith.exports.columns import DocumentColumns
 from corpusmith.exports.document_rows import document_export_row
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.router import Routing
@@ -63,7 +63,7 @@ class Tools:
 
         return list(map(answer, detector.detect(list(map(normalize, sentences)))))
 
-    def extract(self, fetched: Fetched) -> list[DocumentRow]:
+    def extract(self, fetched: Fetched) -> list[DocumentColumns]:
         if "toolbox" not in self._built:
             values: dict[str, Any] = plain_values(self._settings) | {"CORPUS_OPT_OUTS": []}
             self._built["toolbox"] = Toolbox(values, None, ["text"], list(TEXT_PIPELINES))
@@ -76,7 +76,7 @@ class Tools:
         versions = versions_on(page)
         thread = Thread([version.row for version in versions])
         rows = (document_export_row(v, n, thread.parent_of(v)) for n, v in enumerate(versions))
-        return [cast(DocumentRow, row) for row in rows]
+        return [cast(DocumentColumns, row) for row in rows]
 
 
 def tools_for(values: Values | None, **given: object) -> Tools:
@@ -105,7 +105,7 @@ def extract(
     *,
     crawl_date: str | date | None = None,
     settings: Values | None = None,
-) -> list[DocumentRow]:
+) -> list[DocumentColumns]:
     """A page's article, posts and comments. "Yesterday" is read against `crawl_date`, or now."""
     if not (address := resolve(url)):
         raise CorpusError(f"{url[:100]!r} is not an http or https URL.")

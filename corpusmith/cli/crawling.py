@@ -1,5 +1,6 @@
 """crawl, replay and rebuild."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -134,7 +135,6 @@ def _replay_on_cluster(
     from corpusmith.sources.cluster import FileReplay, replay_on_cluster
     from corpusmith.sources.inputs import find_inputs, with_listed_files
     from corpusmith.stores.locations import is_mongodb
-    from corpusmith.urls.parsing import redact
 
     if not (is_mongodb(location := store_location(settings)) or settings["CORPUS_STORE_CLASS"]):
         raise CorpusError("--dask needs a store that all workers can reach. Give a mongodb:// URI.")
@@ -146,11 +146,21 @@ def _replay_on_cluster(
         tell(f"Left out: {counted(inputs.left_out)}")
     with store_of(settings, create=True) as store:
         Job.resolve(settings, store)
-    files, failures = [source.location for source in sources], []
-    task = FileReplay(arguments, str(Path.cwd()), location)
-    for number, (file, code, messages) in enumerate(replay_on_cluster(address, files, task), 1):
+    files, task = (
+        [source.location for source in sources],
+        FileReplay(arguments, str(Path.cwd()), location),
+    )
+    _report_on_the_files(replay_on_cluster(address, files, task), len(files))
+
+
+def _report_on_the_files(results: Iterable[tuple[str, int, str]], total: int) -> None:
+    """Each result has a file, an exit code and the messages."""
+    from corpusmith.urls.parsing import redact
+
+    failures = []
+    for number, (file, code, messages) in enumerate(results, 1):
         tell(
-            f"[{number}/{len(files)}] {redact(file)}: "
+            f"[{number}/{total}] {redact(file)}: "
             f"{'failed' if code else messages.partition(chr(10))[0]}"
         )
         if code:

@@ -14,19 +14,23 @@ _ADVICE = "Route each layout to its own extractor by date, and run `corpusmith r
 
 def drift_lines(drift: Drift) -> Iterator[str]:
     yield from _table(drift)
-    for host in dict.fromkeys(each.host for each in drift.broken):
-        breaks = [each for each in drift.broken if each.host == host]
-        yield from (f"{host}: {_sentence(each)}" if host else _sentence(each) for each in breaks)
-        if any(each.since and not each.to for each in breaks) and any(
-            p.records for p in drift.periods
-        ):
-            yield _REPAIR.format(name=drift.extractor)
-        if routes := _routes(drift.extractor, breaks):
-            yield _ADVICE
-            yield f'  "extractors": {json.dumps(routes)}'
-    if fields := sorted({each.field for each in drift.broken if each.field}):
+    for host in dict.fromkeys(broken.host for broken in drift.broken):
+        breaks = [broken for broken in drift.broken if broken.host == host]
+        for broken in breaks:
+            yield f"{host}: {_sentence(broken)}" if host else _sentence(broken)
+        yield from _advice(drift, breaks)
+    if fields := sorted(set(filter(None, (broken.field for broken in drift.broken)))):
         yield f"If the site itself has changed so, waive the field: --waive {','.join(fields)}"
     yield ""
+
+
+def _advice(drift: Drift, breaks: Sequence[Break]) -> Iterator[str]:
+    is_still_broken = any(broken.since and not broken.to for broken in breaks)
+    if is_still_broken and any(period.records for period in drift.periods):
+        yield _REPAIR.format(name=drift.extractor)
+    if routes := _routes(drift.extractor, breaks):
+        yield _ADVICE
+        yield f'  "extractors": {json.dumps(routes)}'
 
 
 def _table(drift: Drift) -> Iterator[str]:
@@ -65,34 +69,42 @@ def _row(period: Period, fields: Sequence[str]) -> list[str]:
     ]
 
 
-def _sentence(each: Break) -> str:
-    if not each.since:
-        return f"Broken {f'before {each.to}' if each.to else 'throughout'}: {each.fault}."
-    if each.to:
-        return f"Broken from {each.since} until {each.to}: {each.fault}."
-    return f"The layout broke on {each.since}: {each.fault}. It last worked on {each.last_good}."
+def _sentence(broken: Break) -> str:
+    if not broken.since:
+        return f"Broken {f'before {broken.to}' if broken.to else 'throughout'}: {broken.fault}."
+    if broken.to:
+        return f"Broken from {broken.since} until {broken.to}: {broken.fault}."
+    return (
+        f"The layout broke on {broken.since}: {broken.fault}. It last worked on {broken.last_good}."
+    )
 
 
 def _routes(name: str, breaks: Sequence[Break]) -> list[dict[str, str]]:
     """A route's extractors: this one where it works, and another for each broken stretch."""
+    if (spans := _broken_spans(breaks)) in ([], [["", _FOR_EVER]]):
+        return []
+    routes, start = [], ""
+    for number, (since, to) in enumerate(spans, 2):
+        if since:
+            routes.append(_period(name, start, since))
+        suffix = "new" if to == _FOR_EVER else str(number)
+        routes.append(_period(f"{name}_{suffix if since else 'old'}", since, to))
+        start = to
+    return routes if start == _FOR_EVER else [*routes, _period(name, start, _FOR_EVER)]
+
+
+def _broken_spans(breaks: Sequence[Break]) -> list[list[str]]:
+    """Those that overlap are joined."""
     spans: list[list[str]] = []
-    for each in breaks:
-        since, to = each.since or "", each.to or _FOR_EVER
+    for broken in breaks:
+        since, to = broken.since or "", broken.to or _FOR_EVER
         if spans and since <= spans[-1][1]:
             spans[-1][1] = max(spans[-1][1], to)
         else:
             spans.append([since, to])
-    if spans in ([], [["", _FOR_EVER]]):
-        return []
-    routes, start = [], ""
-    for number, (since, to) in enumerate(spans, 2):
-        suffix = "old" if not since else "new" if to == _FOR_EVER else str(number)
-        routes += [(name, start, since)] if since else []
-        routes.append((f"{name}_{suffix}", since, start := to))
-    routes += [(name, start, _FOR_EVER)] if start != _FOR_EVER else []
-    return [
-        {"name": each}
-        | ({"since": since} if since else {})
-        | ({"to": to} if to != _FOR_EVER else {})
-        for each, since, to in routes
-    ]
+    return spans
+
+
+def _period(name: str, since: str, to: str) -> dict[str, str]:
+    period = {"name": name, "since": since, "to": to}
+    return {key: value for key, value in period.items() if value not in ("", _FOR_EVER)}

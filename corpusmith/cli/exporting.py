@@ -1,5 +1,6 @@
 """export, publish, report and sparql."""
 
+import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -18,22 +19,13 @@ from corpusmith.cli.options import (
 from corpusmith.cli.terminal import counted, print_lines, table, tell
 from corpusmith.errors import CorpusError
 from corpusmith.exports.filters import Filters
+from corpusmith.exports.formats import FORMATS, KINDS, choose_format
 
 
 @with_filters()
 def export(
-    what: Annotated[
-        str, Argument(help="sentences, documents, pages, records, statements, rejected or labels.")
-    ],
-    form: Annotated[
-        str | None,
-        Option(
-            "--format",
-            "-f",
-            help="jsonl, csv, parquet; txt, conllu, vertical, tei; warc; "
-            "nquads, turtle, trig, jsonld.",
-        ),
-    ] = None,
+    what: Annotated[str, Argument(help=f"One of: {', '.join(KINDS)}.")],
+    form: Annotated[str | None, Option("--format", "-f", help=f"{', '.join(FORMATS)}.")] = None,
     output: Annotated[
         Path | None,
         Option("--output", "-o", help="A file, whose name tells its format and compression."),
@@ -43,7 +35,7 @@ def export(
 ) -> None:
     """Write sentences, documents, pages, records, statements, rejected sentences or labels."""
     from corpusmith.corpus.opening import open_named
-    from corpusmith.exports.export import Export, choose_format
+    from corpusmith.exports.export import Export
     from corpusmith.exports.selection import Selection
 
     form = choose_format(what, form, output)
@@ -101,36 +93,40 @@ def sparql(
     store: StoreOption = None,
 ) -> None:
     """Query the statements and the config's ontologies."""
-    import sys
-
-    import pyoxigraph as ox
-
     from corpusmith.corpus.job import Job
-    from corpusmith.exports.formats import csv_lines, escaping, write_lines
     from corpusmith.exports.sparql import answer
     from corpusmith.files.reading import read_text
 
     if (form := form.lower()) not in ("table", "csv", "json"):
         raise CorpusError(f"--format must be table, csv or json, not {form!r}.")
-    query = query if not Path(query[:200]).is_file() else read_text(query)
-    settings, out = settings_of(config=config, store=store), escaping(sys.stdout.buffer)
+    query = read_text(query) if Path(query[:200]).is_file() else query
+    settings = settings_of(config=config, store=store)
     with store_of(settings) as opened:
         job = Job.resolve(settings, opened, rebuilding=True)
-        with answer(opened, [job.locate(path) for path in job.config.ontologies], query) as result:
-            if isinstance(result, ox.QueryTriples):
-                result.serialize(
-                    out, ox.RdfFormat.JSON_LD if form == "json" else ox.RdfFormat.N_TRIPLES
-                )
-            elif form == "json":
-                result.serialize(out, ox.QueryResultsFormat.JSON)
-                out.write(b"\n")
-            elif isinstance(result, ox.QueryBoolean):
-                print_lines([str(bool(result)).lower()])
-            elif form == "csv":
-                write_lines(csv_lines([v.value for v in result.variables], _cells(result)), out)
-            else:
-                rows = ([" ".join(str(cell).split()) for cell in row] for row in _cells(result))
-                print_lines(table([variable.value for variable in result.variables], rows))
+        with answer(opened, list(map(job.locate, job.config.ontologies)), query) as result:
+            _print_the_answer(result, form)
+
+
+def _print_the_answer(result: Any, form: str) -> None:
+    import pyoxigraph as ox
+
+    from corpusmith.exports.writers import csv_lines, escaping, write_lines
+
+    out = escaping(sys.stdout.buffer)
+    if isinstance(result, ox.QueryTriples):
+        result.serialize(out, ox.RdfFormat.JSON_LD if form == "json" else ox.RdfFormat.N_TRIPLES)
+    elif form == "json":
+        result.serialize(out, ox.QueryResultsFormat.JSON)
+        out.write(b"\n")
+    elif isinstance(result, ox.QueryBoolean):
+        print_lines([str(bool(result)).lower()])
+    else:
+        header = [variable.value for variable in result.variables]
+        if form == "csv":
+            write_lines(csv_lines(header, _cells(result)), out)
+        else:
+            rows = ([" ".join(str(cell).split()) for cell in row] for row in _cells(result))
+            print_lines(table(header, rows))
 
 
 def _cells(solutions: Any) -> Iterator[list[Any]]:

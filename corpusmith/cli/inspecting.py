@@ -1,8 +1,9 @@
 """status, audit, explain and drift."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
+from itertools import chain
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -32,10 +33,14 @@ def status(as_json: JsonOption = False, store: StoreOption = None) -> None:
 
 
 def _status_lines(facts: Mapping[str, Any]) -> Iterator[str]:
-    from corpusmith.corpus.labels.precision import Estimate
+    sections = _about_the_run(facts) | _about_the_corpus(facts) | _about_the_crawl(facts)
+    for title, lines in sections.items():
+        for number, line in enumerate(filter(None, lines)):
+            yield f"{'' if number else title:20}{line}"
 
-    judged = facts["precision"]
-    sections = {
+
+def _about_the_run(facts: Mapping[str, Any]) -> dict[str, Iterable[object]]:
+    return {
         "Store": [facts["store"]],
         "Warning": [
             facts["unfinished_rebuild"] and UNFINISHED_REBUILD,
@@ -46,6 +51,14 @@ def _status_lines(facts: Mapping[str, Any]) -> Iterator[str]:
         "Config": [facts["config"]],
         "Settings": setting_lines(facts["settings"]),
         "Some pages had": [line for v in facts["earlier_settings"] for line in setting_lines(v)],
+    }
+
+
+def _about_the_corpus(facts: Mapping[str, Any]) -> dict[str, Iterable[object]]:
+    from corpusmith.corpus.labels.precision import Estimate
+
+    judged = facts["precision"]
+    return {
         "Opted out": [counted(facts["opt_outs"])],
         "Pages": [counted(facts["pages"]) or "none"],
         "Mined": [
@@ -62,6 +75,11 @@ def _status_lines(facts: Mapping[str, Any]) -> Iterator[str]:
         "Excluded hosts": [", ".join(facts["excluded_hosts"])],
         "Records": [counted(facts["records_by_extractor"])],
         "Statements": [facts["statements"] and f"{facts['statements']:,}"],
+    }
+
+
+def _about_the_crawl(facts: Mapping[str, Any]) -> dict[str, Iterable[object]]:
+    return {
         "Problems": [
             f"{p['pages']:,} {p['status']}: {p['reason']} ({p['example']})"
             for p in facts["problems"]
@@ -79,9 +97,6 @@ def _status_lines(facts: Mapping[str, Any]) -> Iterator[str]:
             for c in facts["crawlers"]
         ],
     }
-    for title, lines in sections.items():
-        for number, line in enumerate(filter(None, lines)):
-            yield f"{'' if number else title:20}{line}"
 
 
 def explain(
@@ -125,11 +140,11 @@ def drift(
     from corpusmith.cli.drift_report import drift_lines
 
     with open_corpus(store) as corpus:
-        drifts = corpus.drift(since, [name for names in waive or () for name in names.split(",")])
+        drifts = corpus.drift(since, ",".join(waive).split(",") if waive else [])
     if as_json:
         print_lines([json.dumps([asdict(entry) for entry in drifts], indent=2)])
     else:
-        lines = [line for entry in drifts for line in drift_lines(entry)]
+        lines = list(chain.from_iterable(map(drift_lines, drifts)))
         print_lines(lines or ["No extractor has run yet."])
     if check and (broken := [entry.extractor for entry in drifts if entry.broken]):
         raise CorpusError(f"Broken on some days: {', '.join(broken)}.")

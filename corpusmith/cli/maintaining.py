@@ -1,8 +1,9 @@
 """requeue, exclude, forget, blacklist and copy."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
+from itertools import chain
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -72,28 +73,30 @@ def forget(
 ) -> None:
     """Delete something with all its copies, and keep it out for good."""
     from corpusmith.corpus.forget import bans, forgetting
-    from corpusmith.exports.datasets import publications
+    from corpusmith.exports.datasets import with_forgotten_text
 
     if bool(author) != bool(host):
         raise CorpusError("--author and --host go together. To forget a site, just name its host.")
-    if not (targets or prefix or thread or document or sentence or author):
+    if not any((targets, prefix, thread, document, sentence, author)):
         raise CorpusError("Name what to forget. `corpusmith forget --help` lists the ways.")
     settings = settings_of(store=store)
     with store_of(settings) as opened:
         opened.lock()
         fix = url_filter_of(opened, settings)
-        wanted = [bans.bans_for(opened, target, fix) for target in targets or ()]
-        wanted += [[bans.prefix_ban(text)] for text in prefix or ()]
-        wanted += [[bans.thread_ban(opened, text, fix)] for text in thread or ()]
-        wanted += [[bans.document_ban(opened, text)] for text in document or ()]
-        wanted += [[bans.sentence_ban(text)] for text in sentence or ()]
-        wanted += [[bans.author_ban(name, host or "")] for name in author or ()]
-        wordings = [text for text in sentence or () if not bans.ID.fullmatch(text.strip())]
-        erased = forgetting.forget(opened, [ban for own in wanted for ban in own], wordings)
-        stale = [each.folder for each in publications(opened) if each.has_forgotten_text(opened)]
-    for own in wanted:
-        print_lines(_forgotten_lines(own, erased))
-    print_lines(f"The dataset in {each} may still hold it. Publish anew." for each in stale)
+        ways: list[tuple[list[str] | None, Callable[[str], list[BanRow]]]] = [
+            (targets, lambda text: bans.bans_for(opened, text, fix)),
+            (prefix, lambda text: [bans.prefix_ban(text)]),
+            (thread, lambda text: [bans.thread_ban(opened, text, fix)]),
+            (document, lambda text: [bans.document_ban(opened, text)]),
+            (sentence, lambda text: [bans.sentence_ban(text)]),
+            (author, lambda name: [bans.author_ban(name, str(host))]),
+        ]
+        wanted = [entries_for(text) for texts, entries_for in ways for text in texts or ()]
+        erased = forgetting.forget(opened, list(chain(*wanted)), sentence or ())
+        stale = with_forgotten_text(opened)
+    for entries in wanted:
+        print_lines(_forgotten_lines(entries, erased))
+    print_lines(f"The dataset in {old.folder} may still hold it. Publish anew." for old in stale)
 
 
 def _forgotten_lines(entries: list["BanRow"], erased: Mapping[str, "Erased"]) -> Iterator[str]:
@@ -108,6 +111,10 @@ def _forgotten_lines(entries: list["BanRow"], erased: Mapping[str, "Erased"]) ->
     else:
         yield f"Nothing matched {what}, so nothing was removed. It is blacklisted all the same."
     yield from (f"  That includes {other.target}, which it leads to." for other in others)
+    yield from _remarks(first, total)
+
+
+def _remarks(first: "BanRow", total: Counter[str]) -> Iterator[str]:
     if total["copy"] and first.kind != "sentence":
         yield f"  Also cut {plural(total['copy'], 'sentence')} that later documents had copied."
     if total["shared"]:

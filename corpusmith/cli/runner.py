@@ -44,6 +44,8 @@ class _ConsoleHandler(logging.Handler):
 
 
 class Runner:
+    """Runs the crawls of one command in this process."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.console = Console(
@@ -126,22 +128,22 @@ class Runner:
         errors = [message for stats in self._stats() for message in stats.get(ERROR_STAT, ())]
         if error:
             errors.append(str(error))
-        interrupted = interrupted or any(
-            s.get("finish_reason") == "shutdown" for s in self._stats()
-        )
+        self._print_the_summary(has_failed=bool(errors))
+        if errors:
+            raise CorpusError(printable("\n".join(errors)))
+        if interrupted or any(stats.get("finish_reason") == "shutdown" for stats in self._stats()):
+            self.console.print("Stopped. The same command carries on from here.")
+            raise typer.Exit(_INTERRUPTED)
+
+    def _print_the_summary(self, has_failed: bool) -> None:
         if seeds := self._counts(HANDED_OVER_STAT).total():
             self.console.print(
                 f"A crawl is running on this store. It takes {plural(seeds, 'seed')} more, "
                 "under its own settings."
             )
-        elif self._counts("corpus/pages/") or not errors:
+        elif self._counts("corpus/pages/") or not has_failed:
             for line in self._summary():
                 self.console.print(printable(line))
-        if errors:
-            raise CorpusError(printable("\n".join(errors)))
-        if interrupted:
-            self.console.print("Stopped. The same command carries on from here.")
-            raise typer.Exit(_INTERRUPTED)
 
     def _summary(self) -> Iterator[str]:
         yield f"{self._headline()}."

@@ -164,12 +164,14 @@ def _checked(form: str) -> str:
 
 
 def _show(rows: Iterable[Mapping[str, Any]], columns: Iterable[str], form: str) -> None:
-    from corpusmith.exports.formats import write_rows
+    from corpusmith.exports.writers import csv_lines, json_lines, write_lines
 
     if form == "table":
-        print_lines(table(list(columns), ([str(cell) for cell in row.values()] for row in rows)))
+        print_lines(table(list(columns), (list(map(str, row.values())) for row in rows)))
+    elif form == "csv":
+        write_lines(csv_lines(columns, (row.values() for row in rows)), sys.stdout.buffer)
     else:
-        write_rows(rows, dict.fromkeys(columns), form, sys.stdout.buffer)
+        write_lines(json_lines(rows), sys.stdout.buffer)
 
 
 COMMANDS = (concordance, words, collocations, keywords)

@@ -21,13 +21,13 @@ _HOSTS_AUDITED, _WARNINGS_SHOWN = 10, 5
 def audit_lines(hosts: Sequence[HostAudit]) -> Iterator[str]:
     rows = (
         [
-            h["host"],
-            f"{h['documents']:,}",
-            f"{h['with_author']:.0%}",
-            f"{h['with_date']:.0%}",
-            str(len(h["warnings"]) or "none"),
+            audited["host"],
+            f"{audited['documents']:,}",
+            f"{audited['with_author']:.0%}",
+            f"{audited['with_date']:.0%}",
+            str(len(audited["warnings"]) or "none"),
         ]
-        for h in hosts
+        for audited in hosts
     )
     header = ["Host", "Documents", "With an author", "With a date", "Warnings"]
     yield from table(header, rows) if hosts else ["The store holds no documents."]
@@ -56,6 +56,14 @@ def _how_it_was_read(host: HostAudit) -> Iterator[str]:
 
 def closing_lines(store: Store, pages: Mapping[str, int], live: bool) -> Iterator[str]:
     """`pages` counts the statuses that this run gave."""
+    yield from _troubles(store, pages)
+    yield from _what_the_store_remembers(store)
+    if live:
+        yield from _what_is_not_fetched(store, fetched_nothing=not pages)
+    yield _totals(store)
+
+
+def _troubles(store: Store, pages: Mapping[str, int]) -> Iterator[str]:
     richest = richest_hosts(store, _HOSTS_AUDITED) if Status.EXTRACTED in pages else []
     for name, warning in (warnings := warnings_about(store, richest))[:_WARNINGS_SHOWN]:
         yield f"  Warning for {name}: {warning['message']} ({warning['examples'][0]})"
@@ -64,20 +72,29 @@ def closing_lines(store: Store, pages: Mapping[str, int], live: bool) -> Iterato
     for status in (status for status in TROUBLE if status in pages):
         for problem in problems(store, status)[:1]:
             yield f"  Most often {status}: {problem['reason']} ({problem['example']})"
+
+
+def _what_the_store_remembers(store: Store) -> Iterator[str]:
     if config := recall(store, "job", {}).get("config"):
         yield f"  Config: {config}"
     if settings := setting_lines(remembered_values(store)):
         yield f"  Settings that the store remembers: {' '.join(settings)}"
     if recall(store, "unfinished_rebuild"):
         yield f"  {UNFINISHED_REBUILD}"
-    if live and (patterns := held_patterns(store)):
+
+
+def _what_is_not_fetched(store: Store, fetched_nothing: bool) -> Iterator[str]:
+    if patterns := held_patterns(store):
         yield f"  Patterns held because they give nothing: {'  '.join(patterns[:10])}"
-    if live and (excluded := excluded_hosts(store)):
+    if excluded := excluded_hosts(store):
         yield f"  Excluded hosts: {', '.join(excluded[:10])} (see `corpusmith exclude`)"
     open_hosts = {"due": Range(), "excluded": False}
-    if live and not pages and (host := first(store, HostRow, open_hosts, "due")):
+    if fetched_nothing and (host := first(store, HostRow, open_hosts, "due")):
         when = iso(max(host.due or 0, host.rest_until))
         yield f"  Nothing is due before {when}. -s CORPUS_REVISIT_DAYS=0 fetches all pages again."
+
+
+def _totals(store: Store) -> str:
     total = sum(sentence_counts(store).values())
     waiting = {
         status: count(store, PageRow, {"status": status}) for status in (Status.QUEUED, Status.HELD)
@@ -85,4 +102,4 @@ def closing_lines(store: Store, pages: Mapping[str, int], live: bool) -> Iterato
     rest = "".join(
         f", {plural(number, 'URL')} {status}" for status, number in waiting.items() if number
     )
-    yield f"{store.name} holds {plural(total, 'sentence')}{rest}."
+    return f"{store.name} holds {plural(total, 'sentence')}{rest}."

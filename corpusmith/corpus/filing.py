@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ _LONGEST_BYLINE = 200
 
 Mark = tuple[str, int]
 """A column of the versions, and a hash in it."""
+Pair = tuple[VersionRow, VersionRow]
 
 
 class Group(NamedTuple):
@@ -67,30 +69,12 @@ class Filing:
 
     def groups(self, rows: Sequence[VersionRow], outdated: set[int]) -> list[Group]:
         """Part these versions into documents. Stored ones with `outdated` ids are left out."""
-        unfiled, at_hand = {row.id: row for row in rows}, defaultdict[Mark, list[VersionRow]](list)
-        for row in rows:
-            row.by_place = short_hash(row.name) if row.is_page else row.by_place
-            for column in ("by_place", "by_text", "stands_for"):
-                at_hand[column, getattr(row, column)].append(row)
-
-        def candidates(row: VersionRow) -> Iterator[VersionRow]:
-            for mark in _wanted_by(row):
-                yield from at_hand[mark][:_MOST_CANDIDATES]
-                yield from (other for other in self._stored[mark] if other.id not in outdated)
+        unfiled, links = {row.id: row for row in rows}, self._links(rows, outdated)
+        self._note_threads(links)
 
         def node(row: VersionRow) -> tuple[bool, int]:
             return (True, row.id) if row.id in unfiled else (False, row.document)
 
-        links = [(row, row) for row in rows]
-        for article in (row for row in rows if row.is_page):
-            posts = (other for other in candidates(article) if self._repeats(article, other))
-            if post := min(posts, key=attrgetter("name"), default=None):
-                # Only this version goes with the post, and not all that its URL ever showed.
-                article.by_place = None
-                links.append((article, post))
-        for row in rows:
-            links += ((row, other) for other in candidates(row) if self._are_alike(row, other))
-        self._note_threads(links)
         return [
             Group(
                 [unfiled[number] for is_version, number in group if is_version],
@@ -99,7 +83,28 @@ class Filing:
             for group in connected((node(one), node(other)) for one, other in links)
         ]
 
-    def _note_threads(self, links: Iterable[tuple[VersionRow, VersionRow]]) -> None:
+    def _links(self, rows: Sequence[VersionRow], outdated: set[int]) -> list[Pair]:
+        """Each of these versions with itself, and with the others that are the same."""
+        candidates = partial(self._candidates, _by_mark(rows), outdated)
+        links = [(row, row) for row in rows]
+        for article in filter(attrgetter("is_page"), rows):
+            posts = filter(partial(self._repeats, article), candidates(article))
+            if post := min(posts, key=attrgetter("name"), default=None):
+                # Only this version goes with the post, and not all that its URL ever showed.
+                article.by_place = None
+                links.append((article, post))
+        for row in rows:
+            links += ((row, other) for other in candidates(row) if self._are_alike(row, other))
+        return links
+
+    def _candidates(
+        self, unfiled: dict[Mark, list[VersionRow]], outdated: set[int], row: VersionRow
+    ) -> Iterator[VersionRow]:
+        for mark in _wanted_by(row):
+            yield from unfiled[mark][:_MOST_CANDIDATES]
+            yield from (other for other in self._stored[mark] if other.id not in outdated)
+
+    def _note_threads(self, links: Iterable[Pair]) -> None:
         for one, other in links:
             if one.own_thread != other.own_thread and open_one_thread(one, other):
                 self.joined_threads.add((one.own_thread, other.own_thread))
@@ -142,6 +147,16 @@ class Filing:
             sizes = (len(sentence.text) for sentence in version.sentences)
             self._sizes[row.compressed] = dict(zip(version.keys(), sizes, strict=True))
         return self._sizes[row.compressed]
+
+
+def _by_mark(rows: Sequence[VersionRow]) -> dict[Mark, list[VersionRow]]:
+    marked = defaultdict[Mark, list[VersionRow]](list)
+    for row in rows:
+        if row.is_page:  # It has lost this if it was filed with a post before.
+            row.by_place = short_hash(row.name)
+        for column in ("by_place", "by_text", "stands_for"):
+            marked[column, getattr(row, column)].append(row)
+    return marked
 
 
 def _wanted_by(row: VersionRow) -> list[Mark]:

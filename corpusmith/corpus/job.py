@@ -26,6 +26,8 @@ _URL_LIMITS = ("CORPUS_URL_RULES", "CORPUS_EXCLUDE", "CORPUS_INCLUDE")
 
 @dataclass(frozen=True)
 class Job:
+    """What one run is to do."""
+
     languages: list[str]
     scope: str
     remembered: Remembered
@@ -49,18 +51,7 @@ class Job:
             if store and past and wanted != languages and not rebuilding:
                 _refuse_another_language(store, languages, wanted)
             languages = wanted
-        scope = str(settings["CORPUS_SCOPE"] or past.get("scope", "site")).strip().lower()
-        if scope not in ("site", "web"):
-            raise CorpusError(f"The scope must be site or web, not {scope!r}.")
-        path, folder = absolute(settings["CORPUS_CONFIG"]), Path.cwd()
-        explicit = (settings.getpriority("CORPUS_CONFIG") or 0) > SETTINGS_PRIORITIES["project"]
-        if not explicit and past.get("config"):
-            path, folder, explicit = past["config"], Path(past["folder"]), True
-            if not Path(past["config"]).exists() and ".egg/" not in past["config"]:
-                raise CorpusError(
-                    f"The store remembers the config file {path}, which is gone. "
-                    "Give its new place with --config, or --config '' to go on without one."
-                )
+        scope, (path, folder, explicit) = _scope(settings, past), _config_file(settings, past)
         limits = _url_limits(settings, past.get("url_limits", {}))
         remembered = Remembered(settings, store)
         model = stand_in_for(store, remembered.values.get(MODEL)) if store else None
@@ -129,6 +120,26 @@ class Job:
         config = self.config_path if self.config_given else None
         job = {"languages": self.languages, "scope": self.scope, "url_limits": self.url_limits}
         return job | {"config": config, "folder": str(self.folder)}
+
+
+def _scope(settings: BaseSettings, past: dict[str, Any]) -> str:
+    scope = str(settings["CORPUS_SCOPE"] or past.get("scope", "site")).strip().lower()
+    if scope not in ("site", "web"):
+        raise CorpusError(f"The scope must be site or web, not {scope!r}.")
+    return scope
+
+
+def _config_file(settings: BaseSettings, past: dict[str, Any]) -> tuple[str | None, Path, bool]:
+    """Its path, the folder that its own paths start from, and whether a command has named it."""
+    is_named = (settings.getpriority("CORPUS_CONFIG") or 0) > SETTINGS_PRIORITIES["project"]
+    if is_named or not (path := past.get("config")):
+        return absolute(settings["CORPUS_CONFIG"]), Path.cwd(), is_named
+    if not Path(path).exists() and ".egg/" not in path:
+        raise CorpusError(
+            f"The store remembers the config file {path}, which is gone. "
+            "Give its new place with --config, or --config '' to go on without one."
+        )
+    return path, Path(past["folder"]), True
 
 
 def _url_limits(settings: BaseSettings, past: dict[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,8 @@ from corpusmith.stores.notes import recall
 
 @dataclass(frozen=True)
 class Keeping:
+    """The languages, thresholds and opt-outs of a run."""
+
     languages: Sequence[str] = ()
     min_probability: float = 0
     boilerplate_pages: int = 10

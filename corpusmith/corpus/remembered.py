@@ -83,14 +83,7 @@ class Remembered:
                 self.values[name] = read(settings, name)
             elif name in self._given or (name in self._before and not priority):
                 self.values[name] = self.recalled[name] = self._before.get(name, _DEFAULTS[name])
-                if (
-                    priority
-                    and name not in _OF_THE_PROJECT
-                    and read(settings, name) != self.values[name]
-                ):
-                    logger.warning(
-                        "%s is %s, as an earlier command set it.", name, self.values[name]
-                    )
+                _warn_if_overridden(settings, name, self.values[name])
             elif name not in _OF_THE_PROJECT:
                 self.values[name] = read(settings, name)
         self.values = _changed(self.values)
@@ -115,6 +108,12 @@ class Remembered:
         if earlier not in (known := earlier_settings(store)):
             remember(store, earlier_settings=[*known, earlier])
         return True
+
+
+def _warn_if_overridden(settings: "BaseSettings", name: str, value: object) -> None:
+    is_set = settings.getpriority(name) and name not in _OF_THE_PROJECT
+    if is_set and REMEMBERED[name](settings, name) != value:
+        logger.warning("%s is %s, as an earlier command set it.", name, value)
 
 
 def _changed(values: Values) -> Values:

@@ -70,11 +70,7 @@ class SentenceBook:
         self.store.delete(OccurrenceRow, stale)
         self._load({"id": list(touched - {row.id for row in self._rows.values()})})
         fresh = self._add_rows(key for own in counted for key in own.sentences)
-        occurrences = []
-        for version, first, sentences in counted:
-            numbered = ((self._rows[key].id, sentence) for key, sentence in sentences.items())
-            occurrences += occurrences_in(first, numbered, version)
-        self.store.put(occurrences)
+        occurrences = self._put_occurrences(counted)
         touched.update(occurrence.sentence for occurrence in occurrences)
 
         occurrences += some_of_each(
@@ -82,11 +78,25 @@ class SentenceBook:
         )
         in_order = sorted(occurrences, key=attrgetter("written", "seen"), reverse=True)
         firsts = {occurrence.sentence: occurrence for occurrence in in_order}
-        rows = [row for row in self._rows.values() if row.id in touched]
+        self._bring_up_to_date(touched, firsts, counted)
+        self.new.update(firsts[number].page for number in fresh)
+
+    def _put_occurrences(self, counted: Sequence[Counted]) -> list[OccurrenceRow]:
+        occurrences = []
+        for version, first, sentences in counted:
+            numbered = ((self._rows[key].id, sentence) for key, sentence in sentences.items())
+            occurrences += occurrences_in(first, numbered, version)
+        self.store.put(occurrences)
+        return occurrences
+
+    def _bring_up_to_date(
+        self, ids: set[int], firsts: Mapping[int, OccurrenceRow], counted: Sequence[Counted]
+    ) -> None:
+        """A sentence without any occurrence leaves the corpus."""
+        rows = [row for row in self._rows.values() if row.id in ids]
         self._drop([row for row in rows if row.id not in firsts])
         self._reword([(row, firsts[row.id]) for row in rows if row.id in firsts], counted)
-        self.new.update(firsts[number].page for number in fresh)
-        self._changes.sentences.update(touched)
+        self._changes.sentences.update(ids)
 
     def _add_rows(self, keys: Iterable[bytes]) -> set[int]:
         """Give each new sentence a row, which `_reword` fills in. Return their ids."""

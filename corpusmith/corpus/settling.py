@@ -33,32 +33,52 @@ def settle(
     in the store yet.
     """
     store, at_hand = book.store, {version.row.id: version for version in changed}
-    touched = [*replaced, *(version.row for version in changed)]
-    documents = {row.document for row in touched if not row.is_unfiled}
+    rows = [version.row for version in changed]
+    documents = {row.document for row in (*replaced, *rows) if not row.is_unfiled}
     known = list(documents.difference(new_documents))
+    versions = _by_document([*_compared(store, known).values(), *rows])
+    homes = {number: _home(versions[number]) for number in documents if number in versions}
+    _put_into_threads(store, homes.values(), joined_threads)
+    store.update(VersionRow, {"home_of": known}, _NO_HOME)
+    store.put(list({row.id: row for row in (*rows, *homes.values())}.values()))
+    counted = chain(*(_counted(home, versions[number], at_hand) for number, home in homes.items()))
+    book.replace(_stale_occurrences(known, homes, versions, replaced), list(counted))
+    return list(homes.values())
+
+
+def _by_document(rows: Sequence[VersionRow]) -> dict[int, list[VersionRow]]:
+    """Without what was derived before. Of two rows with one id, the later counts."""
     versions = defaultdict[int, list[VersionRow]](list)
-    for row in (_compared(store, known) | {n: v.row for n, v in at_hand.items()}).values():
+    for row in {row.id: row for row in rows}.values():
         row.key = row.home_of = row.thread = row.earliest = None
         versions[row.document].append(row)
-    homes = {n: _home(versions[n]) for n in documents if n in versions}
-    threads = join_threads(store, (home.own_thread for home in homes.values()), joined_threads)
-    for home in homes.values():
-        home.thread = threads[home.own_thread]
-    store.update(VersionRow, {"home_of": known}, _NO_HOME)
-    store.put(list({row.id: row for row in (*(v.row for v in changed), *homes.values())}.values()))
+    return versions
 
-    # An article keeps the occurrences of the versions that have not changed.
-    articles = {n for n in known if n in homes and gathers(homes[n])}
-    copies = [row for n in articles for row in versions[n] if row.is_copy]
+
+def _put_into_threads(
+    store: Store, homes: Collection[VersionRow], joined: Collection[tuple[str, str]]
+) -> None:
+    threads = join_threads(store, (home.own_thread for home in homes), joined)
+    for home in homes:
+        home.thread = threads[home.own_thread]
+
+
+def _stale_occurrences(
+    known: Sequence[int],
+    homes: Mapping[int, VersionRow],
+    versions: Mapping[int, Sequence[VersionRow]],
+    replaced: Sequence[VersionRow],
+) -> list[Where]:
+    """All of these documents. An article keeps those of the versions that have not changed."""
+    articles = {number for number in known if number in homes and gathers(homes[number])}
+    copies = [row for number in articles for row in versions[number] if row.is_copy]
     stale: list[Where] = [{"document": list(set(known) - articles)}]
     stale += (
         {"document": row.document, "version": row.id}
         for row in (*replaced, *copies)
         if row.document in articles
     )
-    counted = (c for n, home in homes.items() for c in _counted(home, versions[n], at_hand))
-    book.replace(stale, list(counted))
-    return list(homes.values())
+    return stale
 
 
 def gathers(row: VersionRow) -> bool:
@@ -136,8 +156,15 @@ def _counted(
     if gathers(home):
         for version in (changed[row.id] for row in versions if row.id in changed and gathers(row)):
             yield Counted(version.row.id, version.row, version.kept)
-        return
-    left = dict((changed.get(home.id) or Version.of(home)).kept)
+    else:
+        yield from _counted_for_a_post(changed.get(home.id) or Version.of(home), home, versions)
+
+
+def _counted_for_a_post(
+    newest: Version, home: VersionRow, versions: Sequence[VersionRow]
+) -> Iterator[Counted]:
+    """Those that its home has, each from the first version that had it."""
+    left = dict(newest.kept)
     peers = (row for row in versions if row.standing == home.standing)
     firsts = {row.wording: row for row in sorted(peers, key=_arrival, reverse=True)}
     for row in sorted(firsts.values(), key=_arrival):

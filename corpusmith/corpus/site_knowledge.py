@@ -1,5 +1,6 @@
 """Keep what each host's pages teach, and find the pages that were read before that was known."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,26 +19,35 @@ def knowledge_of(store: Store, host: str) -> SiteKnowledge:
 
 def learn(store: Store, pages: Sequence[tuple[PageRow, Findings]]) -> dict[str, SiteKnowledge]:
     """Count the pages' votes, and note in their rows what they lack. Return the knowledge."""
-    hosts = list({row.host for row, _ in pages})
-    stored = {r.host: r for r in store.find(TemplateRow, {"host": hosts})} if hosts else {}
-    rows = {host: stored.get(host) or TemplateRow(host) for host in hosts}
-    votes = {host: Votes.load(row.votes) for host, row in rows.items()}
-    before = {host: own.knowledge for host, own in votes.items()}
+    by_host = defaultdict[str, list[tuple[PageRow, Findings]]](list)
     for row, findings in pages:
-        votes[row.host].add(findings)
         row.read_with, row.has_open_dates = findings.read_with, findings.has_open_dates
         row.kind, row.layout = findings.kind.value, findings.layout
         row.disagreement = findings.disagreement
-    now = {host: own.knowledge for host, own in votes.items()}
-    behind = {host for host in hosts if now[host] != before[host]}
-    behind |= {row.host for row, _ in pages if is_behind(row, now[row.host])}
-    changed = behind | {row.host for row, findings in pages if findings.teaches}
-    for host in changed:
-        is_applied = rows[host].is_applied and host not in behind
-        rows[host] = replace(rows[host], votes=votes[host].dump(), is_applied=is_applied)
-    if changed:
-        store.put([rows[host] for host in changed])
-    return now
+        by_host[row.host].append((row, findings))
+    stored = {row.host: row for row in store.find(TemplateRow, {"host": list(by_host)})}
+    knowledge, changed = {}, []
+    for host, own in by_host.items():
+        before = stored.get(host) or TemplateRow(host)
+        knowledge[host], after = _with_votes(before, own)
+        if after != before:
+            changed.append(after)
+    store.put(changed)
+    return knowledge
+
+
+def _with_votes(
+    row: TemplateRow, pages: Sequence[tuple[PageRow, Findings]]
+) -> tuple[SiteKnowledge, TemplateRow]:
+    votes = Votes.load(row.votes)
+    before = votes.knowledge
+    for _, findings in pages:
+        votes.add(findings)
+    now = votes.knowledge
+    if now != before or any(is_behind(page, now) for page, _ in pages):
+        return now, replace(row, votes=votes.dump(), is_applied=False)
+    teaches = any(findings.teaches for _, findings in pages)
+    return now, replace(row, votes=votes.dump()) if teaches else row
 
 
 def is_behind(row: PageRow, site: SiteKnowledge) -> bool:

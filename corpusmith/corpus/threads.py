@@ -1,7 +1,7 @@
 """Join the names that different pages have for one thread."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import TypeVar
 
 from corpusmith.identity import is_alias
@@ -40,12 +40,16 @@ def join_threads(
     for group in connected((threads[one], threads[other]) for one, other in pairs):
         first, *others = sorted(group, key=lambda name: (is_alias(name), len(name), name))
         renamed |= dict.fromkeys(others, first)
+    _rename(store, renamed)
+    return {name: renamed.get(thread, thread) for name, thread in threads.items()}
+
+
+def _rename(store: Store, renamed: Mapping[str, str]) -> None:
+    addresses = [name for name in renamed if not is_alias(name)]
     for table in (ThreadRow, VersionRow):
         in_use = defaultdict[str, list[str]](list)
-        addresses = [name for name in renamed if not is_alias(name)]
         for name, _ in store.totals(table, ["thread"], [], {"thread": addresses}):
             in_use[renamed[name]].append(name)
         for thread, others in in_use.items():
             store.update(table, {"thread": others}, {"thread": thread})
     store.put([ThreadRow(name, thread) for name, thread in renamed.items()])
-    return {name: renamed.get(thread, thread) for name, thread in threads.items()}

@@ -58,30 +58,8 @@ class DistinctiveWords:
                         yield " ".join(sorted(chosen))
 
     def _scores(self, sentences: Sequence[str]) -> dict[str, float]:
-        written = Counter(word for sentence in sentences for word in _words(sentence))
-        # A word that is never written in lower case is taken for a name.
-        counts = Counter(
-            {
-                w: n + (written[w.title()] if w.title() != w else 0)
-                for w, n in written.items()
-                if w == w.lower()
-            }
-        )
-        total, tables = counts.total(), word_frequencies()
-        rates = {
-            code: {w: table[w] / size for w in counts.keys() & table.keys()}
-            for code, table in tables.items()
-            if (size := table.total())
-        }
-        closest = max(
-            rates,
-            key=lambda code: sum(math.sqrt(counts[w] * rate) for w, rate in rates[code].items()),
-        )
-        elsewhere = Counter[str]()
-        for code in filterfalse(Wanted(self.languages or [closest]).takes, rates):
-            elsewhere |= Counter(
-                {word: round(rate * total) or 1 for word, rate in rates[code].items()}
-            )
+        counts = _counts_without_names(sentences)
+        elsewhere = _most_elsewhere(counts, self.languages)
         return {
             word: math.log(count + 1) * math.log(count / (elsewhere[word] + 0.5))
             for word, count in counts.items()
@@ -120,3 +98,27 @@ def make_queries(
     queries = list(islice(unused(), count))
     store.transact(lambda: store.put([QueryRow(query, time.time()) for query in queries]))
     return queries
+
+
+def _counts_without_names(sentences: Sequence[str]) -> Counter[str]:
+    """A word that is never written in lower case is taken for a name."""
+    written = Counter(word for sentence in sentences for word in _words(sentence))
+    small = (word for word in written if word == word.lower())
+    return Counter({word: sum(map(written.__getitem__, {word, word.title()})) for word in small})
+
+
+def _most_elsewhere(counts: Counter[str], languages: Sequence[str]) -> Counter[str]:
+    """How often each word would stand in as much text of the other language that uses it most."""
+    rates = {
+        code: {word: table[word] / size for word in counts.keys() & table.keys()}
+        for code, table in word_frequencies().items()
+        if (size := table.total())
+    }
+
+    def closeness(code: str) -> float:
+        return sum(math.sqrt(counts[word] * rate) for word, rate in rates[code].items())
+
+    elsewhere, total = Counter[str](), counts.total()
+    for code in filterfalse(Wanted(languages or [max(rates, key=closeness)]).takes, rates):
+        elsewhere |= Counter({word: round(rate * total) or 1 for word, rate in rates[code].items()})
+    return elsewhere

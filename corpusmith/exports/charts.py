@@ -11,7 +11,7 @@ from typing import Any
 import pygal
 from pygal.style import Style
 
-from corpusmith.corpus.reports.drift import drift_of
+from corpusmith.corpus.reports.drift import Drift, drift_of
 from corpusmith.dates import iso
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import SentenceRow, VersionRow
@@ -91,13 +91,14 @@ def health(store: Store) -> str:
         return ""
     width = min(len(drift.periods[0].name) for drift in drifts)
     labels = sorted({period.name[:width] for drift in drifts for period in drift.periods})
-    series = {}
-    for drift in drifts:
-        pages, valid = Counter[str](), Counter[str]()
-        for period in drift.periods:
-            pages[period.name[:width]] += period.pages
-            valid[period.name[:width]] += period.valid
-        series[drift.extractor] = [
-            100 * valid[name] / pages[name] if pages[name] else None for name in labels
-        ]
+    series = {drift.extractor: _valid_shares(drift, labels) for drift in drifts}
     return _chart(pygal.Line if len(labels) > 1 else pygal.Bar, labels, series, range=(0, 100))
+
+
+def _valid_shares(drift: Drift, labels: Sequence[str]) -> list[float | None]:
+    """In percent, for each of these days, months or years."""
+    pages, valid, width = Counter[str](), Counter[str](), len(labels[0])
+    for period in drift.periods:
+        pages[period.name[:width]] += period.pages
+        valid[period.name[:width]] += period.valid
+    return [100 * valid[name] / pages[name] if pages[name] else None for name in labels]

@@ -11,7 +11,9 @@ Moment = Annotated[str, datetime]
 """ISO 8601 in a row, and a timestamp in a table."""
 
 
-class SentenceRow(TypedDict):
+class SentenceColumns(TypedDict):
+    """A row of `export sentences`."""
+
     id: str
     text: str
     language: str
@@ -26,7 +28,9 @@ class SentenceRow(TypedDict):
     published: Annotated[str | None, Published]
 
 
-class DocumentRow(TypedDict):
+class DocumentColumns(TypedDict):
+    """A row of `export documents`."""
+
     id: str
     kind: str
     url: str
@@ -46,7 +50,9 @@ class DocumentRow(TypedDict):
     """Of its text, the share that is in kept sentences."""
 
 
-class PageRow(TypedDict):
+class PageColumns(TypedDict):
+    """A row of `export pages`."""
+
     url: str
     crawl_date: Annotated[str | None, datetime]
     status: str
@@ -61,7 +67,9 @@ class PageRow(TypedDict):
     duplicate_of: str | None
 
 
-class RecordRow(TypedDict):
+class RecordColumns(TypedDict):
+    """A row of `export records`."""
+
     url: str
     crawl_date: Moment
     """When this version was first seen."""
@@ -70,7 +78,9 @@ class RecordRow(TypedDict):
     data: Annotated[dict[str, Any], Json]
 
 
-class StatementRow(TypedDict):
+class StatementColumns(TypedDict):
+    """A row of `export statements`."""
+
     subject: str
     predicate: str
     object: str
@@ -83,7 +93,9 @@ class StatementRow(TypedDict):
     extractor: str
 
 
-class RejectedRow(TypedDict):
+class RejectedColumns(TypedDict):
+    """A row of `export rejected`."""
+
     text: str
     rule: str
     language: str | None
@@ -93,7 +105,9 @@ class RejectedRow(TypedDict):
     id: str
 
 
-class LabelRow(TypedDict):
+class LabelColumns(TypedDict):
+    """A row of `export labels`."""
+
     id: str
     label: str
     text: str | None

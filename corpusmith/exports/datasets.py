@@ -57,7 +57,11 @@ def _card_digest(folder: Path) -> str:
 def publications(store: Store) -> list[Publication]:
     """Those that are still in their folders, the newest first."""
     noted = (Publication(**values) for values in reversed(recall(store, "datasets", [])))
-    return [each for each in noted if Path(each.folder, "data").is_dir()]
+    return [dataset for dataset in noted if Path(dataset.folder, "data").is_dir()]
+
+
+def with_forgotten_text(store: Store) -> list[Publication]:
+    return [dataset for dataset in publications(store) if dataset.has_forgotten_text(store)]
 
 
 def note_publication(store: Store, folder: Path, hosts: list[str], **facts: Any) -> None:
@@ -67,7 +71,7 @@ def note_publication(store: Store, folder: Path, hosts: list[str], **facts: Any)
     new = Publication(path, time.time(), hosts=hosts, card_digest=card, **facts)
 
     def note() -> None:
-        others = [each for each in recall(store, "datasets", []) if each["folder"] != path]
+        others = [noted for noted in recall(store, "datasets", []) if noted["folder"] != path]
         remember(store, datasets=[*others, asdict(new)])
 
     with suppress(StoreError):

@@ -100,17 +100,19 @@ def document_export_row(version: Version, position: int, reply_to: str | None) -
 
 def _share(version: Version) -> float:
     """Spaces do not count, since those between two sentences belong to neither."""
-    kept = " ".join(each.text for each in version.judged() if not each.rule)
+    kept = " ".join(sentence.text for sentence in version.judged() if not sentence.rule)
     size, total = (len("".join(text.split())) for text in (kept, version.text))
     return round(min(size / total, 1), 3) if total else 0.0
 
 
 def _is_mostly_in(wanted: Wanted, version: Version) -> bool:
     """Lines that are too short for a language count half, so that a list of titles is in none."""
-    sentences = [each for each in version.judged() if each.is_identified]
-    own = sum(len(each.text) for each in sentences if wanted.takes(each.language))
-    identified = sum(len(each.text) for each in sentences)
-    return 2 * own > identified + max(len(version.text) - identified, 0) / 2
+    sentences = [sentence for sentence in version.judged() if sentence.is_identified]
+    in_language = sum(
+        len(sentence.text) for sentence in sentences if wanted.takes(sentence.language)
+    )
+    identified = sum(len(sentence.text) for sentence in sentences)
+    return 2 * in_language > identified + max(len(version.text) - identified, 0) / 2
 
 
 def is_in_language(selection: Selection, language: str | None, text: str) -> bool:
@@ -124,34 +126,49 @@ def document_rows(
     store: Store, selection: Selection, mostly_in: Wanted | None = None
 ) -> Iterator[ExportRow]:
     """Unless a language is asked for, a store with one gives those that hold a kept sentence."""
-    copies = _near_duplicates(store, selection)
-    replies, owners = Replies(store), Owners(store)
-    needs_a_sentence = selection["min_probability"] or selection["new_since"]
-    needs_a_sentence = needs_a_sentence or (mostly_in and mostly_in.tags)
-    needs_a_sentence = needs_a_sentence or (languages_held(store) and not selection["language"])
+    reader = _DocumentReader(store, selection, mostly_in if mostly_in and mostly_in.tags else None)
     for batch in in_reading_order(store, selection.hosts):
-        taken = [
-            (home, position)
-            for home, position in batch
-            if home.document not in copies and selection.takes_credit(home, home.crawl_date)
-        ]
+        yield from (row for row in reader.rows(batch) if row["text"] or row["quoted"])
+
+
+class _DocumentReader:
+    def __init__(self, store: Store, selection: Selection, mostly_in: Wanted | None) -> None:
+        self._store, self._selection, self._mostly_in = store, selection, mostly_in
+        self._copies = _near_duplicates(store, selection)
+        self._replies, self._owners = Replies(store), Owners(store)
+        has_own_language = languages_held(store) and not selection["language"]
+        asks_for_sentences = selection["min_probability"] or selection["new_since"] or mostly_in
+        self._needs_a_sentence = bool(asks_for_sentences or has_own_language)
+        self._cuts_boilerplate = not selection["boilerplate"]
+
+    def rows(self, batch: Sequence[tuple[VersionRow, int]]) -> Iterator[ExportRow]:
         homes = {home.document: home for home, _ in batch}
-        is_read = needs_a_sentence or not selection["boilerplate"]
-        sentences = sentences_of(store, [home.document for home, _ in taken] if is_read else [])
-        for home, position in taken:
-            rows, version = sentences.get(home.document, []), Version.of(home)
-            counted = [] if selection["boilerplate"] else owners.of(rows)
-            own: Sequence[SentenceRow | KeptSentence] = counted or rows
-            if mostly_in and mostly_in.tags:
-                is_taken = _is_mostly_in(mostly_in, version)
-            else:
-                is_taken = is_in_language(selection, home.language, version.text)
-            if is_taken and (not needs_a_sentence or any(map(selection.takes_stored, own))):
-                row = document_export_row(version, position, replies.parent_of(version, homes))
-                if not selection["boilerplate"]:
-                    row["text"] = _without_boilerplate(version, counted)
-                if row["text"] or row["quoted"]:
-                    yield row
+        taken = {home.document: position for home, position in batch if self._takes(home)}
+        is_read = self._needs_a_sentence or self._cuts_boilerplate
+        sentences = sentences_of(self._store, taken if is_read else [])
+        for document, position in taken.items():
+            yield from self._row(Version.of(homes[document]), position, sentences[document], homes)
+
+    def _takes(self, home: VersionRow) -> bool:
+        is_a_copy = home.document in self._copies
+        return not is_a_copy and self._selection.takes_credit(home, home.crawl_date)
+
+    def _is_in_the_language(self, version: Version) -> bool:
+        if self._mostly_in:
+            return _is_mostly_in(self._mostly_in, version)
+        return is_in_language(self._selection, version.row.language, version.text)
+
+    def _row(
+        self, version: Version, position: int, rows: list[SentenceRow], homes: dict[int, VersionRow]
+    ) -> Iterator[ExportRow]:
+        """Nothing if the document is not wanted."""
+        counted = self._owners.of(rows) if self._cuts_boilerplate else []
+        sentences: Sequence[SentenceRow | KeptSentence] = counted or rows
+        if self._needs_a_sentence and not any(map(self._selection.takes_stored, sentences)):
+            return
+        if self._is_in_the_language(version):
+            row = document_export_row(version, position, self._replies.parent_of(version, homes))
+            yield row | {"text": _without_boilerplate(version, counted)}
 
 
 def _without_boilerplate(version: Version, sentences: Sequence[KeptSentence]) -> str:

@@ -1,64 +1,36 @@
-"""Choose an export's format, and write it."""
+"""One export: its rows, its columns, and the writing of its file."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import IO
 
 from corpusmith.corpus.tallies import one_state, sentence_counts
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.exports.columns import ExportRow
 from corpusmith.exports.document_rows import is_in_language, sentence_rows
-from corpusmith.exports.formats import write_rows
+from corpusmith.exports.formats import FORMATS
 from corpusmith.exports.rows import TABLES
 from corpusmith.exports.selection import Selection
 from corpusmith.exports.shapes import Shape, shape_of_records
-from corpusmith.exports.target import format_suffix, is_terminal, opened
+from corpusmith.exports.target import is_terminal, opened
 from corpusmith.stores.base import Range, Store, first
 from corpusmith.stores.rows import ArchiveRow, AttemptRow
-
-_FOR_ROWS = ("jsonl", "csv", "parquet")
-FORMATS: Mapping[str, tuple[str, ...]] = {
-    "sentences": (*_FOR_ROWS, "txt", "conllu", "vertical"),
-    "documents": (*_FOR_ROWS, "txt", "conllu", "vertical", "tei"),
-    "pages": (*_FOR_ROWS, "warc"),
-    "records": _FOR_ROWS,
-    "labels": _FOR_ROWS,
-    "rejected": (*_FOR_ROWS, "txt"),
-    "statements": ("nquads", "turtle", "trig", "jsonld", *_FOR_ROWS),
-}
-_ALIASES = {
-    "jl": "jsonl", "ndjson": "jsonl", "jsonlines": "jsonl", "text": "txt", "vert": "vertical",
-    "vrt": "vertical", "nq": "nquads", "ttl": "turtle", "xml": "tei",
-}  # fmt: skip
-
-
-def choose_format(kind: str, form: str | None, path: Path | None) -> str:
-    if kind not in FORMATS:
-        raise CorpusError(
-            f"Cannot export {kind!r}.{suggest(kind, FORMATS)} There are: {', '.join(FORMATS)}."
-        )
-    name = (
-        (form or (path and format_suffix(path)) or FORMATS[kind][0])
-        .lower()
-        .lstrip(".")
-        .replace("-", "")
-    )
-    if (name := _ALIASES.get(name, name)) not in FORMATS[kind]:
-        raise CorpusError(
-            f"Cannot write {kind} as {name!r}. Give --format: {', '.join(FORMATS[kind])}."
-        )
-    return name
 
 
 @dataclass(frozen=True)
 class Export:
+    """One kind of rows from a store, as far as a selection takes them."""
+
     connect: Callable[[], Store]
     kind: str
     selection: Selection
+    gzips_records: bool = False
+    """A WARC file is compressed record by record."""
 
     @contextmanager
     def reading(self, form: str = "") -> Iterator[Store]:
@@ -70,6 +42,10 @@ class Export:
     def rows(self, store: Store) -> Iterable[ExportRow]:
         rows = TABLES[self.kind].rows(store, self.selection)
         return self._named(store, self.selection.draw(rows, lambda row: row.get("id") or repr(row)))
+
+    def running_text(self, store: Store) -> Iterable[ExportRow]:
+        """The sentences in reading order, each with its document's facts under "of"."""
+        return self._named(store, _running_text(store, self.kind, self.selection))
 
     def _named(self, store: Store, rows: Iterable[ExportRow]) -> Iterable[ExportRow]:
         if not self.selection["pseudonyms"]:
@@ -90,40 +66,23 @@ class Export:
         return {**columns, "data": shape} if is_shared or not must_be_shared else columns
 
     def write(self, form: str, path: Path | None) -> None:
-        if form in ("parquet", "warc") and is_terminal(path):
+        """To a file, or else to standard output."""
+        if FORMATS[form].is_binary and is_terminal(path):
             raise CorpusError(f"A terminal cannot show {form}. Name a file with -o.")
         by_record = form == "warc" and path is not None and path.suffix.lower() == ".gz"
         with self.reading(form) as store:
             refuse_to_overwrite(store, path)
             with opened(path, compress=not by_record) as file:
-                self.write_to(file, store, form, by_record)
+                replace(self, gzips_records=by_record).write_to(file, store, form)
 
-    def write_to(self, file: IO[bytes], store: Store, form: str, by_record: bool = False) -> None:
-        if self.kind == "statements" and form not in _FOR_ROWS:
-            from corpusmith.exports.statements import write_statements
-
-            write_statements(store, self.selection, form, file)
-        elif form == "warc":
-            from corpusmith.exports.warc import write_warc
-
-            if not write_warc(store, self.selection, file, gzip=by_record):
-                raise CorpusError(
-                    f"{store.name} holds no such bodies. A replay leaves them in their archives."
-                )
-        elif form in ("conllu", "vertical"):
-            write_rows(
-                self._named(store, _running_text(store, self.kind, self.selection)), {}, form, file
-            )
-        else:
-            has_columns = form in ("csv", "parquet")
-            columns = self.columns(store, must_be_shared=form == "parquet") if has_columns else {}
-            write_rows(self.rows(store), columns, form, file)
+    def write_to(self, file: IO[bytes], store: Store, form: str) -> None:
+        resolve_name(f"{__package__}.{FORMATS[form].writer}")(self, store, file)
 
 
 def check_selection(store: Store, kind: str, selection: Selection, form: str = "") -> None:
     selection.check(kind, form)
     if (name := selection["extractor"]) and not first(store, AttemptRow, {"extractor": name}):
-        names = [each for each, _ in store.totals(AttemptRow, ["extractor"], [], {})]
+        names = [known for known, _ in store.totals(AttemptRow, ["extractor"], [], {})]
         raise CorpusError(f"No page was given to {name!r}.{suggest(name, names)}")
     for tag in selection.wanted.tags:
         if tag.variety and tag.label not in sentence_counts(store):

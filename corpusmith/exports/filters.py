@@ -23,6 +23,8 @@ _ALL = f"{_TEXT} pages rejected labels records statements warc"
 
 @dataclass(frozen=True)
 class Filter:
+    """One option of `export`: how it is read, and how it tests each kind of thing."""
+
     help: str
     applies_to: str
     read: Callable[[Any], Any] = lambda value: value

@@ -8,7 +8,7 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from corpusmith.exports.formats import spreadsheet_text
+from corpusmith.exports.writers import spreadsheet_text
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import add_seeds
 from corpusmith.page import Via

@@ -110,26 +110,27 @@ def _mask_archived_address(match: re.Match[str]) -> str:
 
 
 def _mask_run(match: re.Match[str]) -> str:
-    text, before = match.string, match.string[max(match.start() - 8, 0) : match.start()]
     bracket = "(" if match[0].startswith("(") and ")" not in match[0] else ""
     written = match[0].removeprefix(bracket)
     run = written.translate(_PLAIN)
-    is_in_a_code = run[0] not in "+0(" and _CODE_GOES_ON.match(text, match.end())
-    if (
-        _DATES.fullmatch(run)
-        or _LABEL_BEFORE.search(before)
-        or _IBAN.search(before)
-        or is_in_a_code
-    ):
+    if _is_another_kind_of_number(run, match):
         return match[0]
     if _THOUSANDS.fullmatch(run):
-        is_amount = run.endswith("000") or _UNIT_AFTER.match(text, match.end())
+        is_amount = run.endswith("000") or _UNIT_AFTER.match(match.string, match.end())
         return f"{bracket}[phone]" if not is_amount and _is_phone(run) else match[0]
     # Opening hours may come before a number, and a bracket after it may open a remark.
     start = len(hours[0]) if (hours := _HOURS.match(run)) else 0
     end = run.rfind(" (") if run.rfind(" (") > run.rfind(")") else len(run)
     masked = _mask_numbers(run[start:end])
     return match[0] if "[" not in masked else f"{bracket}{written[:start]}{masked}{written[end:]}"
+
+
+def _is_another_kind_of_number(run: str, match: re.Match[str]) -> bool:
+    """A date, an amount with its currency, an account number or a part of a code."""
+    before = match.string[max(match.start() - 8, 0) : match.start()]
+    is_in_a_code = run[0] not in "+0(" and _CODE_GOES_ON.match(match.string, match.end())
+    is_labelled = _LABEL_BEFORE.search(before) or _IBAN.search(before)
+    return bool(_DATES.fullmatch(run) or is_labelled or is_in_a_code)
 
 
 @lru_cache(maxsize=1000)
@@ -177,6 +178,11 @@ def _is_national(groups: list[str], region: str) -> bool:
         return len(digits) >= 9 and "".join(usual) == digits
     if len(groups) == 1:  # Of the numbers without a prefix, only these are told by digits alone.
         return region == "CN" and phonenumbers.number_type(number) == PhoneNumberType.MOBILE
+    return _is_grouped_as(usual, groups)
+
+
+def _is_grouped_as(usual: list[str], groups: list[str]) -> bool:
+    digits = "".join(groups)
     if len(digits) == len("".join(usual)) + 1 and len(groups[0]) == 1:
         groups = groups[1:]  # A trunk prefix that the usual form leaves out.
     if len(digits) < 9:

@@ -52,11 +52,11 @@ def kinds_of(names: Sequence[str], languages: Collection[str]) -> list[Kind]:
     tokens, here, abroad = _levels(names, {"eng", *languages})
     is_local = here - abroad[-_LANGUAGES_THAT_SHARE_NAMES] >= _LEAD_OF_A_WORD
     classes = here == 0, is_local & (here >= _UNCOMMON), is_local & (here >= _COMMON)
-    counts = (tokens.per_sentence(each).tolist() for each in classes)
+    counts = (tokens.per_sentence(words).tolist() for words in classes)
     calendar = set[str]().union(*map(_calendar_words, {"eng", *languages}))
     return [
-        Kind.TERM if plain(name) in calendar or _ROLE.fullmatch(name) else _kind(name, *own)
-        for name, *own in zip(names, *counts, strict=True)
+        Kind.TERM if plain(name) in calendar or _ROLE.fullmatch(name) else _kind(name, *sums)
+        for name, *sums in zip(names, *counts, strict=True)
     ]
 
 
@@ -96,7 +96,13 @@ def _kind(name: str, rare_words: float, local_words: float, ordinary_words: floa
     if rare_words or any(map(str.isdigit, key)) or "_" in name.strip("_"):
         return Kind.UNIQUE
     if len(key) == 1:
-        return Kind.WORD if ordinary_words else Kind.UNCOMMON if local_words else Kind.PERSONAL
+        return _kind_of_one_word(bool(local_words), bool(ordinary_words))
     if regex.match(_UNSPACED, name) or not ordinary_words:
         return Kind.UNIQUE
     return Kind.WORD if name.islower() else Kind.PERSONAL
+
+
+def _kind_of_one_word(is_local: bool, is_ordinary: bool) -> Kind:
+    if is_ordinary:
+        return Kind.WORD
+    return Kind.UNCOMMON if is_local else Kind.PERSONAL

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
 import regex
@@ -49,6 +49,8 @@ _SHORTEST_DECLINED_ALONE, _LONGEST_ENDING = 6, 6
 
 
 class Name(NamedTuple):
+    """A member's name, and what replaces it."""
+
     pseudonym: str
     spelling: str
     kind: Kind
@@ -75,18 +77,18 @@ def _spellings(name: Name) -> Iterator[Name]:
 
 
 class Names:
+    """Some members' names, by their words."""
+
     def __init__(self, names: Iterable[Name]) -> None:
         """Of two names with one key, the first counts."""
         self._names: dict[Key, Name] = {}
         self._sizes = defaultdict[str, set[int]](set)
         self._declinable = defaultdict[Key, list[tuple[Key, Name]]](list)
-        own = list(names)
-        for name in own:
+        names = list(names)
+        for name in filter(_may_be_declined, names):
             key = key_of(name.spelling)
-            is_long = len(key) == 2 or len(name.spelling) >= _SHORTEST_DECLINED_ALONE
-            if is_long and name.spelling.istitle() and name.kind < Kind.UNCOMMON:
-                self._declinable[_initials(key[:2])].append((key, name))
-        for name in [*own, *(other for each in own for other in _spellings(each))]:
+            self._declinable[_initials(key[:2])].append((key, name))
+        for name in chain(names, *map(_spellings, names)):
             if key := key_of(name.spelling):
                 self._names.setdefault(key, name)
                 self._sizes[key[0]].add(len(key))
@@ -110,6 +112,11 @@ class Names:
                 written = words[start : start + len(key)]
                 if len(written) == len(key) and all(map(_is_a_form_of, written, key)):
                     yield len(key), name
+
+
+def _may_be_declined(name: Name) -> bool:
+    is_long = len(key_of(name.spelling)) == 2 or len(name.spelling) >= _SHORTEST_DECLINED_ALONE
+    return is_long and name.spelling.istitle() and name.kind < Kind.UNCOMMON
 
 
 def _initials(words: Sequence[str]) -> Key:
@@ -139,7 +146,7 @@ def _possible_starts(written: Sequence[str], words: Sequence[str], setting: Sett
         capitalized = {_folded(token) for token in written if token[0].isupper()}
         for names in setting.names:
             firsts.update(word for word in capitalized if word[:2] in names.first_initials)
-    return [place for place, word in enumerate(words) if word in firsts] if firsts else []
+    return list(compress(range(len(words)), map(firsts.__contains__, words)))
 
 
 def replaced(text: str, setting: Setting, is_url: bool = False) -> str:
@@ -151,11 +158,11 @@ def replaced(text: str, setting: Setting, is_url: bool = False) -> str:
     tokens, parts, done = list(TOKEN.finditer(text)), [], 0
     for number in starts:
         token = tokens[number]
-        found = _candidates(tokens, words, number, setting) if token.start() >= done else ()
-        for size, name, is_declined in found:
-            own = tokens[number : number + size]
-            start, end = _with_ornaments(name, text, token.start(), own[-1].end())
-            gaps = (text[a.end() : b.start()] for a, b in pairwise(own))
+        candidates = _candidates(tokens, words, number, setting) if token.start() >= done else ()
+        for size, name, is_declined in candidates:
+            of_the_name = tokens[number : number + size]
+            start, end = _with_ornaments(name, text, token.start(), of_the_name[-1].end())
+            gaps = (text[a.end() : b.start()] for a, b in pairwise(of_the_name))
             if is_url:
                 is_name = _is_in_a_path(name, text[:start])
             else:
@@ -171,14 +178,14 @@ def _candidates(
     tokens: Sequence[regex.Match[str]], words: Sequence[str], start: int, setting: Setting
 ) -> list[tuple[int, Name, bool]]:
     """Each name that may begin there with its number of words, and whether it is declined."""
-    found = [(*pair, False) for names in setting.names for pair in names.at(words, start)]
+    candidates = [(*pair, False) for names in setting.names for pair in names.at(words, start)]
     if tokens[start][0][0].isupper() and not _NAMES_KEEP_THEIR_FORM.issuperset(setting.languages):
         for size, name in (p for names in setting.names for p in names.declined_at(words, start)):
             # A single word may be another member's name, or a plain word, outside her threads.
             is_sure = size > 1 or name.pseudonym in setting.writers
             if is_sure and tokens[start + size - 1][0][0].isupper():
-                found.append((size, name, True))
-    return sorted(found, key=lambda candidate: -candidate[0])
+                candidates.append((size, name, True))
+    return sorted(candidates, key=lambda candidate: -candidate[0])
 
 
 def _with_ornaments(name: Name, text: str, start: int, end: int) -> tuple[int, int]:
@@ -196,10 +203,7 @@ def _is_in_a_path(name: Name, before: str) -> bool:
 def _means_the_member(name: Name, text: str, start: int, end: int, setting: Setting) -> bool:
     """Whether the words at that place do."""
     written, before, after = text[start:end], text[max(start - 30, 0) : start], text[end : end + 30]
-    # A member may be called windows10, and "Windows 10" is still the thing.
-    is_a_product = bool(_NUMBER_APART.search(written)) and name.spelling.isalnum()
-    is_ornate = written == name.spelling and regex.search(r"\p{So}", written)
-    if (name.kind is Kind.UNIQUE and not is_a_product) or is_ornate or before.endswith(_MENTIONS):
+    if _is_unmistakable(name, written) or before.endswith(_MENTIONS):
         return True
     spelling = regex.sub(r"^\W+|\W+$", "", name.spelling)
     is_a_writer = name.pseudonym in setting.writers
@@ -211,6 +215,13 @@ def _means_the_member(name: Name, text: str, start: int, end: int, setting: Sett
     if is_as_spelt and name.kind is not Kind.TERM and _is_in_a_byline(text, start):
         return True
     return _stands_out(name, written, before, after, setting, is_as_spelt)
+
+
+def _is_unmistakable(name: Name, written: str) -> bool:
+    # A member may be called windows10, and "Windows 10" is still the thing.
+    is_a_product = _NUMBER_APART.search(written) and name.spelling.isalnum()
+    is_ornate = written == name.spelling and regex.search(r"\p{So}", written)
+    return bool((name.kind is Kind.UNIQUE and not is_a_product) or is_ornate)
 
 
 def _is_addressed(before: str, after: str) -> bool:
@@ -233,9 +244,15 @@ def _stands_out(
         # Two of three signs must agree. Some dialects put an article before a name.
         signs = not written.islower(), not _AFTER_AN_ARTICLE.search(before), is_a_writer
         return is_as_spelt and sum(signs) >= 2
-    is_amid_small_words = _AMID_SMALL_WORDS.search(before) and not _CAPITAL_NEXT.match(after)
-    is_a_word = name.kind is Kind.WORD and capitals_tell and is_amid_small_words
-    return bool(is_a_writer and written[0].isupper() and (is_a_word or name.kind is Kind.UNCOMMON))
+    has_its_capital = is_a_writer and written[0].isupper()
+    return has_its_capital and _capital_tells(name.kind, before, after, capitals_tell)
+
+
+def _capital_tells(kind: Kind, before: str, after: str, nouns_are_small: bool) -> bool:
+    """Whether a capital shows that a word is the name of someone who writes in the thread."""
+    if kind is Kind.WORD and nouns_are_small:
+        return bool(_AMID_SMALL_WORDS.search(before)) and not _CAPITAL_NEXT.match(after)
+    return kind is Kind.UNCOMMON
 
 
 def _is_in_a_byline(text: str, place: int) -> bool:

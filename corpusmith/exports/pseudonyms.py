@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import quote, unquote
@@ -30,24 +30,15 @@ _AT_ONCE = 5000
 
 
 class Pseudonyms:
+    """Knows all authors of a store, and replaces their names in rows and texts."""
+
     def __init__(self, store: Store) -> None:
         self._store, self._secret = store, Secret(store)
-        self._languages, in_articles = (
-            defaultdict[str, set[str]](set),
-            dict[tuple[str, str], bool](),
-        )
-        columns = ["host", "author", "language", "kind"]
-        for host, author, language, kind, _ in store.totals(VersionRow, columns, [], {}):
-            for name in filter(None, map(str.strip, (author or "").split(";"))):
-                in_articles[host, name] = in_articles.get((host, name), True) and kind == "article"
-            self._languages[host].update(filter(None, [language]))
-        self._publications = {
-            (host, name)
-            for (host, name), only_articles in in_articles.items()
-            if only_articles and is_a_publication(name, host)
-        }
+        self._languages = defaultdict[str, set[str]](set)
+        authors, posters = self._read_the_authors()
+        self._publications = {pair for pair in authors - posters if is_a_publication(*pair[::-1])}
         languages = set[str]().union(*self._languages.values())
-        pairs = sorted(in_articles.keys() - self._publications)
+        pairs = sorted(authors - self._publications)
         self._members = defaultdict[str, dict[str, Name]](dict)
         for start in range(0, len(pairs), _AT_ONCE):
             hosts, names = zip(*pairs[start : start + _AT_ONCE], strict=True)
@@ -61,6 +52,18 @@ class Pseudonyms:
         self._keyed = lru_cache(1000)(self._secret.keyed)
         self._author = lru_cache(10_000)(self._of_author)
         self._in_setting = lru_cache(1000)(self._replaced)  # A document's rows repeat its URL.
+
+    def _read_the_authors(self) -> tuple[set[tuple[str, str]], set[tuple[str, str]]]:
+        """Each host and name, and those with a post or a comment. This notes the languages too."""
+        authors, posters = set[tuple[str, str]](), set[tuple[str, str]]()
+        columns = ["host", "author", "language", "kind"]
+        for host, author, language, kind, _ in self._store.totals(VersionRow, columns, [], {}):
+            names = {(host, name) for name in map(str.strip, (author or "").split(";")) if name}
+            authors |= names
+            if kind != "article":
+                posters |= names
+            self._languages[host].update(filter(None, [language]))
+        return authors, posters
 
     def _of_author(self, host: str, author: str) -> str:
         if (host, author) in self._publications:
@@ -106,23 +109,23 @@ class Pseudonyms:
 
     def row(self, row: ExportRow) -> ExportRow:
         """The id of a sentence is a hash of its text, so it changes with that."""
-        host, is_a_document, new = site_of(row.get("url") or ""), "thread" in row, dict(row)
-        document = row["id"] if is_a_document else row.get("document")
-        if "sentences" in row and row["text"]:
-            document = self._document_on(row["url"])
-        change = partial(self.in_text, host=host, document=document)
-        for name, value in row.items():
-            if value and (name in _IDS or (name == "id" and is_a_document)):
-                new[name] = self._keyed(value)
-            elif value and name == "author":
-                new[name] = self._author(host, value)
-            elif name in _WITH_TEXT:
-                new[name] = map_strings(change, value)
-            elif name == "of":
-                new[name] = self.row(value)
+        host, is_a_document = site_of(row.get("url") or ""), "thread" in row
+        change = partial(self.in_text, host=host, document=self._document_of(row))
+        changes: dict[str, Callable[[Any], Any]] = {
+            **dict.fromkeys(_WITH_TEXT, partial(map_strings, change)),
+            **dict.fromkeys((*_IDS, "id") if is_a_document else _IDS, self._keyed),
+            "author": partial(self._author, host),
+            "of": self.row,
+        }
+        new = row | {name: changes[name](row[name]) for name in row.keys() & changes if row[name]}
         if "id" in row and not is_a_document and new["text"] != row["text"]:
             new["id"] = sentence_key(new["text"]).hex()
         return new
+
+    def _document_of(self, row: ExportRow) -> str | None:
+        if "sentences" in row and row["text"]:
+            return self._document_on(row["url"])
+        return row.get("id" if "thread" in row else "document")
 
 
 def _is_known_anywhere(name: Name) -> bool:

@@ -207,6 +207,10 @@ class _Dealer:
             raise CorpusError(
                 f"{self._store.name} holds no such sentences, so there is nothing to publish."
             )
+        self._deal_documents(documents, leaks, sampled)
+
+    def _deal_documents(self, documents: _Files, leaks: Leaks, sampled: set[str]) -> None:
+        summary = self._summary
         for row, split in self._documents():
             if not self._selection["sample"] or row["id"] in sampled:
                 row = leaks.without_copies(self._cleaned(row), split)
@@ -246,13 +250,17 @@ def _sentences(store: Store, selection: Selection) -> Iterable[ExportRow]:
     return selection.draw(sentence_rows(store, selection, True), lambda row: row["id"])
 
 
-def _card(store: Store, selection: Selection, summary: Summary) -> str:
+def _settings_to_state(store: Store, selection: Selection, summary: Summary) -> dict[str, Any]:
     job = recall(store, "job", {})
     settings = {"language": ",".join(languages_held(store)) or "all", "scope": job.get("scope")}
     settings |= _shown({name: remembered_value(store, name) for name in REMEMBERED})
     for name, value in selection.given.items():
         is_secret = name == "author" and summary.pseudonyms
         settings[f"selection: {name}"] = "not shown" if is_secret else value
+    return settings
+
+
+def _card(store: Store, selection: Selection, summary: Summary) -> str:
     versions = {"Corpusmith": __version__, "Python": platform.python_version()}
     versions |= {
         name: version(name)
@@ -264,7 +272,7 @@ def _card(store: Store, selection: Selection, summary: Summary) -> str:
         # The Hugging Face Hub refuses a card with anything but plain codes under `language`.
         codes=list(dict.fromkeys(label.partition("-")[0] for label in summary.languages)),
         tags=[bcp47(label) for label in summary.languages if "-" in label],
-        settings=settings,
+        settings=_settings_to_state(store, selection, summary),
         warnings=warnings_about(store, (host for host, _ in summary.hosts.most_common(50))),
         earlier=[_shown(values) for values in earlier_settings(store)],
         honoured=opt_outs_honoured(store),

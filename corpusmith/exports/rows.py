@@ -12,7 +12,7 @@ import pyoxigraph as ox
 
 from corpusmith.corpus.outputs import RecordVersion, versions_in
 from corpusmith.corpus.read.duplicates import NearDuplicates
-from corpusmith.corpus.read.finding import find_labelled
+from corpusmith.corpus.read.finding import Found, find_labelled
 from corpusmith.corpus.read.pages import Content, contents_of
 from corpusmith.dates import Span, iso, moment_of
 from corpusmith.exports import columns
@@ -122,25 +122,29 @@ def _all_rejected(store: Store, selection: Selection) -> Iterator[ExportRow]:
 
 def label_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
     for labels in chunks(store, LabelRow, {}):
-        found = find_labelled(store, labels)
+        sentences = find_labelled(store, labels)
+        ids = [found.page for found in sentences.values()]
         pages = {
-            row.id: row for row in store.find(PageRow, {"id": [f.page for f in found.values()]})
+            row.id: Source(row.url, row.crawl_date) for row in store.find(PageRow, {"id": ids})
         }
         for row in labels:
-            each = found.get(row.key)
-            page = pages[each.page] if each else None
-            is_taken = selection.takes_source(page or Source("", None))
-            if is_taken and selection.wanted.takes(row.label):
-                yield {
-                    "id": row.key.hex(),
-                    "label": row.label,
-                    "text": each.sentence.text if each else None,
-                    "url": page.url if page else None,
-                    "detected": row.language,
-                    "probability": row.probability,
-                    "queue": row.queue or None,
-                    "date": iso(row.date),
-                }
+            found = sentences.get(row.key)
+            source = pages[found.page] if found else Source("", None)
+            if selection.takes_source(source) and selection.wanted.takes(row.label):
+                yield _label_row(row, found, source.url)
+
+
+def _label_row(row: LabelRow, found: Found | None, url: str) -> ExportRow:
+    return {
+        "id": row.key.hex(),
+        "label": row.label,
+        "text": found.sentence.text if found else None,
+        "url": url or None,
+        "detected": row.language,
+        "probability": row.probability,
+        "queue": row.queue or None,
+        "date": iso(row.date),
+    }
 
 
 def selected_outputs(
@@ -169,8 +173,8 @@ def selected_outputs(
         )
     batches = _with_outputs(store, table)
     # A statement can be older than its page's last visit, but never newer.
-    if selection.hosts or (selection.span.since and kind == "statement"):
-        since = selection.span.since if kind == "statement" else None
+    since = selection.span.since if kind == "statement" else None
+    if selection.hosts or since:
         batches = selected_pages(store, Selection(host=selection["host"], since=since))
     for pages in batches:
         yield from outputs_of([page for page in pages if page.id not in copies])
@@ -249,16 +253,18 @@ def graph_of(page: PageRow) -> str:
 
 @dataclass(frozen=True)
 class Table:
+    """The rows and the columns of one kind of export."""
+
     rows: Callable[[Store, Selection], Iterator[ExportRow]]
     columns: Mapping[str, Shape]
 
 
 TABLES = {
-    "sentences": Table(sentence_rows, columns_of(columns.SentenceRow)),
-    "documents": Table(document_rows, columns_of(columns.DocumentRow)),
-    "pages": Table(page_rows, columns_of(columns.PageRow)),
-    "records": Table(record_rows, columns_of(columns.RecordRow)),
-    "statements": Table(statement_rows, columns_of(columns.StatementRow)),
-    "rejected": Table(rejected_rows, columns_of(columns.RejectedRow)),
-    "labels": Table(label_rows, columns_of(columns.LabelRow)),
+    "sentences": Table(sentence_rows, columns_of(columns.SentenceColumns)),
+    "documents": Table(document_rows, columns_of(columns.DocumentColumns)),
+    "pages": Table(page_rows, columns_of(columns.PageColumns)),
+    "records": Table(record_rows, columns_of(columns.RecordColumns)),
+    "statements": Table(statement_rows, columns_of(columns.StatementColumns)),
+    "rejected": Table(rejected_rows, columns_of(columns.RejectedColumns)),
+    "labels": Table(label_rows, columns_of(columns.LabelColumns)),
 }

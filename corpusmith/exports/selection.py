@@ -1,7 +1,7 @@
 """What an export or a search is asked to hold."""
 
 import heapq
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar, Unpack
 
 from corpusmith.dates import Span
@@ -17,17 +17,17 @@ T = TypeVar("T")
 
 
 class Source(NamedTuple):
+    """Where and when something was crawled."""
+
     url: str
     crawl_date: float | None
 
 
 class Selection:
-    """Each `takes_` method is true if its argument passes all filters that are about its kind."""
+    """The filters of one export. A `takes_` method tests its argument against those that apply."""
 
     def __init__(self, **filters: Unpack[Filters]) -> None:
-        for name in filters.keys() - FILTERS.keys():
-            raise TypeError(f"There is no filter {name!r}.{suggest(name, FILTERS)}")
-        given = {n: v for n, v in filters.items() if v not in (None, "", FILTERS[n].default)}
+        given = _unlike_the_defaults(filters)
         read = {name: FILTERS[name].read(value) for name, value in given.items()}
         self._values = {name: value for name, value in read.items() if value or value is False}
         self.given = {name: given[name] for name in self._values}
@@ -52,7 +52,7 @@ class Selection:
         )
 
     def asks_about(self, *subjects: str) -> bool:
-        return any(getattr(FILTERS[name], each) for name in self._values for each in subjects)
+        return any(getattr(FILTERS[name], subject) for name in self._values for subject in subjects)
 
     def takes_credit(self, document: Any, first_seen: float) -> bool:
         """Whether a sentence is wanted as one of this document, in which it was first seen then."""
@@ -73,6 +73,16 @@ class Selection:
             self["sample"], enumerate(items), lambda pair: digest(f"{seed} {identity(pair[1])}")
         )
         return [item for _, item in sorted(chosen, key=lambda pair: pair[0])]
+
+
+def _unlike_the_defaults(filters: Mapping[str, Any]) -> dict[str, Any]:
+    for name in filters.keys() - FILTERS.keys():
+        raise TypeError(f"There is no filter {name!r}.{suggest(name, FILTERS)}")
+    return {
+        name: value
+        for name, value in filters.items()
+        if value not in (None, "", FILTERS[name].default)
+    }
 
 
 def index_range(span: Span) -> Range:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import partial, reduce
 from typing import Any
 
 
@@ -17,6 +18,8 @@ class Published:
 
 @dataclass(frozen=True)
 class ListOf:
+    """The shape of a list, by that of its items."""
+
     item: "Shape"
 
 
@@ -48,10 +51,8 @@ def _shape_of(value: Any, depth: int) -> Shape:
     if isinstance(value, dict):
         return _joined({}, {name: _shape_of(item, depth + 1) for name, item in value.items()})
     if isinstance(value, list):
-        item: Shape = None
-        for each in value:
-            item = _joined(item, _shape_of(each, depth + 1))
-        return ListOf(item)
+        shapes = map(partial(_shape_of, depth=depth + 1), value)
+        return ListOf(reduce(_joined, shapes, None))
     if isinstance(value, int) and not -(2**63) <= value < 2**63:
         return Json
     return None if value is None else type(value)
@@ -75,8 +76,10 @@ def _joined(one: Shape, other: Shape) -> Shape:
         return fields if len(fields) <= _MOST_FIELDS else Json
     if isinstance(one, ListOf) and isinstance(other, ListOf):
         return ListOf(_joined(one.item, other.item))
-    if one == other:
-        return one
+    return one if one == other else _wider(one, other)
+
+
+def _wider(one: Shape, other: Shape) -> Shape:
     for family in ((float, int), (str, date, datetime)):
         if one in family and other in family:
             return family[0]

@@ -8,17 +8,13 @@ from typing import IO, Any
 
 import pyoxigraph as ox
 
-from corpusmith.exports.formats import escaping, write_lines
+from corpusmith.exports.export import Export
 from corpusmith.exports.pseudonyms import Pseudonyms
 from corpusmith.exports.rows import graph_of, selected_outputs
 from corpusmith.exports.selection import Selection
+from corpusmith.exports.writers import escaping, write_lines
 from corpusmith.stores.base import Store
 
-_FORMATS = {
-    "turtle": ox.RdfFormat.TURTLE,
-    "trig": ox.RdfFormat.TRIG,
-    "jsonld": ox.RdfFormat.JSON_LD,
-}
 _VOCABULARY = re.compile(r"(?!https?:)|https?://(?:www\.)?(?:schema|w3|purl)\.org/")
 _PREFIXES = {"schema": "https://schema.org/", "xsd": "http://www.w3.org/2001/XMLSchema#"}
 
@@ -34,8 +30,10 @@ def nquads(store: Store, selection: Selection) -> Iterator[str]:
         lines = [line[:-1] + ending for line in dict.fromkeys(lines)]
         if pseudonyms:
             change = partial(pseudonyms.in_text, host=pages[0].host)
-            found = (ox.Quad(*(_changed(change, t) for t in quad)) for quad in quads(iter(lines)))
-            lines = [f"{quad} .\n" for quad in found]
+            renamed = (
+                ox.Quad(*(_changed(change, term) for term in quad)) for quad in quads(iter(lines))
+            )
+            lines = [f"{quad} .\n" for quad in renamed]
         yield from lines
 
 
@@ -53,16 +51,23 @@ def quads(lines: Iterator[str]) -> Iterator[ox.Quad]:
         yield from ox.parse(batch, ox.RdfFormat.N_QUADS)
 
 
-def write_statements(store: Store, selection: Selection, form: str, file: IO[bytes]) -> None:
-    file = escaping(file)
-    lines = iter(selection.draw(nquads(store, selection), str))
-    if form == "nquads":
-        write_lines(lines, file)
-    elif form == "turtle":
-        ox.serialize(
-            (quad.triple for quad in quads(lines)), file, _FORMATS[form], prefixes=_PREFIXES
-        )
-    else:
-        ox.serialize(
-            quads(lines), file, _FORMATS[form], prefixes=_PREFIXES if form == "trig" else None
-        )
+def _selected(export: Export, store: Store) -> Iterator[str]:
+    return iter(export.selection.draw(nquads(store, export.selection), str))
+
+
+def write_nquads(export: Export, store: Store, file: IO[bytes]) -> None:
+    write_lines(_selected(export, store), escaping(file))
+
+
+def write_turtle(export: Export, store: Store, file: IO[bytes]) -> None:
+    triples = (quad.triple for quad in quads(_selected(export, store)))
+    ox.serialize(triples, escaping(file), ox.RdfFormat.TURTLE, prefixes=_PREFIXES)
+
+
+def write_trig(export: Export, store: Store, file: IO[bytes]) -> None:
+    statements = quads(_selected(export, store))
+    ox.serialize(statements, escaping(file), ox.RdfFormat.TRIG, prefixes=_PREFIXES)
+
+
+def write_jsonld(export: Export, store: Store, file: IO[bytes]) -> None:
+    ox.serialize(quads(_selected(export, store)), escaping(file), ox.RdfFormat.JSON_LD)

@@ -3,11 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from html import escape
-from typing import Any
+from itertools import groupby
+from operator import itemgetter
+from typing import IO, Any
 
 from corpusmith.controls import printable
 from corpusmith.documents import authors_of
+from corpusmith.exports.export import Export
+from corpusmith.exports.writers import write_lines
 from corpusmith.language.codes import bcp47
+from corpusmith.stores.base import Store
 from corpusmith.urls.iris import absolute_iri
 from corpusmith.urls.parsing import site_of
 
@@ -26,37 +31,67 @@ _TO_THE_MINUTE = re.compile(r"(T\d\d:\d\d)(?!:)")
 _NOT_XML = re.compile("[\ufffe\uffff]")
 
 
-def tei(rows: Iterable[Row], columns: object = None) -> Iterator[str]:
-    """A thread is a `div`. An article is the text of its `div`, and the comments follow it."""
-    people, thread, above = _People(), None, set[str]()
+def write_tei(export: Export, store: Store, file: IO[bytes]) -> None:
+    write_lines(_tei(export.rows(store)), file)
+
+
+def _tei(rows: Iterable[Row]) -> Iterator[str]:
+    people, is_empty = _People(), True
     yield _START
-    for row in rows:
-        source = absolute_iri(row["link"] or row["url"])
-        facts: dict[str, str | None] = {"xml:id": f"d{row['id']}", "source": source}
-        facts["xml:lang"] = row["language"] and bcp47(row["language"])
-        when = row["published"] and _TO_THE_MINUTE.sub(r"\1:00", row["published"], 1)
-        is_article = row["kind"] == "article"
-        if is_article or row["thread"] != thread:
-            own = facts | {"type": "article"} if is_article else {"type": "thread"}
-            yield "</div>\n" * bool(thread) + _opening("div", own | {"n": row["thread"]}) + "\n"
-            yield _element("head", row["title"])
-            above = above if row["thread"] == thread else set()
-            thread = row["thread"]
-        if is_article:
-            yield _element("byline", row["author"])
-            yield f'<dateline><date when="{escape(when)}"/></dateline>\n' if when else ""
-        else:
-            facts |= {"type": row["kind"], "who": people.of(row), "when": when}
-            # A filter may have left out what it answers.
-            facts["replyTo"] = f"#d{row['reply_to']}" if row["reply_to"] in above else None
-            yield _opening("post", facts)
-        above.add(row["id"])
-        yield from (_element("quote", text) for text in row["quoted"])
-        yield from (_element("p", line) for line in row["text"].split("\n"))
-        yield "" if is_article else "</post>\n"
-    yield ("</div>" if thread else "<p/>") + "\n</body></text>\n"
+    for _, thread in groupby(rows, itemgetter("thread")):
+        yield from _thread(thread, people)
+        is_empty = False
+    yield "<p/>\n" * is_empty + "</body></text>\n"
     yield from people.listed()
     yield "</TEI>\n"
+
+
+def _thread(rows: Iterable[Row], people: "_People") -> Iterator[str]:
+    """A thread is a `div`. An article is the text of its `div`, and the comments follow it."""
+    above = set[str]()
+    for row in rows:
+        if row["kind"] == "article":
+            yield "</div>\n" * bool(above)
+            yield from _article(row)
+        else:
+            if not above:
+                yield _opening("div", {"type": "thread", "n": row["thread"]}) + "\n"
+                yield _element("head", row["title"])
+            yield from _post(row, people.of(row), above)
+        above.add(row["id"])
+    yield "</div>\n"
+
+
+def _article(row: Row) -> Iterator[str]:
+    yield _opening("div", _facts(row) | {"type": "article", "n": row["thread"]}) + "\n"
+    yield _element("head", row["title"])
+    yield _element("byline", row["author"])
+    if when := _when(row):
+        yield f'<dateline><date when="{escape(when)}"/></dateline>\n'
+    yield from _text(row)
+
+
+def _post(row: Row, who: str, above: set[str]) -> Iterator[str]:
+    # A filter may have left out what it answers.
+    parent = f"#d{row['reply_to']}" if row["reply_to"] in above else None
+    byline = {"type": row["kind"], "who": who, "when": _when(row), "replyTo": parent}
+    yield _opening("post", _facts(row) | byline)
+    yield from _text(row)
+    yield "</post>\n"
+
+
+def _facts(row: Row) -> dict[str, str | None]:
+    source, language = absolute_iri(row["link"] or row["url"]), row["language"]
+    return {"xml:id": f"d{row['id']}", "source": source, "xml:lang": language and bcp47(language)}
+
+
+def _when(row: Row) -> str:
+    return _TO_THE_MINUTE.sub(r"\1:00", row["published"] or "", 1)
+
+
+def _text(row: Row) -> Iterator[str]:
+    yield from (_element("quote", text) for text in row["quoted"])
+    yield from (_element("p", line) for line in row["text"].split("\n"))
 
 
 class _People:

@@ -10,8 +10,9 @@ from warcio.warcwriter import WARCWriter
 
 from corpusmith.compression import decompress
 from corpusmith.dates import iso
+from corpusmith.errors import CorpusError
+from corpusmith.exports.export import Export
 from corpusmith.exports.rows import selected_pages
-from corpusmith.exports.selection import Selection
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import BodyRow
 from corpusmith.version import __version__
@@ -19,9 +20,9 @@ from corpusmith.version import __version__
 logger = logging.getLogger(__name__)
 
 
-def write_warc(store: Store, selection: Selection, file: IO[bytes], gzip: bool) -> int:
-    """Return the number of pages written. With `gzip`, each record is a member of its own."""
-    writer, written, left_out = WARCWriter(file, gzip=gzip), 0, 0
+def write_warc(export: Export, store: Store, file: IO[bytes]) -> None:
+    writer, selection = WARCWriter(file, gzip=export.gzips_records), export.selection
+    written = left_out = 0
     writer.write_record(
         writer.create_warcinfo_record("", {"software": f"Corpusmith {__version__}"})
     )
@@ -42,6 +43,9 @@ def write_warc(store: Store, selection: Selection, file: IO[bytes], gzip: bool) 
             written += 1
         else:
             left_out += page.place is not None and bool(page.extractor)
-    if written and left_out:
+    if not written:
+        raise CorpusError(
+            f"{store.name} holds no such bodies. A replay leaves them in their archives."
+        )
+    if left_out:
         logger.warning("Left out %d captures, whose bodies are only in their archives.", left_out)
-    return written

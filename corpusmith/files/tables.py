@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from pathlib import Path
 
 from corpusmith.errors import CorpusError
@@ -76,22 +77,34 @@ def read_table(path: Path, form: Form) -> Table:
     lines = read_text(path, strict=not form.takes_any_encoding).split("\n")
     head = [n for n, line in enumerate(lines[:1000]) if not _is_blank(line)][:_MOST_TITLE_LINES]
     for number in head:
-        for separator in _separators_for(lines[number], path):
-            names = [cell.strip() for cell in _split(lines[number], separator)]
-            header = [name.lower() for name in names]
-            if places := _places(header, form):
-                is_list = len(header) == 1 and path.suffix.lower() != ".csv"
-                separator = "\t" if is_list else separator
-                rows = _rows(lines, number + 1, separator, form)
-                return Table(path, list(rows), separator, header, places, names)
-        for separator in _separators_for(lines[number], path):
-            if form.is_row(_split(lines[number], separator)):
-                is_table = path.suffix.lower() == ".csv" or any(
-                    separator in lines[above] for above in head if above < number
-                )
-                separator = separator if is_table or not form.may_be_a_list else "\t"
-                return Table(path, list(_rows(lines, number, separator, form)), separator)
+        if table := _below_a_header(path, lines, number, form) or _from_a_row(
+            path, lines, number, form
+        ):
+            return table
     return Table(path, list(_rows(lines, 0, "\t", form)), "\t")
+
+
+def _below_a_header(path: Path, lines: list[str], number: int, form: Form) -> Table | None:
+    for separator in _separators_for(lines[number], path):
+        names = [cell.strip() for cell in _split(lines[number], separator)]
+        header = [name.lower() for name in names]
+        if places := _places(header, form):
+            is_list = len(header) == 1 and path.suffix.lower() != ".csv"
+            separator = "\t" if is_list else separator
+            rows = _rows(lines, number + 1, separator, form)
+            return Table(path, list(rows), separator, header, places, names)
+    return None
+
+
+def _from_a_row(path: Path, lines: list[str], number: int, form: Form) -> Table | None:
+    """For a table without a known header."""
+    for separator in _separators_for(lines[number], path):
+        if form.is_row(_split(lines[number], separator)):
+            titles = filterfalse(_is_blank, lines[:number])
+            is_table = path.suffix.lower() == ".csv" or any(separator in line for line in titles)
+            separator = separator if is_table or not form.may_be_a_list else "\t"
+            return Table(path, list(_rows(lines, number, separator, form)), separator)
+    return None
 
 
 def _is_blank(line: str) -> bool:

@@ -90,14 +90,18 @@ class YieldDecider:
             return Verdict(fruitful=yielded, revisit_days=days, reason=reason)
         if visit.vouched_for and self.hops:
             return Verdict(distance=1, revisit_days=days, reason="it lists pages that yield")
-        barren = visit.conclusive and not (
-            visit.sentences or visit.new_links or visit.promising_links
-        )
+
         distance = visit.distance + 1
         verdict = Verdict(distance <= self.hops, distance, revisit_days=days)
-        if barren and visit.first and visit.status == Status.EXTRACTED and not visit.seed:
+        if _is_a_dead_end(visit):
             return replace(verdict, blacklist=True, reason="it gave nothing and led to nothing")
         return replace(verdict, reason=f"nothing new for {distance} of {self.hops} hops allowed")
+
+
+def _is_a_dead_end(visit: Visit) -> bool:
+    has_something = visit.sentences or visit.new_links or visit.promising_links
+    is_a_first_reading = visit.first and visit.status == Status.EXTRACTED and visit.conclusive
+    return is_a_first_reading and not (has_something or visit.seed)
 
 
 def _next_interval(visit: Visit, changed: bool) -> float:

@@ -79,25 +79,40 @@ def _move(row: PageRow, depth: int, distance: int, release: bool, plan: Plan) ->
 
 def heed(row: PageRow, link: Outlink, parent: PageRow, plan: Plan) -> bool:
     """Apply what a page says about a known URL. Return whether that changes it."""
-    if link.rule not in (None, NAMED, ANNOUNCED) or (
-        link == PLAIN_LINK and row.link_rule in (None, NAMED)
-    ):
+    if _says_nothing_new(row, link):
         return False
     before = replace(row)
-    # A sitemap lists all that there is, so it lifts no rule.
-    if link.modified is None or link.rule:
-        row.link_rule = NAMED if row.link_rule == NAMED else link.rule
+    _heed_the_rule(row, link)
     reasons = _heed_the_way(row, link, parent), _heed_the_extractor(row, link, parent)
     again = _heed_the_date(row, link, plan) or any(reasons)
-    is_due = row.due is not None and row.due <= plan.started
-    if link.via == Via.NEXT_PAGE and (row.crawl_date is None or is_due or again):
+    if link.via == Via.NEXT_PAGE and (again or _is_due(row, plan)):
         row.via, row.lane = Via.NEXT_PAGE, NEXT_LANE
-    if row.hold in TIMED_HOLDS and (row.wanted or row.lane == NEXT_LANE or link.rule):
-        row.hold = None
+    _lift_a_timed_hold(row, link)
     if again and row.crawl_date is not None:
         row.status, row.reason = Status.QUEUED, ""
     place(row, plan)
     return row != before
+
+
+def _says_nothing_new(row: PageRow, link: Outlink) -> bool:
+    is_under_a_rule = link.rule not in (None, NAMED, ANNOUNCED)
+    return is_under_a_rule or (link == PLAIN_LINK and row.link_rule in (None, NAMED))
+
+
+def _heed_the_rule(row: PageRow, link: Outlink) -> None:
+    """A sitemap lists all that there is, so it lifts no rule."""
+    if row.link_rule != NAMED and (link.modified is None or link.rule):
+        row.link_rule = link.rule
+
+
+def _is_due(row: PageRow, plan: Plan) -> bool:
+    return row.crawl_date is None or (row.due is not None and row.due <= plan.started)
+
+
+def _lift_a_timed_hold(row: PageRow, link: Outlink) -> None:
+    """An extractor or a layout that asks for a page knows better than any count."""
+    if row.hold in TIMED_HOLDS and (row.wanted or row.lane == NEXT_LANE or link.rule):
+        row.hold = None
 
 
 def _heed_the_way(row: PageRow, link: Outlink, parent: PageRow) -> bool:

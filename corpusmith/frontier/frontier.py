@@ -100,25 +100,32 @@ class Frontier:
         if any(row.in_scope and row.host not in plan.scope_sites for row in claim.hosts):
             plan.scope_sites |= await self._store.run(scope_sites)  # Another crawler's seeds.
         for row in claim.hosts:
-            self.hosts[row.host] = Host(
-                row, self._slots.concurrency(row.host), Backoff(row.rest_until)
-            )
-            sites = plan.sites.on_host(row.host)
-            if delays := [site.delay_seconds for site in sites if site.delay_seconds is not None]:
-                self._slots.use_delay(row.host, max(delays))
+            self._take_on(row)
         staying = [host for host in self.hosts.values() if not host.leaving]
         for host in staying[max(claim.share, 1) :]:
             host.leaving = True
         return claim.work_elsewhere
 
+    def _take_on(self, row: HostRow) -> None:
+        self.hosts[row.host] = Host(row, self._slots.concurrency(row.host), Backoff(row.rest_until))
+        sites = self._plan.sites.on_host(row.host)
+        if delays := [site.delay_seconds for site in sites if site.delay_seconds is not None]:
+            self._slots.use_delay(row.host, max(delays))
+
+    def _demand_of(self, host: Host) -> Demand | None:
+        """None while it has enough URLs at hand, or the store has no more."""
+        size = 4 if self._slots.delay(host.name) >= 0.5 else min(8 + host.served // 2, 40)
+        if len(host.turns) > size // 2 or host.dry_at == host.commits or host.leaving:
+            return None
+        skip = {*host.uncommitted, *(turn.row.id for turn in host.turns)}
+        return Demand(host.name, size - len(host.turns), skip, host.passes)
+
     async def _refill(self) -> None:
         hosts, demands = [], []
         for host in self.hosts.values():
-            size = 4 if self._slots.delay(host.name) >= 0.5 else min(8 + host.served // 2, 40)
-            if len(host.turns) <= size // 2 and host.dry_at != host.commits and not host.leaving:
-                skip = {*host.uncommitted, *(turn.row.id for turn in host.turns)}
+            if demand := self._demand_of(host):
                 hosts.append((host, host.commits))
-                demands.append(Demand(host.name, size - len(host.turns), skip, host.passes))
+                demands.append(demand)
         supplies = await self._store.transact(draw, self._plan, demands) if demands else []
         for (host, commits), supply in zip(hosts, supplies, strict=True):
             host.turns.extend(supply.turns)
@@ -129,19 +136,34 @@ class Frontier:
                 self._wake.set()
 
     def _dispatch(self) -> None:
+        """Hand the engine a URL of each host that is ready, and come back when the next one is."""
         if self._timer:
             self._timer.cancel()
         self._timer = None
         if not self._engine.may_fetch():
             return
-        now, soonest = time.time(), math.inf
-        hosts = [host for host in self.hosts.values() if not host.leaving]
+        now = time.time()
+        self._survey_the_budget(now)
+        if (soonest := self._lease_in_turn(self._hosts_with_room(), now)) < math.inf:
+            self._timer = asyncio.get_running_loop().call_later(soonest - now, self._dispatch)
+        elif not self._in_engine:
+            self._engine.commit_soon()
+
+    def _survey_the_budget(self, now: float) -> None:
         if self._budget:
-            awake = (h for h in hosts if h.backoff.until <= now and (h.turns or h.uncommitted))
+            busy = (host for host in self.hosts.values() if host.turns or host.uncommitted)
+            awake = (host for host in busy if host.backoff.until <= now and not host.leaving)
             self._budget.survey((host.row.requests, host.row.score) for host in awake)
-        hosts = [host for host in hosts if host.has_room and not host.blocked]
+
+    def _hosts_with_room(self) -> deque[Host]:
+        staying = (host for host in self.hosts.values() if not host.leaving)
+        hosts = [host for host in staying if host.has_room and not host.blocked]
         hosts.sort(key=lambda host: -host.row.score if self._by_yield else host.last_lease)
-        ready = deque(hosts)
+        return deque(hosts)
+
+    def _lease_in_turn(self, ready: deque[Host], now: float) -> float:
+        """Return when the first of the hosts that have to wait will be ready."""
+        soonest = math.inf
         while ready and self._has_room():
             host = ready.popleft()
             if (until := host.rests_until(self._slots)) > now:
@@ -152,10 +174,7 @@ class Frontier:
                 self._lease(host, now)
                 if host.has_room and not host.blocked:
                     ready.append(host)
-        if soonest < math.inf:
-            self._timer = asyncio.get_running_loop().call_later(soonest - now, self._dispatch)
-        elif not self._in_engine:
-            self._engine.commit_soon()
+        return soonest
 
     def _has_room(self) -> bool:
         return self._in_engine < self._most_in_engine and self._uncommitted < self._most_uncommitted

@@ -42,10 +42,13 @@ def miss_of(row: PageRow, page: Page, visit: Visit, leads_on: bool) -> float:
     if page.redirects_to:
         # A site's dead entries often redirect to its front page, and say nothing about the rest.
         return 0 if leads_on or row.listed_as_of is not None else 1
-    is_foreign = not page.sentences and any(each.rule == "language" for each in page.rejected)
-    if is_foreign and visit.new_documents:
+    if visit.new_documents and _is_in_another_language(page):
         return _FOREIGN_MISS
     return 0 if _is_inconclusive(page) else 1
+
+
+def _is_in_another_language(page: Page) -> bool:
+    return not page.sentences and any(sentence.rule == "language" for sentence in page.rejected)
 
 
 def _is_inconclusive(page: Page) -> bool:

@@ -1,7 +1,7 @@
 """Share a host's visits among its lanes: by a site profile's weights, or else by their yield."""
 
 from collections import deque
-from collections.abc import Sequence, Set
+from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass
 from itertools import chain, starmap
 
@@ -50,23 +50,35 @@ def draw(store: Store, plan: Plan, demands: Sequence[Demand]) -> list[Supply]:
     """Choose the next URLs of each host, in a number of calls that does not grow with the hosts."""
     lanes = _due_lanes(store, plan, [demand.host for demand in demands])
     rounds = [_Round(demand, lanes[demand.host], plan) for demand in demands]
-    # A draw can use as many lanes as it has turns. Only if those fall short are the rest read.
-    _read_queues(store, plan, [(r, name) for r in rounds for name in r.order[: r.demand.size]])
-    short = [r for r in rounds if sum(map(len, r.queues.values())) < r.demand.size]
-    _read_queues(store, plan, [(r, name) for r in short for name in r.order[r.demand.size :]])
-    chosen = [r.take_turns() for r in rounds]
-    ids = [number for turns in chosen for number in turns]
-    rows = {row.id: row for row in store.find(PageRow, {"id": ids})}
-    _put_lanes_to_rest(store, [lane for r in rounds for lane in r.dry])
-    idle = [r.demand.host for r in rounds if len(r.dry) == len(r.order)]
-    done = _put_hosts_to_rest(store, plan, idle)
+    _fill_queues(store, plan, rounds)
+    chosen = [host.take_turns() for host in rounds]
+    rows = {row.id: row for row in store.find(PageRow, {"id": list(chain(*chosen))})}
+    idle, done = _put_to_rest(store, plan, rounds)
     supplies = []
     for demand, turns in zip(demands, chosen, strict=True):
         is_cut = len(lanes[demand.host]) >= _MOST_LANES and bool(turns)
         has_more = len(turns) == demand.size or is_cut or demand.host in idle
-        found = [Turn(rows[number], urgent) for number, urgent in turns.items()]
-        supplies.append(Supply(found, has_more, demand.host in done))
+        drawn = [Turn(rows[number], urgent) for number, urgent in turns.items()]
+        supplies.append(Supply(drawn, has_more, demand.host in done))
     return supplies
+
+
+def _fill_queues(store: Store, plan: Plan, rounds: "Sequence[_Round]") -> None:
+    """A draw can use as many lanes as it has turns. Only if those fall short are the rest read."""
+    first = [(host, name) for host in rounds for name in host.order[: host.demand.size]]
+    _read_queues(store, plan, first)
+    short = [host for host in rounds if sum(map(len, host.queues.values())) < host.demand.size]
+    rest = [(host, name) for host in short for name in host.order[host.demand.size :]]
+    _read_queues(store, plan, rest)
+
+
+def _put_to_rest(
+    store: Store, plan: Plan, rounds: "Sequence[_Round]"
+) -> tuple[list[str], Collection[str]]:
+    """The lanes with nothing due. Return the hosts that have no others, and those that are done."""
+    _put_lanes_to_rest(store, [lane for host in rounds for lane in host.dry])
+    idle = [host.demand.host for host in rounds if len(host.dry) == len(host.order)]
+    return idle, _put_hosts_to_rest(store, plan, idle)
 
 
 class _Round:

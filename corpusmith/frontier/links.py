@@ -34,19 +34,29 @@ class LinkGate:
     def admit(
         self, links: Mapping[str, Outlink], plan: Plan, parent: PageRow
     ) -> dict[str, Outlink]:
+        """The links that may enter the frontier, by their fixed URLs."""
         admitted: dict[str, Outlink] = {}
         for url, link in links.items():
-            # A seed's redirect is still that seed, and a gzipped sitemap is no media file.
-            is_seed = parent.seed and link.via == Via.REDIRECT
-            is_sitemap = (parent.via if link.via == Via.REDIRECT else link.via) == Via.SITEMAP
-            # robots.txt may name a sitemap on another host, whose parts lie there too.
-            is_beside = is_sitemap and (site_of(url) == parent.host or link.via == Via.REDIRECT)
-            if not (is_seed or is_beside or plan.in_scope(site_of(url))):
+            if (fixed := self._admitted_as(url, link, plan, parent)) is None:
                 continue
-            if link.via == Via.FEED and plan.sites.has_patterns(url):
-                continue
-            fixed = self.fix(url) or (url if is_seed or is_sitemap else None)
-            known = admitted.get(fixed or "")
-            if fixed and (known is None or known.rule or (known == PLAIN_LINK and not link.rule)):
+            known = admitted.get(fixed)
+            if known is None or known.rule or (known == PLAIN_LINK and not link.rule):
                 admitted[fixed] = link
         return admitted
+
+    def _admitted_as(self, url: str, link: Outlink, plan: Plan, parent: PageRow) -> str | None:
+        if _is_part_of_its_parent(url, link, parent):
+            return self.fix(url) or url
+        if not plan.in_scope(site_of(url)) or (
+            link.via == Via.FEED and plan.sites.has_patterns(url)
+        ):
+            return None
+        # A gzipped sitemap is no media file, whatever the URL filter says.
+        return self.fix(url) or (url if link.via == Via.SITEMAP else None)
+
+
+def _is_part_of_its_parent(url: str, link: Outlink, parent: PageRow) -> bool:
+    """A seed's redirect is still that seed. A sitemap on another host has its parts there too."""
+    if link.via == Via.REDIRECT:
+        return parent.seed or parent.via == Via.SITEMAP
+    return link.via == Via.SITEMAP and site_of(url) == parent.host

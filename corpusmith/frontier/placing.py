@@ -43,17 +43,23 @@ def place(row: PageRow, plan: Plan, guess_is_wrong: bool = False) -> None:
         pattern, rule, limit, reason = None, None, Hold.SITE, str(error)
     is_a_guess = rule in GUESSES and (guess_is_wrong or reason == f"{RULE}{rule}")
     row.lane = f"{pattern_of(row.url)} ({rule})" if is_a_guess else _lane(row, pattern)
-    waiting = row.status in WAITING
     if row.hold not in (*TIMED_HOLDS, Hold.USER):
-        row.hold = limit
-        if waiting and (limit or row.status == Status.HELD):
-            row.status, row.reason = (Status.HELD if limit else Status.QUEUED), reason
-    if limit or row.hold == Hold.USER:
-        row.due = None
-    elif row.hold:
-        row.due = row.due or plan.started + DECIDER_HOLD
-    else:
-        row.due = 0.0 if waiting else _next_visit(row, plan, pattern)
+        _set_the_hold(row, limit, reason)
+    row.due = None if limit else _due(row, plan, pattern)
+
+
+def _set_the_hold(row: PageRow, hold: Hold | None, reason: str) -> None:
+    row.hold = hold
+    if row.status in WAITING and (hold or row.status == Status.HELD):
+        row.status, row.reason = (Status.HELD if hold else Status.QUEUED), reason
+
+
+def _due(row: PageRow, plan: Plan, pattern: PathPattern | None) -> float | None:
+    if row.hold == Hold.USER:
+        return None
+    if row.hold:
+        return row.due or plan.started + DECIDER_HOLD
+    return 0.0 if row.status in WAITING else _next_visit(row, plan, pattern)
 
 
 def _lane(row: PageRow, pattern: PathPattern | None) -> str:
@@ -81,6 +87,12 @@ def _limit(row: PageRow, plan: Plan, matched: bool, rule: str | None) -> tuple[H
         return Hold.EXTRACTOR, f"there is no extractor {row.wanted!r} yet"
     if row.seed and row.via not in FOUND_SEED_VIAS:
         return None, ""
+    return _limit_of_a_link(row, plan, matched, rule)
+
+
+def _limit_of_a_link(
+    row: PageRow, plan: Plan, matched: bool, rule: str | None
+) -> tuple[Hold | None, str]:
     if not (plan.in_scope(row.host) or row.via == Via.SITEMAP):
         return Hold.SCOPE, "outside the scope"
     if objection := plan.url_rules.users_objection(row.url, row.via in LISTING_VIAS):
@@ -115,13 +127,20 @@ def _next_visit(row: PageRow, plan: Plan, pattern: PathPattern | None) -> float 
     if plan.revisit_days is not None:
         return row.crawl_date + plan.revisit_days * DAY
     if row.failures:
-        # Later runs try again. After six failures the wait doubles, from an hour to ten days.
-        rest = _FIRST_REST * 2 ** min(row.failures - 6, 8) if row.failures >= 6 else 0
-        return float(row.crawl_date + rest)
-    if row.listing:
-        return row.crawl_date
-    days = _interval(row) if pattern_days is None else pattern_days
+        return row.crawl_date + _rest_after(row.failures)
+    days = _days_between_visits(row, pattern_days)
     return None if days is None else row.crawl_date + days * DAY
+
+
+def _rest_after(failures: int) -> float:
+    """Later runs try again. After six failures the wait doubles, from an hour to ten days."""
+    return float(_FIRST_REST * 2 ** min(failures - 6, 8)) if failures >= 6 else 0
+
+
+def _days_between_visits(row: PageRow, by_its_pattern: float | None) -> float | None:
+    if row.listing:
+        return 0
+    return _interval(row) if by_its_pattern is None else by_its_pattern
 
 
 def _interval(row: PageRow) -> float | None:

@@ -1,6 +1,7 @@
 """The frontier's rows within one transaction: read in few calls, and written once at the end."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from corpusmith.frontier import following, lane_policy, placing
@@ -69,24 +70,28 @@ class Schedule:
 
     def add_links(self, parent: PageRow, links: Mapping[str, Outlink], verdict: Verdict) -> bool:
         """Return whether one is new and no rule holds it. The known ones must have been loaded."""
-        leads_on = False
+        # Every run would read a feed, on a site that may never give anything.
+        leads_on, takes_feeds = False, parent.seed or verdict.fruitful
         for url, link in links.items():
             row = self.get(url_key(url))
             if row and (row.hold == Hold.USER or row.key == parent.key):
                 continue
-            if link.via == Via.FEED and not (parent.seed or verdict.fruitful):
-                continue  # Every run would read it, on a site that may never give anything.
+            if link.via == Via.FEED and not takes_feeds:
+                continue
             if link.via == Via.REDIRECT and parent.seed:
                 self.admit_host(site_of(url), trusted=False)
             if row is None:
                 self.save(row := following.discover(url, link, parent, verdict, self.plan))
                 leads_on |= row.hold in (None, Hold.DECIDER)
-                continue
-            if following.come_nearer(row, link, parent, verdict, self.plan):
-                self.came_nearer(row)
-            if following.heed(row, link, parent, self.plan):
-                self.save(row)
+            else:
+                self._see_again(row, link, parent, verdict)
         return leads_on
+
+    def _see_again(self, row: PageRow, link: Outlink, parent: PageRow, verdict: Verdict) -> None:
+        if following.come_nearer(row, link, parent, verdict, self.plan):
+            self.came_nearer(row)
+        if following.heed(row, link, parent, self.plan):
+            self.save(row)
 
     def came_nearer(self, row: PageRow) -> None:
         """Save a row whose descendants may now be nearer to a seed or to a page that yielded."""
@@ -109,7 +114,11 @@ class Schedule:
             credited += parents
             redirecting = {page.parent for page in pages if page.redirects}
             pages = [parent for parent in parents if parent.id in redirecting]
-        for _ in range(_LEVELS_CREDITED):  # The pages that lead to listings are worth it too.
+        self._credit_ancestors(credited)
+
+    def _credit_ancestors(self, credited: list[PageRow]) -> None:
+        """The pages that lead to listings are worth their requests too."""
+        for _ in range(_LEVELS_CREDITED):
             credited = self._parents(credited)
             self._hits += {(page.host, page.lane) for page in credited}
 
@@ -165,14 +174,17 @@ class Schedule:
                     placing.forbid(row)
             self.queued = sum(row.status == Status.QUEUED for row in new)
 
-    def _load_lanes(self) -> dict[LaneName, LaneRow]:
-        """Load the lanes and hosts that the changes touch."""
+    def _touched_lanes(self) -> set[LaneName]:
         names = {
             (row.host, row.lane)
             for row in self._changed.values()
             if row.due is not None or placing.is_guessed(row.lane)
         }
-        names.update(self._hits, (request.lane for request in self._yields))
+        return names.union(self._hits, (request.lane for request in self._yields))
+
+    def _load_lanes(self) -> dict[LaneName, LaneRow]:
+        """Load the lanes and hosts that the changes touch."""
+        names = self._touched_lanes()
         by_host: dict[str, list[str]] = {host: [] for host in self._admitted}
         for host, lane in names:
             by_host.setdefault(host, []).append(lane)
@@ -192,24 +204,24 @@ class Schedule:
         """Count hits and misses. Return the lanes that this holds, and those that it releases."""
         for lane in lanes.values():
             lane_policy.reopen_if_due(lane, self.plan)
-        was_held = {name for name, lane in lanes.items() if lane.held_until}
-        guessed = [la for la in lanes.values() if placing.is_guessed(la.lane) and not la.hits]
+        before = {name: replace(lane) for name, lane in lanes.items()}
         for request in self._yields:
-            lane = lanes[request.lane]
-            host = self.hosts[lane.host]
-            host.gained += request.gained
-            host.rest_until = max(host.rest_until, request.rest_until)
-            lane_policy.count_request(host, request.gained)
-            lane_policy.count_request(lane, request.gained)
-            if request.gained:
-                lane_policy.count_hit(lane)
-            else:
-                lane_policy.count_miss(lane, request.miss, request.leads_on, self.plan)
+            self._count_request(request, lanes[request.lane])
         for name in self._hits:
             lane_policy.count_hit(lanes[name])
-        held = [lane for name, lane in lanes.items() if lane.held_until and name not in was_held]
-        released = [lanes[name] for name in was_held if not lanes[name].held_until]
-        return held, released + [lane for lane in guessed if lane.hits]
+        held = [lane for name, lane in lanes.items() if _is_newly_held(before[name], lane)]
+        return held, [lane for name, lane in lanes.items() if _is_released(before[name], lane)]
+
+    def _count_request(self, request: RequestYield, lane: LaneRow) -> None:
+        host = self.hosts[lane.host]
+        host.gained += request.gained
+        host.rest_until = max(host.rest_until, request.rest_until)
+        lane_policy.count_request(host, request.gained)
+        lane_policy.count_request(lane, request.gained)
+        if request.gained:
+            lane_policy.count_hit(lane)
+        else:
+            lane_policy.count_miss(lane, request.miss, request.leads_on, self.plan)
 
     def _wake(self, lane: LaneRow, due: float | None) -> None:
         if due is None:
@@ -230,3 +242,13 @@ class Schedule:
 
 def _in(lane: LaneRow) -> Where:
     return {"host": lane.host, "lane": lane.lane}
+
+
+def _is_newly_held(before: LaneRow, now: LaneRow) -> bool:
+    return bool(now.held_until and not before.held_until)
+
+
+def _is_released(before: LaneRow, now: LaneRow) -> bool:
+    """Its hold has ended, or its first hit shows that the URL rule against it is wrong."""
+    proves_a_rule_wrong = placing.is_guessed(now.lane) and now.hits and not before.hits
+    return bool(proves_a_rule_wrong or _is_newly_held(now, before))

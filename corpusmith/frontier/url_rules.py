@@ -5,6 +5,7 @@ A link that a rule covers is held under the rule's name, and is released if the 
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import filterfalse
 from typing import Any
 from urllib.parse import unquote
 
@@ -132,13 +133,7 @@ class UrlRules:
     ) -> None:
         changes = changes or {}
         self.fingerprint = repr((sorted(changes.items()), exclude, include))
-        known = (*URL_RULES, *PAGE_RULES)
-        for name, change in changes.items():
-            if not isinstance(change, str) and (change or name not in known):
-                raise CorpusError(
-                    f"CORPUS_URL_RULES: give {name!r} a regular expression, or turn a rule off "
-                    f"with null.{suggest(name, known) if name not in known else ''}"
-                )
+        _check(changes)
         self._built_in = {name: rule for name, rule in URL_RULES.items() if name not in changes}
         self._said = set(PAGE_RULES) - changes.keys()
         self._own = {n: _compiled(s, f"the URL rule {n}") for n, s in changes.items() if s}
@@ -162,11 +157,21 @@ class UrlRules:
         rules = [name for name, rule in self._built_in.items() if rule.search(target)]
         rules += [name for name, pattern in self._own.items() if pattern.occurs_in(url)]
         if said in (NAMED, ANNOUNCED):
-            return next((name for name in rules if name not in GUESSES), None)
+            return next(filterfalse(GUESSES.__contains__, rules), None)
         # On a known program's page, a guess by the URL needs no sample.
         said = "program" if said == "unnamed" and rules else said
         rules += [said] if said in self._said else []
         return min(rules, key=GUESSES.__contains__, default=None)
+
+
+def _check(changes: Mapping[str, Any]) -> None:
+    known = (*URL_RULES, *PAGE_RULES)
+    for name, change in changes.items():
+        if not isinstance(change, str) and (change or name not in known):
+            raise CorpusError(
+                f"CORPUS_URL_RULES: give {name!r} a regular expression, or turn a rule off "
+                f"with null.{suggest(name, known) if name not in known else ''}"
+            )
 
 
 def _compiled(source: str, place: str) -> Pattern:

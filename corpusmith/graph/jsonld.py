@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from html import unescape
 from html.entities import html5
 from typing import Any
@@ -88,22 +88,28 @@ def _offline(value: Any, key: str = "") -> Any:
     """Replace schema.org's context by a local one, leave other remote contexts out, and mend the
     small faults for which the parser would refuse the whole document."""
     if isinstance(value, dict):
-        unusable = {"@import"}
-        if key != "@context":
-            unusable |= {name for name in ("@id", "id") if not isinstance(value.get(name), str)}
-            if "@id" in value:
-                unusable.add("id")
+        unusable = {"@import"} if key == "@context" else _unusable_keys(value)
         return {name: _offline(item, name) for name, item in value.items() if name not in unusable}
     if isinstance(value, list):
         return [_offline(item, key) for item in value]
-    if not isinstance(value, str):
-        return value
+    return _mended(value, key) if isinstance(value, str) else value
+
+
+def _unusable_keys(node: Mapping[str, Any]) -> set[str]:
+    """A node has one id, which is a string."""
+    ids = {name for name in ("@id", "id") if not isinstance(node.get(name), str)}
+    return {"@import", *ids, *["id"] * ("@id" in node)}
+
+
+def _mended(value: str, key: str) -> Any:
     if key == "@context":
         return _SCHEMA_ORG_CONTEXT if _SCHEMA_ORG.fullmatch(value.strip()) else {}
     if key == "@vocab" and _SCHEMA_ORG.fullmatch(value):
         return SCHEMA
-    if key in _LINKS and "/" not in value and (not value or " " in value):
-        return {"@value": value} if value else None
+    if key in _LINKS and not value:
+        return None
+    if key in _LINKS and "/" not in value and " " in value:
+        return {"@value": value}
     return (
         absolute_iri(value)
         if key in ("@id", "id", *_LINKS)

@@ -35,12 +35,15 @@ def _node(item: Mapping[str, Any], vocabulary: str, urls: set[str]) -> dict[str,
     node: dict[str, Any] = {"@type": [name.rstrip("/") for name in types]}
     if item.get("id"):
         node["@id"] = item["id"]
-    for name, values in item.get("properties", {}).items():
-        if vocabulary or "://" in name:
-            node[name if "://" in name else vocabulary + name] = [
-                _value(value, vocabulary, urls) for value in _listed(values) if value
-            ]
-    return node
+    return node | _properties(item.get("properties", {}), vocabulary, urls)
+
+
+def _properties(values: Mapping[str, Any], vocabulary: str, urls: set[str]) -> dict[str, Any]:
+    properties = {}
+    for name, given in values.items():
+        if "://" in (iri := name if "://" in name else vocabulary + name):
+            properties[iri] = [_value(value, vocabulary, urls) for value in _listed(given) if value]
+    return properties
 
 
 def _value(value: Any, vocabulary: str, urls: set[str]) -> Any:

@@ -77,12 +77,16 @@ def in_context(
     ]
     # Where most lines are doubtful, they must settle each other, which takes more rounds.
     for _ in range(_ROUNDS if len(doubtful) > len(lines) / 2 else 1):
-        around = _Surroundings(lines)
-        for row in doubtful:
-            line = lines[row]
-            support = {language: around.support(line, language) for language in guesses[row]}
-            lines[row] = _Line(_weighed(guesses[row], support, line.trust), *line[1:])
+        _weigh_anew(lines, doubtful, guesses)
     return [line.guess for line in lines]
+
+
+def _weigh_anew(lines: "list[_Line]", doubtful: Sequence[int], guesses: Sequence[Guess]) -> None:
+    around = _Surroundings(lines)
+    for row in doubtful:
+        line = lines[row]
+        support = {language: around.support(line, language) for language in guesses[row]}
+        lines[row] = line._replace(guess=_weighed(guesses[row], support, line.trust))
 
 
 def _weighed(guess: Guess, support: dict[str, float], trust: float) -> Guess:

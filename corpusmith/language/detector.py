@@ -1,6 +1,7 @@
 """The default language detector."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from corpusmith.language.bundled.identifier import BundledDetector
@@ -60,17 +61,27 @@ class DefaultDetector:
     def vocabularies(self) -> list[Vocabulary] | None:
         """The words of the wanted languages. None if words cannot show where those are."""
         known, takes = lexicon(), self._wanted.takes
-        own = [label for label in (self.added.labels if self.added else ()) if takes(label)]
-        if takes(UNKNOWN) or (own and self.added and not len(self.added.words)):
+        added = _added_vocabularies(self.added, self._wanted) if self.added else []
+        if takes(UNKNOWN) or added is None:
             return None
         # A variety's sentences are found as its language's first.
-        wider = {tag.language for tag in self._wanted.tags}
-        found = []
-        if self.added:
-            keys, frequencies = self.added.vocabulary
-            for group in {self.added.groups[self.added.labels.index(label)] for label in own}:
-                wider.add(self.added.hosts[group])
-                levels = level_of(frequencies[:, group].astype(float))
-                found.append((keys[levels > 0], levels[levels > 0]))
+        wider = {tag.language for tag in self._wanted.tags} | {host for host, _ in added}
         columns = [column for tag, column in known.columns.items() if takes(tag) or tag in wider]
-        return found + [known.vocabulary(column) for column in columns]
+        return [*map(itemgetter(1), added), *map(known.vocabulary, columns)]
+
+
+def _added_vocabularies(
+    added: "AddedLanguages", wanted: Wanted
+) -> list[tuple[str, Vocabulary]] | None:
+    """That of each wanted group, with the group's host. None if the model has no words."""
+    groups = {
+        added.groups[place] for place, label in enumerate(added.labels) if wanted.takes(label)
+    }
+    if groups and not len(added.words):
+        return None
+    keys, frequencies = added.vocabulary
+    vocabularies = []
+    for group in groups:
+        levels = level_of(frequencies[:, group].astype(float))
+        vocabularies.append((added.hosts[group], (keys[levels > 0], levels[levels > 0])))
+    return vocabularies

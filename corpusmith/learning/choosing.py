@@ -7,6 +7,8 @@ A page often states a value in several places, so rules that agree bear each oth
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
 from statistics import fmean
 
 from corpusmith import pick
@@ -25,6 +27,7 @@ _OTHER_PAGES = 1.6
 _NO_SURPLUS = 4
 _EXAMPLES = 6
 _CLOSE = 0.15
+_DEAREST_SPARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -56,28 +59,38 @@ def choose(
     examples: Sequence[Example],
     others: Sequence[Scope],
 ) -> Choice | None:
-    """None if no example's value is on its page."""
-    proposed: dict[Rule, Rule] = {}
-    for_each = (proposer.rules(each.scope, field, each.value, shape) for each in examples)
-    for _, rules in zip(range(_EXAMPLES_SEARCHED), filter(None, for_each), strict=False):
-        proposed = {rule: rule for rule in rules} | proposed
-    if not proposed:
+    """The rules that best read one field. None if no example's value is on its page."""
+    if not (proposed := _proposed(proposer, field, shape, examples)):
         return None
-    hits = {r: [is_same(e.value, r.shown(e.scope), shape) for e in examples] for r in proposed}
-    rules = sorted(proposed.values(), key=lambda r: (-sum(hits[r]), r.cost))[:_MOST_RULES]
+    hits = {rule: _hits(rule, examples, shape) for rule in proposed}
+    rules = sorted(proposed, key=lambda rule: (-sum(hits[rule]), rule.cost))[:_MOST_RULES]
     trial = _Trial(rules, examples, others)
     scores = {
         rule: _EXAMPLES * (fmean(hits[rule]) - 1) + trial.worth(rule) - rule.cost for rule in rules
     }
     best, *rest = sorted(rules, key=lambda rule: -scores[rule])
-    spare = next(
-        (rule for rule in rest if trial.completes(best, rule, hits[rule], hits[best])), None
-    )
-    is_contested = any(scores[best] - scores[r] < _CLOSE and trial.differ(best, r) for r in rest)
-    chosen = [best, spare] if spare else [best]
-    agreement = fmean(any(each) for each in zip(*(hits[rule] for rule in chosen), strict=True))
-    found = [each for example in examples for each in example.scope.find(best.query)]
+    spares = (rule for rule in rest if trial.completes(best, rule, hits[rule], hits[best]))
+    close = (rule for rule in rest if scores[best] - scores[rule] < _CLOSE)
+    is_contested = any(map(partial(trial.differ, best), close))
+    chosen = [best, *islice(spares, 1)]
+    agreement = fmean(map(any, zip(*map(hits.__getitem__, chosen), strict=True)))
+    found = chain(*(example.scope.find(best.query) for example in examples))
     return Choice(chosen, scores[best], agreement, is_contested, all(map(pick.is_struck, found)))
+
+
+def _proposed(
+    proposer: Proposer, field: str, shape: Shape, examples: Sequence[Example]
+) -> list[Rule]:
+    """Of two equal rules, that of the earlier example gives the cost."""
+    proposed: dict[Rule, Rule] = {}
+    for_each = (proposer.rules(example.scope, field, example.value, shape) for example in examples)
+    for rules in islice(filter(None, for_each), _EXAMPLES_SEARCHED):
+        proposed = {rule: rule for rule in rules} | proposed
+    return list(proposed.values())
+
+
+def _hits(rule: Rule, examples: Sequence[Example], shape: Shape) -> list[bool]:
+    return [is_same(example.value, rule.shown(example.scope), shape) for example in examples]
 
 
 class _Trial:
@@ -132,16 +145,23 @@ class _Trial:
         gaps = [best.value(example.scope) is None for example in self._examples]
         if any(hit and gap for hit, gap in zip(hits, gaps, strict=True)):
             return True
-        pairs = list(zip(self._values[best], self._values[rule], strict=True))
-        fills = [theirs for ours, theirs in pairs if theirs and not ours]
-        # A gap is better than a guess, so it must have agreed with the best rule on other pages.
-        agreed = sum(bool(ours and theirs) for ours, theirs in pairs)
-        is_trusted = rule.cost < 0.5 and agreed >= 2 and hits == hits_of_best
+        return (
+            hits == hits_of_best and self._is_trusted(best, rule) and self._fills_well(best, rule)
+        )
+
+    def _is_trusted(self, best: Rule, rule: Rule) -> bool:
+        """A gap is better than a guess, so it must have agreed with the best on other pages."""
+        agreed = sum(map(all, zip(self._values[best], self._values[rule], strict=True)))
         # A wider selector would fill the gap from a related item.
         scopes = [*(example.scope for example in self._examples), *self._others]
-        is_trusted = is_trusted and not any(map(rule.is_ambiguous, scopes))
-        example = self._examples[0].value
-        return is_trusted and bool(fills) and all(likeness(example, each) == 1 for each in fills)
+        return (
+            rule.cost < _DEAREST_SPARE and agreed >= 2 and not any(map(rule.is_ambiguous, scopes))
+        )
+
+    def _fills_well(self, best: Rule, rule: Rule) -> bool:
+        pairs = zip(self._values[best], self._values[rule], strict=True)
+        fills = [theirs for ours, theirs in pairs if theirs and not ours]
+        return bool(fills) and all(likeness(self._examples[0].value, fill) == 1 for fill in fills)
 
 
 def _key(value: Value) -> str:

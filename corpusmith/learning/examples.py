@@ -34,27 +34,39 @@ def read_examples(path: Path) -> list[ExampleRecord]:
 
 
 def examples_of(rows: Iterable[Mapping[str, Any]], origin: str) -> list[ExampleRecord]:
-    examples = []
-    for row in rows:
-        special = {name.strip().lower(): name for name in row}
-        given = str(row.get(special.get(_URL, "")) or "")
-        if not (url := resolve(given)):
-            problem = f"{redact(given)!r} is no http or https URL" if given else "one has no url"
-            raise CorpusError(f"{origin}: each example needs the url of its page, and {problem}.")
-        others = {special.get(name) for name in (_URL, _DATE, *_OF_THE_EXPORT)}
-        data = row["data"] if isinstance(row.get("data"), dict) else row
-        values = {}
-        for name, value in data.items():
-            if isinstance(value, dict):
-                raise CorpusError(f"{origin}: {name} must be a text or a list of texts.")
-            if (data is not row or name not in others) and (plain := as_value(value)):
-                values[name] = plain
-        if not values:
-            raise CorpusError(f"{origin}: the example of {url} has no field beside its url.")
-        examples.append(ExampleRecord(url, str(row.get(special.get(_DATE, "")) or ""), values))
-    if not examples:
+    """`origin` names the rows in an error."""
+    if not (examples := [_example_of(row, origin) for row in rows]):
         raise CorpusError(f"{origin} has no example. Give a url, and a column for each field.")
     return examples
+
+
+def _example_of(row: Mapping[str, Any], origin: str) -> ExampleRecord:
+    by_lower_name = {name.strip().lower(): value for name, value in row.items()}
+    given = str(by_lower_name.get(_URL) or "")
+    if not (url := resolve(given)):
+        problem = f"{redact(given)!r} is no http or https URL" if given else "one has no url"
+        raise CorpusError(f"{origin}: each example needs the url of its page, and {problem}.")
+    if not (values := _values_of(_fields_of(row), origin)):
+        raise CorpusError(f"{origin}: the example of {url} has no field beside its url.")
+    return ExampleRecord(url, str(by_lower_name.get(_DATE) or ""), values)
+
+
+def _fields_of(row: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A row of `export records` has them under "data"."""
+    if isinstance(data := row.get("data"), dict):
+        return data
+    others = (_URL, _DATE, *_OF_THE_EXPORT)
+    return {name: value for name, value in row.items() if name.strip().lower() not in others}
+
+
+def _values_of(fields: Mapping[str, Any], origin: str) -> dict[str, Value]:
+    values = {}
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            raise CorpusError(f"{origin}: {name} must be a text or a list of texts.")
+        if plain := as_value(value):
+            values[name] = plain
+    return values
 
 
 def as_value(value: Any) -> Value:

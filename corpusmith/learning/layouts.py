@@ -3,8 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice, takewhile
+from operator import attrgetter
 from statistics import fmean
+from typing import NamedTuple
 
 from lxml.etree import _Element as Element
 from scrapy.http import TextResponse
@@ -53,13 +56,9 @@ def learn_layout(
     if is_listing or are_posts:
         listings = list(_listings(proposer, lesson, shapes, others))
         if not is_listing:
-            listings = [each for each in listings if _has_several_a_page(each, lesson)]
+            listings = [listing for listing in listings if _has_several_a_page(listing, lesson)]
         if listings:
-            most = max(map(_complete_records, listings)) or 1
-            return max(
-                listings,
-                key=lambda e: (e.rows, e.score + _MORE_ITEMS * _complete_records(e) / most),
-            )
+            return _best_of(listings)
     examples = [(Scope.of_page(page), row) for page, rows in lesson for row in rows]
     return _layout(proposer, "", shapes, examples, [Scope.of_page(page) for page in others])
 
@@ -96,6 +95,29 @@ def _has_several_a_page(layout: Layout, lesson: Lesson) -> bool:
     return len(set(map(id, pages))) < len(pages)
 
 
+def _best_of(listings: Sequence[Layout]) -> Layout:
+    most = max(max(map(_complete_records, listings)), 1)
+
+    def merit(listing: Layout) -> tuple[int, float]:
+        return listing.rows, listing.score + _MORE_ITEMS * _complete_records(listing) / most
+
+    return max(listings, key=merit)
+
+
+class _Items(NamedTuple):
+    """The elements that one selector takes for the records of a listing."""
+
+    selector: str
+    cost: float
+    taught: dict[Scope, Row]
+    values_held: float
+    unseen: list[Scope]
+
+    @property
+    def rank(self) -> tuple[float, ...]:
+        return -len(self.taught), -self.values_held, not self.unseen, self.cost
+
+
 def _listings(
     proposer: Proposer, lesson: Lesson, shapes: Mapping[str, Shape], others: Sequence[TextResponse]
 ) -> Iterator[Layout]:
@@ -103,37 +125,44 @@ def _listings(
     cheapest: dict[tuple[Element, ...], tuple[float, str]] = {}
     for cost, selector in sorted(_item_selectors(proposer, lesson)):
         # Selectors that find the same elements are one candidate.
-        elements = tuple(each.root for page in pages for each in page.css(selector))
+        elements = tuple(item.root for page in pages for item in page.css(selector))
         cheapest.setdefault(elements, (cost, selector))
-    candidates = []
-    for cost, selector in cheapest.values():
-        scopes = {id(page): [Scope(page, each) for each in page.css(selector)] for page in pages}
-        if _overlap([scope.selector.root for scope in scopes[id(pages[0])]]):
-            continue
-        paired = [
-            each for page, rows in lesson for each in _paired(proposer, scopes[id(page)], rows)
-        ]
-        examples = {scope: row for scope, row, _ in paired}
-        unseen = [scope for own in scopes.values() for scope in own if scope not in examples]
-        rank = -len(examples), -sum(held for *_, held in paired), not unseen, cost
-        candidates += [(rank, selector, list(examples.items()), unseen)] if examples else []
-    candidates.sort(key=lambda candidate: candidate[0])
-    for (*_, cost), selector, taught, unseen in candidates[:_LISTINGS_TRIED]:
-        yield _layout(proposer, selector, shapes, taught, unseen, cost)
+    candidates = (_items(proposer, lesson, pages, *costed) for costed in cheapest.values())
+    for items in sorted(filter(None, candidates), key=attrgetter("rank"))[:_LISTINGS_TRIED]:
+        taught = list(items.taught.items())
+        yield _layout(proposer, items.selector, shapes, taught, items.unseen, items.cost)
+
+
+def _items(
+    proposer: Proposer, lesson: Lesson, pages: Sequence[TextResponse], cost: float, selector: str
+) -> _Items | None:
+    """None if they overlap, or none of them holds an example."""
+    scopes = {id(page): list(map(partial(Scope, page), page.css(selector))) for page in pages}
+    if _overlap([scope.selector.root for scope in scopes[id(pages[0])]]):
+        return None
+    paired = list(chain(*(_paired(proposer, scopes[id(page)], rows) for page, rows in lesson)))
+    taught = {scope: row for scope, row, _ in paired}
+    unseen = [scope for scope in chain(*scopes.values()) if scope not in taught]
+    held = sum(count for *_, count in paired)
+    return _Items(selector, cost, taught, held, unseen) if taught else None
 
 
 def _item_selectors(proposer: Proposer, lesson: Lesson) -> Iterator[tuple[float, str]]:
     """Those of the elements around a record's values."""
-    rows = ((page.selector.root, row) for page, own in lesson for row in own)
+    rows = ((page.selector.root, row) for page, of_page in lesson for row in of_page)
     located = ((root, found) for root, row in rows if (found := _innermost(proposer, root, row)))
     for root, elements in islice(located, 2):
-        around = (islice([each, *each.iterancestors()], _LEVELS) for each in elements)
+        around = (islice([element, *element.iterancestors()], _LEVELS) for element in elements)
         for holder in dict.fromkeys(chain.from_iterable(around)):
             if holder.tag not in ("body", "html"):
-                costed = selectors_of(holder, root, "", "")
-                css = ((cost, str(q.arguments[0])) for cost, q in costed if q.how == "css")
-                # One that ends in a position finds just one of the records.
-                yield from islice((e for e in css if not e[1].endswith(")")), _SELECTORS_A_LEVEL)
+                yield from islice(_css_for_its_kind(holder, root), _SELECTORS_A_LEVEL)
+
+
+def _css_for_its_kind(element: Element, root: Element) -> Iterator[tuple[float, str]]:
+    """One that ends in a position finds just one of the records, and is left out."""
+    for cost, query in selectors_of(element, root, "", ""):
+        if query.how == "css" and not (css := str(query.arguments[0])).endswith(")"):
+            yield cost, css
 
 
 def _innermost(proposer: Proposer, root: Element, row: Row) -> list[Element]:

@@ -1,8 +1,10 @@
 """Learn an extractor from example records, and save it as a module."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +14,7 @@ from corpusmith import pick
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.documents.cutting import text_of
 from corpusmith.extraction.html.parsed import parse_of
+from corpusmith.learning.choosing import Choice
 from corpusmith.learning.examples import ExampleRecord
 from corpusmith.learning.layouts import Layout, Lesson, Row, learn_layout
 from corpusmith.learning.pages import StoredPages
@@ -95,9 +98,10 @@ def learn(pages: StoredPages, examples: Sequence[ExampleRecord]) -> Learnt:
         shapes |= {"text": Shape.PARAGRAPHS, "published": Shape.DATE}
     else:
         shapes |= _dates_among(pages, by_page)
-    found = [_page_that_shows(pages, *key, rows, shapes) for key, rows in by_page.items()]
-    rows, lesson = [row for row, _, _ in found], [(page, own) for _, page, own in found]
-    layout = learn_layout(lesson, shapes, pages.like(rows, [p for p, _ in lesson]), are_documents)
+    located = (_page_that_shows(pages, *key, rows, shapes) for key, rows in by_page.items())
+    rows, responses, values = zip(*located, strict=True)
+    lesson = list(zip(responses, values, strict=True))
+    layout = learn_layout(lesson, shapes, pages.like(rows, responses), are_documents)
     _check_that_it_fits(layout, lesson, len(examples), are_documents)
     kind = ("post" if layout.items else "article") if are_documents else ""
     learnt = described(layout, lesson, rows, kind)
@@ -114,14 +118,19 @@ def _dates_among(
 
 def dates_in(lesson: Lesson) -> dict[str, Shape]:
     """The fields whose values are dates that the pages write in another way."""
-    shapes, proposer = {}, Proposer()
-    for name in {name for _, rows in lesson for row in rows for name in row}:
-        values = [(page, row[name]) for page, rows in lesson for row in rows if name in row]
-        dates = [_as_date(value, page) for page, value in values]
-        is_shown = (proposer.shows(Scope.of_page(page), v, Shape.TEXT) for page, v in values)
-        if all(dates) and not all(is_shown):
-            shapes[name] = Shape.DATE if any("T" in date for date in dates) else Shape.DAY
-    return shapes
+    by_field = defaultdict[str, list[tuple[TextResponse, Value]]](list)
+    for page, rows in lesson:
+        for name, value in chain(*(row.items() for row in rows)):
+            by_field[name].append((page, value))
+    return {name: shape for name, values in by_field.items() if (shape := _shape_of_dates(values))}
+
+
+def _shape_of_dates(values: Sequence[tuple[TextResponse, Value]]) -> Shape | None:
+    dates, proposer = [_as_date(value, page) for page, value in values], Proposer()
+    is_shown = (proposer.shows(Scope.of_page(page), value, Shape.TEXT) for page, value in values)
+    if not all(dates) or all(is_shown):
+        return None
+    return Shape.DATE if "T" in "".join(dates) else Shape.DAY
 
 
 def _as_date(value: Value, page: TextResponse) -> str:
@@ -226,25 +235,40 @@ def described(
     """
     item, sources, fields = "item" if layout.items else "response", dict(given), {}
     choices = {name: choice for name, choice in layout.fields.items() if choice}
-    records = [s for s in layout.unseen if any(choice.value(s) for choice in choices.values())]
+    records = _with_any_value(layout.unseen, choices.values())
     for name, choice in choices.items():
         sources[name] = expression_of(choice, item)
         if mark := decimal_marks.get(name, "")[:1]:
             sources[name] = f"pick.number({sources[name]}, {literal(mark)})"
-        values = [value for scope in records if (value := choice.value(scope))]
-        distinct = list({str(value): value for value in values}.values())
-        rate = len(values) / len(records) if records else None
-        fields[name] = LearntField(
-            expression_of(choice, item).replace("\n   ", ""), rate, distinct[:_SAMPLES]
-        )
-    if kind == "post" and "id" not in sources and _have_ids(records):
-        sources["id"] = 'item.attrib.get("id")'
-    hosts = list(dict.fromkeys(row.host for row in rows))
-    source = module_of(
-        layout, {n: s or "None" for n, s in sources.items()}, hosts, kind, schema_from
-    )
+        fields[name] = _tried_on(records, choice, item)
+    if kind == "post" and _have_ids(records):
+        sources.setdefault("id", 'item.attrib.get("id")')
+    source = _module(layout, sources, rows, kind, schema_from)
     pages = [page for page, _ in lesson]
     return Learnt(source, fields, layout.items, len(records), [row.url for row in rows], pages)
+
+
+def _with_any_value(scopes: Sequence[Scope], choices: Collection[Choice]) -> list[Scope]:
+    return [scope for scope in scopes if any(choice.value(scope) for choice in choices)]
+
+
+def _tried_on(records: Sequence[Scope], choice: Choice, item: str) -> LearntField:
+    values = list(filter(None, map(choice.value, records)))
+    distinct = list({str(value): value for value in values}.values())
+    rate = len(values) / len(records) if records else None
+    return LearntField(expression_of(choice, item).replace("\n   ", ""), rate, distinct[:_SAMPLES])
+
+
+def _module(
+    layout: Layout,
+    sources: Mapping[str, str | None],
+    rows: Sequence[PageRow],
+    kind: str,
+    schema_from: str,
+) -> str:
+    hosts = list(dict.fromkeys(row.host for row in rows))
+    fields = {name: source or "None" for name, source in sources.items()}
+    return module_of(layout, fields, hosts, kind, schema_from)
 
 
 def _have_ids(posts: Sequence[Scope]) -> bool:

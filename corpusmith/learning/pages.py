@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
+from operator import attrgetter
 
 from scrapy.http import HtmlResponse, TextResponse
 from scrapy.settings import BaseSettings
@@ -32,26 +33,18 @@ class StoredPages:
 
     def versions(self, url: str, date: str = "") -> list[PageRow]:
         """The URL's captures and its live page: the newest first, or those of the date."""
-        rows = self.store.find(PageRow, [{"key": url_key(url)}, {"capture_of": url_hash(url)}])
-        if onward := next((row.redirects_to for row in rows if row.redirects_to), None):
-            target = resolve(onward) or url
-            rows += self.store.find(
-                PageRow, [{"key": url_key(target)}, {"capture_of": url_hash(target)}]
-            )
+        rows = self._at(url)
+        if onward := next(filter(None, (row.redirects_to for row in rows)), None):
+            rows += self._at(resolve(onward) or url)
         rows = [row for row in rows if row.crawl_date is not None and not row.redirects_to]
         if not rows:
             raise CorpusError(f"The store has no page {url}. Crawl or replay it first.")
-        if not date:
-            return sorted(rows, key=lambda row: -(row.crawl_date or 0))
-        moment = parse_date(date).timestamp()
-        near = [row for row in rows if abs((row.crawl_date or 0) - moment) < DAY]
-        if not near:
-            days = sorted({f"{moment_of(row.crawl_date or 0):%F}" for row in rows})
-            raise CorpusError(f"The store has {url} of {', '.join(days[-5:])}, but not of {date}.")
-        is_a_day = moment % DAY == 0  # Then a capture of the evening before is not meant.
-        return sorted(
-            near, key=lambda row: abs((row.crawl_date or 0) - moment - is_a_day * DAY / 2)
-        )
+        if date:
+            return _nearest_to(date, rows, url)
+        return sorted(rows, key=attrgetter("crawl_date"), reverse=True)
+
+    def _at(self, url: str) -> list[PageRow]:
+        return self.store.find(PageRow, [{"key": url_key(url)}, {"capture_of": url_hash(url)}])
 
     def response(self, row: PageRow, may_fetch: bool = False) -> TextResponse | None:
         """None if its body is not at hand, or is not HTML.
@@ -120,3 +113,13 @@ def _classes_of(response: TextResponse) -> set[str]:
 
 def _is_like(ours: set[str], examples: Sequence[set[str]]) -> bool:
     return any(len(ours & each) >= _LEAST_SHARED_CLASSES * len(each) for each in examples)
+
+
+def _nearest_to(date: str, rows: Sequence[PageRow], url: str) -> list[PageRow]:
+    moment = parse_date(date).timestamp()
+    near = [row for row in rows if abs((row.crawl_date or 0) - moment) < DAY]
+    if not near:
+        days = sorted({f"{moment_of(row.crawl_date or 0):%F}" for row in rows})
+        raise CorpusError(f"The store has {url} of {', '.join(days[-5:])}, but not of {date}.")
+    is_a_day = moment % DAY == 0  # Then a capture of the evening before is not meant.
+    return sorted(near, key=lambda row: abs((row.crawl_date or 0) - moment - is_a_day * DAY / 2))

@@ -31,14 +31,24 @@ def patterns_for(value: str, text: str) -> Iterator[tuple[float, str]]:
     # 17 must not be found in 2017, nor Lee in Leeds.
     start = r"(?<!\d)(?<!\d[.,])" if value[0].isdigit() else "(?<![a-z])" * value[0].isalpha()
     end = r"(?![.,]?\d)" if value[-1].isdigit() else "(?![a-z])" * value[-1].isalpha()
-    if not (found := re.search(start + spaced + end, text, re.I)):
-        return
+    if found := re.search(start + spaced + end, text, re.I):
+        yield from _patterns_around(found)
+
+
+def _risk_of(found: re.Match[str], has_a_form: bool) -> float:
+    """Words have no form by which a wrong cut would show. An address has them without spaces."""
+    if has_a_form:
+        return 0
+    if _ADDRESS.fullmatch(found.string):
+        return _WORDS_OF_AN_ADDRESS
+    return 0 if found.string[: found.start()].rstrip().endswith(":") else _UNLABELLED_WORDS
+
+
+def _patterns_around(found: re.Match[str]) -> Iterator[tuple[float, str]]:
+    text = found.string
     before, after = _TOKEN.findall(text[: found.start()]), _TOKEN.findall(text[found.end() :])
     form = _form_of(found[0])
-    # Words have no form by which a wrong cut would show, and an address has them without spaces.
-    risk = 0 if form else _WORDS_OF_AN_ADDRESS if _ADDRESS.fullmatch(text) else _UNLABELLED_WORDS
-    is_labelled = text[: found.start()].rstrip().endswith(":") and not _ADDRESS.fullmatch(text)
-    risk = risk * (not is_labelled) + _A_TOKEN_AROUND * min(len(before) + len(after), 20)
+    risk = _risk_of(found, bool(form)) + _A_TOKEN_AROUND * min(len(before) + len(after), 20)
     for left_cost, left in _contexts(before[::-1], backwards=True):
         left_cost += risk
         if form:
@@ -72,28 +82,27 @@ def _contexts(tokens: Sequence[str], backwards: bool = False) -> Iterator[tuple[
     if not solid:
         yield 0, "^" if backwards else "$"
         return
-    is_separator = tokens[solid[0]] in _SEPARATORS
+    # Before a value, a label says more than its colon. After one, the separator is enough.
+    has_a_label = backwards and tokens[solid[0]] in _SEPARATORS and len(solid) > 1
     for count in (1, 2, 3)[: len(solid)]:
-        near = [_general(token) for token in tokens[: solid[count - 1] + 1]]
+        near = list(map(_general, tokens[: solid[count - 1] + 1]))
         pattern = "".join(reversed(near) if backwards else near)
-        # Before a value, a label says more than its colon. After one, the separator is enough.
-        best = 2 if backwards and is_separator and len(solid) > 1 else 1
-        yield _LONG_CONTEXT * abs(count - best), pattern
-    if backwards and is_separator and len(solid) > 1:
+        yield _LONG_CONTEXT * abs(count - 1 - has_a_label), pattern
+    if has_a_label:
         yield _LONG_CONTEXT, f"^.*{''.join(map(_general, reversed(tokens[: solid[0] + 1])))}"
 
 
 def _form_of(value: str) -> str:
     """Of a number with its unit, or of a code. Words have none."""
     tokens = _TOKEN.findall(value)
-    words = [token for token in tokens if token[0].isalpha()]
-    if not any(token[0].isdigit() for token in tokens):
+    if not any(map(str.isdigit, value)):
         return ""
+    has_letters = any(map(str.isalpha, value))
     if value.isdigit() and len(value) > 5:
         return rf"\d{{{len(value) - 2},}}"
-    if words and is_code(value) and (not amount_of(value) or value[0].isalpha()):
+    if has_letters and is_code(value) and (not amount_of(value) or value[0].isalpha()):
         return r"\w[\w./-]*\w"
-    is_numeric = amount_of(value) or not words
+    is_numeric = amount_of(value) or not has_letters
     return "".join(map(_general, tokens)) if is_numeric and len(tokens) <= 9 else ""
 
 

@@ -1,11 +1,12 @@
 """Propose the rules that give an example's value on its own page."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count, islice
 
 from lxml.etree import _Element as Element
+from scrapy.http import TextResponse
 
 from corpusmith import pick
 from corpusmith.extraction.html.blocks import BLOCK_TAGS
@@ -76,24 +77,24 @@ class Proposer:
             if is_prose and (main := list(fitting(iter([Rule(Query("main_text"), shape)])))):
                 yield from main
                 return
-            for path, text in json_ld_values(scope.response):
-                if key_of(_first(value)) in key_of(text) or (
-                    shape.is_a_date and text[:4].isdigit()
-                ):
-                    yield from fitting(_in_json_ld(path, text, field, value, shape))
+            for path, text in _json_ld_with(scope.response, value, shape):
+                yield from fitting(_in_json_ld(path, text, field, value, shape))
         else:  # A record may go on in the next rows of its table, or after its heading.
             roots += islice(root.itersiblings("*"), SIBLINGS)
-        for sibling, each in enumerate(roots):
-            places = sorted(self._places(scope, each, value, shape), key=lambda p: len(p.text))
-            found = [
+        for sibling, element in enumerate(roots):
+            places = sorted(
+                self._places(scope, element, value, shape),
+                key=lambda candidate: len(candidate.text),
+            )
+            rules_here = [
                 rule
                 for place in places[:_MOST_PLACES]
                 for rule in islice(
-                    fitting(_at(place, each, sibling, field, value, shape)), _KEPT_A_PLACE
+                    fitting(_at(place, element, sibling, field, value, shape)), _KEPT_A_PLACE
                 )
             ]
-            yield from found
-            if found:
+            yield from rules_here
+            if rules_here:
                 return
 
     def _places(self, scope: Scope, root: Element, value: Value, shape: Shape) -> Iterator[Place]:
@@ -109,9 +110,7 @@ class Proposer:
             )
         elif shape is Shape.PARAGRAPHS:
             holders = list(self.finder.holders(root, start_of(value)))
-            blocks = [each for each in holders if each.tag in BLOCK_TAGS or each.get("class")]
-            blocks = [each for each in blocks if is_same(value, pick.text_of(each), shape)]
-            yield from (Place(element, "") for element in blocks[::-1][:_PLACES_OF_PROSE])
+            yield from _blocks_with(value, holders)
         else:
             yield from self.finder.places(root, _first(value))
 
@@ -140,59 +139,81 @@ def _in_json_ld(
         yield Rule(Query("json_ld", path), shape, pattern, cost + extra)
 
 
+def _json_ld_with(
+    response: TextResponse, value: Value, shape: Shape
+) -> Iterator[tuple[tuple[str | int, ...], str]]:
+    """The paths and the texts that may have the value."""
+    for path, text in json_ld_values(response):
+        if key_of(_first(value)) in key_of(text) or (shape.is_a_date and text[:4].isdigit()):
+            yield path, text
+
+
+def _blocks_with(prose: Value, holders: Sequence[Element]) -> list[Place]:
+    """The innermost first."""
+    blocks = (holder for holder in holders if holder.tag in BLOCK_TAGS or holder.get("class"))
+    same = [block for block in blocks if is_same(prose, pick.text_of(block), Shape.PARAGRAPHS)]
+    return [Place(block, "") for block in same[::-1][:_PLACES_OF_PROSE]]
+
+
 def _at(
     place: Place, root: Element, sibling: int, field: str, value: Value, shape: Shape
 ) -> Iterator[Rule]:
     """The rules that lead to a place, the cheapest first."""
-    element, patterns = place.element, _patterns(place.text, value, shape)[:3]
-    steps = (
-        0 if place.attribute or place.is_own_text else _steps_to_the_value(element, value, shape)
-    )
-    if steps:  # A cut by pattern may then take a neighbour's text, unless a label guides it.
-        is_near = steps == 1 and element.tag != "tr"
-        patterns = [(cost, p) for cost, p in patterns if not p or (is_near and has_a_label(p))]
-    if not patterns:
+    if not (patterns := _patterns_at(place, value, shape)):
         return
-    queries = [
-        _narrowed(each, place, field) for each in selectors_of(element, root, field, _first(value))
-    ]
-    if place.attribute:
-        bare = Query("css", (f"[{place.attribute}]",))
-        queries += (
-            [_narrowed(Costed(Cost.TAG, bare), place, field)]
-            if place.attribute.replace("-", "").isalnum()
-            else []
-        )
-    elif shape is Shape.PARAGRAPHS:
-        # An example may be a part of its post, and other posts have more paragraphs in any case.
-        queries = [
-            each for each in queries if not _ONE_PARAGRAPH.search(str(each.query.arguments[0]))
-        ]
-    else:
-        own_text = place.text if place.is_own_text else ""
-        queries += filter(None, [label_of(element, own_text, root, field)])
-    aside = _IN_AN_ASIDE * any(each.tag in _ASIDE for each in (element, *element.iterancestors()))
-    # With one value in the example, a list's own box has the same text as its item.
-    aside += _AROUND_AN_ITEM * (
-        shape is Shape.TEXTS
-        and any(
-            key_of(pick.text_of(each)) == key_of(_first(value))
-            for each in element.iterchildren("*")
-        )
-    )
+    of_the_place = _cost_of(place.element, value, shape)
     rules = [
         Rule(
             replace(query, sibling=sibling),
             shape,
             pattern,
-            cost + extra + aside + _IN_A_SIBLING * sibling,
+            cost + extra + of_the_place + _IN_A_SIBLING * sibling,
         )
-        for cost, query in queries
+        for cost, query in _queries_for(place, root, field, value, shape)
         for extra, pattern in patterns
     ]
     rules.sort(key=lambda rule: rule.cost)
     # The dearest one goes by position alone, and is the last resort.
     yield from rules[:_TRIED_A_PLACE] + rules[_TRIED_A_PLACE:][-1:]
+
+
+def _patterns_at(place: Place, value: Value, shape: Shape) -> list[tuple[float, str]]:
+    patterns = _patterns(place.text, value, shape)[:3]
+    if place.attribute or place.is_own_text:
+        return patterns
+    if not (steps := _steps_to_the_value(place.element, value, shape)):
+        return patterns
+    # A cut by pattern may take a neighbour's text here, unless a label guides it.
+    is_near = steps == 1 and place.element.tag != "tr"
+    return [(cost, cut) for cost, cut in patterns if not cut or (is_near and has_a_label(cut))]
+
+
+def _queries_for(
+    place: Place, root: Element, field: str, value: Value, shape: Shape
+) -> list[Costed]:
+    queries = selectors_of(place.element, root, field, _first(value))
+    if place.attribute.replace("-", "").isalnum():
+        queries.append(Costed(Cost.TAG, Query("css", (f"[{place.attribute}]",))))
+    queries = [_narrowed(costed, place, field) for costed in queries]
+    if place.attribute:
+        return queries
+    if shape is Shape.PARAGRAPHS:
+        # An example may be a part of its post, and other posts have more paragraphs in any case.
+        return [
+            costed
+            for costed in queries
+            if not _ONE_PARAGRAPH.search(str(costed.query.arguments[0]))
+        ]
+    label = label_of(place.element, place.text * place.is_own_text, root, field)
+    return [*queries, label] if label else queries
+
+
+def _cost_of(element: Element, value: Value, shape: Shape) -> float:
+    is_aside = any(outer.tag in _ASIDE for outer in (element, *element.iterancestors()))
+    # With one value in the example, a list's own box has the same text as its item.
+    items = (key_of(pick.text_of(child)) for child in element.iterchildren("*"))
+    is_around_an_item = shape is Shape.TEXTS and key_of(_first(value)) in items
+    return _IN_AN_ASIDE * is_aside + _AROUND_AN_ITEM * is_around_an_item
 
 
 def _steps_to_the_value(element: Element, value: Value, shape: Shape) -> int:

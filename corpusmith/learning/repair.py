@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -46,15 +46,16 @@ class _Changed(NamedTuple):
 def repair(pages: StoredPages, name: str, old: Extractor | None) -> Learnt:
     """Learn the module for the layout on which the extractor `name` broke."""
     breaks = _lasting_breaks(pages.store, name)
-    day = min(each.since or "" for each in breaks)
-    hosts = sorted({str(each.host) for each in breaks}) if all(b.host for b in breaks) else []
+    day = min(entry.since or "" for entry in breaks)
+    named = {entry.host or "" for entry in breaks}
+    hosts = sorted(named) if all(named) else []
     changed = _changed_pages(pages, name, day, hosts)
     old_source = Path(old.file).read_text("utf-8", "replace") if old else ""
     given, marks = _given_fields(changed, old_source), dict[str, str]()
     layout, lesson = _new_layout(pages, changed, day, given, marks)
     _check_that_it_is_sure(layout, lesson)
     module = Path(old.file).stem if old and old.schema else ""
-    schema_from, stored = module if module.isidentifier() else "", [each.row for each in changed]
+    schema_from, stored = module if module.isidentifier() else "", [entry.row for entry in changed]
     learnt = described(layout, lesson, stored, "", given, schema_from, marks)
     left_out = list(dict.fromkeys(_OTHER_OUTPUT.findall(old_source)))
     return replace(learnt, since=day, hosts=hosts, left_out=left_out)
@@ -73,16 +74,23 @@ def _given_fields(changed: Sequence[_Changed], old_source: str) -> dict[str, str
     """All the fields in their order, with the Python for those that are not from the page."""
     records = [(each.row.url, record) for each in changed for record in each.records]
     given: dict[str, str | None] = {name: None for _, record in records for name in record}
+    urls = [url for url, _ in records]
     for field in given:
-        values = [record.get(field) for _, record in records]
-        is_constant = len(values) > 2 and values == values[:1] * len(values)
-        if values == [url for url, _ in records]:
-            given[field] = "response.url"
-        elif is_constant and _states(old_source, field, values[0]):
-            given[field] = literal(values[0])
-        elif any(isinstance(value, bool | dict) for value in values):
-            raise _unsure(f"no text, list or number is the value of {field}")
+        given[field] = _python_for(
+            field, [record.get(field) for _, record in records], urls, old_source
+        )
     return given
+
+
+def _python_for(field: str, values: list[Any], urls: list[str], old_source: str) -> str | None:
+    if values == urls:
+        return "response.url"
+    is_constant = len(values) > 2 and values == values[:1] * len(values)
+    if is_constant and _states(old_source, field, values[0]):
+        return literal(values[0])
+    if any(isinstance(value, bool | dict) for value in values):
+        raise _unsure(f"no text, list or number is the value of {field}")
+    return None
 
 
 def _new_layout(
@@ -165,17 +173,25 @@ def _before_and_after(
     seen = set()
     for attempts in chunks(store, AttemptRow, where, 200):
         for row in store.find(PageRow, {"id": list({each.page for each in attempts})}):
-            if row.url in seen:
-                continue
+            if row.url not in seen and (records := _last_records(store, row.url, name, since)):
+                yield row, records
             seen.add(row.url)
-            same: list[Where] = [{"key": url_key(row.url)}, {"capture_of": url_hash(row.url)}]
-            own = {"page": [n for (n,) in store.select(PageRow, ["id"], same)], "extractor": name}
-            outputs = [*store.find(OutputRow, own), *store.find(PastOutputRow, own)]
-            earlier = [v for output in outputs for v in versions_in(output) if v.first_seen < since]
-            if earlier:
-                last = min(max(version.last_seen for version in earlier), since)
-                last = max((v.last_seen for v in earlier if v.last_seen < since), default=last)
-                yield row, [version.data for version in earlier if version.last_seen >= last]
+
+
+def _last_records(store: Store, url: str, extractor: str, before: float) -> Records:
+    same: list[Where] = [{"key": url_key(url)}, {"capture_of": url_hash(url)}]
+    where = {
+        "page": [page for (page,) in store.select(PageRow, ["id"], same)],
+        "extractor": extractor,
+    }
+    versions = chain(
+        *map(versions_in, [*store.find(OutputRow, where), *store.find(PastOutputRow, where)])
+    )
+    earlier = [version for version in versions if version.first_seen < before]
+    last = max(
+        (version.last_seen for version in earlier if version.last_seen < before), default=before
+    )
+    return [version.data for version in earlier if version.last_seen >= last]
 
 
 def _values(
@@ -183,16 +199,21 @@ def _values(
 ) -> dict[str, Value]:
     """A number is spelt as the page has it, and its field's decimal mark is noted in `marks`."""
     values = {name: as_value(value) for name, value in record.items() if not given[name]}
-    for name in (name for name in values if isinstance(record[name], int | float)):
-        written = re.findall(pick.NUMBER, pick.text_of(page.selector))
-        spellings = ((mark, text) for mark in marks.get(name, ".,") for text in written)
-        mark, text = next(
-            (s for s in spellings if pick.number(s[1], s[0]) == record[name]), ("", "")
-        )
-        values[name] = text or values[name]
-        if name not in marks or (mark and not text.isdigit()):
-            marks[name] = mark if mark and not text.isdigit() else ".,"
+    for name in values:
+        if isinstance(record[name], int | float):
+            text, marks[name] = _spelling_of(record[name], page, marks.get(name, ".,"))
+            values[name] = text or values[name]
     return {name: value for name, value in values.items() if value}
+
+
+def _spelling_of(number: float, page: TextResponse, marks: str) -> tuple[str, str]:
+    """How the page writes it, and which of the possible decimal marks that leaves."""
+    written = re.findall(pick.NUMBER, pick.text_of(page.selector))
+    for mark in marks:
+        for text in written:
+            if pick.number(text, mark) == number:
+                return text, marks if text.isdigit() else mark
+    return "", marks
 
 
 def _doubt(choice: Choice | None, examples: int, layout: Layout) -> str:

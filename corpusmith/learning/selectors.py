@@ -1,9 +1,10 @@
 """The selectors that lead to an element, each with a cost that says how brittle it looks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from lxml.etree import _Element as Element
 
@@ -51,13 +52,24 @@ class Costed(NamedTuple):
 
 def selectors_of(element: Element, root: Element, field: str, value: str) -> list[Costed]:
     """From `root`, the cheapest first."""
-    own, found = list(marks_of(element, field, value)), {}
+    own, costs = list(marks_of(element, field, value)), {}
     is_in_a_row = root.tag == "tr" and element is not root
-    found[Query("xpath", (_path(element, root),))] = (
+    costs[Query("xpath", (_path(element, root),))] = (
         Cost.COLUMN if is_in_a_row else Cost.POSITION + 1
     )
     for cost, mark in own if element is not root else ():
-        found[Query("css", (mark,))] = cost
+        costs[Query("css", (mark,))] = cost
+    for query, cost in _by_ancestors(element, root, field, value, own):
+        costs.setdefault(query, cost)
+    if element is root:
+        costs[Query("xpath", (".",))] = Cost.CLASS
+    return sorted((Costed(cost, query) for query, cost in costs.items()), key=attrgetter("cost"))
+
+
+def _by_ancestors(
+    element: Element, root: Element, field: str, value: str, own: Sequence[tuple[float, str]]
+) -> Iterator[tuple[Query, float]]:
+    """`own` has the element's own marks."""
     chain, steps = "", 0
     for child, ancestor in islice(_ancestry(element, root), _ANCESTORS):
         chain, steps = f" > {_step(child)}{chain}", steps + 1
@@ -68,12 +80,9 @@ def selectors_of(element: Element, root: Element, field: str, value: str) -> lis
             for cost, mark in own:
                 # Below a telling ancestor, a plain tag is no longer vague.
                 near = min(cost, Cost.CLASS + steps * Cost.STEP) if cost == Cost.TAG else cost
-                found.setdefault(Query("css", (f"{outer} {mark}",)), near + extra)
+                yield Query("css", (f"{outer} {mark}",)), near + extra
             by_place = Cost.POSITION if ":" in chain else Cost.CLASS
-            found.setdefault(Query("css", (outer + chain,)), by_place + extra + steps * Cost.STEP)
-    if element is root:
-        found[Query("xpath", (".",))] = Cost.CLASS
-    return sorted((Costed(cost, query) for query, cost in found.items()), key=lambda c: c.cost)
+            yield Query("css", (outer + chain,)), by_place + extra + steps * Cost.STEP
 
 
 def marks_of(element: Element, field: str = "", value: str = "") -> Iterator[tuple[float, str]]:
@@ -108,17 +117,21 @@ def label_of(element: Element, own_text: str, root: Element, field: str) -> Cost
     while holder is not None and start is not root:
         pieces = [pick.tidy(p) if isinstance(p, str) else p for p in pick.pieces_of(holder)]
         for piece in reversed(pieces[: pieces.index(start)] if start in pieces else []):
-            if label := pick.as_label(raw := pick.text_of(piece)):
-                if len(label) > _LONGEST_LABEL or not any(map(str.isalpha, label)):
-                    return None
-                tag = getattr(piece, "tag", "")
-                is_first_cell = tag == "td" and piece.getprevious() is None
-                is_clear = raw.endswith((":", "：")) or tag in _LABEL_TAGS or is_first_cell
-                cost = Cost.LABEL if is_clear else Cost.MAYBE_LABEL
-                cost += Cost.NAMES_THE_FIELD * names(field, label)
-                return Costed(cost, Query("after", (label,)))
+            if label := pick.as_label(pick.text_of(piece)):
+                return _after(piece, label, field)
         start, holder = holder, holder.getparent()
     return None
+
+
+def _after(piece: Any, label: str, field: str) -> Costed | None:
+    """`piece` is the element or the text that has the label."""
+    if len(label) > _LONGEST_LABEL or not any(map(str.isalpha, label)):
+        return None
+    tag = getattr(piece, "tag", "")
+    is_first_cell = tag == "td" and piece.getprevious() is None
+    is_clear = pick.text_of(piece).endswith((":", "：")) or tag in _LABEL_TAGS or is_first_cell
+    cost = Cost.LABEL if is_clear else Cost.MAYBE_LABEL
+    return Costed(cost + Cost.NAMES_THE_FIELD * names(field, label), Query("after", (label,)))
 
 
 def _ancestry(element: Element, root: Element) -> Iterator[tuple[Element, Element]]:

@@ -37,9 +37,11 @@ def is_same(wanted: Value, found: Value | None, shape: Shape = Shape.TEXT) -> bo
         words = Counter(re.findall(r"\w+", ours.casefold()))
         shared = (words & Counter(re.findall(r"\w+", theirs.casefold()))).total()
         return key_of(ours) in key_of(theirs) or shared >= _LEAST_SHARED * max(words.total(), 6)
-    return list(map(key_of, ours.split("\n") if shape is Shape.TEXTS else [ours])) == list(
-        map(key_of, theirs.split("\n") if shape is Shape.TEXTS else [theirs])
-    )
+    return _keys_of(ours, shape) == _keys_of(theirs, shape)
+
+
+def _keys_of(text: str, shape: Shape) -> list[str]:
+    return list(map(key_of, text.split("\n") if shape is Shape.TEXTS else [text]))
 
 
 def amount_of(text: str) -> str | None:
@@ -57,8 +59,12 @@ def is_code(text: str) -> bool:
 def likeness(example: Value, value: Value) -> float:
     """From 1 for a value of the example's form, to -1 for one that cannot be of that field."""
     if isinstance(example, list) or isinstance(value, list):
-        fits = [max(likeness(one, each) for one in example[:5]) for each in value[:20]]
+        fits = [max(likeness(one, item) for one in example[:5]) for item in value[:20]]
         return sum(fits) / len(fits)
+    return _likeness_of_texts(example, value)
+
+
+def _likeness_of_texts(example: str, value: str) -> float:
     digits = sum(map(str.isdigit, example))
     if amount_of(example) or digits > 0.6 * len(example):
         return _likeness_of_numbers(example, value)
@@ -66,9 +72,13 @@ def likeness(example: Value, value: Value) -> float:
         return -0.5
     if is_code(example):
         return 1 if " " not in value and any(map(str.isdigit, value)) else -0.3
+    return _likeness_of_words(example, value)
+
+
+def _likeness_of_words(example: str, value: str) -> float:
     if not any(map(str.isalpha, value)):
         return -1 if any(map(str.isalpha, example)) else 1
-    return 1 if digits or not amount_of(value) else 0
+    return 1 if any(map(str.isdigit, example)) or not amount_of(value) else 0
 
 
 def _likeness_of_numbers(example: str, value: str) -> float:

@@ -46,7 +46,14 @@ class PageLoader:
         self._requests += 1
         if self._requests > _MOST_REQUESTS:
             return self._miss(url, f"over {_MOST_REQUESTS} requests")
-        headers = {k: v for k, v in need.headers.items() if not _NOT_PASSED_ON.fullmatch(k)}
+        return await self._fetch(url, need)
+
+    async def _fetch(self, url: str, need: Need) -> Asset | None:
+        headers = {
+            name: value
+            for name, value in need.headers.items()
+            if not _NOT_PASSED_ON.fullmatch(name)
+        }
         meta = {"download_slot": site_of(url)}
         try:
             request = Request(url, NO_CALLBACK, headers=headers, meta=meta, dont_filter=True)

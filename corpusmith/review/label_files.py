@@ -38,25 +38,14 @@ def parse_id(text: str) -> bytes:
 
 def read_labels(store: Store, path: Path) -> list[LabelRow]:
     """A row without a label is left out, so that an export with a new column can be given."""
-    wanted: dict[bytes, tuple[str, int]] = {}
-    faults: dict[int, str] = {}
-    own = own_languages(store)
-    for line, name, text in _rows(path):
-        try:
-            key = parse_id(name)
-            if text.strip():
-                label = typed_label(text, own)
-                earlier, first_line = wanted.setdefault(key, (label, line))
-                if label != earlier:
-                    faults[line] = f"line {first_line} gives that sentence another label."
-        except CorpusError as error:
-            faults[line] = str(error)
+    wanted, faults = _labels_in(store, path)
     rows = {row.key: row for row in store.find(LabelRow, {"key": list(wanted)})}
     found = find_sentences(store, wanted.keys() - rows.keys())
     if (missing := wanted.keys() - rows.keys() - found.keys()) and not faults:
         found |= search_dropped(store, missing)
         faults = {
-            wanted[k][1]: f"no sentence has the id {k.hex()}." for k in missing - found.keys()
+            wanted[unknown][1]: f"no sentence has the id {unknown.hex()}."
+            for unknown in missing - found.keys()
         }
     if faults:
         named = [f"{path}, line {line}: {faults[line]}" for line in sorted(faults)[:_MOST_NAMED]]
@@ -65,7 +54,10 @@ def read_labels(store: Store, path: Path) -> list[LabelRow]:
         raise CorpusError(f"{path} holds no label. It needs the columns id and label.")
     for key, row in rows.items():
         row.label = wanted[key][0]
-    return [*rows.values(), *(new_label(key, wanted[key][0], each) for key, each in found.items())]
+    return [
+        *rows.values(),
+        *(new_label(key, wanted[key][0], sentence) for key, sentence in found.items()),
+    ]
 
 
 def labelled_ids(path: Path) -> list[bytes]:
@@ -107,3 +99,21 @@ def _rows(path: Path) -> Iterator[tuple[int, str, str]]:
         table = table.with_header("id", "label")
     for row in table.rows:
         yield row.line, table.cell(row, "id"), table.cell(row, "label")
+
+
+def _labels_in(store: Store, path: Path) -> tuple[dict[bytes, tuple[str, int]], dict[int, str]]:
+    """Each sentence's label with its line, and the faults by line."""
+    labels: dict[bytes, tuple[str, int]] = {}
+    faults: dict[int, str] = {}
+    languages = own_languages(store)
+    for line, name, text in _rows(path):
+        try:
+            key = parse_id(name)
+            if text.strip():
+                label = typed_label(text, languages)
+                earlier, first_line = labels.setdefault(key, (label, line))
+                if label != earlier:
+                    faults[line] = f"line {first_line} gives that sentence another label."
+        except CorpusError as error:
+            faults[line] = str(error)
+    return labels, faults

@@ -1,11 +1,14 @@
 """What a rebuild with a new model would do to the corpus."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import filterfalse
+from operator import attrgetter
 
 from corpusmith.corpus.read.pages import contents_of
 from corpusmith.hashing import digest
 from corpusmith.language.custom.correction import Correction
+from corpusmith.page import Sentence
 from corpusmith.review.material import Material
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import LabelRow, TextRow
@@ -47,8 +50,8 @@ def preview(
         batch = pages[done : done + _PAGES_AT_ONCE]
         for content in contents_of(store, batch).values():
             seen = [sentence for sentence in content.in_order if sentence.is_identified]
-            before |= {sentence_key(s.text): s.text for s in seen if not s.rule}
-            after |= {sentence_key(s.text): s.text for s in material.judged_anew(seen, correction)}
+            before |= _by_key(filterfalse(attrgetter("rule"), seen))
+            after |= _by_key(material.judged_anew(seen, correction))
             read += len(seen)
         done += len(batch)
         progress(max(done / len(pages), read / MOST_SENTENCES))
@@ -58,3 +61,7 @@ def preview(
         for ours, theirs in ((after, before), (before, after))
     )
     return Preview(done, len(pages), gained, lost)
+
+
+def _by_key(sentences: Iterable[Sentence]) -> dict[bytes, str]:
+    return {sentence_key(sentence.text): sentence.text for sentence in sentences}

@@ -41,15 +41,20 @@ def question_about(store: Store, key: bytes, page: int = 0, asked: str = "") -> 
         return None
     if not (home := homes_of(store, [context.row.document]).get(context.row.document)):
         return None
-    is_kept = found.version is None
     label = first(store, LabelRow, {"key": key})
+    asked = (label and label.asked) or _language_to_ask_for(store, found, asked)
+    return Question(key, found, asked, context, home, label)
+
+
+def _language_to_ask_for(store: Store, found: Found, asked: str) -> str:
+    is_kept = found.version is None
     wanted, language = Wanted(keeping_of(store).languages), found.sentence.language
     if is_kept or not asked:
         is_own = is_kept or (language != UNKNOWN and wanted.takes(language))
         asked = language if is_own else next((tag.label for tag in wanted.tags), "")
     if asked and wanted.tags:  # Who wants Quechua is not asked to tell its varieties apart.
         asked = wanted.pools([asked]).get(asked, asked)
-    return Question(key, found, (label and label.asked) or asked, context, home, label)
+    return asked
 
 
 def answer(store: Store, question: Question, label: str, queue: str = "") -> None:

@@ -158,13 +158,17 @@ class Search:
             for each in self._found()
             for place in zip(*(column.tolist() for column in each[:4]), strict=True)
         )
-        if sort and sort not in SORTS:
+        ordered = self._sorted(places, sort, end) if sort else places
+        return (self._hit(*place) for place in islice(ordered, start, end))
+
+    def _sorted(
+        self, places: Iterator[tuple[int, ...]], sort: str, most: int | None
+    ) -> list[tuple[int, ...]]:
+        if sort not in SORTS:
             raise CorpusError(f"Hits are sorted by left or right, not by {sort!r}.")
-        if sort:
-            keyed = ((self._sort_key(place, sort), place) for place in places)
-            ordered = sorted(keyed) if end is None else heapq.nsmallest(end, keyed)
-            places = (place for _, place in ordered)
-        return (self._hit(*place) for place in islice(places, start, end))
+        keyed = ((self._sort_key(place, sort), place) for place in places)
+        ordered = sorted(keyed) if most is None else heapq.nsmallest(most, keyed)
+        return [place for _, place in ordered]
 
     def _text_of(self, sentence: int) -> str:
         row = self._index.execute("SELECT text FROM sentences WHERE id = ?", [sentence]).fetchone()

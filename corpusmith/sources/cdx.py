@@ -131,25 +131,11 @@ class CdxIndex:
     def _listed(self, api: str, entry: Entry) -> Listed | None:
         if "timestamp" not in entry:
             raise CorpusError(f"{api} does not answer like a CDX index.")
-        status = entry.get("status") or entry.get("statuscode")
-        media = (entry.get("mime") or entry.get("mimetype") or "").lower().partition(";")[0]
-        is_text = may_be_text(media) or media == "unk" or entry.get("mime-detected") in HTML_TYPES
-        is_page = status in ("200", None) and is_text
-        path = urlsplit(api).path.rstrip("/")
-        if path.endswith("-index") or (self._data_url and "filename" in entry):
-            own = (
-                COMMON_CRAWL_DATA
-                if urlsplit(api).hostname == "index.commoncrawl.org"
-                else urljoin(api, "/")
-            )
-            return listed_in_file(entry, self._data_url or own) if is_page else None
-        if not (is_page or media == "warc/revisit") or not (capture := _capture(entry)):
-            return None
-        base = api.rstrip("/")
-        base = base.replace("/cdx/search/cdx", "/web").removesuffix("/cdx").removesuffix("-cdx")
-        return Listed(
-            capture, f"{base}/{entry['timestamp']}id_/{entry.get('url') or entry['original']}"
-        )
+        is_by_files = urlsplit(api).path.rstrip("/").endswith("-index")
+        if is_by_files or (self._data_url and "filename" in entry):
+            data_url = self._data_url or _data_beside(api)
+            return listed_in_file(entry, data_url) if _is_a_page(entry) else None
+        return _listed_for_playback(api, entry)
 
 
 def fetch(client: Client, listed: Listed, largest: int) -> Capture:
@@ -247,3 +233,31 @@ def _json_lines(response: httpx.Response) -> list[Entry]:
     except ValueError:
         raise Outage("the answer is cut off or is not JSON") from None
     return [line if isinstance(line, dict) else {"pages": line} for line in lines]
+
+
+def _media_of(entry: Entry) -> str:
+    return str(entry.get("mime") or entry.get("mimetype") or "").lower().partition(";")[0]
+
+
+def _is_a_page(entry: Entry) -> bool:
+    status, media = entry.get("status") or entry.get("statuscode"), _media_of(entry)
+    is_text = may_be_text(media) or media == "unk" or entry.get("mime-detected") in HTML_TYPES
+    return status in ("200", None) and is_text
+
+
+def _data_beside(api: str) -> str:
+    is_common_crawl = urlsplit(api).hostname == "index.commoncrawl.org"
+    return COMMON_CRAWL_DATA if is_common_crawl else urljoin(api, "/")
+
+
+def _listed_for_playback(api: str, entry: Entry) -> Listed | None:
+    """As the Wayback Machine and pywb serve a capture."""
+    is_wanted = _is_a_page(entry) or _media_of(entry) == "warc/revisit"
+    if not (is_wanted and (capture := _capture(entry))):
+        return None
+    base = (
+        api.rstrip("/").replace("/cdx/search/cdx", "/web").removesuffix("/cdx").removesuffix("-cdx")
+    )
+    return Listed(
+        capture, f"{base}/{entry['timestamp']}id_/{entry.get('url') or entry['original']}"
+    )

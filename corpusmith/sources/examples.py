@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping, Sized
 from pathlib import Path
 
 from corpusmith.errors import CorpusError
@@ -40,6 +41,11 @@ def read_examples(path: Path) -> dict[str, list[str]]:
             examples[parse_tag(code).label].setdefault(sentence_key(sentence), sentence)
         except CorpusError as error:
             raise table.error(row, str(error)) from None
+    _check_that_they_are_enough(path, examples)
+    return {code: list(sentences.values()) for code, sentences in examples.items()}
+
+
+def _check_that_they_are_enough(path: Path, examples: Mapping[str, Sized]) -> None:
     if not examples:
         raise CorpusError(f"{path} has no lines of a language code, a tab and a sentence.")
     for code, sentences in examples.items():
@@ -48,4 +54,3 @@ def read_examples(path: Path) -> dict[str, list[str]]:
                 f"{path} has {len(sentences)} distinct sentences of {code}. "
                 f"It takes {FEWEST} at least, and 200 for a good model."
             )
-    return {code: list(sentences.values()) for code, sentences in examples.items()}

@@ -96,10 +96,9 @@ def find_inputs(names: Iterable[str]) -> Inputs:
 
 
 def _expand(name: str, others: Counter[str]) -> Iterator[InputFile]:
+    """The files that a path, a glob or a URL stands for. `others` counts those of unknown kinds."""
     if name.lower().startswith("s3://") and (name.endswith("/") or "*" in name):
-        for url in Client().persist(name, lambda: s3.files_under(name.partition("*")[0])):
-            if fnmatchcase(url, name) or (name.endswith("/") and _is_read(url, others)):
-                yield InputFile(url)
+        yield from _in_a_bucket(name, others)
     elif is_remote(name):
         yield InputFile(name)
     elif (path := Path(name).expanduser()).is_file():
@@ -107,15 +106,24 @@ def _expand(name: str, others: Counter[str]) -> Iterator[InputFile]:
     else:
         matches = [str(path)] if path.exists() else glob.glob(str(path), recursive=True)  # noqa: PTH207
         for match in map(Path, sorted(matches)):
-            for file in sorted(match.rglob("*")) if match.is_dir() else [match]:
-                within = file.relative_to(match) if file != match else Path(file.name)
-                is_hidden = any(part.startswith(".") for part in within.parts)
-                if (
-                    file.is_file()
-                    and not is_hidden
-                    and (file == match or _is_read(file.name, others))
-                ):
-                    yield InputFile(str(file.resolve()), within.as_posix())
+            yield from _at(match, others)
+
+
+def _in_a_bucket(name: str, others: Counter[str]) -> Iterator[InputFile]:
+    for url in Client().persist(name, lambda: s3.files_under(name.partition("*")[0])):
+        if fnmatchcase(url, name) or (name.endswith("/") and _is_read(url, others)):
+            yield InputFile(url)
+
+
+def _at(match: Path, others: Counter[str]) -> Iterator[InputFile]:
+    """The file itself, or those in the folder. Hidden ones are left out."""
+    if match.is_file() and not match.name.startswith("."):
+        yield InputFile(str(match.resolve()), match.name)
+    for file in sorted(match.rglob("*")):
+        within = file.relative_to(match)
+        is_hidden = any(part.startswith(".") for part in within.parts)
+        if file.is_file() and not is_hidden and _is_read(file.name, others):
+            yield InputFile(str(file.resolve()), within.as_posix())
 
 
 def _is_read(name: str, others: Counter[str]) -> bool:

@@ -8,12 +8,19 @@ from corpusmith.urls.parsing import redact
 
 
 class Place(NamedTuple):
+    """Where a capture stands in its file."""
+
     file: str
     offset: int = 0
     within: int = 0
     """The offset inside the compressed member at `offset`, or the number of a row or a part."""
     columns: str = ""
     """The `--columns` that a dataset was read with."""
+
+    @property
+    def position(self) -> tuple[int, int]:
+        """Places in one file are in the order of this."""
+        return self.offset, self.within
 
     def dump(self) -> str:
         return json.dumps(self if self.columns else self[:3])

@@ -57,25 +57,27 @@ class Reader:
                     break
         return start
 
-    def archives_in(self, wacz: str) -> list[str]:
-        """A combined download is a WACZ of WACZ files."""
+    def _names_in(self, wacz: str) -> list[str]:
         try:
             with open_seekable(wacz, self.client) as file, zipfile.ZipFile(file) as bundle:
-                names = sorted(name for name in bundle.namelist() if "/._" not in f"/{name}")
                 # In a file that is cut off, zipfile may find the table of contents of an inner one.
                 if min((entry.header_offset for entry in bundle.infolist()), default=0):
                     raise zipfile.BadZipFile
+                return sorted(name for name in bundle.namelist() if "/._" not in f"/{name}")
         except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
             raise CorpusError(f"{redact(wacz)} is damaged: it is no whole ZIP file.") from None
-        found = []
-        for inner in (f"{wacz}{IN_ZIP}{name}" for name in names):
+
+    def archives_in(self, wacz: str) -> list[str]:
+        """A combined download is a WACZ of WACZ files."""
+        archives = []
+        for inner in (f"{wacz}{IN_ZIP}{name}" for name in self._names_in(wacz)):
             if kind_by_name(inner) is Kind.ARCHIVE:
-                found.append(inner)
+                archives.append(inner)
             elif kind_by_name(inner) is Kind.WACZ and wacz.count(IN_ZIP) < _DEEPEST_WACZ:
-                found += self.archives_in(inner)
-        if not found and IN_ZIP not in wacz:  # One crawl of many may have got nothing.
+                archives += self.archives_in(inner)
+        if not archives and IN_ZIP not in wacz:  # One crawl of many may have got nothing.
             raise CorpusError(f"{redact(wacz)} holds no WARC file.")
-        return found
+        return archives
 
     def captures(self, kind: Kind, start: Place, origin: Origin) -> Iterator[Capture | Damage]:
         items = self.without_digests(kind, start, origin)
@@ -148,18 +150,22 @@ class Lookup:
 
     def _read_to(self, place: Place, origin: Origin) -> None:
         last, self._last = self._last, None
-        is_ahead = last and last.file == place.file and last[1:3] < place[1:3]
-        if not (is_ahead and last and place.offset - last.offset < _WORTH_READING_ON):
+        if not (last and _is_just_ahead(place, last)):
             kind = self._kind_of(place.file)
             self._items = self._reader.captures(kind, place, origin)
         for item in self._items:
-            found = item.place if isinstance(item, Damage) else Place.load(item.place or "")
+            reached = item.place if isinstance(item, Damage) else Place.load(item.place or "")
             if isinstance(item, Capture):
-                self._last = found
-                self._passed[found] = item
-            if found[1:3] >= place[1:3]:
+                self._last = reached
+                self._passed[reached] = item
+            if reached.position >= place.position:
                 return
 
 
 def _weight(capture: Capture) -> int:
     return min(len(capture.body) + 2000, _SKIPPED_BYTES_KEPT)
+
+
+def _is_just_ahead(place: Place, last: Place) -> bool:
+    is_ahead = last.file == place.file and last.position < place.position
+    return is_ahead and place.offset - last.offset < _WORTH_READING_ON

@@ -140,14 +140,18 @@ class Replay:
         else:
             yield from self._plan_file(kind, source)
 
-    def _plan_file(self, kind: Kind, source: Source) -> Iterator[tuple[Work, Part]]:
-        # A file that has changed, or other options, start it from the beginning.
-        file, look, span = source.file, self._options.look, source.span
-        status = None if is_remote(file) else local_file(file).stat()
+    def _name_of_the_reading(self, kind: Kind, source: Source) -> str:
+        """A file that has changed, or other options, start it from the beginning."""
+        status = None if is_remote(source.file) else local_file(source.file).stat()
         version = status and (status.st_size, status.st_mtime_ns)
-        name = f"{file} {version} {span.since} {span.before} {self._largest}"
-        if kind is not Kind.ARCHIVE:
-            name += f" {source.columns} {source.url} {source.date}"
+        name = f"{source.file} {version} {source.span.since} {source.span.before} {self._largest}"
+        return (
+            name if kind is Kind.ARCHIVE else f"{name} {source.columns} {source.url} {source.date}"
+        )
+
+    def _plan_file(self, kind: Kind, source: Source) -> Iterator[tuple[Work, Part]]:
+        file, look, span = source.file, self._options.look, source.span
+        name = self._name_of_the_reading(kind, source)
         if look:
             self._passed.take_up()
             if kind is not Kind.ARCHIVE:
@@ -176,27 +180,30 @@ class Replay:
         captures = self._reader.captures(kind, Place(source.file), source.origin)
         yield from self._tasks([c for c in captures if isinstance(c, Capture)], source.span)
 
+    def _damage_in(self, piece: Slice, reading: _Reading) -> Iterator[CorpusError]:
+        for damage in (item for item in piece.items if isinstance(item, Damage)):
+            reading.damaged += 1
+            if reading.damaged <= _MOST_DAMAGE_NAMED:
+                yield CorpusError(str(damage))
+            else:
+                self.counts["further damaged places"] += 1
+
     def _of_part(self, reading: _Reading, slices: Iterable[Slice]) -> Iterator[Step]:
         part, progress, error = reading.part, reading.progress, None
         self.reading = redact(part.start.file)
-        for found in slices:
+        for piece in slices:
             if reading.has_failed:
                 continue
-            captures = [item for item in found.items if isinstance(item, Capture)]
+            captures = [item for item in piece.items if isinstance(item, Capture)]
             self._store.wait(note_payloads, captures)
             yield from self._tasks(captures, part.span)
             if self._options.look:
-                yield from self._of_passed_over(reading, found, captures)
-            for damage in (item for item in found.items if isinstance(item, Damage)):
-                reading.damaged += 1
-                if reading.damaged <= _MOST_DAMAGE_NAMED:
-                    yield CorpusError(str(damage))
-                else:
-                    self.counts["further damaged places"] += 1
-            error, reading.has_failed = found.error, bool(found.error)
+                yield from self._of_passed_over(reading, piece, captures)
+            yield from self._damage_in(piece, reading)
+            error, reading.has_failed = piece.error, bool(piece.error)
             # No progress is noted past damage, so that the next replay reports it too.
             if not (reading.damaged or error):
-                progress.place = found.onward.dump() if found.onward else None
+                progress.place = piece.onward.dump() if piece.onward else None
             yield replace(progress)
         if error:
             raise error
@@ -227,22 +234,22 @@ class Replay:
         listed = CdxIndex(self._client, index, self._data_url).search(pattern, span)
         yield from self._of_listed(listed, span)
 
+    def _worth_fetching(self, batch: Sequence[Listed | CorpusError], span: Span) -> list[Listed]:
+        """Those whose dates are not known yet, and those that the store lacks."""
+        listed = {id(entry.capture): entry for entry in batch if isinstance(entry, Listed)}
+        undated = [entry for entry in listed.values() if not entry.capture.date.timestamp()]
+        dated = [entry.capture for entry in listed.values() if entry.capture.date.timestamp()]
+        return undated + [listed[id(task.capture)] for task in self._tasks(dated, span)]
+
     def _of_listed(self, entries: Iterable[Listed | CorpusError], span: Span) -> Iterator[Step]:
         outages = 0
         unread = iter(entries)
         while batch := list(islice(unread, _LISTED_BATCH)):
             yield from (entry for entry in batch if isinstance(entry, CorpusError))
-            listed = {id(entry.capture): entry for entry in batch if isinstance(entry, Listed)}
-            undated = [
-                entry.capture for entry in listed.values() if not entry.capture.date.timestamp()
-            ]
-            dated = [entry.capture for entry in listed.values() if entry.capture not in undated]
-            for capture in undated + [task.capture for task in self._tasks(dated, span)]:
+            for listed in self._worth_fetching(batch, span):
                 try:
                     # Each body costs a request, so it is kept for a rebuild.
-                    yield from self._tasks(
-                        [self._fetched(listed[id(capture)])], span, keep_body=True
-                    )
+                    yield from self._tasks([self._fetched(listed)], span, keep_body=True)
                     outages = 0
                 except Outage as error:
                     if (outages := outages + 1) >= _OUTAGES_IN_A_ROW:
@@ -327,11 +334,7 @@ def _unknown(store: Store, tasks: Sequence[Task]) -> list[Task]:
     for row in store.find(PageRow, {"key": list(by_key)}):
         if row.status != Status.FAILED and not row.passed_over:
             capture = by_key.pop(row.key).capture
-            if (
-                capture.body
-                and capture.place not in (None, row.place)
-                and not is_remote(Place.load(capture.place).file)
-            ):
+            if _has_moved(capture, row):
                 store.update(PageRow, {"id": row.id}, {"place": capture.place})
                 note_payloads(store, [capture])
     forbidden = Blacklist(store).covered(task.row.url for task in by_key.values())
@@ -348,3 +351,10 @@ def note_payloads(store: Store, captures: Sequence[Capture]) -> None:
     }
     if places:
         store.transact(lambda: store.put([PayloadRow(*pair) for pair in places.items()]))
+
+
+def _has_moved(capture: Capture, row: PageRow) -> bool:
+    """Whether it is at hand in another local file than the one that the store knows."""
+    if not capture.body or capture.place in (None, row.place):
+        return False
+    return not is_remote(Place.load(str(capture.place)).file)

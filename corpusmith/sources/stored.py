@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from corpusmith.compression import decompress
@@ -43,6 +43,20 @@ def rebuild_tasks(
 ) -> Iterator[Task | StoredItem]:
     """Yield every page whose body is at hand, and count the others."""
     lookup = Lookup(Reader(None, largest))
+
+    def tasks_for(
+        row: PageRow, body: BodyRow | None, has_text: bool
+    ) -> Iterator[Task | StoredItem]:
+        if row.via == Via.ITEM:
+            if has_text:
+                yield StoredItem(row, store.wait(_page_of_item, row))
+        elif capture := capture_of(row, body, lookup):
+            yield Task(Purpose.REBUILD, row, capture)
+        elif has_text and row.redacted:
+            yield StoredItem(row, store.wait(_page_without_body, row))
+        elif why := _why_left_out(row, has_text):
+            counts[why] += 1
+
     for rows in stored_pages(
         store, {"crawl_date": Range()} | ({"status": status} if status else {})
     ):
@@ -50,16 +64,7 @@ def rebuild_tasks(
         with_content = store.wait(_ids_in, TextRow, ids)
         rows.sort(key=lambda row: Place.load(row.place) if row.place else Place(""))
         for row, body in _with_bodies(store, rows):
-            has_content = row.id in with_content
-            if row.via == Via.ITEM:
-                if has_content:
-                    yield StoredItem(row, store.wait(_page_of_item, row))
-            elif capture := capture_of(row, body, lookup):
-                yield Task(Purpose.REBUILD, row, capture)
-            elif has_content and row.redacted:
-                yield StoredItem(row, store.wait(_page_without_body, row))
-            elif why := _why_left_out(row, has_content):
-                counts[why] += 1
+            yield from tasks_for(row, body, row.id in with_content)
 
 
 def _with_bodies(
@@ -88,6 +93,11 @@ def _why_left_out(row: PageRow, has_content: bool) -> str | None:
     return None
 
 
+def _out_of_reach(places: Sequence[str | None]) -> int:
+    files = Counter(place and Place.load(place).file for place in places)
+    return sum(count for file, count in files.items() if not (file and _is_at_hand(file)))
+
+
 def refuse_without_bodies(store: Store) -> None:
     """For a change that a rebuild is to apply, which needs nearly all pages at hand."""
     total = missing = 0
@@ -95,8 +105,7 @@ def refuse_without_bodies(store: Store) -> None:
         with_text = _ids_in(store, TextRow, [row.id for row in rows])
         without_body = with_text - _ids_in(store, BodyRow, list(with_text))
         places = [row.place for row in rows if row.id in without_body and row.via != Via.ITEM]
-        files = Counter(place and Place.load(place).file for place in places)
-        missing += sum(count for file, count in files.items() if not (file and _is_at_hand(file)))
+        missing += _out_of_reach(places)
         total += len(with_text)
     if missing > _MOST_MISSING * total:
         raise CorpusError(

@@ -29,6 +29,8 @@ Verdict = tuple[str, float, str]
 
 @dataclass
 class Version:
+    """A document as one page showed it."""
+
     row: VersionRow
     text: str
     sentences: list[Sentence]
@@ -41,6 +43,11 @@ class Version:
     """What labels say, by the sentence's place in `sentences`."""
     starts: list[int] = field(default_factory=list)
     """Where each sentence begins in the text. It is -1 for one that a pipeline rewrote."""
+
+    @property
+    def page_text(self) -> str:
+        """Its text as the page has it."""
+        return self.as_extracted or self.text
 
     def judged(self) -> list[Sentence]:
         """The sentences as they stand with the labels."""
@@ -102,11 +109,11 @@ class Version:
             decompress(row.compressed)
         )
         columns[:2] = map(accumulate, columns[:2])
-        found = list(_sentences_at(text, places))
-        texts = (each for _, each in found)
+        placed = list(_sentences_at(text, places))
+        texts = (sentence for _, sentence in placed)
         sentences = [Sentence(*values) for values in zip(texts, *columns, strict=True)]
         verdicts = {place: tuple(verdict) for place, *verdict in overruled}
-        starts = [start for start, _ in found]
+        starts = [start for start, _ in placed]
         return cls(row, text, sentences, quoted, signature, extracted, verdicts, starts)
 
 
@@ -116,9 +123,18 @@ def version_row(evidence: Evidence, crawl_date: float, licence: str | None) -> V
     # Of documents with one date, the first on a page is the earlier, and then the name decides.
     by_name = 0.25 + int.from_bytes(evidence.name[:2]) / 2**17
     written += (min(evidence.place_on_page, 999) + by_name) / 1e3
-    rest = 0, 0, 0, crawl_date, crawl_date, written, b"", True, licence
-    values: tuple[Any, ...] = (*_evidence_values(evidence), *rest)
-    return VersionRow(*values)
+    return VersionRow(  # type: ignore[misc]
+        *_evidence_values(evidence),
+        id=0,
+        document=0,
+        page=0,
+        crawl_date=crawl_date,
+        first_seen=crawl_date,
+        written=written,
+        compressed=b"",
+        is_current=True,
+        licence=licence,
+    )
 
 
 def is_earlier(written: float, other: float) -> bool:

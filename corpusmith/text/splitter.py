@@ -44,7 +44,8 @@ _QUOTING_PARTICLES = ("と", "って", "の", "を", "が", "は", "など", "�
 _BEFORE_ANYTHING = frozenset(["bspw", "bzw", "cf", "feat", "inkl", "sog", "vgl", "vs", "zb"])
 # These have no vowel, but are written without a stop of their own.
 _UNITS = frozenset(["cm", "mg", "ml", "kw", "kwh", "mph", "pm", "tv", "pc", "pdf", "html", "hmm"])
-_REACH = 40
+_REACH, _LONG_REACH = 40, 200
+"""In characters: how far it looks for a word, and for the rest of a sentence."""
 
 
 class Splitter(Protocol):
@@ -77,10 +78,11 @@ class RuleSplitter:
         return [sentence for sentence in sentences if sentence]
 
     def _ends_sentence(self, text: str, start: int, match: re.Match[str]) -> bool:
+        """Whether these marks end the sentence that began at `start`."""
         at, end = match.span()
         if text[end] in ",;:，、" or _NO_WORD_TO_COME.match(text, end):
             return False
-        so_far, after = text[max(start, at - 5 * _REACH) : at], _WORD_AFTER.match(text, end)
+        so_far, after = text[max(start, at - _LONG_REACH) : at], _WORD_AFTER.match(text, end)
         following = (after and after[1]) or ""
         if match["pictures"]:
             known = self.conventions
@@ -88,34 +90,36 @@ class RuleSplitter:
                 so_far, match["pictures"], following, known.starters, known.noun_capitals
             )
         if match["wide"]:
-            quoted = match["shut"] and text.startswith(_QUOTING_PARTICLES, end)
-            return not quoted and not _is_open(text, start, end, "「」")
-        marks = match["marks"] or match["stand_in"]
-        is_caseless = text[end].isalpha() and text[end].upper() == text[end].lower()
-        is_quoted = is_caseless and match["closers"].strip(")]")
-        if is_quoted and is_reported(so_far, text[end : end + 5 * _REACH], marks):
+            return _wide_stop_ends_sentence(start, match)
+        if match["closers"] and _ends_only_a_quotation(so_far, match):
             return False
+        return self._marks_end_sentence(start, match, so_far, following)
+
+    def _marks_end_sentence(
+        self, start: int, match: re.Match[str], so_far: str, following: str
+    ) -> bool:
+        text, marks, end = match.string, match["marks"], match.end()
         if match["stand_in"]:
-            # Bars also part the items of a menu, and a colon may be just that.
-            item = so_far.rpartition("|")[2].strip()
-            is_menu = marks[0] == "|" and not typed_ends.is_sentence_long(item)
-            return not (following[:1].islower() or (is_menu and so_far.endswith(" ")))
+            return _stand_in_ends_sentence(so_far, match["stand_in"], following)
         if marks[-1] in _UNAMBIGUOUS:
             return not (match["closers"] and marks[-1] == "؟")
         if not match["gap"]:
             return self._tight_stop_ends_sentence(so_far, match, text[end : end + 2 * _REACH])
-        before = _WORD_BEFORE.search(so_far[-_REACH:].rpartition(" ")[2])
-        word = before[0] if before else ""
-        lower = following[:1].islower()
-        if lower and (_is_open(text, start, end, "()") or match["closers"].endswith(")")):
+        goes_on_small = following[:1].islower()
+        if goes_on_small and _is_in_brackets(start, match):
             return marks == "." and text[start] == "("
         if marks == ".":
-            if at - len(word) == start and _LIST_NUMBER.fullmatch(word):
-                return False
-            return self._stop_ends_sentence(word, following, informal=text[0].islower())
-        if marks[-1] in ".…" and marks[0] not in "!?":
-            return not lower and not match["closers"].startswith((")", "]"))
-        return not (lower and (match["closers"] or text[end] in "-–—"))
+            return self._full_stop_ends_sentence(start, match, so_far, following)
+        return _other_marks_end_sentence(match, goes_on_small)
+
+    def _full_stop_ends_sentence(
+        self, start: int, match: re.Match[str], so_far: str, following: str
+    ) -> bool:
+        before = _WORD_BEFORE.search(so_far[-_REACH:].rpartition(" ")[2])
+        word = before[0] if before else ""
+        if match.start() - len(word) == start and _LIST_NUMBER.fullmatch(word):
+            return False
+        return self._stop_ends_sentence(word, following, informal=match.string[0].islower())
 
     def _tight_stop_ends_sentence(self, before: str, match: re.Match[str], after: str) -> bool:
         """No space follows the marks."""
@@ -127,36 +131,51 @@ class RuleSplitter:
         word, following = words
         if marks != ".":
             return following[0].isupper() or marks[-1] in "!?"
-        if following.lower() in self.conventions.starters and following[0].isupper():
-            return self._stop_ends_sentence(word, following, informal=False)
-        is_plain = (
-            word.isalpha() and min(len(word), len(following)) >= 3 and not following.islower()
-        )
-        return is_plain and self._stop_ends_sentence(word, following, informal=False)
+        may_end = self._is_a_starter(following) or _are_plain_words(word, following)
+        return may_end and self._stop_ends_sentence(word, following, informal=False)
+
+    def _is_a_starter(self, word: str) -> bool:
+        """Whether it has a capital, and often begins a sentence."""
+        return word[:1].isupper() and word.lower() in self.conventions.starters
 
     def _stop_ends_sentence(self, word: str, following: str, informal: bool) -> bool:
-        known, key = self.conventions, word.lower()
+        """`word` stands before the full stop. In `informal` text, a sentence may begin small."""
+        key = word.lower()
         key = re.split("['’]", key)[-1] if key[1:2] in ("'", "’") else key
-        capital, lower = following[:1].isupper(), following[:1].islower()
-        starts = capital and following.lower() in known.starters
-        if key in known.leading and not (len(word) > 1 and word.isupper() and "." not in word):
+        if (ends := self._after_an_abbreviation(word, key, following)) is not None:
+            return ends
+        if _is_an_initial(key):
+            return self._is_a_starter(following) and len(following) > 1
+        if _ORDINAL.fullmatch(word):
+            return self._after_an_ordinal(following, informal)
+        return self._after_a_word(word, key, following, informal)
+
+    def _after_an_abbreviation(self, word: str, key: str, following: str) -> bool | None:
+        """None if no list of the language has the word."""
+        known = self.conventions
+        if key in known.leading and not _is_an_acronym(word):
             # It may be an ordinary word after all, as in "He lives on Main St. The house is red."
-            return starts and len(following) > 1 and key not in _BEFORE_ANYTHING and "." not in key
+            may_be_a_word = key not in _BEFORE_ANYTHING and "." not in key
+            return may_be_a_word and self._is_a_starter(following) and len(following) > 1
         if key in known.numbering and following[:1].isdigit():
             return False
-        if key in known.trailing:
-            return starts if known.ordinals or "." in key else capital
-        if (len(key) == 1 and key.isalpha() and key.upper() != key) or (
-            _DOTTED.fullmatch(key) and key.upper() != key
-        ):
-            return starts and len(following) > 1
-        if _ORDINAL.fullmatch(word):
-            if known.ordinals:
-                return starts
-            return capital or (informal and lower) or not (lower or following[:1].isdigit())
-        if lower and not informal and key.isdecimal():
+        return self._after_a_trailing_one(key, following) if key in known.trailing else None
+
+    def _after_a_trailing_one(self, key: str, following: str) -> bool:
+        """Such as "etc.", which often ends its sentence."""
+        needs_a_starter = self.conventions.ordinals or "." in key
+        return self._is_a_starter(following) if needs_a_starter else following[:1].isupper()
+
+    def _after_an_ordinal(self, following: str, informal: bool) -> bool:
+        if self.conventions.ordinals:
+            return self._is_a_starter(following)
+        return informal if following[:1].islower() else not following[:1].isdigit()
+
+    def _after_a_word(self, word: str, key: str, following: str, informal: bool) -> bool:
+        if key.isdecimal() and following[:1].islower() and not informal:
             return False
-        if not (word.isupper() or starts) and self._looks_abbreviated(key, following, informal):
+        may_be_abbreviated = not (word.isupper() or self._is_a_starter(following))
+        if may_be_abbreviated and self._looks_abbreviated(key, following, informal):
             return False
         return not (_SYLLABLE.fullmatch(key) or _CASELESS_INITIALS.fullmatch(key))
 
@@ -169,6 +188,54 @@ class RuleSplitter:
         is_number = following[:1].isdigit() and not _YEAR.fullmatch(following)
         goes_on = is_number or following[:1].islower()
         return goes_on and not self.conventions.is_complete and bool(_CLIPPED.fullmatch(key))
+
+
+def _wide_stop_ends_sentence(start: int, match: re.Match[str]) -> bool:
+    """Of Chinese or Japanese."""
+    text, end = match.string, match.end()
+    is_quoted = match["shut"] and text.startswith(_QUOTING_PARTICLES, end)
+    return not is_quoted and not _is_open(text, start, end, "「」")
+
+
+def _ends_only_a_quotation(so_far: str, match: re.Match[str]) -> bool:
+    """In a script without capitals, only the words after it show that."""
+    after = match.string[match.end() : match.end() + _LONG_REACH]
+    is_caseless = after[0].isalpha() and after[0].upper() == after[0].lower()
+    is_quoted = is_caseless and bool(match["closers"].strip(")]"))
+    return is_quoted and is_reported(so_far, after, match["marks"] or match["stand_in"])
+
+
+def _stand_in_ends_sentence(so_far: str, mark: str, following: str) -> bool:
+    """Bars also part the items of a menu, and a colon may be just that."""
+    item = so_far.rpartition("|")[2].strip()
+    is_menu = mark[0] == "|" and not typed_ends.is_sentence_long(item)
+    return not (following[:1].islower() or (is_menu and so_far.endswith(" ")))
+
+
+def _other_marks_end_sentence(match: re.Match[str], goes_on_small: bool) -> bool:
+    """An ellipsis, or marks for a question or an exclamation."""
+    marks, closers = match["marks"], match["closers"]
+    if marks[-1] in ".…" and marks[0] not in "!?":
+        return not goes_on_small and not closers.startswith((")", "]"))
+    return not (goes_on_small and (closers or match.string[match.end()] in "-–—"))
+
+
+def _is_in_brackets(start: int, match: re.Match[str]) -> bool:
+    return match["closers"].endswith(")") or _is_open(match.string, start, match.end(), "()")
+
+
+def _are_plain_words(word: str, following: str) -> bool:
+    return word.isalpha() and min(len(word), len(following)) >= 3 and not following.islower()
+
+
+def _is_an_acronym(word: str) -> bool:
+    return len(word) > 1 and word.isupper() and "." not in word
+
+
+def _is_an_initial(key: str) -> bool:
+    """One letter, or a few with stops between them, in a script that has capitals."""
+    is_short = (len(key) == 1 and key.isalpha()) or _DOTTED.fullmatch(key)
+    return bool(is_short) and key.upper() != key
 
 
 def _candidates(text: str) -> Iterator[re.Match[str]]:

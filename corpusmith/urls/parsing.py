@@ -148,21 +148,26 @@ def pattern_of(url: str) -> str:
 
 
 def _segment_kind(segments: list[str], place: int, has_a_query: bool, names_someone: bool) -> str:
-    segment, following = segments[place], segments[place + 1 :]
+    segment = segments[place]
     if not segment or _SCRIPT.search(segment):
         return segment[:40]
     if segment.isdigit():
         return "#"
     if (numbered := _WORD_AND_NUMBER.fullmatch(segment)) and not names_someone:
         return f"{numbered[1]}#"
-    is_one_word = "-" not in segment
-    if place == 0:
-        is_a_keyword = has_a_query or bool(following)
-    elif following:
-        is_a_keyword = following[0].isdigit() or (place == 1 and is_one_word and not names_someone)
-    else:
-        is_a_keyword = segments[place - 1][-1:].isdigit() and is_one_word
+    is_a_keyword = _stands_as_a_keyword(segments, place, has_a_query, names_someone)
     return segment if is_a_keyword and _KEYWORD.fullmatch(segment) else "*"
+
+
+def _stands_as_a_keyword(
+    segments: list[str], place: int, has_a_query: bool, names_someone: bool
+) -> bool:
+    is_one_word, following = "-" not in segments[place], segments[place + 1 :]
+    if place == 0:
+        return has_a_query or bool(following)
+    if following:
+        return following[0].isdigit() or (place == 1 and is_one_word and not names_someone)
+    return segments[place - 1][-1:].isdigit() and is_one_word
 
 
 def _parameter_kind(parameter: str) -> str:

@@ -92,7 +92,11 @@ def place_of(url: str, post: int | None = None, has_posts: bool = True) -> Place
     if view := view_of(url):
         name = place_of(url.partition("#")[0]).article + view
         return Place(name, name, name, 0, is_permalink=False)
-    url = canonical(without_noise(url.partition("#")[0])).partition("//")[2].removeprefix("www.")
+    plain_url = canonical(without_noise(url.partition("#")[0])).partition("//")[2]
+    return _taken_apart(plain_url.removeprefix("www."), post, has_posts)
+
+
+def _taken_apart(url: str, post: int | None, has_posts: bool) -> Place:
     comment_page = _COMMENT_PAGE.search(url)
     path, _, query = url.partition("?")
     parameters = list(filter(None, re.split("[&;]", query)))
@@ -103,19 +107,36 @@ def place_of(url: str, post: int | None = None, has_posts: bool = True) -> Place
     if match := _SMF_TOPIC.search(article):
         thread = f"{path.partition('topic')[0]}?{match[1]}"
         return Place(address, article, thread, int(match[2] or 0), not match[2])
-    thread, number = _without_page(path, shown)
-    if not has_posts and (_SHORT_FOR_PAGE.search(path) or not _names_something(thread)):
-        thread, number = article, 0
-    whole = _without_post(thread, post) if has_posts else thread
-    if whole != thread and (match := re.search(r"\?id=\d+&p=(\d{1,9})$", thread)):
-        number = int(match[1])  # FluxBB counts its pages in p.
-    is_permalink = (whole != thread and not match) or (is_view and not number)
-    dropped = Counter(_NUMBER.findall(thread)) - Counter(_NUMBER.findall(whole))
-    target = next(map(int, dropped), None) if is_permalink else None
-    location, _, query = whole.partition("?")
-    if any(map(_THREAD.match, rest := query.split("&"))):
-        whole = _name(location, [part for part in rest if not _BESIDE_A_THREAD.match(part)])
-    return Place(address, article, whole, number or page, is_permalink, target)
+    thread, number = _without_page(path, shown) if has_posts else _without_list_page(path, shown)
+    place = Place(address, article, thread, number, is_view and not number)
+    place = _with_its_post(place, post) if has_posts else place
+    return place._replace(thread=_without_its_board(place.thread), page=place.page or page)
+
+
+def _without_list_page(path: str, parameters: list[str]) -> tuple[str, int]:
+    """On a page without posts, a number such as p=5 may name an article."""
+    name, number = _without_page(path, parameters)
+    if _SHORT_FOR_PAGE.search(path) or not _names_something(name):
+        return _name(path, parameters), 0
+    return name, number
+
+
+def _with_its_post(place: Place, post: int | None) -> Place:
+    """If the thread's name ends in a post, the URL is that post's permalink."""
+    thread = _without_post(place.thread, post)
+    if thread == place.thread:
+        return place
+    if match := re.search(r"\?id=\d+&p=(\d{1,9})$", place.thread):  # FluxBB counts its pages in p.
+        return place._replace(thread=thread, page=int(match[1]), is_permalink=False)
+    dropped = Counter(_NUMBER.findall(place.thread)) - Counter(_NUMBER.findall(thread))
+    return place._replace(thread=thread, is_permalink=True, post=next(map(int, dropped), None))
+
+
+def _without_its_board(thread: str) -> str:
+    location, _, query = thread.partition("?")
+    if any(map(_THREAD.match, parameters := query.split("&"))):
+        return _name(location, [part for part in parameters if not _BESIDE_A_THREAD.match(part)])
+    return thread
 
 
 def thread_hint(url: str) -> int:

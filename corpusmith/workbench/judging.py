@@ -48,6 +48,13 @@ def _carried() -> dict[str, Any]:
     return {"back": request.values["back"]} if request.values.get("back") else {}
 
 
+def _next_in(queue: str) -> Question | None:
+    if queue == RANDOM:
+        return queues.next_random(bench().store)
+    with bench().index() as index:
+        return queues.next_doubtful(bench().store, index)
+
+
 @pages.get(_QUEUE)
 def show(queue: str) -> ResponseReturnValue:
     store, steps = bench().store, bench().steps[queue]
@@ -56,11 +63,7 @@ def show(queue: str) -> ResponseReturnValue:
         if question is None:
             abort(404, "No document of the store has that sentence any more.")
         steps = [step for step in steps if step.key == question.key]
-    elif question is None and queue == RANDOM:
-        question = queues.next_random(store)
-    elif question is None:
-        with bench().index() as index:
-            question = queues.next_doubtful(store, index)
+    question = question or _next_in(queue)
     return render_template(
         "judge.html",
         queue=queue,

@@ -18,7 +18,7 @@ from corpusmith.corpus.reports.audit import richest_hosts, warnings_about
 from corpusmith.corpus.reports.status import TROUBLE, status_of
 from corpusmith.errors import CorpusError
 from corpusmith.exports import charts
-from corpusmith.exports.datasets import publications
+from corpusmith.exports.datasets import publications, with_forgotten_text
 from corpusmith.exports.report import funnel, yield_by_host
 from corpusmith.frontier.excluding import excluded_hosts, set_excluded
 from corpusmith.language.bundled.measured import cautions
@@ -88,7 +88,7 @@ def page(refusal: str = "") -> str:
     """`refusal` is of the form for seeds, which then shows again what was typed."""
     facts, store = _facts(), bench().store
     facts["outcome"] = _outcome_of_the_crawl(store, facts["status"])
-    facts["stale"] = [each for each in publications(store) if each.has_forgotten_text(store)]
+    facts["stale"] = with_forgotten_text(store)
     return render_template("overview.html", refusal=refusal, **facts)
 
 

@@ -17,7 +17,8 @@ from corpusmith.corpus.opening import open_configured
 from corpusmith.corpus.tallies import sentence_counts
 from corpusmith.errors import CorpusError
 from corpusmith.exports.datasets import Publication, publications
-from corpusmith.exports.export import Export, choose_format
+from corpusmith.exports.export import Export
+from corpusmith.exports.formats import FORMATS, choose_format
 from corpusmith.exports.publish import Summary, publish, publish_anew, refuse_a_taken
 from corpusmith.exports.selection import Selection
 from corpusmith.stores.base import Store
@@ -27,7 +28,6 @@ from corpusmith.workbench.tasks import Task
 pages = Blueprint("publish", __name__)
 
 _PLAIN_NAME = re.compile(r"\w[\w .-]{0,99}")
-_ENDINGS = {"tei": "xml", "vertical": "vert"}
 
 
 class Published(NamedTuple):
@@ -132,4 +132,4 @@ def download() -> Response:
         file.write("\ufeff".encode() * (form == "csv"))  # Excel takes nothing else for UTF-8.
         export.write_to(file, store, form)
         stack.pop_all()
-    return _sent(file, f"{kind}.{_ENDINGS.get(form, form)}")
+    return _sent(file, f"{kind}.{FORMATS[form].endings[0]}")

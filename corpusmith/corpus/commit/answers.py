@@ -17,14 +17,19 @@ def why_worse(entry: Entry, old: str) -> str | None:
         return None
     if page.status == Status.SKIPPED:
         return page.reason
+    return _why_incomplete(entry, old) or _why_an_error_page(entry, old)
+
+
+def _why_incomplete(entry: Entry, old: str) -> str | None:
+    page = entry.page
     if Doubt.OPEN_ENDED in page.doubt and len(page.text) < len(old):
         return "it seems to be cut off"
-    if Doubt.EMPTY in page.doubt and old and not (entry.row.digest and page.links):
+    has_records_and_links = entry.row.digest and page.links
+    if Doubt.EMPTY in page.doubt and old and not has_records_and_links:
         return "it has lost all its text"
-    is_an_article = all(version.row.is_page for version in entry.versions) and not entry.outputs
-    if is_an_article and is_a_stub_of(page.text, old):
+    if entry.is_only_an_article and is_a_stub_of(page.text, old):
         return "it has only the beginning of its text"
-    return _why_an_error_page(entry, old)
+    return None
 
 
 def _why_an_error_page(entry: Entry, old: str) -> str | None:
@@ -83,8 +88,7 @@ def record_replay(entry: Entry, plan: Plan) -> None:
         row.failures = row.failures + 1 if page.status == Status.FAILED else 0
         return
     is_latest = entry.date >= (row.crawl_date or 0) - 1e-3 or row.status == Status.EXTRACTED
-    gave_nothing = page.status == Status.EXTRACTED and not (entry.has_sentences or entry.outputs)
-    if is_latest and not (row.status == Status.BLACKLISTED and gave_nothing):
+    if is_latest and not (row.status == Status.BLACKLISTED and entry.gave_nothing):
         _take_result(entry)
         row.fruitful = row.fruitful or entry.verdict.fruitful
         placing.place(row, plan)

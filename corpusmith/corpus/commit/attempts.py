@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -23,13 +22,17 @@ def attempts_of(page: Page, own: PageRow) -> list[AttemptRow]:
         rows.append(row := AttemptRow(own.id, date, name, int(date // DAY), status, host=own.host))
         if status == Status.EXTRACTED:
             records = [record.data for record in page.records if record.extractor == name]
-            filled = Counter(field for data in records for field in data if _has_value(data[field]))
-            fields = sorted({f for data in records for f in data if _FIELD.fullmatch(f)})
             row.gave, row.records = name not in page.fruitless, len(records)
-            if fields:
-                row.filled = json.dumps({field: filled[field] for field in fields[:_MOST_FIELDS]})
-                row.hashes = _hashes(page.url, records, filter(filled.get, fields[:_MOST_FIELDS]))
+            if filled := _filled_fields(records):
+                row.filled = json.dumps(filled)
+                row.hashes = _hashes(page.url, records, filter(filled.get, filled))
     return rows
+
+
+def _filled_fields(records: list[dict[str, Any]]) -> dict[str, int]:
+    """For each field, the number of records that have a value in it."""
+    fields = sorted(filter(_FIELD.fullmatch, set[str]().union(*records)))[:_MOST_FIELDS]
+    return {field: sum(_has_value(data.get(field)) for data in records) for field in fields}
 
 
 def _hashes(url: str, records: list[dict[str, Any]], fields: Iterable[str]) -> str:

@@ -1,6 +1,7 @@
 """Keep the data that links carry, until and after their pages are fetched."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from corpusmith.corpus.commit.entries import Entry
 from corpusmith.frontier import following
@@ -10,8 +11,14 @@ from corpusmith.stores.base import Store
 from corpusmith.stores.rows import CargoRow, PageRow
 from corpusmith.urls.parsing import url_key
 
-Delivery = tuple[PageRow, int, str]
-"""A target, the id of the page that links to it, and the loads. None are left if that is empty."""
+
+class Delivery(NamedTuple):
+    """What one page now sends to another."""
+
+    target: PageRow
+    source: int
+    loads: str
+    """One on each line. It is empty if the page no longer sends any."""
 
 
 def cargo_of(store: Store, page: int) -> list[str]:
@@ -21,31 +28,39 @@ def cargo_of(store: Store, page: int) -> list[str]:
 
 def plan_deliveries(store: Store, entries: Sequence[Entry], schedule: Schedule) -> list[Delivery]:
     """Call this once the entries' links are added. A target whose data changes becomes due."""
-    sources = [entry for entry in entries if _may_send(entry)]
-    stored = (
-        store.find(CargoRow, {"source": [entry.row.id for entry in sources]}) if sources else []
-    )
+    sources = list(filter(_may_send, entries))
+    stored = store.find(CargoRow, {"source": [entry.row.id for entry in sources]})
     before = {(row.page, row.source): row.loads for row in stored}
     deliveries: list[Delivery] = []
     for entry in sources:
-        for url, link in entry.page.links.items():
-            is_passed_on = link.via == Via.REDIRECT and entry.row.cargo_version
-            loads = "\n".join(cargo_of(store, entry.row.id) if is_passed_on else link.cargo)
-            if loads and (target := schedule.get(url_key(url))) and target is not entry.row:
-                earlier = before.pop((target.id, entry.row.id), None)
-                if loads != earlier:
-                    # A source is new only once, and one that is sent nothing is fetched once a run.
-                    cannot_recur = earlier is None or not entry.row.cargo_version
-                    following.receive_cargo(target, cannot_recur, schedule.plan)
-                    deliveries.append((target, entry.row.id, loads))
-    targets = {row.id: row for row in schedule.load({"id": [page for page, _ in before]})}
-    for page, source in before:
+        for delivery in _sent_by(store, entry, schedule):
+            earlier = before.pop((delivery.target.id, entry.row.id), None)
+            if delivery.loads != earlier:
+                # A source is new only once, and one that is sent nothing is fetched once a run.
+                cannot_recur = earlier is None or not entry.row.cargo_version
+                following.receive_cargo(delivery.target, cannot_recur, schedule.plan)
+                deliveries.append(delivery)
+    deliveries += _taken_back(before, schedule)
+    for delivery in deliveries:
+        schedule.save(delivery.target)
+    return deliveries
+
+
+def _sent_by(store: Store, entry: Entry, schedule: Schedule) -> Iterator[Delivery]:
+    for url, link in entry.page.links.items():
+        is_passed_on = link.via == Via.REDIRECT and entry.row.cargo_version
+        loads = "\n".join(cargo_of(store, entry.row.id) if is_passed_on else link.cargo)
+        if loads and (target := schedule.get(url_key(url))) and target is not entry.row:
+            yield Delivery(target, entry.row.id, loads)
+
+
+def _taken_back(ended: Collection[tuple[int, int]], schedule: Schedule) -> Iterator[Delivery]:
+    """`ended` has the ids of each target and its source."""
+    targets = {row.id: row for row in schedule.load({"id": [page for page, _ in ended]})}
+    for page, source in ended:
         if target := targets.get(page):
             following.receive_cargo(target, False, schedule.plan)
-            deliveries.append((target, source, ""))
-    for target, _, _ in deliveries:
-        schedule.save(target)
-    return deliveries
+            yield Delivery(target, source, "")
 
 
 def _may_send(entry: Entry) -> bool:
@@ -58,9 +73,8 @@ def _may_send(entry: Entry) -> bool:
 
 def deliver(store: Store, deliveries: Sequence[Delivery]) -> None:
     """Call this once the targets have their ids."""
-    if gone := [{"page": t.id, "source": source} for t, source, loads in deliveries if not loads]:
-        store.delete(CargoRow, [*gone])
-    if rows := [
-        CargoRow(target.id, source, loads) for target, source, loads in deliveries if loads
-    ]:
-        store.put(rows)
+    rows = [CargoRow(target.id, source, loads) for target, source, loads in deliveries]
+    store.delete(
+        CargoRow, [{"page": row.page, "source": row.source} for row in rows if not row.loads]
+    )
+    store.put([row for row in rows if row.loads])

@@ -25,12 +25,14 @@ from corpusmith.frontier.tickets import Purpose
 from corpusmith.layouts import SiteKnowledge
 from corpusmith.page import Outcome, Status, Via
 from corpusmith.stores.base import Store
-from corpusmith.stores.rows import Hold, HostRow
+from corpusmith.stores.rows import Hold, HostRow, PageRow
 from corpusmith.urls.parsing import url_key
 
 
 @dataclass
 class Receipt:
+    """What one commit did."""
+
     statuses: Counter[str] = field(default_factory=Counter)
     opt_outs: Counter[str] = field(default_factory=Counter)
     """The pages that each kind of opt-out cost."""
@@ -47,17 +49,22 @@ class Receipt:
     sites: dict[str, SiteKnowledge] = field(default_factory=dict)
 
     def count(self, batch: Sequence[Entry], read_before: Container[int], new: Counter[int]) -> None:
-        requested = [e for e in batch if e.is_visit and e.page.outcome is not Outcome.DECLINED]
-        self.requests = len(requested)
-        self.requests_with_text = sum(new[entry.row.id] > 0 for entry in requested)
-        self.statuses.update(str(entry.row.status) for entry in batch if _is_final(entry))
-        self.opt_outs.update(e.page.opt_out.kind for e in batch if e.page.opt_out)
-        failed = (e for e in batch if e.is_rebuild and e.page.status == Status.FAILED)
-        self.not_rebuilt = sum(entry.row.id in read_before for entry in failed)
+        """`new` has the new sentences by page."""
+        for entry in batch:
+            self.requests += entry.was_requested
+            self.requests_with_text += entry.was_requested and new[entry.row.id] > 0
+            if _is_final(entry):
+                self.statuses[str(entry.row.status)] += 1
+            if entry.page.opt_out:
+                self.opt_outs[entry.page.opt_out.kind] += 1
+            if entry.is_rebuild and entry.page.status == Status.FAILED:
+                self.not_rebuilt += entry.row.id in read_before
 
 
 @dataclass(frozen=True)
 class Committer:
+    """Commits the batches of one crawl."""
+
     plan: Plan
     keeping: Keeping
     examiner: Examiner
@@ -68,7 +75,11 @@ class Committer:
         receipt, schedule = Receipt(), Schedule(store, self.plan)
         writer = self.crawler if store.shared else ""
         withdrawn = apply_opt_outs(store, entries, self.keeping, writer)
-        batch, known_items = self._with_current_rows(store, schedule, entries)
+        _load_rows(schedule, entries)
+        batch, known_items = _with_current_rows(
+            schedule, self._still_ours(store, schedule, entries)
+        )
+        _number_new_pages(store, batch)
         stored = stored_texts(store, batch)
         # Another crawler may have fetched a page anew while it was being read again.
         batch = [
@@ -92,38 +103,54 @@ class Committer:
         receipt.hosts, receipt.reordered = schedule.hosts, schedule.reordered
         return receipt
 
-    def _with_current_rows(
+    def _still_ours(
         self, store: Store, schedule: Schedule, entries: Sequence[Entry]
-    ) -> tuple[list[Entry], list[Entry]]:
-        """Load the rows of the pages, their parents and their links. Leave out the pages that are
-        forgotten, known captures, or on a host whose lease is lost. Known items come apart."""
-        keys = {entry.ticket.row.key for entry in entries}
-        keys.update(url_key(url) for entry in entries for url in entry.page.links)
-        parents = {entry.ticket.row.parent for entry in entries} - {None}
-        schedule.load([{"key": list(keys)}, {"id": list(parents)}])
-        visited = {e.ticket.row.host for e in entries if e.is_visit}
+    ) -> list[Entry]:
+        """Leave out the pages that are forgotten, and visits to a host whose lease is lost."""
+        visited = {entry.ticket.row.host for entry in entries if entry.is_visit}
         ours = confirm_leases(store, self.crawler, visited) if store.shared and visited else visited
         forbidden = schedule.blacklist.covered(entry.page.url for entry in entries)
-        batch: dict[bytes, Entry] = {}
-        known_items = []
-        for entry in entries:
-            ticket = entry.ticket
-            row = schedule.get(ticket.row.key)
-            if ticket.purpose is Purpose.CAPTURE:
-                if row and not is_unread(row):
-                    if row.via == Via.ITEM and entry.text:
-                        known_items.append(replace(entry, row=row))
-                    continue
-                known, row = row, ticket.row.copy()
-                row.id, row.failures = (known.id, known.failures) if known else (0, row.failures)
-            elif entry.is_visit and ticket.row.host not in ours:
+        allowed = (entry for entry in entries if entry.page.url not in forbidden)
+        return [entry for entry in allowed if not entry.is_visit or entry.ticket.row.host in ours]
+
+
+def _load_rows(schedule: Schedule, entries: Sequence[Entry]) -> None:
+    """Those of the pages, of their parents and of their links, in one call."""
+    keys = {entry.ticket.row.key for entry in entries}
+    keys.update(url_key(url) for entry in entries for url in entry.page.links)
+    parents = {entry.ticket.row.parent for entry in entries} - {None}
+    schedule.load([{"key": list(keys)}, {"id": list(parents)}])
+
+
+def _with_current_rows(
+    schedule: Schedule, entries: Sequence[Entry]
+) -> tuple[list[Entry], list[Entry]]:
+    """The batch without the captures that the store has, and the items among those."""
+    batch: dict[bytes, Entry] = {}
+    known_items = []
+    for entry in entries:
+        row = schedule.get(entry.ticket.row.key)
+        if entry.ticket.purpose is Purpose.CAPTURE:
+            if row and not is_unread(row):
+                if row.via == Via.ITEM and entry.text:
+                    known_items.append(replace(entry, row=row))
                 continue
-            if row and entry.page.url not in forbidden:
-                entry.row, batch[row.key] = row, entry
-        if new := [entry.row for entry in batch.values() if not entry.row.id]:
-            for row, number in zip(new, store.reserve_ids(len(new)), strict=True):
-                row.id = number
-        return list(batch.values()), known_items
+            row = _row_of_a_capture(entry.ticket.row, row)
+        if row:
+            entry.row, batch[row.key] = row, entry
+    return list(batch.values()), known_items
+
+
+def _row_of_a_capture(new: PageRow, unread: PageRow | None) -> PageRow:
+    row = new.copy()
+    row.id, row.failures = (unread.id, unread.failures) if unread else (0, row.failures)
+    return row
+
+
+def _number_new_pages(store: Store, batch: Sequence[Entry]) -> None:
+    if new := [entry.row for entry in batch if not entry.row.id]:
+        for row, number in zip(new, store.reserve_ids(len(new)), strict=True):
+            row.id = number
 
 
 def _is_final(entry: Entry) -> bool:

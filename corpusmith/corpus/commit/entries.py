@@ -10,13 +10,15 @@ from corpusmith.frontier.tickets import Purpose, Ticket
 from corpusmith.hashing import digest
 from corpusmith.identity import thread_aliases, thread_name
 from corpusmith.lines import storable
-from corpusmith.page import Page, Status, Via
+from corpusmith.page import Outcome, Page, Status, Via
 from corpusmith.stores.rows import AttemptRow, OutputRow, PageRow
 from corpusmith.stores.versions import Version, pack_text
 
 
 @dataclass(slots=True)
 class Entry:
+    """A page with its row, and all that it gave in the form in which it is stored."""
+
     page: Page
     ticket: Ticket
     row: PageRow
@@ -42,6 +44,19 @@ class Entry:
     @property
     def has_sentences(self) -> bool:
         return any(version.kept for version in self.versions)
+
+    @property
+    def gave_nothing(self) -> bool:
+        """It was extracted, but has no sentence, record or statement."""
+        return self.page.status == Status.EXTRACTED and not (self.has_sentences or self.outputs)
+
+    @property
+    def is_only_an_article(self) -> bool:
+        return all(version.row.is_page for version in self.versions) and not self.outputs
+
+    @property
+    def was_requested(self) -> bool:
+        return self.is_visit and self.page.outcome is not Outcome.DECLINED
 
     @property
     def is_visit(self) -> bool:
@@ -84,16 +99,21 @@ def pack(page: Page, ticket: Ticket, largest: int) -> Entry:
             raise CorpusError("its body is too large")
         page.title, page.reason = storable(page.title[:1000]), storable(page.reason[:2000])
         if page.status == Status.EXTRACTED:
-            for sentence in page.sentences:
-                if not sentence.text.isascii():
-                    sentence.text.encode()  # This raises on a lone surrogate.
-            item = ticket.row.digest if ticket.row.via == Via.ITEM else None
-            entry.versions, entry.text = versions_on(page, item), pack_text(page.text)
-            entry.outputs = list(output_rows(page))
-            sizes = [len(f"{row.records}{row.statements}".encode()) for row in entry.outputs]
-            sizes += [len(version.row.compressed) for version in entry.versions]
-            if max(len(entry.text), *sizes, 0) > largest:
-                raise CorpusError("its output is too large")
+            _pack_the_output(entry, largest)
     except Exception as error:
         entry.fail(f"cannot be stored: {describe(error)}")
     return entry
+
+
+def _pack_the_output(entry: Entry, largest: int) -> None:
+    page, row = entry.page, entry.row
+    for sentence in page.sentences:
+        if not sentence.text.isascii():
+            sentence.text.encode()  # This raises on a lone surrogate.
+    item = row.digest if row.via == Via.ITEM else None
+    entry.versions, entry.text = versions_on(page, item), pack_text(page.text)
+    entry.outputs = list(output_rows(page))
+    sizes = [len(f"{output.records}{output.statements}".encode()) for output in entry.outputs]
+    sizes += [len(version.row.compressed) for version in entry.versions]
+    if max(len(entry.text), *sizes, 0) > largest:
+        raise CorpusError("its output is too large")

@@ -15,27 +15,36 @@ from corpusmith.stores.versions import pack_text
 def keep_out(
     store: Store, entries: Sequence[Entry], blacklist: Blacklist, opt_outs: Collection[str]
 ) -> None:
+    """Cut it out of the entries."""
     entries = [entry for entry in entries if entry.text or entry.page.body]
-    pages = [
-        Holdings(
-            e.page.url, e.page.title, e.page.text, e.versions, e.outputs, e.page.body, e.page.pager
-        )
-        for e in entries
-    ]
+    pages = list(map(_texts_of, entries))
     take_out_copies(store, opt_outs, pages)
     if pages and (date := last_takedown(store)):
-        for entry, held in zip(entries, pages, strict=True):
-            if entry.page.forgotten and entry.page.forgotten[0] == date:
-                held.matches = entry.page.forgotten[1]
-        takedowns = Takedowns(store, blacklist, pages)
-        covered = takedowns.covered()
-        # Stored pages may quote a forgotten author's new post. The next command sees to those.
-        if targets := takedowns.remember(covered):
-            store.update(BanRow, {"target": list(targets)}, {"erased": False})
-        takedowns.redact(covered)
+        _take_out_forgotten(store, blacklist, entries, pages, date)
     for entry, left in zip(entries, pages, strict=True):
         if left.is_redacted:
             page, entry.is_redacted = entry.page, True
             page.documents, page.title, page.body = [], left.title, left.body
             page.text, entry.text = left.text, entry.text and pack_text(left.text)
             entry.versions, entry.outputs = left.versions, left.outputs
+
+
+def _texts_of(entry: Entry) -> Holdings:
+    page = entry.page
+    return Holdings(
+        page.url, page.title, page.text, entry.versions, entry.outputs, page.body, page.pager
+    )
+
+
+def _take_out_forgotten(
+    store: Store, blacklist: Blacklist, entries: list[Entry], pages: list[Holdings], date: float
+) -> None:
+    """A worker's search counts if it knew of the last takedown, which is of this date."""
+    for entry, texts in zip(entries, pages, strict=True):
+        searched, matches = entry.page.forgotten or (None, None)
+        texts.matches = matches if searched == date else None
+    takedowns = Takedowns(store, blacklist, pages)
+    covered = takedowns.covered()
+    # Stored pages may quote a forgotten author's new post. The next command sees to those.
+    store.update(BanRow, {"target": list(takedowns.remember(covered))}, {"erased": False})
+    takedowns.redact(covered)

@@ -1,8 +1,9 @@
 """Tell the decider what is new in each page of a batch, and take its verdicts."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
+from itertools import compress
 
 from cachetools import LRUCache
 
@@ -15,6 +16,7 @@ from corpusmith.frontier.decider import Verdict, Visit
 from corpusmith.frontier.schedule import Schedule
 from corpusmith.identity import Rank
 from corpusmith.page import Doubt, Outcome, Outlink, Sentence
+from corpusmith.stores.versions import Version
 from corpusmith.urls.parsing import url_key
 
 Judge = Callable[[Sequence[Visit]], Sequence[Verdict | Exception]]
@@ -25,7 +27,7 @@ _JUDGED = (Outcome.ANSWERED, Outcome.UNCHANGED)
 
 
 class Examiner:
-    """Lasts for a whole crawl."""
+    """Finds what is new in each page, and asks the decider. It lasts for a whole crawl."""
 
     def __init__(self, judge: Judge) -> None:
         self._judge = judge
@@ -36,12 +38,15 @@ class Examiner:
         versions, filing = [version for entry in batch for version in entry.versions], edit.filing
         edit.labels.overrule(versions)
         filing.look_up(version.row for version in versions)
-        known, claimed = edit.book.known(k for v in versions for k in v.kept), set[bytes]()
+        known, claimed = edit.book.known(_keys_in(versions)), set[bytes]()
         entries = [entry for entry in batch if entry.is_live and not entry.ticket.is_second_reading]
         visits = [self._visit(entry, filing, known, claimed, schedule) for entry in entries]
-        judged = [(e, v) for e, v in zip(entries, visits, strict=True) if e.page.outcome in _JUDGED]
-        verdicts = self._judge([visit for _, visit in judged]) if judged else []
-        for (entry, _), verdict in zip(judged, verdicts, strict=True):
+        self._take_verdicts(entries, visits)
+
+    def _take_verdicts(self, entries: Sequence[Entry], visits: Sequence[Visit]) -> None:
+        are_judged = [entry.page.outcome in _JUDGED for entry in entries]
+        verdicts = self._judge(list(compress(visits, are_judged))) if any(are_judged) else []
+        for entry, verdict in zip(compress(entries, are_judged), verdicts, strict=True):
             if isinstance(verdict, Exception):
                 entry.fail(f"decider: {describe(verdict)}")
                 entry.page.outcome = Outcome.ANSWERED
@@ -61,28 +66,23 @@ class Examiner:
     ) -> Visit:
         """`known` and `claimed` grow, so that only the first page with a sentence or link gains."""
         row, page = entry.row, entry.page
-        rebuilt = entry.is_rebuild
         ranks = list(map(filing.best_rank, entry.versions))
-        sentences, coming_home = _sentences_that_count(entry, ranks)
-        new = [s for k, s in sentences.items() if rebuilt or k not in known or k in coming_home]
-        known.update(sentences)
-        if self._differ_only_in_numbers(row.host, new):
-            new = []
+        new = self._new_sentences(entry, ranks, known)
         targets = {key: schedule.get(key) for key in map(url_key, page.links)}
         new_links = {key for key, target in targets.items() if target is None} - claimed
         claimed |= new_links
-        promising = []
-        if not (new or row.fruitful):
-            promising = [t for t in targets.values() if t and visiting.is_promising(t)]
+        is_barren = not (new or row.fruitful)
+        stored = filter(None, targets.values() if is_barren else ())
+        promising = list(filter(visiting.is_promising, stored))
         if crediting := visiting.credit_listing(row, promising):
             schedule.save(crediting)
-        outputs = sum(output.record_count + output.statement_count for output in entry.outputs)
+
         entry.visit = Visit(
             **asdict(visiting.candidate_of(row)),
             status=page.status,
-            sentences=len(set[bytes]().union(*(each.kept for each in entry.versions))),
+            sentences=len(_keys_in(entry.versions)),
             new_sentences=len(new),
-            new_records=outputs if entry.output_digest() != row.digest else 0,
+            new_records=_new_outputs(entry),
             new_links=len(new_links) + _changed_among(page.links, schedule),
             new_documents=sum(rank <= Rank.COPY for rank in ranks),
             promising_links=len(promising),
@@ -91,6 +91,15 @@ class Examiner:
         )
         return entry.visit
 
+    def _new_sentences(
+        self, entry: Entry, ranks: Sequence[int], known: set[bytes]
+    ) -> list[Sentence]:
+        sentences, coming_home = _sentences_that_count(entry, ranks)
+        keys = sentences.keys() if entry.is_rebuild else sentences.keys() - known | coming_home
+        new = [sentence for key, sentence in sentences.items() if key in keys]
+        known.update(sentences)
+        return [] if self._differ_only_in_numbers(entry.row.host, new) else new
+
     def _differ_only_in_numbers(self, host: str, sentences: Sequence[Sentence]) -> bool:
         """Whether many of the host's pages had these with other numbers, as on a calendar."""
         if not 0 < len(sentences) <= 2 or not all(_NUMBER.search(s.text) for s in sentences):
@@ -98,6 +107,16 @@ class Examiner:
         key = host, _NUMBER.sub("0", " ".join(sorted(sentence.text for sentence in sentences)))
         self._numbered[key] = self._numbered.get(key, 0) + 1
         return self._numbered[key] > _MOST_NUMBERED_PAGES
+
+
+def _keys_in(versions: Iterable[Version]) -> set[bytes]:
+    return set[bytes]().union(*(version.kept for version in versions))
+
+
+def _new_outputs(entry: Entry) -> int:
+    if entry.output_digest() == entry.row.digest:
+        return 0
+    return sum(output.record_count + output.statement_count for output in entry.outputs)
 
 
 def _changed_among(links: Mapping[str, Outlink], schedule: Schedule) -> int:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from corpusmith.corpus.commit.entries import Entry
@@ -20,25 +20,48 @@ def replace_outputs(
     tallies: Counter[str],
 ) -> None:
     """`replacing` are those of the batch whose output takes the place of any `stored` page's."""
-    known = {e.row.id: e for e in replacing if e.row.id in stored or e.is_rebuild}
-    unchanged = {e.row.id: e for e in batch if e.page.outcome is Outcome.UNCHANGED and e.row.digest}
-    pages = [*known, *unchanged]
-    old = store.find(OutputRow, {"page": pages})
-    fresh = {(e.row.id, o.extractor): _placed(o, e) for e in replacing for o in e.outputs}
-    stale = [row for row in old if row.page in known and _is_stale(row, known[row.page])]
-    past = []
-    for row in stale:
-        entry, new = known[row.page], fresh.get((row.page, row.extractor))
-        if entry.is_rebuild:
-            if new and row.date == entry.date:
-                _read_again(row, new)
-        elif missed := _carry_over(row, new):
-            past.append(_past(row, missed, entry.date))
-    confirmed = [replace(o, last_seen=unchanged[o.page].date) for o in old if o.page in unchanged]
+    known = {
+        entry.row.id: entry for entry in replacing if entry.row.id in stored or entry.is_rebuild
+    }
+    confirmed_at = {entry.row.id: entry.date for entry in filter(_confirms_its_output, batch)}
+    old = store.find(OutputRow, {"page": [*known, *confirmed_at]})
+    stale, confirmed = list[OutputRow](), list[OutputRow]()
+    for row in old:
+        if row.page in confirmed_at:
+            confirmed.append(replace(row, last_seen=confirmed_at[row.page]))
+        elif _is_stale(row, known[row.page]):
+            stale.append(row)
+    fresh = _fresh_outputs(replacing)
+    past = list(_succeed(stale, fresh, known))
     _delete(store, (row for row in stale if (row.page, row.extractor) not in fresh))
     store.put([*fresh.values(), *confirmed])
     store.put(past)
     count_outputs(tallies, stale, list(fresh.values()))
+
+
+def _confirms_its_output(entry: Entry) -> bool:
+    return entry.page.outcome is Outcome.UNCHANGED and bool(entry.row.digest)
+
+
+def _fresh_outputs(entries: Sequence[Entry]) -> dict[tuple[int, str], OutputRow]:
+    """By page and extractor."""
+    rows = (_placed(output, entry) for entry in entries for output in entry.outputs)
+    return {(row.page, row.extractor): row for row in rows}
+
+
+def _succeed(
+    stale: Sequence[OutputRow],
+    fresh: Mapping[tuple[int, str], OutputRow],
+    entries: Mapping[int, Entry],
+) -> Iterator[PastOutputRow]:
+    """Pass the sightings on to the fresh outputs, and yield the records that have ended."""
+    for row in stale:
+        entry, new = entries[row.page], fresh.get((row.page, row.extractor))
+        if entry.is_rebuild:
+            if new and row.date == entry.date:
+                _read_again(row, new)
+        elif missed := _carry_over(row, new):
+            yield _past(row, missed, entry.date)
 
 
 def _placed(output: OutputRow, entry: Entry) -> OutputRow:
@@ -62,8 +85,10 @@ def _carry_over(old: OutputRow, new: OutputRow | None) -> list[RecordVersion]:
     for version in versions_in(old):
         waiting[json.dumps(version.data, sort_keys=True)].append(version)
     if new:
-        same = (waiting[json.dumps(each.data, sort_keys=True)] for each in versions_in(new))
-        new.first_seen = json.dumps([own.pop(0).first_seen if own else new.date for own in same])
+        same = (waiting[json.dumps(fresh.data, sort_keys=True)] for fresh in versions_in(new))
+        new.first_seen = json.dumps(
+            [earlier.pop(0).first_seen if earlier else new.date for earlier in same]
+        )
     return [version for versions in waiting.values() for version in versions]
 
 
@@ -85,8 +110,7 @@ def _past(row: OutputRow, missed: Sequence[RecordVersion], ended: float) -> Past
 
 
 def _delete(store: Store, rows: Iterable[OutputRow]) -> None:
-    if wheres := [{"page": row.page, "extractor": row.extractor} for row in rows]:
-        store.delete(OutputRow, list[Where](wheres))
+    store.delete(OutputRow, [{"page": row.page, "extractor": row.extractor} for row in rows])
 
 
 def note_items(
@@ -104,7 +128,7 @@ def note_items(
             url, name = entry.row.capture_of, entry.page.extractor
             earlier = Range(at_most=began - 1e-6)
             wheres[url, name] = {"item_of": url, "extractor": name, "last_seen": earlier}
-    if missed := store.find(OutputRow, list(wheres.values())) if wheres else []:
+    if missed := store.find(OutputRow, list(wheres.values())):
         _delete(store, missed)
         ends = (wheres[row.item_of, row.extractor]["last_seen"].at_most for row in missed)
         store.put(

@@ -2,34 +2,42 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import attrgetter
 
 from corpusmith.corpus.commit.entries import Entry
 from corpusmith.corpus.editing import Edit
 from corpusmith.corpus.keeping import Keeping
 from corpusmith.page import UNKNOWN, Sentence
-from corpusmith.stores.base import Where
+from corpusmith.stores.base import Store, Where
 from corpusmith.stores.rows import VersionRow
 from corpusmith.stores.versions import Version
 
 _UNWANTED = ("language", "probability")
 """The rules that drop a sentence which other settings may want."""
+_filed_by = attrgetter("wording", "series", "own_thread")
 
 
 def replace_versions(edit: Edit, entries: Sequence[Entry]) -> None:
     versions = [(entry, version) for entry in entries for version in entry.versions]
     for (entry, version), number in zip(versions, edit.book.new_ids(len(versions)), strict=True):
         version.row.id, version.row.page, version.row.document = number, entry.row.id, 0
+    stored = _stored_versions(edit.store, entries)
+    for entry in entries:
+        edit.filing.joined_threads.update(entry.joined_threads())
+        (_read_again if entry.is_rebuild else _see_again)(edit, entry, stored[entry.row.id])
+
+
+def _stored_versions(store: Store, entries: Sequence[Entry]) -> dict[int, list[VersionRow]]:
+    """By page: the current ones of a page that is visited, and all of one that is rebuilt."""
     read_before = [entry for entry in entries if entry.row.crawl_date is not None]
     wheres: list[Where] = [
         {"page": [entry.row.id for entry in read_before if entry.is_visit], "is_current": True},
         {"page": [entry.row.id for entry in read_before if entry.is_rebuild]},
     ]
     stored = defaultdict[int, list[VersionRow]](list)
-    for row in edit.store.find(VersionRow, wheres):
+    for row in store.find(VersionRow, wheres):
         stored[row.page].append(row)
-    for entry in entries:
-        edit.filing.joined_threads.update(entry.joined_threads())
-        (_read_again if entry.is_rebuild else _see_again)(edit, entry, stored[entry.row.id])
+    return stored
 
 
 def _see_again(edit: Edit, entry: Entry, current: Sequence[VersionRow]) -> None:
@@ -51,16 +59,18 @@ def _read_again(edit: Edit, entry: Entry, stored: Sequence[VersionRow]) -> None:
     _retire(edit, [row for row in earlier if row.is_current])
     _revise(edit, earlier, recut, entry.versions)
     edit.remove(recut)
+    _take_their_places(edit, entry, recut)
+
+
+def _take_their_places(edit: Edit, entry: Entry, recut: Sequence[VersionRow]) -> None:
+    """Put the entry's versions, each with the id and first sighting of the one that it was."""
     before = {(_counterpart(row), row.published): row for row in recut}
     first_seen = min((row.first_seen for row in recut), default=entry.date)
     for version in entry.versions:
         row = version.row
         if old := before.pop((_counterpart(row), row.published), None):
             row.id, row.name = old.id, old.name
-            is_as_filed = (row.wording, row.series, row.own_thread) == (
-                old.wording, old.series, old.own_thread,
-            )  # fmt: skip
-            row.document = old.document if is_as_filed and old.by_place else 0
+            row.document = old.document if _filed_by(row) == _filed_by(old) and old.by_place else 0
         _backdate(row, old.first_seen if old else first_seen)
         edit.put(version, old)
 

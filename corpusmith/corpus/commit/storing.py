@@ -41,15 +41,13 @@ def store_pages(
     store = edit.store
     replacing = [entry for entry in batch if _replaces(entry, stored.get(entry.row.id))]
     replace_versions(edit, replacing)
-    store.delete(TextRow, {"id": [entry.row.id for entry in replacing if not entry.text]})
-    store.put([TextRow(e.row.id, e.date, e.text) for e in replacing if e.text])
+    _replace_texts(store, replacing)
     replace_outputs(store, [*replacing, *note_who_is_gone(batch)], batch, stored, edit.tallies)
     items = [entry for entry in (*batch, *known_items) if entry.page.visit_began]
     note_items(store, items, known_items, edit.tallies)
     edit.finish()
     _replace_bodies(store, batch)
-    store.delete(AttemptRow, [{"page": e.row.id, "date": e.date} for e in batch if e.is_rebuild])
-    store.put([row for e in batch for row in e.attempts or attempts_of(e.page, e.row)])
+    _replace_attempts(store, batch)
     for entry in batch:
         _note_in_its_row(entry, edit.book.new[entry.row.id])
     return learn(store, [(e.row, e.page.findings) for e in replacing if e.page.findings])
@@ -68,6 +66,19 @@ def _replaces(entry: Entry, stored: TextRow | None) -> bool:
     if entry.page.status != Status.FAILED and is_rebuild_of(entry, stored):
         return True
     return entry.page.moved or (bool(entry.text) and entry.page.outcome is Outcome.ANSWERED)
+
+
+def _replace_texts(store: Store, entries: Sequence[Entry]) -> None:
+    store.delete(TextRow, {"id": [entry.row.id for entry in entries if not entry.text]})
+    store.put([TextRow(entry.row.id, entry.date, entry.text) for entry in entries if entry.text])
+
+
+def _replace_attempts(store: Store, batch: Sequence[Entry]) -> None:
+    rebuilt = (entry for entry in batch if entry.is_rebuild)
+    store.delete(AttemptRow, [{"page": entry.row.id, "date": entry.date} for entry in rebuilt])
+    store.put(
+        [row for entry in batch for row in entry.attempts or attempts_of(entry.page, entry.row)]
+    )
 
 
 def _replace_bodies(store: Store, batch: Sequence[Entry]) -> None:

@@ -1,14 +1,15 @@
 """A page's documents, each with its sentences, as they come out of the text pipelines."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from operator import attrgetter
+from typing import NamedTuple
 
 from corpusmith.documents import Document
-from corpusmith.identity import evidence_on
+from corpusmith.identity import Evidence, evidence_on
 from corpusmith.lines import storable
-from corpusmith.page import Page, Sentence
-from corpusmith.paragraphs import NO_DOCUMENT
+from corpusmith.page import Draft, Page, Sentence
 from corpusmith.stores.versions import Version, version_row
 from corpusmith.text.identity import sentence_key
 
@@ -18,35 +19,65 @@ _BY_A_PIPELINE = "pipeline"
 
 def versions_on(page: Page, item: str | None = None) -> list[Version]:
     """`item` tells an item of the project's own spider from the others of its URL."""
-    draft, documents = page.draft(), dict(enumerate(map(_storable, page.documents)))
-    lines, sentences = defaultdict[int, list[str]](list), defaultdict[int, list[Sentence]](list)
-    unplaced = 0 if len(documents) == 1 else NO_DOCUMENT
-    for text, owner in draft.owned():
-        lines[owner if owner in documents else unplaced].append(text)
-    kept = (s._replace(rule="") if s.rule else s for s in draft.sentences)
-    dropped = (s if s.rule else s._replace(rule=_BY_A_PIPELINE) for s in draft.rejected)
-    for sentence in sorted([*kept, *dropped], key=attrgetter("position")):
-        sentences[sentence.document if sentence.document in documents else unplaced].append(
-            sentence
-        )
-    rest = "\n".join(lines[NO_DOCUMENT])
-    documents[NO_DOCUMENT] = Document(rest, title=page.title or None)
+    shown = list(_parts_of(page))
+    documents = [part.document for part in shown]
     if item:
-        documents = {n: replace(each, part=each.part or item) for n, each in documents.items()}
-    shown = {n: each for n, each in documents.items() if lines[n] or sentences[n] or each.quoted}
-
-    versions = []
+        documents = [replace(document, part=document.part or item) for document in documents]
     thread = page.findings.thread_id if page.findings else None
-    evidence = evidence_on(page.url, list(shown.values()), page.canonical, thread)
-    for (place, document), own in zip(shown.items(), evidence, strict=True):
-        row = version_row(own, page.crawl_date.timestamp(), document.licence)
-        text, quoted = "\n".join(lines[place]), list(document.quoted)
-        version = Version(row, text, _counted_anew(sentences[place]), quoted, document.signature)
-        if text != document.text and sentence_key(text) != sentence_key(document.text):
-            version.as_extracted = document.text
-        versions.append(version.pack())
+    evidence = evidence_on(page.url, documents, page.canonical, thread)
+    versions = list(map(partial(_version, page.crawl_date.timestamp()), shown, evidence))
     _put_the_article_first(versions)
     return versions
+
+
+class _Part(NamedTuple):
+    """A document, with its paragraphs and sentences as the pipelines left them."""
+
+    document: Document
+    lines: list[str]
+    sentences: list[Sentence]
+
+
+def _parts_of(page: Page) -> Iterator[_Part]:
+    """What belongs to none of several documents makes one more."""
+    draft = page.draft()
+    parts = {
+        place: _Part(_storable(document), [], []) for place, document in enumerate(page.documents)
+    }
+    rest = _Part(Document("", title=page.title or None), [], [])
+    unplaced = parts[0] if len(parts) == 1 else rest
+    for text, owner in draft.owned():
+        parts.get(owner, unplaced).lines.append(text)
+    for sentence in _in_order(draft):
+        parts.get(sentence.document, unplaced).sentences.append(sentence)
+    rest.document.text = "\n".join(rest.lines)
+    for part in (*parts.values(), rest):
+        if part.lines or part.sentences or part.document.quoted:
+            yield part
+
+
+def _in_order(draft: Draft) -> list[Sentence]:
+    """The kept sentences and the dropped ones. Just those that are dropped have a rule."""
+    kept = (
+        sentence._replace(rule="") if sentence.rule else sentence for sentence in draft.sentences
+    )
+    dropped = (
+        sentence if sentence.rule else sentence._replace(rule=_BY_A_PIPELINE)
+        for sentence in draft.rejected
+    )
+    return sorted([*kept, *dropped], key=attrgetter("position"))
+
+
+def _version(crawl_date: float, part: _Part, evidence: Evidence) -> Version:
+    document, text = part.document, "\n".join(part.lines)
+    row, sentences = (
+        version_row(evidence, crawl_date, document.licence),
+        _counted_anew(part.sentences),
+    )
+    version = Version(row, text, sentences, list(document.quoted), document.signature)
+    if text != document.text and sentence_key(text) != sentence_key(document.text):
+        version.as_extracted = document.text
+    return version.pack()
 
 
 def _storable(document: Document) -> Document:
@@ -68,6 +99,6 @@ def _counted_anew(sentences: list[Sentence]) -> list[Sentence]:
 
 def _put_the_article_first(versions: list[Version]) -> None:
     """It was written before its comments, however vague its own date is."""
-    if len(versions) > 1 and versions[0].row.kind == "article":
-        replies = [each.row.written for each in versions if each.row.kind != "article"]
-        versions[0].row.written = min([versions[0].row.written, *(each - 1 for each in replies)])
+    if len(versions) > 1 and (article := versions[0].row).kind == "article":
+        replies = (version.row for version in versions if version.row.kind != "article")
+        article.written = min([article.written, *(reply.written - 1 for reply in replies)])

@@ -17,23 +17,35 @@ def record_visits(
     store: Store, schedule: Schedule, batch: Sequence[Entry], gained: Mapping[int, int]
 ) -> None:
     """`gained` has the new sentences by page."""
-    requested = [e for e in batch if e.is_visit and e.page.outcome is not Outcome.DECLINED]
-    store.put([_visit_row(entry, gained[entry.row.id]) for entry in requested])
-    leased = {entry.row.id: entry.row.copy() for entry in requested}
+    requested = [(entry, entry.row.copy()) for entry in batch if entry.was_requested]
+    store.put([_visit_row(entry, gained[entry.row.id]) for entry, _ in requested])
     for entry in batch:
-        if entry.is_visit:
-            record_visit(entry, schedule.plan)
-        elif not entry.ticket.is_second_reading:
-            record_replay(entry, schedule.plan)
-        schedule.save(entry.row)
+        _record(entry, schedule)
     live = [entry for entry in batch if entry.is_live]
-    leading_on = {e.row.id for e in live if schedule.add_links(e.row, _links_of(e), e.verdict)}
-    for entry in requested:
-        schedule.count(_yield_of(entry, leased[entry.row.id], entry.row.id in leading_on))
+    leading_on = _add_links(live, schedule)
+    for entry, before in requested:
+        schedule.count(_yield_of(entry, before, entry.row.id in leading_on))
     schedule.credit_parents([entry.row for entry in live if entry.verdict.fruitful])
     deliveries = plan_deliveries(store, live, schedule)
     schedule.finish()
     deliver(store, deliveries)
+
+
+def _record(entry: Entry, schedule: Schedule) -> None:
+    if entry.is_visit:
+        record_visit(entry, schedule.plan)
+    elif not entry.ticket.is_second_reading:
+        record_replay(entry, schedule.plan)
+    schedule.save(entry.row)
+
+
+def _add_links(entries: Sequence[Entry], schedule: Schedule) -> set[int]:
+    """Return the ids of the pages that lead on."""
+    return {
+        entry.row.id
+        for entry in entries
+        if schedule.add_links(entry.row, _links_of(entry), entry.verdict)
+    }
 
 
 def _visit_row(entry: Entry, gained: int) -> VisitRow:

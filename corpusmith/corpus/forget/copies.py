@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from operator import attrgetter
 
 from corpusmith.corpus.forget.traces import Match, Matches, is_cut_off, is_of_a_page, is_telling
-from corpusmith.stores.rows import BanKind, VersionRow
+from corpusmith.stores.rows import BanKind, TraceRow, VersionRow
 from corpusmith.stores.versions import is_earlier
 
 _MOST_OF_A_TEXT = 0.8
@@ -30,31 +31,42 @@ def copies_in(
 
     `names_the_author` is whether its page has the name of a forgotten author of its site.
     """
-
-    def source(sentence: str) -> Match | None:
-        own = (
-            each
-            for each in matches.get(sentence, ())
-            if not is_earlier(row.written, each.trace.written)
-        )
-        usable = (each for each in own if each.trace.is_telling or not each.has_more)
-        return min(usable, key=lambda each: each.trace.written, default=None)
-
-    for sentence in sentences:
-        if any(trace.kind == BanKind.SENTENCE for trace, _ in matches.get(sentence, ())):
-            yield sentence
-    found = [(sentence, source(sentence)) for sentence in sentences]
-    is_a_double = sum(len(s) for s, match in found if match) >= _MOST_OF_A_TEXT * sum(
-        map(len, sentences)
-    )
-    # A passage is a run of sentences from one forgotten document, which its date stands for.
-    for written, group in groupby(found, lambda pair: pair[1] and pair[1].trace.written):
-        if written is None:
-            continue
-        passage, (*_, last) = zip(*group, strict=True)
-        trace, is_on_its_site = last.trace, last.trace.host == row.host
-        is_long = is_telling(" ".join(passage)) and (is_a_double or not is_of_a_page(trace))
-        is_a_teaser = is_on_its_site and trace.is_telling and is_cut_off(passage[-1])
-        is_another_view = is_on_its_site and names_the_author and not row.author
-        if is_long or is_a_teaser or is_another_view:
+    yield from (text for text in sentences if _is_forgotten_by_name(matches.get(text, ())))
+    sources = [(text, _source(matches.get(text, ()), row)) for text in sentences]
+    copied = sum(len(text) for text, trace in sources if trace)
+    is_a_double = copied >= _MOST_OF_A_TEXT * sum(map(len, sentences))
+    is_another_view = names_the_author and not row.author
+    for passage, trace in _passages(sources):
+        if _is_a_copy(passage, trace, row.host, is_a_double, is_another_view):
             yield from passage
+
+
+def _is_forgotten_by_name(matches: Sequence[Match]) -> bool:
+    return any(match.trace.kind == BanKind.SENTENCE for match in matches)
+
+
+def _source(matches: Sequence[Match], row: VersionRow) -> TraceRow | None:
+    """The earliest forgotten text that a sentence of this document may be copied from."""
+    usable = (trace for trace, has_more in matches if trace.is_telling or not has_more)
+    earlier = (trace for trace in usable if not is_earlier(row.written, trace.written))
+    return min(earlier, key=attrgetter("written"), default=None)
+
+
+def _passages(
+    sources: Sequence[tuple[str, TraceRow | None]],
+) -> Iterator[tuple[Sequence[str], TraceRow]]:
+    """Each run of sentences from one forgotten document, which its date stands for."""
+    for written, group in groupby(sources, lambda pair: pair[1] and pair[1].written):
+        if written is not None:
+            passage, traces = zip(*group, strict=True)
+            yield passage, traces[-1]
+
+
+def _is_a_copy(
+    passage: Sequence[str], trace: TraceRow, host: str, is_a_double: bool, is_another_view: bool
+) -> bool:
+    """`is_a_double` is whether most of its document is forgotten text."""
+    if is_telling(" ".join(passage)) and (is_a_double or not is_of_a_page(trace)):
+        return True
+    is_a_teaser = trace.is_telling and is_cut_off(passage[-1])
+    return trace.host == host and (is_a_teaser or is_another_view)

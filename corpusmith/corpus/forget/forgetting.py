@@ -1,15 +1,17 @@
 """Delete what the user wants forgotten, with its copies and quotations, and keep it out."""
 
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import filterfalse
 
 from corpusmith.corpus.editing import Edit, edited
+from corpusmith.corpus.forget.bans import sentence_ban
 from corpusmith.corpus.forget.hiding import erase_pages, hide_pages, reveal_pages
 from corpusmith.corpus.forget.redacting import Holdings, revise_pages
-from corpusmith.corpus.forget.takedowns import Takedowns
+from corpusmith.corpus.forget.takedowns import Covered, Takedowns
 from corpusmith.corpus.forget.traces import ban_number, is_of_a_page, leave_traces, sentences_in
 from corpusmith.errors import CorpusError, StoreError
 from corpusmith.frontier import placing
@@ -36,7 +38,6 @@ from corpusmith.stores.rows import (
     VisitRow,
 )
 from corpusmith.stores.versions import Version
-from corpusmith.text.identity import sentence_key
 
 _A_TRANSACTION = 100
 """Pages."""
@@ -57,7 +58,8 @@ class Erased:
 def forget(store: Store, bans: Sequence[BanRow], wordings: Sequence[str] = ()) -> dict[str, Erased]:
     """Return what each entry removed. The entries are stored first, so a kill undoes nothing.
 
-    `wordings` are the sentences that the user spelt out, which the corpus may only quote.
+    `wordings` are the sentences as the user named them. One that is spelt out leaves traces, since
+    the corpus may only quote it.
     """
 
     def note() -> None:
@@ -67,10 +69,8 @@ def forget(store: Store, bans: Sequence[BanRow], wordings: Sequence[str] = ()) -
         for ban in bans:
             ban.id_format = known.get(ban.target, ban).id_format
         store.put(bans)
-        for text in wordings:
-            _trace_sentence(
-                store, BanRow(f"{BanKind.SENTENCE} {sentence_key(text).hex()}", 0), text
-            )
+        for text in wordings:  # An id is one word, which leaves no trace.
+            _trace_sentence(store, sentence_ban(text), text)
 
     store.transact(note)
     return finish_forgetting(store)
@@ -115,36 +115,56 @@ def _erase(store: Store, bans: Sequence[BanRow], results: Mapping[str, Erased]) 
     """All traces are left before anything goes, so that the order of the pages does not matter."""
     hosts = sorted({ban.host for ban in bans} - {""})
     for ban in bans:
-        keys = [bytes.fromhex(ban.value)] if ban.kind is BanKind.SENTENCE else []
-        for row in store.find(SentenceRow, {"key": keys}):
-            results[ban.target].sentences.add(row.id)
-            store.transact(partial(_trace_sentence, store, ban, row.text))
+        if ban.kind is BanKind.SENTENCE:
+            _trace_kept_sentence(store, ban, results[ban.target])
     for host in hosts:
         for pages in _pages(store, {"host": host}):
             store.transact(partial(_trace_documents, store, pages, results))
     for host in hosts:
-        entries = Entries(ban for ban in bans if ban.host == host)
-        for pages in chunks(store, PageRow, {"host": host}, _A_TRANSACTION):
-            named = {row.id: hit.target for row in pages if (hit := entries.of_url(row.url))}
-            for target in set(named.values()):
-                own, erased = [n for n in named if named[n] == target], results[target]
-                erased.counts += edited(store, partial(_erase_pages, own, erased))
-    # What someone wrote can be quoted anywhere. A URL's text is looked for on its own site.
+        _erase_named_pages(store, host, bans, results)
+    _sweep_for_copies(store, bans, results)
+    for erased in results.values():
+        _count_what_went(store, erased)
+
+
+def _trace_kept_sentence(store: Store, ban: BanRow, erased: Erased) -> None:
+    for row in store.find(SentenceRow, {"key": bytes.fromhex(ban.value)}):
+        erased.sentences.add(row.id)
+        store.transact(partial(_trace_sentence, store, ban, row.text))
+
+
+def _erase_named_pages(
+    store: Store, host: str, bans: Sequence[BanRow], results: Mapping[str, Erased]
+) -> None:
+    entries = Entries(ban for ban in bans if ban.host == host)
+    for pages in chunks(store, PageRow, {"host": host}, _A_TRANSACTION):
+        named = defaultdict[str, list[int]](list)
+        for row in pages:
+            if ban := entries.of_url(row.url):
+                named[ban.target].append(row.id)
+        for target, ids in named.items():
+            results[target].counts += edited(store, partial(_erase_pages, ids, results[target]))
+
+
+def _sweep_for_copies(store: Store, bans: Sequence[BanRow], results: Mapping[str, Erased]) -> None:
+    """What someone wrote can be quoted anywhere. A URL's text is looked for on its own site."""
     sweeps: dict[str, tuple[BanRow, Where]] = {
         ban.host: (ban, {"host": ban.host}) for ban in bans if not ban.names_a_host
     }
-    of_people = [ban for ban in bans if not is_of_a_page(ban)]
-    for ban, where in [(of_people[0], {})] if of_people else sweeps.values():
+    of_a_person = next(filterfalse(is_of_a_page, bans), None)
+    for ban, where in [(of_a_person, {})] if of_a_person else sweeps.values():
         for pages in _pages(store, where):
             results[ban.target].counts["copy"] += edited(store, partial(_sweep, pages))
-    for erased in results.values():
-        shared = count(store, SentenceRow, {"id": list(erased.sentences)})
-        left = count(store, VersionRow, {"home_of": list(erased.documents)})
-        erased.counts.update(
-            document=len(erased.documents) - left,
-            sentence=len(erased.sentences) - shared,
-            shared=shared,
-        )
+
+
+def _count_what_went(store: Store, erased: Erased) -> None:
+    shared = count(store, SentenceRow, {"id": list(erased.sentences)})
+    left = count(store, VersionRow, {"home_of": list(erased.documents)})
+    erased.counts.update(
+        document=len(erased.documents) - left,
+        sentence=len(erased.sentences) - shared,
+        shared=shared,
+    )
 
 
 def _pages(store: Store, where: Where) -> Iterator[list[PageRow]]:
@@ -159,30 +179,46 @@ def _trace_sentence(store: Store, ban: BanRow, text: str) -> None:
 
 def _trace_documents(store: Store, pages: Sequence[PageRow], results: Mapping[str, Erased]) -> None:
     """Each version of a forgotten document leaves traces, also one under another name."""
-    holdings = {page.id: Holdings(page.url, "", "", [], [], None) for page in pages}
-    for row in store.find(VersionRow, {"page": list(holdings)}):
-        holdings[row.page].versions.append(Version.of(row))
-    takedowns = Takedowns(store, Blacklist(store), list(holdings.values()))
-    covered = [(v, ban) for v, ban in takedowns.covered() if ban.target in results]
-    # A listing's copy of a forgotten page says nothing about the document's other pages.
-    bans = {v.row.document: ban for v, ban in covered if ban.kind or not _only_repeats(v.row)}
-    bans = {document: ban for document, ban in bans.items() if document > 0}
-    new = [n for n, ban in bans.items() if n not in results[ban.target].documents]
-    others, seen = store.find(VersionRow, {"document": new}), {v.row.id for v, _ in covered}
-    # A forgotten URL, such as a list of recent posts, may show what is at home in another thread.
-    banned = Blacklist(store).covered({row.url for row in others})
-    threads = {version.row.series for version, _ in covered}
-    at_home = {
-        row.document
-        for row in others
-        if row.rank == Rank.HOME and not row.is_page and is_of_a_page(bans[row.document])
-        if row.url not in banned and row.series not in threads
-    }
-    covered += [(Version.of(row), bans[row.document]) for row in others if row.id not in seen]
-    covered = [(version, ban) for version, ban in covered if version.row.document not in at_home]
+    texts = {page.id: Holdings(page.url, "", "", [], [], None) for page in pages}
+    for row in store.find(VersionRow, {"page": list(texts)}):
+        texts[row.page].versions.append(Version.of(row))
+    takedowns = Takedowns(store, Blacklist(store), list(texts.values()))
+    covered = [(version, ban) for version, ban in takedowns.covered() if ban.target in results]
+    covered = _with_their_other_versions(store, covered, _newly_covered(covered, results))
     takedowns.remember(covered)
-    for target in {ban.target for _, ban in covered}:
-        _note(store, results[target], [v.row for v, ban in covered if ban.target == target])
+    by_target = defaultdict[str, list[VersionRow]](list)
+    for version, ban in covered:
+        by_target[ban.target].append(version.row)
+    for target, rows in by_target.items():
+        _note(store, results[target], rows)
+
+
+def _newly_covered(covered: Covered, results: Mapping[str, Erased]) -> dict[int, BanRow]:
+    """By document. A listing's copy of a forgotten page says nothing about its other pages."""
+    rows = ((version.row, ban) for version, ban in covered if version.row.document > 0)
+    bans = {row.document: ban for row, ban in rows if ban.kind or not _only_repeats(row)}
+    return {
+        number: ban for number, ban in bans.items() if number not in results[ban.target].documents
+    }
+
+
+def _with_their_other_versions(
+    store: Store, covered: Covered, bans: Mapping[int, BanRow]
+) -> Covered:
+    others = store.find(VersionRow, {"document": list(bans)})
+    of_pages = [row for row in others if is_of_a_page(bans[row.document])]
+    spared = _at_home_elsewhere(store, of_pages, covered)
+    seen = {version.row.id for version, _ in covered}
+    more = [(Version.of(row), bans[row.document]) for row in others if row.id not in seen]
+    return [(version, ban) for version, ban in covered + more if version.row.document not in spared]
+
+
+def _at_home_elsewhere(store: Store, rows: Sequence[VersionRow], covered: Covered) -> set[int]:
+    """A forgotten URL, such as a list of recent posts, may show the posts of other threads."""
+    banned = Blacklist(store).covered({row.url for row in rows})
+    threads = {version.row.series for version, _ in covered}
+    posts = (row for row in rows if row.rank == Rank.HOME and not row.is_page)
+    return {row.document for row in posts if row.url not in banned and row.series not in threads}
 
 
 def _only_repeats(row: VersionRow) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from operator import attrgetter
@@ -18,7 +18,7 @@ from corpusmith.identity import Rank, address_of_original
 from corpusmith.page import OptOut, Status
 from corpusmith.stores.base import Range, Store, Where, chunks, first
 from corpusmith.stores.rows import HiddenRow, OptOutRow, PageRow, PolicyRow, TextRow, VersionRow
-from corpusmith.stores.versions import unpack_text
+from corpusmith.stores.versions import Version, unpack_text
 from corpusmith.urls.parsing import origin_of, site_of, url_hash, url_key
 
 _LONGEST_NOTICE = 300
@@ -29,6 +29,8 @@ _UNAPPLIED = -1e18
 
 @dataclass
 class Withdrawn:
+    """What some opt-outs have taken out of the store."""
+
     kinds: Counter[str] = field(default_factory=Counter)
     """The number of pages by kind of opt-out."""
     sentences: int = 0
@@ -44,24 +46,35 @@ def apply_opt_outs(
     _confirm_or_end_hiding(store, entries, keeping, writer)
     latest = _note_opt_outs(store, entries, keeping.opt_outs)
     for entry in entries:
-        last = latest.get(url_hash(entry.ticket.row.url))
-        if last and (entry.text or entry.page.body) and entry.date <= last.date:
-            entry.page.withdraw(OptOut(last.kind, last.signal))
-            entry.discard_output()
-    opted_out = [(entry, entry.page.opt_out) for entry in entries if entry.page.opt_out]
-    pages = [
-        (row, OptOut(said.kind, said.signal))
-        for row in _stored_up_to(store, [entry for entry, _ in opted_out], latest)
-        for said in [latest[url_hash(row.url)]]
-    ]
-    doubted = {url_hash(e.page.url) for e, _ in opted_out if _may_be_a_holding_page(store, e)}
-    for row, _ in pages:
-        row.is_hidden = url_hash(row.url) in doubted
-    unstored = [(e.page.url, said) for e, said in opted_out if url_hash(e.page.url) not in doubted]
-    withdrawn = _withdraw(store, pages, keeping, unstored, writer) if opted_out else Withdrawn()
+        _keep_out_if_earlier(entry, latest.get(url_hash(entry.ticket.row.url)))
+    if not (opted_out := [entry for entry in entries if entry.page.opt_out]):
+        return Withdrawn()
+    pages, unstored = _affected_by(store, opted_out, latest)
+    withdrawn = _withdraw(store, pages, keeping, unstored, writer)
     own = {entry.ticket.row.key for entry in entries}
     withdrawn.kinds -= Counter(opt_out.kind for row, opt_out in pages if row.key in own)
     return withdrawn
+
+
+def _keep_out_if_earlier(entry: Entry, last: OptOutRow | None) -> None:
+    if last and (entry.text or entry.page.body) and entry.date <= last.date:
+        entry.page.withdraw(OptOut(last.kind, last.signal))
+        entry.discard_output()
+
+
+def _affected_by(
+    store: Store, entries: Sequence[Entry], latest: Mapping[int, OptOutRow]
+) -> tuple[list[tuple[PageRow, OptOut]], list[tuple[str, OptOut]]]:
+    """The stored pages, and the URLs whose copies go. A doubtful opt-out only hides its pages."""
+    doubted = {
+        url_hash(entry.page.url) for entry in entries if _may_be_a_holding_page(store, entry)
+    }
+    pages = []
+    for row in _stored_up_to(store, entries, latest):
+        said, row.is_hidden = latest[url_hash(row.url)], url_hash(row.url) in doubted
+        pages.append((row, OptOut(said.kind, said.signal)))
+    certain = (entry.page for entry in entries if url_hash(entry.page.url) not in doubted)
+    return pages, [(page.url, page.opt_out) for page in certain if page.opt_out]
 
 
 def _note_opt_outs(
@@ -131,10 +144,7 @@ def _withdraw(
     ids = [row.id for row, _ in erased]
     others = _pages_with_copies(store, [*((r.url, said) for r, said in erased), *unstored], ids)
     for row, opt_out in pages:
-        row.status, row.reason, row.opt_out = Status.SKIPPED, opt_out.reason, opt_out.kind
-        row.title, row.etag, row.last_modified = "", None, None
-        if row.capture_of is None:
-            row.digest = None
+        _mark_as_opted_out(row, opt_out)
     store.put([row for row, _ in pages])
 
     def erase(edit: Edit) -> Edit:
@@ -145,6 +155,13 @@ def _withdraw(
 
     removed = edited(store, erase, keeping, writer).book.removed if pages or others else 0
     return Withdrawn(Counter(opt_out.kind for _, opt_out in pages), removed)
+
+
+def _mark_as_opted_out(row: PageRow, opt_out: OptOut) -> None:
+    row.status, row.reason, row.opt_out = Status.SKIPPED, opt_out.reason, opt_out.kind
+    row.title, row.etag, row.last_modified = "", None, None
+    if row.capture_of is None:
+        row.digest = None
 
 
 def _pages_with_copies(
@@ -162,16 +179,17 @@ def _pages_with_copies(
 
 
 def take_out_copies(store: Store, honoured: Collection[str], pages: Sequence[Holdings]) -> None:
-    """Those of pages that have opted out. A listing does not repeat their word."""
-    copies = [[v for v in page.versions if v.row.only_repeats] for page in pages]
-    if not (originals := list({v.row.stands_for for own in copies for v in own})):
-        return
-    withdrawn = {
-        row.url for row in store.find(OptOutRow, {"url": originals}) if row.kind in honoured
-    }
-    for page, own in zip(pages, copies, strict=True):
-        if gone := [version for version in own if version.row.stands_for in withdrawn]:
+    """Cut the copies of pages that have opted out. A listing does not repeat their word."""
+    originals = {_original_of(version) for page in pages for version in page.versions} - {None}
+    rows = store.find(OptOutRow, {"url": list(originals), "kind": list(honoured)})
+    withdrawn = {row.url for row in rows}
+    for page in pages:
+        if gone := [version for version in page.versions if _original_of(version) in withdrawn]:
             page.redact(gone)
+
+
+def _original_of(version: Version) -> int | None:
+    return version.row.stands_for if version.row.only_repeats else None
 
 
 def stored_rules(store: Store, origin: str) -> list[Rule]:
@@ -189,13 +207,17 @@ def note_policy(
         return total
     if rules and (known is None or known.rules != row.rules or known.date == _UNAPPLIED):
         store.transact(lambda: store.put([PolicyRow(origin, file, _UNAPPLIED, row.rules)]))
-        for batch in chunks(store, PageRow, {"host": site_of(origin), "opt_out": None}, 100):
-            ids = [page.id for page in batch if origin_of(page.url) == origin and page.crawl_date]
+        for ids in _fetched_from(store, origin):
             withdrawn = store.transact(partial(_apply_policy, store, ids, rules, keeping))
             total.kinds += withdrawn.kinds
             total.sentences += withdrawn.sentences
     store.transact(lambda: store.put([row]))
     return total
+
+
+def _fetched_from(store: Store, origin: str) -> Iterator[list[int]]:
+    for batch in chunks(store, PageRow, {"host": site_of(origin), "opt_out": None}, 100):
+        yield [page.id for page in batch if origin_of(page.url) == origin and page.crawl_date]
 
 
 def _apply_policy(

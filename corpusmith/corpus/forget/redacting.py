@@ -7,6 +7,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, filterfalse
 from typing import Any
 
 from corpusmith.compression import compress, decompress
@@ -17,6 +18,7 @@ from corpusmith.corpus.outputs import count_outputs
 from corpusmith.http.headers import encoding_of
 from corpusmith.json_values import map_strings
 from corpusmith.page import Body
+from corpusmith.stores.base import Store
 from corpusmith.stores.rows import (
     BodyRow,
     CargoRow,
@@ -84,21 +86,21 @@ class Holdings:
         for version in left:
             if sentences := own.get(id(version)):
                 _cut_sentences(version, sentences)
-        kept = [each.as_extracted or each.text for each in left if not each.row.is_unfiled]
+        self.versions, self.is_redacted = left, True
+        self._cut_everywhere(gone, loose, list(chain(*own.values())))
+
+    def _cut_everywhere(
+        self, gone: Sequence[Version], loose: Collection[str], sentences: Sequence[str]
+    ) -> None:
+        """From the title, the page's text, the records and the body. What is left stays there."""
+        kept = [version.page_text for version in self.versions if not version.row.is_unfiled]
         if loose:
-            self._cut_loose(left, Scissors(loose, (), kept))
-        self.versions = [version for version in left if version.text or version.quoted]
-        self.is_redacted = True
+            self._cut_loose(self.versions, Scissors(loose, (), kept))
+        self.versions = [version for version in self.versions if version.text or version.quoted]
         if gone and not self.versions:
             self.title, self.text, self.body = "", "", None
-        passages = [
-            text for each in gone for text in (each.as_extracted or each.text, each.signature)
-        ]
-        passages += [*loose, *(sentence for sentences in own.values() for sentence in sentences)]
-        for each in self.versions:
-            kept += filter(None, [each.row.author, each.row.title, each.signature, *each.quoted])
-        names = {each.row.author or "" for each in gone if each.row.kind != "article"}
-        self._cut_page(Scissors(passages, names, kept))
+        kept += chain.from_iterable(map(_beside_its_text, self.versions))
+        self._cut_page(Scissors([*_passages_of(gone), *loose, *sentences], _names_in(gone), kept))
 
     def _cut_loose(self, versions: Sequence[Version], scissors: Scissors) -> None:
         self.title = scissors.cut_text(self.title)
@@ -115,52 +117,79 @@ class Holdings:
             _cut_sentences(version, [version.text[a:b] for a, b in scissors.spans(version.text)])
         self.outputs = [_cut_output(row, scissors.cut_text) for row in self.outputs]
         if self.body:
-            markup, encoding = self._markup()
-            left = scissors.cut_markup(markup)
-            if (left == markup and any(map(is_telling, cut))) or _is_misread(markup, cut):
-                self.body = None  # The text is in there in a form that cannot be cut, as in a PDF.
-            elif left != markup:
-                data = left.encode(encoding, "xmlcharrefreplace")
-                self.body = self.body._replace(compressed=compress(data))
+            self.body = self._cut_body(self.body, scissors, cut)
+
+    def _cut_body(self, body: Body, scissors: Scissors, cut: Sequence[str]) -> Body | None:
+        """None if it has the text that was `cut` in a form that cannot be found, as a PDF has."""
+        markup, encoding = self._markup()
+        left = scissors.cut_markup(markup)
+        if (left == markup and any(map(is_telling, cut))) or _is_misread(markup, cut):
+            return None
+        if left == markup:
+            return body
+        return body._replace(compressed=compress(left.encode(encoding, "xmlcharrefreplace")))
 
 
-def revise_pages(edit: Edit, ids: list[int], change: Callable[[list[Holdings]], object]) -> int:
-    """Let `change` redact these stored pages. Return how many it did."""
-    store, where = edit.store, {"id": ids}
-    pages, texts = store.find(PageRow, where), {row.id: row for row in store.find(TextRow, where)}
-    holdings = {row.id: Holdings(row.url, row.title, "", [], [], None) for row in pages}
+def _beside_its_text(version: Version) -> Iterator[str]:
+    return filter(None, [version.row.author, version.row.title, version.signature, *version.quoted])
+
+
+def _passages_of(versions: Sequence[Version]) -> list[str]:
+    return [text for version in versions for text in (version.page_text, version.signature)]
+
+
+def _names_in(versions: Sequence[Version]) -> set[str]:
+    return {version.row.author or "" for version in versions if version.row.kind != "article"}
+
+
+def revise_pages(edit: Edit, ids: list[int], change: Callable[[list[Holdings]], object]) -> None:
+    """Let `change` redact these stored pages."""
     stored = defaultdict[int, list[VersionRow]](list)
-    outputs = [row for table in _OUTPUTS for row in store.find(table, {"page": ids})]
-    for row in store.find(VersionRow, {"page": ids}):
-        if not edit.is_removed(row):
-            stored[row.page].append(row)
-            holdings[row.page].versions.append(edit.pending(row))
-    for number, text in texts.items():
-        holdings[number].text = unpack_text(text.compressed)
-    for output in outputs:
-        holdings[output.page].outputs.append(output)
+    for row in filterfalse(edit.is_removed, edit.store.find(VersionRow, {"page": ids})):
+        stored[row.page].append(row)
+    pages = _read_pages(edit.store, ids)
+    outputs = {number: list(page.outputs) for number, page in pages.items()}
+    for number, page in pages.items():
+        page.versions = list(map(edit.pending, stored[number]))
+    change(list(pages.values()))
+    for number, page in pages.items():
+        if page.is_redacted:
+            edit.remove(stored[number])
+            _write_page(edit, number, page)
+            count_outputs(edit.tallies, outputs[number], page.outputs)
+
+
+def _read_pages(store: Store, ids: list[int]) -> dict[int, Holdings]:
+    """All but their versions."""
+    where = {"id": ids}
+    pages = {
+        row.id: Holdings(row.url, row.title, "", [], [], None) for row in store.find(PageRow, where)
+    }
+    for text in store.find(TextRow, where):
+        pages[text.id].text = unpack_text(text.compressed)
+    for table in _OUTPUTS:
+        for output in store.find(table, {"page": ids}):
+            pages[output.page].outputs.append(output)
     for body in store.find(BodyRow, where):
-        holdings[body.id].body = Body(
+        pages[body.id].body = Body(
             body.status, json.loads(body.headers), body.compressed, body.encoding
         )
-    change(list(holdings.values()))
-    redacted = {number: each for number, each in holdings.items() if each.is_redacted}
-    for number, each in redacted.items():
-        edit.remove(stored[number])
-        for version in each.versions:
-            edit.put(version)
-        store.update(PageRow, {"id": number}, {"title": each.title, "redacted": True})
-        store.update(TextRow, {"id": number}, {"compressed": pack_text(each.text)})
-        store.delete(CargoRow, [{"page": number}, {"source": number}])
-        for table in _OUTPUTS:
-            store.put([row for row in each.outputs if type(row) is table])
-        if each.body:
-            store.update(BodyRow, {"id": number}, {"compressed": each.body.compressed})
-        else:
-            store.delete(BodyRow, {"id": number})
-    new = [output for each in redacted.values() for output in each.outputs]
-    count_outputs(edit.tallies, [output for output in outputs if output.page in redacted], new)
-    return len(redacted)
+    return pages
+
+
+def _write_page(edit: Edit, number: int, page: Holdings) -> None:
+    store, where = edit.store, {"id": number}
+    for version in page.versions:
+        edit.put(version)
+    store.update(PageRow, where, {"title": page.title, "redacted": True})
+    store.update(TextRow, where, {"compressed": pack_text(page.text)})
+    store.delete(CargoRow, [{"page": number}, {"source": number}])
+    for table in _OUTPUTS:
+        store.put([row for row in page.outputs if type(row) is table])
+    if page.body:
+        store.update(BodyRow, where, {"compressed": page.body.compressed})
+    else:
+        store.delete(BodyRow, where)
 
 
 def _is_misread(markup: str, passages: Sequence[str]) -> bool:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from corpusmith.corpus.forget.traces import RUN, sentences_in
@@ -29,6 +29,8 @@ Words = tuple[str, ...]
 
 
 class Scissors:
+    """Cuts some passages and names out of any text."""
+
     def __init__(
         self, passages: Iterable[str], names: Iterable[str], spared: Iterable[str]
     ) -> None:
@@ -43,31 +45,34 @@ class Scissors:
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """What to cut, in order."""
-        found = list(WORD.finditer(text.replace("\xad", "_")))
-        words = tuple(_plain(text[each.start() : each.end()]) for each in found)
+        places = list(WORD.finditer(text.replace("\xad", "_")))
+        words = tuple(_plain(text[place.start() : place.end()]) for place in places)
+
+        def counts(at: int, length: int) -> bool:
+            return length >= _FEWEST_WORDS or _fills_its_line(text, places, at, length)
+
+        is_cut = self._words_to_cut(words, counts)
+        if any(is_cut):
+            self._spare(words, counts, is_cut)
+        return _spans_of(text, places, is_cut)
+
+    def _words_to_cut(self, words: Words, counts: Callable[[int, int], bool]) -> list[bool]:
+        """`counts` says whether the run at a place and of a length is long or alone enough."""
         is_cut = [False] * len(words)
         for length in self._lengths:
             for at in range(len(words) - length + 1):
-                if (run := words[at : at + length]) in self._names or (
-                    run in self._runs
-                    and (length >= _FEWEST_WORDS or _fills_its_line(text, found, at, length))
-                ):
+                run = words[at : at + length]
+                if run in self._names or (run in self._runs and counts(at, length)):
                     is_cut[at : at + length] = [True] * length
-        for at in range(len(words) if any(is_cut) else 0):
+        return is_cut
+
+    def _spare(self, words: Words, counts: Callable[[int, int], bool], is_cut: list[bool]) -> None:
+        for at in range(len(words)):
             for length in self._spared_lengths.get(words[at : at + 1], ()):
-                if words[at : at + length] in self._spared and (
-                    length >= _FEWEST_WORDS
-                    or _fills_its_line(text, found, at, length)
-                    or not _is_within_a_cut(is_cut, at, length)
-                ):
+                if words[at : at + length] not in self._spared:
+                    continue
+                if counts(at, length) or not _is_within_a_cut(is_cut, at, length):
                     is_cut[at : at + length] = [False] * length
-        spans: list[tuple[int, int]] = []
-        for at, word in enumerate(found):
-            if is_cut[at]:
-                goes_on = at and is_cut[at - 1] and "\n" not in text[spans[-1][1] : word.start()]
-                closing = _CLOSING.match(text, word.end())
-                spans.append((spans.pop()[0] if goes_on else word.start(), (closing or word).end()))
-        return spans
 
     def cut_text(self, text: str) -> str:
         if not (spans := self.spans(text)):
@@ -96,6 +101,19 @@ class Scissors:
         return f'"{_MARK}"' if not match[1] and self.spans(_meant(match[2])) else match[0]
 
 
+def _spans_of(
+    text: str, words: Sequence[re.Match[str]], is_cut: Sequence[bool]
+) -> list[tuple[int, int]]:
+    """Each run of cut words in a line, with the marks that close it."""
+    spans: list[tuple[int, int]] = []
+    for at, word in enumerate(words):
+        if is_cut[at]:
+            goes_on = at and is_cut[at - 1] and "\n" not in text[spans[-1][1] : word.start()]
+            closing = _CLOSING.match(text, word.end())
+            spans.append((spans.pop()[0] if goes_on else word.start(), (closing or word).end()))
+    return spans
+
+
 def without_spans(text: str, spans: Sequence[tuple[int, int]]) -> str:
     lines = (" ".join(line.split()) for line in "".join(_between(text, spans)).split("\n"))
     return "\n".join(filter(None, lines))
@@ -108,8 +126,14 @@ def texts_in(markup: str) -> Iterator[str]:
     inline = {tag for tag in tags if _INLINE_TAG.match(tag)}
     parts[1::2] = ("" if tag in inline else "\n" for tag in parts[1::2])
     yield from (" ".join(line.split()) for line in set(html.unescape("".join(parts)).split("\n")))
-    strings = (s for tag in tags if tag.count(" ") >= RUN for _, s in _STRING.findall(tag))
-    yield from (_meant(string) for string in strings if " " in string)
+    yield from _strings_in(tags)
+
+
+def _strings_in(tags: Iterable[str]) -> Iterator[str]:
+    """The values of attributes and the strings of scripts, if they have several words."""
+    for tag in tags:
+        if tag.count(" ") >= RUN:
+            yield from (_meant(string) for _, string in _STRING.findall(tag) if " " in string)
 
 
 def _shown(parts: Sequence[str]) -> list[str]:

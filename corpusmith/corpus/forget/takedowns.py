@@ -47,7 +47,7 @@ Covered = list[tuple[Version, BanRow]]
 
 
 class Takedowns:
-    """For one transaction."""
+    """Applies the blacklist to some pages, within one transaction."""
 
     def __init__(self, store: Store, blacklist: Blacklist, pages: Sequence[Holdings]) -> None:
         self._store, self._pages = store, pages
@@ -57,25 +57,37 @@ class Takedowns:
 
     def covered(self) -> Covered:
         """The versions of forgotten documents, each with the entry that names it."""
-        pairs = [(p, v) for p in self._pages if self._entries[site_of(p.url)] for v in p.versions]
+        pages = (page for page in self._pages if self._entries[site_of(page.url)])
+        pairs = [(page, version) for page in pages for version in page.versions]
         names = self._thread_names(pairs)
         marks = {id(version): self._fingerprints(version) for _, version in pairs}
-        of_threads = {name: _thread_mark(name) for own in names.values() for name in own}
-        wanted = list({*chain(*marks.values()), *of_threads.values()})
-        traced = self._store.find(TraceRow, {"words": wanted, "sentence": 0})
-        bans = {ban_number(b.target): b for t in traced for b in self._entries.get(t.host, ())}
-        by_mark = {trace.words: bans.get(trace.ban) for trace in traced}
+        by_mark = self._traced(
+            {*chain(*marks.values()), *map(_thread_mark, chain(*names.values()))}
+        )
         covered = Covered()
         for _, version in pairs:
-            entries, own = self._entries[version.row.host], names[id(version)]
-            spelt = thread_by_spelling(version.row.url)
-            of_thread = [entries.get(BanKind.THREAD, thread_id(name)) for name in (*own, spelt)]
-            of_thread += (by_mark.get(of_threads[name]) for name in own)
-            self._threads[id(version)] = own if any(of_thread) else set()
+            of_thread = self._of_its_thread(version, names[id(version)], by_mark)
+            named = _naming(self._entries[version.row.host], version)
             known = map(by_mark.get, marks[id(version)])
-            if ban := next(filter(None, chain(of_thread, _naming(entries, version), known)), None):
+            if ban := next(filter(None, chain(of_thread, named, known)), None):
                 covered.append((version, ban))
         return covered
+
+    def _traced(self, marks: set[int]) -> dict[int, BanRow | None]:
+        """The entries that have left these fingerprints."""
+        traces = self._store.find(TraceRow, {"words": list(marks), "sentence": 0})
+        entries = chain(*(self._entries.get(host, ()) for host in {trace.host for trace in traces}))
+        bans = {ban_number(ban.target): ban for ban in entries}
+        return {trace.words: bans.get(trace.ban) for trace in traces}
+
+    def _of_its_thread(
+        self, version: Version, names: set[str], by_mark: Mapping[int, BanRow | None]
+    ) -> list[BanRow | None]:
+        entries, spelt = self._entries[version.row.host], thread_by_spelling(version.row.url)
+        bans = [entries.get(BanKind.THREAD, thread_id(name)) for name in (*names, spelt)]
+        bans += map(by_mark.get, map(_thread_mark, names))
+        self._threads[id(version)] = names if any(bans) else set()
+        return bans
 
     def _thread_names(self, pairs: Sequence[tuple[Holdings, Version]]) -> dict[int, set[str]]:
         """All that each version's thread is known by, by the `id()` of the version."""
@@ -84,7 +96,7 @@ class Takedowns:
         return {number: own | {threads[name] for name in own} for number, own in names.items()}
 
     def _fingerprints(self, version: Version) -> list[int]:
-        row, text = version.row, version.as_extracted or version.text
+        row, text = version.row, version.page_text
         earlier = earlier_fingerprints(row, text) if self._entries[row.host].has_earlier_ids else ()
         return [*fingerprints(row), *earlier]
 
@@ -112,52 +124,57 @@ class Takedowns:
 
     def _own_words(self, ban: BanRow, versions: Sequence[Version]) -> dict[str, float]:
         """Their sentences with their dates, but for those that an earlier document has."""
-        names_a_url, ours = is_of_a_page(ban), set(map(id, versions))
-        documents = {version.row.document for version in versions}
-        keys = list({key for version in versions for key in version.kept})
-        others = {
-            row.key: -math.inf if names_a_url else row.written
-            for row in in_other_documents(self._store, keys, documents)
-            if row.home.document not in documents or (names_a_url and row.boilerplate)
-        }
-        for other in (v for page in self._pages for v in page.versions if id(v) not in ours):
-            for key in other.kept if not other.row.id else ():
-                others[key] = min(others.get(key, math.inf), other.row.written)
+        others = self._in_stored_documents(versions, is_of_a_page(ban))
+        self._add_new_documents(others, versions)
         written: dict[str, float] = {}
-        for version in sorted(versions, key=lambda each: -each.row.written):
-            date = version.row.written
-            theirs = (
-                s.text for key, s in version.kept.items() if is_earlier(others.get(key, date), date)
-            )
-            spared = {sentence_key(part) for text in theirs for part in (text, *sentences_in(text))}
-            texts = [sentence.text for sentence in version.sentences]
-            texts += sentences_in(f"{version.text}\n{version.as_extracted}")
-            written |= {
-                text: date for text in texts if not (spared and sentence_key(text) in spared)
-            }
+        for version in sorted(versions, key=lambda version: -version.row.written):
+            written |= dict.fromkeys(_first_written_in(version, others), version.row.written)
             if ban.kind is BanKind.AUTHOR:
                 # Nothing is later than this, so a motto is never cut from another's own text.
-                long = (s for s in sentences_in(version.signature) if len(s.split()) >= RUN)
-                written |= {text: _NEVER for text in long if text not in written}
+                written = dict.fromkeys(_mottos_of(version), _NEVER) | written
         return written
+
+    def _in_stored_documents(
+        self, versions: Sequence[Version], of_a_url: bool
+    ) -> dict[bytes, float]:
+        """When other documents had their sentences. A URL has no claim to any that is shared."""
+        documents = {version.row.document for version in versions}
+        keys = set[bytes]().union(*(version.kept for version in versions))
+        return {
+            row.key: -math.inf if of_a_url else row.written
+            for row in in_other_documents(self._store, keys, documents)
+            if row.home.document not in documents or (of_a_url and row.boilerplate)
+        }
+
+    def _add_new_documents(self, written: dict[bytes, float], forgotten: Sequence[Version]) -> None:
+        """The other documents of these pages may not be stored yet."""
+        ours = set(map(id, forgotten))
+        for other in chain(*(page.versions for page in self._pages)):
+            if not other.row.id and id(other) not in ours:
+                for key in other.kept:
+                    written[key] = min(written.get(key, math.inf), other.row.written)
 
     def redact(self, covered: Covered) -> int:
         """Take these versions out of the pages, and all copies and quotations of forgotten text.
 
         Return how many sentences the other documents had copied.
         """
-        gone, copied = {id(version) for version, _ in covered}, 0
-        for page in self._pages:
-            matches = self.matches(page) if page.matches is None else page.matches
-            versions = [version for version in page.versions if id(version) in gone]
-            others = (version for version in page.versions if id(version) not in gone)
-            copies = {id(v): found for v in others if (found := self._copies(page, v, matches))}
-            copied += sum(map(len, copies.values()))
-            quotations = set(quotations_among(matches, site_of(page.url)))
-            quotations -= _own_sentences(page, gone, copies) if quotations else set()
-            if versions or copies or quotations:
-                page.redact(versions, copies, quotations)
-        return copied
+        gone = {id(version) for version, _ in covered}
+        return sum(self._redact_page(page, gone) for page in self._pages)
+
+    def _redact_page(self, page: Holdings, gone: set[int]) -> int:
+        matches = self.matches(page) if page.matches is None else page.matches
+        versions, copies = list[Version](), dict[int, set[str]]()
+        for version in page.versions:
+            if id(version) in gone:
+                versions.append(version)
+            elif sentences := self._copies(page, version, matches):
+                copies[id(version)] = sentences
+        if quotations := set(quotations_among(matches, site_of(page.url))):
+            quotations -= _own_sentences(page, gone, copies)
+        if versions or copies or quotations:
+            page.redact(versions, copies, quotations)
+        return sum(map(len, copies.values()))
 
     def matches(self, page: Holdings) -> Matches:
         """Reading a body takes long. Its sidebars and descriptions repeat its own site's text."""
@@ -167,10 +184,10 @@ class Takedowns:
         )
 
     def _copies(self, page: Holdings, version: Version, matches: Matches) -> set[str]:
-        found, named = set[str](), self._entries[_EVERYWHERE]
+        copies, named = set[str](), self._entries[_EVERYWHERE]
         for sentence in version.sentences if named else ():
             if named.get(BanKind.SENTENCE, sentence_key(sentence.text).hex()):
-                found.add(sentence.text)
+                copies.add(sentence.text)
         cuts = [sentences_in(version.text), [s.text for s in version.sentences]] if matches else []
         for sentences in cuts:
             if any(sentence in matches for sentence in sentences):
@@ -178,8 +195,8 @@ class Takedowns:
                 is_named = any(
                     ban.value.partition(" ")[2] in page.text.casefold() for ban in authors
                 )
-                found.update(copies_in(sentences, version.row, matches, is_named))
-        return found
+                copies.update(copies_in(sentences, version.row, matches, is_named))
+        return copies
 
 
 def last_takedown(store: Store) -> float | None:
@@ -198,28 +215,47 @@ def look_ahead(store: Store, page: Page) -> None:
         if page.ahead
         else []
     )
-    for each in page.documents:
-        lines += [each.text, each.title or "", each.signature, *each.quoted]
-    holdings = Holdings(
-        page.url, page.title, "\n".join(lines), [], list(output_rows(page)), page.body
-    )
-    page.forgotten = date, Takedowns(store, Blacklist(store), [holdings]).matches(holdings)
+    for document in page.documents:
+        lines += [document.text, document.title or "", document.signature, *document.quoted]
+    texts = Holdings(page.url, page.title, "\n".join(lines), [], list(output_rows(page)), page.body)
+    page.forgotten = date, Takedowns(store, Blacklist(store), [texts]).matches(texts)
+
+
+def _first_written_in(version: Version, others: Mapping[bytes, float]) -> list[str]:
+    """Its sentences, as the splitter cuts them and roughly, unless `others` had them earlier."""
+    date, spared = version.row.written, set[bytes]()
+    for key, sentence in version.kept.items():
+        if is_earlier(others.get(key, date), date):
+            spared.update(map(sentence_key, (sentence.text, *sentences_in(sentence.text))))
+    texts = [sentence.text for sentence in version.sentences]
+    texts += sentences_in(f"{version.text}\n{version.as_extracted}")
+    return [text for text in texts if not (spared and sentence_key(text) in spared)]
+
+
+def _mottos_of(version: Version) -> list[str]:
+    return [text for text in sentences_in(version.signature) if len(text.split()) >= RUN]
 
 
 def _naming(entries: Entries, version: Version) -> Iterator[BanRow | None]:
-    """The entries that name it. A listing's copy falls under that of the page that it links to."""
+    """The entries that name it, or its author, or its page."""
     row = version.row
     for name in (*authors_of(row.author), *_subjects_of(row)):
         yield from (entries.get(BanKind.AUTHOR, f"{site} {name}") for site in sites_of(row.url))
     yield from (entries.get(BanKind.DOCUMENT, key.hex()) for key in (row.key, row.name) if key)
-    if row.rank == Rank.COPY and row.link:
-        yield entries.of_url(row.link.partition("#")[0])
-    elif row.rank == Rank.HOME or (row.key and row.rank == Rank.VIEW):
-        yield entries.of_url(row.url)
-    text = version.as_extracted or version.text
-    for number, kind, name in earlier_ids(row, text) if entries.has_earlier_ids else ():
+    yield _of_its_page(entries, row)
+    for number, kind, name in (
+        earlier_ids(row, version.page_text) if entries.has_earlier_ids else ()
+    ):
         if (ban := entries.get(kind, name)) and ban.id_format == number:
             yield ban
+
+
+def _of_its_page(entries: Entries, row: VersionRow) -> BanRow | None:
+    """A listing's copy falls under the entry for the page that it links to."""
+    if row.rank == Rank.COPY and row.link:
+        return entries.of_url(row.link.partition("#")[0])
+    is_at_home = row.rank == Rank.HOME or (row.key and row.rank == Rank.VIEW)
+    return entries.of_url(row.url) if is_at_home else None
 
 
 def _subjects_of(row: VersionRow) -> list[str]:

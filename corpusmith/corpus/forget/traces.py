@@ -8,11 +8,12 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
 from corpusmith.hashing import digest, short_hash
-from corpusmith.stores.base import Store, Where, some_of_each
+from corpusmith.stores.base import Store, some_of_each
 from corpusmith.stores.rows import BanKind, BanRow, TraceRow
 from corpusmith.text.words import words_of
 
@@ -29,6 +30,8 @@ _BETWEEN_SENTENCES = re.compile(r"\n|(?<=[.!?…؟۔।])\s+|(?<=[.!?…][\"'”
 
 
 class Match(NamedTuple):
+    """A forgotten sentence that another one has, or is a part of."""
+
     trace: TraceRow
     has_more: bool
     """The sentence has words of its own beside the forgotten ones."""
@@ -87,54 +90,69 @@ def leave_traces(
             facts = len(runs), is_telling(text), written[text], ban.host, kind
             sentence = _sentence_hash(runs)
             groups.append([TraceRow(run, sentence, number, *facts) for run in runs])
-    wheres = [{name: getattr(own[0], name) for name in TraceRow.KEY} for own in groups]
-    found = store.select_each(TraceRow, ["written"], wheres, "", 1) if wheres else []
-    pairs = zip(groups, found, strict=True)
-    new = [row for own, old in pairs if not old or own[0].written < old[0][0] for row in own]
+    new = _new_or_earlier(store, groups)
     store.put(new)
     return bool(new)
 
 
+def _new_or_earlier(store: Store, groups: Sequence[list[TraceRow]]) -> list[TraceRow]:
+    """Each group is of one sentence, so its first row speaks for it."""
+    wheres = [{name: getattr(rows[0], name) for name in TraceRow.KEY} for rows in groups]
+    stored = store.select_each(TraceRow, ["written"], wheres, "", 1)
+    pairs = zip(groups, stored, strict=True)
+    return [row for rows, old in pairs if not old or rows[0].written < old[0][0] for row in rows]
+
+
 def forgotten_in(store: Store, texts: Iterable[str]) -> Matches:
     """The sentences of these texts that match forgotten ones."""
-    sentences = {sentence for text in set(texts) for sentence in sentences_in(text)}
+    sentences = set(chain.from_iterable(map(sentences_in, set(texts))))
     # Every fifth run is enough to find the few forgotten sentences that are worth comparing.
     probes = {sentence: _runs(sentence, step=RUN) for sentence in sentences}
-    sources = defaultdict[int, list[TraceRow]](list)
+    by_run = defaultdict[int, list[TraceRow]](list)
     for trace in some_of_each(store, TraceRow, "words", chain(*probes.values()), _MOST_SOURCES):
-        sources[trace.words].append(trace)
-    found, supposed = defaultdict[str, list[Match]](list), dict[str, Where]()
-    for sentence, own in probes.items():
-        if any(lists := [sources[run][:_MOST_SOURCES] for run in own]):
-            runs = _runs(sentence)
-            found[sentence] += (Match(trace, has_more=True) for trace in _within(runs, lists))
-            if all(lists):
-                supposed[sentence] = {"words": list(set(runs)), "sentence": _around(runs, lists)}
-    for sentence, where in supposed.items():
-        traces = store.find(TraceRow, where)
-        shared = Counter((trace.sentence, trace.ban) for trace in traces)
+        by_run[trace.words].append(trace)
+    matches = {}
+    for sentence, runs in probes.items():
+        sources = [by_run[run][:_MOST_SOURCES] for run in runs]
+        if any(sources) and (own := _matches_of(store, _runs(sentence), sources)):
+            matches[sentence] = own
+    return matches
+
+
+def _matches_of(store: Store, runs: list[int], sources: list[list[TraceRow]]) -> list[Match]:
+    """`sources` are those of every fifth run."""
+    matches = [Match(trace, has_more=True) for trace in _within(runs, sources)]
+    if all(sources):
+        distinct = list(set(runs))
+        traces = store.find(TraceRow, {"words": distinct, "sentence": _around(runs, sources)})
+        shared = Counter(map(_origin, traces))
         whole = {
-            (t.sentence, t.ban): t
-            for t in traces
-            if shared[t.sentence, t.ban] == len(where["words"])
+            _origin(trace): trace for trace in traces if shared[_origin(trace)] == len(distinct)
         }
-        found[sentence] += (Match(trace, has_more=False) for trace in whole.values())
-    return {sentence: own for sentence, own in found.items() if own}
+        matches += (Match(trace, has_more=False) for trace in whole.values())
+    return matches
+
+
+def _origin(trace: TraceRow) -> tuple[int, int]:
+    return trace.sentence, trace.ban
 
 
 def _within(runs: Sequence[int], sources: Sequence[Sequence[TraceRow]]) -> Iterable[TraceRow]:
-    """The shorter forgotten sentences that it has. `sources` are those of every fifth run."""
-    by_size = defaultdict[int, list[TraceRow]](list)
+    """The shorter forgotten sentences that it has."""
+    if len(runs) > _LONGEST_QUOTING:
+        return ()
     seen = Counter(trace.sentence for trace in chain(*sources))
-    unread = sum(len(own) == _MOST_SOURCES for own in sources)
-    for trace in chain(*sources):
-        if seen[trace.sentence] + unread >= trace.runs // RUN and len(runs) <= _LONGEST_QUOTING:
-            by_size[trace.runs].append(trace)
-    found: dict[tuple[int, int], TraceRow] = {}
-    for size in (size for size in by_size if size < len(runs)):
-        parts = {_sentence_hash(runs[at : at + size]) for at in range(len(runs) - size + 1)}
-        found |= {(t.sentence, t.ban): t for t in by_size[size] if t.sentence in parts}
-    return found.values()
+    unread = sum(len(traces) == _MOST_SOURCES for traces in sources)
+
+    @cache
+    def parts_of(size: int) -> set[int]:
+        return {_sentence_hash(runs[at : at + size]) for at in range(len(runs) - size + 1)}
+
+    shorter = (trace for trace in chain(*sources) if trace.runs < len(runs))
+    likely = (trace for trace in shorter if seen[trace.sentence] + unread >= trace.runs // RUN)
+    return {
+        _origin(trace): trace for trace in likely if trace.sentence in parts_of(trace.runs)
+    }.values()
 
 
 def _around(runs: Sequence[int], sources: Sequence[Sequence[TraceRow]]) -> list[int]:

@@ -35,7 +35,7 @@ def overruled(sentence: Sentence, label: LabelRow, keeping: Keeping) -> Sentence
 
 
 class Labels:
-    """Reads each label once, so keep one for no longer than a transaction."""
+    """Applies labels to versions. It reads each once, so keep it for one transaction at most."""
 
     def __init__(self, store: Store, keeping: Keeping) -> None:
         self._store, self._keeping = store, keeping
@@ -50,9 +50,7 @@ class Labels:
         if not (versions and self._exist):
             return
         keys = [version.keys() for version in versions]
-        if unread := set[bytes]().union(*keys) - self._looked_up:
-            self.rows.update((r.key, r) for r in self._store.find(LabelRow, {"key": list(unread)}))
-            self._looked_up |= unread
+        self._look_up(set[bytes]().union(*keys))
         for version, own in zip(versions, keys, strict=True):
             verdicts = {
                 place: overruled(version.sentences[place], label, self._keeping).verdict
@@ -62,6 +60,11 @@ class Labels:
             if verdicts != version.overruled:
                 version.overruled = verdicts
                 version.pack()
+
+    def _look_up(self, keys: set[bytes]) -> None:
+        rows = self._store.find(LabelRow, {"key": list(keys - self._looked_up)})
+        self.rows.update((row.key, row) for row in rows)
+        self._looked_up |= keys
 
     def note_places(self, versions: Sequence[Version]) -> None:
         """So that a label can be taken back, and knows what the crawl makes of its sentence."""
@@ -78,5 +81,4 @@ class Labels:
                 ):
                     label.language, label.probability, label.rule = sentence.verdict
                     self._store.put([label])
-        if places:
-            self._store.put(places)
+        self._store.put(places)

@@ -10,6 +10,7 @@ from corpusmith.stores.base import Range, Store
 from corpusmith.stores.rows import VersionRow
 
 _BATCH = 500
+_A_DAY = len("2000-01-31")
 
 
 class _Place(NamedTuple):
@@ -47,8 +48,8 @@ def homes_of(store: Store, documents: Iterable[int]) -> dict[int, VersionRow]:
 
 def positions_in(store: Store, threads: Sequence[str]) -> dict[int, int]:
     """By the id of the document."""
-    found = store.select(VersionRow, _Place._fields, {"thread": list(threads)})
-    return dict(_numbered([_Place(*row) for row in found]))
+    rows = store.select(VersionRow, _Place._fields, {"thread": list(threads)})
+    return dict(_numbered([_Place(*row) for row in rows]))
 
 
 def _positions(store: Store, span: Range) -> Iterator[tuple[int, int]]:
@@ -69,25 +70,29 @@ def _numbered(places: list[_Place]) -> Iterator[tuple[int, int]]:
         )
 
 
-def _has_the_newest_first(page: list[_Place]) -> bool:
-    return all(one.written > other.written for one, other in pairwise(page))
+def _oldest_first(page: list[_Place]) -> list[_Place]:
+    has_the_newest_first = all(one.written > other.written for one, other in pairwise(page))
+    return page[::-1] if has_the_newest_first else page
 
 
 def _ordered(thread: list[_Place]) -> list[_Place]:
+    articles = [place for place in thread if place.kind == "article"]
+    return [*articles, *_ordered_posts([place for place in thread if place.kind != "article"])]
+
+
+def _ordered_posts(posts: list[_Place]) -> Iterable[_Place]:
     """Each page keeps its own order, in which a reply may stand under an older comment.
 
     Page numbers cannot be trusted: a blog's first page often shows the newest comments.
     """
-    articles = [place for place in thread if place.kind == "article"]
-    posts = [place for place in thread if place.kind != "article"]
     pages = [list(page) for _, page in groupby(posts, attrgetter("url"))]
-    if all(place.published and "T" in place.published for place in posts):
-        pages = [page[::-1] if page[1:] and _has_the_newest_first(page) else page for page in pages]
-        return [*articles, *_merged(pages, attrgetter("written"))]
-    if all(isinstance(place.number, int) for place in posts):
-        by_day = all(place.published and len(place.published) >= 10 for place in posts)
-        return [*articles, *_merged(pages, lambda p: (by_day and str(p.published)[:10], p.number))]
-    return articles + posts
+    dates = [post.published or "" for post in posts]
+    if all("T" in date for date in dates):
+        return _merged(list(map(_oldest_first, pages)), attrgetter("written"))
+    if all(isinstance(post.number, int) for post in posts):
+        by_day = min(map(len, dates)) >= _A_DAY
+        return _merged(pages, lambda post: (by_day and str(post.published)[:_A_DAY], post.number))
+    return posts
 
 
 def _merged(pages: list[list[_Place]], key: Callable[[_Place], Any]) -> Iterable[_Place]:

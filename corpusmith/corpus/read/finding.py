@@ -11,6 +11,8 @@ from corpusmith.stores.versions import Version
 
 
 class Found(NamedTuple):
+    """A sentence, and where it stands."""
+
     sentence: Sentence
     page: int
     version: Version | None = None

@@ -11,6 +11,8 @@ from corpusmith.stores.versions import Version, unpack_text
 
 @dataclass(frozen=True, slots=True)
 class Content:
+    """A page's text and its sentences."""
+
     text: str = ""
     in_order: list[Sentence] = field(default_factory=list)
     """Their paragraphs and positions are those on the page."""
@@ -40,8 +42,8 @@ def contents_of(store: Store, pages: Iterable[int]) -> dict[int, Content]:
         sentences = contents[version.row.page].in_order
         above = sentences[-1].paragraph + 1 if sentences else 0
         sentences += [
-            Sentence(each.text, above + each.paragraph, position, *each.verdict)
-            for position, each in enumerate(version.judged(), len(sentences))
+            Sentence(sentence.text, above + sentence.paragraph, position, *sentence.verdict)
+            for position, sentence in enumerate(version.judged(), len(sentences))
         ]
     return contents
 

@@ -30,7 +30,7 @@ class PageOfOnePost(NamedTuple):
 
 
 class Replies:
-    """It keeps the last few threads in memory, so ask thread by thread."""
+    """Finds the parents of posts. It keeps a few threads in memory, so ask thread by thread."""
 
     def __init__(self, store: Store) -> None:
         self._store, self._threads = store, LRUCache[str, Thread](4)
@@ -80,8 +80,7 @@ class Thread:
         referred: dict[int, str] = {}
         for home in self._homes:
             page = not home.place_on_page and home.url
-            version = None if home.has_id else Version.of(home)
-            text = (version.as_extracted or version.text) if version else ""
+            text = "" if home.has_id else Version.of(home).page_text
             for name in filter(None, (home.link, page, text)):
                 referred.setdefault(reference(name), home.document_id)
         return referred | {reference(page.url): self._ids[page.document] for page in self._pages}
@@ -93,15 +92,19 @@ class Thread:
     def _quoted_by(self, version: Version) -> str | None:
         place = self._places.get(version.row.document_id, 0)
         earlier = range(place - 1, max(place - _LOOK_BACK, 0) - 1, -1)
-        # The first paragraphs of a quotation may be what the quoted post itself quotes.
-        lines = version.quoted[0].split("\n")
-        for line in [each for each in lines[::-1] if each.count(" ") > 1][:3] or lines[-1:]:
-            if words := words_of(line)[:_OPENING]:
-                opening = _padded(words)
-                found = [number for number in earlier if opening in self._texts[number]]
-                if len(found) == 1 or (found and len(words) == _OPENING):
-                    return self._homes[found[-1]].document_id
+        for words in filter(None, _openings_of(version.quoted[0])):
+            opening = _padded(words)
+            holders = [number for number in earlier if opening in self._texts[number]]
+            if len(holders) == 1 or (holders and len(words) == _OPENING):
+                return self._homes[holders[-1]].document_id
         return None
+
+
+def _openings_of(quotation: str) -> list[list[str]]:
+    """Those of its last paragraphs. The first ones may be what the quoted post itself quotes."""
+    lines = quotation.split("\n")
+    telling = [line for line in lines[::-1] if line.count(" ") > 1][:3] or lines[-1:]
+    return [words_of(line)[:_OPENING] for line in telling]
 
 
 def _padded(words: Sequence[str]) -> str:

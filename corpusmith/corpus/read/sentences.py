@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import groupby
-from operator import itemgetter
+from itertools import chain, groupby
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from cachetools import LRUCache
@@ -86,49 +86,59 @@ class Owners:
 
     def of(self, rows: Collection[SentenceRow]) -> list[KeptSentence]:
         """Those of these that a wanted document has."""
-        found = {row.id: self._shared[row.id] for row in rows if row.id in self._shared}
-        sightings = self._sightings([row.id for row in rows if row.id not in found])
+        by_id = {row.id: self._shared[row.id] for row in rows if row.id in self._shared}
+        sightings = self._sightings([row.id for row in rows if row.id not in by_id])
         owners = self._first_wanted(sightings)
         for row in rows:
             if own := sightings.get(row.id):
-                found[row.id] = self._kept(row, own, *owners[row.id]) if row.id in owners else None
+                by_id[row.id] = self._kept(row, own, *owners[row.id]) if row.id in owners else None
                 if len(own) > 1:
-                    self._shared[row.id] = found[row.id]
-        return [kept for row in rows if (kept := found.get(row.id))]
+                    self._shared[row.id] = by_id[row.id]
+        return [kept for row in rows if (kept := by_id.get(row.id))]
 
     def _sightings(self, ids: list[int]) -> dict[int, list[_Sighting]]:
         """The documents of each sentence, from the earliest on."""
         columns = ["sentence", "document", "seen", "site", "written", "position"]
         rows = sorted(self._store.select(OccurrenceRow, columns, {"sentence": ids}))
-        found = defaultdict[int, list[_Sighting]](list)
+        by_sentence = defaultdict[int, list[_Sighting]](list)
         for (sentence, document), group in groupby(rows, itemgetter(0, 1)):
-            own = list(group)  # An article has one for each version.
-            seen, site, written, position = own[0][2], own[0][3], min(r[4] for r in own), own[-1][5]
-            found[sentence].append(_Sighting(document, site, written, seen, position))
-        for sightings in found.values():
-            sightings.sort(key=itemgetter(2, 3))
-        return found
+            # An article has one for each version.
+            _, _, seen, site, written, position = zip(*group, strict=True)
+            sighting = _Sighting(document, site[0], min(written), seen[0], position[-1])
+            by_sentence[sentence].append(sighting)
+        for sightings in by_sentence.values():
+            sightings.sort(key=attrgetter("written", "first_seen"))
+        return by_sentence
 
     def _first_wanted(
-        self, sightings: dict[int, list[_Sighting]]
+        self, waiting: dict[int, list[_Sighting]]
     ) -> dict[int, tuple[VersionRow, _Sighting]]:
         """The first document is mostly wanted, so the others are read only if it is not."""
         owners: dict[int, tuple[VersionRow, _Sighting]] = {}
         start, end = 0, 1
-        while sightings:
-            tried = {number: own[start:end] for number, own in sightings.items()}
-            homes = homes_of(self._store, (each.document for own in tried.values() for each in own))
-            for number, own in tried.items():
-                for each in own:
-                    if (home := homes.get(each.document)) and self._is_wanted(
-                        home, each.first_seen
-                    ):
-                        owners[number] = home, each
-                        break
-            sightings = {
-                n: own for n, own in sightings.items() if len(own) > end and n not in owners
+        while waiting:
+            owners |= self._wanted_among(
+                {number: left[start:end] for number, left in waiting.items()}
+            )
+            waiting = {
+                number: left
+                for number, left in waiting.items()
+                if len(left) > end and number not in owners
             }
             start, end = end, end + _CANDIDATES_AT_ONCE
+        return owners
+
+    def _wanted_among(
+        self, tried: dict[int, list[_Sighting]]
+    ) -> dict[int, tuple[VersionRow, _Sighting]]:
+        homes = homes_of(self._store, (sighting.document for sighting in chain(*tried.values())))
+        owners = {}
+        for number, sightings in tried.items():
+            for sighting in sightings:
+                home = homes.get(sighting.document)
+                if home and self._is_wanted(home, sighting.first_seen):
+                    owners[number] = home, sighting
+                    break
         return owners
 
     def _kept(

@@ -55,8 +55,10 @@ class HostAudit(TypedDict):
 
 def audit(store: Store, hosts: Iterable[str] | None = None, most: int = SAMPLE) -> list[HostAudit]:
     """Of these hosts or of all, the one with the most documents first."""
-    found = (_audit_of(store, host, most) for host in (_hosts(store) if hosts is None else hosts))
-    return sorted(filter(None, found), key=lambda each: (-each["documents"], each["host"]))
+    audits = (_audit_of(store, host, most) for host in (_hosts(store) if hosts is None else hosts))
+    return sorted(
+        filter(None, audits), key=lambda host_audit: (-host_audit["documents"], host_audit["host"])
+    )
 
 
 def warnings_about(store: Store, hosts: Iterable[str]) -> list[tuple[str, Finding]]:
@@ -87,8 +89,8 @@ def _audit_of(store: Store, host: str, most: int) -> HostAudit | None:
         count(store, VersionRow, where | {name: Range()}) / total
         for name in ("author", "published")
     )
-    warnings = [found for symptom in SYMPTOMS if (found := _finding(symptom, sample, total))]
-    authors = Counter(version.row.author for version in versions if version.row.author)
+    warnings = list(filter(None, (_finding(symptom, sample, total) for symptom in SYMPTOMS)))
+    authors = Counter(filter(None, (version.row.author for version in versions)))
     return {
         "host": host,
         "documents": total,

@@ -20,7 +20,7 @@ def broken_stretches(days: Sequence[Trials]) -> list[range]:
         return []
     is_broken = _likeliest_states(days, usual)
     working = [day for day, broken in zip(days, is_broken, strict=True) if not broken]
-    if working and (usual := sum(good for good, _ in working) / sum(n for _, n in working)):
+    if working and (usual := _rate(working)):
         is_broken = _likeliest_states(days, usual)
     stretches = []
     for broken, run in groupby(range(len(days)), is_broken.__getitem__):
@@ -38,7 +38,7 @@ def is_beyond_chance(days: Sequence[Trials], stretches: Sequence[range]) -> bool
     """
     inside = {place for stretch in stretches for place in stretch}
     parts = ([d for n, d in enumerate(days) if (n in inside) == is_in] for is_in in (True, False))
-    changes = sum((each.start > 0) + (each.stop < len(days)) for each in stretches)
+    changes = sum((span.start > 0) + (span.stop < len(days)) for span in stretches)
     gain = sum(map(_log_likelihood, parts)) - _log_likelihood(days)
     return gain > changes * math.log(len(days)) + _MARGIN_OVER_CHANCE
 
@@ -51,7 +51,11 @@ def _log_likelihood(days: Sequence[Trials]) -> float:
 def _peak_rate(days: Sequence[Trials]) -> float:
     size = min(max(len(days) // 4, 1), 20)
     windows = (days[at : at + size] for at in range(len(days) - size + 1))
-    return max((sum(g for g, _ in each) / sum(n for _, n in each) for each in windows), default=0)
+    return max(map(_rate, windows), default=0)
+
+
+def _rate(days: Sequence[Trials]) -> float:
+    return sum(good for good, _ in days) / sum(pages for _, pages in days)
 
 
 def _likeliest_states(days: Sequence[Trials], usual: float) -> list[bool]:

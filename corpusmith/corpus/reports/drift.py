@@ -2,9 +2,8 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 
 from corpusmith.corpus.reports.breaks import Trials, broken_stretches, is_beyond_chance
 from corpusmith.corpus.reports.stuck_values import varying_pages
@@ -25,6 +24,8 @@ _MANY_RECORDS = 4
 
 @dataclass
 class Period:
+    """How one extractor fared on the pages of a day, a month or a year."""
+
     name: str
     pages: int = 0
     recognised: int = 0
@@ -45,6 +46,8 @@ class Period:
 
 @dataclass(frozen=True)
 class Break:
+    """A stretch of days on which an extractor, or one of its fields, did not work."""
+
     fault: str
     since: str | None
     """Its first day, or None if it was broken from the start."""
@@ -58,6 +61,8 @@ class Break:
 
 @dataclass(frozen=True)
 class Drift:
+    """The history of one extractor."""
+
     extractor: str
     periods: list[Period]
     broken: list[Break]
@@ -79,31 +84,39 @@ def drift_of(store: Store, span: Span | None = None, waived: Collection[str] = (
     def takes_day(day: int) -> bool:
         return span is None or moment_of(day * DAY) in span
 
-    hosts = defaultdict[str, defaultdict[str, Days]](lambda: defaultdict(dict))
-    by = ["extractor", "host", "day", "status", "gave", "records", "filled"]
-    for name, host, day, status, gave, records, filled, pages in store.totals(
-        AttemptRow, by, [], {}
-    ):
-        if takes_day(day):
-            days = hosts[name]["" if name == _OF_ANY_SITE else host]
-            period = days.setdefault(day, Period(_name_of(day)))
-            period.add(_period_of(pages, status, gave, records or 0, json.loads(filled or "{}")))
+    hosts = _days_by_extractor(store, takes_day)
     stuck = defaultdict[tuple[str, str], Rates](dict)
     for (name, host, column), trials in varying_pages(store, takes_day).items():
         fault = f"the field {column} has one value on nearly every page"
         stuck[name, host][fault, column] = {_name_of(day): trials[day] for day in sorted(trials)}
     drifts = []
-    for name, own in sorted(hosts.items()):
-        days_of_all = _merged(own.values())
+    for name, by_host in sorted(hosts.items()):
+        days_of_all = _merged(by_host.values())
         breaks = [
-            replace(each, host=host if host and len(own) > 1 else None)
-            for host, days in _judged_apart(own).items()
-            for each in _breaks(days, stuck[name, host], is_alone=days == days_of_all)
-            if not {each.field, f"{name}.{each.field}"} & set(waived)
+            replace(broken, host=host if host and len(by_host) > 1 else None)
+            for host, days in _judged_apart(by_host).items()
+            for broken in _breaks(days, stuck[name, host], is_alone=days == days_of_all)
+            if not {broken.field, f"{name}.{broken.field}"} & set(waived)
         ]
         drifts.append(_drift(name, days_of_all, breaks))
     _check_names(waived, drifts)
     return drifts
+
+
+def _days_by_extractor(
+    store: Store, takes_day: Callable[[int], bool]
+) -> dict[str, dict[str, Days]]:
+    """And then by host."""
+    hosts = defaultdict[str, dict[str, Days]](lambda: defaultdict(dict))
+    groups = store.totals(
+        AttemptRow, ["extractor", "host", "day", "status", "gave", "records", "filled"], [], {}
+    )
+    for name, host, day, status, gave, records, filled, pages in groups:
+        if takes_day(day):
+            days = hosts[name]["" if name == _OF_ANY_SITE else host]
+            period = days.setdefault(day, Period(_name_of(day)))
+            period.add(_period_of(pages, status, gave, records or 0, json.loads(filled or "{}")))
+    return hosts
 
 
 def _check_names(waived: Collection[str], drifts: Sequence[Drift]) -> None:
@@ -150,52 +163,71 @@ def _period_of(
 
 
 def _drift(extractor: str, days: Sequence[Period], breaks: Sequence[Break]) -> Drift:
-    width = next((w for w in (10, 7) if len({d.name[:w] for d in days}) <= _MOST_PERIODS), 4)
-    periods = []
-    for name, group in groupby(days, lambda day: day.name[:width]):
-        periods.append(period := Period(name))
-        for day in group:
-            period.add(day)
-    broken = sorted(breaks, key=lambda each: (each.since or "", each.host or ""))
-    since = max((each.to for each in broken if each.to and not each.since), default=None)
-    lasting = next((each for each in broken if each.since and not each.to), None)
-    last_good = lasting.last_good if lasting else days[-1].name
-    return Drift(extractor, periods, broken, since, lasting.since if lasting else None, last_good)
+    broken = sorted(breaks, key=lambda fault: (fault.since or "", fault.host or ""))
+    since = max(filter(None, (fault.to for fault in broken if not fault.since)), default=None)
+    lasting = next((fault for fault in broken if fault.since and not fault.to), None)
+    to, last_good = (lasting.since, lasting.last_good) if lasting else (None, days[-1].name)
+    return Drift(extractor, _periods_to_show(days), broken, since, to, last_good)
+
+
+def _periods_to_show(days: Sequence[Period]) -> list[Period]:
+    """Days, months or years: the shortest that are not too many."""
+    for width in map(len, ("2000-01-31", "2000-01", "2000")):
+        periods: dict[str, Period] = {}
+        for day in days:
+            periods.setdefault(day.name[:width], Period(day.name[:width])).add(day)
+        if len(periods) <= _MOST_PERIODS:
+            break
+    return list(periods.values())
 
 
 def _breaks(days: Sequence[Period], stuck: Rates, is_alone: bool) -> Iterator[Break]:
     """That an extractor never fitted one of its hosts is no drift, unless it has no others."""
-    if not any(day.yielding or day.valid > day.measured for day in days):
-        if is_alone and sum(day.pages for day in days) >= 2:
-            yield Break("it gives nothing", None, None, None)
-        return
-    for (fault, name), by_day in (_rates(days) | stuck).items():
-        dates, trials = list(by_day), list(by_day.values())
-        stretches = broken_stretches(trials)
-        for stretch in stretches if name is None or is_beyond_chance(trials, stretches) else ():
-            since = dates[stretch.start] if stretch.start else None
-            to = dates[stretch.stop] if stretch.stop < len(dates) else None
-            yield Break(fault, since, to, since and dates[stretch.start - 1], field=name)
+    if any(day.yielding or day.valid > day.measured for day in days):
+        for (fault, name), by_day in (_rates(days) | stuck).items():
+            yield from _breaks_of(fault, name, by_day)
+    elif is_alone and sum(day.pages for day in days) >= 2:
+        yield Break("it gives nothing", None, None, None)
+
+
+def _breaks_of(fault: str, name: str | None, by_day: dict[str, Trials]) -> Iterator[Break]:
+    """`name` is that of the field, if the fault is of one."""
+    dates, trials = list(by_day), list(by_day.values())
+    stretches = broken_stretches(trials)
+    for stretch in stretches if name is None or is_beyond_chance(trials, stretches) else ():
+        since = dates[stretch.start] if stretch.start else None
+        to = dates[stretch.stop] if stretch.stop < len(dates) else None
+        yield Break(fault, since, to, since and dates[stretch.start - 1], field=name)
 
 
 def _rates(days: Sequence[Period]) -> Rates:
     """Each is among the pages that passed the one before, so that one fault shows once."""
     yielding = [day for day in days if day.yielding]
     rates: Rates = {
-        ("pages fail or are not recognised", None): {d.name: (d.valid, d.pages) for d in days},
-        ("it gives nothing", None): {d.name: (d.yielding, d.measured) for d in days if d.measured},
+        ("pages fail or are not recognised", None): {
+            day.name: (day.valid, day.pages) for day in days
+        },
+        ("it gives nothing", None): {
+            day.name: (day.yielding, day.measured) for day in days if day.measured
+        },
+        ("it gives far fewer records", None): _pages_with_enough_records(yielding),
     }
-    per_page = sorted(day.records / day.yielding for day in yielding)
+    for name in Counter(name for day in days for name in day.filled):
+        rates[f"the field {name} is empty", name] = _pages_with_a_value(name, yielding)
+    return rates
+
+
+def _pages_with_enough_records(days: Sequence[Period]) -> dict[str, Trials]:
+    per_page = sorted(day.records / day.yielding for day in days)
     usual = per_page[len(per_page) * 3 // 4] if per_page else 0
     enough = usual / 2 if usual >= _MANY_RECORDS else 1
-    rates["it gives far fewer records", None] = {
-        day.name: (min(day.records / enough, day.yielding), day.yielding) for day in yielding
+    return {day.name: (min(day.records / enough, day.yielding), day.yielding) for day in days}
+
+
+def _pages_with_a_value(name: str, days: Sequence[Period]) -> dict[str, Trials]:
+    """The records of one page break together, so a page counts once."""
+    return {
+        day.name: (day.filled.get(name, 0) / day.records * day.yielding, day.yielding)
+        for day in days
+        if day.records
     }
-    # The records of one page break together, so a page counts once.
-    for name in Counter(name for day in days for name in day.filled):
-        rates[f"the field {name} is empty", name] = {
-            day.name: (day.filled.get(name, 0) / day.records * day.yielding, day.yielding)
-            for day in yielding
-            if day.records
-        }
-    return rates

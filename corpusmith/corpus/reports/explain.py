@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from corpusmith.corpus.first_look import widest_looks
@@ -90,44 +91,7 @@ def _mining_line(row: ArchiveRow) -> str:
 
 def _explain_page(store: Store, page: PageRow) -> Iterator[str]:
     yield page.url
-    facts = [
-        ("Title", page.title),
-        ("Status", f"{page.status}: {page.reason}" if page.reason else page.status),
-    ]
-    facts += [("Found", ", which was found ".join(_trail(store, page)))]
-    facts.append(("Followed", _why_followed(page)))
-    facts += [("Query", query) for (query,) in store.select(HitRow, ["query"], {"page": page.id})]
-    if page.capture_of is None:
-        facts.append(("Depth", str(page.depth)))
-    else:
-        facts += [("Captured", iso(page.crawl_date or 0)), ("Place", page.place or "")]
-    for visit in store.find(VisitRow, {"page": page.id}, "date"):
-        parts = visit.status, visit.http_status and f"HTTP {visit.http_status}", visit.reason
-        facts.append(
-            (
-                "Visit",
-                f"{iso(visit.date)} {', '.join(map(str, filter(None, parts)))}, "
-                f"{visit.gained} new sentences",
-            )
-        )
-    facts += [
-        ("Route", _route_of(page)),
-        ("Verdict", page.verdict),
-    ]
-    if page.layout:
-        how = "the general method" if page.layout == GUESSED else f"the layout {page.layout}"
-        facts.append(("Read", f"by {how}, which took it for: {page.kind}"))
-    facts += [("Learnt", line) for line in _learnt_lines(knowledge_of(store, page.host))]
-    if page.due:
-        facts.append(("Next visit" if page.crawl_date else "Held until", iso(page.due)))
-    for output in store.find(OutputRow, {"page": page.id}):
-        facts.append(
-            (
-                "Output",
-                f"{output.record_count} records and {output.statement_count} statements from "
-                f"{output.extractor}",
-            )
-        )
+    facts = chain(_how_it_came(store, page), _how_it_was_read(store, page))
     yield from (f"  {name:11}{value}" for name, value in facts if value)
     yield from _explain_documents(store, page)
     for content in contents_of(store, [page.id]).values():
@@ -136,11 +100,44 @@ def _explain_page(store: Store, page: PageRow) -> Iterator[str]:
             yield f"    {fate_of(sentence):32} {sentence.text}"
 
 
+def _how_it_came(store: Store, page: PageRow) -> Iterator[tuple[str, str | None]]:
+    yield "Title", page.title
+    yield "Status", f"{page.status}: {page.reason}" if page.reason else page.status
+    yield "Found", ", which was found ".join(_trail(store, page))
+    yield "Followed", _why_followed(page)
+    for (query,) in store.select(HitRow, ["query"], {"page": page.id}):
+        yield "Query", query
+    if page.capture_of is None:
+        yield "Depth", str(page.depth)
+    else:
+        yield "Captured", iso(page.crawl_date or 0)
+        yield "Place", page.place
+    for visit in store.find(VisitRow, {"page": page.id}, "date"):
+        parts = visit.status, visit.http_status and f"HTTP {visit.http_status}", visit.reason
+        result = ", ".join(map(str, filter(None, parts)))
+        yield "Visit", f"{iso(visit.date)} {result}, {visit.gained} new sentences"
+
+
+def _how_it_was_read(store: Store, page: PageRow) -> Iterator[tuple[str, str | None]]:
+    yield "Route", _route_of(page)
+    yield "Verdict", page.verdict
+    if page.layout:
+        how = "the general method" if page.layout == GUESSED else f"the layout {page.layout}"
+        yield "Read", f"by {how}, which took it for: {page.kind}"
+    for line in _learnt_lines(knowledge_of(store, page.host)):
+        yield "Learnt", line
+    if page.due:
+        yield "Next visit" if page.crawl_date else "Held until", iso(page.due)
+    for output in store.find(OutputRow, {"page": page.id}):
+        counts = f"{output.record_count} records and {output.statement_count} statements"
+        yield "Output", f"{counts} from {output.extractor}"
+
+
 def _learnt_lines(site: SiteKnowledge) -> Iterator[str]:
     for box in site.layout.boxes:
         places = {"text": box.text or (box.box,), "author": box.author, "date": box.date}
-        found = (f"its {name} in {css[0]}" for name, css in places.items() if css)
-        yield f"a {box.kind} has {', '.join(found)}"
+        parts = (f"its {name} in {css[0]}" for name, css in places.items() if css)
+        yield f"a {box.kind} has {', '.join(parts)}"
     for layout, day_first in site.day_first.items():
         yield f"the {layout} dates have the {'day' if day_first else 'month'} first"
 
@@ -218,8 +215,10 @@ def _explain_sentence(store: Store, text: str) -> Iterator[str]:
     note = ", so many on one site that it is boilerplate" if kept.boilerplate else ""
     yield f"  Document   {_described(kept.home)}"
     yield f"  Sources    {kept.occurrences} distinct documents{note}"
-    ids = list({n for (n,) in store.select(OccurrenceRow, ["page"], {"sentence": row.id})})
-    for date, url in sorted(
-        (date or 0, url) for date, url in store.select(PageRow, ["crawl_date", "url"], {"id": ids})
-    ):
-        yield f"    {iso(date)}  {url}"
+    yield from _pages_with(store, row)
+
+
+def _pages_with(store: Store, sentence: SentenceRow) -> list[str]:
+    ids = {page for (page,) in store.select(OccurrenceRow, ["page"], {"sentence": sentence.id})}
+    pages = store.select(PageRow, ["crawl_date", "url"], {"id": list(ids)})
+    return sorted(f"    {iso(date or 0)}  {url}" for date, url in pages)

@@ -1,15 +1,16 @@
 """What wrongly cut pages look like. Each symptom picks the affected ones of a host's documents."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from corpusmith.corpus.site_knowledge import TEXT_EXTRACTOR
 from corpusmith.dates import DAY, moment_of, period_of
 from corpusmith.extraction.documents.names import tidy_byline, tidy_name
 from corpusmith.extraction.documents.written_dates import DateReader
-from corpusmith.layouts import GUESSED
+from corpusmith.layouts import GUESSED, PageKind
 from corpusmith.stores.rows import PageRow
 from corpusmith.stores.versions import Version
 from corpusmith.text.identity import sentence_key
@@ -66,10 +67,14 @@ def _fragments(sample: Sample) -> list[Version]:
 
     documents = sample.documents
     # Some people write like that, but not nearly everyone on a site.
-    bare = [each for each in documents if each.text[:1].islower() and each.text[-1:].isalpha()]
+    bare = [
+        version
+        for version in documents
+        if version.text[:1].islower() and version.text[-1:].isalpha()
+    ]
     if len(bare) > 0.9 * len(documents):
         return bare
-    return [each for each in documents if is_torn(each.text)]
+    return [version for version in documents if is_torn(version.text)]
 
 
 def _stored_twice(sample: Sample) -> list[Version]:
@@ -100,7 +105,7 @@ def _may_be_a_twin(one: Version, other: Version) -> bool:
 
 def _authors_that_are_no_names(sample: Sample) -> list[Version]:
     """They hold a date, a number sign or the beginning of the text."""
-    dates = DateReader("", moment_of(max(each.row.crawl_date for each in sample.documents)))
+    dates = DateReader("", moment_of(max(version.row.crawl_date for version in sample.documents)))
 
     def is_no_name(name: str, document: Version) -> bool:
         is_its_text = len(name) > _LONGEST_BYLINE / 3 and document.text.startswith(name)
@@ -108,39 +113,44 @@ def _authors_that_are_no_names(sample: Sample) -> list[Version]:
         return is_its_text or is_a_date or not tidy_name(name)
 
     return [
-        each
-        for each in sample.documents
-        if each.row.author and any(is_no_name(name, each) for name in each.row.author.split("; "))
+        version
+        for version in sample.documents
+        if version.row.author
+        and any(is_no_name(name, version) for name in version.row.author.split("; "))
     ]
 
 
 def _authors_with_a_label(sample: Sample) -> list[Version]:
     """A name is checked against the site's others: all begin or end alike, or it is one of them
     with "by" before it."""
-    names = {each.row.author for each in sample.documents if each.row.author}
+    names = set(filter(None, (version.row.author for version in sample.documents)))
     labelled = {name for name in names if tidy_byline(name) in names - {name}}
-    for end in (0, -1) if len(names) >= _FEWEST_NAMES else ():
-        words = Counter(name.split()[end] for name in names if " " in name)
-        if max(words.values(), default=0) == len(names):
-            labelled = names
-    return [each for each in sample.documents if each.row.author in labelled]
+    if len(names) >= _FEWEST_NAMES and _share_a_word_at_one_end(names):
+        labelled = names
+    return [version for version in sample.documents if version.row.author in labelled]
+
+
+def _share_a_word_at_one_end(names: set[str]) -> bool:
+    firsts, lasts = ({name.split()[end] for name in names} for end in (0, -1))
+    return all(" " in name for name in names) and 1 in (len(firsts), len(lasts))
 
 
 def _in_disagreement(sample: Sample) -> list[Version]:
-    articles = (each for each in sample.documents if each.row.kind == "article")
-    return [each for each in articles if sample.page_of(each).disagreement]
+    articles = (version for version in sample.documents if version.row.kind == "article")
+    return [version for version in articles if sample.page_of(version).disagreement]
 
 
 def _without_a_byline(sample: Sample) -> list[Version]:
     """A post has an author and a date. An article has a date if its comments have."""
-    with_dates = {each.row.thread for each in sample.documents if each.row.published}
+    with_dates = {version.row.thread for version in sample.documents if version.row.published}
     return [
-        each
-        for each in sample.documents
-        if sample.page_of(each).layout == GUESSED
-        if (each.row.kind != "article" and not each.row.author)
+        version
+        for version in sample.documents
+        if sample.page_of(version).layout == GUESSED
+        if (version.row.kind != "article" and not version.row.author)
         or (
-            not each.row.published and (each.row.kind != "article" or each.row.thread in with_dates)
+            not version.row.published
+            and (version.row.kind != "article" or version.row.thread in with_dates)
         )
     ]
 
@@ -151,47 +161,54 @@ def _titles_as_authors(sample: Sample) -> list[Version]:
         return name == title or is_a_part or bool(_ANSWER.match(name))
 
     return [
-        each
-        for each in sample.documents
+        version
+        for version in sample.documents
         # A columnist's page has the name as its title.
-        if each.row.kind != "article" or each.row.writer.count(" ") > 2
-        if each.row.author
-        and is_a_title(each.row.writer, (each.row.title or sample.page_of(each).title).casefold())
+        if version.row.kind != "article" or version.row.writer.count(" ") > 2
+        if version.row.author
+        and is_a_title(
+            version.row.writer, (version.row.title or sample.page_of(version).title).casefold()
+        )
     ]
 
 
 def _dated_by_the_crawl(sample: Sample) -> list[Version]:
     """New posts are of the crawl's day too, but hardly of its very minute."""
 
-    def is_of_the_crawl(each: Version) -> bool:
-        first, last = period_of(str(each.row.published))
-        if not each.row.minute:
-            return last - first <= DAY and first <= each.row.crawl_date <= last
-        apart = abs(each.row.crawl_date - first)
+    def is_of_the_crawl(version: Version) -> bool:
+        first, last = period_of(str(version.row.published))
+        if not version.row.minute:
+            return last - first <= DAY and first <= version.row.crawl_date <= last
+        apart = abs(version.row.crawl_date - first)
         return apart < DAY * 0.6 and (apart + 90) % 3600 < 150  # In any time zone.
 
-    # Reddit's dumps take each post as soon as it appears.
-    dated = [
-        each for each in sample.documents if each.row.published and each.row.host != "reddit.com"
-    ]
-    found = list(filter(is_of_the_crawl, dated))
-    return found if len(found) > 0.8 * len(dated) else []
+    # A mail or a row of a dump is no page, and its own date stands for the crawl's.
+    on_pages = (version for version in sample.documents if not _is_a_row(sample.page_of(version)))
+    dated = [version for version in on_pages if version.row.published]
+    affected = list(filter(is_of_the_crawl, dated))
+    return affected if len(affected) > 0.8 * len(dated) else []
+
+
+def _is_a_row(page: PageRow) -> bool:
+    return page.extractor == TEXT_EXTRACTOR and page.kind in (None, PageKind.OTHER.value)
+
+
+def _times_of_posts(lines: Sequence[str]) -> int:
+    """The start and the end of an event stand together, and bylines have text between them."""
+    runs = groupby(lines, lambda line: len(line) < _LONGEST_BYLINE and bool(_TIME.search(line)))
+    signed = sum(bool(_TIME.search(line[-20:])) for line in lines if len(line) >= _LONGEST_BYLINE)
+    return sum(is_a_byline for is_a_byline, _ in runs) + signed
 
 
 def _threads_as_articles(sample: Sample) -> list[Version]:
     """They have the times of several posts, the subject of an answer, or a thread's URL."""
     documents = sample.documents
-    posts = [each for each in documents if each.row.kind == "post"]
-    shapes, threads = {_shape(each.row.url) for each in posts}, {each.row.thread for each in posts}
+    posts = [post for post in documents if post.row.kind == "post"]
+    shapes, threads = {_shape(post.row.url) for post in posts}, {post.row.thread for post in posts}
 
     def is_a_thread(article: Version) -> bool:
         lines = article.text.split("\n")
-        # The start and the end of an event stand together, and bylines have text between them.
-        runs = groupby(lines, lambda line: len(line) < _LONGEST_BYLINE and bool(_TIME.search(line)))
-        signed = (
-            line for line in lines if len(line) >= _LONGEST_BYLINE and _TIME.search(line[-20:])
-        )
-        times = sum(is_a_byline for is_a_byline, _ in runs) + len(list(signed))
+        times = _times_of_posts(lines)
         has_prose = any(" " in line and (line.endswith(_STOPS) or ". " in line) for line in lines)
         is_like_threads = _shape(article.row.url) in shapes and article.row.thread not in threads
         is_an_answer = _ANSWER.match(article.row.title or "")

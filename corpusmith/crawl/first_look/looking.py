@@ -8,7 +8,7 @@ import html
 import json
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -111,12 +111,15 @@ class FirstLook:
             return Suspects(sentences, are_all=True)
         return Suspects(self._cut(with_telltales), len(text) > _WITH_CONTEXT)
 
+    def _wanted_share(self, guess: Mapping[str, float]) -> float:
+        return sum(odds for label, odds in guess.items() if self.wanted.takes(label))
+
     def weigh(self, pages: Sequence[Suspects]) -> list[float]:
         """For each page, about how many sentences are in a wanted language. 0 is too few."""
-        found = [list[tuple[str, float]]() for _ in pages]
+        counted = [list[tuple[str, float]]() for _ in pages]
         weights, sentences = (
             [0.0] * len(pages),
-            [filter(self._may_be_kept, p.sentences) for p in pages],
+            [filter(self._may_be_kept, page.sentences) for page in pages],
         )
         for most in (_FIRST_TRY, None):
             pairs = [
@@ -127,10 +130,10 @@ class FirstLook:
             ]
             guesses = self.detector.detect([sentence for _, sentence in pairs])
             for (number, sentence), guess in zip(pairs, guesses, strict=True):
-                share = sum(p for label, p in guess.items() if self.wanted.takes(label))
+                share = self._wanted_share(guess)
                 if share >= min(_WORTH_COUNTING, self.least_probability):
-                    found[number].append((sentence, share))
-            weights = [_weight(*each) for each in zip(found, pages, strict=True)]
+                    counted[number].append((sentence, share))
+            weights = list(map(_weight, counted, pages))
         return [weight * (weight >= self.least_probability) for weight in weights]
 
     def _texts_of(self, captures: Sequence[Fetched]) -> list[str | None]:

@@ -1,7 +1,7 @@
 """A worker's side of mining: read a slice of a file, and keep the captures that may yield."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple, Self
@@ -81,36 +81,39 @@ class Miner:
         if part.start != self._onward:
             self._items = self._reader.without_digests(part.kind, part.start, part.origin)
             self._next = []
-        found, held, passed = Slice(), list[_Held](), list[tuple[int, int, int]]()
+        piece, passed = Slice(), list[tuple[int, int, int]]()
 
         def pass_over(capture: Capture) -> None:
             if capture.date in part.span:
-                passed.append((thread_hint(capture.url), *Place.load(capture.place or "")[1:3]))
+                passed.append((thread_hint(capture.url), *Place.load(capture.place or "").position))
             else:
-                found.counts["outside the dates"] += 1
+                piece.counts["outside the dates"] += 1
 
-        self._onward, size, until = None, 0, time.monotonic() + _SECONDS_A_SLICE
-        while not (found.onward or found.error) and (batch := self._read_a_batch(part, found)):
-            for each in self._look_at(batch) if looks else map(_Held, batch):
-                if isinstance(each.item, Capture) and each.page and not each.suspects.sentences:
-                    pass_over(each.item)
-                else:
-                    held.append(each)
-                    size += _size_of(each.item)
-            if self._next and (size >= _MOST_HELD_BYTES or time.monotonic() > until):
-                found.onward = _place_of(self._next[0])
+        self._onward = None
+        held = self._read_a_slice(part, piece, looks, pass_over)
         for (item, *_), is_promising in zip(held, self._judge(held), strict=True):
-            if isinstance(item, Damage) or is_promising:
-                found.items.append(item if isinstance(item, Damage) else item.digested())
+            if isinstance(item, Damage):
+                piece.items.append(item)
+            elif is_promising:
+                piece.items.append(item.digested())
             else:
                 pass_over(item)
-        found.passed, self._onward = (
-            np.sort(np.array(passed, PASSED), order=("offset", "within")),
-            found.onward,
-        )
-        found.counts += self._reader.counts
+        piece.passed = np.sort(np.array(passed, PASSED), order=("offset", "within"))
+        piece.counts += self._reader.counts
         self._reader.counts.clear()
-        return found
+        self._onward = piece.onward
+        return piece
+
+    def _read_a_slice(
+        self, part: Part, piece: Slice, looks: bool, pass_over: Callable[[Capture], None]
+    ) -> list[_Held]:
+        """Read until the time or the room is used up. Return what the detector has to judge."""
+        held, size, until = list[_Held](), 0, time.monotonic() + _SECONDS_A_SLICE
+        while not (piece.onward or piece.error) and (batch := self._read_a_batch(part, piece)):
+            size += _hold(self._look_at(batch) if looks else map(_Held, batch), held, pass_over)
+            if self._next and (size >= _MOST_HELD_BYTES or time.monotonic() > until):
+                piece.onward = _place_of(self._next[0])
+        return held
 
     def are_promising(self, captures: Sequence[Capture]) -> list[bool]:
         return self._judge(self._look_at(captures))
@@ -178,3 +181,16 @@ def _size_of(item: Capture | Damage) -> int:
 
 def _place_of(item: Capture | Damage) -> Place:
     return item.place if isinstance(item, Damage) else Place.load(item.place or "")
+
+
+def _hold(seen: Iterable[_Held], held: list[_Held], pass_over: Callable[[Capture], None]) -> int:
+    """Pass over the pages without any suspect sentence. Return the size of the others."""
+    size = 0
+    for looked_at in seen:
+        item = looked_at.item
+        if isinstance(item, Capture) and looked_at.page and not looked_at.suspects.sentences:
+            pass_over(item)
+        else:
+            held.append(looked_at)
+            size += _size_of(item)
+    return size

@@ -115,6 +115,13 @@ class AddedLanguages:
         scores /= np.sqrt(ngrams.totals())[:, None]
         return scores
 
+    def _names_for(self, wanted: Wanted) -> list[str]:
+        """Someone who asks for the host alone wants all its varieties under its name."""
+        if any(map(wanted.takes, self.labels)):
+            return list(self.labels)
+        hosts = zip(self.labels, self.hosts[self.groups].tolist(), strict=True)
+        return [host if host and wanted.takes(host) else label for label, host in hosts]
+
     def shared_out(
         self, claims: Matrix, scores: Matrix, guesses: Sequence[Guess], wanted: Wanted
     ) -> list[Guess]:
@@ -123,12 +130,7 @@ class AddedLanguages:
         for group in range(len(self.hosts)):
             shares[:, self.groups == group] = softmax(scores[:, self.groups == group])
         hosts, groups = self.hosts.tolist(), self.groups.tolist()
-        # Someone who asks for the host alone wants all its varieties.
-        is_merged = [
-            bool(host) and wanted.takes(host) and not any(map(wanted.takes, self.labels))
-            for host in hosts
-        ]
-        names = [hosts[g] if is_merged[g] else m for m, g in zip(self.labels, groups, strict=True)]
+        names = self._names_for(wanted)
         results: list[Guess] = []
         for guess, own, own_shares in zip(guesses, claims.tolist(), shares.tolist(), strict=True):
             rest = 1 - sum(own)

@@ -4,7 +4,7 @@ Counter-examples are strings of words drawn from the bundled word frequencies.
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -37,15 +37,13 @@ class _Lesson:
     def __init__(self, examples: Mapping[str, Sequence[str]], groups: Sequence[Group]) -> None:
         self.members = [member for group in groups for member in group.members]
         self.groups = groups
-        own = [text for member in self.members for text in examples[member]]
+        rows = [(member, text) for member in self.members for text in examples[member]]
+        own = [text for _, text in rows]
         background = Background(without=[*self.members, *(group.host for group in groups)])
         self.rivals = background.closest(own)[:_RIVALS]
-        loans = _loanwords(own, background.vocabulary(self.rivals))
-        rows = [(member, text) for member in self.members for text in examples[member]]
-        for code in background.languages:
-            how = (_DRAWN_PER_RIVAL, loans) if code in self.rivals else (_DRAWN_PER_LANGUAGE, [])
-            rows += [(code, text) for text in background.draw(code, *how)]
-        self.labels, self.texts = np.array([code for code, _ in rows]), [text for _, text in rows]
+        rows += _drawn_from(background, self.rivals, own)
+        codes, texts = zip(*rows, strict=True)
+        self.labels, self.texts = np.array(codes), list(texts)
         self.in_groups = [np.isin(self.labels, group.members) for group in groups]
         self.evidence, self.ngrams = Evidence.gather(self.texts), ngram_bags(self.texts)
         self._rival_totals = [background.totals(code) for code in self.rivals]
@@ -199,3 +197,13 @@ def _fit_logistic(margins: Matrix, positive: NDArray[np.bool_]) -> NDArray[np.fl
         curvature = inputs.T * (weights * got * (1 - got)) @ inputs + ridge
         line -= np.linalg.solve(curvature, inputs.T @ (weights * (got - wanted)) + ridge @ line)
     return line
+
+
+def _drawn_from(
+    background: Background, rivals: Sequence[str], own: Sequence[str]
+) -> Iterator[tuple[str, str]]:
+    """Made-up sentences of the bundled languages. Those of the rivals have `own` loanwords."""
+    loans = _loanwords(own, background.vocabulary(rivals))
+    for code in background.languages:
+        how = (_DRAWN_PER_RIVAL, loans) if code in rivals else (_DRAWN_PER_LANGUAGE, [])
+        yield from ((code, text) for text in background.draw(code, *how))

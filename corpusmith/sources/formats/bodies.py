@@ -25,11 +25,7 @@ _PARTIAL = "the archive holds only part of it"
 def read_body(capture: Capture, record: Any, largest: int) -> None:
     headers = {name.lower(): value.strip().lower() for name, value in capture.headers}
     flag = record.rec_headers.get_header("WARC-Truncated")
-    if (
-        record.rec_headers.get_header("WARC-Segment-Number")
-        or _CUT_IN_ARC in headers
-        or flag not in (None, "length")
-    ):
+    if _is_marked_as_partial(record, headers):
         capture.fault = _PARTIAL
         return
     limit = size_limit(largest)
@@ -53,6 +49,13 @@ def _is_whole_after_all(capture: Capture, body: bytes) -> bool:
     """From 2013 to 2018, Common Crawl called every response without a declared length truncated."""
     is_of_that_time = 2013 <= capture.date.year <= 2018 and len(body) < _COMMON_CRAWL_CUT
     return is_of_that_time and b"</html>" in body[-5000:].lower()
+
+
+def _is_marked_as_partial(record: Any, headers: Mapping[str, str]) -> bool:
+    """A body that was cut for its length may be whole all the same."""
+    header = record.rec_headers.get_header
+    is_cut = _CUT_IN_ARC in headers or header("WARC-Truncated") not in (None, "length")
+    return is_cut or bool(header("WARC-Segment-Number"))
 
 
 def _whole(body: bytes, headers: Mapping[str, str]) -> bytes:

@@ -69,15 +69,9 @@ class Columns(NamedTuple):
     def of(cls, row: Mapping[str, Any], named: Mapping[str, str]) -> Self:
         """Columns that the user `named` come first, then the usual names."""
         paths = sorted(_paths(row), key=len)
-        found = {role: _find([name.lower()], paths) for role, name in named.items()}
-        unclaimed = [path for path in paths if path not in found.values()]
-        of_the_row = [path for path in unclaimed if len(path) == 1 or path[0] in _METADATA]
-        for role in _USUAL.keys() - named.keys():
-            candidates = of_the_row if role in _OF_ANOTHER_THING else unclaimed
-            found[role] = _find(_USUAL[role].split(), candidates)
-        if found["author"] and not found["published"] and "published" not in named:
-            found["published"] = _find(list(_WRITTEN_OR_FETCHED), of_the_row)
-        columns = cls(**found)
+        roles = {role: _find([name.lower()], paths) for role, name in named.items()}
+        _add_by_usual_names(roles, [path for path in paths if path not in roles.values()])
+        columns = cls(**roles)
         # The id of a web page's row is another in each snapshot.
         return columns if columns.has_posts or "id" in named else columns._replace(id=())
 
@@ -134,3 +128,14 @@ def date_of(value: object) -> datetime | None:
     with suppress(CorpusError):
         return parse_date(value) if isinstance(value, str | date) else None
     return None
+
+
+def _add_by_usual_names(roles: dict[str, tuple[str, ...]], paths: list[tuple[str, ...]]) -> None:
+    missing = _USUAL.keys() - roles.keys()
+    of_the_row = [path for path in paths if len(path) == 1 or path[0] in _METADATA]
+    for role in missing:
+        roles[role] = _find(
+            _USUAL[role].split(), of_the_row if role in _OF_ANOTHER_THING else paths
+        )
+    if roles["author"] and "published" in missing and not roles["published"]:
+        roles["published"] = _find(list(_WRITTEN_OR_FETCHED), of_the_row)

@@ -49,19 +49,25 @@ def reddit_content(row: Mapping[str, Any]) -> RowContent | None:
     start = resolve(f"{forum}/comments/{thread}/", _SITE)
     if not (start and thread):
         return None
-    if "body" in row:
-        comment = _field(row, "id") or comment or thread
-        document = Document("", "comment", id=f"t1_{comment}", link=f"{start}_/{comment}/")
-        text = _field(row, "body")
-    else:
-        document = Document("", "post", id=f"t3_{thread}", link=start)
-        text = f"{_field(row, 'title')}\n\n{_field(row, 'selftext')}"
+    document, text = _post_or_comment(row, start, thread, comment)
     _add_byline(document, row)
     document.thread = start
     document.link = resolve(_field(row, "permalink") or str(document.link), _SITE)
     # A later dump shows the post as it was edited, and must count as the newer capture.
     seen = row.get("retrieved_on") or row.get("retrieved_utc") or row["created_utc"]
     return RowContent(text, document.link, seen, RowFacts(document, "markdown"))
+
+
+def _post_or_comment(
+    row: Mapping[str, Any], start: str, thread: str, comment: str
+) -> tuple[Document, str]:
+    """With its Markdown. `start` is the thread's URL, and the other two are ids from the link."""
+    if "body" not in row:
+        text = f"{_field(row, 'title')}\n\n{_field(row, 'selftext')}"
+        return Document("", "post", id=f"t3_{thread}", link=start), text
+    comment = _field(row, "id") or comment or thread
+    document = Document("", "comment", id=f"t1_{comment}", link=f"{start}_/{comment}/")
+    return document, _field(row, "body")
 
 
 def _add_byline(document: Document, row: Mapping[str, Any]) -> None:

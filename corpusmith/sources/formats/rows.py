@@ -41,20 +41,10 @@ def content_of(row: Mapping[str, Any], columns: Columns, origin: Origin) -> RowC
     url = resolve(link) if isinstance(link, str) else None
     if isinstance(text, str) and _WHOLE_PAGE.match(text):
         return RowContent(text, url, fetched, None)
-    written = value_at(row, columns.published)
-    document = Document(
-        "",
-        "post" if columns.has_posts else "article",
-        title=stated_text(value_at(row, columns.title)),
-        author=stated_author(value_at(row, columns.author)),
-        published=stated_date(written),
-        id=stated_id(value_at(row, columns.id)),
-        reply_to=stated_id(value_at(row, columns.reply_to)),
-    )
+    written, document = value_at(row, columns.published), _document_in(row, columns)
     facts = RowFacts(document, "html" if isinstance(text, str) and _is_html(text) else "text")
-    if url and (fragment := quote(link.strip().partition("#")[2], punctuation)):
-        document.part, document.link = fragment, f"{url}#{fragment}"
-    facts.shares_its_url = bool(url and not document.part)
+    if url:
+        _place_on_its_page(facts, url, link)
     if columns.has_posts:
         _place_in_a_thread(facts, stated_id(value_at(row, columns.thread)), url, origin)
     is_unclear = bool(written and not document.published)
@@ -101,3 +91,22 @@ def _place_in_a_thread(
         document.thread, facts.parent_thread = map(thread_url, (document.id, document.reply_to))
     else:
         document.thread = thread_url(thread)
+
+
+def _document_in(row: Mapping[str, Any], columns: Columns) -> Document:
+    return Document(
+        "",
+        "post" if columns.has_posts else "article",
+        title=stated_text(value_at(row, columns.title)),
+        author=stated_author(value_at(row, columns.author)),
+        published=stated_date(value_at(row, columns.published)),
+        id=stated_id(value_at(row, columns.id)),
+        reply_to=stated_id(value_at(row, columns.reply_to)),
+    )
+
+
+def _place_on_its_page(facts: RowFacts, url: str, link: str) -> None:
+    """Only a fragment tells it from the other rows of its URL."""
+    if fragment := quote(link.strip().partition("#")[2], punctuation):
+        facts.document.part, facts.document.link = fragment, f"{url}#{fragment}"
+    facts.shares_its_url = not fragment

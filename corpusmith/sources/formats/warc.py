@@ -180,17 +180,7 @@ def _records(
         while line:
             record = _LOADER.parse_record_stream(reader, line, check_digests=is_checked)
             capture = _capture(record, place, largest)
-            if record.length is None:
-                raise Damaged("it is cut off")
-            while record.raw_stream.limit:
-                if not record.raw_stream.read(_BUFFER):
-                    raise Damaged("it is cut off")
-            is_longer = reader.readline().strip()
-            while (line := reader.readline()).isspace():
-                pass
-            # In a member of its own, a record that is a byte off in length is still whole.
-            if is_longer and (member is None or line):
-                raise Damaged("a record is not as long as it says")
+            line = _read_past(record, reader, is_in_a_member=member is not None)
             # The checksum of a member that holds many records comes too late for this one.
             if (place.within or line) and record.digest_checker.problems:
                 raise Damaged("a record does not match its digest")
@@ -205,38 +195,64 @@ def _records(
         yield Damage(place, "there is no valid WARC or ARC record")
 
 
+def _read_past(record: Any, reader: BinaryIO, is_in_a_member: bool) -> bytes:
+    """Return the first line of the next record, if there is one."""
+    if record.length is None:
+        raise Damaged("it is cut off")
+    while record.raw_stream.limit:
+        if not record.raw_stream.read(_BUFFER):
+            raise Damaged("it is cut off")
+    is_longer = reader.readline().strip()
+    while (line := reader.readline()).isspace():
+        pass
+    # In a member of its own, a record that is a byte off in length is still whole.
+    if is_longer and (line or not is_in_a_member):
+        raise Damaged("a record is not as long as it says")
+    return line
+
+
 def _capture(record: Any, place: Place, largest: int) -> Capture | None:
-    header, http = record.rec_headers.get_header, record.http_headers
-    url = resolve(header("WARC-Target-URI") or "")
-    if record.rec_type not in ("response", "resource", "revisit", "conversion") or not url:
+    header = record.rec_headers.get_header
+    if not (_may_hold_a_page(record) and (url := resolve(header("WARC-Target-URI", "")))):
         return None
     digest = plain_digest(header("WARC-Payload-Digest"))
-    capture = Capture(url, _date(header("WARC-Date") or ""), digest, place.dump())
+    capture = Capture(url, _date(header("WARC-Date", "")), digest, place.dump())
     capture.may_be_original = record.rec_type != "conversion"
-    capture.record_id = header("WARC-Record-ID") or ""
-    if http:
-        code = http.get_statuscode()
-        capture.status, capture.headers = int(code) if code.isdecimal() else 0, list(http.headers)
-    elif record.rec_type == "conversion":
-        if not (record.content_type or "").lower().startswith(PLAIN_TEXT):
-            return None
-        capture.headers = [("Content-Type", UTF8_TEXT), (CONVERTED, "WET")]
-    elif record.rec_type == "resource":
-        capture.headers = [("Content-Type", record.content_type or "")]
+    capture.record_id = header("WARC-Record-ID", "")
+    _take_the_headers(capture, record)
     if record.rec_type == "revisit":
-        then = header("WARC-Refers-To-Date")
-        by_name = then and reference(
-            resolve(header("WARC-Refers-To-Target-URI") or "") or url, then
-        )
-        unchanged = "server-not-modified" in (header("WARC-Profile") or "")
-        names = None if unchanged else digest, by_name, header("WARC-Refers-To")
-        capture.refers_to = " ".join(filter(None, names)) or digest or "unknown"
+        capture.refers_to = _names_of_the_original(record, url, digest)
     elif capture.status in (200, 203) and (
         capture.policy_file or may_be_text(media_type(capture.headers))
     ):
         read_body(capture, record, largest)
     capture.digest = capture.digest or str(record.length)
     return capture
+
+
+def _may_hold_a_page(record: Any) -> bool:
+    if record.rec_type == "conversion":
+        return (record.content_type or "").lower().startswith(PLAIN_TEXT)
+    return record.rec_type in ("response", "resource", "revisit")
+
+
+def _take_the_headers(capture: Capture, record: Any) -> None:
+    if http := record.http_headers:
+        code = http.get_statuscode()
+        capture.status, capture.headers = int(code) if code.isdecimal() else 0, list(http.headers)
+    elif record.rec_type == "conversion":
+        capture.headers = [("Content-Type", UTF8_TEXT), (CONVERTED, "WET")]
+    elif record.rec_type == "resource":
+        capture.headers = [("Content-Type", record.content_type or "")]
+
+
+def _names_of_the_original(revisit: Any, url: str, digest: str) -> str:
+    header = revisit.rec_headers.get_header
+    then = header("WARC-Refers-To-Date")
+    by_name = then and reference(resolve(header("WARC-Refers-To-Target-URI", "")) or url, then)
+    is_unchanged = "server-not-modified" in header("WARC-Profile", "")
+    names = None if is_unchanged else digest, by_name, header("WARC-Refers-To")
+    return " ".join(filter(None, names)) or digest or "unknown"
 
 
 def _date(text: str) -> datetime:
