@@ -7,19 +7,19 @@ from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
 
+from corpusmith.config.memory import expect_many_pages
 from corpusmith.corpus.commit.committer import Committer
 from corpusmith.corpus.commit.entries import pack
-from corpusmith.corpus.commit.novelty import Examiner
-from corpusmith.corpus.keeping import Keeping
+from corpusmith.corpus.commit.novelty import NoveltyCheck
+from corpusmith.corpus.runs.keep_settings import KeepSettings
 from corpusmith.frontier.decider import YieldDecider
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import add_seeds
 from corpusmith.frontier.tickets import Purpose, Ticket
-from corpusmith.memory import expect_many_pages
-from corpusmith.page import Body, Page, Status
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import PageRow
 from corpusmith.urls.parsing import url_key
+from corpusmith.values.page import Body, Page, Status
 
 BATCH = 50
 
@@ -36,8 +36,8 @@ def visit(
 ) -> float:
     """Commit a page for each known URL, and return the CPU seconds that the store took."""
     urls, spent = iter(urls), 0.0
-    examiner = Examiner(lambda visits: list(map(YieldDecider().judge, visits)))
-    committer = Committer(plan, Keeping(), examiner)
+    novelty_check = NoveltyCheck(lambda visits: list(map(YieldDecider().judge, visits)))
+    committer = Committer(plan, KeepSettings(), novelty_check)
     while batch := list(islice(urls, BATCH)):
         pages = [
             Page(url, datetime.now(UTC), extractor="text", results={"text": Status.EXTRACTED})

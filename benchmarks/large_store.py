@@ -9,10 +9,10 @@ from contextlib import closing
 from filling import plant, visit
 from harness import NO_DELAY, hosts, measure, sentences, serve, small_page, verdict
 
-from corpusmith.page import PLAIN_LINK, Page, Sentence
 from corpusmith.stores.base import count
 from corpusmith.stores.locations import open_store
 from corpusmith.stores.rows import PageRow, SentenceRow
+from corpusmith.values.page import PLAIN_LINK, Page, Sentence
 
 HOSTS = hosts(200)
 TIMED = 5000

@@ -22,11 +22,11 @@ from harness import (
     warc_record,
 )
 
+from corpusmith.config.memory import expect_many_pages
 from corpusmith.corpus.forget.bans import author_ban
 from corpusmith.corpus.forget.forgetting import forget
 from corpusmith.corpus.labels.labelling import give_labels, new_label
 from corpusmith.corpus.read.finding import find_sentences
-from corpusmith.memory import expect_many_pages
 from corpusmith.stores.base import Store
 from corpusmith.stores.locations import open_store
 from corpusmith.stores.rows import SentenceRow

@@ -21,21 +21,21 @@ from harness import sentences, usual_page, warc_record
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # As in a crawl. NumPy reads it as it is imported.
 
+from corpusmith.config.memory import expect_many_pages
 from corpusmith.config.settings import load_settings, plain_values
 from corpusmith.corpus.commit.committer import Committer
 from corpusmith.corpus.commit.entries import pack
-from corpusmith.corpus.commit.novelty import Examiner
-from corpusmith.corpus.keeping import Keeping
+from corpusmith.corpus.commit.novelty import NoveltyCheck
+from corpusmith.corpus.runs.keep_settings import KeepSettings
 from corpusmith.crawl.addon import TEXT_PIPELINES
 from corpusmith.crawl.workers.toolbox import Toolbox
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.router import Routing
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.tickets import Purpose, Ticket
-from corpusmith.memory import expect_many_pages
 from corpusmith.sources.capture import Capture
 from corpusmith.sources.formats.files import Origin
-from corpusmith.sources.places import Place
+from corpusmith.sources.places import FilePlace
 from corpusmith.sources.reading import Reader
 from corpusmith.stores.base import Store
 from corpusmith.stores.locations import open_store
@@ -55,7 +55,7 @@ class Stopwatch(Counter[str]):
 
 def read(path: str) -> list[Capture]:
     reader = Reader(None, 0)
-    items = reader.captures(reader.kind_of(path), Place(path), Origin(path))
+    items = reader.captures(reader.kind_of(path), FilePlace(path), Origin(path))
     return [item for item in items if isinstance(item, Capture) and item.body]
 
 
@@ -73,7 +73,7 @@ def process(batch: Sequence[Capture], tool: Toolbox, store: Store, watch: Stopwa
             page.take(draft)
             entries.append(pack(page, Ticket(0, Purpose.CAPTURE, capture.row()), store.largest_row))
     with watch.timing("Commit"):
-        committer = Committer(Plan(time.time()), Keeping(), Examiner(lambda visits: []))
+        committer = Committer(Plan(time.time()), KeepSettings(), NoveltyCheck(lambda visits: []))
         store.transact(partial(committer.commit, store, entries))
 
 

@@ -6,8 +6,8 @@ from contextlib import closing
 from filling import plant, visit
 from harness import measure, verdict
 
-from corpusmith.page import Page, Triple
 from corpusmith.stores.locations import open_store
+from corpusmith.values.page import Page, Triple
 
 
 def fill(page: Page) -> None:

@@ -18,7 +18,7 @@ import pyarrow
 from harness import measure, sentences, small_page, verdict, warc_record
 from pyarrow.parquet import ParquetWriter
 
-from corpusmith.compression import zstd
+from corpusmith.encoding.compression import zstd
 
 Texts = Iterator[tuple[str, str]]
 

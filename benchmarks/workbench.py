@@ -18,8 +18,8 @@ import numpy as np
 from filling import plant, visit
 from harness import measure, verdict
 
-from corpusmith.page import Page, Sentence
 from corpusmith.stores.locations import open_store
+from corpusmith.values.page import Page, Sentence
 
 PAGES, A_PAGE, WORDS = 100_000, 30, 200_000
 SYLLABLES = [c + v for c in "bdfghklmnprstwz" for v in "aeiouäü"]

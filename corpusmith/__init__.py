@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from corpusmith.api.strings import extract, identify, split
     from corpusmith.crawl.addon import Addon
     from corpusmith.crawl.text_pipeline import TextPipeline
-    from corpusmith.documents import Document
     from corpusmith.errors import CorpusError
     from corpusmith.exports.links import SaveResourcesFilter
-    from corpusmith.outputs import IRI, Link, Literal, NextPage, Statement, Text
-    from corpusmith.page import Draft, Page
-    from corpusmith.resource_filters import Resource, ResourceFilter
+    from corpusmith.values.documents import Document
+    from corpusmith.values.outputs import IRI, Link, Literal, NextPage, Statement, Text
+    from corpusmith.values.page import Draft, Page
+    from corpusmith.values.resource_filters import Resource, ResourceFilter
 
 __all__ = [
     "IRI",
@@ -50,12 +50,12 @@ _HOMES = {
     "Rows": "api.rows",
     "CorpusError": "errors",
     "Addon": "crawl.addon",
-    "Document": "documents",
-    "Draft": "page",
-    "Page": "page",
+    "Document": "values.documents",
+    "Draft": "values.page",
+    "Page": "values.page",
     "TextPipeline": "crawl.text_pipeline",
-    "Resource": "resource_filters",
-    "ResourceFilter": "resource_filters",
+    "Resource": "values.resource_filters",
+    "ResourceFilter": "values.resource_filters",
     "SaveResourcesFilter": "exports.links",
 }
 
@@ -64,7 +64,7 @@ def __getattr__(name: str) -> Any:
     # Imports wait for first use, so that `corpusmith --help` does not load Scrapy.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'outputs')}"), name)
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'values.outputs')}"), name)
 
 
 def _deployed_copy() -> list[str]:

@@ -16,7 +16,7 @@ from corpusmith.extraction.documents.written_dates import DateReader, machine_da
 from corpusmith.extraction.html.blocks import BLOCK_TAGS
 from corpusmith.extraction.html.parsed import parse_of
 from corpusmith.extraction.layouts.files import layout_in
-from corpusmith.outputs import Text
+from corpusmith.values.outputs import Text
 
 Found = Iterable[Selector | str]
 """What `css`, `xpath`, `after` or `json_ld` has found."""

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from corpusmith.config.settings import load_settings
-from corpusmith.corpus.job import Job
+from corpusmith.corpus.runs.job import Job
 from corpusmith.extraction.trial import SavedPage
 
 

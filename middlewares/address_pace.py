@@ -17,6 +17,8 @@ from corpusmith.urls.parsing import host_of
 
 
 class AddressPaceMiddleware:
+    """Makes the hosts that share an address share its pace."""
+
     def __init__(self, pace: AddressPace, slots: DownloadSlots) -> None:
         self.pace, self.slots = pace, slots
         self._locks = WeakValueDictionary[str, asyncio.Lock]()

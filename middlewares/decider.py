@@ -16,6 +16,8 @@ from corpusmith.frontier.visiting import candidate_of
 
 
 class DeciderMiddleware:
+    """Connects the decider to the crawl."""
+
     def __init__(self, decider: Decider) -> None:
         self.decider = decider
 

@@ -14,6 +14,8 @@ from corpusmith.http.refusals import Unreadable
 
 
 class DecompressionMiddleware:
+    """Takes the place of Scrapy's `HttpCompressionMiddleware`."""
+
     def __init__(self, largest: int) -> None:
         self.largest = largest
 

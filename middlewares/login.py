@@ -10,6 +10,8 @@ from corpusmith.urls.logins import Logins
 
 
 class LoginMiddleware:
+    """Adds the Authorization header."""
+
     def __init__(self, logins: Logins) -> None:
         self.logins = logins
 

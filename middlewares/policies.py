@@ -12,6 +12,8 @@ from corpusmith.http.refusals import Postponed
 
 
 class PolicyFilesMiddleware:
+    """Holds each request until its site's files have been read."""
+
     def __init__(self, files: PolicyFiles, slots: DownloadSlots) -> None:
         self.files, self.slots = files, slots
 

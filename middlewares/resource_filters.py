@@ -17,23 +17,23 @@ from scrapy.http import Response
 
 from corpusmith.config.file import FilterEntry
 from corpusmith.config.parts import load_class
-from corpusmith.corpus.job import Job
+from corpusmith.corpus.runs.job import Job
 from corpusmith.crawl.checkpoints import Checkpoints
 from corpusmith.crawl.services import service
 from corpusmith.crawl.shutdown import Shutdown
 from corpusmith.errors import CorpusError, describe
 from corpusmith.frontier.tickets import Ticket
-from corpusmith.page import PLAIN_LINK, Outcome, Page, Record
-from corpusmith.resource_filters import Resource, ResourceFilter
 from corpusmith.stores.rows import PageRow
 from corpusmith.stores.thread import StoreThread
 from corpusmith.urls.parsing import resolve, url_key
+from corpusmith.values.page import PLAIN_LINK, Outcome, Page, Record
+from corpusmith.values.resource_filters import Resource, ResourceFilter
 
 _BUILT: dict[str, ResourceFilter] = {}
 
 
 @dataclass(frozen=True)
-class Member:
+class LoadedFilter:
     """A filter with a thread of its own, so that it need not be thread-safe."""
 
     name: str
@@ -69,12 +69,18 @@ class Member:
 
 
 class ResourceFilterMiddleware:
+    """Calls each filter before a request, and again with the page."""
+
     def __init__(
-        self, members: list[Member], text_fields: list[str], store: StoreThread, shutdown: Shutdown
+        self,
+        members: list[LoadedFilter],
+        text_fields: list[str],
+        store: StoreThread,
+        shutdown: Shutdown,
     ) -> None:
         self.members, self.text_fields = members, text_fields
         self.store, self.shutdown = store, shutdown
-        self._set_up: list[Member] = []
+        self._set_up: list[LoadedFilter] = []
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -82,7 +88,7 @@ class ResourceFilterMiddleware:
         if not (entries := job.config.resource_filters):
             raise NotConfigured
         places = (f"{job.config_path}, resource_filters[{n}]" for n in range(len(entries)))
-        members, fields = list(map(Member.build, entries, places)), job.config.text_fields
+        members, fields = list(map(LoadedFilter.build, entries, places)), job.config.text_fields
         middleware = cls(members, fields, service(crawler, StoreThread), service(crawler, Shutdown))
         crawler.signals.connect(middleware.spider_opened, signals.spider_opened)
         crawler.signals.connect(middleware.spider_closed, signals.spider_closed)

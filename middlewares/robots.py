@@ -17,7 +17,6 @@ from corpusmith.config.settings import agent_of
 from corpusmith.crawl.policies import PolicyFiles
 from corpusmith.crawl.scrapy_internals import DownloadSlots
 from corpusmith.crawl.services import service
-from corpusmith.dates import DAY
 from corpusmith.errors import Interrupted, describe
 from corpusmith.extraction.policies import ROBOTS_TXT, robots_lines
 from corpusmith.frontier.plan import Plan
@@ -27,12 +26,15 @@ from corpusmith.http.refusals import Blocked, Postponed, Unavailable
 from corpusmith.stores.rows import PageRow
 from corpusmith.stores.thread import StoreThread
 from corpusmith.urls.parsing import origin_of
+from corpusmith.values.dates import DAY
 
 SitemapSink = Callable[[PageRow, list[str]], Awaitable[None]]
 
 
 @dataclass(frozen=True)
 class Rules:
+    """One site's robots.txt, and how long it holds."""
+
     parser: RobotParser
     expires: float
 

@@ -13,10 +13,12 @@ from corpusmith.crawl.services import service
 from corpusmith.errors import describe
 from corpusmith.frontier.links import LinkGate
 from corpusmith.frontier.plan import Plan
-from corpusmith.page import Page
+from corpusmith.values.page import Page
 
 
 class UrlFilterMiddleware(BaseSpiderMiddleware):
+    """Passes each page's links through the URL filter and the scope."""
+
     def __init__(self, crawler: Crawler, gate: LinkGate, plan: Plan, ledger: Ledger) -> None:
         super().__init__(crawler)
         self.gate, self.plan, self.ledger = gate, plan, ledger

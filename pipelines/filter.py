@@ -4,12 +4,14 @@ from scrapy.settings import BaseSettings
 
 from corpusmith.config.parts import build_part
 from corpusmith.crawl.text_pipeline import TextPipeline
-from corpusmith.page import Draft
-from corpusmith.paragraphs import letters_of
 from corpusmith.text.rules import SentenceFilter, markup_rules
+from corpusmith.values.page import Draft
+from corpusmith.values.paragraphs import letters_of
 
 
 class FilterPipeline(TextPipeline):
+    """Moves each sentence that breaks a rule to the rejected ones."""
+
     def setup(self, settings: BaseSettings) -> None:
         self.filter: SentenceFilter = build_part(settings, "CORPUS_SENTENCE_FILTER", "fault")
         self.markup_rules = markup_rules(settings.getdict("CORPUS_SENTENCE_RULES"))

@@ -10,12 +10,14 @@ from corpusmith.language.context import in_context
 from corpusmith.language.detector import DefaultDetector
 from corpusmith.language.guess import Guess, LanguageDetector, best, pooled
 from corpusmith.language.wanted import Wanted
-from corpusmith.page import UNKNOWN, Draft, Sentence
+from corpusmith.values.page import UNKNOWN, Draft, Sentence
 
 _MOST_REMEMBERED = 10_000
 
 
 class LanguagePipeline(TextPipeline):
+    """Runs the detector, and weighs each guess against its context."""
+
     def setup(self, settings: BaseSettings) -> None:
         self.wanted = Wanted(settings.getlist("CORPUS_LANGUAGE"))
         self.min_probability = settings.getfloat("CORPUS_MIN_PROBABILITY")

@@ -8,7 +8,7 @@ from scrapy.exceptions import NotConfigured
 
 from corpusmith.config.file import Config, Rewrite
 from corpusmith.crawl.services import service
-from corpusmith.page import Page, Triple
+from corpusmith.values.page import Page, Triple
 
 
 class MappingPipeline:

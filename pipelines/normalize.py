@@ -4,11 +4,13 @@ from scrapy.settings import BaseSettings
 
 from corpusmith.config.parts import build_part
 from corpusmith.crawl.text_pipeline import TextPipeline
-from corpusmith.page import Draft
 from corpusmith.text.normalizer import Normalizer
+from corpusmith.values.page import Draft
 
 
 class NormalizePipeline(TextPipeline):
+    """Runs the normalizer on each paragraph."""
+
     def setup(self, settings: BaseSettings) -> None:
         self.normalizer: Normalizer = build_part(settings, "CORPUS_NORMALIZER", "normalize")
 

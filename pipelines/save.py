@@ -16,10 +16,12 @@ from corpusmith.crawl.services import service
 from corpusmith.crawl.stats import count
 from corpusmith.errors import describe
 from corpusmith.frontier.tickets import Purpose
-from corpusmith.page import Page, Status
+from corpusmith.values.page import Page, Status
 
 
 class SavePipeline:
+    """The last pipeline. It queues each page for the next commit."""
+
     def __init__(
         self, ledger: Ledger, items: ItemPages, opt_outs: ItemOptOuts, stats: StatsCollector
     ) -> None:

@@ -4,11 +4,13 @@ from scrapy.settings import BaseSettings
 
 from corpusmith.config.parts import build_part
 from corpusmith.crawl.text_pipeline import TextPipeline
-from corpusmith.page import Draft, Sentence
 from corpusmith.text.splitter import Splitter
+from corpusmith.values.page import Draft, Sentence
 
 
 class SplitPipeline(TextPipeline):
+    """Runs the splitter on each paragraph."""
+
     def setup(self, settings: BaseSettings) -> None:
         self.splitter: Splitter = build_part(settings, "CORPUS_SPLITTER", "split")
 

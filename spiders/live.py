@@ -14,8 +14,8 @@ from scrapy.utils.misc import load_object
 from corpusmith import signals
 from corpusmith.config.settings import agent_of
 from corpusmith.corpus.commit.committer import Receipt
-from corpusmith.corpus.job import Job
-from corpusmith.corpus.keeping import Keeping
+from corpusmith.corpus.runs.job import Job
+from corpusmith.corpus.runs.keep_settings import KeepSettings
 from corpusmith.crawl import stats
 from corpusmith.crawl.presence import Presence
 from corpusmith.crawl.scrapy_internals import DownloadSlots
@@ -35,12 +35,12 @@ from corpusmith.frontier.tickets import Purpose, Ticket
 from corpusmith.http.content_codings import CutOff, ends_like_html
 from corpusmith.http.headers import kept_headers, retry_after
 from corpusmith.http.refusals import Blocked, Postponed, Unavailable, Unreadable
-from corpusmith.page import LISTING_VIAS, Outcome, Outlink, Page, Status, Via
 from corpusmith.sources.seeds import read_seeds
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import HostRow, PageRow
 from corpusmith.urls.logins import Logins
 from corpusmith.urls.parsing import resolve, without_passwords
+from corpusmith.values.page import LISTING_VIAS, Outcome, Outlink, Page, Status, Via
 
 _SITEMAP = re.compile(r"sitemap|\.xml(?:\.gz)?$", re.I)
 _CERTIFICATE_HELP = (
@@ -51,6 +51,8 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 
 
 class LiveSpider(CorpusSpider):
+    """Requests the URLs that the frontier hands out."""
+
     name = "live"
     live = True
     ARGUMENTS = ("seeds",)
@@ -75,7 +77,7 @@ class LiveSpider(CorpusSpider):
         crawler, settings = self.crawler, self.settings
         self._plan = service(crawler, Plan)
         self._presence = service(crawler, Presence)
-        self._honoured = service(crawler, Keeping).opt_outs
+        self._honoured = service(crawler, KeepSettings).opt_outs
         self._retries = settings.getint("RETRY_TIMES") if settings.getbool("RETRY_ENABLED") else 0
         self._passing_codes = set(map(int, settings.getlist("RETRY_HTTP_CODES")))
         self._passing_errors = tuple(map(load_object, settings.getlist("RETRY_EXCEPTIONS")))

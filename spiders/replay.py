@@ -10,8 +10,8 @@ from scrapy.http import Response
 
 from corpusmith import signals
 from corpusmith.corpus.commit.committer import Receipt
-from corpusmith.corpus.job import Job
-from corpusmith.corpus.remembered import finish_rebuild
+from corpusmith.corpus.runs.job import Job
+from corpusmith.corpus.runs.remembered import finish_rebuild
 from corpusmith.crawl import stats
 from corpusmith.crawl.first_look.planning import plan_mining
 from corpusmith.crawl.policies import Policies
@@ -21,7 +21,6 @@ from corpusmith.crawl.services import service
 from corpusmith.crawl.shortcut import Shortcut, is_watched
 from corpusmith.crawl.spider import CorpusSpider
 from corpusmith.crawl.threads import in_thread
-from corpusmith.dates import Span, parse_date
 from corpusmith.errors import CorpusError, describe
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.policies import LARGEST_POLICY
@@ -29,21 +28,24 @@ from corpusmith.frontier.replan import unplan
 from corpusmith.frontier.tickets import Purpose, Ticket
 from corpusmith.http.client import Client
 from corpusmith.http.headers import headers_of, may_be_text, media_type, values_of, worth_keeping
-from corpusmith.page import Page, Status, status_named
-from corpusmith.sources.capture import Capture, Step, StoredItem, Task, in_batches
+from corpusmith.sources.capture import Capture, ReplayTask, Step, StoredItem, in_batches
 from corpusmith.sources.cdx import INDEXES
 from corpusmith.sources.formats.columns import parse_columns
 from corpusmith.sources.inputs import Source, find_inputs, with_listed_files
-from corpusmith.sources.places import Place
+from corpusmith.sources.places import FilePlace
 from corpusmith.sources.replay import Options, Replay
 from corpusmith.sources.stored import NOT_AT_HAND, mined_sources, rebuild_tasks
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import ArchiveRow, Hold
 from corpusmith.urls.logins import Logins
 from corpusmith.urls.parsing import origin_of, resolve, without_passwords
+from corpusmith.values.dates import Span, parse_date
+from corpusmith.values.page import Page, Status, status_named
 
 
 class ReplaySpider(CorpusSpider):
+    """Feeds captures or stored pages through the same steps as live pages."""
+
     name = "replay"
     live = False
     ARGUMENTS = ("source", "index", "url", "date", "since", "before", "columns", "rebuild")
@@ -95,7 +97,7 @@ class ReplaySpider(CorpusSpider):
     async def feed(self) -> None:
         self._shortcut = None if is_watched(self.crawler) else Shortcut(self.crawler)
         self._keeps_bodies = self.settings.getbool("CORPUS_KEEP_BODIES")
-        self._tasks: dict[int, Task] = {}
+        self._tasks: dict[int, ReplayTask] = {}
         """Those that wait to be extracted, by their ticket."""
         self._uncommitted: set[int] = set()
         self._order = deque[int | ArchiveRow]()
@@ -180,7 +182,7 @@ class ReplaySpider(CorpusSpider):
             await self._progress.wait()
         await self.ledger.room()
 
-    async def _stays_passed_over(self, task: Task) -> bool:
+    async def _stays_passed_over(self, task: ReplayTask) -> bool:
         if not (self._mining and task.row.passed_over):
             return False
         return await self._processing.first_look(self._mining.orders, [task.capture]) == [False]
@@ -217,7 +219,7 @@ class ReplaySpider(CorpusSpider):
         if reached:
             await self._store.transact(lambda store: store.put(list(reached.values())))
 
-    async def _begin(self, task: Task) -> None:
+    async def _begin(self, task: ReplayTask) -> None:
         capture, ticket = task.capture, self.ledger.issue(task.purpose, task.row)
         self._uncommitted.add(ticket.number)
         if task.purpose is Purpose.CAPTURE:
@@ -265,7 +267,7 @@ class ReplaySpider(CorpusSpider):
         fetched.facts, fetched.wants_links = task.capture.facts, row.capture_of is None
         fetched.keep_body = task.keep_body and self._keeps_bodies
         if row.place and not fetched.facts:
-            place = Place.load(row.place)
+            place = FilePlace.load(row.place)
             fetched.archive = {"filename": place.file, "offset": place.offset, "digest": row.digest}
 
     def _saved(self, ticket: Ticket) -> None:

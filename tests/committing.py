@@ -11,12 +11,11 @@ from scrapy.settings import Settings
 from corpusmith.config.settings import complete, plain_values
 from corpusmith.corpus.commit.committer import Committer
 from corpusmith.corpus.commit.entries import pack
-from corpusmith.corpus.commit.novelty import Examiner
-from corpusmith.corpus.keeping import Keeping
-from corpusmith.corpus.reports.status import status_of
+from corpusmith.corpus.commit.novelty import NoveltyCheck
+from corpusmith.corpus.runs.keep_settings import KeepSettings
 from corpusmith.crawl.addon import TEXT_PIPELINES
 from corpusmith.crawl.workers.toolbox import ProcessText, Toolbox
-from corpusmith.dates import parse_date
+from corpusmith.encoding.hashing import digest
 from corpusmith.exports.rows import TABLES
 from corpusmith.exports.selection import Selection
 from corpusmith.extraction.fetched import Fetched
@@ -25,13 +24,13 @@ from corpusmith.frontier.decider import YieldDecider
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import add_seeds
 from corpusmith.frontier.tickets import Purpose, Ticket
-from corpusmith.hashing import digest
-from corpusmith.page import PLAIN_LINK, Body, Page, Sentence, Status, Via
+from corpusmith.reports.status import status_of
 from corpusmith.sources.capture import capture_row
-from corpusmith.stores.base import alternatives, first
-from corpusmith.stores.notes import remember
+from corpusmith.stores.base import alternatives, first, remember
 from corpusmith.stores.rows import LeaseRow, PageRow
 from corpusmith.urls.parsing import site_of, url_key
+from corpusmith.values.dates import parse_date
+from corpusmith.values.page import PLAIN_LINK, Body, Page, Sentence, Status, Via
 
 
 def page(url, texts=(), links=(), **fields):
@@ -80,7 +79,7 @@ def replay(store, captures):
         row = capture_row(url, parse_date(day), digest(markup).hex(), Via.ARCHIVE)
         made = pickle.loads(_extracted(url, day, markup))
         entries.append(pack(made, Ticket(0, Purpose.CAPTURE, row), store.largest_row))
-    committer = Committer(Plan(time.time()), Keeping(["eng"], 0.5), Examiner(list))
+    committer = Committer(Plan(time.time()), KeepSettings(["eng"], 0.5), NoveltyCheck(list))
     return store.transact(partial(committer.commit, store, entries))
 
 
@@ -121,8 +120,8 @@ class Counting:
 class Crawl:
     def __init__(self, store, seeds, **plan):
         self.store, self.plan = store, Plan(time.time(), **plan)
-        examiner = Examiner(lambda visits: list(map(YieldDecider().judge, visits)))
-        self.committer = Committer(self.plan, Keeping(), examiner, "me")
+        novelty_check = NoveltyCheck(lambda visits: list(map(YieldDecider().judge, visits)))
+        self.committer = Committer(self.plan, KeepSettings(), novelty_check, "me")
         store.transact(lambda: add_seeds(store, self.plan, seeds))
         store.put(
             [LeaseRow(host, "me", time.time() + 999) for host in {site_of(seed) for seed in seeds}]

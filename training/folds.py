@@ -17,7 +17,7 @@ from word_lists import Lists
 
 from corpusmith.language.bundled.lexicon import Lexicon
 from corpusmith.language.bundled.world import world_model
-from corpusmith.page import UNKNOWN
+from corpusmith.values.page import UNKNOWN
 
 KINDS = ("messages", "edited prose", "everyday text")
 # A language that has nothing but sentences needs so many words of them. With fewer, py3langid

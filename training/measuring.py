@@ -19,7 +19,7 @@ from corpusmith.language.bundled.tokens import Tokens
 from corpusmith.language.codes import macrolanguage_of
 from corpusmith.language.detector import DefaultDetector
 from corpusmith.language.guess import best
-from corpusmith.page import UNKNOWN
+from corpusmith.values.page import UNKNOWN
 
 FEWEST_LINES, MOST_LINES = 30, 100
 LEAST_PROBABILITY = 0.5

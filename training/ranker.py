@@ -14,7 +14,7 @@ from corpusmith.language.bundled.candidates import Candidates, candidates
 from corpusmith.language.bundled.lexicon import Lexicon
 from corpusmith.language.bundled.ranker import Ranker
 from corpusmith.language.bundled.tokens import Tokens
-from corpusmith.language.bundled.world import Evidence
+from corpusmith.language.bundled.world import WorldEvidence
 
 WORD_UNITS = 32
 UNITS = (64, 32)
@@ -40,7 +40,9 @@ class Chunk(NamedTuple):
 
 def candidates_of(lexicon: Lexicon, texts: list[str]) -> Candidates:
     tokens = Tokens.of(texts, lexicon.alphabet)
-    return candidates(lexicon, tokens, lexicon.find(tokens.keys), Evidence.gather(texts).leanings)
+    return candidates(
+        lexicon, tokens, lexicon.find(tokens.keys), WorldEvidence.gather(texts).leanings
+    )
 
 
 def prepared(lexicon: Lexicon, examples: list[Example]) -> list[Chunk]:

@@ -16,12 +16,12 @@ from lexicon import Column
 from sentences import MEDIAWIKI, Line
 from word_lists import RELATIVES
 
-from corpusmith.language.bundled.world import Evidence, world_model
+from corpusmith.language.bundled.world import WorldEvidence, world_model
 from corpusmith.language.codes import label_of
-from corpusmith.page import UNKNOWN
 from corpusmith.text.normalizer import DefaultNormalizer
 from corpusmith.text.rules import RuleFilter
 from corpusmith.text.splitter import RuleSplitter
+from corpusmith.values.page import UNKNOWN
 
 DIALECTS = ("gsw", "bar", "nds")
 FAMILY = (*DIALECTS, "deu", "ltz", "nld")
@@ -96,7 +96,7 @@ def web_sentences(folder: Path) -> list[tuple[str, str]]:
     for code, all_sentences in found.items():
         sentences = _some(list(all_sentences), MOST_FROM_THE_WEB)
         if sentences:
-            odds = Evidence.gather(sentences).leanings.log_odds
+            odds = WorldEvidence.gather(sentences).leanings.log_odds
             behind = odds.max(axis=1) - odds[:, languages.index(code)]
             rows += [(code, s) for s, gap in zip(sentences, behind, strict=True) if gap < 6]
     return rows

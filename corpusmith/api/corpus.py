@@ -16,10 +16,6 @@ from corpusmith.api.rows import Rows
 from corpusmith.config.project import store_location
 from corpusmith.config.settings import load_settings
 from corpusmith.corpus.opening import open_for_use
-from corpusmith.corpus.reports.audit import HostAudit, audit
-from corpusmith.corpus.reports.drift import Drift, drift_of
-from corpusmith.corpus.reports.status import status_of
-from corpusmith.dates import Span, parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.exports import columns
 from corpusmith.exports.export import Export, check_selection
@@ -27,6 +23,9 @@ from corpusmith.exports.filters import Filters
 from corpusmith.exports.formats import choose_format
 from corpusmith.exports.selection import Selection
 from corpusmith.learning.learn import Learnt
+from corpusmith.reports.audit import HostAudit, audit
+from corpusmith.reports.drift import Drift, drift_of
+from corpusmith.reports.status import status_of
 from corpusmith.search.collocations import Collocation, collocations
 from corpusmith.search.concordance import WINDOW, Counts, Hit, Search
 from corpusmith.search.frequencies import Frequency, Keyword, frequencies, keywords
@@ -35,6 +34,7 @@ from corpusmith.search.query import Query
 from corpusmith.search.subcorpus import Subcorpus
 from corpusmith.search.updating import update_index
 from corpusmith.stores.base import Store
+from corpusmith.values.dates import Span, parse_date
 
 
 def open_corpus(location: str | PathLike[str] | None = None) -> "Corpus":

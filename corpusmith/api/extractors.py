@@ -8,7 +8,7 @@ from typing import Any
 from scrapy.settings import BaseSettings
 
 from corpusmith.config.sites import Sites
-from corpusmith.corpus.job import Job
+from corpusmith.corpus.runs.job import Job
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.extract import extraction_of
 from corpusmith.extraction.loader import load_extractors, load_file
@@ -25,6 +25,8 @@ Examples = str | PathLike[str] | Iterable[Mapping[str, Any]]
 
 
 class Workshop:
+    """Learns and repairs extractors from the pages of one store."""
+
     def __init__(self, store: Store, settings: BaseSettings) -> None:
         self._settings, self._job = settings, Job.resolve(settings, store)
         self._pages = StoredPages(store, settings, Sites(self._job.config.sites))

@@ -15,7 +15,6 @@ from corpusmith.corpus.commit.versions import versions_on
 from corpusmith.corpus.read.replies import Thread
 from corpusmith.crawl.addon import TEXT_PIPELINES
 from corpusmith.crawl.workers.toolbox import ProcessText, Toolbox
-from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.exports.columns import DocumentColumns
 from corpusmith.exports.document_rows import document_export_row
@@ -24,9 +23,10 @@ from corpusmith.extraction.router import Routing
 from corpusmith.language.codes import language_codes
 from corpusmith.language.guess import Guess, best, pooled
 from corpusmith.language.wanted import Wanted
-from corpusmith.lines import paragraphs_of
-from corpusmith.page import Status
 from corpusmith.urls.parsing import resolve
+from corpusmith.values.dates import parse_date
+from corpusmith.values.lines import paragraphs_of
+from corpusmith.values.page import Status
 
 Values = Mapping[Any, Any] | BaseSettings
 """Settings by name, such as CORPUS_SPLITTER."""

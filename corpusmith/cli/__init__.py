@@ -21,8 +21,8 @@ from corpusmith.cli import (
     studying,
     text,
 )
+from corpusmith.config.memory import expect_many_pages
 from corpusmith.errors import CorpusError
-from corpusmith.memory import expect_many_pages
 from corpusmith.version import __version__
 
 app = typer.Typer(

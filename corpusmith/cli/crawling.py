@@ -13,12 +13,11 @@ from corpusmith.cli.options import (
     SetOption,
     SinceOption,
     StoreOption,
-    plural,
     settings_of,
     store_of,
 )
-from corpusmith.cli.terminal import counted, tell
 from corpusmith.errors import CorpusError
+from corpusmith.reports.terminal import counted, plural, tell
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
@@ -130,7 +129,7 @@ def _replay_on_cluster(
     from pathlib import Path
 
     from corpusmith.config.project import store_location
-    from corpusmith.corpus.job import Job
+    from corpusmith.corpus.runs.job import Job
     from corpusmith.http.client import Client
     from corpusmith.sources.cluster import FileReplay, replay_on_cluster
     from corpusmith.sources.inputs import find_inputs, with_listed_files

@@ -5,16 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from corpusmith.cli.options import (
-    LanguageOption,
-    SetOption,
-    StoreOption,
-    plural,
-    settings_of,
-    store_of,
-)
-from corpusmith.cli.terminal import print_lines, tell
+from corpusmith.cli.options import LanguageOption, SetOption, StoreOption, settings_of, store_of
 from corpusmith.errors import CorpusError
+from corpusmith.reports.terminal import plural, print_lines, tell
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
@@ -49,7 +42,7 @@ def queries(
 
 def _with_language(settings: "Settings", store: "Store") -> "Settings":
     from corpusmith.language.codes import language_codes
-    from corpusmith.stores.notes import recall
+    from corpusmith.stores.base import recall
 
     settings = settings.copy()
     given = settings["CORPUS_LANGUAGE"] or recall(store, "job", {}).get("languages", [])

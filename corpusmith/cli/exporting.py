@@ -8,18 +8,11 @@ from typing import Annotated, Any, Unpack
 
 from typer import Argument, Option
 
-from corpusmith.cli.options import (
-    ConfigOption,
-    StoreOption,
-    plural,
-    settings_of,
-    store_of,
-    with_filters,
-)
-from corpusmith.cli.terminal import counted, print_lines, table, tell
+from corpusmith.cli.options import ConfigOption, StoreOption, settings_of, store_of, with_filters
 from corpusmith.errors import CorpusError
 from corpusmith.exports.filters import Filters
 from corpusmith.exports.formats import FORMATS, KINDS, choose_format
+from corpusmith.reports.terminal import counted, plural, print_lines, table, tell
 
 
 @with_filters()
@@ -75,9 +68,9 @@ def report(
     store: StoreOption = None,
 ) -> None:
     """Write one self-contained HTML page about the corpus."""
-    from corpusmith.exports import report as reporting
     from corpusmith.exports.export import refuse_to_overwrite
     from corpusmith.exports.target import opened
+    from corpusmith.reports import html_report as reporting
 
     with store_of(settings_of(store=store)) as source:
         refuse_to_overwrite(source, output)
@@ -93,7 +86,7 @@ def sparql(
     store: StoreOption = None,
 ) -> None:
     """Query the statements and the config's ontologies."""
-    from corpusmith.corpus.job import Job
+    from corpusmith.corpus.runs.job import Job
     from corpusmith.exports.sparql import answer
     from corpusmith.files.reading import read_text
 

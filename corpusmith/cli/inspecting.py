@@ -8,16 +8,15 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from corpusmith.cli.options import (
-    SinceOption,
-    StoreOption,
-    plural,
-    settings_of,
-    store_of,
-    url_filter_of,
-)
-from corpusmith.cli.terminal import UNFINISHED_REBUILD, counted, print_lines, setting_lines
+from corpusmith.cli.options import SinceOption, StoreOption, settings_of, store_of, url_filter_of
 from corpusmith.errors import CorpusError
+from corpusmith.reports.terminal import (
+    UNFINISHED_REBUILD,
+    counted,
+    plural,
+    print_lines,
+    setting_lines,
+)
 
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
 
@@ -25,7 +24,7 @@ JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
 def status(as_json: JsonOption = False, store: StoreOption = None) -> None:
     """Show what the store holds, and who is crawling."""
     from corpusmith.corpus.opening import open_named
-    from corpusmith.corpus.reports.status import status_of
+    from corpusmith.reports.status import status_of
 
     with closing(open_named(store)) as opened:
         facts = status_of(opened)
@@ -104,7 +103,7 @@ def explain(
     store: StoreOption = None,
 ) -> None:
     """Tell what became of a page and each of its sentences, or where a sentence is from."""
-    from corpusmith.corpus.reports import explain as explaining
+    from corpusmith.reports import explain as explaining
 
     settings = settings_of(store=store)
     with store_of(settings) as opened:
@@ -113,8 +112,8 @@ def explain(
 
 def audit(as_json: JsonOption = False, store: StoreOption = None) -> None:
     """Show each host's documents, and warn where its pages seem to be cut wrongly."""
-    from corpusmith.cli.summary import audit_lines
-    from corpusmith.corpus.reports.audit import audit as audit_of
+    from corpusmith.reports.audit import audit as audit_of
+    from corpusmith.reports.summary import audit_lines
 
     with store_of(settings_of(store=store)) as opened:
         hosts = audit_of(opened)
@@ -137,7 +136,7 @@ def drift(
     from dataclasses import asdict
 
     from corpusmith.api.corpus import open_corpus
-    from corpusmith.cli.drift_report import drift_lines
+    from corpusmith.reports.drift_text import drift_lines
 
     with open_corpus(store) as corpus:
         drifts = corpus.drift(since, ",".join(waive).split(",") if waive else [])

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from corpusmith.cli.options import StoreOption, plural
-from corpusmith.cli.terminal import print_lines
+from corpusmith.cli.options import StoreOption
+from corpusmith.reports.terminal import plural, print_lines
 
 if TYPE_CHECKING:
     from corpusmith.learning.learn import Learnt

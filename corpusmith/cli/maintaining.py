@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from corpusmith.cli.options import StoreOption, plural, settings_of, store_of, url_filter_of
-from corpusmith.cli.terminal import print_lines
+from corpusmith.cli.options import StoreOption, settings_of, store_of, url_filter_of
 from corpusmith.errors import CorpusError
+from corpusmith.reports.terminal import plural, print_lines
 
 if TYPE_CHECKING:
     from corpusmith.corpus.forget.forgetting import Erased
@@ -23,7 +23,7 @@ def requeue(
 ) -> None:
     """Queue the live URLs of a status for the next crawl."""
     from corpusmith.frontier import replan
-    from corpusmith.page import status_named
+    from corpusmith.values.page import status_named
 
     wanted = status_named(status)
     with store_of(settings_of(store=store)) as opened:
@@ -135,8 +135,8 @@ def blacklist(
     """List what `forget` has blacklisted, or undo an entry."""
     from corpusmith.corpus.forget.bans import bans_for
     from corpusmith.corpus.forget.forgetting import pardon
-    from corpusmith.dates import iso
     from corpusmith.stores.rows import BanRow
+    from corpusmith.values.dates import iso
 
     with store_of(settings_of(store=store)) as opened:
         if not remove:

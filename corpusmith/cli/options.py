@@ -73,7 +73,7 @@ def store_of(settings: "Settings", create: bool = False) -> Iterator["Store"]:
 
 def url_filter_of(store: "Store", settings: "Settings") -> Callable[[str], str | None]:
     """That of the store's crawls, or the default one if its module is not at hand."""
-    from corpusmith.corpus.remembered import Remembered
+    from corpusmith.corpus.runs.remembered import Remembered
     from corpusmith.frontier.links import LinkGate
     from corpusmith.urls.parsing import without_noise
 
@@ -83,8 +83,3 @@ def url_filter_of(store: "Store", settings: "Settings") -> Callable[[str], str |
         return LinkGate.from_settings(settings).fix
     except CorpusError:
         return without_noise
-
-
-def plural(count: int, noun: str) -> str:
-    several = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
-    return f"{count:,} {noun if count == 1 else several}"

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from corpusmith.cli.options import ConfigOption, SetOption, settings_of
-from corpusmith.cli.terminal import print_lines, tell
 from corpusmith.errors import CorpusError
+from corpusmith.reports.terminal import print_lines, tell
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
@@ -46,10 +46,10 @@ def extract(
     """Show which extractor takes a page, why, and what comes out."""
     from datetime import UTC, datetime
 
-    from corpusmith.corpus.job import Job
-    from corpusmith.dates import parse_date
+    from corpusmith.corpus.runs.job import Job
     from corpusmith.extraction.trial import SavedPage, output_of, reading_of
     from corpusmith.urls.parsing import redact, resolve
+    from corpusmith.values.dates import parse_date
 
     settings = settings_of(setting, config=config)
     trial = Job.resolve(settings, None).trial(settings)

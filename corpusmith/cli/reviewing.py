@@ -7,14 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from corpusmith.cli.crawling import rebuild
-from corpusmith.cli.options import (
-    StoreOption,
-    plural,
-    settings_of,
-    store_of,
-)
-from corpusmith.cli.terminal import counted, print_lines, table, tell
+from corpusmith.cli.options import StoreOption, settings_of, store_of
 from corpusmith.errors import CorpusError
+from corpusmith.reports.terminal import counted, plural, print_lines, table, tell
 
 if TYPE_CHECKING:
     from corpusmith.review.teaching import Lesson
@@ -52,8 +47,8 @@ def label(
     """Overrule the detector for some sentences, for good."""
     from collections import Counter
 
+    from corpusmith.corpus.edit.tallies import sentence_counts
     from corpusmith.corpus.labels.labelling import give_labels, remove_labels
-    from corpusmith.corpus.tallies import sentence_counts
     from corpusmith.review.label_files import labelled_ids, parse_id, read_labels
 
     if bool(file) == bool(remove):

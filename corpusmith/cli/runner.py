@@ -18,13 +18,13 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.utils.misc import load_object
 from twisted.internet.task import LoopingCall
 
-from corpusmith.cli.options import plural, store_of
-from corpusmith.cli.summary import closing_lines
-from corpusmith.cli.terminal import counted
-from corpusmith.controls import printable
+from corpusmith.cli.options import store_of
 from corpusmith.crawl.handover import HANDED_OVER, HANDED_OVER_STAT
 from corpusmith.crawl.shutdown import ERROR_STAT
+from corpusmith.encoding.controls import printable
 from corpusmith.errors import CorpusError
+from corpusmith.reports.summary import closing_lines
+from corpusmith.reports.terminal import counted, plural
 
 _INTERRUPTED = 130
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Unpack
 from typer import Argument, Option
 
 from corpusmith.cli.options import StoreOption, with_filters
-from corpusmith.cli.terminal import print_lines, table, tell
 from corpusmith.errors import CorpusError
 from corpusmith.exports.filters import Filters
+from corpusmith.reports.terminal import print_lines, table, tell
 
 if TYPE_CHECKING:
     from corpusmith.search.concordance import Counts

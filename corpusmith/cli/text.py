@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from corpusmith.cli.options import LanguageOption, SetOption, settings_of
-from corpusmith.cli.terminal import print_lines, table
 from corpusmith.errors import CorpusError
+from corpusmith.reports.terminal import print_lines, table
 
 if TYPE_CHECKING:
     from collections import Counter
@@ -78,7 +78,7 @@ def train(
 
 def _report(result: "Assessment") -> Iterator[str]:
     from corpusmith.language.codes import name_of
-    from corpusmith.page import UNKNOWN
+    from corpusmith.values.page import UNKNOWN
 
     yield (
         f"{result.language}: {result.examples} examples, "

@@ -16,6 +16,8 @@ logger = logging.getLogger(__name__)
 
 
 class Command(crawl.Command):
+    """Takes the place of Scrapy's own `crawl` command."""
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1:
             super().run(args, opts)

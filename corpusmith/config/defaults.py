@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from corpusmith.errors import CorpusError
-from corpusmith.page import FEED_FIELDS, OPT_OUT_KINDS
+from corpusmith.values.page import FEED_FIELDS, OPT_OUT_KINDS
 from corpusmith.version import __version__
 
 if TYPE_CHECKING:

@@ -22,10 +22,10 @@ from pydantic_core import ErrorDetails
 from w3lib.encoding import resolve_encoding
 
 from corpusmith.config.patterns import Pattern
-from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.files.reading import read_text
 from corpusmith.urls.parsing import redact, resolve, without_passwords
+from corpusmith.values.dates import parse_date
 
 EARLIEST, LATEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 
@@ -84,6 +84,8 @@ Position = Literal["subject", "predicate", "object"]
 
 
 class Section(BaseModel):
+    """A part of the config file. An unknown key in it is an error."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
@@ -105,6 +107,8 @@ class Period(Section):
 
 
 class Route(Section):
+    """Which extractors take the URLs that match some patterns."""
+
     regexes: list[Regex]
     extractors: list[Period]
     keep_text: bool = False
@@ -114,17 +118,23 @@ class Route(Section):
 
 
 class PathPattern(Section):
+    """Some URLs of a site, with their share of its visits."""
+
     pattern: Annotated[str, AfterValidator(_path_pattern)]
     weight: Annotated[Number, Field(gt=0)] = 1
     revisit_days: Number = 30
 
 
 class Entity(PathPattern):
+    """The pages of a site that hold one kind of record."""
+
     revisit_days: Number = 365
     extractors: list[str] = []
 
 
 class Site(Section):
+    """A site's profile: how it is fetched, and which of its URLs matter."""
+
     base_url: Annotated[str, AfterValidator(_url)]
     name: str = ""
     charset: Annotated[str, AfterValidator(_charset)] | None = None
@@ -139,12 +149,16 @@ class Site(Section):
 
 
 class Rewrite(Section):
+    """One mapping of a vocabulary's terms to another's."""
+
     source: Annotated[str, AfterValidator(_iri)] = Field(alias="from")
     to: Annotated[str, AfterValidator(_iri)]
     positions: list[Position] = Field(["subject", "predicate", "object"], min_length=1)
 
 
 class FilterEntry(Section):
+    """One resource filter, with its options."""
+
     path: str = Field(alias="class")
     name: str = ""
     parallel: bool = False
@@ -152,6 +166,8 @@ class FilterEntry(Section):
 
 
 class Config(Section):
+    """The whole config file."""
+
     seeds: list[str] = []
     extractors_path: str | None = None
     routes: list[Route] = []

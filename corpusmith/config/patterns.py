@@ -14,6 +14,8 @@ class SlowPattern(CorpusError):
 
 
 class Pattern:
+    """A user's regular expression, which raises `SlowPattern` if it takes too long."""
+
     def __init__(self, source: str, place: str = "") -> None:
         """`place` tells the user where it stands. A bad pattern raises a `ValueError`."""
         self.source, self._place = source, place

@@ -18,6 +18,8 @@ def _port(url: str) -> str:
 
 
 class Sites:
+    """The site profiles of a config."""
+
     def __init__(self, sites: Sequence[Site]) -> None:
         self.all = sites
         self._by_host = defaultdict[str, list[Site]](list)

@@ -5,12 +5,11 @@ from dataclasses import replace
 from functools import partial
 from uuid import uuid4
 
-from corpusmith.corpus.crawlers import running
+from corpusmith.corpus.edit.tallies import one_state
 from corpusmith.corpus.forget.forgetting import finish_forgetting
-from corpusmith.corpus.tallies import one_state
+from corpusmith.corpus.runs.crawlers import running
 from corpusmith.errors import CorpusError
-from corpusmith.stores.base import Store, chunks, first
-from corpusmith.stores.notes import recall, remember
+from corpusmith.stores.base import Store, chunks, first, recall, remember
 from corpusmith.stores.rows import (
     TABLES,
     BanRow,

@@ -29,11 +29,11 @@ from corpusmith.config.parts import check_components, load_class
 from corpusmith.config.project import store_location
 from corpusmith.config.settings import agent_of, ip_delay, plain_values
 from corpusmith.corpus.commit.committer import Committer, Receipt
-from corpusmith.corpus.commit.novelty import Examiner
+from corpusmith.corpus.commit.novelty import NoveltyCheck
 from corpusmith.corpus.forget.takedowns import last_takedown
-from corpusmith.corpus.job import Job
-from corpusmith.corpus.keeping import Keeping
 from corpusmith.corpus.opening import open_configured
+from corpusmith.corpus.runs.job import Job
+from corpusmith.corpus.runs.keep_settings import KeepSettings
 from corpusmith.crawl import stats
 from corpusmith.crawl.addon import TEXT_PIPELINES
 from corpusmith.crawl.checkpoints import Checkpoints
@@ -59,13 +59,12 @@ from corpusmith.frontier.replan import scope_sites
 from corpusmith.frontier.tickets import Ticket
 from corpusmith.graph.ontologies import read_ontology
 from corpusmith.language.bundled.measured import cautions
-from corpusmith.page import Page
-from corpusmith.stores.base import Store
+from corpusmith.stores.base import Store, recall
 from corpusmith.stores.locations import is_mongodb
-from corpusmith.stores.notes import recall
 from corpusmith.stores.rows import CrawlerRow
 from corpusmith.stores.thread import StoreThread
 from corpusmith.urls.logins import Logins
+from corpusmith.values.page import Page
 
 logger = logging.getLogger(__name__)
 
@@ -152,20 +151,20 @@ class Assembly:
         name = f"{socket.gethostname()}:{os.getpid()}:{uuid.uuid4().hex[:4]}"
         spider = self._spider.name if self._spider else ""
         row = CrawlerRow(name, spider, time.time(), 0, 0, "starting", alone=self._rebuilding)
-        keeping = Keeping(
+        keep_settings = KeepSettings(
             self._job.languages,
             settings.getfloat("CORPUS_MIN_PROBABILITY"),
             settings.getint("CORPUS_BOILERPLATE_PAGES"),
             opt_out_kinds(settings),
         )
-        provide(crawler, keeping)
+        provide(crawler, keep_settings)
         provide(crawler, DownloadSlots(crawler))
         provide(crawler, AddressPace(ip_delay(settings)))
         self._store = provide(crawler, store)
         self._presence = provide(crawler, Presence(store, row))
         self._shutdown = provide(crawler, Shutdown(crawler.stats, self._close_spider))
         self._checkpoints = provide(crawler, Checkpoints())
-        committer = Committer(self._plan, keeping, Examiner(self._judge), name)
+        committer = Committer(self._plan, keep_settings, NoveltyCheck(self._judge), name)
         self._writer = Writer(store, committer, self._committed)
         ledger = provide(crawler, Ledger(self._writer, crawler.signals))
         items = provide(crawler, ItemPages(self._job.config.text_fields))
@@ -173,9 +172,11 @@ class Assembly:
             crawler, Processing(self._workers, self._shutdown, ledger, items)
         )
         on_withdrawal = partial(stats.count_withdrawal, crawler.stats)
-        policies = provide(crawler, Policies(store, keeping, agent_of(settings), on_withdrawal))
+        policies = provide(
+            crawler, Policies(store, keep_settings, agent_of(settings), on_withdrawal)
+        )
         files = provide(crawler, PolicyFiles(policies, self._download))
-        provide(crawler, ItemOptOuts(files, policies, agent_of(settings), keeping.opt_outs))
+        provide(crawler, ItemOptOuts(files, policies, agent_of(settings), keep_settings.opt_outs))
         crawler.signals.connect(files.stop_at_the_limit, scrapy_signals.bytes_received)
 
     async def _start(self) -> None:

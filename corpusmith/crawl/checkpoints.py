@@ -11,15 +11,19 @@ from scrapy import Request
 
 from corpusmith.frontier.decider import Verdict, Visit
 from corpusmith.frontier.tickets import Ticket
-from corpusmith.page import Page
+from corpusmith.values.page import Page
 
 
 class Gate(Protocol):
+    """A middleware that may refuse a page before it is requested."""
+
     async def approve(self, ticket: Ticket, request: Request) -> None:
         """Raise `IgnoreRequest` to decline the page. Any other error fails it."""
 
 
 class Checkpoints:
+    """The middlewares to ask before each request, and at each commit."""
+
     def __init__(self) -> None:
         self.gates: list[Gate] = []
         self.judge: Callable[[Visit], Verdict] = lambda visit: Verdict()

@@ -4,13 +4,12 @@ import logging
 from collections.abc import Sequence
 from functools import partial
 
-from corpusmith.corpus.crawlers import running
-from corpusmith.corpus.job import Job
+from corpusmith.corpus.runs.crawlers import running
+from corpusmith.corpus.runs.job import Job
 from corpusmith.errors import CorpusError, StoreBusy
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import SEEDS_A_TRANSACTION, add_seeds
-from corpusmith.stores.base import Store
-from corpusmith.stores.notes import recall
+from corpusmith.stores.base import Store, recall
 from corpusmith.urls.logins import Logins
 
 logger = logging.getLogger(__name__)

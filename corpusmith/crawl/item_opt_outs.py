@@ -11,11 +11,13 @@ from corpusmith.errors import CorpusError
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.extraction.opt_outs import OptOuts
 from corpusmith.http.headers import kept_headers
-from corpusmith.page import Page
 from corpusmith.urls.parsing import resolve
+from corpusmith.values.page import Page
 
 
 class ItemOptOuts:
+    """Applies a response's opt-outs to the items that were taken from it."""
+
     def __init__(
         self, files: PolicyFiles, policies: Policies, agent: str, honoured: Collection[str]
     ) -> None:

@@ -10,15 +10,15 @@ from weakref import WeakKeyDictionary
 from itemadapter import ItemAdapter, is_item
 from scrapy.http import Response
 
-from corpusmith.documents import Document
+from corpusmith.encoding.hashing import digest
+from corpusmith.encoding.json_values import map_strings
 from corpusmith.extraction.gathering import checked, documents_of_item
 from corpusmith.extraction.records import plain_data
-from corpusmith.hashing import digest
-from corpusmith.json_values import map_strings
-from corpusmith.page import Page, Record, Status, Via
 from corpusmith.sources.capture import capture_row
 from corpusmith.stores.rows import PageRow
 from corpusmith.urls.parsing import resolve, without_passwords
+from corpusmith.values.documents import Document
+from corpusmith.values.page import Page, Record, Status, Via
 
 
 class ItemPages:

@@ -7,8 +7,8 @@ from scrapy.signalmanager import SignalManager
 from corpusmith import signals
 from corpusmith.crawl.writer import Writer
 from corpusmith.frontier.tickets import Purpose, Ticket
-from corpusmith.page import Page
 from corpusmith.stores.rows import PageRow
+from corpusmith.values.page import Page
 
 
 class Ledger:

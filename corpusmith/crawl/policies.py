@@ -11,20 +11,20 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from corpusmith.corpus.forget.opt_outs import Withdrawn, note_policy, stored_rules
-from corpusmith.corpus.keeping import Keeping
-from corpusmith.dates import DAY
+from corpusmith.corpus.runs.keep_settings import KeepSettings
 from corpusmith.errors import Interrupted, StoreError
 from corpusmith.extraction.policies import (
     LARGEST_POLICY,
     ROBOTS_TXT,
     TDMREP_JSON,
-    Rule,
+    PolicyRule,
     opt_outs_for,
     read_rules,
 )
-from corpusmith.page import OptOut
 from corpusmith.stores.thread import StoreThread
 from corpusmith.urls.parsing import origin_of, site_of
+from corpusmith.values.dates import DAY
+from corpusmith.values.page import OptOut
 
 READ_AT_MOST = "corpus_read_at_most"
 """A request's meta key: the size at which its body is cut, and not refused."""
@@ -39,14 +39,16 @@ class Policies:
     def __init__(
         self,
         store: StoreThread,
-        keeping: Keeping,
+        keep_settings: KeepSettings,
         agent: str,
         on_withdrawal: Callable[[Withdrawn], None],
     ) -> None:
-        self._store, self._keeping, self._agent = store, keeping, agent
+        self._store, self._keep_settings, self._agent = store, keep_settings, agent
         self._on_withdrawal = on_withdrawal
-        self._rules = LRUCache[str, list[Rule]](_ORIGINS)
-        self.files = [file for kind, file in _FILE_OF_KIND.items() if kind in keeping.opt_outs]
+        self._rules = LRUCache[str, list[PolicyRule]](_ORIGINS)
+        self.files = [
+            file for kind, file in _FILE_OF_KIND.items() if kind in keep_settings.opt_outs
+        ]
         """Those that can state an opt-out that is honoured."""
 
     async def opt_outs(self, url: str) -> list[OptOut]:
@@ -61,7 +63,9 @@ class Policies:
     async def note(self, origin: str, file: str, body: bytes, date: float) -> None:
         if file in self.files:
             rules = read_rules(file, body, self._agent)
-            withdrawn = await self._store.run(note_policy, origin, file, date, rules, self._keeping)
+            withdrawn = await self._store.run(
+                note_policy, origin, file, date, rules, self._keep_settings
+            )
             self._rules.pop(origin, None)
             self._on_withdrawal(withdrawn)
 

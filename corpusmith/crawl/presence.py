@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from corpusmith.corpus import crawlers
+from corpusmith.corpus.runs import crawlers
 from corpusmith.errors import StoreError
 from corpusmith.frontier.leases import LEASE_SECONDS, confirm_leases
 from corpusmith.stores.base import Store
@@ -16,6 +16,8 @@ _INTERVAL = 5.0
 
 
 class Presence:
+    """This crawler's entry in the store."""
+
     def __init__(self, store: StoreThread, row: CrawlerRow) -> None:
         self._store, self.row = store, row
         self.on_renewal: Callable[[set[str]], None] = lambda hosts: None

@@ -7,7 +7,7 @@ from cachetools import LRUCache
 from scrapy.crawler import Crawler
 
 from corpusmith import signals
-from corpusmith.corpus import site_knowledge
+from corpusmith.corpus.commit import site_knowledge
 from corpusmith.corpus.commit.committer import Receipt
 from corpusmith.crawl.ledger import Ledger
 from corpusmith.crawl.scrapy_internals import process_item
@@ -19,12 +19,12 @@ from corpusmith.extraction.html.selectors import may_match, names_in
 from corpusmith.extraction.router import Router, Routing
 from corpusmith.frontier.tickets import Purpose
 from corpusmith.http.headers import values_of
-from corpusmith.layouts import SiteKnowledge
-from corpusmith.page import Status
 from corpusmith.sources.reading import Lookup, Reader
 from corpusmith.sources.stored import stored_capture
 from corpusmith.stores.rows import PageRow
 from corpusmith.stores.thread import StoreThread
+from corpusmith.values.layouts import SiteKnowledge
+from corpusmith.values.page import Status
 
 
 class SecondReading:

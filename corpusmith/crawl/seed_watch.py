@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Sequence
 
 from corpusmith.frontier.tickets import Ticket
-from corpusmith.page import Page, Status, Via
 from corpusmith.stores.rows import PageRow
+from corpusmith.values.page import Page, Status, Via
 
 _MOST_SHOWN = 5
 
 
 class SeedWatch:
+    """Notes what became of each seed of a run."""
+
     def __init__(self, had_pages: bool, has_seeds: bool) -> None:
         self._had_pages, self._succeeded = had_pages, had_pages and not has_seeds
         self._done_before: set[int] = set()

@@ -10,7 +10,7 @@ from inspect import isawaitable
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from corpusmith.corpus.job import Job
+from corpusmith.corpus.runs.job import Job
 from corpusmith.crawl.checkpoints import Checkpoints
 from corpusmith.crawl.scrapy_internals import item_pipelines, listeners_to
 from corpusmith.crawl.services import service
@@ -18,7 +18,7 @@ from corpusmith.crawl.shutdown import Shutdown
 from corpusmith.crawl.workers.processing import Processing
 from corpusmith.errors import Interrupted
 from corpusmith.extraction.fetched import Fetched
-from corpusmith.page import Page
+from corpusmith.values.page import Page
 
 _HOOKS = ("FEEDS", "ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES")
 _SIGNALS_OF_A_PAGE = (signals.request_scheduled, signals.response_received, signals.item_scraped)

@@ -17,6 +17,8 @@ _MOST_ERRORS = 100
 
 
 class Shutdown:
+    """Collects a crawl's errors, and stops its work in order."""
+
     def __init__(
         self, stats: StatsCollector, close_spider: Callable[[str], Coroutine[Any, Any, None]]
     ) -> None:

@@ -11,8 +11,8 @@ from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from twisted.python.failure import Failure
 
-from corpusmith.corpus.commit.cargo import cargo_of
-from corpusmith.corpus.job import Job
+from corpusmith.corpus.commit.link_data import link_data_of
+from corpusmith.corpus.runs.job import Job
 from corpusmith.crawl.checkpoints import Checkpoints
 from corpusmith.crawl.ledger import Ledger
 from corpusmith.crawl.policies import Policies
@@ -26,10 +26,10 @@ from corpusmith.extraction.fetched import RENDERED, Fetched
 from corpusmith.extraction.router import Router
 from corpusmith.frontier.tickets import Purpose, Ticket
 from corpusmith.http.headers import kept_headers, values_of
-from corpusmith.page import Outcome, Page, Status
 from corpusmith.stores.base import Store
 from corpusmith.stores.thread import StoreThread
 from corpusmith.urls.logins import Logins
+from corpusmith.values.page import Outcome, Page, Status
 
 _AS_SETTINGS = ("language", "config", "store", "scope", "exclude", "include")
 
@@ -150,7 +150,7 @@ class CorpusSpider(Spider):
         fetched.site_opt_outs = await self._policies.opt_outs(row.url)
         fetched.site = await self._second_reading.knowledge_of(row.host)
         if row.cargo_version:
-            fetched.cargo = await self._store.run(cargo_of, row.id)
+            fetched.link_data = await self._store.run(link_data_of, row.id)
 
     async def _extract(self, ticket: Ticket, response: Response) -> Page:
         meta, row = response.meta, ticket.row

@@ -6,7 +6,7 @@ from scrapy.statscollectors import StatsCollector
 
 from corpusmith.corpus.commit.committer import Receipt
 from corpusmith.corpus.forget.opt_outs import Withdrawn
-from corpusmith.page import Page
+from corpusmith.values.page import Page
 
 
 def count(stats: StatsCollector, group: str, counts: Mapping[str, int]) -> None:

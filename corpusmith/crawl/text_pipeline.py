@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from scrapy.settings import BaseSettings
 
-from corpusmith.page import Draft
+from corpusmith.values.page import Draft
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler

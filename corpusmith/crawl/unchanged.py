@@ -6,7 +6,7 @@ from scrapy.settings import BaseSettings
 
 from corpusmith.config.defaults import opt_out_kinds
 from corpusmith.config.settings import agent_of
-from corpusmith.corpus.job import Job
+from corpusmith.corpus.runs.job import Job
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.layouts.files import layouts_of
 from corpusmith.extraction.loader import sources_of_extractors
@@ -14,6 +14,8 @@ from corpusmith.version import __version__
 
 
 class UnchangedPages:
+    """Hashes a body together with all else that its extraction depends on."""
+
     def __init__(self, settings: BaseSettings, job: Job) -> None:
         folder, packages = job.extractors_folder, settings.getlist("CORPUS_EXTRACTOR_MODULES")
         opt_outs = sorted(opt_out_kinds(settings)), agent_of(settings)
@@ -32,7 +34,7 @@ class UnchangedPages:
             headers,
             fetched.charset,
             fetched.site_opt_outs,
-            fetched.cargo,
+            fetched.link_data,
         )
         own = self._run.copy()
         own.update(repr(inputs).encode() + fetched.body)

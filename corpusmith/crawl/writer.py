@@ -12,9 +12,9 @@ from corpusmith.corpus.commit.committer import Committer, Receipt
 from corpusmith.corpus.commit.entries import pack
 from corpusmith.errors import RowRefused, StoreError, describe
 from corpusmith.frontier.tickets import Purpose, Ticket
-from corpusmith.page import Page
 from corpusmith.stores.base import Store
 from corpusmith.stores.thread import StoreThread
+from corpusmith.values.page import Page
 
 logger = logging.getLogger(__name__)
 

@@ -22,6 +22,8 @@ _MOST_PAGES = 10
 
 
 class SearchEngine(Protocol):
+    """What `CORPUS_SEARCH_ENGINE` names."""
+
     def search(self, query: str) -> Iterable[str]:
         """Yield result URLs, best first. The caller stops reading when it has enough."""
 
@@ -37,6 +39,8 @@ def _json(response: httpx.Response) -> dict[str, Any]:
 
 
 class SearXNG:
+    """Asks a SearXNG instance through its JSON API."""
+
     def __init__(self, url: str, client: Client) -> None:
         self._url, self._client = url.rstrip("/").removesuffix("/search") + "/search", client
 

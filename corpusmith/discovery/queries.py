@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol, Self
 import regex
 
 from corpusmith.corpus.read.sentences import Owners
-from corpusmith.language.bundled.frequencies import word_frequencies
+from corpusmith.language.custom.background import word_frequencies
 from corpusmith.language.wanted import Wanted
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import QueryRow, SentenceRow
@@ -23,6 +23,8 @@ _NEWEST_SENTENCES = 50_000
 
 
 class SeedCreator(Protocol):
+    """What `CORPUS_SEED_CREATOR` names."""
+
     def queries(self, sentences: Sequence[str]) -> Iterable[str]:
         """Yield queries, the most promising first. Stored ones are passed over."""
 

@@ -12,10 +12,10 @@ from corpusmith.frontier.blacklist import Blacklist
 from corpusmith.frontier.links import LinkGate
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import add_seeds
-from corpusmith.page import Status, Via
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import HitRow, QueryRow
 from corpusmith.urls.parsing import resolve
+from corpusmith.values.page import Status, Via
 
 
 def unused_queries(store: Store) -> list[str]:

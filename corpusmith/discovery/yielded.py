@@ -8,16 +8,18 @@ from typing import NamedTuple
 from corpusmith.frontier.blacklist import Blacklist
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import add_seeds
-from corpusmith.page import Status, Via
 from corpusmith.stores.base import Store, chunks
 from corpusmith.stores.rows import PageRow
 from corpusmith.urls.parsing import NO_HOST, origin_of, without_noise
+from corpusmith.values.page import Status, Via
 
 _PAGES_A_HOST = 3
 _HOSTS_A_TRANSACTION = 500
 
 
 class Yield(NamedTuple):
+    """The sentences that one host gave in a replay, and its best URLs."""
+
     host: str
     sentences: int
     urls: list[str]

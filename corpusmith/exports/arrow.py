@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date, datetime
 from typing import IO, Any
 
-from corpusmith.dates import parse_date
 from corpusmith.errors import needs_extra
 from corpusmith.exports.shapes import Json, ListOf, Published, Shape
+from corpusmith.values.dates import parse_date
 
 Row = Mapping[str, Any]
 Convert = Callable[[Any], Any]

@@ -6,10 +6,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from corpusmith.encoding.hashing import digest
 from corpusmith.errors import StoreError
-from corpusmith.hashing import digest
-from corpusmith.stores.base import Range, Store
-from corpusmith.stores.notes import recall, remember
+from corpusmith.stores.base import Range, Store, recall, remember
 from corpusmith.stores.rows import BanRow
 
 CARD = "README.md"

@@ -3,22 +3,22 @@
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
+from corpusmith.corpus.edit.tallies import sentence_counts
 from corpusmith.corpus.read.documents import in_reading_order
 from corpusmith.corpus.read.duplicates import NearDuplicates
 from corpusmith.corpus.read.replies import Replies
 from corpusmith.corpus.read.sentences import KeptSentence, Owners, sentences_of
-from corpusmith.corpus.remembered import languages_held
-from corpusmith.corpus.tallies import sentence_counts
-from corpusmith.dates import iso
+from corpusmith.corpus.runs.remembered import languages_held
 from corpusmith.exports.columns import ExportRow
 from corpusmith.exports.selection import Selection, index_range
-from corpusmith.identity import thread_id
+from corpusmith.identity.evidence import thread_id
 from corpusmith.language.wanted import Wanted
-from corpusmith.page import Sentence
 from corpusmith.stores.base import Range, Store, chunks_by
 from corpusmith.stores.rows import SentenceRow, VersionRow
 from corpusmith.stores.versions import Version
 from corpusmith.text.identity import sentence_key
+from corpusmith.values.dates import iso
+from corpusmith.values.page import Sentence
 
 _iso, _thread_id = lru_cache(1000)(iso), lru_cache(1000)(thread_id)
 
@@ -32,7 +32,7 @@ def _near_duplicates(store: Store, selection: Selection) -> Collection[int]:
             home.document
             for homes in chunks_by(store, VersionRow, "earliest", Range(), 200)
             for home in homes
-            if selection.takes_credit(home, home.crawl_date)
+            if selection.takes_occurrence(home, home.crawl_date)
             and index.original_of(home.document_id, Version.of(home).text)
         }
 
@@ -43,7 +43,8 @@ def sentence_rows(
     """`with_documents` gives them in reading order, each with its document's facts under "of"."""
     copies = _near_duplicates(store, selection)
     owners = Owners(
-        store, lambda home, seen: home.document not in copies and selection.takes_credit(home, seen)
+        store,
+        lambda home, seen: home.document not in copies and selection.takes_occurrence(home, seen),
     )
     # Read along the index that narrows the selection most.
     if with_documents or selection.hosts:
@@ -151,7 +152,7 @@ class _DocumentReader:
 
     def _takes(self, home: VersionRow) -> bool:
         is_a_copy = home.document in self._copies
-        return not is_a_copy and self._selection.takes_credit(home, home.crawl_date)
+        return not is_a_copy and self._selection.takes_occurrence(home, home.crawl_date)
 
     def _is_in_the_language(self, version: Version) -> bool:
         if self._mostly_in:

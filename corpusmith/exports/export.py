@@ -9,7 +9,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import IO
 
-from corpusmith.corpus.tallies import one_state, sentence_counts
+from corpusmith.corpus.edit.tallies import one_state, sentence_counts
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.exports.columns import ExportRow
 from corpusmith.exports.document_rows import is_in_language, sentence_rows

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Annotated, Any, TypedDict, get_type_hints
 
-from corpusmith.dates import moment_of, parse_date, period_of
-from corpusmith.documents import KINDS, authors_of, licence_name
 from corpusmith.errors import CorpusError
-from corpusmith.page import status_named
 from corpusmith.urls.parsing import site_named, sites_of
+from corpusmith.values.dates import moment_of, parse_date, period_of
+from corpusmith.values.documents import KINDS, authors_of, licence_name
+from corpusmith.values.page import status_named
 
 Names = str | Iterable[str] | None
 Date = str | date | None

@@ -11,9 +11,9 @@ from cachetools import LRUCache
 from corpusmith.exports.writers import spreadsheet_text
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.seeds import add_seeds
-from corpusmith.page import Via
-from corpusmith.resource_filters import Resource, ResourceFilter
 from corpusmith.stores.locations import open_store
+from corpusmith.values.page import Via
+from corpusmith.values.resource_filters import Resource, ResourceFilter
 
 
 class SaveResourcesFilter(ResourceFilter):

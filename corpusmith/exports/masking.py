@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 import phonenumbers
 from phonenumbers import PhoneMetadata, PhoneNumberFormat, PhoneNumberType
 
+from corpusmith.encoding.json_values import map_strings
 from corpusmith.exports.columns import ExportRow
-from corpusmith.json_values import map_strings
 from corpusmith.text.identity import sentence_key
 
 _RUNNING_TEXT = ("title", "text", "quoted", "sentences")

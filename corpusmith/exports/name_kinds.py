@@ -32,7 +32,7 @@ _OF_A_PUBLICATION = re.compile(
 )
 
 
-class Kind(IntEnum):
+class NameKind(IntEnum):
     """How a name is told from other text."""
 
     UNIQUE = 0
@@ -47,7 +47,7 @@ class Kind(IntEnum):
     """Such as June or admin, where a capital says nothing: only where someone is addressed."""
 
 
-def kinds_of(names: Sequence[str], languages: Collection[str]) -> list[Kind]:
+def kinds_of(names: Sequence[str], languages: Collection[str]) -> list[NameKind]:
     """A word is far commoner in one language than in others, and a first name is not."""
     tokens, here, abroad = _levels(names, {"eng", *languages})
     is_local = here - abroad[-_LANGUAGES_THAT_SHARE_NAMES] >= _LEAD_OF_A_WORD
@@ -55,7 +55,7 @@ def kinds_of(names: Sequence[str], languages: Collection[str]) -> list[Kind]:
     counts = (tokens.per_sentence(words).tolist() for words in classes)
     calendar = set[str]().union(*map(_calendar_words, {"eng", *languages}))
     return [
-        Kind.TERM if plain(name) in calendar or _ROLE.fullmatch(name) else _kind(name, *sums)
+        NameKind.TERM if plain(name) in calendar or _ROLE.fullmatch(name) else _kind(name, *sums)
         for name, *sums in zip(names, *counts, strict=True)
     ]
 
@@ -89,20 +89,20 @@ def _calendar_words(language: str) -> set[str]:
     return {word for word in words if not any(o.startswith(word) for o in words - {word})}
 
 
-def _kind(name: str, rare_words: float, local_words: float, ordinary_words: float) -> Kind:
+def _kind(name: str, rare_words: float, local_words: float, ordinary_words: float) -> NameKind:
     key = TOKEN.findall(name)
     if not any(map(str.isalpha, name)) or len("".join(key)) < SHORTEST:
-        return Kind.WORD
+        return NameKind.WORD
     if rare_words or any(map(str.isdigit, key)) or "_" in name.strip("_"):
-        return Kind.UNIQUE
+        return NameKind.UNIQUE
     if len(key) == 1:
         return _kind_of_one_word(bool(local_words), bool(ordinary_words))
     if regex.match(_UNSPACED, name) or not ordinary_words:
-        return Kind.UNIQUE
-    return Kind.WORD if name.islower() else Kind.PERSONAL
+        return NameKind.UNIQUE
+    return NameKind.WORD if name.islower() else NameKind.PERSONAL
 
 
-def _kind_of_one_word(is_local: bool, is_ordinary: bool) -> Kind:
+def _kind_of_one_word(is_local: bool, is_ordinary: bool) -> NameKind:
     if is_ordinary:
-        return Kind.WORD
-    return Kind.UNCOMMON if is_local else Kind.PERSONAL
+        return NameKind.WORD
+    return NameKind.UNCOMMON if is_local else NameKind.PERSONAL

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import regex
 
-from corpusmith.exports.name_kinds import SHORTEST, TOKEN, Kind, kinds_of
+from corpusmith.exports.name_kinds import SHORTEST, TOKEN, NameKind, kinds_of
 
 Key = tuple[str, ...]
 
@@ -53,7 +53,7 @@ class Name(NamedTuple):
 
     pseudonym: str
     spelling: str
-    kind: Kind
+    kind: NameKind
 
 
 def key_of(name: str) -> Key:
@@ -73,7 +73,7 @@ def _spellings(name: Name) -> Iterator[Name]:
     if len(tokens) > 1 and "".join(tokens).isalpha():
         yield name._replace(spelling="".join(tokens))
     if (apart := _CAPITAL_WITHIN.sub(" ", name.spelling)) != name.spelling:
-        yield Name(name.pseudonym, apart, max(name.kind, Kind.PERSONAL))
+        yield Name(name.pseudonym, apart, max(name.kind, NameKind.PERSONAL))
 
 
 class Names:
@@ -103,7 +103,7 @@ class Names:
                 if name := self._names.get((*head, last)):
                     yield len(head) + 1, name
                 elif (name := self._names.get((*head, last[:-1]))) and last.endswith("s"):
-                    yield from [(len(head) + 1, name)] if name.kind < Kind.WORD else ()
+                    yield from [(len(head) + 1, name)] if name.kind < NameKind.WORD else ()
 
     def declined_at(self, words: Sequence[str], start: int) -> Iterator[tuple[int, Name]]:
         """The same for names with other endings, as in "Janou Novákovou"."""
@@ -116,7 +116,7 @@ class Names:
 
 def _may_be_declined(name: Name) -> bool:
     is_long = len(key_of(name.spelling)) == 2 or len(name.spelling) >= _SHORTEST_DECLINED_ALONE
-    return is_long and name.spelling.istitle() and name.kind < Kind.UNCOMMON
+    return is_long and name.spelling.istitle() and name.kind < NameKind.UNCOMMON
 
 
 def _initials(words: Sequence[str]) -> Key:
@@ -196,8 +196,8 @@ def _with_ornaments(name: Name, text: str, start: int, end: int) -> tuple[int, i
 
 
 def _is_in_a_path(name: Name, before: str) -> bool:
-    is_long = name.kind is Kind.PERSONAL and " " in name.spelling
-    return name.kind is Kind.UNIQUE or is_long or bool(_OF_A_PROFILE.search(before[-20:]))
+    is_long = name.kind is NameKind.PERSONAL and " " in name.spelling
+    return name.kind is NameKind.UNIQUE or is_long or bool(_OF_A_PROFILE.search(before[-20:]))
 
 
 def _means_the_member(name: Name, text: str, start: int, end: int, setting: Setting) -> bool:
@@ -210,9 +210,9 @@ def _means_the_member(name: Name, text: str, start: int, end: int, setting: Sett
     spellings = [name.spelling, spelling, spelling.title(), *[f"{spelling}s"] * is_a_writer]
     is_as_spelt = written in spellings
     if _is_addressed(before, after):
-        is_the_name = name.kind <= Kind.PERSONAL and key_of(written) == key_of(spelling)
+        is_the_name = name.kind <= NameKind.PERSONAL and key_of(written) == key_of(spelling)
         return is_as_spelt or is_the_name
-    if is_as_spelt and name.kind is not Kind.TERM and _is_in_a_byline(text, start):
+    if is_as_spelt and name.kind is not NameKind.TERM and _is_in_a_byline(text, start):
         return True
     return _stands_out(name, written, before, after, setting, is_as_spelt)
 
@@ -221,7 +221,7 @@ def _is_unmistakable(name: Name, written: str) -> bool:
     # A member may be called windows10, and "Windows 10" is still the thing.
     is_a_product = _NUMBER_APART.search(written) and name.spelling.isalnum()
     is_ornate = written == name.spelling and regex.search(r"\p{So}", written)
-    return bool((name.kind is Kind.UNIQUE and not is_a_product) or is_ornate)
+    return bool((name.kind is NameKind.UNIQUE and not is_a_product) or is_ornate)
 
 
 def _is_addressed(before: str, after: str) -> bool:
@@ -235,12 +235,12 @@ def _stands_out(
     """Whether its capitals and the words around it show that it is a name in running text."""
     is_a_writer = name.pseudonym in setting.writers
     capitals_tell = _NOUNS_HAVE_CAPITALS.isdisjoint(setting.languages)
-    if name.kind is Kind.PERSONAL and " " in written:
+    if name.kind is NameKind.PERSONAL and " " in written:
         return is_as_spelt or written.isupper()
     is_someone_else = capitals_tell and _AFTER_ANOTHER_NAME.search(before)
     if is_someone_else or _AFTER_AN_INDEFINITE_ARTICLE.search(before):
         return False
-    if name.kind is Kind.PERSONAL:
+    if name.kind is NameKind.PERSONAL:
         # Two of three signs must agree. Some dialects put an article before a name.
         signs = not written.islower(), not _AFTER_AN_ARTICLE.search(before), is_a_writer
         return is_as_spelt and sum(signs) >= 2
@@ -248,11 +248,11 @@ def _stands_out(
     return has_its_capital and _capital_tells(name.kind, before, after, capitals_tell)
 
 
-def _capital_tells(kind: Kind, before: str, after: str, nouns_are_small: bool) -> bool:
+def _capital_tells(kind: NameKind, before: str, after: str, nouns_are_small: bool) -> bool:
     """Whether a capital shows that a word is the name of someone who writes in the thread."""
-    if kind is Kind.WORD and nouns_are_small:
+    if kind is NameKind.WORD and nouns_are_small:
         return bool(_AMID_SMALL_WORDS.search(before)) and not _CAPITAL_NEXT.match(after)
-    return kind is Kind.UNCOMMON
+    return kind is NameKind.UNCOMMON
 
 
 def _is_in_a_byline(text: str, place: int) -> bool:
@@ -274,5 +274,5 @@ def short_forms(names: Iterable[Name], languages: Collection[str]) -> Iterator[N
     ]
     kinds = kinds_of([part for part, _ in parts], languages) if parts else []
     for (part, pseudonym), kind in zip(parts, kinds, strict=True):
-        if kind < Kind.WORD:
-            yield Name(pseudonym, part, Kind.PERSONAL)
+        if kind < NameKind.WORD:
+            yield Name(pseudonym, part, NameKind.PERSONAL)

@@ -9,16 +9,16 @@ from urllib.parse import quote, unquote
 
 from corpusmith.corpus.read.documents import homes_of
 from corpusmith.corpus.read.lookup import pages_at
-from corpusmith.corpus.secret import Secret
-from corpusmith.documents import authors_of
+from corpusmith.corpus.read.secret import Secret
+from corpusmith.encoding.json_values import map_strings
 from corpusmith.exports.columns import ExportRow
-from corpusmith.exports.name_kinds import Kind, is_a_publication, kinds_of
+from corpusmith.exports.name_kinds import NameKind, is_a_publication, kinds_of
 from corpusmith.exports.names import Name, Names, Setting, key_of, replaced, short_forms
-from corpusmith.json_values import map_strings
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import VersionRow
 from corpusmith.text.identity import sentence_key
 from corpusmith.urls.parsing import site_of
+from corpusmith.values.documents import authors_of
 
 _IDS = ("document", "thread", "reply_to")
 _WITH_TEXT = (
@@ -130,7 +130,7 @@ class Pseudonyms:
 
 def _is_known_anywhere(name: Name) -> bool:
     """The Anna of one site is not meant on another."""
-    return name.kind < Kind.WORD and len(key_of(name.spelling)) > 1
+    return name.kind < NameKind.WORD and len(key_of(name.spelling)) > 1
 
 
 def distinct(rows: Iterable[ExportRow]) -> Iterator[ExportRow]:

@@ -12,19 +12,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from corpusmith.corpus.edit.tallies import one_state, sentence_counts
 from corpusmith.corpus.labels.precision import Estimate, estimate_precision
-from corpusmith.corpus.remembered import (
+from corpusmith.corpus.runs.remembered import (
     REMEMBERED,
     earlier_settings,
     languages_held,
     opt_outs_honoured,
     remembered_value,
 )
-from corpusmith.corpus.reports.audit import warnings_about
-from corpusmith.corpus.reports.status import opt_out_counts
-from corpusmith.corpus.tallies import one_state, sentence_counts
-from corpusmith.dates import iso
-from corpusmith.documents import licence_name
 from corpusmith.errors import CorpusError
 from corpusmith.exports.arrow import ParquetFile
 from corpusmith.exports.columns import ExportRow
@@ -37,15 +33,18 @@ from corpusmith.exports.rows import TABLES
 from corpusmith.exports.selection import Selection
 from corpusmith.exports.splits import TRAIN, Splits
 from corpusmith.exports.target import NamelessFile
-from corpusmith.exports.templates import fill
 from corpusmith.language.codes import bcp47
 from corpusmith.language.wanted import Wanted
-from corpusmith.page import OPT_OUT_KINDS
-from corpusmith.stores.base import Store
-from corpusmith.stores.notes import recall
+from corpusmith.reports.audit import warnings_about
+from corpusmith.reports.status import opt_out_counts
+from corpusmith.reports.templates import fill
+from corpusmith.stores.base import Store, recall
 from corpusmith.stores.rows import LabelRow
 from corpusmith.text.rules import count_words
 from corpusmith.urls.parsing import site_of
+from corpusmith.values.dates import iso
+from corpusmith.values.documents import licence_name
+from corpusmith.values.page import OPT_OUT_KINDS
 from corpusmith.version import __version__
 
 _NEARLY_ALL = 0.9

@@ -10,20 +10,20 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from corpusmith.corpus.outputs import RecordVersion, versions_in
+from corpusmith.corpus.edit.outputs import RecordVersion, versions_in
 from corpusmith.corpus.read.duplicates import NearDuplicates
-from corpusmith.corpus.read.finding import Found, find_labelled
+from corpusmith.corpus.read.finding import FoundSentence, find_labelled
 from corpusmith.corpus.read.pages import Content, contents_of
-from corpusmith.dates import Span, iso, moment_of
 from corpusmith.exports import columns
 from corpusmith.exports.columns import ExportRow, columns_of
 from corpusmith.exports.document_rows import document_rows, sentence_rows
-from corpusmith.exports.selection import Selection, Source, index_range
+from corpusmith.exports.selection import Provenance, Selection, index_range
 from corpusmith.exports.shapes import Shape
 from corpusmith.stores.base import Range, Store, chunks, chunks_by
 from corpusmith.stores.rows import LabelRow, OutputRow, PageRow, PastOutputRow
 from corpusmith.text.identity import sentence_key
 from corpusmith.urls.iris import absolute_iri
+from corpusmith.values.dates import Span, iso, moment_of
 
 
 def selected_pages(store: Store, selection: Selection) -> Iterator[list[PageRow]]:
@@ -125,16 +125,16 @@ def label_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
         sentences = find_labelled(store, labels)
         ids = [found.page for found in sentences.values()]
         pages = {
-            row.id: Source(row.url, row.crawl_date) for row in store.find(PageRow, {"id": ids})
+            row.id: Provenance(row.url, row.crawl_date) for row in store.find(PageRow, {"id": ids})
         }
         for row in labels:
             found = sentences.get(row.key)
-            source = pages[found.page] if found else Source("", None)
+            source = pages[found.page] if found else Provenance("", None)
             if selection.takes_source(source) and selection.wanted.takes(row.label):
                 yield _label_row(row, found, source.url)
 
 
-def _label_row(row: LabelRow, found: Found | None, url: str) -> ExportRow:
+def _label_row(row: LabelRow, found: FoundSentence | None, url: str) -> ExportRow:
     return {
         "id": row.key.hex(),
         "label": row.label,
@@ -162,7 +162,7 @@ def selected_outputs(
             if kind == "record":
                 is_taken = any(_was_seen(each, selection) for each in versions_in(output))
             else:
-                is_taken = selection.takes_source(Source(page.url, output.date))
+                is_taken = selection.takes_source(Provenance(page.url, output.date))
             if is_taken:
                 yield page, output
 
@@ -252,7 +252,7 @@ def graph_of(page: PageRow) -> str:
 
 
 @dataclass(frozen=True)
-class Table:
+class ExportTable:
     """The rows and the columns of one kind of export."""
 
     rows: Callable[[Store, Selection], Iterator[ExportRow]]
@@ -260,11 +260,11 @@ class Table:
 
 
 TABLES = {
-    "sentences": Table(sentence_rows, columns_of(columns.SentenceColumns)),
-    "documents": Table(document_rows, columns_of(columns.DocumentColumns)),
-    "pages": Table(page_rows, columns_of(columns.PageColumns)),
-    "records": Table(record_rows, columns_of(columns.RecordColumns)),
-    "statements": Table(statement_rows, columns_of(columns.StatementColumns)),
-    "rejected": Table(rejected_rows, columns_of(columns.RejectedColumns)),
-    "labels": Table(label_rows, columns_of(columns.LabelColumns)),
+    "sentences": ExportTable(sentence_rows, columns_of(columns.SentenceColumns)),
+    "documents": ExportTable(document_rows, columns_of(columns.DocumentColumns)),
+    "pages": ExportTable(page_rows, columns_of(columns.PageColumns)),
+    "records": ExportTable(record_rows, columns_of(columns.RecordColumns)),
+    "statements": ExportTable(statement_rows, columns_of(columns.StatementColumns)),
+    "rejected": ExportTable(rejected_rows, columns_of(columns.RejectedColumns)),
+    "labels": ExportTable(label_rows, columns_of(columns.LabelColumns)),
 }

@@ -4,19 +4,19 @@ import heapq
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar, Unpack
 
-from corpusmith.dates import Span
+from corpusmith.encoding.hashing import digest
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.exports.filters import FILTERS, Filters
-from corpusmith.hashing import digest
 from corpusmith.language.wanted import Wanted
 from corpusmith.stores.base import Range
 from corpusmith.stores.rows import PageRow
 from corpusmith.urls.parsing import without_port
+from corpusmith.values.dates import Span
 
 T = TypeVar("T")
 
 
-class Source(NamedTuple):
+class Provenance(NamedTuple):
     """Where and when something was crawled."""
 
     url: str
@@ -54,9 +54,11 @@ class Selection:
     def asks_about(self, *subjects: str) -> bool:
         return any(getattr(FILTERS[name], subject) for name in self._values for subject in subjects)
 
-    def takes_credit(self, document: Any, first_seen: float) -> bool:
+    def takes_occurrence(self, document: Any, first_seen: float) -> bool:
         """Whether a sentence is wanted as one of this document, in which it was first seen then."""
-        return self.takes_document(document) and self.takes_source(Source(document.url, first_seen))
+        return self.takes_document(document) and self.takes_source(
+            Provenance(document.url, first_seen)
+        )
 
     def check(self, kind: str, form: str = "") -> None:
         for name in self._values:

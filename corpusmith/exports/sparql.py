@@ -9,16 +9,15 @@ from pathlib import Path
 import pyoxigraph as ox
 from filelock import FileLock
 
-from corpusmith.corpus.tallies import one_state, read_tallies
+from corpusmith.corpus.edit.tallies import one_state, read_tallies
+from corpusmith.encoding.hashing import digest
 from corpusmith.errors import CorpusError
 from corpusmith.exports.selection import Selection
 from corpusmith.exports.statements import nquads, quads
 from corpusmith.files.reading import read_bytes
 from corpusmith.graph.ontologies import read_ontology
-from corpusmith.hashing import digest
-from corpusmith.stores.base import Store
+from corpusmith.stores.base import Store, recall
 from corpusmith.stores.locations import derived_path
-from corpusmith.stores.notes import recall
 
 logger = logging.getLogger(__name__)
 

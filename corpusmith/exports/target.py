@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from corpusmith.compression import zstd
+from corpusmith.encoding.compression import zstd
 from corpusmith.errors import CorpusError
 
 _COMPRESSORS: Mapping[str, Callable[[Any], Any]] = {

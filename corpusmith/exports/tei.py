@@ -7,14 +7,14 @@ from itertools import groupby
 from operator import itemgetter
 from typing import IO, Any
 
-from corpusmith.controls import printable
-from corpusmith.documents import authors_of
+from corpusmith.encoding.controls import printable
 from corpusmith.exports.export import Export
 from corpusmith.exports.writers import write_lines
 from corpusmith.language.codes import bcp47
 from corpusmith.stores.base import Store
 from corpusmith.urls.iris import absolute_iri
 from corpusmith.urls.parsing import site_of
+from corpusmith.values.documents import authors_of
 
 Row = Mapping[str, Any]
 

@@ -8,13 +8,13 @@ from typing import IO
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from corpusmith.compression import decompress
-from corpusmith.dates import iso
+from corpusmith.encoding.compression import decompress
 from corpusmith.errors import CorpusError
 from corpusmith.exports.export import Export
 from corpusmith.exports.rows import selected_pages
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import BodyRow
+from corpusmith.values.dates import iso
 from corpusmith.version import __version__
 
 logger = logging.getLogger(__name__)

@@ -12,7 +12,7 @@ from typing import IO, Any, cast
 
 import regex
 
-from corpusmith.controls import escaped, printable
+from corpusmith.encoding.controls import escaped, printable
 from corpusmith.exports.arrow import ParquetFile
 from corpusmith.exports.export import Export
 from corpusmith.exports.shapes import Shape

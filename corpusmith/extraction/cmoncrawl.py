@@ -5,7 +5,7 @@ from typing import Any
 
 from scrapy.http import TextResponse
 
-from corpusmith.dates import iso
+from corpusmith.values.dates import iso
 
 
 def adapt(extractor: Any) -> Callable[[TextResponse], Any]:

@@ -15,9 +15,8 @@ from scrapy.settings import BaseSettings
 
 from corpusmith.config.defaults import opt_out_kinds
 from corpusmith.config.settings import agent_of
-from corpusmith.documents import Document
+from corpusmith.encoding.hashing import digest
 from corpusmith.errors import describe
-from corpusmith.extraction.cargo import Cargo
 from corpusmith.extraction.fetched import IN_AN_OUTAGE, RENDERED, Fetched
 from corpusmith.extraction.files.reading import fill_from_file, reservations_in
 from corpusmith.extraction.gathering import Resolver, checked, gathered, without_known_articles
@@ -27,17 +26,19 @@ from corpusmith.extraction.html.links import links_of, refresh_target
 from corpusmith.extraction.html.pager import pager_of
 from corpusmith.extraction.html.parsed import ParsedPage, parse_of
 from corpusmith.extraction.layouts.files import layouts_of
+from corpusmith.extraction.link_data import LinkData
 from corpusmith.extraction.listings import listing_limit, read_listing
 from corpusmith.extraction.loader import Extractor, place_of
 from corpusmith.extraction.opt_outs import OptOuts
 from corpusmith.extraction.policies import POLICY_FILES
 from corpusmith.extraction.records import record_data
 from corpusmith.extraction.statements import TermWriter
-from corpusmith.hashing import digest
 from corpusmith.http.headers import media_type, values_of
-from corpusmith.layouts import Layout
-from corpusmith.outputs import Link, NextPage, Statement, Text
-from corpusmith.page import (
+from corpusmith.urls.parsing import resolve, target_of
+from corpusmith.values.documents import Document
+from corpusmith.values.layouts import Layout
+from corpusmith.values.outputs import Link, NextPage, Statement, Text
+from corpusmith.values.page import (
     OPT_OUT_KINDS,
     PLAIN_LINK,
     Doubt,
@@ -50,7 +51,6 @@ from corpusmith.page import (
     Via,
     Withheld,
 )
-from corpusmith.urls.parsing import resolve, target_of
 
 _LONGEST_PLACEHOLDER = 40
 """Such as "Loading" or "Something went wrong", in characters."""
@@ -75,17 +75,17 @@ class Output:
     @property
     def is_empty(self) -> bool:
         """A next page alone is nothing, since that is still found when the rest has broken."""
-        has_links = any(link.via != Via.NEXT_PAGE or link.cargo for link in self.links.values())
+        has_links = any(link.via != Via.NEXT_PAGE or link.link_data for link in self.links.values())
         has_text = any(text.text.strip() for text in self.texts)
         return not (has_text or self.records or self.statements or has_links)
 
-    def add_link(self, url: str | None, link: Outlink, cargo: Cargo) -> None:
+    def add_link(self, url: str | None, link: Outlink, link_data: LinkData) -> None:
         """The first link that names an extractor counts, unless one names the next page."""
         if url:
             known = self.links.get(url, PLAIN_LINK)
             chosen = link if link.via == Via.NEXT_PAGE or not known.extractor else known
-            loads = dict.fromkeys(filter(None, [*known.cargo, cargo.dump()]))
-            self.links[url] = chosen._replace(cargo=tuple(loads))
+            loads = dict.fromkeys(filter(None, [*known.link_data, link_data.dump()]))
+            self.links[url] = chosen._replace(link_data=tuple(loads))
 
 
 @dataclass(frozen=True)
@@ -227,7 +227,7 @@ class Extraction:
                 parsed.base if parsed else page.url, digest(fetched.identity + name).hex()
             )
             try:
-                output = self._run(name, response, parsed, terms, fetched.cargo)
+                output = self._run(name, response, parsed, terms, fetched.link_data)
             except Rejection as rejection:
                 page.results[name] = rejection.status
                 reasons.append(f"{name}: {rejection.reason}")
@@ -253,14 +253,14 @@ class Extraction:
         response: TextResponse,
         parsed: ParsedPage | None,
         terms: TermWriter,
-        cargo: Sequence[str],
+        link_data: Sequence[str],
     ) -> Output:
         if (extractor := self.extractors.get(name)) is None:
             raise Rejection(Status.FAILED, "there is no such extractor")
         output = Output()
         resolver = parsed.resolve if parsed else partial(resolve, base=response.url)
         try:
-            for item in _outputs(extractor, response, cargo):
+            for item in _outputs(extractor, response, link_data):
                 self._add(output, item, extractor, resolver, terms)
         except Rejection:
             raise
@@ -280,9 +280,9 @@ class Extraction:
                 output.statements.append(Triple(extractor.name, *terms.of(item)))
         elif isinstance(item, Link | NextPage):
             link = _as_outlink(item, extractor.name)
-            output.add_link(item.url and resolver(item.url), link, Cargo.of_data(item.data))
+            output.add_link(item.url and resolver(item.url), link, LinkData.of_data(item.data))
         elif isinstance(item, Request):
-            load = Cargo.of_request(item, self.extractors, extractor.name)
+            load = LinkData.of_request(item, self.extractors, extractor.name)
             output.add_link(resolver(item.url), Outlink(extractor=load.extractor or None), load)
         else:
             record = Record(extractor.name, _validated(item, extractor.schema))
@@ -372,10 +372,14 @@ def _has_value(statement: Statement) -> bool:
     return getattr(statement.object, "value", statement.object) is not None
 
 
-def _outputs(extractor: Extractor, response: TextResponse, cargo: Sequence[str]) -> Iterator[Any]:
+def _outputs(
+    extractor: Extractor, response: TextResponse, link_data: Sequence[str]
+) -> Iterator[Any]:
     """An extractor runs once for each load that links have brought it, or once without any."""
-    loads = [load for load in map(Cargo.load, cargo) if load.extractor in ("", extractor.name)]
-    for load in loads if loads and not extractor.is_built_in else [Cargo()]:
+    loads = [
+        load for load in map(LinkData.load, link_data) if load.extractor in ("", extractor.name)
+    ]
+    for load in loads if loads and not extractor.is_built_in else [LinkData()]:
         function, own_meta = load.function_of(extractor), dict(response.meta)
         # REQUIRES describes the pages of `extract`, and not those of its other callbacks.
         for selector in extractor.requires if function is extractor.extract else ():

@@ -11,7 +11,7 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
 
-from corpusmith.compression import compress
+from corpusmith.encoding.compression import compress
 from corpusmith.extraction.router import Routing
 from corpusmith.extraction.row_facts import RowFacts
 from corpusmith.http.headers import (
@@ -24,8 +24,8 @@ from corpusmith.http.headers import (
     may_be_text,
     media_type,
 )
-from corpusmith.layouts import SiteKnowledge
-from corpusmith.page import Body, OptOut
+from corpusmith.values.layouts import SiteKnowledge
+from corpusmith.values.page import Body, OptOut
 
 RENDERED = "X-Corpusmith-Rendered"
 """A header that names the renderer whose output the body is."""
@@ -61,7 +61,7 @@ class Fetched:
     archive: dict[str, Any] = field(default_factory=dict)
     filters: dict[str, Any] = field(default_factory=dict)
     site_opt_outs: Sequence[OptOut] = ()
-    cargo: Sequence[str] = ()
+    link_data: Sequence[str] = ()
     """What the links to it carry."""
     length_unknown: bool = False
     """Only the end of the connection ended the body, so it may have been cut off."""

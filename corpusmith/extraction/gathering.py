@@ -7,13 +7,13 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from corpusmith.dates import parse_date
-from corpusmith.documents import KINDS, REMOVED, Document
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.documents.written_dates import machine_date
-from corpusmith.lines import paragraphs_of
-from corpusmith.outputs import Text
 from corpusmith.urls.parsing import resolve
+from corpusmith.values.dates import parse_date
+from corpusmith.values.documents import KINDS, REMOVED, Document
+from corpusmith.values.lines import paragraphs_of
+from corpusmith.values.outputs import Text
 
 _LONGEST_FIELD = 1000
 _FIELDS = {field.name for field in fields(Document)}

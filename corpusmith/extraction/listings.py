@@ -11,11 +11,11 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import ParseError, iterparse
 from lxml import etree
 
-from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.http.content_codings import CutOff, decoded, size_limit
-from corpusmith.page import Outlink, Via
 from corpusmith.urls.parsing import resolve
+from corpusmith.values.dates import parse_date
+from corpusmith.values.page import Outlink, Via
 
 _ROOT = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF|html)[\s>]")
 _AMPERSAND = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!amp;|#x?[0-9a-fA-F]+;)(\w{2,30};)?", re.S)

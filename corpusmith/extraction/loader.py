@@ -18,9 +18,9 @@ from pydantic import BaseModel, ValidationError
 from scrapy.http import TextResponse
 
 from corpusmith.config.file import Route
+from corpusmith.encoding.hashing import digest
 from corpusmith.errors import CorpusError, describe
 from corpusmith.extraction.cmoncrawl import adapt
-from corpusmith.hashing import digest
 
 BUILT_IN = "corpusmith.extractors"
 _BUILT_IN_MODULES = [f"{BUILT_IN}.{name}" for name in ("article", "metadata", "text")]

@@ -8,7 +8,7 @@ from typing import Self
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.extraction.policies import PREFERENCES, forbids_training
 from corpusmith.http.headers import HeaderList, values_of
-from corpusmith.page import OptOut
+from corpusmith.values.page import OptOut
 
 _KINDS = {"noindex": "noindex", "none": "noindex", "noai": "noai"}
 _TDM = "tdm-reservation"

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from corpusmith.page import OptOut
 from corpusmith.urls.parsing import resolve, target_of
+from corpusmith.values.page import OptOut
 
 ROBOTS_TXT, TDMREP_JSON = "/robots.txt", "/.well-known/tdmrep.json"
 POLICY_FILES = (ROBOTS_TXT, TDMREP_JSON)
@@ -23,7 +23,7 @@ _OPT_OUTS = {
 }
 
 
-class Rule(NamedTuple):
+class PolicyRule(NamedTuple):
     """Of the rules for one signal, the first whose path matches decides."""
 
     signal: str
@@ -39,14 +39,14 @@ def forbids_training(name: str, value: str) -> bool:
     return no in answers
 
 
-def read_rules(file: str, body: bytes, agent: str) -> list[Rule]:
+def read_rules(file: str, body: bytes, agent: str) -> list[PolicyRule]:
     """Return nothing if the file reserves nothing."""
     text = body.decode("utf-8-sig", "replace")
     rules = _robots_rules(text, agent) if file == ROBOTS_TXT else list(_tdm_rules(text))
     return rules if any(rule.reserved for rule in rules) else []
 
 
-def opt_outs_for(url: str, rules: Sequence[Rule]) -> list[OptOut]:
+def opt_outs_for(url: str, rules: Sequence[PolicyRule]) -> list[OptOut]:
     if not rules:
         return []
     target, decided = unquote(target_of(url)), dict[str, bool]()
@@ -64,13 +64,13 @@ def robots_lines(text: str) -> Iterator[tuple[str, str]]:
             yield name.strip().lower(), value.strip()
 
 
-def _robots_rules(text: str, agent: str) -> list[Rule]:
+def _robots_rules(text: str, agent: str) -> list[PolicyRule]:
     rules = []
     for name, value in _lines_for(agent, robots_lines(text)):
         if name in PREFERENCES:
             path = value.split()[0] if value.startswith(("/", "*")) else ""
             reserved = forbids_training(name, value.removeprefix(path))
-            rules.append(Rule(name, unquote(path) or "/", reserved))
+            rules.append(PolicyRule(name, unquote(path) or "/", reserved))
     return sorted(rules, key=lambda rule: (-len(rule.path), not rule.reserved))
 
 
@@ -91,7 +91,7 @@ def _lines_for(agent: str, lines: Iterable[tuple[str, str]]) -> list[tuple[str, 
     return groups[""] + groups.get(agent, groups.get("*", []))
 
 
-def _tdm_rules(text: str) -> Iterator[Rule]:
+def _tdm_rules(text: str) -> Iterator[PolicyRule]:
     try:
         entries = json.loads(text)
     except (ValueError, RecursionError):
@@ -100,7 +100,7 @@ def _tdm_rules(text: str) -> Iterator[Rule]:
         if isinstance(entry, dict) and isinstance(location := entry.get("location"), str):
             path = target_of(url) if (url := resolve(location)) else location
             path = path if path.startswith(("/", "*")) else f"/{path}"
-            yield Rule("tdm", unquote(path), entry.get("tdm-reservation") in (1, "1"))
+            yield PolicyRule("tdm", unquote(path), entry.get("tdm-reservation") in (1, "1"))
 
 
 def _matches(pattern: str, target: str) -> bool:

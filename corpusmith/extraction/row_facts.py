@@ -5,8 +5,8 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Literal
 
-from corpusmith.documents import Document
 from corpusmith.urls.parsing import resolve
+from corpusmith.values.documents import Document
 
 Notation = Literal["text", "markdown", "html", "mail"]
 

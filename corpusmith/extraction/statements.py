@@ -7,8 +7,8 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from corpusmith.outputs import IRI, Literal, Statement
 from corpusmith.urls.iris import absolute_iri
+from corpusmith.values.outputs import IRI, Literal, Statement
 
 _XSD = "http://www.w3.org/2001/XMLSchema#"
 

@@ -7,13 +7,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
 
-from corpusmith.dates import iso, parse_date
+from corpusmith.encoding.hashing import digest
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.extraction.extract import Extraction
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.router import Router
-from corpusmith.hashing import digest
-from corpusmith.page import PLAIN_LINK, Page, Via
+from corpusmith.values.dates import iso, parse_date
+from corpusmith.values.page import PLAIN_LINK, Page, Via
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def output_of(page: Page) -> dict[str, Any]:
         "statements": [f"{s} {p} {o} ." for _, s, p, o in page.statements],
         "links": [
             {"url": url, "via": str(link.via), "extractor": link.extractor}
-            | ({"carries": list(map(json.loads, link.cargo))} if link.cargo else {})
+            | ({"carries": list(map(json.loads, link.link_data))} if link.link_data else {})
             for url, link in page.links.items()
             if link != PLAIN_LINK and link.via != Via.FEED and not link.rule
         ],

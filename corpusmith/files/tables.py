@@ -31,7 +31,9 @@ class Form:
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
+    """One row of a user's table, with the number of its line."""
+
     line: int
     cells: list[str]
     text: str
@@ -40,8 +42,10 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
+    """A user's table, and where its known columns are."""
+
     path: Path
-    rows: list[Row]
+    rows: list[TableRow]
     separator: str
     header: Sequence[str] = ()
     places: Mapping[str, int] = field(default_factory=dict)
@@ -53,7 +57,7 @@ class Table:
         """Name the columns of a table that has no header."""
         return replace(self, header=columns, places={c: n for n, c in enumerate(columns)})
 
-    def cell(self, row: Row, column: str) -> str:
+    def cell(self, row: TableRow, column: str) -> str:
         """In the last column, a comma or semicolon that was not quoted is part of the text."""
         place, last = self.places[column], len(self.header) - 1
         if len(row.cells) > len(self.header) and self.separator != "\t":
@@ -66,7 +70,7 @@ class Table:
                 return self.separator.join(row.cells[last:]).strip()
         return row.cells[place].strip() if place < len(row.cells) else ""
 
-    def error(self, row: Row, problem: str) -> CorpusError:
+    def error(self, row: TableRow, problem: str) -> CorpusError:
         return CorpusError(f"{self.path}, line {row.line}: {problem.rstrip('.')}.")
 
 
@@ -146,7 +150,7 @@ def _trimmed(cells: list[str]) -> list[str]:
     return cells
 
 
-def _rows(lines: Sequence[str], start: int, separator: str, form: Form) -> Iterator[Row]:
+def _rows(lines: Sequence[str], start: int, separator: str, form: Form) -> Iterator[TableRow]:
     end = start
 
     def row_lines(first: int) -> Iterator[str]:
@@ -169,4 +173,4 @@ def _rows(lines: Sequence[str], start: int, separator: str, form: Form) -> Itera
         if not _is_blank(lines[number]):
             if (cells := _parse(row_lines(number), separator)) is None:
                 cells, end = _trimmed(lines[number].split(separator)), number + 1
-            yield Row(number + 1, cells, lines[number].strip())
+            yield TableRow(number + 1, cells, lines[number].strip())

@@ -7,13 +7,15 @@ _TRIAL_REQUESTS = 4
 _RICH = 0.5
 
 
-class Standing(Enum):
+class HostYield(Enum):
+    """How well a host yields, compared with the others."""
+
     RICH = auto()
     UNTRIED = auto()
     POOR = auto()
 
 
-_SHARES = {Standing.UNTRIED: 0.3, Standing.POOR: 0.08}
+_SHARES = {HostYield.UNTRIED: 0.3, HostYield.POOR: 0.08}
 
 
 class Budget:
@@ -30,14 +32,14 @@ class Budget:
         """Take the requests so far and the score of every host that has work."""
         self._best = max((score for requests, score in hosts if requests), default=0.0)
 
-    def standing(self, requests: int, score: float) -> Standing:
+    def standing(self, requests: int, score: float) -> HostYield:
         if requests and self._best and score >= _RICH * self._best:
-            return Standing.RICH
-        return Standing.UNTRIED if requests < _TRIAL_REQUESTS else Standing.POOR
+            return HostYield.RICH
+        return HostYield.UNTRIED if requests < _TRIAL_REQUESTS else HostYield.POOR
 
     def grant(self, requests: int, score: float, under_way: int) -> bool:
         standing = self.standing(requests, score)
-        if standing is Standing.RICH:
+        if standing is HostYield.RICH:
             for kind, share in _SHARES.items():
                 self._allowance[kind] = min(self._allowance[kind] + share, 10)
             return True

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Protocol, Self
 
-from corpusmith.page import Status
+from corpusmith.values.page import Status
 
 if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
@@ -51,6 +51,8 @@ class Visit(Candidate):
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """What a decider says about a page that was fetched."""
+
     follow: bool = True
     """Queue the page's links. Otherwise they are held."""
     distance: int = 0
@@ -64,6 +66,8 @@ class Verdict:
 
 
 class Decider(Protocol):
+    """What `CORPUS_DECIDER` names."""
+
     def should_crawl(self, candidate: Candidate) -> bool: ...
 
     def judge(self, visit: Visit) -> Verdict: ...

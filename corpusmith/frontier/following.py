@@ -5,7 +5,9 @@ from dataclasses import replace
 from corpusmith.frontier.decider import Verdict
 from corpusmith.frontier.placing import NEXT_LANE, TIMED_HOLDS, hold_until, place, queue
 from corpusmith.frontier.plan import Plan
-from corpusmith.page import (
+from corpusmith.stores.rows import Hold, PageRow
+from corpusmith.urls.parsing import site_of, url_key
+from corpusmith.values.page import (
     ANNOUNCED,
     LISTING_VIAS,
     NAMED,
@@ -14,8 +16,6 @@ from corpusmith.page import (
     Status,
     Via,
 )
-from corpusmith.stores.rows import Hold, PageRow
-from corpusmith.urls.parsing import site_of, url_key
 
 _COOKIE_REDIRECTS = 3
 
@@ -150,7 +150,7 @@ def has_changed(row: PageRow, link: Outlink) -> bool:
     return (link.modified or 0) > (row.listed_as_of or row.crawl_date or 0)
 
 
-def receive_cargo(row: PageRow, cannot_recur: bool, plan: Plan) -> None:
+def receive_link_data(row: PageRow, cannot_recur: bool, plan: Plan) -> None:
     """Other data must reach a page's extractor, even if the page has not changed.
 
     Pages that send each other ever new data would never finish. So a page that this run has
@@ -162,5 +162,5 @@ def receive_cargo(row: PageRow, cannot_recur: bool, plan: Plan) -> None:
     if cannot_recur or row.crawl_date < plan.started:
         queue(row)
     else:
-        row.has_unread_cargo, row.etag, row.last_modified = True, None, None
+        row.has_unread_link_data, row.etag, row.last_modified = True, None, None
     place(row, plan)

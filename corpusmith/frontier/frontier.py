@@ -10,16 +10,16 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from corpusmith.errors import StoreError
-from corpusmith.frontier.budget import Budget, Standing
+from corpusmith.frontier.budget import Budget, HostYield
 from corpusmith.frontier.host import Host
 from corpusmith.frontier.lanes import Demand, Turn, draw
 from corpusmith.frontier.leases import claim_hosts, release_hosts
 from corpusmith.frontier.pace import AddressPace, Backoff, Slots
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import scope_sites
-from corpusmith.page import Outcome, Page, Status, Via
 from corpusmith.stores.rows import HostRow, PageRow
 from corpusmith.stores.thread import StoreThread
+from corpusmith.values.page import Outcome, Page, Status, Via
 
 MOST_UNCOMMITTED = 180
 """All that a crash can make the next run fetch again."""
@@ -30,6 +30,8 @@ _CLAIM_INTERVAL = 1.0
 
 @dataclass(frozen=True)
 class Limits:
+    """How much the frontier may hand out at once, and how long it may wait."""
+
     in_engine: int = 100
     max_wait: float = 120
     """How long to wait for a resting host before leaving it to a later run."""
@@ -50,6 +52,8 @@ class Engine(Protocol):
 
 
 class Frontier:
+    """Decides which URL is requested next, and when."""
+
     def __init__(
         self,
         store: StoreThread,
@@ -255,7 +259,7 @@ class Frontier:
         if not self._crowded:
             return False
         standing = self._budget and self._budget.standing(host.row.requests, host.row.score)
-        return standing is Standing.POOR or host.served >= _TURN_LENGTH
+        return standing is HostYield.POOR or host.served >= _TURN_LENGTH
 
     async def _release_finished_hosts(self) -> None:
         for host in self.hosts.values():

@@ -10,6 +10,8 @@ from corpusmith.stores.rows import HostRow
 
 @dataclass(slots=True, eq=False)
 class Host:
+    """Its URLs at hand, its requests under way and its pace."""
+
     row: HostRow
     concurrency: int
     backoff: Backoff

@@ -5,12 +5,12 @@ As in `placing`, these functions change the rows that they are given and nothing
 
 import sys
 
-from corpusmith.dates import DAY
 from corpusmith.frontier.decider import Visit
 from corpusmith.frontier.placing import hold_until, is_guessed
 from corpusmith.frontier.plan import Plan
-from corpusmith.page import Doubt, Outcome, Page, Status
 from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
+from corpusmith.values.dates import DAY
+from corpusmith.values.page import Doubt, Outcome, Page, Status
 
 PATTERN_HOLD = 30 * DAY
 

@@ -20,6 +20,8 @@ _LEAST_WEIGHT, _OUTDONE = 0.02, 0.5
 
 @dataclass(frozen=True, slots=True)
 class Turn:
+    """A URL that is to be requested soon."""
+
     row: PageRow
     urgent: bool
     """The host's other URLs wait for this one, because it may lead to more of its kind."""
@@ -39,6 +41,8 @@ class Demand:
 
 @dataclass
 class Supply:
+    """The URLs that one draw gives a host."""
+
     turns: list[Turn]
     has_more: bool = False
     """Whether another draw may give more at once."""

@@ -13,6 +13,8 @@ LEASE_SECONDS = 30.0
 
 @dataclass(frozen=True)
 class Claim:
+    """The hosts that a crawler has just leased, and what the others are doing."""
+
     hosts: list[HostRow]
     share: int
     """The most hosts that this crawler should hold."""

@@ -9,13 +9,15 @@ from scrapy.settings import BaseSettings
 from corpusmith.config.parts import build_part
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.url_filter import UrlFilter
-from corpusmith.page import PLAIN_LINK, Outlink, Via
 from corpusmith.stores.rows import PageRow
 from corpusmith.urls.parsing import resolve, site_of
+from corpusmith.values.page import PLAIN_LINK, Outlink, Via
 
 
 @dataclass(frozen=True)
 class LinkGate:
+    """Decides which of a page's links enter the frontier."""
+
     url_filter: UrlFilter
     longest: int
 

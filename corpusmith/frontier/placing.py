@@ -7,20 +7,20 @@ the rows.
 from corpusmith.config.file import PathPattern
 from corpusmith.config.patterns import SlowPattern
 from corpusmith.config.sites import lane_of
-from corpusmith.dates import DAY
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.url_rules import GUESSES
-from corpusmith.layouts import PageKind
-from corpusmith.page import (
+from corpusmith.stores.rows import Hold, PageRow
+from corpusmith.urls.parsing import pattern_of
+from corpusmith.urls.threads import place_of
+from corpusmith.values.dates import DAY
+from corpusmith.values.layouts import PageKind
+from corpusmith.values.page import (
     FOUND_SEED_VIAS,
     LISTING_VIAS,
     NAMED,
     Status,
     Via,
 )
-from corpusmith.stores.rows import Hold, PageRow
-from corpusmith.urls.parsing import pattern_of
-from corpusmith.urls.threads import place_of
 
 NEXT_LANE, SEED_LANE = "next pages", "seeds"
 DECIDER_HOLD = 90 * DAY
@@ -120,7 +120,7 @@ def _next_visit(row: PageRow, plan: Plan, pattern: PathPattern | None) -> float 
     pattern_days = pattern.revisit_days if pattern else None
     if row.crawl_date is None:
         return None
-    if row.has_unread_cargo:
+    if row.has_unread_link_data:
         return row.crawl_date
     if row.status == Status.BLACKLISTED and pattern_days is None:
         return row.crawl_date + DECIDER_HOLD

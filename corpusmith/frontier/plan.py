@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from corpusmith.config.sites import Sites
+from corpusmith.encoding.hashing import digest
 from corpusmith.frontier.url_rules import UrlRules
-from corpusmith.hashing import digest
 
 _POLICY_VERSION = 5
 """Raise this when a change to the following policy must be applied to stored URLs."""
@@ -13,6 +13,8 @@ _POLICY_VERSION = 5
 
 @dataclass
 class Plan:
+    """One run's rules for holds and due times."""
+
     started: float
     """The run fetches what is due by this time."""
     sites: Sites = field(default_factory=lambda: Sites([]))

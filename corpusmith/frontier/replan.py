@@ -7,10 +7,9 @@ from functools import partial
 from corpusmith.frontier import placing
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.schedule import Schedule
-from corpusmith.page import Status
-from corpusmith.stores.base import Range, Store, Where, chunks
-from corpusmith.stores.notes import recall, remember
+from corpusmith.stores.base import Range, Store, Where, chunks, recall, remember
 from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
+from corpusmith.values.page import Status
 
 
 def scope_sites(store: Store) -> set[str]:

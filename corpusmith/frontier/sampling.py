@@ -8,10 +8,10 @@ from corpusmith.frontier.lane_policy import needs_a_sample
 from corpusmith.frontier.placing import rule_of
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.url_rules import GUESSES
-from corpusmith.layouts import GUESSED, PageKind
-from corpusmith.page import Status
 from corpusmith.stores.base import Store, Where
 from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
+from corpusmith.values.layouts import GUESSED, PageKind
+from corpusmith.values.page import Status
 
 _FEWEST_SAMPLES, _MOST_SAMPLES, _REQUESTS_A_SAMPLE = 3, 100, 10
 _LITTLE, _SAMPLES_FOR_LITTLE = 30, 30

@@ -8,10 +8,10 @@ from corpusmith.frontier import following, lane_policy, placing
 from corpusmith.frontier.blacklist import Blacklist
 from corpusmith.frontier.decider import Verdict
 from corpusmith.frontier.plan import Plan
-from corpusmith.page import Outlink, Status, Via
 from corpusmith.stores.base import AnyOf, Range, Store, Where
 from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
 from corpusmith.urls.parsing import site_of, url_key
+from corpusmith.values.page import Outlink, Status, Via
 
 LaneName = tuple[str, str]
 """A host and a URL pattern."""

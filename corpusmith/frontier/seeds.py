@@ -8,10 +8,10 @@ from corpusmith.frontier.decider import Verdict
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import unplan
 from corpusmith.frontier.schedule import Schedule
-from corpusmith.page import Outlink, Status, Via
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import HostRow, PageRow, TextRow, VisitRow
 from corpusmith.urls.parsing import resolve, site_of, url_key
+from corpusmith.values.page import Outlink, Status, Via
 
 SEEDS_A_TRANSACTION = 5000
 _FRUITLESS = (Status.QUEUED, Status.FAILED, Status.BLOCKED)

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import Enum, auto
 
-from corpusmith.dates import moment_of
-from corpusmith.page import Page, Status
 from corpusmith.stores.rows import PageRow
+from corpusmith.values.dates import moment_of
+from corpusmith.values.page import Page, Status
 
 
 class Purpose(Enum):
+    """Why a page is under way: it is fetched, read from an archive, or read again."""
+
     VISIT = auto()
     CAPTURE = auto()
     REBUILD = auto()
@@ -17,6 +19,8 @@ class Purpose(Enum):
 
 @dataclass(slots=True)
 class Ticket:
+    """A page that the crawl has taken on, and that has no status yet."""
+
     number: int
     purpose: Purpose
     row: PageRow

@@ -87,6 +87,8 @@ _MEDIA = frozenset(
 
 
 class UrlFilter(Protocol):
+    """What `CORPUS_URL_FILTER` names."""
+
     def filter(self, url: str) -> str | None:
         """Return what this absolute URL should become, or None to drop it."""
 

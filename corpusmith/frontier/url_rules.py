@@ -11,8 +11,8 @@ from urllib.parse import unquote
 
 from corpusmith.config.patterns import Pattern
 from corpusmith.errors import CorpusError, suggest
-from corpusmith.page import ANNOUNCED, NAMED
 from corpusmith.urls.parsing import target_of
+from corpusmith.values.page import ANNOUNCED, NAMED
 
 _SPECIAL_PAGE = (
     "special|spezial|spécial|especial|speciale|speciaal|spesiaal|specjalna|speciális|speciální"

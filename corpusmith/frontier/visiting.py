@@ -11,14 +11,14 @@ from corpusmith.frontier.placing import (
     queue,
 )
 from corpusmith.frontier.plan import Plan
-from corpusmith.page import (
+from corpusmith.stores.rows import Hold, PageRow
+from corpusmith.urls.parsing import url_key
+from corpusmith.values.page import (
     Outcome,
     Page,
     Status,
     Via,
 )
-from corpusmith.stores.rows import Hold, PageRow
-from corpusmith.urls.parsing import url_key
 
 _MOST_CREDITED_LANES = 4
 
@@ -67,7 +67,7 @@ def finish_visit(row: PageRow, page: Page, verdict: Verdict, leased: PageRow, pl
     if page.outcome is Outcome.PASSING_FAILURE:
         row.failures += 1
     else:
-        row.failures, row.interval, row.has_unread_cargo = 0, verdict.revisit_days, False
+        row.failures, row.interval, row.has_unread_link_data = 0, verdict.revisit_days, False
         if page.status == Status.EXTRACTED:
             row.redirects = min(row.redirects, 1)  # It may take a new session id on each visit.
         _take_verdict(row, verdict, plan)

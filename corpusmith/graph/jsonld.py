@@ -9,11 +9,11 @@ from typing import Any
 
 import pyoxigraph as ox
 
+from corpusmith.encoding.json_values import map_strings
 from corpusmith.graph.enumerations import enumerated
 from corpusmith.graph.literals import SCHEMA, typed
-from corpusmith.json_values import map_strings
-from corpusmith.outputs import IRI, Literal, Statement
 from corpusmith.urls.iris import absolute_iri
+from corpusmith.values.outputs import IRI, Literal, Statement
 
 _SCHEMA_ORG = re.compile(r"https?://(www\.)?schema\.org\b.*", re.I)
 _SCHEMA_TERM = re.compile(r"^https?://(www\.)?schema\.org/(?=\w)", re.I)

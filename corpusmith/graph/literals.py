@@ -6,9 +6,9 @@ from contextlib import suppress
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 
-from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError
-from corpusmith.outputs import Literal
+from corpusmith.values.dates import parse_date
+from corpusmith.values.outputs import Literal
 
 SCHEMA = "https://schema.org/"
 XSD = "http://www.w3.org/2001/XMLSchema#"

@@ -45,6 +45,8 @@ def _error(state: RetryCallState) -> BaseException:
 
 
 class Client:
+    """Makes the requests that do not go through Scrapy."""
+
     def __init__(
         self, user_agent: str = SCRAPY_DEFAULTS["USER_AGENT"], retries: int = 5, delay: float = 0
     ) -> None:

@@ -4,17 +4,19 @@ warcio and Scrapy both return half a page without complaint.
 """
 
 import re
-import zlib
 from collections.abc import Callable, Mapping
 from io import BytesIO
+from typing import Any
 
 import brotli
+from zlib_ng import zlib_ng
 
-from corpusmith.compression import zstd
+from corpusmith.encoding.compression import zstd
 
 GZIP_SIGNATURE = b"\x1f\x8b\x08"
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z][\x20-\x7e\s]{3}")
 _NO_LIMIT = 1 << 30
+_CORRUPT: tuple[Any, ...] = (zlib_ng.error, brotli.error, zstd.ZstdError, EOFError)
 
 
 class CutOff(Exception):
@@ -43,13 +45,13 @@ def decoded(body: bytes, encodings: str, limit: int) -> bytes:
                 body = decode(body, limit)
                 if len(body) >= limit:
                     break
-    except (zlib.error, brotli.error, zstd.ZstdError, EOFError):
+    except _CORRUPT:
         raise CutOff from None
     return body
 
 
 def _inflate(body: bytes, limit: int, window: int) -> tuple[bytes, bytes]:
-    inflater = zlib.decompressobj(window)
+    inflater = zlib_ng.decompressobj(window)
     data = inflater.decompress(body, limit)
     # Some servers leave out the checksum after a page that is whole.
     if len(data) < limit and not (inflater.eof or ends_like_html(data)):
@@ -62,14 +64,14 @@ def _gzip(body: bytes, limit: int) -> bytes:
         return body
     data = bytearray()
     while body.startswith(GZIP_SIGNATURE) and len(data) < limit:
-        member, body = _inflate(body, limit - len(data), 16 + zlib.MAX_WBITS)
+        member, body = _inflate(body, limit - len(data), 16 + zlib_ng.MAX_WBITS)
         data += member
     return bytes(data)
 
 
 def _deflate(body: bytes, limit: int) -> bytes:
     has_header = body[0] & 0x0F == 8 and int.from_bytes(body[:2]) % 31 == 0
-    return _inflate(body, limit, zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)[0]
+    return _inflate(body, limit, zlib_ng.MAX_WBITS if has_header else -zlib_ng.MAX_WBITS)[0]
 
 
 def _brotli(body: bytes, limit: int) -> bytes:

@@ -7,7 +7,7 @@ from email.utils import parsedate_to_datetime
 from scrapy.http import Headers
 from w3lib.encoding import html_encoding
 
-from corpusmith.dates import DAY
+from corpusmith.values.dates import DAY
 
 HeaderList = list[tuple[str, str]]
 

@@ -27,6 +27,8 @@ _NO_MEMBER = "ind"
 
 
 class Tag(NamedTuple):
+    """A language, perhaps with a script or a variety."""
+
     language: str
     script: str = ""
     variety: str = ""

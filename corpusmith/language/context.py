@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from corpusmith.language.codes import macrolanguage_of
 from corpusmith.language.guess import Guess, best
-from corpusmith.page import UNKNOWN
+from corpusmith.values.page import UNKNOWN
 
 _PARAGRAPH_WEIGHT = 0.5
 # The prior of a language that nothing around the sentence is in. Context may count heavily

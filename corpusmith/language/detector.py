@@ -14,7 +14,7 @@ from corpusmith.language.custom.model_file import load_model
 from corpusmith.language.guess import Guess, LanguageDetector
 from corpusmith.language.others import FastTextDetector, is_fasttext
 from corpusmith.language.wanted import Wanted
-from corpusmith.page import UNKNOWN
+from corpusmith.values.page import UNKNOWN
 
 if TYPE_CHECKING:
     from scrapy.settings import BaseSettings

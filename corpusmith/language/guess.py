@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from operator import itemgetter
 from typing import Protocol
 
-from corpusmith.page import UNKNOWN
+from corpusmith.values.page import UNKNOWN
 
 Guess = Mapping[str, float]
 """The probabilities of a sentence's likeliest languages, by ISO 639-3 code."""
@@ -14,6 +14,8 @@ LANGUAGES_A_GUESS = 4
 
 
 class LanguageDetector(Protocol):
+    """What `CORPUS_LANGUAGE_DETECTOR` names."""
+
     @property
     def languages(self) -> Collection[str]:
         """The ISO 639-3 codes that this detector knows."""

@@ -13,6 +13,8 @@ _FASTTEXT_SIGNATURE = (793712314).to_bytes(4, "little")
 
 
 class LangidDetector:
+    """The detector of the langid package."""
+
     def __init__(self) -> None:
         with needs_extra("langid"):
             from langid.langid import LanguageIdentifier, model

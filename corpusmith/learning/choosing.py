@@ -13,7 +13,7 @@ from statistics import fmean
 
 from corpusmith import pick
 from corpusmith.learning.proposing import Proposer
-from corpusmith.learning.rules import Rule, Scope, Shape, Value
+from corpusmith.learning.rules import FieldRule, Scope, Value, ValueShape
 from corpusmith.learning.values import amount_of, is_same, key_of, likeness
 
 _EXAMPLES_SEARCHED = 3
@@ -31,14 +31,18 @@ _DEAREST_SPARE = 0.5
 
 
 @dataclass(frozen=True)
-class Example:
+class FieldExample:
+    """One value of a field, and the page or item that shows it."""
+
     scope: Scope
     value: Value
 
 
 @dataclass(frozen=True)
 class Choice:
-    rules: list[Rule]
+    """The rules that were chosen for one field, and how well they fit."""
+
+    rules: list[FieldRule]
     """A later one counts where the earlier ones give nothing."""
     score: float
     agreement: float
@@ -55,8 +59,8 @@ class Choice:
 def choose(
     proposer: Proposer,
     field: str,
-    shape: Shape,
-    examples: Sequence[Example],
+    shape: ValueShape,
+    examples: Sequence[FieldExample],
     others: Sequence[Scope],
 ) -> Choice | None:
     """The rules that best read one field. None if no example's value is on its page."""
@@ -79,17 +83,17 @@ def choose(
 
 
 def _proposed(
-    proposer: Proposer, field: str, shape: Shape, examples: Sequence[Example]
-) -> list[Rule]:
+    proposer: Proposer, field: str, shape: ValueShape, examples: Sequence[FieldExample]
+) -> list[FieldRule]:
     """Of two equal rules, that of the earlier example gives the cost."""
-    proposed: dict[Rule, Rule] = {}
+    proposed: dict[FieldRule, FieldRule] = {}
     for_each = (proposer.rules(example.scope, field, example.value, shape) for example in examples)
     for rules in islice(filter(None, for_each), _EXAMPLES_SEARCHED):
         proposed = {rule: rule for rule in rules} | proposed
     return list(proposed.values())
 
 
-def _hits(rule: Rule, examples: Sequence[Example], shape: Shape) -> list[bool]:
+def _hits(rule: FieldRule, examples: Sequence[FieldExample], shape: ValueShape) -> list[bool]:
     return [is_same(example.value, rule.shown(example.scope), shape) for example in examples]
 
 
@@ -97,7 +101,7 @@ class _Trial:
     """What each rule gives on the other pages."""
 
     def __init__(
-        self, rules: list[Rule], examples: Sequence[Example], others: Sequence[Scope]
+        self, rules: list[FieldRule], examples: Sequence[FieldExample], others: Sequence[Scope]
     ) -> None:
         self._examples, self._others = examples, others
         self._shown = {_key(example.value) for example in examples}
@@ -109,9 +113,9 @@ class _Trial:
                 if value:
                     places.setdefault(_key(value), set()).add(rule.place)
 
-    def worth(self, rule: Rule) -> float:
+    def worth(self, rule: FieldRule) -> float:
         values = self._values[rule]
-        if rule.shape is Shape.PARAGRAPHS:
+        if rule.shape is ValueShape.PARAGRAPHS:
             return self._worth_of_prose(rule)
         keys = [_key(value) for value in values if value]
         # If it gives one value everywhere, it may have found a menu.
@@ -127,18 +131,20 @@ class _Trial:
                 total += _ONE_OF_SEVERAL * rule.is_ambiguous(scope)
         return _OTHER_PAGES * total / (len(values) + 0.3)
 
-    def _worth_of_prose(self, rule: Rule) -> float:
+    def _worth_of_prose(self, rule: FieldRule) -> float:
         """The less it gives beside the example, the fewer names, dates and buttons come along."""
         shown = sum(len(example.value) for example in self._examples)
         given = sum(len(rule.shown(example.scope) or "") for example in self._examples)
         filled = [bool(value) for value in self._values[rule]]
         return _OTHER_PAGES * fmean(filled or [1]) + _NO_SURPLUS * min(shown / max(given, 1), 1)
 
-    def differ(self, one: Rule, other: Rule) -> bool:
+    def differ(self, one: FieldRule, other: FieldRule) -> bool:
         pairs = zip(self._values[one], self._values[other], strict=True)
         return any(ours and theirs and _key(ours) != _key(theirs) for ours, theirs in pairs)
 
-    def completes(self, best: Rule, rule: Rule, hits: list[bool], hits_of_best: list[bool]) -> bool:
+    def completes(
+        self, best: FieldRule, rule: FieldRule, hits: list[bool], hits_of_best: list[bool]
+    ) -> bool:
         """Whether it fills gaps of the best rule, and contradicts it nowhere."""
         if self.differ(best, rule):
             return False
@@ -149,7 +155,7 @@ class _Trial:
             hits == hits_of_best and self._is_trusted(best, rule) and self._fills_well(best, rule)
         )
 
-    def _is_trusted(self, best: Rule, rule: Rule) -> bool:
+    def _is_trusted(self, best: FieldRule, rule: FieldRule) -> bool:
         """A gap is better than a guess, so it must have agreed with the best on other pages."""
         agreed = sum(map(all, zip(self._values[best], self._values[rule], strict=True)))
         # A wider selector would fill the gap from a related item.
@@ -158,7 +164,7 @@ class _Trial:
             rule.cost < _DEAREST_SPARE and agreed >= 2 and not any(map(rule.is_ambiguous, scopes))
         )
 
-    def _fills_well(self, best: Rule, rule: Rule) -> bool:
+    def _fills_well(self, best: FieldRule, rule: FieldRule) -> bool:
         pairs = zip(self._values[best], self._values[rule], strict=True)
         fills = [theirs for ours, theirs in pairs if theirs and not ours]
         return bool(fills) and all(likeness(self._examples[0].value, fill) == 1 for fill in fills)

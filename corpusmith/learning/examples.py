@@ -21,6 +21,8 @@ _FORM = Form({_URL: (_URL,)}, is_row=lambda cells: any(map(resolve, cells)))
 
 @dataclass(frozen=True)
 class ExampleRecord:
+    """A record as the user gave it, with its page's URL."""
+
     url: str
     crawl_date: str
     values: dict[str, Value]

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from lxml.etree import _Element as Element
 from scrapy.http import TextResponse
 
-from corpusmith.learning.choosing import Choice, Example, choose
+from corpusmith.learning.choosing import Choice, FieldExample, choose
 from corpusmith.learning.proposing import SIBLINGS, Proposer
-from corpusmith.learning.rules import Scope, Shape, Value
+from corpusmith.learning.rules import Scope, Value, ValueShape
 from corpusmith.learning.selectors import selectors_of
 from corpusmith.learning.values import key_of, start_of
 
@@ -31,7 +31,9 @@ _IN_A_SIBLING = 0.9
 
 
 @dataclass(frozen=True)
-class Layout:
+class RecordLayout:
+    """Where a site's pages have their records, and each record its fields."""
+
     items: str
     """The selector of each record's element. It is empty if a page is one record."""
     fields: dict[str, Choice | None]
@@ -48,8 +50,11 @@ class Layout:
 
 
 def learn_layout(
-    lesson: Lesson, shapes: Mapping[str, Shape], others: Sequence[TextResponse], are_posts: bool
-) -> Layout:
+    lesson: Lesson,
+    shapes: Mapping[str, ValueShape],
+    others: Sequence[TextResponse],
+    are_posts: bool,
+) -> RecordLayout:
     """One post is enough to show that a page has several."""
     proposer = Proposer()
     is_listing = any(len(rows) > 1 for _, rows in lesson)
@@ -66,27 +71,27 @@ def learn_layout(
 def _layout(
     proposer: Proposer,
     items: str,
-    shapes: Mapping[str, Shape],
+    shapes: Mapping[str, ValueShape],
     examples: Sequence[tuple[Scope, Row]],
     unseen: list[Scope],
     cost: float = 0,
-) -> Layout:
+) -> RecordLayout:
     tried = unseen[:: len(unseen) // _MOST_OTHER_ITEMS + 1]
     fields = {}
     for name, shape in shapes.items():
-        own = [Example(scope, row[name]) for scope, row in examples if name in row]
+        own = [FieldExample(scope, row[name]) for scope, row in examples if name in row]
         fields[name] = choose(proposer, name, shape, own, tried)
-    return Layout(items, fields, unseen, len(examples), cost)
+    return RecordLayout(items, fields, unseen, len(examples), cost)
 
 
-def _complete_records(layout: Layout) -> float:
+def _complete_records(layout: RecordLayout) -> float:
     """A selector that also takes menu items finds more elements, but no more records."""
     choices = [each for each in layout.fields.values() if each and not each.rules[0].query.on_page]
     shares = [fmean(bool(c.value(scope)) for c in choices) for scope in layout.unseen if choices]
     return max(sum(2 * share - 1 for share in shares), 0) + layout.rows
 
 
-def _has_several_a_page(layout: Layout, lesson: Lesson) -> bool:
+def _has_several_a_page(layout: RecordLayout, lesson: Lesson) -> bool:
     choices = list(layout.fields.values())
     if not all(each and not each.rules[0].query.on_page for each in choices):
         return False
@@ -95,10 +100,10 @@ def _has_several_a_page(layout: Layout, lesson: Lesson) -> bool:
     return len(set(map(id, pages))) < len(pages)
 
 
-def _best_of(listings: Sequence[Layout]) -> Layout:
+def _best_of(listings: Sequence[RecordLayout]) -> RecordLayout:
     most = max(max(map(_complete_records, listings)), 1)
 
-    def merit(listing: Layout) -> tuple[int, float]:
+    def merit(listing: RecordLayout) -> tuple[int, float]:
         return listing.rows, listing.score + _MORE_ITEMS * _complete_records(listing) / most
 
     return max(listings, key=merit)
@@ -119,8 +124,11 @@ class _Items(NamedTuple):
 
 
 def _listings(
-    proposer: Proposer, lesson: Lesson, shapes: Mapping[str, Shape], others: Sequence[TextResponse]
-) -> Iterator[Layout]:
+    proposer: Proposer,
+    lesson: Lesson,
+    shapes: Mapping[str, ValueShape],
+    others: Sequence[TextResponse],
+) -> Iterator[RecordLayout]:
     pages = [*(page for page, _ in lesson), *others]
     cheapest: dict[tuple[Element, ...], tuple[float, str]] = {}
     for cost, selector in sorted(_item_selectors(proposer, lesson)):

@@ -16,12 +16,12 @@ from corpusmith.extraction.documents.cutting import text_of
 from corpusmith.extraction.html.parsed import parse_of
 from corpusmith.learning.choosing import Choice
 from corpusmith.learning.examples import ExampleRecord
-from corpusmith.learning.layouts import Layout, Lesson, Row, learn_layout
+from corpusmith.learning.layouts import Lesson, RecordLayout, Row, learn_layout
 from corpusmith.learning.pages import StoredPages
 from corpusmith.learning.post_layout import post_layout
 from corpusmith.learning.proposing import Proposer
 from corpusmith.learning.routes import regexes_for
-from corpusmith.learning.rules import Scope, Shape, Value, literal, read_as
+from corpusmith.learning.rules import Scope, Value, ValueShape, literal, read_as
 from corpusmith.learning.values import LONG
 from corpusmith.learning.writing import expression_of, module_of, module_with
 from corpusmith.stores.rows import PageRow
@@ -35,6 +35,8 @@ _YEAR = re.compile(r"\d{4}")
 
 
 class LearntField(NamedTuple):
+    """One field's selector, and what it gives on other pages."""
+
     selector: str
     fill_rate: float | None
     """Among the records that were not examples. None if there are none."""
@@ -95,7 +97,7 @@ def learn(pages: StoredPages, examples: Sequence[ExampleRecord]) -> Learnt:
     shapes = shapes_of([example.values for example in examples])
     are_documents = _OF_A_DOCUMENT <= shapes.keys() <= _MAY_BE_OF_A_DOCUMENT
     if are_documents:
-        shapes |= {"text": Shape.PARAGRAPHS, "published": Shape.DATE}
+        shapes |= {"text": ValueShape.PARAGRAPHS, "published": ValueShape.DATE}
     else:
         shapes |= _dates_among(pages, by_page)
     located = (_page_that_shows(pages, *key, rows, shapes) for key, rows in by_page.items())
@@ -111,12 +113,12 @@ def learn(pages: StoredPages, examples: Sequence[ExampleRecord]) -> Learnt:
 
 def _dates_among(
     pages: StoredPages, by_page: Mapping[tuple[str, str], Sequence[Row]]
-) -> dict[str, Shape]:
+) -> dict[str, ValueShape]:
     newest = ((pages.response(pages.versions(*key)[0]), rows) for key, rows in by_page.items())
     return dates_in([(page, rows) for page, rows in newest if page])
 
 
-def dates_in(lesson: Lesson) -> dict[str, Shape]:
+def dates_in(lesson: Lesson) -> dict[str, ValueShape]:
     """The fields whose values are dates that the pages write in another way."""
     by_field = defaultdict[str, list[tuple[TextResponse, Value]]](list)
     for page, rows in lesson:
@@ -125,12 +127,14 @@ def dates_in(lesson: Lesson) -> dict[str, Shape]:
     return {name: shape for name, values in by_field.items() if (shape := _shape_of_dates(values))}
 
 
-def _shape_of_dates(values: Sequence[tuple[TextResponse, Value]]) -> Shape | None:
+def _shape_of_dates(values: Sequence[tuple[TextResponse, Value]]) -> ValueShape | None:
     dates, proposer = [_as_date(value, page) for page, value in values], Proposer()
-    is_shown = (proposer.shows(Scope.of_page(page), value, Shape.TEXT) for page, value in values)
+    is_shown = (
+        proposer.shows(Scope.of_page(page), value, ValueShape.TEXT) for page, value in values
+    )
     if not all(dates) or all(is_shown):
         return None
-    return Shape.DATE if "T" in "".join(dates) else Shape.DAY
+    return ValueShape.DATE if "T" in "".join(dates) else ValueShape.DAY
 
 
 def _as_date(value: Value, page: TextResponse) -> str:
@@ -140,7 +144,9 @@ def _as_date(value: Value, page: TextResponse) -> str:
     return date if date and len(date) >= len("2000-01-31") else ""
 
 
-def _check_that_it_fits(layout: Layout, lesson: Lesson, examples: int, are_documents: bool) -> None:
+def _check_that_it_fits(
+    layout: RecordLayout, lesson: Lesson, examples: int, are_documents: bool
+) -> None:
     if layout.rows < examples or (not layout.items and len(lesson) < examples):
         raise CorpusError(
             "Several examples have one URL, but no repeated element of that page holds one each. "
@@ -161,7 +167,7 @@ def _check_that_it_fits(layout: Layout, lesson: Lesson, examples: int, are_docum
 
 
 def _with_a_layout(
-    learnt: Learnt, layout: Layout, lesson: Lesson, rows: Sequence[PageRow]
+    learnt: Learnt, layout: RecordLayout, lesson: Lesson, rows: Sequence[PageRow]
 ) -> Learnt:
     """Then the built-in reader decides what a quotation is, as it does elsewhere."""
     hosts = list(dict.fromkeys(row.host for row in rows))
@@ -174,21 +180,21 @@ def _shows_several_posts(page: TextResponse) -> bool:
     return sum(document.kind == "post" for document in documents) > 1
 
 
-def shapes_of(rows: Sequence[Row]) -> dict[str, Shape]:
-    shapes: dict[str, Shape] = {}
+def shapes_of(rows: Sequence[Row]) -> dict[str, ValueShape]:
+    shapes: dict[str, ValueShape] = {}
     for name in dict.fromkeys(name for row in rows for name in row):
         values = [row[name] for row in rows if name in row]
         if any(isinstance(value, list) for value in values):
-            shapes[name] = Shape.TEXTS
+            shapes[name] = ValueShape.TEXTS
         else:
             is_prose = any(len(value) > LONG for value in values)
-            shapes[name] = Shape.PARAGRAPHS if is_prose else Shape.TEXT
+            shapes[name] = ValueShape.PARAGRAPHS if is_prose else ValueShape.TEXT
     return shapes
 
 
-def in_shape(row: Row, shapes: Mapping[str, Shape], page: TextResponse) -> Row:
-    def shaped(value: Value, shape: Shape) -> Value:
-        if shape is Shape.TEXTS:
+def in_shape(row: Row, shapes: Mapping[str, ValueShape], page: TextResponse) -> Row:
+    def shaped(value: Value, shape: ValueShape) -> Value:
+        if shape is ValueShape.TEXTS:
             return value if isinstance(value, list) else [value]
         text = "\n".join(value) if isinstance(value, list) else value
         return read_as(shape, text, page) or text
@@ -197,7 +203,7 @@ def in_shape(row: Row, shapes: Mapping[str, Shape], page: TextResponse) -> Row:
 
 
 def _page_that_shows(
-    pages: StoredPages, url: str, date: str, rows: Sequence[Row], shapes: Mapping[str, Shape]
+    pages: StoredPages, url: str, date: str, rows: Sequence[Row], shapes: Mapping[str, ValueShape]
 ) -> tuple[PageRow, TextResponse, list[Row]]:
     """The newest capture that has all the values."""
     faults = []
@@ -221,7 +227,7 @@ def _page_that_shows(
 
 
 def described(
-    layout: Layout,
+    layout: RecordLayout,
     lesson: Lesson,
     rows: Sequence[PageRow],
     kind: str = "",
@@ -260,7 +266,7 @@ def _tried_on(records: Sequence[Scope], choice: Choice, item: str) -> LearntFiel
 
 
 def _module(
-    layout: Layout,
+    layout: RecordLayout,
     sources: Mapping[str, str | None],
     rows: Sequence[PageRow],
     kind: str,

@@ -9,7 +9,6 @@ from scrapy.http import HtmlResponse, TextResponse
 from scrapy.settings import BaseSettings
 
 from corpusmith.config.sites import Sites
-from corpusmith.dates import DAY, moment_of, parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.router import Routing
@@ -20,12 +19,15 @@ from corpusmith.sources.stored import capture_of
 from corpusmith.stores.base import Range, Store, chunks, first
 from corpusmith.stores.rows import AttemptRow, BodyRow, PageRow
 from corpusmith.urls.parsing import pattern_of, resolve, url_hash, url_key
+from corpusmith.values.dates import DAY, moment_of, parse_date
 
 _OTHER_PAGES, _PAGES_OPENED, _CHUNKS_SEARCHED = 16, 40, 40
 _LEAST_SHARED_CLASSES = 0.35
 
 
 class StoredPages:
+    """Finds the pages to learn from, and others like them."""
+
     def __init__(self, store: Store, settings: BaseSettings, sites: Sites) -> None:
         self.store, self._sites = store, sites
         self._lookup = Lookup(Reader(None, settings.getint("DOWNLOAD_MAXSIZE")))

@@ -18,7 +18,9 @@ _DEEPEST_PATH = 6
 
 
 @dataclass(frozen=True)
-class Place:
+class ValuePlace:
+    """An element, or one of its attributes, that holds a value."""
+
     element: Element
     text: str
     """All that stands there. The value may be a part of it."""
@@ -46,7 +48,7 @@ class Finder:
                 yield element
                 waiting += [e for e in pick.pieces_of(element) if not isinstance(e, str)][::-1]
 
-    def places(self, root: Element, value: str) -> Iterator[Place]:
+    def places(self, root: Element, value: str) -> Iterator[ValuePlace]:
         key = key_of(value)
 
         def has_it(text: str) -> bool:
@@ -54,26 +56,26 @@ class Finder:
 
         for element in self.holders(root, value):
             if len(self.key_of(element)) <= len(key) + _LONGEST_AROUND:
-                yield Place(element, pick.text_of(element))
+                yield ValuePlace(element, pick.text_of(element))
             own = [pick.tidy(each) for each in pick.pieces_of(element) if isinstance(each, str)]
             for text in filter(has_it, own if len(element) else ()):
                 if key_of(text) != self.key_of(element):
-                    yield Place(element, text, is_own_text=True)
+                    yield ValuePlace(element, text, is_own_text=True)
         yield from in_attributes(root, has_it)
 
 
-def in_attributes(root: Element, is_wanted: Callable[[str], bool]) -> Iterator[Place]:
+def in_attributes(root: Element, is_wanted: Callable[[str], bool]) -> Iterator[ValuePlace]:
     for element in root.iter("*"):
         for name, text in element.items():
             if name not in _NO_VALUES and not name.startswith("on") and is_wanted(text):
-                yield Place(element, pick.tidy(text), name)
+                yield ValuePlace(element, pick.tidy(text), name)
 
 
-def short_texts(root: Element, longest: int) -> Iterator[Place]:
+def short_texts(root: Element, longest: int) -> Iterator[ValuePlace]:
     for element in root.iter("*"):
         is_small = element.tag not in pick.NOT_TEXT and len(element) < 4
         if is_small and 0 < len(text := pick.text_of(element)) <= longest:
-            yield Place(element, text)
+            yield ValuePlace(element, text)
 
 
 def json_ld_values(response: TextResponse) -> Iterator[tuple[tuple[str | int, ...], str]]:

@@ -4,19 +4,19 @@ import json
 from collections.abc import Iterator, Sequence
 
 from corpusmith import pick
-from corpusmith.documents import Document
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.documents.posts import USUAL
 from corpusmith.learning.choosing import Choice
-from corpusmith.learning.layouts import Layout, Lesson, Row
-from corpusmith.learning.rules import Rule, Shape
+from corpusmith.learning.layouts import Lesson, RecordLayout, Row
+from corpusmith.learning.rules import FieldRule, ValueShape
 from corpusmith.learning.values import is_same
+from corpusmith.values.documents import Document
 
 _KEYS = {"text": "text", "author": "author", "published": "date", "title": "title", "id": "id"}
 """A layout's name for each field of an example."""
 
 
-def post_layout(learnt: Layout, lesson: Lesson, hosts: Sequence[str], have_ids: bool) -> str:
+def post_layout(learnt: RecordLayout, lesson: Lesson, hosts: Sequence[str], have_ids: bool) -> str:
     """The layout's TOML, or nothing if no layout reads the examples as they were given."""
     source = "\n".join(_lines(learnt, hosts, have_ids)) + "\n"
     try:
@@ -29,7 +29,7 @@ def post_layout(learnt: Layout, lesson: Lesson, hosts: Sequence[str], have_ids: 
     return source
 
 
-def _lines(learnt: Layout, hosts: Sequence[str], have_ids: bool) -> Iterator[str]:
+def _lines(learnt: RecordLayout, hosts: Sequence[str], have_ids: bool) -> Iterator[str]:
     """A field without a CSS selector is left to the general method."""
     yield f"name = {_toml(f'Posts of {hosts[0]}')}"
     yield f"hosts = {_toml(list(hosts))}"
@@ -48,7 +48,7 @@ def _selectors(choice: Choice | None) -> list[str]:
     return [_selector(rule) for rule in rules if rule.query.how == "css" and not rule.query.on_page]
 
 
-def _selector(rule: Rule) -> str:
+def _selector(rule: FieldRule) -> str:
     css = str(rule.query.arguments[0]).removesuffix("::text")
     return f"{css}::re({rule.pattern})" if rule.pattern else css
 
@@ -61,7 +61,9 @@ def _toml(value: object) -> str:
 def _agree(example: Row, post: Document) -> bool:
     """The example's text may include what it quotes."""
     return (
-        is_same(example.get("text", ""), "\n".join([*post.quoted, post.text]), Shape.PARAGRAPHS)
+        is_same(
+            example.get("text", ""), "\n".join([*post.quoted, post.text]), ValueShape.PARAGRAPHS
+        )
         and is_same(example.get("author", ""), post.author or "")
-        and is_same(example.get("published", ""), str(post.published), Shape.DATE)
+        and is_same(example.get("published", ""), str(post.published), ValueShape.DATE)
     )

@@ -11,8 +11,14 @@ from scrapy.http import TextResponse
 from corpusmith import pick
 from corpusmith.extraction.html.blocks import BLOCK_TAGS
 from corpusmith.learning.patterns import has_a_label, pattern_for_list, patterns_for
-from corpusmith.learning.places import Finder, Place, in_attributes, json_ld_values, short_texts
-from corpusmith.learning.rules import Query, Rule, Scope, Shape, Value
+from corpusmith.learning.places import (
+    Finder,
+    ValuePlace,
+    in_attributes,
+    json_ld_values,
+    short_texts,
+)
+from corpusmith.learning.rules import FieldRule, PageQuery, Scope, Value, ValueShape
 from corpusmith.learning.selectors import Cost, Costed, label_of, names, selectors_of
 from corpusmith.learning.values import LONG, is_same, key_of, start_of
 
@@ -35,10 +41,12 @@ _OUTSIDE_THE_RECORD = 0.4
 
 
 class Proposer:
+    """Searches pages for values, and remembers what it has read."""
+
     def __init__(self) -> None:
         self.finder, self._numbers = Finder(), count(1)
 
-    def rules(self, scope: Scope, field: str, value: Value, shape: Shape) -> list[Rule]:
+    def rules(self, scope: Scope, field: str, value: Value, shape: ValueShape) -> list[FieldRule]:
         found = list(self._within(scope, field, value, shape))
         page = Scope.of_page(scope.response)
         if not found and scope is not page:
@@ -52,10 +60,10 @@ class Proposer:
             ]
         return found
 
-    def shows(self, scope: Scope, value: Value, shape: Shape) -> bool:
+    def shows(self, scope: Scope, value: Value, shape: ValueShape) -> bool:
         """Whether the value stands anywhere there."""
         if isinstance(value, list):
-            return all(self.shows(scope, each, Shape.TEXT) for each in value)
+            return all(self.shows(scope, each, ValueShape.TEXT) for each in value)
         stated = (text for _, text in json_ld_values(scope.response))
         return (
             any(True for _ in self._places(scope, scope.selector.root, value, shape))
@@ -63,8 +71,10 @@ class Proposer:
             or any(True for _ in self.finder.holders(scope.selector.root, value))
         )
 
-    def _within(self, scope: Scope, field: str, value: Value, shape: Shape) -> Iterator[Rule]:
-        def fitting(rules: Iterator[Rule]) -> Iterator[Rule]:
+    def _within(
+        self, scope: Scope, field: str, value: Value, shape: ValueShape
+    ) -> Iterator[FieldRule]:
+        def fitting(rules: Iterator[FieldRule]) -> Iterator[FieldRule]:
             number = next(self._numbers)
             for rule in rules:
                 if is_same(value, rule.shown(scope), shape) and rule.value(scope):
@@ -73,8 +83,10 @@ class Proposer:
 
         root, roots = scope.selector.root, [scope.selector.root]
         if scope is Scope.of_page(scope.response):
-            is_prose = shape is Shape.PARAGRAPHS or len("".join(value)) > LONG
-            if is_prose and (main := list(fitting(iter([Rule(Query("main_text"), shape)])))):
+            is_prose = shape is ValueShape.PARAGRAPHS or len("".join(value)) > LONG
+            if is_prose and (
+                main := list(fitting(iter([FieldRule(PageQuery("main_text"), shape)])))
+            ):
                 yield from main
                 return
             for path, text in _json_ld_with(scope.response, value, shape):
@@ -97,7 +109,9 @@ class Proposer:
             if rules_here:
                 return
 
-    def _places(self, scope: Scope, root: Element, value: Value, shape: Shape) -> Iterator[Place]:
+    def _places(
+        self, scope: Scope, root: Element, value: Value, shape: ValueShape
+    ) -> Iterator[ValuePlace]:
         if shape.is_a_date:
 
             def is_that_date(text: str) -> bool:
@@ -108,7 +122,7 @@ class Proposer:
             yield from (
                 p for p in in_attributes(root, is_that_date) if p.attribute not in ("href", "src")
             )
-        elif shape is Shape.PARAGRAPHS:
+        elif shape is ValueShape.PARAGRAPHS:
             holders = list(self.finder.holders(root, start_of(value)))
             yield from _blocks_with(value, holders)
         else:
@@ -119,8 +133,8 @@ def _first(value: Value) -> str:
     return value[0] if isinstance(value, list) else value
 
 
-def _patterns(text: str, value: Value, shape: Shape) -> list[tuple[float, str]]:
-    if shape is Shape.PARAGRAPHS or shape.is_a_date:
+def _patterns(text: str, value: Value, shape: ValueShape) -> list[tuple[float, str]]:
+    if shape is ValueShape.PARAGRAPHS or shape.is_a_date:
         return [(0, "")]
     found = sorted(patterns_for(_first(value), text))
     if isinstance(value, list) and (pattern := pattern_for_list(value, text)):
@@ -129,18 +143,18 @@ def _patterns(text: str, value: Value, shape: Shape) -> list[tuple[float, str]]:
 
 
 def _in_json_ld(
-    path: tuple[str | int, ...], text: str, field: str, value: Value, shape: Shape
-) -> Iterator[Rule]:
+    path: tuple[str | int, ...], text: str, field: str, value: Value, shape: ValueShape
+) -> Iterator[FieldRule]:
     cost = Cost.STATED + Cost.POSITION * any(isinstance(step, int) for step in path)
     cost += (
         Cost.NAMES_THE_FIELD if any(names(field, str(step)) for step in path[1:]) else Cost.CLASS
     )
     for extra, pattern in _patterns(text, value, shape)[:2]:
-        yield Rule(Query("json_ld", path), shape, pattern, cost + extra)
+        yield FieldRule(PageQuery("json_ld", path), shape, pattern, cost + extra)
 
 
 def _json_ld_with(
-    response: TextResponse, value: Value, shape: Shape
+    response: TextResponse, value: Value, shape: ValueShape
 ) -> Iterator[tuple[tuple[str | int, ...], str]]:
     """The paths and the texts that may have the value."""
     for path, text in json_ld_values(response):
@@ -148,22 +162,22 @@ def _json_ld_with(
             yield path, text
 
 
-def _blocks_with(prose: Value, holders: Sequence[Element]) -> list[Place]:
+def _blocks_with(prose: Value, holders: Sequence[Element]) -> list[ValuePlace]:
     """The innermost first."""
     blocks = (holder for holder in holders if holder.tag in BLOCK_TAGS or holder.get("class"))
-    same = [block for block in blocks if is_same(prose, pick.text_of(block), Shape.PARAGRAPHS)]
-    return [Place(block, "") for block in same[::-1][:_PLACES_OF_PROSE]]
+    same = [block for block in blocks if is_same(prose, pick.text_of(block), ValueShape.PARAGRAPHS)]
+    return [ValuePlace(block, "") for block in same[::-1][:_PLACES_OF_PROSE]]
 
 
 def _at(
-    place: Place, root: Element, sibling: int, field: str, value: Value, shape: Shape
-) -> Iterator[Rule]:
+    place: ValuePlace, root: Element, sibling: int, field: str, value: Value, shape: ValueShape
+) -> Iterator[FieldRule]:
     """The rules that lead to a place, the cheapest first."""
     if not (patterns := _patterns_at(place, value, shape)):
         return
     of_the_place = _cost_of(place.element, value, shape)
     rules = [
-        Rule(
+        FieldRule(
             replace(query, sibling=sibling),
             shape,
             pattern,
@@ -177,7 +191,7 @@ def _at(
     yield from rules[:_TRIED_A_PLACE] + rules[_TRIED_A_PLACE:][-1:]
 
 
-def _patterns_at(place: Place, value: Value, shape: Shape) -> list[tuple[float, str]]:
+def _patterns_at(place: ValuePlace, value: Value, shape: ValueShape) -> list[tuple[float, str]]:
     patterns = _patterns(place.text, value, shape)[:3]
     if place.attribute or place.is_own_text:
         return patterns
@@ -189,15 +203,15 @@ def _patterns_at(place: Place, value: Value, shape: Shape) -> list[tuple[float, 
 
 
 def _queries_for(
-    place: Place, root: Element, field: str, value: Value, shape: Shape
+    place: ValuePlace, root: Element, field: str, value: Value, shape: ValueShape
 ) -> list[Costed]:
     queries = selectors_of(place.element, root, field, _first(value))
     if place.attribute.replace("-", "").isalnum():
-        queries.append(Costed(Cost.TAG, Query("css", (f"[{place.attribute}]",))))
+        queries.append(Costed(Cost.TAG, PageQuery("css", (f"[{place.attribute}]",))))
     queries = [_narrowed(costed, place, field) for costed in queries]
     if place.attribute:
         return queries
-    if shape is Shape.PARAGRAPHS:
+    if shape is ValueShape.PARAGRAPHS:
         # An example may be a part of its post, and other posts have more paragraphs in any case.
         return [
             costed
@@ -208,18 +222,18 @@ def _queries_for(
     return [*queries, label] if label else queries
 
 
-def _cost_of(element: Element, value: Value, shape: Shape) -> float:
+def _cost_of(element: Element, value: Value, shape: ValueShape) -> float:
     is_aside = any(outer.tag in _ASIDE for outer in (element, *element.iterancestors()))
     # With one value in the example, a list's own box has the same text as its item.
     items = (key_of(pick.text_of(child)) for child in element.iterchildren("*"))
-    is_around_an_item = shape is Shape.TEXTS and key_of(_first(value)) in items
+    is_around_an_item = shape is ValueShape.TEXTS and key_of(_first(value)) in items
     return _IN_AN_ASIDE * is_aside + _AROUND_AN_ITEM * is_around_an_item
 
 
-def _steps_to_the_value(element: Element, value: Value, shape: Shape) -> int:
+def _steps_to_the_value(element: Element, value: Value, shape: ValueShape) -> int:
     """How many times other text is left behind on the way down to an element that is the value."""
     key, steps, text = key_of(_first(value)), 0, key_of(pick.text_of(element))
-    while shape in (Shape.TEXT, Shape.TEXTS) and text != key:
+    while shape in (ValueShape.TEXT, ValueShape.TEXTS) and text != key:
         inner = ((each, key_of(pick.text_of(each))) for each in element.iterchildren("*"))
         holders = sorted((pair for pair in inner if key in pair[1]), key=lambda pair: len(pair[1]))
         if not holders:
@@ -229,7 +243,7 @@ def _steps_to_the_value(element: Element, value: Value, shape: Shape) -> int:
     return steps
 
 
-def _narrowed(costed: Costed, place: Place, field: str) -> Costed:
+def _narrowed(costed: Costed, place: ValuePlace, field: str) -> Costed:
     """From the element to its attribute or to its own texts."""
     cost, query = costed
     is_css, name = query.how == "css", place.attribute

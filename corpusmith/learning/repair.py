@@ -11,20 +11,20 @@ from typing import Any, NamedTuple
 from scrapy.http import TextResponse
 
 from corpusmith import pick
-from corpusmith.corpus.outputs import versions_in
-from corpusmith.corpus.reports.drift import Break, drift_of
-from corpusmith.dates import parse_date
+from corpusmith.corpus.edit.outputs import versions_in
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.extraction.loader import Extractor
 from corpusmith.learning.choosing import Choice
 from corpusmith.learning.examples import as_value
-from corpusmith.learning.layouts import Layout, Lesson, learn_layout
+from corpusmith.learning.layouts import Lesson, RecordLayout, learn_layout
 from corpusmith.learning.learn import Learnt, dates_in, described, in_shape, shapes_of
 from corpusmith.learning.pages import StoredPages
 from corpusmith.learning.rules import Scope, Value, literal
+from corpusmith.reports.drift import Break, drift_of
 from corpusmith.stores.base import Range, Store, Where, chunks
 from corpusmith.stores.rows import AttemptRow, OutputRow, PageRow, PastOutputRow
 from corpusmith.urls.parsing import url_hash, url_key
+from corpusmith.values.dates import parse_date
 
 Records = list[dict[str, Any]]
 
@@ -99,7 +99,7 @@ def _new_layout(
     day: str,
     given: dict[str, str | None],
     marks: dict[str, str],
-) -> tuple[Layout, Lesson]:
+) -> tuple[RecordLayout, Lesson]:
     """With the examples that it was learnt from. This notes decimal marks in `marks`."""
     as_written = [
         (page, [_values(record, given, page, marks) for record in records[:_MOST_ROWS_A_PAGE]])
@@ -115,7 +115,7 @@ def _new_layout(
     return learn_layout(lesson, shapes, others, are_posts=False), lesson
 
 
-def _check_that_it_is_sure(layout: Layout, lesson: Lesson) -> None:
+def _check_that_it_is_sure(layout: RecordLayout, lesson: Lesson) -> None:
     """If not, the error has an example for `learn`, in which only the doubtful fields are open."""
     page, rows = lesson[0][0], [row for _, own in lesson for row in own]
     if not layout.items and any(len(own) > 1 for _, own in lesson):
@@ -129,7 +129,9 @@ def _check_that_it_is_sure(layout: Layout, lesson: Lesson) -> None:
         raise _partly_sure(layout, page, doubts)
 
 
-def _partly_sure(layout: Layout, page: TextResponse, doubts: Mapping[str, str]) -> CorpusError:
+def _partly_sure(
+    layout: RecordLayout, page: TextResponse, doubts: Mapping[str, str]
+) -> CorpusError:
     why = "; ".join(f"{doubt} {field}" for field, doubt in doubts.items())
     items = page.css(layout.items) if layout.items else []
     scope = Scope(page, items[0]) if items else Scope.of_page(page)
@@ -216,7 +218,7 @@ def _spelling_of(number: float, page: TextResponse, marks: str) -> tuple[str, st
     return "", marks
 
 
-def _doubt(choice: Choice | None, examples: int, layout: Layout) -> str:
+def _doubt(choice: Choice | None, examples: int, layout: RecordLayout) -> str:
     examples = min(examples, layout.rows)
     if not choice:
         return "the new pages show none of the old values of"

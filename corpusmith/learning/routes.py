@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from corpusmith.learning.layouts import Layout
+from corpusmith.learning.layouts import RecordLayout
 from corpusmith.learning.pages import StoredPages
 from corpusmith.learning.rules import Scope
 from corpusmith.stores.rows import PageRow
@@ -13,7 +13,7 @@ _SECTION = re.compile(r"https?://(?:www\.)?([^/]+)/(?:([a-z][a-z-]*)/(?=.))?")
 _MOST_SECTIONS, _PAGES_A_SECTION = 60, 2
 
 
-def regexes_for(pages: StoredPages, examples: Sequence[PageRow], layout: Layout) -> list[str]:
+def regexes_for(pages: StoredPages, examples: Sequence[PageRow], layout: RecordLayout) -> list[str]:
     """A section is a first folder that is a plain word. Without one, the whole host is taken."""
     fitting = {_section_of(row.url) for row in examples}
     others = defaultdict[tuple[str, str], list[PageRow]](list)
@@ -36,7 +36,7 @@ def _section_of(url: str) -> tuple[str, str]:
     return (match[1], match[2] or "") if match else ("", "")
 
 
-def _has_a_whole_record(pages: StoredPages, row: PageRow, layout: Layout) -> bool:
+def _has_a_whole_record(pages: StoredPages, row: PageRow, layout: RecordLayout) -> bool:
     if (page := pages.response(row)) is None:
         return False
     items = [Scope(page, item) for item in page.css(layout.items)] if layout.items else []

@@ -12,7 +12,7 @@ from corpusmith import pick
 Value = str | list[str]
 
 
-class Shape(Enum):
+class ValueShape(Enum):
     """What a field's value is."""
 
     TEXT = auto()
@@ -25,7 +25,7 @@ class Shape(Enum):
 
     @property
     def is_a_date(self) -> bool:
-        return self in (Shape.DATE, Shape.DAY)
+        return self in (ValueShape.DATE, ValueShape.DAY)
 
     @property
     def function(self) -> str:
@@ -34,7 +34,9 @@ class Shape(Enum):
 
 
 @dataclass(frozen=True)
-class Query:
+class PageQuery:
+    """A call that finds a value's element: by CSS, by XPath, by a label or in JSON-LD."""
+
     how: Literal["css", "xpath", "after", "json_ld", "main_text"]
     arguments: tuple[str | int, ...] = ()
     sibling: int = 0
@@ -60,7 +62,7 @@ class Scope:
 
     response: TextResponse
     selector: Selector
-    _found: dict[Query, list[Selector | str]] = field(default_factory=dict)
+    _found: dict[PageQuery, list[Selector | str]] = field(default_factory=dict)
 
     @classmethod
     def of_page(cls, response: TextResponse) -> "Scope":
@@ -69,14 +71,14 @@ class Scope:
         scope: Scope = response.meta["scope"]
         return scope
 
-    def find(self, query: Query) -> list[Selector | str]:
+    def find(self, query: PageQuery) -> list[Selector | str]:
         if query.on_page and self.selector is not self.response.selector:
             return self.of_page(self.response).find(query)
         if query not in self._found:
             self._found[query] = self._search(query)
         return self._found[query]
 
-    def _search(self, query: Query) -> list[Selector | str]:
+    def _search(self, query: PageQuery) -> list[Selector | str]:
         if query.how == "main_text":
             return list(filter(None, [pick.main_text(self.response)]))
         first, *path = query.arguments
@@ -90,9 +92,11 @@ class Scope:
 
 
 @dataclass(frozen=True)
-class Rule:
-    query: Query
-    shape: Shape
+class FieldRule:
+    """A query, with the pattern that cuts the value out of what it finds."""
+
+    query: PageQuery
+    shape: ValueShape
     pattern: str = ""
     cost: float = field(default=0, compare=False)
     """How unlikely it is to hold on other pages, going by its looks alone."""
@@ -103,23 +107,23 @@ class Rule:
         found = scope.find(self.query)
         if self.query.how == "main_text":
             whole = next(map(str, found), None)
-            return whole.split("\n") if whole and self.shape is Shape.TEXTS else whole
-        if self.shape is Shape.TEXTS:
+            return whole.split("\n") if whole and self.shape is ValueShape.TEXTS else whole
+        if self.shape is ValueShape.TEXTS:
             return pick.texts(found, self.pattern)
-        if self.shape is Shape.PARAGRAPHS:
+        if self.shape is ValueShape.PARAGRAPHS:
             return pick.paragraphs(found)
         text = pick.text(found, self.pattern)
         return read_as(self.shape, text, scope.response)
 
     def shown(self, scope: Scope) -> Value | None:
         """The value as a person would copy it, which is with the quotations in a post."""
-        if self.shape is Shape.PARAGRAPHS and self.query.how != "main_text":
+        if self.shape is ValueShape.PARAGRAPHS and self.query.how != "main_text":
             return " ".join(pick.texts(scope.find(self.query)) or ()) or None
         return self.value(scope)
 
     def is_ambiguous(self, scope: Scope) -> bool:
         """It takes the first of several different values."""
-        if self.shape in (Shape.TEXTS, Shape.PARAGRAPHS):
+        if self.shape in (ValueShape.TEXTS, ValueShape.PARAGRAPHS):
             return False
         return (
             len({pick.text([each], self.pattern) for each in scope.find(self.query)[:8]} - {None})
@@ -129,17 +133,17 @@ class Rule:
     def source(self, item: str) -> str:
         found = self.query.source(item)
         if self.query.how == "main_text":
-            return f'({found} or "").splitlines()' if self.shape is Shape.TEXTS else found
-        if self.shape is Shape.PARAGRAPHS:
+            return f'({found} or "").splitlines()' if self.shape is ValueShape.TEXTS else found
+        if self.shape is ValueShape.PARAGRAPHS:
             return f"pick.paragraphs({found})"
         arguments = f"{found}, {_pattern_source(self.pattern)}" if self.pattern else found
-        call = f"pick.{'texts' if self.shape is Shape.TEXTS else 'text'}({arguments})"
+        call = f"pick.{'texts' if self.shape is ValueShape.TEXTS else 'text'}({arguments})"
         return f"pick.{self.shape.function}({call}, response)" if self.shape.is_a_date else call
 
 
-def read_as(shape: Shape, text: str | None, response: TextResponse) -> str | None:
+def read_as(shape: ValueShape, text: str | None, response: TextResponse) -> str | None:
     """A date becomes ISO 8601, and any other text stays as it is."""
-    read = pick.day if shape is Shape.DAY else pick.date
+    read = pick.day if shape is ValueShape.DAY else pick.date
     return read(text, response) if shape.is_a_date else text
 
 

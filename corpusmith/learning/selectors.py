@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from lxml.etree import _Element as Element
 
 from corpusmith import pick
-from corpusmith.learning.rules import Query
+from corpusmith.learning.rules import PageQuery
 from corpusmith.learning.values import key_of
 
 _NAME = re.compile(r"-?[A-Za-z_][A-Za-z0-9_-]*")
@@ -29,6 +29,8 @@ _LONGEST_LABEL = 40
 
 
 class Cost:
+    """What each kind of selector costs. The cheapest is likeliest to outlast a redesign."""
+
     STATED = 0.0
     """By an attribute that is there to name the element."""
     ID = 0.1
@@ -46,29 +48,31 @@ class Cost:
 
 
 class Costed(NamedTuple):
+    """A query with its cost."""
+
     cost: float
-    query: Query
+    query: PageQuery
 
 
 def selectors_of(element: Element, root: Element, field: str, value: str) -> list[Costed]:
     """From `root`, the cheapest first."""
     own, costs = list(marks_of(element, field, value)), {}
     is_in_a_row = root.tag == "tr" and element is not root
-    costs[Query("xpath", (_path(element, root),))] = (
+    costs[PageQuery("xpath", (_path(element, root),))] = (
         Cost.COLUMN if is_in_a_row else Cost.POSITION + 1
     )
     for cost, mark in own if element is not root else ():
-        costs[Query("css", (mark,))] = cost
+        costs[PageQuery("css", (mark,))] = cost
     for query, cost in _by_ancestors(element, root, field, value, own):
         costs.setdefault(query, cost)
     if element is root:
-        costs[Query("xpath", (".",))] = Cost.CLASS
+        costs[PageQuery("xpath", (".",))] = Cost.CLASS
     return sorted((Costed(cost, query) for query, cost in costs.items()), key=attrgetter("cost"))
 
 
 def _by_ancestors(
     element: Element, root: Element, field: str, value: str, own: Sequence[tuple[float, str]]
-) -> Iterator[tuple[Query, float]]:
+) -> Iterator[tuple[PageQuery, float]]:
     """`own` has the element's own marks."""
     chain, steps = "", 0
     for child, ancestor in islice(_ancestry(element, root), _ANCESTORS):
@@ -80,9 +84,9 @@ def _by_ancestors(
             for cost, mark in own:
                 # Below a telling ancestor, a plain tag is no longer vague.
                 near = min(cost, Cost.CLASS + steps * Cost.STEP) if cost == Cost.TAG else cost
-                yield Query("css", (f"{outer} {mark}",)), near + extra
+                yield PageQuery("css", (f"{outer} {mark}",)), near + extra
             by_place = Cost.POSITION if ":" in chain else Cost.CLASS
-            yield Query("css", (outer + chain,)), by_place + extra + steps * Cost.STEP
+            yield PageQuery("css", (outer + chain,)), by_place + extra + steps * Cost.STEP
 
 
 def marks_of(element: Element, field: str = "", value: str = "") -> Iterator[tuple[float, str]]:
@@ -131,7 +135,7 @@ def _after(piece: Any, label: str, field: str) -> Costed | None:
     is_first_cell = tag == "td" and piece.getprevious() is None
     is_clear = pick.text_of(piece).endswith((":", "：")) or tag in _LABEL_TAGS or is_first_cell
     cost = Cost.LABEL if is_clear else Cost.MAYBE_LABEL
-    return Costed(cost + Cost.NAMES_THE_FIELD * names(field, label), Query("after", (label,)))
+    return Costed(cost + Cost.NAMES_THE_FIELD * names(field, label), PageQuery("after", (label,)))
 
 
 def _ancestry(element: Element, root: Element) -> Iterator[tuple[Element, Element]]:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 
-from corpusmith.learning.rules import Shape, Value
+from corpusmith.learning.rules import Value, ValueShape
 
 NUMBER = r"\d(?:[\d.,'’]| (?=\d{3}\b))*\d|\d"
 _NUMBER = re.compile(NUMBER)
@@ -27,21 +27,21 @@ def start_of(value: Value) -> str:
     return text if len(text) <= LONG else text.split("\n")[0][:_START]
 
 
-def is_same(wanted: Value, found: Value | None, shape: Shape = Shape.TEXT) -> bool:
+def is_same(wanted: Value, found: Value | None, shape: ValueShape = ValueShape.TEXT) -> bool:
     if found is None:
         return False
     if shape.is_a_date:
         return str(found).startswith(str(wanted)) or str(wanted).startswith(str(found))
     ours, theirs = ("\n".join(v) if isinstance(v, list) else v for v in (wanted, found))
-    if shape is Shape.PARAGRAPHS or (shape is Shape.TEXTS and len(ours) > LONG):
+    if shape is ValueShape.PARAGRAPHS or (shape is ValueShape.TEXTS and len(ours) > LONG):
         words = Counter(re.findall(r"\w+", ours.casefold()))
         shared = (words & Counter(re.findall(r"\w+", theirs.casefold()))).total()
         return key_of(ours) in key_of(theirs) or shared >= _LEAST_SHARED * max(words.total(), 6)
     return _keys_of(ours, shape) == _keys_of(theirs, shape)
 
 
-def _keys_of(text: str, shape: Shape) -> list[str]:
-    return list(map(key_of, text.split("\n") if shape is Shape.TEXTS else [text]))
+def _keys_of(text: str, shape: ValueShape) -> list[str]:
+    return list(map(key_of, text.split("\n") if shape is ValueShape.TEXTS else [text]))
 
 
 def amount_of(text: str) -> str | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from corpusmith.learning.choosing import Choice
-from corpusmith.learning.layouts import Layout
+from corpusmith.learning.layouts import RecordLayout
 from corpusmith.learning.rules import literal
 
 
@@ -14,7 +14,7 @@ def expression_of(choice: Choice, item: str) -> str:
 
 
 def module_of(
-    layout: Layout,
+    layout: RecordLayout,
     fields: Mapping[str, str],
     hosts: Sequence[str],
     kind: str = "",
@@ -48,7 +48,7 @@ def module_with(layout: str) -> str:
     )
 
 
-def _record(layout: Layout, fields: Mapping[str, str], kind: str) -> Iterator[str]:
+def _record(layout: RecordLayout, fields: Mapping[str, str], kind: str) -> Iterator[str]:
     yield "record = {"
     yield from (f"    {literal(name)}: {source}," for name, source in fields.items())
     yield "}"
@@ -63,7 +63,7 @@ def _record(layout: Layout, fields: Mapping[str, str], kind: str) -> Iterator[st
     yield "    yield record"
 
 
-def _post(layout: Layout, fields: Mapping[str, str]) -> Iterator[str]:
+def _post(layout: RecordLayout, fields: Mapping[str, str]) -> Iterator[str]:
     text = layout.fields["text"]
     assert text
     yield f"if text := {fields['text']}:"

@@ -39,6 +39,8 @@ PATIENCE = 10
 
 @dataclass(frozen=True)
 class Rendered:
+    """A page's HTML after its scripts have run."""
+
     html: str
     is_ready: bool = True
     """False if nothing came to match the selector."""
@@ -49,10 +51,12 @@ Download = Callable[[Request], Awaitable[Response]]
 
 
 class RendererDown(CorpusError):
-    pass
+    """The renderer cannot be reached or started, so no page can be rendered."""
 
 
 class Renderer(Protocol):
+    """Runs a page's scripts, and asks the crawl for all that they load."""
+
     async def render(self, url: str, html: str, load: Loader, wait_for: str | None) -> Rendered:
         """Run the page's scripts."""
 

@@ -25,6 +25,8 @@ _NOT_PASSED_ON = re.compile(
 
 
 class PageLoader:
+    """Loads the scripts and the data of one page."""
+
     def __init__(self, download: Download, scripts: MutableMapping[str, Asset]) -> None:
         """`scripts` is a cache that all pages share."""
         self._download, self._scripts = download, scripts

@@ -38,6 +38,8 @@ _LONGEST = 180
 
 
 class PlaywrightRenderer:
+    """Keeps one browser for a whole crawl."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._handler = ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
         options = self._handler.config.launch_options

@@ -5,11 +5,11 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from corpusmith.corpus.edit.tallies import sentence_counts
 from corpusmith.corpus.forget.bans import ID
-from corpusmith.corpus.keeping import keeping_of
 from corpusmith.corpus.labels.labelling import new_label, parse_label
 from corpusmith.corpus.read.finding import find_sentences, search_dropped
-from corpusmith.corpus.tallies import sentence_counts
+from corpusmith.corpus.runs.keep_settings import keep_settings_of
 from corpusmith.errors import CorpusError
 from corpusmith.files.reading import read_text
 from corpusmith.files.tables import Form, read_table
@@ -65,7 +65,7 @@ def labelled_ids(path: Path) -> list[bytes]:
 
 
 def own_languages(store: Store) -> set[str]:
-    return {*keeping_of(store).languages, *sentence_counts(store)}
+    return {*keep_settings_of(store).languages, *sentence_counts(store)}
 
 
 def typed_label(text: str, own: Collection[str]) -> str:

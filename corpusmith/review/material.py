@@ -9,19 +9,19 @@ from typing import Any
 from scrapy.settings import BaseSettings
 
 from corpusmith.config.parts import load_class
-from corpusmith.corpus.job import Job
-from corpusmith.corpus.read.finding import Found, find_labelled
+from corpusmith.corpus.read.finding import FoundSentence, find_labelled
 from corpusmith.corpus.read.pages import Content, contents_of, newest_contents
+from corpusmith.corpus.runs.job import Job
 from corpusmith.errors import CorpusError
 from corpusmith.language.custom.background import Background
-from corpusmith.language.custom.correction import Correction, Example, share_of
+from corpusmith.language.custom.correction import Correction, LabelledGuess, share_of
 from corpusmith.language.detector import DefaultDetector
 from corpusmith.language.guess import Guess
 from corpusmith.language.wanted import Wanted, is_within
-from corpusmith.page import JUNK, UNKNOWN, Draft, Sentence
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import LabelRow
 from corpusmith.text.identity import sentence_key
+from corpusmith.values.page import JUNK, UNKNOWN, Draft, Sentence
 
 _PIPELINE = "corpusmith.pipelines.language.LanguagePipeline"
 _MOST_LABELS, _MOST_LANGUAGES, _FEWEST_A_LANGUAGE = 3000, 5, 5
@@ -32,6 +32,8 @@ _ANCHORS, _ANCHOR_WEIGHT = 250, 0.3
 
 @dataclass(frozen=True)
 class Labelled:
+    """A labelled sentence, as teaching uses it."""
+
     row: LabelRow
     text: str
     page: int
@@ -63,6 +65,8 @@ class _Guessed:
 
 
 class Material:
+    """A store's labels, ready to train on and to measure with."""
+
     def __init__(
         self, store: Store, settings: BaseSettings, progress: Callable[[float], None]
     ) -> None:
@@ -89,7 +93,7 @@ class Material:
         """The newest ones. The detector never sees what the sentence filter has dropped."""
         rows = store.find(LabelRow, {}, "-date", _MOST_LABELS)
         rows = [row for row in rows if row.rule in ("", "language", "probability", "script")]
-        found, by_page = find_labelled(store, rows), dict[int, list[Found]]()
+        found, by_page = find_labelled(store, rows), dict[int, list[FoundSentence]]()
         for row in rows:
             if each := found.get(row.key):
                 is_wanted = row.label not in (JUNK, UNKNOWN) and wanted.takes(row.label)
@@ -113,20 +117,20 @@ class Material:
         }
         return Correction.fit(examples, max(each.row.date for each in labels)) if examples else None
 
-    def _examples(self, labels: Sequence[Labelled], language: str) -> Iterator[Example]:
+    def _examples(self, labels: Sequence[Labelled], language: str) -> Iterator[LabelledGuess]:
         for each in labels:
             if (truth := each.says(language)) is not None:
-                yield Example(each.text, self._guesses[each.text], truth)
+                yield LabelledGuess(each.text, self._guesses[each.text], truth)
 
-    def _with_anchors(self, examples: list[Example], language: str) -> list[Example]:
+    def _with_anchors(self, examples: list[LabelledGuess], language: str) -> list[LabelledGuess]:
         """Unlabelled sentences, as the detector has them, keep the rest of the corpus in place.
 
         Those that the labels alone would overturn are left out, or they would defend the error.
         """
-        sides: dict[bool, list[Example]] = {True: [], False: []}
+        sides: dict[bool, list[LabelledGuess]] = {True: [], False: []}
         for text in self._unlabelled:
             truth = share_of(self._guesses[text], language) >= 0.5
-            sides[truth].append(Example(text, self._guesses[text], truth, _ANCHOR_WEIGHT))
+            sides[truth].append(LabelledGuess(text, self._guesses[text], truth, _ANCHOR_WEIGHT))
         anchors = sides[True][:_ANCHORS] + sides[False][: 2 * _ANCHORS]
         alone = Correction.fit({language: examples}, 0)
         guesses = alone.apply([each.text for each in anchors], [each.guess for each in anchors])

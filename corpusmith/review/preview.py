@@ -6,13 +6,13 @@ from itertools import filterfalse
 from operator import attrgetter
 
 from corpusmith.corpus.read.pages import contents_of
-from corpusmith.hashing import digest
+from corpusmith.encoding.hashing import digest
 from corpusmith.language.custom.correction import Correction
-from corpusmith.page import Sentence
 from corpusmith.review.material import Material
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import LabelRow, TextRow
 from corpusmith.text.identity import sentence_key
+from corpusmith.values.page import Sentence
 
 MOST_SENTENCES = 200_000
 """A larger store is previewed on a sample of its pages."""
@@ -21,6 +21,8 @@ _PAGES_AT_ONCE = 20
 
 @dataclass(frozen=True)
 class Preview:
+    """The sentences that would be gained and lost, on all pages or on a sample."""
+
     pages: int
     all_pages: int
     gained: list[str]

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from corpusmith.corpus.keeping import keeping_of
 from corpusmith.corpus.labels.labelling import give_labels, new_label, remove_labels
 from corpusmith.corpus.labels.precision import DOUBTFUL, RANDOM, settings_hash
 from corpusmith.corpus.read.documents import homes_of
-from corpusmith.corpus.read.finding import Found, find_sentences, version_with
+from corpusmith.corpus.read.finding import FoundSentence, find_sentences, version_with
+from corpusmith.corpus.runs.keep_settings import keep_settings_of
 from corpusmith.errors import CorpusError
 from corpusmith.language.wanted import Wanted
-from corpusmith.page import UNKNOWN
 from corpusmith.search.index import SURE, Index
 from corpusmith.stores.base import Range, Store, count, first
 from corpusmith.stores.rows import LabelRow, SentenceRow, VersionRow
 from corpusmith.stores.versions import Version
+from corpusmith.values.page import UNKNOWN
 
 _AT_ONCE = 500
 
@@ -25,8 +25,10 @@ Candidate = tuple[bytes, int, str]
 
 @dataclass(frozen=True)
 class Question:
+    """A sentence to judge, with the language that is asked for and the text around it."""
+
     key: bytes
-    found: Found
+    found: FoundSentence
     asked: str
     """The language that it is kept as, or may have been missed as."""
     context: Version
@@ -46,9 +48,9 @@ def question_about(store: Store, key: bytes, page: int = 0, asked: str = "") -> 
     return Question(key, found, asked, context, home, label)
 
 
-def _language_to_ask_for(store: Store, found: Found, asked: str) -> str:
+def _language_to_ask_for(store: Store, found: FoundSentence, asked: str) -> str:
     is_kept = found.version is None
-    wanted, language = Wanted(keeping_of(store).languages), found.sentence.language
+    wanted, language = Wanted(keep_settings_of(store).languages), found.sentence.language
     if is_kept or not asked:
         is_own = is_kept or (language != UNKNOWN and wanted.takes(language))
         asked = language if is_own else next((tag.label for tag in wanted.tags), "")

@@ -8,22 +8,21 @@ from pathlib import Path
 
 from scrapy.settings import BaseSettings
 
+from corpusmith.corpus.edit.tallies import CHANGES, read_tallies
 from corpusmith.corpus.labels.precision import settings_hash
-from corpusmith.corpus.models import MODEL, keep_copy
-from corpusmith.corpus.remembered import remembered_value
-from corpusmith.corpus.tallies import CHANGES, read_tallies
+from corpusmith.corpus.runs.models import MODEL, keep_copy
+from corpusmith.corpus.runs.remembered import remembered_value
 from corpusmith.errors import CorpusError
 from corpusmith.exports.target import opened
 from corpusmith.language.custom.added import AddedLanguages
 from corpusmith.language.custom.correction import Correction
 from corpusmith.language.custom.model_file import save_model
-from corpusmith.page import Sentence
 from corpusmith.review.material import Labelled, Material
 from corpusmith.review.preview import Preview, preview
 from corpusmith.sources.stored import refuse_without_bodies
-from corpusmith.stores.base import Store, count
-from corpusmith.stores.notes import recall, remember
+from corpusmith.stores.base import Store, count, recall, remember
 from corpusmith.stores.rows import LabelRow
+from corpusmith.values.page import Sentence
 
 FEWEST_LABELS = 20
 _FOLDS = 4
@@ -31,6 +30,8 @@ _FOLDS = 4
 
 @dataclass
 class Score:
+    """How many labelled sentences a model keeps rightly, keeps wrongly and misses."""
+
     right: int = 0
     """Kept, in the language of its label."""
     strays: int = 0
@@ -56,6 +57,8 @@ class Score:
 
 @dataclass(frozen=True)
 class Change:
+    """One language's score before and after teaching."""
+
     label: str
     before: Sentence
     after: Sentence
@@ -64,6 +67,8 @@ class Change:
 
 @dataclass
 class Lesson:
+    """A newly taught model, and how it compares with the present one."""
+
     added: AddedLanguages | None
     correction: Correction
     labels: int

@@ -26,6 +26,8 @@ _END = ""
 
 @dataclass(frozen=True)
 class Block:
+    """The tokens of some thousand sentences."""
+
     sentences: Numbers
     """Their ids, in order."""
     documents: Numbers

@@ -12,6 +12,8 @@ _FEWEST_TOGETHER = 2
 
 
 class Collocation(TypedDict):
+    """A row of `collocations`."""
+
     word: str
     score: float
     together: int

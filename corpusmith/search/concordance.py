@@ -12,7 +12,6 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from corpusmith.dates import iso
 from corpusmith.errors import CorpusError
 from corpusmith.search.blocks import Block, Flags, Numbers, blocks_of
 from corpusmith.search.compounds import CompoundHits, compound_hits
@@ -20,6 +19,7 @@ from corpusmith.search.frequencies import per_million
 from corpusmith.search.query import Query
 from corpusmith.search.subcorpus import Subcorpus
 from corpusmith.search.tokens import TOKEN, words_in
+from corpusmith.values.dates import iso
 
 SORTS = ("left", "right")
 WINDOW, WIDEST = 3, 10
@@ -29,6 +29,8 @@ _HASH_FACTOR = 2**31 + 11
 
 
 class Hit(TypedDict):
+    """A row of `concordance`."""
+
     left: str
     match: str
     right: str
@@ -44,6 +46,8 @@ class Hit(TypedDict):
 
 @dataclass(frozen=True)
 class Counts:
+    """How often, by whom, where and when a query is found."""
+
     hits: int
     per_million: float
     """Of the words that pass the filters."""
@@ -58,7 +62,7 @@ class Counts:
     """The hits of a pattern, by how they are written. It is empty for a plain query."""
 
 
-class Found(NamedTuple):
+class BlockHits(NamedTuple):
     """Some hits, with an entry for each."""
 
     sentences: Numbers
@@ -118,7 +122,7 @@ class Search:
         return block.starts[rows] + starts[is_here], sizes[is_here]
 
     @cached_property
-    def _unfiltered(self) -> list[Found]:
+    def _unfiltered(self) -> list[BlockHits]:
         found = []
         for block in blocks_of(self._index):
             places, sizes = self.hits_in(block)
@@ -126,15 +130,17 @@ class Search:
                 rows, spellings = block.rows_at(places), _hashes(block, places, sizes)
                 starts = places - block.starts[rows]
                 found.append(
-                    Found(block.sentences[rows], block.documents[rows], starts, sizes, spellings)
+                    BlockHits(
+                        block.sentences[rows], block.documents[rows], starts, sizes, spellings
+                    )
                 )
         return found
 
-    def _found(self) -> Iterator[Found]:
+    def _found(self) -> Iterator[BlockHits]:
         for found in self._unfiltered:
             if not self.corpus.is_whole:
                 documents = self.corpus.documents_of(found.sentences)
-                found = Found(
+                found = BlockHits(
                     *(each[documents > 0] for each in found._replace(documents=documents))
                 )
             yield found

@@ -13,6 +13,8 @@ _PAIRS_BEFORE_A_MERGE = 4_000_000
 
 
 class Frequency(TypedDict):
+    """A row of `words`."""
+
     word: str
     frequency: int
     sentences: int
@@ -21,6 +23,8 @@ class Frequency(TypedDict):
 
 
 class Keyword(TypedDict):
+    """A row of `keywords`."""
+
     word: str
     score: float
     frequency: int

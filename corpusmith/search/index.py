@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from corpusmith.encoding.hashing import digest
 from corpusmith.errors import CorpusError
-from corpusmith.hashing import digest
-from corpusmith.stores.base import Store
+from corpusmith.stores.base import Store, recall
 from corpusmith.stores.locations import derived_path
-from corpusmith.stores.notes import recall
 from corpusmith.stores.rows import BanRow
 
 Index = sqlite3.Connection

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from corpusmith.corpus.read.sentences import Owners
-from corpusmith.documents import authors_of
 from corpusmith.exports.selection import Selection
 from corpusmith.search.blocks import Block, Flags, Numbers, blocks_of
 from corpusmith.search.index import Index
 from corpusmith.stores.base import Store
+from corpusmith.values.documents import authors_of
 
 # The index has each sentence's earliest document. Only the store knows its others.
 _FIRST_WANTED_DOCUMENT = """CASE
@@ -39,7 +39,7 @@ class Subcorpus:
     """All its answers come from one state of the index."""
 
     def __init__(self, store: Store, index: Index, selection: Selection) -> None:
-        self.index, self.owners = index, Owners(store, selection.takes_credit)
+        self.index, self.owners = index, Owners(store, selection.takes_occurrence)
         self._selection, self.is_whole = selection, not selection.given
         if not index.in_transaction:
             index.execute("BEGIN")
@@ -58,7 +58,7 @@ class Subcorpus:
         )
 
     def _takes_document(self, first_seen: float, *facts: Any) -> bool:
-        return self._selection.takes_credit(_Document(*facts), first_seen)
+        return self._selection.takes_occurrence(_Document(*facts), first_seen)
 
     def _other_document(self, sentence: int) -> int | None:
         return next((kept.home.document for kept in self.owners.of_ids([sentence])), None)

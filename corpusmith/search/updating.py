@@ -7,18 +7,18 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from heapq import nlargest
 from operator import attrgetter, itemgetter
 
-from corpusmith.corpus.changes import Changes
-from corpusmith.corpus.keeping import keeping_of
+from corpusmith.corpus.edit.changes import Changes
+from corpusmith.corpus.edit.tallies import CHANGES, read_tallies, sentence_counts
 from corpusmith.corpus.read.pages import Content, contents_of
 from corpusmith.corpus.read.sentences import Owners
-from corpusmith.corpus.tallies import CHANGES, read_tallies, sentence_counts
+from corpusmith.corpus.runs.keep_settings import keep_settings_of
 from corpusmith.language.wanted import Wanted
-from corpusmith.page import UNKNOWN
 from corpusmith.search.blocks import renew_blocks
 from corpusmith.search.index import Index, open_index
 from corpusmith.stores.base import Range, Store, Where, count
 from corpusmith.stores.rows import ChangeRow, SentenceRow, TextRow, VersionRow
 from corpusmith.text.identity import sentence_key
+from corpusmith.values.page import UNKNOWN
 
 _SENTENCES_AT_ONCE, _PAGES_AT_ONCE, _CHANGES_AT_ONCE = 20_000, 500, 50
 _LONGEST_TRANSACTION = 600
@@ -63,7 +63,7 @@ def _mark(index: Index, name: str) -> int | None:
 class _Updater:
     def __init__(self, store: Store, index: Index) -> None:
         self._store, self._index = store, index
-        self._wanted = [tag.label for tag in Wanted(keeping_of(store).languages).tags]
+        self._wanted = [tag.label for tag in Wanted(keep_settings_of(store).languages).tags]
 
     def _set(self, name: str, value: float) -> None:
         self._index.execute("REPLACE INTO marks VALUES (?, ?)", [name, value])

@@ -8,16 +8,16 @@ from datetime import datetime
 from hashlib import sha1
 from typing import Self
 
-from corpusmith.dates import moment_of
+from corpusmith.encoding.hashing import digest
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.policies import POLICY_FILES
 from corpusmith.extraction.row_facts import RowFacts
 from corpusmith.frontier.tickets import Purpose
-from corpusmith.hashing import digest
-from corpusmith.page import Page, Via
 from corpusmith.stores.rows import ArchiveRow, PageRow
 from corpusmith.urls.parsing import canonical, site_of, target_of, url_hash
 from corpusmith.urls.threads import thread_hint
+from corpusmith.values.dates import moment_of
+from corpusmith.values.page import Page, Via
 
 _NO_DATE = moment_of(0)
 _BATCH, _BATCH_BYTES = 200, 3_000_000
@@ -25,6 +25,8 @@ _BATCH, _BATCH_BYTES = 200, 3_000_000
 
 @dataclass(slots=True)
 class Capture:
+    """A page as an archive, a dataset or a file has it."""
+
     url: str
     date: datetime
     digest: str
@@ -92,7 +94,7 @@ def payload_digest(payload: bytes) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Task:
+class ReplayTask:
     """A capture to send through the crawl."""
 
     purpose: Purpose
@@ -109,7 +111,7 @@ class StoredItem:
     page: Page
 
 
-Step = Task | StoredItem | ArchiveRow | CorpusError
+Step = ReplayTask | StoredItem | ArchiveRow | CorpusError
 """An `ArchiveRow` is to be stored once all tasks before it are committed."""
 
 
@@ -120,9 +122,9 @@ def in_batches(steps: Iterable[Step]) -> Iterator[list[Step]]:
     try:
         for step in steps:
             batch.append(step)
-            size += len(step.capture.body) if isinstance(step, Task) else 0
+            size += len(step.capture.body) if isinstance(step, ReplayTask) else 0
             can_wait = isinstance(step, StoredItem) or (
-                isinstance(step, Task) and not step.keep_body
+                isinstance(step, ReplayTask) and not step.keep_body
             )
             if not can_wait or len(batch) >= _BATCH or size >= _BATCH_BYTES:
                 yield batch

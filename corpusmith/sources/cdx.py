@@ -10,7 +10,6 @@ from urllib.parse import unquote_plus, urljoin, urlsplit
 
 import httpx
 
-from corpusmith.dates import Span, parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.policies import PREFERENCES
 from corpusmith.http.client import Client, Outage, checked, require_success
@@ -18,8 +17,9 @@ from corpusmith.http.content_codings import CutOff, decoded, size_limit, too_lar
 from corpusmith.http.headers import HTML_TYPES, may_be_text
 from corpusmith.sources.capture import Capture, plain_digest
 from corpusmith.sources.formats.warc import read_archive
-from corpusmith.sources.places import Place
+from corpusmith.sources.places import FilePlace
 from corpusmith.urls.parsing import redact, resolve
+from corpusmith.values.dates import Span, parse_date
 
 logger = logging.getLogger(__name__)
 
@@ -69,6 +69,8 @@ def _capture(entry: Entry) -> Capture | None:
 
 
 class CdxIndex:
+    """Lists the captures whose URLs match a pattern."""
+
     def __init__(self, client: Client, url: str, data_url: str | None) -> None:
         self._client, self._url, self._data_url = client, INDEXES.get(url.lower(), url), data_url
 
@@ -155,7 +157,7 @@ def fetch(client: Client, listed: Listed, largest: int) -> Capture:
             data = b"".join(response.iter_raw())
         if len(data) < length:
             raise Outage("the answer is cut off")
-        place = Place(listed.location, offset)
+        place = FilePlace(listed.location, offset)
         item = next(
             read_archive(place, lambda start: (b for b in [data[start - offset :]]), largest), None
         )

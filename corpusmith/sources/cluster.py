@@ -11,6 +11,8 @@ from corpusmith.errors import CorpusError, describe, needs_extra
 
 @dataclass(frozen=True)
 class FileReplay:
+    """The task that a cluster's worker runs for one file."""
+
     arguments: list[str]
     folder: str
     store: str = field(repr=False)

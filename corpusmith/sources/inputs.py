@@ -11,31 +11,33 @@ from datetime import datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from corpusmith.dates import Span
 from corpusmith.errors import CorpusError, describe
 from corpusmith.http.client import Client
 from corpusmith.sources import s3
 from corpusmith.sources.cdx import COMMON_CRAWL_DATA, Listed, listed_in_file
 from corpusmith.sources.formats.files import Origin
-from corpusmith.sources.formats.kinds import KINDS_THAT_WORK, Kind, kind_by_name
+from corpusmith.sources.formats.kinds import KINDS_THAT_WORK, FileKind, kind_by_name
 from corpusmith.sources.formats.lines import lines_of
 from corpusmith.sources.formats.members import Damaged, unpacked
 from corpusmith.sources.places import Unusable
 from corpusmith.sources.streams import is_remote, read_blocks
 from corpusmith.urls.parsing import redact
+from corpusmith.values.dates import Span
 
 _RELATIVE_PATH = re.compile(r"\w[\w=.+-]*(?:/\w[\w=.+-]*)*")
 
 
 @dataclass(frozen=True)
 class InputFile:
+    """A file to replay, on disk or remote."""
+
     location: str
     name: str = ""
     """Its path within the folder that the user named, if that is how it was found."""
 
     @property
     def is_saved_page(self) -> bool:
-        return kind_by_name(self.location) is Kind.HTML and not is_remote(self.location)
+        return kind_by_name(self.location) is FileKind.HTML and not is_remote(self.location)
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ class Source:
 
 @dataclass
 class Inputs:
+    """The files to replay, and the number of others that were left out."""
+
     files: list[InputFile] = field(default_factory=list)
     others: Counter[str] = field(default_factory=Counter)
     """The files of other kinds in the folders, by their suffix."""
@@ -128,7 +132,7 @@ def _at(match: Path, others: Counter[str]) -> Iterator[InputFile]:
 
 def _is_read(name: str, others: Counter[str]) -> bool:
     """A list of paths that lies in a folder is no reason to download a snapshot."""
-    if kind_by_name(name) in (None, Kind.PATHS):
+    if kind_by_name(name) in (None, FileKind.PATHS):
         others[Path(name).suffix.lower()] += 1
         return False
     return True
@@ -139,7 +143,7 @@ def with_listed_files(
 ) -> Iterator[InputFile]:
     """Put the files that a wet.paths.gz or warc.paths.gz names in its place."""
     for file in files:
-        if kind_by_name(file.location) is not Kind.PATHS:
+        if kind_by_name(file.location) is not FileKind.PATHS:
             yield file
             continue
         root, found, _ = file.location.partition("/crawl-data/")
@@ -158,7 +162,7 @@ def _listed_paths(location: str, client: Client) -> list[str]:
         (b"?" if line is None else line).decode("utf-8-sig", "replace").strip() for line in lines
     ]
     for number, path in enumerate(paths, 1):
-        if path and not (_RELATIVE_PATH.fullmatch(path) and kind_by_name(path) is Kind.ARCHIVE):
+        if path and not (_RELATIVE_PATH.fullmatch(path) and kind_by_name(path) is FileKind.ARCHIVE):
             raise CorpusError(
                 f"{redact(location)}, line {number}: {path[:80]!r} is not the path of a WARC or "
                 "WET file. Give a wet.paths.gz or a warc.paths.gz."

@@ -14,14 +14,14 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from corpusmith.dates import Span
 from corpusmith.errors import CorpusError
 from corpusmith.sources.capture import Capture
 from corpusmith.sources.formats.files import Origin
-from corpusmith.sources.formats.kinds import Kind
+from corpusmith.sources.formats.kinds import FileKind
 from corpusmith.sources.formats.warc import start_of_a_member
-from corpusmith.sources.places import Damage, Place
+from corpusmith.sources.places import Damage, FilePlace
 from corpusmith.sources.streams import IN_ZIP, is_remote, local_file, read_blocks
+from corpusmith.values.dates import Span
 
 T = TypeVar("T")
 
@@ -34,10 +34,10 @@ _MOST_WAITING_BYTES = 3_000_000
 class Part(NamedTuple):
     """A file, or a range of one."""
 
-    kind: Kind
+    kind: FileKind
     origin: Origin
     span: Span
-    start: Place
+    start: FilePlace
     end: int | None = None
     """The offset at which the next part begins."""
 
@@ -49,7 +49,7 @@ class Slice:
     items: list[Capture | Damage] = field(default_factory=list)
     passed: NDArray[np.void] = field(default_factory=lambda: np.zeros(0, PASSED))
     counts: Counter[str] = field(default_factory=Counter)
-    onward: Place | None = None
+    onward: FilePlace | None = None
     """Where the file goes on, unless it has ended."""
     error: CorpusError | None = None
 
@@ -62,7 +62,7 @@ def parts_of(whole: Part) -> Iterator[Part]:
     """An archive on disk that is gzipped by record can be cut. Any other file is one part."""
     file, start = whole.start.file, whole.start
     if (
-        whole.kind is Kind.ARCHIVE
+        whole.kind is FileKind.ARCHIVE
         and file.lower().endswith(".gz")
         and not (is_remote(file) or IN_ZIP in file)
     ):
@@ -71,7 +71,7 @@ def parts_of(whole: Part) -> Iterator[Part]:
                 cut = start_of_a_member(blocks, offset)
             if cut:
                 yield whole._replace(start=start, end=cut)
-                start = Place(file, cut)
+                start = FilePlace(file, cut)
     yield whole._replace(start=start)
 
 
@@ -105,6 +105,8 @@ class _Mined:
 
 @dataclass(frozen=True)
 class Miners:
+    """Hands the parts of files to the workers, and takes their slices in order."""
+
     mine: Callable[[Part, int], Slice]
     """Has the worker with that number mine the first slice of a part."""
     count: int

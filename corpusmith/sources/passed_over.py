@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from corpusmith.sources.capture import Capture
 from corpusmith.sources.mining import PASSED
-from corpusmith.sources.places import Place
+from corpusmith.sources.places import FilePlace
 from corpusmith.stores.base import Store
 from corpusmith.stores.locations import derived_path
 from corpusmith.stores.rows import PageRow
@@ -61,7 +61,7 @@ class PassedOver:
         self._recent.update(dict.fromkeys(hints))
         self._taken.extend(hints)
 
-    def needed_now(self, start: Place, passed: NDArray[np.void]) -> list[Place]:
+    def needed_now(self, start: FilePlace, passed: NDArray[np.void]) -> list[FilePlace]:
         """Those whose thread has gone the full way. The others wait for `needed_in_the_end`."""
         assert self._notes
         is_needed = self._are_known(passed)
@@ -69,7 +69,7 @@ class PassedOver:
             self._notes.execute("INSERT INTO notes VALUES (?, ?)", [start.dump(), rest.tobytes()])
         return _places(start, passed[is_needed])
 
-    def needed_in_the_end(self) -> Iterator[Place]:
+    def needed_in_the_end(self) -> Iterator[FilePlace]:
         """Archives need not be in the order of their dates, and nor need they be mined in it."""
         if not (self._notes and (self._taken or self._unfinished)):
             return
@@ -78,7 +78,7 @@ class PassedOver:
             passed = np.frombuffer(data, PASSED)
             is_needed = np.isin(passed["hint"], taken)
             is_needed |= self._are_known(passed) if self._unfinished else False
-            yield from _places(Place.load(start), passed[is_needed])
+            yield from _places(FilePlace.load(start), passed[is_needed])
 
     def settle(self) -> None:
         """Call this once all that was needed is committed."""
@@ -104,5 +104,5 @@ def _extracted_among(store: Store, hints: list[int]) -> set[int]:
     return {hint for hint, extractor in rows if extractor}
 
 
-def _places(start: Place, passed: NDArray[np.void]) -> list[Place]:
+def _places(start: FilePlace, passed: NDArray[np.void]) -> list[FilePlace]:
     return [start._replace(offset=offset, within=within) for _, offset, within in passed.tolist()]

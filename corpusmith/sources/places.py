@@ -7,7 +7,7 @@ from typing import NamedTuple
 from corpusmith.urls.parsing import redact
 
 
-class Place(NamedTuple):
+class FilePlace(NamedTuple):
     """Where a capture stands in its file."""
 
     file: str
@@ -26,13 +26,15 @@ class Place(NamedTuple):
         return json.dumps(self if self.columns else self[:3])
 
     @classmethod
-    def load(cls, text: str) -> "Place":
+    def load(cls, text: str) -> "FilePlace":
         return cls(*json.loads(text))
 
 
 @dataclass(frozen=True)
 class Damage:
-    place: Place
+    """A part of a file that cannot be read."""
+
+    place: FilePlace
     reason: str
     unit: str = ""
     """What `place.within` counts, unless that is bytes."""

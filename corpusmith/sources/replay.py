@@ -8,22 +8,20 @@ from itertools import islice
 
 from cachetools import LRUCache
 
-from corpusmith.corpus.first_look import Look
-from corpusmith.dates import Span, iso, moment_of
+from corpusmith.corpus.runs.first_look import Look
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.blacklist import Blacklist
 from corpusmith.frontier.tickets import Purpose
 from corpusmith.http.client import Client, Outage
-from corpusmith.page import Status
-from corpusmith.sources.capture import Capture, Step, Task
+from corpusmith.sources.capture import Capture, ReplayTask, Step
 from corpusmith.sources.cdx import COMMON_CRAWL_DATA, CdxIndex, Listed, fetch
 from corpusmith.sources.formats.files import Origin
-from corpusmith.sources.formats.kinds import Kind
+from corpusmith.sources.formats.kinds import FileKind
 from corpusmith.sources.formats.warc import reference
 from corpusmith.sources.inputs import Source, is_record_file, record_file
 from corpusmith.sources.mining import Miners, Part, Slice, parts_of
 from corpusmith.sources.passed_over import PassedOver
-from corpusmith.sources.places import Damage, Place
+from corpusmith.sources.places import Damage, FilePlace
 from corpusmith.sources.reading import Lookup, Reader
 from corpusmith.sources.stored import capture_of_body, stored_pages
 from corpusmith.sources.streams import is_remote, local_file
@@ -31,11 +29,13 @@ from corpusmith.stores.base import Range, Store, first
 from corpusmith.stores.rows import ArchiveRow, BodyRow, Hold, PageRow, PayloadRow
 from corpusmith.stores.thread import StoreThread
 from corpusmith.urls.parsing import redact, site_of, url_hash
+from corpusmith.values.dates import Span, iso, moment_of
+from corpusmith.values.page import Status
 
 _BATCH = 64
 _BATCH_BYTES = 3_000_000
 _LISTED_BATCH = 20
-_DATASETS = (Kind.JSON_LINES, Kind.CSV, Kind.PARQUET)
+_DATASETS = (FileKind.JSON_LINES, FileKind.CSV, FileKind.PARQUET)
 _WITHOUT_ORIGINAL = (
     "revisits without their original",
     "revisits without their original, or with one that was passed over",
@@ -48,6 +48,8 @@ _OUTAGES_IN_A_ROW = 3
 
 @dataclass(frozen=True)
 class Options:
+    """The settings of a replay that hold for all its files."""
+
     largest: int
     data_url: str | None = None
     look: Look | None = None
@@ -61,7 +63,7 @@ def _slices(items: Iterable[Capture | Damage]) -> Iterator[Slice]:
     try:
         for item in items:
             if isinstance(item, Capture) and (len(found.items) >= _BATCH or size >= _BATCH_BYTES):
-                yield replace(found, onward=Place.load(item.place or ""))
+                yield replace(found, onward=FilePlace.load(item.place or ""))
                 found, size = Slice(), 0
             found.items.append(item)
             size += len(item.body) if isinstance(item, Capture) else 0
@@ -84,6 +86,8 @@ Work = _Reading | Iterator[Step] | CorpusError
 
 
 class Replay:
+    """Turns files and indexes into tasks, and notes how far each file has got."""
+
     def __init__(self, store: StoreThread, client: Client | None, options: Options) -> None:
         """Without a client, nothing remote can be read."""
         self._store, self._client, self._options = store, client, options
@@ -128,35 +132,37 @@ class Replay:
     def _plan(self, source: Source) -> Iterator[tuple[Work, Part | None]]:
         location, reader = source.file, self._reader
         kind = reader.kind_of(location)
-        is_local_lines = kind is Kind.JSON_LINES and not is_remote(location)
+        is_local_lines = kind is FileKind.JSON_LINES and not is_remote(location)
         if is_local_lines and is_record_file(reader.start_of(location)):
             listed = record_file(location, self._data_url or COMMON_CRAWL_DATA)
             yield self._of_listed(listed, source.span), None
-        elif kind is Kind.WACZ:
+        elif kind is FileKind.WACZ:
             for archive in reader.archives_in(location):
-                yield from self._plan_file(Kind.ARCHIVE, Source(archive, span=source.span))
-        elif kind in (Kind.HTML, Kind.PDF):
+                yield from self._plan_file(FileKind.ARCHIVE, Source(archive, span=source.span))
+        elif kind in (FileKind.HTML, FileKind.PDF):
             yield self._of_whole_file(kind, source), None
         else:
             yield from self._plan_file(kind, source)
 
-    def _name_of_the_reading(self, kind: Kind, source: Source) -> str:
+    def _name_of_the_reading(self, kind: FileKind, source: Source) -> str:
         """A file that has changed, or other options, start it from the beginning."""
         status = None if is_remote(source.file) else local_file(source.file).stat()
         version = status and (status.st_size, status.st_mtime_ns)
         name = f"{source.file} {version} {source.span.since} {source.span.before} {self._largest}"
         return (
-            name if kind is Kind.ARCHIVE else f"{name} {source.columns} {source.url} {source.date}"
+            name
+            if kind is FileKind.ARCHIVE
+            else f"{name} {source.columns} {source.url} {source.date}"
         )
 
-    def _plan_file(self, kind: Kind, source: Source) -> Iterator[tuple[Work, Part]]:
+    def _plan_file(self, kind: FileKind, source: Source) -> Iterator[tuple[Work, Part]]:
         file, look, span = source.file, self._options.look, source.span
         name = self._name_of_the_reading(kind, source)
         if look:
             self._passed.take_up()
-            if kind is not Kind.ARCHIVE:
+            if kind is not FileKind.ARCHIVE:
                 self._origins[file] = source.origin
-        beginning = Place(file, columns=source.columns if kind in _DATASETS else "")
+        beginning = FilePlace(file, columns=source.columns if kind in _DATASETS else "")
         start, progress = self._store.wait(_start_of, name, beginning)
         if start and look:  # What was read in full needs no look.
             start, progress = self._store.wait(_start_of, f"{name} {look.signature}", start)
@@ -175,9 +181,9 @@ class Replay:
             captures = self._reader.captures(part.kind, part.start, part.origin) if part else ()
             yield work, _slices(captures)
 
-    def _of_whole_file(self, kind: Kind, source: Source) -> Iterator[Step]:
+    def _of_whole_file(self, kind: FileKind, source: Source) -> Iterator[Step]:
         self.reading = redact(source.file)
-        captures = self._reader.captures(kind, Place(source.file), source.origin)
+        captures = self._reader.captures(kind, FilePlace(source.file), source.origin)
         yield from self._tasks([c for c in captures if isinstance(c, Capture)], source.span)
 
     def _damage_in(self, piece: Slice, reading: _Reading) -> Iterator[CorpusError]:
@@ -221,7 +227,7 @@ class Replay:
         self._passed.note_taken(taken)
         yield from self._after_all(self._passed.needed_now(reading.part.start, found.passed))
 
-    def _after_all(self, places: Iterable[Place]) -> Iterator[Step]:
+    def _after_all(self, places: Iterable[FilePlace]) -> Iterator[Step]:
         for place in places:
             if capture := self._lookup.capture_at(place, self._origins.get(place.file)):
                 # An earlier run may have counted it.
@@ -274,11 +280,13 @@ class Replay:
 
     def _tasks(
         self, captures: Sequence[Capture], span: Span, keep_body: bool = False
-    ) -> list[Task]:
+    ) -> list[ReplayTask]:
         """For those that are new. A site's policy files count whatever their date."""
         timely = [c for c in captures if c.date in span or c.policy_file]
-        tasks = [Task(Purpose.CAPTURE, capture.row(), capture, keep_body) for capture in timely]
-        wanted: list[Task] = self._store.wait(_unknown, tasks)
+        tasks = [
+            ReplayTask(Purpose.CAPTURE, capture.row(), capture, keep_body) for capture in timely
+        ]
+        wanted: list[ReplayTask] = self._store.wait(_unknown, tasks)
         self.counts["outside the dates"] += len(captures) - len(timely)
         self.counts["known or blacklisted"] += len(timely) - len(wanted)
         return wanted
@@ -287,17 +295,17 @@ class Replay:
         """Revisit records whose original has been read by now, in this replay or an earlier one."""
         for rows in stored_pages(self._store, {"status": Status.HELD, "hold": Hold.ORIGINAL}):
             places = self._store.wait(_originals, rows)
-            for row in sorted(rows, key=lambda row: places.get(row.id, Place(""))):
+            for row in sorted(rows, key=lambda row: places.get(row.id, FilePlace(""))):
                 if row.id in places and (original := self._lookup.capture_at(places[row.id])):
                     row = replace(row, hold=None, place=original.place, digest=original.digest)
-                    yield Task(
+                    yield ReplayTask(
                         Purpose.CAPTURE, row, replace(original, date=moment_of(row.crawl_date or 0))
                     )
                 else:
                     self.counts[_WITHOUT_ORIGINAL[bool(self._options.look)]] += 1
 
 
-def _start_of(store: Store, name: str, beginning: Place) -> tuple[Place | None, ArchiveRow]:
+def _start_of(store: Store, name: str, beginning: FilePlace) -> tuple[FilePlace | None, ArchiveRow]:
     """Where to read on: at the first capture whose extraction failed, or else where it stopped."""
     progress = first(store, ArchiveRow, {"name": name})
     if progress is None or progress.place == "":
@@ -311,7 +319,7 @@ def _start_of(store: Store, name: str, beginning: Place) -> tuple[Place | None, 
     places = [
         place for place, tried in store.select(PageRow, ["place", "extractor"], failed) if tried
     ]
-    return min(map(Place.load, filter(None, [progress.place, *places])), default=None), progress
+    return min(map(FilePlace.load, filter(None, [progress.place, *places])), default=None), progress
 
 
 def _stored_like(store: Store, capture: Capture) -> Capture | None:
@@ -321,14 +329,14 @@ def _stored_like(store: Store, capture: Capture) -> Capture | None:
     return capture_of_body(page, body) if page and body else None
 
 
-def _originals(store: Store, revisits: Sequence[PageRow]) -> dict[int, Place]:
+def _originals(store: Store, revisits: Sequence[PageRow]) -> dict[int, FilePlace]:
     names = [(row.id, name) for row in revisits for name in reversed((row.digest or "").split())]
     wanted = {"reference": list({name for _, name in names})}
-    places = {row.reference: Place.load(row.place) for row in store.find(PayloadRow, wanted)}
+    places = {row.reference: FilePlace.load(row.place) for row in store.find(PayloadRow, wanted)}
     return {page: places[name] for page, name in names if name in places}
 
 
-def _unknown(store: Store, tasks: Sequence[Task]) -> list[Task]:
+def _unknown(store: Store, tasks: Sequence[ReplayTask]) -> list[ReplayTask]:
     """Known captures only have their place brought up to date, in case their archive has moved."""
     by_key = {task.row.key: task for task in tasks}
     for row in store.find(PageRow, {"key": list(by_key)}):
@@ -357,4 +365,4 @@ def _has_moved(capture: Capture, row: PageRow) -> bool:
     """Whether it is at hand in another local file than the one that the store knows."""
     if not capture.body or capture.place in (None, row.place):
         return False
-    return not is_remote(Place.load(str(capture.place)).file)
+    return not is_remote(FilePlace.load(str(capture.place)).file)

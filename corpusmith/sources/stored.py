@@ -5,25 +5,25 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from corpusmith.compression import decompress
-from corpusmith.corpus.first_look import mined_files
 from corpusmith.corpus.read.pages import versions_shown
-from corpusmith.dates import moment_of
-from corpusmith.documents import Document
+from corpusmith.corpus.runs.first_look import mined_files
+from corpusmith.encoding.compression import decompress
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.gathering import documents_of_item
 from corpusmith.frontier.tickets import Purpose
-from corpusmith.identity import Rank
-from corpusmith.page import Page, Record, Status, Triple, Via
-from corpusmith.sources.capture import Capture, StoredItem, Task
+from corpusmith.identity.evidence import Rank
+from corpusmith.sources.capture import Capture, ReplayTask, StoredItem
 from corpusmith.sources.inputs import Source
-from corpusmith.sources.places import Place
+from corpusmith.sources.places import FilePlace
 from corpusmith.sources.reading import Lookup, Reader
 from corpusmith.sources.streams import is_remote, local_file
 from corpusmith.stores.base import Range, Store, Where, chunks, first
 from corpusmith.stores.rows import BodyRow, OutputRow, PageRow, Row, TextRow
 from corpusmith.stores.thread import StoreThread
 from corpusmith.stores.versions import Version, unpack_text
+from corpusmith.values.dates import moment_of
+from corpusmith.values.documents import Document
+from corpusmith.values.page import Page, Record, Status, Triple, Via
 
 NOT_AT_HAND = "bodies not at hand"
 _BODIES_A_READ = 16
@@ -40,18 +40,18 @@ def stored_pages(store: StoreThread, where: Where) -> Iterator[list[PageRow]]:
 
 def rebuild_tasks(
     store: StoreThread, status: str | None, largest: int, counts: Counter[str]
-) -> Iterator[Task | StoredItem]:
+) -> Iterator[ReplayTask | StoredItem]:
     """Yield every page whose body is at hand, and count the others."""
     lookup = Lookup(Reader(None, largest))
 
     def tasks_for(
         row: PageRow, body: BodyRow | None, has_text: bool
-    ) -> Iterator[Task | StoredItem]:
+    ) -> Iterator[ReplayTask | StoredItem]:
         if row.via == Via.ITEM:
             if has_text:
                 yield StoredItem(row, store.wait(_page_of_item, row))
         elif capture := capture_of(row, body, lookup):
-            yield Task(Purpose.REBUILD, row, capture)
+            yield ReplayTask(Purpose.REBUILD, row, capture)
         elif has_text and row.redacted:
             yield StoredItem(row, store.wait(_page_without_body, row))
         elif why := _why_left_out(row, has_text):
@@ -62,7 +62,7 @@ def rebuild_tasks(
     ):
         ids = [row.id for row in rows]
         with_content = store.wait(_ids_in, TextRow, ids)
-        rows.sort(key=lambda row: Place.load(row.place) if row.place else Place(""))
+        rows.sort(key=lambda row: FilePlace.load(row.place) if row.place else FilePlace(""))
         for row, body in _with_bodies(store, rows):
             yield from tasks_for(row, body, row.id in with_content)
 
@@ -94,7 +94,7 @@ def _why_left_out(row: PageRow, has_content: bool) -> str | None:
 
 
 def _out_of_reach(places: Sequence[str | None]) -> int:
-    files = Counter(place and Place.load(place).file for place in places)
+    files = Counter(place and FilePlace.load(place).file for place in places)
     return sum(count for file, count in files.items() if not (file and _is_at_hand(file)))
 
 
@@ -201,7 +201,7 @@ def capture_of_body(page: PageRow, body: BodyRow) -> Capture:
 def _of_archive(row: PageRow, lookup: Lookup) -> Capture | None:
     if not row.place:
         return None
-    place, date = Place.load(row.place), moment_of(row.crawl_date or 0)
+    place, date = FilePlace.load(row.place), moment_of(row.crawl_date or 0)
     found = lookup.capture_at(place)
     if found is None or not found.body:
         return None

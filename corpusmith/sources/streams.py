@@ -12,7 +12,7 @@ import httpx
 from corpusmith.errors import CorpusError, describe
 from corpusmith.http.client import Client, Outage, checked, require_success
 from corpusmith.sources import s3
-from corpusmith.sources.formats.kinds import Kind, kind_by_name
+from corpusmith.sources.formats.kinds import FileKind, kind_by_name
 from corpusmith.sources.formats.members import Feed, refuse_a_bomb
 from corpusmith.urls.parsing import redact
 
@@ -36,7 +36,7 @@ def local_file(source: str) -> Path:
 
 def _bundle_and_member(source: str) -> tuple[str, str]:
     bundle, _, member = source.rpartition(IN_ZIP)
-    return (bundle, member) if kind_by_name(bundle) is Kind.WACZ else (source, "")
+    return (bundle, member) if kind_by_name(bundle) is FileKind.WACZ else (source, "")
 
 
 def read_blocks(source: str, offset: int, client: Client | None) -> Blocks:

@@ -3,12 +3,13 @@
 What the rows mean is written once, in `corpusmith.corpus` and `corpusmith.frontier`.
 """
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
-from corpusmith.stores.rows import Row
+from corpusmith.stores.rows import NoteRow, Row
 
 R = TypeVar("R", bound=Row)
 T = TypeVar("T")
@@ -21,6 +22,8 @@ AnyOf = Where | list[Where]
 
 @dataclass(frozen=True)
 class Range:
+    """A condition on a field. Without either end, it asks only for some value."""
+
     above: Any = None
     at_most: Any = None
 
@@ -162,3 +165,12 @@ def chunks_by(
             same = {field: value, "id": Range(above=rows[-1].id)}  # type: ignore[attr-defined]
             rows = store.find(table, same, "id", size)
         span = Range(above=value, at_most=span.at_most)
+
+
+def recall(store: Store, name: str, default: Any = None) -> Any:
+    note = first(store, NoteRow, {"name": name})
+    return json.loads(note.value) if note else default
+
+
+def remember(store: Store, **notes: Any) -> None:
+    store.put([NoteRow(name, json.dumps(value)) for name, value in notes.items()])

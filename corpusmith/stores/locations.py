@@ -7,8 +7,7 @@ from typing import Any
 from corpusmith.config.parts import load_class
 from corpusmith.errors import StoreError
 from corpusmith.files.reading import cache_folder
-from corpusmith.stores.base import Store
-from corpusmith.stores.notes import recall
+from corpusmith.stores.base import Store, recall
 from corpusmith.stores.rows import FORMAT
 from corpusmith.urls.parsing import redact
 

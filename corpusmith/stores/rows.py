@@ -11,13 +11,15 @@ from functools import cache
 from operator import attrgetter
 from typing import Any, ClassVar, Self
 
-from corpusmith.identity import Evidence
+from corpusmith.identity.evidence import Evidence
 
 FORMAT = 4
 
 
 @dataclass(frozen=True)
 class Index:
+    """An index of a table."""
+
     fields: tuple[str, ...]
     unique: bool = False
     only_with: str = ""
@@ -29,6 +31,8 @@ class Index:
 
 
 class Row:
+    """The base of all tables. Each subclass is one table, and its fields are the columns."""
+
     __slots__ = ()
     __dataclass_fields__: ClassVar[dict[str, Any]]
     TABLE: ClassVar[str]
@@ -146,7 +150,7 @@ class PageRow(Row):
     """Both as in `Findings`."""
     cargo_version: int = 0
     """It grows whenever the data that links carry to the page changes."""
-    has_unread_cargo: bool = False
+    has_unread_link_data: bool = False
     """That data has changed since the page was fetched, so the next run fetches it again."""
     kind: str | None = None
     layout: str | None = None
@@ -167,7 +171,7 @@ class PageRow(Row):
 
 
 @dataclass(slots=True)
-class CargoRow(Row):
+class LinkDataRow(Row):
     """What one page's links carry to another page."""
 
     TABLE, KEY = "cargo", ("page", "source")
@@ -180,6 +184,8 @@ class CargoRow(Row):
 
 @dataclass(slots=True)
 class VisitRow(Row):
+    """One request for a live page, and how it ended."""
+
     TABLE, KEY = "visits", ("page", "date")
     page: int
     date: float
@@ -191,6 +197,8 @@ class VisitRow(Row):
 
 @dataclass(slots=True)
 class BodyRow(Row):
+    """A page's response, from which a rebuild reads it again."""
+
     TABLE = "bodies"
     id: int
     date: float
@@ -417,6 +425,8 @@ class HiddenRow(Row):
 
 @dataclass(slots=True)
 class HostRow(Row):
+    """A host, with its yield and the time at which it has work again."""
+
     TABLE, KEY = "hosts", ("host",)
     INDEXES = (Index(("due",), only_with="due"),)
     host: str
@@ -438,6 +448,8 @@ class HostRow(Row):
 
 @dataclass(slots=True)
 class TemplateRow(Row):
+    """What a host's pages have taught about its layout."""
+
     TABLE, KEY = "templates", ("host",)
     INDEXES = (Index(("is_applied", "host")),)
     host: str
@@ -468,6 +480,8 @@ class LaneRow(Row):
 
 @dataclass(slots=True)
 class LeaseRow(Row):
+    """One crawler's sole right to ask a host."""
+
     TABLE, KEY = "leases", ("host",)
     host: str
     crawler: str
@@ -476,6 +490,8 @@ class LeaseRow(Row):
 
 @dataclass(slots=True)
 class CrawlerRow(Row):
+    """A process that is using the store."""
+
     TABLE, KEY = "crawlers", ("name",)
     name: str
     spider: str
@@ -488,6 +504,8 @@ class CrawlerRow(Row):
 
 
 class BanKind(StrEnum):
+    """What an entry of the blacklist names, if that is no host and no single URL."""
+
     PREFIX = auto()
     THREAD = auto()
     DOCUMENT = auto()
@@ -605,6 +623,8 @@ class PayloadRow(Row):
 
 @dataclass(slots=True)
 class QueryRow(Row):
+    """A query for a search engine."""
+
     TABLE, KEY = "queries", ("text",)
     text: str
     created: float
@@ -613,6 +633,8 @@ class QueryRow(Row):
 
 @dataclass(slots=True)
 class HitRow(Row):
+    """A page that a query has found."""
+
     TABLE, KEY = "hits", ("query", "page")
     query: str
     page: int
@@ -641,6 +663,6 @@ TABLES: tuple[type[Row], ...] = (
     PageRow, VisitRow, BodyRow, TextRow, OutputRow, AttemptRow, VersionRow, ThreadRow, SentenceRow,
     TemplateRow, PastOutputRow,
     OccurrenceRow, HostRow, LaneRow, LeaseRow, CrawlerRow, BanRow, TraceRow, OptOutRow, PolicyRow,
-    ArchiveRow, PayloadRow, QueryRow, HitRow, TallyRow, NoteRow, CargoRow, LabelRow, LabelledRow,
+    ArchiveRow, PayloadRow, QueryRow, HitRow, TallyRow, NoteRow, LinkDataRow, LabelRow, LabelledRow,
     ChangeRow, HiddenRow,
 )  # fmt: skip

@@ -27,6 +27,8 @@ sqlite3.register_converter("FLAG", b"1".__eq__)
 
 
 class SqliteStore:
+    """A `Store` in one file, for one crawl at a time."""
+
     shared = False
     largest_row = 900_000_000
 

@@ -11,13 +11,13 @@ from typing import Any, Self
 
 import rapidjson
 
-from corpusmith.compression import compress, decompress
-from corpusmith.dates import period_of
-from corpusmith.hashing import digest
-from corpusmith.identity import Evidence
-from corpusmith.page import UNKNOWN, Sentence
+from corpusmith.encoding.compression import compress, decompress
+from corpusmith.encoding.hashing import digest
+from corpusmith.identity.evidence import Evidence
 from corpusmith.stores.rows import OccurrenceRow, VersionRow
 from corpusmith.text.identity import sentence_key
+from corpusmith.values.dates import period_of
+from corpusmith.values.page import UNKNOWN, Sentence
 
 _FARTHEST = 3000
 """In characters, between two sentences."""

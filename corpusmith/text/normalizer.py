@@ -29,11 +29,15 @@ _STRAIGHT_QUOTES = str.maketrans(dict.fromkeys("“”„‟«»", '"') | dict.f
 
 
 class Normalizer(Protocol):
+    """What `CORPUS_NORMALIZER` names."""
+
     def normalize(self, text: str) -> str:
         """Return a cleaned paragraph."""
 
 
 class DefaultNormalizer:
+    """Mends encodings and evens out spaces and invisible characters."""
+
     def __init__(self, straighten_quotes: bool = False, remove_emoji: bool = False) -> None:
         self.straighten_quotes = straighten_quotes
         self.remove_emoji = remove_emoji

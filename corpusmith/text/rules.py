@@ -43,12 +43,14 @@ _FINAL_MARKS = tuple(".!?…。！？؟۔।॥።։\"'”“»«)")
 
 
 class SentenceFilter(Protocol):
+    """What `CORPUS_SENTENCE_FILTER` names."""
+
     def fault(self, sentence: str) -> str | None:
         """Name the reason to drop this sentence, if there is one."""
 
 
 @dataclass(slots=True)
-class Shape:
+class SentenceShape:
     """What the rules need to know about a sentence, measured once."""
 
     text: str
@@ -78,32 +80,32 @@ def count_words(text: str) -> float:
     return words
 
 
-def _is_short(shape: Shape, limit: float) -> bool:
+def _is_short(shape: SentenceShape, limit: float) -> bool:
     # Long words and a final stop are evidence of a sentence too, as in "Kommen Sie herein."
     return shape.words + shape.letters / 25 + shape.text.endswith(_FINAL_MARKS) / 2 < limit
 
 
-def _is_menu(shape: Shape, limit: float) -> bool:
+def _is_menu(shape: SentenceShape, limit: float) -> bool:
     if shape.text.endswith(_FINAL_MARKS):
         return shape.text.count("|") >= limit
     return "|" in shape.text[:-1] or len(_SEPARATOR.findall(shape.text)) >= limit
 
 
-def _is_title(shape: Shape, limit: float) -> bool:
+def _is_title(shape: SentenceShape, limit: float) -> bool:
     if shape.text.endswith(_FINAL_MARKS):
         return False
     words = [token for token in shape.tokens if token[0].isalpha() and len(token) > 1]
     return sum(word[0].isupper() for word in words) > limit * len(words)
 
 
-def _has_address(shape: Shape, limit: float) -> bool:
+def _has_address(shape: SentenceShape, limit: float) -> bool:
     text = shape.text
     if "protected]" in text or "Spambots" in text or "spambots" in text:
         return bool(_HIDDEN_ADDRESS.search(text))
     return ("/" in text or "@" in text or "www." in text) and bool(_ADDRESS.search(text))
 
 
-def _has_code(shape: Shape, limit: float) -> bool:
+def _has_code(shape: SentenceShape, limit: float) -> bool:
     text = shape.text
     if not (_CODE_MARK.search(text) or "()" in text or ");" in text):
         return False
@@ -112,7 +114,7 @@ def _has_code(shape: Shape, limit: float) -> bool:
     return bool((_LEFTOVER_MARKUP if is_prose else _CODE).search(text))
 
 
-def _repeats(shape: Shape, limit: float) -> bool:
+def _repeats(shape: SentenceShape, limit: float) -> bool:
     tokens = shape.tokens
     if len(tokens) >= 4 and len(set(tokens[1:])) + 0.5 < limit * len(tokens):
         return True
@@ -125,26 +127,26 @@ def _repeats(shape: Shape, limit: float) -> bool:
 
 
 @dataclass(frozen=True)
-class Rule:
+class SentenceRule:
     """`broken(shape, limit)` tells whether a sentence has the fault."""
 
-    broken: Callable[[Shape, float], object]
+    broken: Callable[[SentenceShape, float], object]
     limit: float = 0
 
 
-RULES: Mapping[str, Rule] = {
-    "too_long": Rule(lambda shape, limit: len(shape.text) > limit, 1000),
-    "cut_off": Rule(lambda shape, limit: shape.text.endswith(_CUTS)),
-    "garbled": Rule(lambda shape, limit: is_garbled(shape.text)),
-    "too_short": Rule(_is_short, 4),
-    "address": Rule(_has_address),
-    "code": Rule(_has_code),
-    "few_letters": Rule(
+RULES: Mapping[str, SentenceRule] = {
+    "too_long": SentenceRule(lambda shape, limit: len(shape.text) > limit, 1000),
+    "cut_off": SentenceRule(lambda shape, limit: shape.text.endswith(_CUTS)),
+    "garbled": SentenceRule(lambda shape, limit: is_garbled(shape.text)),
+    "too_short": SentenceRule(_is_short, 4),
+    "address": SentenceRule(_has_address),
+    "code": SentenceRule(_has_code),
+    "few_letters": SentenceRule(
         lambda shape, limit: shape.letters < limit * (len(shape.text) - len(shape.tokens) + 1), 0.55
     ),
-    "menu": Rule(_is_menu, 2),
-    "title": Rule(_is_title, 0.8),
-    "repetition": Rule(_repeats, 0.4),
+    "menu": SentenceRule(_is_menu, 2),
+    "title": SentenceRule(_is_title, 0.8),
+    "repetition": SentenceRule(_repeats, 0.4),
 }
 
 
@@ -164,7 +166,7 @@ class RuleFilter:
         rules = dict(RULES)
         for name, change in (changes or {}).items():
             if isinstance(change, str):
-                rules[name] = Rule(partial(_contains, _compile(name, change)))
+                rules[name] = SentenceRule(partial(_contains, _compile(name, change)))
             elif name == "heading" and change in (None, False):
                 continue  # The filter pipeline applies it.
             elif name not in RULES:
@@ -173,7 +175,7 @@ class RuleFilter:
             elif change is None or change is False:
                 del rules[name]
             elif isinstance(change, int | float):
-                rules[name] = Rule(RULES[name].broken, change)
+                rules[name] = SentenceRule(RULES[name].broken, change)
             else:
                 raise CorpusError(f"CORPUS_SENTENCE_RULES: {name} takes a number or null.")
         self.rules = rules
@@ -184,7 +186,7 @@ class RuleFilter:
         return cls(settings.getdict("CORPUS_SENTENCE_RULES"))
 
     def fault(self, sentence: str) -> str | None:
-        shape = Shape.of(sentence)
+        shape = SentenceShape.of(sentence)
         for name, broken, limit in self._tests:
             if broken(shape, limit):
                 return name
@@ -198,5 +200,5 @@ def _compile(name: str, source: str) -> Pattern:
         raise CorpusError(f"CORPUS_SENTENCE_RULES: {name} is a bad pattern: {error}.") from None
 
 
-def _contains(pattern: Pattern, shape: Shape, limit: float) -> bool:
+def _contains(pattern: Pattern, shape: SentenceShape, limit: float) -> bool:
     return pattern.occurs_in(shape.text)

@@ -49,6 +49,8 @@ _REACH, _LONG_REACH = 40, 200
 
 
 class Splitter(Protocol):
+    """What `CORPUS_SPLITTER` names."""
+
     def split(self, text: str) -> list[str]:
         """Return the sentences of one paragraph."""
 

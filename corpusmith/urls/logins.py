@@ -9,6 +9,8 @@ from corpusmith.urls.parsing import origin_of, resolve, without_passwords
 
 
 class Logins:
+    """Takes the passwords out of URLs, and gives each back for its own host."""
+
     def __init__(self) -> None:
         self._headers: dict[str, str] = {}
 

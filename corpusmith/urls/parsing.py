@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from ada_url import join_url
 
-from corpusmith.hashing import digest, short_hash
+from corpusmith.encoding.hashing import digest, short_hash
 
 NO_HOST = "files.invalid"
 """The host in the made-up URL of a file that has none. No such host can exist."""

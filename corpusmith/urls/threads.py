@@ -9,7 +9,7 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
-from corpusmith.hashing import digest, short_hash
+from corpusmith.encoding.hashing import digest, short_hash
 from corpusmith.urls.parsing import canonical, view_of, without_noise
 
 # Parameters that show the same text in another way, or jump to one post of it.
@@ -61,7 +61,7 @@ _VIEW_WORDS = frozenset(
 )
 
 
-class Place(NamedTuple):
+class PlaceOnSite(NamedTuple):
     """What a URL says about its page."""
 
     address: str
@@ -79,24 +79,24 @@ class Place(NamedTuple):
 
 
 @lru_cache(maxsize=2000)
-def place_of(url: str, post: int | None = None, has_posts: bool = True) -> Place:
+def place_of(url: str, post: int | None = None, has_posts: bool = True) -> PlaceOnSite:
     """`post` is the number of the post whose permalink the URL is.
 
     A list of posts that has a page number is paged. On another page, page=5 may name an article.
     """
     if post is None and (plain := _PLAIN.fullmatch(url)) and not _MAY_NAME_A_PART.search(url):
         name = plain[1].rstrip("/")  # Most URLs are like this, and mining asks about each.
-        return Place(name, name, name, 0, is_permalink=False)
+        return PlaceOnSite(name, name, name, 0, is_permalink=False)
     if not url.startswith(("http://", "https://")):
-        return Place(url, url, url, 0, is_permalink=False)
+        return PlaceOnSite(url, url, url, 0, is_permalink=False)
     if view := view_of(url):
         name = place_of(url.partition("#")[0]).article + view
-        return Place(name, name, name, 0, is_permalink=False)
+        return PlaceOnSite(name, name, name, 0, is_permalink=False)
     plain_url = canonical(without_noise(url.partition("#")[0])).partition("//")[2]
     return _taken_apart(plain_url.removeprefix("www."), post, has_posts)
 
 
-def _taken_apart(url: str, post: int | None, has_posts: bool) -> Place:
+def _taken_apart(url: str, post: int | None, has_posts: bool) -> PlaceOnSite:
     comment_page = _COMMENT_PAGE.search(url)
     path, _, query = url.partition("?")
     parameters = list(filter(None, re.split("[&;]", query)))
@@ -106,9 +106,9 @@ def _taken_apart(url: str, post: int | None, has_posts: bool) -> Place:
     is_view = len(shown) < len(parameters) and not comment_page
     if match := _SMF_TOPIC.search(article):
         thread = f"{path.partition('topic')[0]}?{match[1]}"
-        return Place(address, article, thread, int(match[2] or 0), not match[2])
+        return PlaceOnSite(address, article, thread, int(match[2] or 0), not match[2])
     thread, number = _without_page(path, shown) if has_posts else _without_list_page(path, shown)
-    place = Place(address, article, thread, number, is_view and not number)
+    place = PlaceOnSite(address, article, thread, number, is_view and not number)
     place = _with_its_post(place, post) if has_posts else place
     return place._replace(thread=_without_its_board(place.thread), page=place.page or page)
 
@@ -121,7 +121,7 @@ def _without_list_page(path: str, parameters: list[str]) -> tuple[str, int]:
     return name, number
 
 
-def _with_its_post(place: Place, post: int | None) -> Place:
+def _with_its_post(place: PlaceOnSite, post: int | None) -> PlaceOnSite:
     """If the thread's name ends in a post, the URL is that post's permalink."""
     thread = _without_post(place.thread, post)
     if thread == place.thread:

@@ -11,16 +11,16 @@ from flask import current_app, request
 from scrapy.settings import Settings
 
 from corpusmith.config.project import store_location
-from corpusmith.corpus.crawlers import running
+from corpusmith.corpus.edit.tallies import sentence_counts
 from corpusmith.corpus.opening import open_configured
-from corpusmith.corpus.tallies import sentence_counts
+from corpusmith.corpus.runs.crawlers import running
 from corpusmith.errors import CorpusError
 from corpusmith.search.index import Index, open_index
 from corpusmith.search.updating import update_index
 from corpusmith.sources.stored import refuse_without_bodies
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import LabelRow
-from corpusmith.workbench.tasks import Task
+from corpusmith.workbench.tasks import BackgroundTask
 
 _WAIT_FOR_THE_INDEX = 3.0
 
@@ -28,11 +28,13 @@ _WAIT_FOR_THE_INDEX = 3.0
 class Busy(Exception):
     """A page has to wait for a task."""
 
-    def __init__(self, title: str, task: Task) -> None:
+    def __init__(self, title: str, task: BackgroundTask) -> None:
         self.title, self.task = title, task
 
 
 class Notice(NamedTuple):
+    """A message for the next page that is shown."""
+
     text: str
     is_refusal: bool
 
@@ -58,9 +60,11 @@ class BeforeRebuild(NamedTuple):
 
 
 class Bench:
+    """The store, the running tasks and the verdicts of one workbench."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.tasks: dict[str, Task] = {}
+        self.tasks: dict[str, BackgroundTask] = {}
         """The latest of each name."""
         self.notice: Notice | None = None
         """For the next page to show."""
@@ -81,29 +85,29 @@ class Bench:
         store: Store = self._local.store
         return store
 
-    def running(self, name: str) -> Task | None:
+    def running(self, name: str) -> BackgroundTask | None:
         task = self.tasks.get(name)
         return task if task and task.is_running() else None
 
-    def start(self, name: str, work: Callable[[Store, Task], Any]) -> Task:
+    def start(self, name: str, work: Callable[[Store, BackgroundTask], Any]) -> BackgroundTask:
         """If a task of this name is running, return that instead."""
 
-        def with_store(task: Task) -> Any:
+        def with_store(task: BackgroundTask) -> Any:
             with closing(open_configured(self.settings)) as store:
                 return work(store, task)
 
         return self._start(name, with_store)
 
-    def start_command(self, *arguments: str) -> Task:
+    def start_command(self, *arguments: str) -> BackgroundTask:
         location = store_location(self.settings)
         return self._start(arguments[0], lambda task: task.run_command(location, arguments))
 
-    def _start(self, name: str, work: Callable[[Task], Any]) -> Task:
+    def _start(self, name: str, work: Callable[[BackgroundTask], Any]) -> BackgroundTask:
         with self._lock:
-            task = self.tasks[name] = self.running(name) or Task(work)
+            task = self.tasks[name] = self.running(name) or BackgroundTask(work)
         return task
 
-    def start_indexing(self) -> Task:
+    def start_indexing(self) -> BackgroundTask:
         return self.start("index", lambda store, task: update_index(store, task.report))
 
     @contextmanager

@@ -8,9 +8,9 @@ from flask.typing import ResponseReturnValue
 from scrapy.settings import Settings
 
 from corpusmith.config.parts import build_part
-from corpusmith.corpus.job import Job
-from corpusmith.corpus.remembered import languages_held
-from corpusmith.corpus.tallies import sentence_counts
+from corpusmith.corpus.edit.tallies import sentence_counts
+from corpusmith.corpus.runs.job import Job
+from corpusmith.corpus.runs.remembered import languages_held
 from corpusmith.errors import CorpusError
 from corpusmith.language.bundled.catalogue import catalogue
 from corpusmith.language.codes import language_codes

@@ -14,13 +14,13 @@ from corpusmith.corpus.labels.precision import (
     estimate_precision,
 )
 from corpusmith.errors import CorpusError
-from corpusmith.page import UNKNOWN
 from corpusmith.review import queues
 from corpusmith.review.label_files import own_languages, parse_id, typed_label
 from corpusmith.review.queues import Question
 from corpusmith.stores.base import count
 from corpusmith.stores.rows import LabelRow
 from corpusmith.stores.versions import Version
+from corpusmith.values.page import UNKNOWN
 from corpusmith.workbench.bench import Step, back_address, bench
 
 pages = Blueprint("judge", __name__)

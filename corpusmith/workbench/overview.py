@@ -7,26 +7,26 @@ from typing import Any
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from corpusmith.corpus.crawlers import running
 from corpusmith.corpus.forget.bans import bans_for, host_named
 from corpusmith.corpus.forget.forgetting import forget, pardon
 from corpusmith.corpus.labels.precision import estimate_precision
-from corpusmith.corpus.models import MODEL
 from corpusmith.corpus.read.documents import threads_on
 from corpusmith.corpus.read.sentences import count_only_on
-from corpusmith.corpus.reports.audit import richest_hosts, warnings_about
-from corpusmith.corpus.reports.status import TROUBLE, status_of
+from corpusmith.corpus.runs.crawlers import running
+from corpusmith.corpus.runs.models import MODEL
 from corpusmith.errors import CorpusError
-from corpusmith.exports import charts
 from corpusmith.exports.datasets import publications, with_forgotten_text
-from corpusmith.exports.report import funnel, yield_by_host
 from corpusmith.frontier.excluding import excluded_hosts, set_excluded
 from corpusmith.language.bundled.measured import cautions
-from corpusmith.page import Status
+from corpusmith.reports import charts
+from corpusmith.reports.audit import richest_hosts, warnings_about
+from corpusmith.reports.html_report import funnel, yield_by_host
+from corpusmith.reports.status import TROUBLE, status_of
 from corpusmith.stores.base import Range, Store, count, first
 from corpusmith.stores.rows import BanRow, HostRow, PageRow, TextRow, VersionRow
+from corpusmith.values.page import Status
 from corpusmith.workbench.bench import bench
-from corpusmith.workbench.tasks import Task
+from corpusmith.workbench.tasks import BackgroundTask
 
 pages = Blueprint("overview", __name__)
 
@@ -148,7 +148,7 @@ def forget_host() -> ResponseReturnValue:
     if request.form.get("confirmed") != host:
         return redirect(url_for(".ask_to_forget", host=host), 303)
 
-    def work(store: Store, task: Task) -> None:
+    def work(store: Store, task: BackgroundTask) -> None:
         try:
             counts = forget(store, bans_for(store, host))[host].counts
         except CorpusError as error:

@@ -12,9 +12,9 @@ from typing import IO, NamedTuple
 from flask import Blueprint, Response, abort, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
+from corpusmith.corpus.edit.tallies import sentence_counts
 from corpusmith.corpus.labels.precision import estimate_precision
 from corpusmith.corpus.opening import open_configured
-from corpusmith.corpus.tallies import sentence_counts
 from corpusmith.errors import CorpusError
 from corpusmith.exports.datasets import Publication, publications
 from corpusmith.exports.export import Export
@@ -23,14 +23,16 @@ from corpusmith.exports.publish import Summary, publish, publish_anew, refuse_a_
 from corpusmith.exports.selection import Selection
 from corpusmith.stores.base import Store
 from corpusmith.workbench.bench import Busy, bench
-from corpusmith.workbench.tasks import Task
+from corpusmith.workbench.tasks import BackgroundTask
 
 pages = Blueprint("publish", __name__)
 
 _PLAIN_NAME = re.compile(r"\w[\w .-]{0,99}")
 
 
-class Published(NamedTuple):
+class WrittenDataset(NamedTuple):
+    """A dataset that was just written."""
+
     folder: Path
     summary: Summary
 
@@ -78,9 +80,9 @@ def start() -> ResponseReturnValue:
         return _page(error), 400
     selection = Selection(boilerplate="clean" not in form, near_duplicates="clean" not in form)
 
-    def work(store: Store, task: Task) -> Published:
+    def work(store: Store, task: BackgroundTask) -> WrittenDataset:
         summary = publish(store, folder, selection, "mask" in form, "pseudonyms" in form)
-        return Published(folder, summary)
+        return WrittenDataset(folder, summary)
 
     bench().start("publish", work)
     return redirect(url_for(".show"), 303)
@@ -97,7 +99,9 @@ def _named(folder: str | None) -> Publication:
 @pages.post("/publish/again")
 def again() -> ResponseReturnValue:
     old = _named(request.form["folder"])
-    bench().start("publish", lambda store, _: Published(Path(old.folder), publish_anew(store, old)))
+    bench().start(
+        "publish", lambda store, _: WrittenDataset(Path(old.folder), publish_anew(store, old))
+    )
     return redirect(url_for(".show"), 303)
 
 

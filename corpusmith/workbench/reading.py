@@ -3,9 +3,9 @@
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from corpusmith.corpus.edit.tallies import one_state
 from corpusmith.corpus.read.documents import homes_of, positions_in
 from corpusmith.corpus.read.lookup import pages_at
-from corpusmith.corpus.tallies import one_state
 from corpusmith.review.label_files import parse_id
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import OccurrenceRow, SentenceRow, VersionRow

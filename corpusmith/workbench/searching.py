@@ -16,12 +16,12 @@ from flask import (
 )
 from flask.typing import ResponseReturnValue
 
-from corpusmith.corpus.tallies import sentence_counts
+from corpusmith.corpus.edit.tallies import sentence_counts
 from corpusmith.errors import CorpusError
-from corpusmith.exports import charts
 from corpusmith.exports.filters import Filters
 from corpusmith.exports.selection import Selection
 from corpusmith.exports.writers import csv_lines
+from corpusmith.reports import charts
 from corpusmith.search.collocations import Collocation, collocations
 from corpusmith.search.concordance import WINDOW, Hit, Search
 from corpusmith.search.frequencies import Frequency, Keyword, frequencies, keywords

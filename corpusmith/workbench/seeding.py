@@ -5,19 +5,19 @@ import time
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from corpusmith.corpus.job import Job
-from corpusmith.corpus.remembered import languages_held
-from corpusmith.corpus.reports.status import TROUBLE
+from corpusmith.corpus.runs.job import Job
+from corpusmith.corpus.runs.remembered import languages_held
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.excluding import excluded_hosts
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import unplan
 from corpusmith.frontier.seeds import SEEDS_A_TRANSACTION, add_seeds, remove_seed
-from corpusmith.page import Status
+from corpusmith.reports.status import TROUBLE
 from corpusmith.sources.seeds import pasted_seeds
 from corpusmith.stores.base import first
 from corpusmith.stores.rows import HostRow, PageRow
 from corpusmith.urls.parsing import site_of
+from corpusmith.values.page import Status
 from corpusmith.workbench import overview
 from corpusmith.workbench.bench import bench
 from corpusmith.workbench.choosing import settings_for

@@ -38,6 +38,8 @@ from corpusmith.workbench.repeats import OneAtATime
 
 @dataclass(frozen=True)
 class Server:
+    """A workbench that is ready to run."""
+
     address: str
     store_name: str
     run: Callable[[], None]

@@ -18,10 +18,10 @@ _BEFORE_THE_SUMMARY = re.compile(r"\A.*\n(?=[\d,]+ pages? in )", re.S)
 logger = logging.getLogger(__name__)
 
 
-class Task:
+class BackgroundTask:
     """Runs `work` on a thread of its own."""
 
-    def __init__(self, work: Callable[["Task"], Any]) -> None:
+    def __init__(self, work: Callable[["BackgroundTask"], Any]) -> None:
         self.share: float | None = None
         """How much of it is done, if that is known."""
         self.result: Any = None
@@ -30,7 +30,7 @@ class Task:
         self._thread = threading.Thread(target=self._run, args=[work], daemon=True)
         self._thread.start()
 
-    def _run(self, work: Callable[["Task"], Any]) -> None:
+    def _run(self, work: Callable[["BackgroundTask"], Any]) -> None:
         try:
             self.result = work(self)
         except CorpusError as error:

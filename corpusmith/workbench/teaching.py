@@ -5,13 +5,12 @@ from typing import Any
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from corpusmith.corpus.crawlers import running
-from corpusmith.corpus.models import MODEL
-from corpusmith.corpus.tallies import sentence_counts
+from corpusmith.corpus.edit.tallies import sentence_counts
+from corpusmith.corpus.runs.crawlers import running
+from corpusmith.corpus.runs.models import MODEL
 from corpusmith.errors import CorpusError
 from corpusmith.review.teaching import FEWEST_LABELS, Lesson, earlier_model, teach
-from corpusmith.stores.base import Range, count
-from corpusmith.stores.notes import recall
+from corpusmith.stores.base import Range, count, recall
 from corpusmith.stores.rows import LabelRow, PageRow, SentenceRow
 from corpusmith.workbench.bench import Busy, bench
 

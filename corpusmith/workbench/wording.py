@@ -5,13 +5,13 @@ import unicodedata
 from collections import Counter
 
 from corpusmith.corpus.labels.overruling import BY_LABEL
-from corpusmith.corpus.reports.symptoms import SYMPTOMS
-from corpusmith.dates import iso
-from corpusmith.exports.report import in_words
 from corpusmith.language.codes import name_of
-from corpusmith.page import JUNK, UNKNOWN, Sentence
+from corpusmith.reports.html_report import in_words
+from corpusmith.reports.symptoms import SYMPTOMS
 from corpusmith.text.identity import sentence_key
 from corpusmith.urls.parsing import resolve, site_of
+from corpusmith.values.dates import iso
+from corpusmith.values.page import JUNK, UNKNOWN, Sentence
 
 _FAILURES = {
     "CannotResolveHostError|DNSLookupError": "there is no such site. Check its spelling",

@@ -6,8 +6,8 @@ import tracemalloc
 from support import SWISS, html, record
 
 from corpusmith.sources.formats.files import Origin
-from corpusmith.sources.formats.kinds import Kind
-from corpusmith.sources.places import Place
+from corpusmith.sources.formats.kinds import FileKind
+from corpusmith.sources.places import FilePlace
 from corpusmith.sources.reading import Reader
 
 PARTS = """
@@ -89,7 +89,7 @@ def test_a_header_without_an_end_takes_little_memory(tmp_path):
     (path := tmp_path / "a.warc").write_bytes(b"WARC/1.0\r\nWARC-Type: " + b"x" * 30_000_000 + good)
     tracemalloc.start()
     damage, capture = Reader(None, 100_000).captures(
-        Kind.ARCHIVE, Place(str(path)), Origin(str(path))
+        FileKind.ARCHIVE, FilePlace(str(path)), Origin(str(path))
     )
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

@@ -18,15 +18,15 @@ from support import GERMAN, ROOT, SWISS, english, html, record, wet_record
 from corpusmith.config.settings import complete
 from corpusmith.crawl.first_look.glance import glance
 from corpusmith.crawl.first_look.looking import FirstLook
-from corpusmith.dates import Span
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.router import Routing
 from corpusmith.language.custom.model_file import save_model
 from corpusmith.language.custom.training import train
 from corpusmith.sources import mining
 from corpusmith.sources.formats.files import Origin
-from corpusmith.sources.formats.kinds import Kind
-from corpusmith.sources.places import Place
+from corpusmith.sources.formats.kinds import FileKind
+from corpusmith.sources.places import FilePlace
+from corpusmith.values.dates import Span
 
 ARTICLE = GERMAN * 8
 
@@ -293,7 +293,9 @@ def test_the_parts_of_an_archive_hold_each_record_once(tmp_path, monkeypatch):
     (path := tmp_path / "a.warc.gz").write_bytes(b"".join(records))
     monkeypatch.setattr(mining, "PART_BYTES", 300_000)
     parts = list(
-        mining.parts_of(mining.Part(Kind.ARCHIVE, Origin(str(path)), Span(), Place(str(path))))
+        mining.parts_of(
+            mining.Part(FileKind.ARCHIVE, Origin(str(path)), Span(), FilePlace(str(path)))
+        )
     )
     assert len(parts) > 4
     assert {part.start.offset for part in parts} <= {0, *itertools.accumulate(map(len, records))}

@@ -14,15 +14,15 @@ from hypothesis import strategies as st
 from pyarrow.parquet import write_table
 from support import GERMAN, SWISS, Answer, english, html, ranged, record, wet_record
 
-from corpusmith.compression import zstd
-from corpusmith.dates import iso
+from corpusmith.encoding.compression import zstd
 from corpusmith.errors import CorpusError
 from corpusmith.sources.capture import Capture
 from corpusmith.sources.formats import lines
 from corpusmith.sources.formats.columns import date_of
 from corpusmith.sources.formats.files import Origin
-from corpusmith.sources.places import Place
+from corpusmith.sources.places import FilePlace
 from corpusmith.sources.reading import Lookup, Reader
+from corpusmith.values.dates import iso
 
 TEXTS = [sentence for sentence, _ in zip(english(), range(4), strict=False)]
 URLS = [f"http://a.example/{n}" for n in range(4)]
@@ -74,7 +74,7 @@ FILES = {
 
 def read(path, data, start=None, columns=""):
     path.write_bytes(data)
-    reader, start = Reader(None, 100_000), start or Place(str(path), columns=columns)
+    reader, start = Reader(None, 100_000), start or FilePlace(str(path), columns=columns)
     return list(reader.captures(reader.kind_of(str(path)), start, Origin(str(path))))
 
 
@@ -84,7 +84,7 @@ def test_a_file_keeps_its_urls_and_dates_and_is_read_on_from_any_place(tmp_path,
     assert [(c.url, iso(c.date)) for c in captures] == [(u, "2020-01-01T00:00:00Z") for u in URLS]
     assert all(text.encode() in c.body for text, c in zip(TEXTS, captures, strict=True))
     for number, capture in enumerate(captures):
-        place = Place.load(capture.place)
+        place = FilePlace.load(capture.place)
         assert read(tmp_path / name, FILES[name], place) == captures[number:]
         assert Lookup(Reader(None, 100_000)).capture_at(place) == capture
 

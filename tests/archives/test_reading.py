@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import html, record
 
-from corpusmith.compression import zstd
+from corpusmith.encoding.compression import zstd
 from corpusmith.sources.capture import Capture
 from corpusmith.sources.formats.warc import read_archive
-from corpusmith.sources.places import Damage, Place
+from corpusmith.sources.places import Damage, FilePlace
 from corpusmith.sources.reading import Lookup, Reader
 
 BODIES = [html([f"Page {n} " + "says something " * 20 * n]).encode() for n in range(1, 5)]
@@ -30,7 +30,7 @@ def blocks(data, size=100):
 
 
 def read(data, largest=10_000):
-    items = list(read_archive(Place("f"), blocks(data), largest))
+    items = list(read_archive(FilePlace("f"), blocks(data), largest))
     return [item for item in items if isinstance(item, Capture)], [
         item for item in items if isinstance(item, Damage)
     ]
@@ -50,7 +50,7 @@ def test_every_form_is_read_and_each_capture_is_found_again_by_its_place(tmp_pat
     (path := tmp_path / "a.warc").write_bytes(FORMS[form])
     lookup = Lookup(Reader(None, 10_000))
     for capture in captures + captures[::-1]:
-        place = Place.load(capture.place)._replace(file=str(path))
+        place = FilePlace.load(capture.place)._replace(file=str(path))
         assert lookup.capture_at(place).body == capture.body
 
 
@@ -72,7 +72,7 @@ def test_a_cut_anywhere_gives_only_whole_records_and_is_reported(form, data):
 @pytest.mark.parametrize("form", FORMS)
 def test_a_healthy_archive_is_read_whole_wherever_its_blocks_end(form):
     for size in range(1, 200):
-        items = list(read_archive(Place("f"), blocks(FORMS[form], size), 10_000))
+        items = list(read_archive(FilePlace("f"), blocks(FORMS[form], size), 10_000))
         assert [getattr(item, "body", item) for item in items] == BODIES, size
 
 

@@ -5,12 +5,12 @@ import re
 import pytest
 from committing import Counting, Crawl, page
 
-from corpusmith.corpus.reports.status import status_of
 from corpusmith.exports.rows import TABLES
 from corpusmith.exports.selection import Selection
 from corpusmith.frontier.lanes import Demand, draw
-from corpusmith.page import Record
+from corpusmith.reports.status import status_of
 from corpusmith.stores.locations import open_store
+from corpusmith.values.page import Record
 
 HOSTS = [f"http://h{n}.example" for n in range(50)]
 SIGNATURE = "Kind regards from the north of the country."

@@ -3,10 +3,10 @@ from datetime import date, timedelta
 import pytest
 from support import FAST, GERMAN, html, record, redirect
 
+from corpusmith.corpus.edit.tallies import read_tallies
 from corpusmith.corpus.forget.bans import bans_for
 from corpusmith.corpus.forget.forgetting import forget
-from corpusmith.corpus.tallies import read_tallies
-from corpusmith.exports.report import yield_by_host
+from corpusmith.reports.html_report import yield_by_host
 
 BOTH = """
 from corpusmith import Statement

@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import GERMAN, Answer, english, html
 
-from corpusmith.compression import decompress
-from corpusmith.corpus.forget.scissors import Scissors
-from corpusmith.documents import REMOVED
+from corpusmith.corpus.forget.cutter import PassageCutter
+from corpusmith.encoding.compression import decompress
 from corpusmith.stores.rows import BodyRow, TextRow, VersionRow
 from corpusmith.stores.versions import unpack_text
 from corpusmith.text.words import words_of
+from corpusmith.values.documents import REMOVED
 
 TOPIC, OTHER = "/topic/walks-7/", "/board/other-8/"
 SECRET = "Nobody was meant to learn that the treasurer hid the keys under the church organ."
@@ -256,7 +256,7 @@ def test_scissors_cut_a_passage_in_any_markup_and_spare_the_rest(order, count, w
     markup = "".join(
         f"<p class=x>{' '.join(map(wrapping.format, sentences[n].split()))}</p>" for n in order
     )
-    left = Scissors(gone, (), kept).cut_markup(markup)
+    left = PassageCutter(gone, (), kept).cut_markup(markup)
     assert re.findall("<[^>]*>", left) == re.findall("<[^>]*>", markup)
     words = words_of(
         unescape(re.sub("<br>|</p>", " ", re.sub("<(?!br|/p)[^>]*>", "", left))).replace(

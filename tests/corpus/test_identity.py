@@ -11,12 +11,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support import FAST, english, html
 
-from corpusmith.corpus.editing import edited
+from corpusmith.corpus.edit.editing import edited
 from corpusmith.exports.rows import TABLES
 from corpusmith.exports.selection import Selection
-from corpusmith.paragraphs import NO_DOCUMENT, Paragraph, after_edit
 from corpusmith.stores.locations import open_store
 from corpusmith.stores.rows import VersionRow
+from corpusmith.values.paragraphs import NO_DOCUMENT, Paragraph, after_edit
 
 TOPIC = f"{HOST}/topic/walks-7/"
 

@@ -10,7 +10,7 @@ import psutil
 import pytest
 from support import AGAIN, FAST, Answer, eventually, html, record, redirect
 
-from corpusmith.compression import zstd
+from corpusmith.encoding.compression import zstd
 
 OUTAGES = {
     "blank": " ",

@@ -15,7 +15,7 @@ import pytest
 import services
 from support import GERMAN, Workplace, english, html, record
 
-from corpusmith.compression import zstd
+from corpusmith.encoding.compression import zstd
 from corpusmith.exports.masking import mask
 from corpusmith.exports.target import opened
 

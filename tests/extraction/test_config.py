@@ -5,10 +5,10 @@ import pytest
 from support import code_blocks
 
 from corpusmith.config.file import Config, load_config
-from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.loader import Extractor
 from corpusmith.extraction.router import Router
+from corpusmith.values.dates import parse_date
 
 
 def load(tmp_path, text):

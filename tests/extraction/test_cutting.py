@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from scrapy.http import HtmlResponse
 from support import GERMAN, SWISS, html
 
-from corpusmith.documents import Document
 from corpusmith.extraction.documents.cutting import text_of
 from corpusmith.extraction.documents.written_dates import DateReader, machine_date
 from corpusmith.extraction.gathering import checked
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.urls.threads import place_of
+from corpusmith.values.documents import Document
 
 NOW = datetime(2020, 6, 30, 12, tzinfo=UTC)
 TOPIC = f"{HOST}/topic/walks-7/"

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import GERMAN, Answer, english, html
 
-from corpusmith.extraction.files.page_layout import Line, paragraphs_of_pages
+from corpusmith.extraction.files.page_layout import PrintedLine, paragraphs_of_pages
 from corpusmith.extraction.files.pdf import NoText, read_pdf
 from corpusmith.extraction.files.plain_text import unwrapped, without_menus
 from corpusmith.extraction.files.wrapped import Joiner
@@ -59,10 +59,10 @@ def test_a_sentence_runs_on_past_a_table_at_the_head_of_a_column():
         "fast eine Stunde Verspätung, wie die Bahn sagt.",
     )
     page = [
-        Line(first, 50, 280, 700, 10),
-        Line("Strecke Montag Dienstag", 360, 470, 100, 10),
-        Line("Tabelle 1: Minuten.", 370, 460, 124, 10),
-        Line(last, 300, 530, 156, 10),
+        PrintedLine(first, 50, 280, 700, 10),
+        PrintedLine("Strecke Montag Dienstag", 360, 470, 100, 10),
+        PrintedLine("Tabelle 1: Minuten.", 370, 460, 124, 10),
+        PrintedLine(last, 300, 530, 156, 10),
     ]
     assert paragraphs_of_pages([page]) == [f"{first} {last}", page[1].text, page[2].text]
 
@@ -70,12 +70,13 @@ def test_a_sentence_runs_on_past_a_table_at_the_head_of_a_column():
 def test_a_hyphenated_word_is_joined_across_a_footnote_and_a_page():
     def page(*texts):
         return [
-            Line(text, 50, 50 + 5 * len(text), 100 + 12 * n, 10) for n, text in enumerate(texts)
+            PrintedLine(text, 50, 50 + 5 * len(text), 100 + 12 * n, 10)
+            for n, text in enumerate(texts)
         ]
 
-    note = Line("Siehe dazu den Anhang.", 50, 140, 700, 8)
+    note = PrintedLine("Siehe dazu den Anhang.", 50, 140, 700, 8)
     first = page("Eine Überschrift", "Der Zug nach Hamburg hatte heute fast eine Stunde Ver-")
-    pages = [[*first, note, Line("7", 300, 305, 760, 10)], page("spätung.")]
+    pages = [[*first, note, PrintedLine("7", 300, 305, 760, 10)], page("spätung.")]
     assert paragraphs_of_pages(pages) == [
         "Eine Überschrift",
         "Der Zug nach Hamburg hatte heute fast eine Stunde Verspätung.",

@@ -5,7 +5,7 @@ import json
 import pytest
 from support import AGAIN, GERMAN, Answer, html
 
-from corpusmith.corpus.outputs import versions_in
+from corpusmith.corpus.edit.outputs import versions_in
 from corpusmith.stores.rows import OutputRow
 
 ROWS = """

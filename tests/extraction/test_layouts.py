@@ -19,7 +19,7 @@ from corpusmith.extraction.documents.cutting import text_of
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.extraction.html.selectors import may_match, names_in
 from corpusmith.extraction.layouts.files import load_layouts, read_layout
-from corpusmith.layouts import SiteKnowledge, Votes
+from corpusmith.values.layouts import SiteKnowledge, Votes
 
 NOW = datetime(2020, 6, 30, 12, tzinfo=UTC)
 ENGINES = Path(__file__).parents[2] / "extractors/engines"

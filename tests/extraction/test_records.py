@@ -9,9 +9,9 @@ from committing import Crawl, page
 from pydantic import BaseModel, Field
 from support import AGAIN, html, record, redirect
 
-from corpusmith.corpus.reports.breaks import broken_stretches, is_beyond_chance
 from corpusmith.extraction.records import record_data
-from corpusmith.page import Outlink, Status
+from corpusmith.reports.breaks import broken_stretches, is_beyond_chance
+from corpusmith.values.page import Outlink, Status
 
 PAGED = """
 from corpusmith import NextPage
@@ -76,7 +76,7 @@ def test_new_data_reaches_a_page_that_this_run_has_fetched_already(store):
 
     def visit(url, onward=None, load=""):
         made = page(url, extractor="x", results={"x": Status.EXTRACTED})
-        made.links = {onward: Outlink(cargo=(load,))} if onward else {}
+        made.links = {onward: Outlink(link_data=(load,))} if onward else {}
         crawl.commit(made)
 
     for step in ((first, second, "1"), (second, third, "1"), (third,), (first, second, "2")):

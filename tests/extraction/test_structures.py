@@ -14,7 +14,7 @@ from corpusmith.extraction.documents.cutting import text_of
 from corpusmith.extraction.documents.typed_text import Line, paragraphs_typed
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.extraction.layouts.files import load_layouts
-from corpusmith.layouts import SiteKnowledge, Votes
+from corpusmith.values.layouts import SiteKnowledge, Votes
 
 NOW = datetime(2020, 6, 30, 12, tzinfo=UTC)
 URL = "http://forum.example/topic/walks-7/"

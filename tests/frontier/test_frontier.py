@@ -10,10 +10,10 @@ from committing import Crawl, page
 
 from corpusmith.frontier.frontier import Frontier, Limits
 from corpusmith.frontier.pace import AddressPace
-from corpusmith.page import Outcome, Outlink, Via
 from corpusmith.stores.locations import open_store
 from corpusmith.stores.rows import LeaseRow
 from corpusmith.stores.thread import StoreThread
+from corpusmith.values.page import Outcome, Outlink, Via
 
 
 class Engine:

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 from support import AGAIN, Answer, english, html
 
-from corpusmith.dates import DAY
 from corpusmith.stores.rows import PageRow
+from corpusmith.values.dates import DAY
 
 THREADS_A_LIST, POSTS_A_PAGE = 25, 5
 

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from corpusmith.config.file import Config
 from corpusmith.config.sites import Sites
-from corpusmith.dates import DAY
 from corpusmith.frontier import following, lane_policy, placing, visiting
 from corpusmith.frontier.decider import Verdict, Visit
 from corpusmith.frontier.lanes import Demand, draw
 from corpusmith.frontier.plan import Plan
-from corpusmith.page import PLAIN_LINK, Doubt, Outcome, Outlink, Status, Via
 from corpusmith.stores.rows import Hold, LaneRow, PageRow
+from corpusmith.values.dates import DAY
+from corpusmith.values.page import PLAIN_LINK, Doubt, Outcome, Outlink, Status, Via
 
 SITE, NOW = "http://a.example", 1e9
 FOLLOW, DO_NOT = Verdict(), Verdict(follow=False, distance=4, reason="too far")

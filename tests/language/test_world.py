@@ -16,7 +16,7 @@ from corpusmith.language.bundled.tokens import Tokens
 from corpusmith.language.codes import language_codes
 from corpusmith.language.detector import DefaultDetector
 from corpusmith.language.guess import best
-from corpusmith.page import Draft, Sentence
+from corpusmith.values.page import Draft, Sentence
 
 ENGLISH = [sentence for sentence, _ in zip(english(), range(6), strict=False)]
 SURSILVAN = "Ils affons ein i oz cun lur scolast ella biblioteca ed han legiu bia cudischs."

@@ -10,22 +10,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import AGAIN, FAST, GERMAN, Answer, eventually, html
 
-from corpusmith.corpus.keeping import Keeping
 from corpusmith.corpus.labels.labelling import give_labels, new_label, remove_labels
 from corpusmith.corpus.labels.precision import RANDOM, Estimate, estimate_precision
 from corpusmith.corpus.read.finding import find_sentences, search_dropped
-from corpusmith.corpus.reports.status import status_of
+from corpusmith.corpus.runs.keep_settings import KeepSettings
 from corpusmith.errors import CorpusError
 from corpusmith.exports.rows import TABLES
 from corpusmith.exports.selection import Selection
-from corpusmith.page import Sentence
+from corpusmith.reports.status import status_of
 from corpusmith.review import queues
 from corpusmith.review.label_files import read_labels
 from corpusmith.search.index import open_index
 from corpusmith.search.updating import update_index
+from corpusmith.stores.base import remember
 from corpusmith.stores.locations import open_store
-from corpusmith.stores.notes import remember
 from corpusmith.text.identity import sentence_key
+from corpusmith.values.page import Sentence
 
 A, B = "http://a.example/", "http://b.example/"
 TEXTS = ["The first one is kept.", "The second one is on both pages.", "Der dritte fällt weg."]
@@ -50,7 +50,7 @@ def pages():
 def filled(store):
     remember(store, job={"languages": ["eng", "fra"]})
     crawl = Crawl(store, [A, B])
-    crawl.committer = replace(crawl.committer, keeping=Keeping(["eng", "fra"]))
+    crawl.committer = replace(crawl.committer, keep_settings=KeepSettings(["eng", "fra"]))
     crawl.commit(*pages())
     return crawl
 

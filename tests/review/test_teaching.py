@@ -6,7 +6,7 @@ from forum import archive, lookalikes
 from support import GERMAN, ROOT, html
 
 from corpusmith.config.settings import load_settings
-from corpusmith.language.custom.correction import Correction, Example
+from corpusmith.language.custom.correction import Correction, LabelledGuess
 from corpusmith.language.custom.model_file import load_model, save_model
 from corpusmith.review import preview
 from corpusmith.review.teaching import teach
@@ -55,7 +55,8 @@ def test_a_large_store_is_previewed_on_a_stated_sample(work, fresh, monkeypatch)
 def test_a_correction_finds_what_the_detector_missed_and_leaves_the_rest(fresh):
     missed, others = lookalikes(fresh, 41), fresh(41)
     examples = [
-        Example(text, {"eng": 0.9, "sco": 0.1}, text in missed) for text in missed[1:] + others[1:]
+        LabelledGuess(text, {"eng": 0.9, "sco": 0.1}, text in missed)
+        for text in missed[1:] + others[1:]
     ]
     correction = Correction.fit({"sco": examples}, 0)
     guesses = [{"eng": 0.9, "sco": 0.1}] * 2 + [{"deu": 0.75, "nld": 0.25}, {}]
@@ -67,7 +68,7 @@ def test_a_correction_finds_what_the_detector_missed_and_leaves_the_rest(fresh):
 
 def test_a_correction_is_saved_beside_the_languages_that_were_trained(tmp_path):
     added, nothing = load_model(ROOT / "tests/stores/formats/language-1.model")
-    correction = Correction.fit({"qaa": [Example("Tho bukol.", {"qaa": 0.4}, True)]}, 7)
+    correction = Correction.fit({"qaa": [LabelledGuess("Tho bukol.", {"qaa": 0.4}, True)]}, 7)
     with (tmp_path / "both.model").open("wb") as file:
         save_model(added, file, correction)
     again, loaded = load_model(tmp_path / "both.model")

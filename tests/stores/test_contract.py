@@ -7,11 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from corpusmith.corpus.tallies import one_state
+from corpusmith.corpus.edit.tallies import one_state
 from corpusmith.errors import StoreError
-from corpusmith.stores.base import Range, chunks, chunks_by, count, first
+from corpusmith.stores.base import Range, chunks, chunks_by, count, first, remember
 from corpusmith.stores.locations import open_store
-from corpusmith.stores.notes import remember
 from corpusmith.stores.rows import FORMAT, HitRow, Index, LaneRow, PageRow, Row, TallyRow
 
 

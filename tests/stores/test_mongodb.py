@@ -6,7 +6,7 @@ import pytest
 import services
 from support import FAST, GERMAN, Answer, as_json, eventually, free_port, html, record
 
-from corpusmith.corpus.tallies import add_to_tallies, read_tallies
+from corpusmith.corpus.edit.tallies import add_to_tallies, read_tallies
 from corpusmith.errors import StoreError
 from corpusmith.stores.locations import open_store
 from corpusmith.stores.rows import TABLES, CrawlerRow, LeaseRow

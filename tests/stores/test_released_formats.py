@@ -12,9 +12,9 @@ from forum import Post, archive, thread_page
 from pyarrow import parquet
 from support import FAST, GERMAN, Site, html
 
-from corpusmith.corpus.reports.status import status_of
 from corpusmith.errors import StoreError
 from corpusmith.exports.rows import TABLES
+from corpusmith.reports.status import status_of
 from corpusmith.stores.locations import open_store
 from corpusmith.stores.rows import PageRow
 from corpusmith.stores.sqlite import SqliteStore

@@ -3,14 +3,14 @@
 import time
 from collections.abc import Sequence
 
-from corpusmith.corpus.commit.entries import Entry
+from corpusmith.corpus.commit.entries import BatchEntry
 from corpusmith.frontier import placing, visiting
 from corpusmith.frontier.plan import Plan
-from corpusmith.lines import is_a_stub_of, paragraphs_of
-from corpusmith.page import Doubt, Outcome, Status
+from corpusmith.values.lines import is_a_stub_of, paragraphs_of
+from corpusmith.values.page import Doubt, Outcome, Status
 
 
-def why_worse(entry: Entry, old: str) -> str | None:
+def why_worse(entry: BatchEntry, old: str) -> str | None:
     """Say what makes the answer to a revisit look like an accident, if anything does."""
     page = entry.page
     if page.opt_out or (page.body is None and not entry.text):
@@ -20,7 +20,7 @@ def why_worse(entry: Entry, old: str) -> str | None:
     return _why_incomplete(entry, old) or _why_an_error_page(entry, old)
 
 
-def _why_incomplete(entry: Entry, old: str) -> str | None:
+def _why_incomplete(entry: BatchEntry, old: str) -> str | None:
     page = entry.page
     if Doubt.OPEN_ENDED in page.doubt and len(page.text) < len(old):
         return "it seems to be cut off"
@@ -32,7 +32,7 @@ def _why_incomplete(entry: Entry, old: str) -> str | None:
     return None
 
 
-def _why_an_error_page(entry: Entry, old: str) -> str | None:
+def _why_an_error_page(entry: BatchEntry, old: str) -> str | None:
     page = entry.page
     if Doubt.THIN not in page.doubt or (page.title and page.title == entry.row.title):
         return None
@@ -42,7 +42,7 @@ def _why_an_error_page(entry: Entry, old: str) -> str | None:
     return "it is blank" if entry.row.title and not (page.title or page.text) else None
 
 
-def note_who_is_gone(entries: Sequence[Entry]) -> list[Entry]:
+def note_who_is_gone(entries: Sequence[BatchEntry]) -> list[BatchEntry]:
     """Return the pages that have just gone: with a 410, or a second 404 in a row.
 
     Call this before their rows take the new answers.
@@ -61,7 +61,7 @@ def note_who_is_gone(entries: Sequence[Entry]) -> list[Entry]:
     return gone
 
 
-def record_visit(entry: Entry, plan: Plan) -> None:
+def record_visit(entry: BatchEntry, plan: Plan) -> None:
     row, page = entry.row, entry.page
     if page.outcome in (Outcome.DECLINED, Outcome.RETRY):
         visiting.put_off(row, page, plan, time.time())
@@ -80,7 +80,7 @@ def record_visit(entry: Entry, plan: Plan) -> None:
     visiting.finish_visit(row, page, entry.verdict, entry.ticket.row, plan)
 
 
-def record_replay(entry: Entry, plan: Plan) -> None:
+def record_replay(entry: BatchEntry, plan: Plan) -> None:
     """A capture's first result, or a rebuild. Neither is a visit, so the schedule stays."""
     row, page = entry.row, entry.page
     if not entry.is_live:
@@ -94,7 +94,7 @@ def record_replay(entry: Entry, plan: Plan) -> None:
         placing.place(row, plan)
 
 
-def _take_result(entry: Entry) -> None:
+def _take_result(entry: BatchEntry) -> None:
     row, page = entry.row, entry.page
     row.status, row.reason, row.redirects_to = page.status, page.reason, page.redirects_to
     row.opt_out = page.opt_out.kind if page.opt_out else None

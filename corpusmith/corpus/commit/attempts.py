@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from corpusmith.dates import DAY
-from corpusmith.hashing import digest
-from corpusmith.page import Page, Status
+from corpusmith.encoding.hashing import digest
 from corpusmith.stores.rows import AttemptRow, PageRow
+from corpusmith.values.dates import DAY
+from corpusmith.values.page import Page, Status
 
 # Longer keys are likely to be the page's own text, which does not belong in this table.
 _FIELD = re.compile(r"(?=.{1,40}$)\S+(?: \S+){0,2}")

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 
-from corpusmith.corpus.commit.entries import Entry
+from corpusmith.corpus.commit.entries import BatchEntry
 from corpusmith.corpus.commit.keeping_out import keep_out
-from corpusmith.corpus.commit.novelty import Examiner
+from corpusmith.corpus.commit.novelty import NoveltyCheck
 from corpusmith.corpus.commit.storing import (
     is_rebuild_of,
     spare_the_stored_version,
@@ -14,19 +14,19 @@ from corpusmith.corpus.commit.storing import (
     stored_texts,
 )
 from corpusmith.corpus.commit.visits import record_visits
-from corpusmith.corpus.editing import Edit
-from corpusmith.corpus.first_look import is_unread
+from corpusmith.corpus.edit.editing import Edit
 from corpusmith.corpus.forget.opt_outs import apply_opt_outs
-from corpusmith.corpus.keeping import Keeping
+from corpusmith.corpus.runs.first_look import is_unread
+from corpusmith.corpus.runs.keep_settings import KeepSettings
 from corpusmith.frontier.leases import confirm_leases
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.schedule import Schedule
 from corpusmith.frontier.tickets import Purpose
-from corpusmith.layouts import SiteKnowledge
-from corpusmith.page import Outcome, Status, Via
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import Hold, HostRow, PageRow
 from corpusmith.urls.parsing import url_key
+from corpusmith.values.layouts import SiteKnowledge
+from corpusmith.values.page import Outcome, Status, Via
 
 
 @dataclass
@@ -48,7 +48,9 @@ class Receipt:
     reordered: set[str] = field(default_factory=set)
     sites: dict[str, SiteKnowledge] = field(default_factory=dict)
 
-    def count(self, batch: Sequence[Entry], read_before: Container[int], new: Counter[int]) -> None:
+    def count(
+        self, batch: Sequence[BatchEntry], read_before: Container[int], new: Counter[int]
+    ) -> None:
         """`new` has the new sentences by page."""
         for entry in batch:
             self.requests += entry.was_requested
@@ -66,15 +68,15 @@ class Committer:
     """Commits the batches of one crawl."""
 
     plan: Plan
-    keeping: Keeping
-    examiner: Examiner
+    keep_settings: KeepSettings
+    novelty_check: NoveltyCheck
     crawler: str = ""
 
-    def commit(self, store: Store, entries: Sequence[Entry]) -> Receipt:
+    def commit(self, store: Store, entries: Sequence[BatchEntry]) -> Receipt:
         """Call this in a transaction. It may be run again on the same entries after a conflict."""
         receipt, schedule = Receipt(), Schedule(store, self.plan)
         writer = self.crawler if store.shared else ""
-        withdrawn = apply_opt_outs(store, entries, self.keeping, writer)
+        withdrawn = apply_opt_outs(store, entries, self.keep_settings, writer)
         _load_rows(schedule, entries)
         batch, known_items = _with_current_rows(
             schedule, self._still_ours(store, schedule, entries)
@@ -89,23 +91,23 @@ class Committer:
         ]
         for entry in batch:
             spare_the_stored_version(entry, stored.get(entry.row.id))
-        keep_out(store, batch, schedule.blacklist, self.keeping.opt_outs)
-        edit = Edit(store, self.keeping, writer)
-        self.examiner.examine(batch, edit, schedule)
+        keep_out(store, batch, schedule.blacklist, self.keep_settings.opt_outs)
+        edit = Edit(store, self.keep_settings, writer)
+        self.novelty_check.examine(batch, edit, schedule)
 
         receipt.sites = store_pages(edit, batch, known_items, stored)
-        record_visits(store, schedule, batch, edit.book.new)
+        record_visits(store, schedule, batch, edit.sentence_table.new)
 
         receipt.opt_outs = withdrawn.kinds
-        receipt.count(batch, stored, edit.book.new)
-        receipt.removed_sentences = withdrawn.sentences + edit.book.removed
-        receipt.new_sentences, receipt.new_links = edit.book.new.total(), schedule.queued
+        receipt.count(batch, stored, edit.sentence_table.new)
+        receipt.removed_sentences = withdrawn.sentences + edit.sentence_table.removed
+        receipt.new_sentences, receipt.new_links = edit.sentence_table.new.total(), schedule.queued
         receipt.hosts, receipt.reordered = schedule.hosts, schedule.reordered
         return receipt
 
     def _still_ours(
-        self, store: Store, schedule: Schedule, entries: Sequence[Entry]
-    ) -> list[Entry]:
+        self, store: Store, schedule: Schedule, entries: Sequence[BatchEntry]
+    ) -> list[BatchEntry]:
         """Leave out the pages that are forgotten, and visits to a host whose lease is lost."""
         visited = {entry.ticket.row.host for entry in entries if entry.is_visit}
         ours = confirm_leases(store, self.crawler, visited) if store.shared and visited else visited
@@ -114,7 +116,7 @@ class Committer:
         return [entry for entry in allowed if not entry.is_visit or entry.ticket.row.host in ours]
 
 
-def _load_rows(schedule: Schedule, entries: Sequence[Entry]) -> None:
+def _load_rows(schedule: Schedule, entries: Sequence[BatchEntry]) -> None:
     """Those of the pages, of their parents and of their links, in one call."""
     keys = {entry.ticket.row.key for entry in entries}
     keys.update(url_key(url) for entry in entries for url in entry.page.links)
@@ -123,10 +125,10 @@ def _load_rows(schedule: Schedule, entries: Sequence[Entry]) -> None:
 
 
 def _with_current_rows(
-    schedule: Schedule, entries: Sequence[Entry]
-) -> tuple[list[Entry], list[Entry]]:
+    schedule: Schedule, entries: Sequence[BatchEntry]
+) -> tuple[list[BatchEntry], list[BatchEntry]]:
     """The batch without the captures that the store has, and the items among those."""
-    batch: dict[bytes, Entry] = {}
+    batch: dict[bytes, BatchEntry] = {}
     known_items = []
     for entry in entries:
         row = schedule.get(entry.ticket.row.key)
@@ -147,13 +149,13 @@ def _row_of_a_capture(new: PageRow, unread: PageRow | None) -> PageRow:
     return row
 
 
-def _number_new_pages(store: Store, batch: Sequence[Entry]) -> None:
+def _number_new_pages(store: Store, batch: Sequence[BatchEntry]) -> None:
     if new := [entry.row for entry in batch if not entry.row.id]:
         for row, number in zip(new, store.reserve_ids(len(new)), strict=True):
             row.id = number
 
 
-def _is_final(entry: Entry) -> bool:
+def _is_final(entry: BatchEntry) -> bool:
     """Whether the page has its status for this run. A revisit record may get its body yet."""
     is_put_off = entry.page.outcome in (Outcome.RETRY, Outcome.DECLINED)
     return not (is_put_off or entry.ticket.is_second_reading) and entry.row.hold != Hold.ORIGINAL

@@ -3,20 +3,20 @@
 from dataclasses import dataclass, field
 
 from corpusmith.corpus.commit.versions import versions_on
-from corpusmith.corpus.outputs import output_rows
+from corpusmith.corpus.edit.outputs import output_rows
+from corpusmith.encoding.hashing import digest
 from corpusmith.errors import CorpusError, describe
 from corpusmith.frontier.decider import Verdict, Visit
 from corpusmith.frontier.tickets import Purpose, Ticket
-from corpusmith.hashing import digest
-from corpusmith.identity import thread_aliases, thread_name
-from corpusmith.lines import storable
-from corpusmith.page import Outcome, Page, Status, Via
+from corpusmith.identity.evidence import thread_aliases, thread_name
 from corpusmith.stores.rows import AttemptRow, OutputRow, PageRow
 from corpusmith.stores.versions import Version, pack_text
+from corpusmith.values.lines import storable
+from corpusmith.values.page import Outcome, Page, Status, Via
 
 
 @dataclass(slots=True)
-class Entry:
+class BatchEntry:
     """A page with its row, and all that it gave in the form in which it is stored."""
 
     page: Page
@@ -90,9 +90,9 @@ class Entry:
         return digest("".join(parts)).hex() if parts else None
 
 
-def pack(page: Page, ticket: Ticket, largest: int) -> Entry:
+def pack(page: Page, ticket: Ticket, largest: int) -> BatchEntry:
     """A page that no row of size `largest` can hold fails here, and not in the commit."""
-    entry = Entry(page, ticket, ticket.row)
+    entry = BatchEntry(page, ticket, ticket.row)
     try:
         if page.body and len(page.body.compressed) > largest:
             page.body = None
@@ -105,7 +105,7 @@ def pack(page: Page, ticket: Ticket, largest: int) -> Entry:
     return entry
 
 
-def _pack_the_output(entry: Entry, largest: int) -> None:
+def _pack_the_output(entry: BatchEntry, largest: int) -> None:
     page, row = entry.page, entry.row
     for sentence in page.sentences:
         if not sentence.text.isascii():

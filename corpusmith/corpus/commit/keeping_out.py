@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from corpusmith.corpus.commit.entries import Entry
+from corpusmith.corpus.commit.entries import BatchEntry
 from corpusmith.corpus.forget.opt_outs import take_out_copies
-from corpusmith.corpus.forget.redacting import Holdings
+from corpusmith.corpus.forget.redacting import PageTexts
 from corpusmith.corpus.forget.takedowns import Takedowns, last_takedown
 from corpusmith.frontier.blacklist import Blacklist
 from corpusmith.stores.base import Store
@@ -13,7 +13,7 @@ from corpusmith.stores.versions import pack_text
 
 
 def keep_out(
-    store: Store, entries: Sequence[Entry], blacklist: Blacklist, opt_outs: Collection[str]
+    store: Store, entries: Sequence[BatchEntry], blacklist: Blacklist, opt_outs: Collection[str]
 ) -> None:
     """Cut it out of the entries."""
     entries = [entry for entry in entries if entry.text or entry.page.body]
@@ -29,15 +29,19 @@ def keep_out(
             entry.versions, entry.outputs = left.versions, left.outputs
 
 
-def _texts_of(entry: Entry) -> Holdings:
+def _texts_of(entry: BatchEntry) -> PageTexts:
     page = entry.page
-    return Holdings(
+    return PageTexts(
         page.url, page.title, page.text, entry.versions, entry.outputs, page.body, page.pager
     )
 
 
 def _take_out_forgotten(
-    store: Store, blacklist: Blacklist, entries: list[Entry], pages: list[Holdings], date: float
+    store: Store,
+    blacklist: Blacklist,
+    entries: list[BatchEntry],
+    pages: list[PageTexts],
+    date: float,
 ) -> None:
     """A worker's search counts if it knew of the last takedown, which is of this date."""
     for entry, texts in zip(entries, pages, strict=True):

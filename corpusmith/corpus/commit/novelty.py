@@ -7,17 +7,17 @@ from itertools import compress
 
 from cachetools import LRUCache
 
-from corpusmith.corpus.commit.entries import Entry
-from corpusmith.corpus.editing import Edit
-from corpusmith.corpus.filing import Filing
+from corpusmith.corpus.commit.entries import BatchEntry
+from corpusmith.corpus.edit.editing import Edit
+from corpusmith.corpus.edit.matcher import DocumentMatcher
 from corpusmith.errors import describe
 from corpusmith.frontier import following, visiting
 from corpusmith.frontier.decider import Verdict, Visit
 from corpusmith.frontier.schedule import Schedule
-from corpusmith.identity import Rank
-from corpusmith.page import Doubt, Outcome, Outlink, Sentence
+from corpusmith.identity.evidence import Rank
 from corpusmith.stores.versions import Version
 from corpusmith.urls.parsing import url_key
+from corpusmith.values.page import Doubt, Outcome, Outlink, Sentence
 
 Judge = Callable[[Sequence[Visit]], Sequence[Verdict | Exception]]
 
@@ -26,24 +26,24 @@ _MOST_NUMBERED_PAGES = 25
 _JUDGED = (Outcome.ANSWERED, Outcome.UNCHANGED)
 
 
-class Examiner:
+class NoveltyCheck:
     """Finds what is new in each page, and asks the decider. It lasts for a whole crawl."""
 
     def __init__(self, judge: Judge) -> None:
         self._judge = judge
         self._numbered = LRUCache[tuple[str, str], int](20_000)
 
-    def examine(self, batch: Sequence[Entry], edit: Edit, schedule: Schedule) -> None:
+    def examine(self, batch: Sequence[BatchEntry], edit: Edit, schedule: Schedule) -> None:
         """Set the `visit` and the `verdict` of live pages."""
-        versions, filing = [version for entry in batch for version in entry.versions], edit.filing
+        versions, matcher = [version for entry in batch for version in entry.versions], edit.matcher
         edit.labels.overrule(versions)
-        filing.look_up(version.row for version in versions)
-        known, claimed = edit.book.known(_keys_in(versions)), set[bytes]()
+        matcher.look_up(version.row for version in versions)
+        known, claimed = edit.sentence_table.known(_keys_in(versions)), set[bytes]()
         entries = [entry for entry in batch if entry.is_live and not entry.ticket.is_second_reading]
-        visits = [self._visit(entry, filing, known, claimed, schedule) for entry in entries]
+        visits = [self._visit(entry, matcher, known, claimed, schedule) for entry in entries]
         self._take_verdicts(entries, visits)
 
-    def _take_verdicts(self, entries: Sequence[Entry], visits: Sequence[Visit]) -> None:
+    def _take_verdicts(self, entries: Sequence[BatchEntry], visits: Sequence[Visit]) -> None:
         are_judged = [entry.page.outcome in _JUDGED for entry in entries]
         verdicts = self._judge(list(compress(visits, are_judged))) if any(are_judged) else []
         for entry, verdict in zip(compress(entries, are_judged), verdicts, strict=True):
@@ -58,15 +58,15 @@ class Examiner:
 
     def _visit(
         self,
-        entry: Entry,
-        filing: Filing,
+        entry: BatchEntry,
+        matcher: DocumentMatcher,
         known: set[bytes],
         claimed: set[bytes],
         schedule: Schedule,
     ) -> Visit:
         """`known` and `claimed` grow, so that only the first page with a sentence or link gains."""
         row, page = entry.row, entry.page
-        ranks = list(map(filing.best_rank, entry.versions))
+        ranks = list(map(matcher.best_rank, entry.versions))
         new = self._new_sentences(entry, ranks, known)
         targets = {key: schedule.get(key) for key in map(url_key, page.links)}
         new_links = {key for key, target in targets.items() if target is None} - claimed
@@ -92,7 +92,7 @@ class Examiner:
         return entry.visit
 
     def _new_sentences(
-        self, entry: Entry, ranks: Sequence[int], known: set[bytes]
+        self, entry: BatchEntry, ranks: Sequence[int], known: set[bytes]
     ) -> list[Sentence]:
         sentences, coming_home = _sentences_that_count(entry, ranks)
         keys = sentences.keys() if entry.is_rebuild else sentences.keys() - known | coming_home
@@ -113,7 +113,7 @@ def _keys_in(versions: Iterable[Version]) -> set[bytes]:
     return set[bytes]().union(*(version.kept for version in versions))
 
 
-def _new_outputs(entry: Entry) -> int:
+def _new_outputs(entry: BatchEntry) -> int:
     if entry.output_digest() == entry.row.digest:
         return 0
     return sum(output.record_count + output.statement_count for output in entry.outputs)
@@ -125,7 +125,7 @@ def _changed_among(links: Mapping[str, Outlink], schedule: Schedule) -> int:
 
 
 def _sentences_that_count(
-    entry: Entry, ranks: Sequence[int]
+    entry: BatchEntry, ranks: Sequence[int]
 ) -> tuple[dict[bytes, Sentence], set[bytes]]:
     """Those of documents without a better home, and the keys that only a listing has shown yet.
 

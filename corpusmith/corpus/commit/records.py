@@ -5,17 +5,17 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from corpusmith.corpus.commit.entries import Entry
-from corpusmith.corpus.outputs import RecordVersion, count_outputs, versions_in
-from corpusmith.page import Outcome, Status, Via
+from corpusmith.corpus.commit.entries import BatchEntry
+from corpusmith.corpus.edit.outputs import RecordVersion, count_outputs, versions_in
 from corpusmith.stores.base import Range, Store, Where
 from corpusmith.stores.rows import OutputRow, PastOutputRow
+from corpusmith.values.page import Outcome, Status, Via
 
 
 def replace_outputs(
     store: Store,
-    replacing: Sequence[Entry],
-    batch: Sequence[Entry],
+    replacing: Sequence[BatchEntry],
+    batch: Sequence[BatchEntry],
     stored: Collection[int],
     tallies: Counter[str],
 ) -> None:
@@ -39,11 +39,11 @@ def replace_outputs(
     count_outputs(tallies, stale, list(fresh.values()))
 
 
-def _confirms_its_output(entry: Entry) -> bool:
+def _confirms_its_output(entry: BatchEntry) -> bool:
     return entry.page.outcome is Outcome.UNCHANGED and bool(entry.row.digest)
 
 
-def _fresh_outputs(entries: Sequence[Entry]) -> dict[tuple[int, str], OutputRow]:
+def _fresh_outputs(entries: Sequence[BatchEntry]) -> dict[tuple[int, str], OutputRow]:
     """By page and extractor."""
     rows = (_placed(output, entry) for entry in entries for output in entry.outputs)
     return {(row.page, row.extractor): row for row in rows}
@@ -52,7 +52,7 @@ def _fresh_outputs(entries: Sequence[Entry]) -> dict[tuple[int, str], OutputRow]
 def _succeed(
     stale: Sequence[OutputRow],
     fresh: Mapping[tuple[int, str], OutputRow],
-    entries: Mapping[int, Entry],
+    entries: Mapping[int, BatchEntry],
 ) -> Iterator[PastOutputRow]:
     """Pass the sightings on to the fresh outputs, and yield the records that have ended."""
     for row in stale:
@@ -64,7 +64,7 @@ def _succeed(
             yield _past(row, missed, entry.date)
 
 
-def _placed(output: OutputRow, entry: Entry) -> OutputRow:
+def _placed(output: OutputRow, entry: BatchEntry) -> OutputRow:
     if entry.row.via == Via.ITEM:
         return replace(
             output, page=entry.row.id, item_of=entry.row.capture_of, last_seen=entry.date
@@ -72,7 +72,7 @@ def _placed(output: OutputRow, entry: Entry) -> OutputRow:
     return replace(output, page=entry.row.id)
 
 
-def _is_stale(output: OutputRow, entry: Entry) -> bool:
+def _is_stale(output: OutputRow, entry: BatchEntry) -> bool:
     """An output outlasts its extractor's failure, unless its own body is now found wanting."""
     result = entry.page.results.get(output.extractor, Status.EXTRACTED)
     is_of_this_body = entry.is_rebuild and output.date == entry.date
@@ -114,7 +114,7 @@ def _delete(store: Store, rows: Iterable[OutputRow]) -> None:
 
 
 def note_items(
-    store: Store, items: Sequence[Entry], known: Sequence[Entry], tallies: Counter[str]
+    store: Store, items: Sequence[BatchEntry], known: Sequence[BatchEntry], tallies: Counter[str]
 ) -> None:
     """Each item of a project's own spider is a page, so its versions are pages of one URL.
 
@@ -137,7 +137,7 @@ def note_items(
         count_outputs(tallies, missed, [])
 
 
-def _see_again(store: Store, known: Sequence[Entry], tallies: Counter[str]) -> None:
+def _see_again(store: Store, known: Sequence[BatchEntry], tallies: Counter[str]) -> None:
     """An item comes back as it is stored, since `forget` may have cut something out of it."""
     latest = {entry.row.id: entry for entry in known}
     current = {row.page: row for row in store.find(OutputRow, {"page": list(latest)})}

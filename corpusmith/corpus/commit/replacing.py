@@ -4,30 +4,32 @@ from collections import defaultdict
 from collections.abc import Sequence
 from operator import attrgetter
 
-from corpusmith.corpus.commit.entries import Entry
-from corpusmith.corpus.editing import Edit
-from corpusmith.corpus.keeping import Keeping
-from corpusmith.page import UNKNOWN, Sentence
+from corpusmith.corpus.commit.entries import BatchEntry
+from corpusmith.corpus.edit.editing import Edit
+from corpusmith.corpus.runs.keep_settings import KeepSettings
 from corpusmith.stores.base import Store, Where
 from corpusmith.stores.rows import VersionRow
 from corpusmith.stores.versions import Version
+from corpusmith.values.page import UNKNOWN, Sentence
 
 _UNWANTED = ("language", "probability")
 """The rules that drop a sentence which other settings may want."""
 _filed_by = attrgetter("wording", "series", "own_thread")
 
 
-def replace_versions(edit: Edit, entries: Sequence[Entry]) -> None:
+def replace_versions(edit: Edit, entries: Sequence[BatchEntry]) -> None:
     versions = [(entry, version) for entry in entries for version in entry.versions]
-    for (entry, version), number in zip(versions, edit.book.new_ids(len(versions)), strict=True):
+    for (entry, version), number in zip(
+        versions, edit.sentence_table.new_ids(len(versions)), strict=True
+    ):
         version.row.id, version.row.page, version.row.document = number, entry.row.id, 0
     stored = _stored_versions(edit.store, entries)
     for entry in entries:
-        edit.filing.joined_threads.update(entry.joined_threads())
+        edit.matcher.joined_threads.update(entry.joined_threads())
         (_read_again if entry.is_rebuild else _see_again)(edit, entry, stored[entry.row.id])
 
 
-def _stored_versions(store: Store, entries: Sequence[Entry]) -> dict[int, list[VersionRow]]:
+def _stored_versions(store: Store, entries: Sequence[BatchEntry]) -> dict[int, list[VersionRow]]:
     """By page: the current ones of a page that is visited, and all of one that is rebuilt."""
     read_before = [entry for entry in entries if entry.row.crawl_date is not None]
     wheres: list[Where] = [
@@ -40,7 +42,7 @@ def _stored_versions(store: Store, entries: Sequence[Entry]) -> dict[int, list[V
     return stored
 
 
-def _see_again(edit: Edit, entry: Entry, current: Sequence[VersionRow]) -> None:
+def _see_again(edit: Edit, entry: BatchEntry, current: Sequence[VersionRow]) -> None:
     """What a visit no longer finds stays as an earlier version."""
     _retire(edit, current)
     unchanged = {(_counterpart(row), row.wording): row for row in current}
@@ -52,7 +54,7 @@ def _see_again(edit: Edit, entry: Entry, current: Sequence[VersionRow]) -> None:
         edit.put(version, old)
 
 
-def _read_again(edit: Edit, entry: Entry, stored: Sequence[VersionRow]) -> None:
+def _read_again(edit: Edit, entry: BatchEntry, stored: Sequence[VersionRow]) -> None:
     """What a rebuild no longer finds in the same body goes."""
     recut = [row for row in stored if row.crawl_date == entry.date]
     earlier = [row for row in stored if row.crawl_date != entry.date]
@@ -62,7 +64,7 @@ def _read_again(edit: Edit, entry: Entry, stored: Sequence[VersionRow]) -> None:
     _take_their_places(edit, entry, recut)
 
 
-def _take_their_places(edit: Edit, entry: Entry, recut: Sequence[VersionRow]) -> None:
+def _take_their_places(edit: Edit, entry: BatchEntry, recut: Sequence[VersionRow]) -> None:
     """Put the entry's versions, each with the id and first sighting of the one that it was."""
     before = {(_counterpart(row), row.published): row for row in recut}
     first_seen = min((row.first_seen for row in recut), default=entry.date)
@@ -109,7 +111,7 @@ def _revise(
         version, sentences = edit.pending(row), []
         for key, sentence in zip(version.keys(), version.sentences, strict=True):
             if key not in of_this_body:
-                sentences.append(_judged_again(sentence, edit.keeping))
+                sentences.append(_judged_again(sentence, edit.keep_settings))
             elif same := now.get(key):
                 sentences.append(Sentence(*sentence[:3], *same.verdict))
         if version.sentences and not sentences:
@@ -119,8 +121,8 @@ def _revise(
             edit.put(version.pack(), row)
 
 
-def _judged_again(sentence: Sentence, keeping: Keeping) -> Sentence:
-    is_wanted = keeping.is_wanted(sentence.language, sentence.probability, sentence.text)
+def _judged_again(sentence: Sentence, keep_settings: KeepSettings) -> Sentence:
+    is_wanted = keep_settings.is_wanted(sentence.language, sentence.probability, sentence.text)
     if sentence.rule in _UNWANTED and is_wanted and sentence.language != UNKNOWN:
         return sentence._replace(rule="")
     return sentence if sentence.rule or is_wanted else sentence._replace(rule=_UNWANTED[0])

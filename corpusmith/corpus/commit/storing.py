@@ -5,25 +5,25 @@ from collections.abc import Mapping, Sequence
 
 from corpusmith.corpus.commit.answers import note_who_is_gone, why_worse
 from corpusmith.corpus.commit.attempts import attempts_of
-from corpusmith.corpus.commit.entries import Entry
+from corpusmith.corpus.commit.entries import BatchEntry
 from corpusmith.corpus.commit.records import note_items, replace_outputs
 from corpusmith.corpus.commit.replacing import replace_versions
-from corpusmith.corpus.editing import Edit
-from corpusmith.corpus.site_knowledge import learn
-from corpusmith.layouts import SiteKnowledge
-from corpusmith.page import Doubt, Outcome, Status
+from corpusmith.corpus.commit.site_knowledge import learn
+from corpusmith.corpus.edit.editing import Edit
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import AttemptRow, BodyRow, TextRow
 from corpusmith.stores.versions import unpack_text
+from corpusmith.values.layouts import SiteKnowledge
+from corpusmith.values.page import Doubt, Outcome, Status
 
 
-def stored_texts(store: Store, batch: Sequence[Entry]) -> dict[int, TextRow]:
+def stored_texts(store: Store, batch: Sequence[BatchEntry]) -> dict[int, TextRow]:
     read_before = (entry for entry in batch if entry.row.crawl_date is not None)
     ids = [entry.row.id for entry in read_before if entry.is_visit or entry.is_rebuild]
     return {row.id: row for row in store.find(TextRow, {"id": ids})}
 
 
-def spare_the_stored_version(entry: Entry, stored: TextRow | None) -> None:
+def spare_the_stored_version(entry: BatchEntry, stored: TextRow | None) -> None:
     """Discard an answer that is worse than the stored one."""
     if stored and entry.is_visit and (why := why_worse(entry, unpack_text(stored.compressed))):
         gave_nothing = Doubt.EMPTY in entry.page.doubt and Doubt.OPEN_ENDED not in entry.page.doubt
@@ -35,7 +35,10 @@ def spare_the_stored_version(entry: Entry, stored: TextRow | None) -> None:
 
 
 def store_pages(
-    edit: Edit, batch: Sequence[Entry], known_items: Sequence[Entry], stored: Mapping[int, TextRow]
+    edit: Edit,
+    batch: Sequence[BatchEntry],
+    known_items: Sequence[BatchEntry],
+    stored: Mapping[int, TextRow],
 ) -> dict[str, SiteKnowledge]:
     """Finish the edit with all that the pages gave. Return what is now known of their sites."""
     store = edit.store
@@ -49,16 +52,16 @@ def store_pages(
     _replace_bodies(store, batch)
     _replace_attempts(store, batch)
     for entry in batch:
-        _note_in_its_row(entry, edit.book.new[entry.row.id])
+        _note_in_its_row(entry, edit.sentence_table.new[entry.row.id])
     return learn(store, [(e.row, e.page.findings) for e in replacing if e.page.findings])
 
 
-def is_rebuild_of(entry: Entry, stored: TextRow | None) -> bool:
+def is_rebuild_of(entry: BatchEntry, stored: TextRow | None) -> bool:
     """Whether the entry comes from the very body that gave the stored row."""
     return entry.is_rebuild and stored is not None and stored.date == entry.date
 
 
-def _replaces(entry: Entry, stored: TextRow | None) -> bool:
+def _replaces(entry: BatchEntry, stored: TextRow | None) -> bool:
     """Whether the page's earlier text and output give way.
 
     They outlast a failed revisit and a crash, but not a rebuild that finds their own body wanting.
@@ -68,12 +71,12 @@ def _replaces(entry: Entry, stored: TextRow | None) -> bool:
     return entry.page.moved or (bool(entry.text) and entry.page.outcome is Outcome.ANSWERED)
 
 
-def _replace_texts(store: Store, entries: Sequence[Entry]) -> None:
+def _replace_texts(store: Store, entries: Sequence[BatchEntry]) -> None:
     store.delete(TextRow, {"id": [entry.row.id for entry in entries if not entry.text]})
     store.put([TextRow(entry.row.id, entry.date, entry.text) for entry in entries if entry.text])
 
 
-def _replace_attempts(store: Store, batch: Sequence[Entry]) -> None:
+def _replace_attempts(store: Store, batch: Sequence[BatchEntry]) -> None:
     rebuilt = (entry for entry in batch if entry.is_rebuild)
     store.delete(AttemptRow, [{"page": entry.row.id, "date": entry.date} for entry in rebuilt])
     store.put(
@@ -81,7 +84,7 @@ def _replace_attempts(store: Store, batch: Sequence[Entry]) -> None:
     )
 
 
-def _replace_bodies(store: Store, batch: Sequence[Entry]) -> None:
+def _replace_bodies(store: Store, batch: Sequence[BatchEntry]) -> None:
     store.delete(BodyRow, {"id": [e.row.id for e in batch if e.page.moved or e.is_redacted]})
     bodies = ((entry, entry.page.body) for entry in batch if entry.page.body)
     store.put(
@@ -92,7 +95,7 @@ def _replace_bodies(store: Store, batch: Sequence[Entry]) -> None:
     )
 
 
-def _note_in_its_row(entry: Entry, new_sentences: int) -> None:
+def _note_in_its_row(entry: BatchEntry, new_sentences: int) -> None:
     row = entry.row
     has_lost_all = entry.is_rebuild and entry.text and not entry.has_sentences
     row.gained = 0 if has_lost_all else row.gained + new_sentences

@@ -6,12 +6,12 @@ from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
-from corpusmith.documents import Document
-from corpusmith.identity import Evidence, evidence_on
-from corpusmith.lines import storable
-from corpusmith.page import Draft, Page, Sentence
+from corpusmith.identity.evidence import Evidence, evidence_on
 from corpusmith.stores.versions import Version, version_row
 from corpusmith.text.identity import sentence_key
+from corpusmith.values.documents import Document
+from corpusmith.values.lines import storable
+from corpusmith.values.page import Draft, Page, Sentence
 
 _BY_A_PIPELINE = "pipeline"
 """The rule of a sentence that a user's pipeline has rejected without naming one."""

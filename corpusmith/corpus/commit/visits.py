@@ -3,18 +3,18 @@
 from collections.abc import Mapping, Sequence
 
 from corpusmith.corpus.commit.answers import record_replay, record_visit
-from corpusmith.corpus.commit.cargo import deliver, plan_deliveries
-from corpusmith.corpus.commit.entries import Entry
+from corpusmith.corpus.commit.entries import BatchEntry
+from corpusmith.corpus.commit.link_data import deliver, plan_deliveries
 from corpusmith.frontier import lane_policy
 from corpusmith.frontier.schedule import RequestYield, Schedule
-from corpusmith.page import ANNOUNCED, NAMED, Outcome, Outlink, Via
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import PageRow, VisitRow
 from corpusmith.urls.threads import place_of
+from corpusmith.values.page import ANNOUNCED, NAMED, Outcome, Outlink, Via
 
 
 def record_visits(
-    store: Store, schedule: Schedule, batch: Sequence[Entry], gained: Mapping[int, int]
+    store: Store, schedule: Schedule, batch: Sequence[BatchEntry], gained: Mapping[int, int]
 ) -> None:
     """`gained` has the new sentences by page."""
     requested = [(entry, entry.row.copy()) for entry in batch if entry.was_requested]
@@ -31,7 +31,7 @@ def record_visits(
     deliver(store, deliveries)
 
 
-def _record(entry: Entry, schedule: Schedule) -> None:
+def _record(entry: BatchEntry, schedule: Schedule) -> None:
     if entry.is_visit:
         record_visit(entry, schedule.plan)
     elif not entry.ticket.is_second_reading:
@@ -39,7 +39,7 @@ def _record(entry: Entry, schedule: Schedule) -> None:
     schedule.save(entry.row)
 
 
-def _add_links(entries: Sequence[Entry], schedule: Schedule) -> set[int]:
+def _add_links(entries: Sequence[BatchEntry], schedule: Schedule) -> set[int]:
     """Return the ids of the pages that lead on."""
     return {
         entry.row.id
@@ -48,13 +48,13 @@ def _add_links(entries: Sequence[Entry], schedule: Schedule) -> set[int]:
     }
 
 
-def _visit_row(entry: Entry, gained: int) -> VisitRow:
+def _visit_row(entry: BatchEntry, gained: int) -> VisitRow:
     page = entry.page
     status = entry.row.status if page.outcome is Outcome.UNCHANGED else page.status
     return VisitRow(entry.row.id, entry.date, status, page.reason, page.http_status, gained)
 
 
-def _links_of(entry: Entry) -> Mapping[str, Outlink]:
+def _links_of(entry: BatchEntry) -> Mapping[str, Outlink]:
     """With what only the page's history shows about them."""
     page, row = entry.page, entry.ticket.row
     if page.outcome is Outcome.LISTING and (row.seed or (row.via == Via.FEED and row.crawl_date)):
@@ -69,7 +69,7 @@ def _links_of(entry: Entry) -> Mapping[str, Outlink]:
     return page.links | {url: page.links[url]._replace(modified=d) for url, d in dates.items()}
 
 
-def _yield_of(entry: Entry, row: PageRow, leads_on: bool) -> RequestYield:
+def _yield_of(entry: BatchEntry, row: PageRow, leads_on: bool) -> RequestYield:
     """`row` is the page's own from before the visit."""
     assert entry.visit
     gain = lane_policy.gain_of(row, entry.visit)

@@ -3,18 +3,18 @@
 import re
 import time
 
+from corpusmith.corpus.edit.threads import threads_of
 from corpusmith.corpus.read.documents import threads_on
 from corpusmith.corpus.read.lookup import UrlFix, pages_at, redirect_targets
-from corpusmith.corpus.secret import Secret
-from corpusmith.corpus.threads import threads_of
-from corpusmith.documents import authors_of
+from corpusmith.corpus.read.secret import Secret
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.blacklist import ban_target, prefix_target
-from corpusmith.identity import Rank, thread_by_spelling, thread_id
+from corpusmith.identity.evidence import Rank, thread_by_spelling, thread_id
 from corpusmith.stores.base import Range, Store, chunks_by, first
 from corpusmith.stores.rows import BanKind, BanRow, SentenceRow, VersionRow
 from corpusmith.text.identity import sentence_key
 from corpusmith.urls.parsing import redact, resolve, site_named, site_of, without_noise
+from corpusmith.values.documents import authors_of
 
 ID = re.compile("[0-9a-f]{32}")
 

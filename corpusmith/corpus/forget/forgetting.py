@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import filterfalse
 
-from corpusmith.corpus.editing import Edit, edited
+from corpusmith.corpus.edit.editing import Edit, edited
 from corpusmith.corpus.forget.bans import sentence_ban
 from corpusmith.corpus.forget.hiding import erase_pages, hide_pages, reveal_pages
-from corpusmith.corpus.forget.redacting import Holdings, revise_pages
+from corpusmith.corpus.forget.redacting import PageTexts, revise_pages
 from corpusmith.corpus.forget.takedowns import Covered, Takedowns
 from corpusmith.corpus.forget.traces import ban_number, is_of_a_page, leave_traces, sentences_in
 from corpusmith.errors import CorpusError, StoreError
@@ -18,7 +18,7 @@ from corpusmith.frontier import placing
 from corpusmith.frontier.blacklist import Blacklist, Entries, current_target
 from corpusmith.frontier.plan import Plan
 from corpusmith.frontier.replan import revise, unplan
-from corpusmith.identity import Rank
+from corpusmith.identity.evidence import Rank
 from corpusmith.stores.base import Store, Where, chunks, count
 from corpusmith.stores.locations import derived_path
 from corpusmith.stores.rows import (
@@ -179,7 +179,7 @@ def _trace_sentence(store: Store, ban: BanRow, text: str) -> None:
 
 def _trace_documents(store: Store, pages: Sequence[PageRow], results: Mapping[str, Erased]) -> None:
     """Each version of a forgotten document leaves traces, also one under another name."""
-    texts = {page.id: Holdings(page.url, "", "", [], [], None) for page in pages}
+    texts = {page.id: PageTexts(page.url, "", "", [], [], None) for page in pages}
     for row in store.find(VersionRow, {"page": list(texts)}):
         texts[row.page].versions.append(Version.of(row))
     takedowns = Takedowns(store, Blacklist(store), list(texts.values()))
@@ -237,9 +237,9 @@ def _sweep(pages: Sequence[PageRow], edit: Edit) -> int:
     """Return how many sentences were cut from the documents that stay."""
     cut = 0
 
-    def redact(holdings: list[Holdings]) -> None:
+    def redact(texts: list[PageTexts]) -> None:
         nonlocal cut
-        takedowns = Takedowns(edit.store, Blacklist(edit.store), holdings)
+        takedowns = Takedowns(edit.store, Blacklist(edit.store), texts)
         cut = takedowns.redact(takedowns.covered())
 
     revise_pages(edit, [page.id for page in pages], redact)

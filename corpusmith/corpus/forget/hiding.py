@@ -4,12 +4,12 @@ import json
 from base64 import b64decode, b64encode
 from dataclasses import asdict
 
-from corpusmith.corpus.editing import Edit
-from corpusmith.corpus.outputs import count_outputs
+from corpusmith.corpus.edit.editing import Edit
+from corpusmith.corpus.edit.outputs import count_outputs
 from corpusmith.stores.rows import (
     BodyRow,
-    CargoRow,
     HiddenRow,
+    LinkDataRow,
     OutputRow,
     PastOutputRow,
     Row,
@@ -35,7 +35,7 @@ def erase_pages(edit: Edit, ids: list[int]) -> None:
     count_outputs(edit.tallies, store.find(OutputRow, {"page": ids}), [])
     for table in _PAGE_COLUMNS.keys() - {VersionRow}:
         store.delete(table, {_PAGE_COLUMNS[table]: ids})
-    store.delete(CargoRow, [{"page": ids}, {"source": ids}])
+    store.delete(LinkDataRow, [{"page": ids}, {"source": ids}])
 
 
 def hide_pages(edit: Edit, ids: list[int]) -> None:

@@ -7,19 +7,19 @@ from dataclasses import dataclass, field
 from functools import partial
 from operator import attrgetter
 
-from corpusmith.corpus.commit.entries import Entry
-from corpusmith.corpus.editing import Edit, edited
+from corpusmith.corpus.commit.entries import BatchEntry
+from corpusmith.corpus.edit.editing import Edit, edited
 from corpusmith.corpus.forget.hiding import erase_pages, hide_pages, reveal_pages
-from corpusmith.corpus.forget.redacting import Holdings, revise_pages
-from corpusmith.corpus.keeping import Keeping
-from corpusmith.extraction.policies import Rule, opt_outs_for
-from corpusmith.hashing import digest
-from corpusmith.identity import Rank, address_of_original
-from corpusmith.page import OptOut, Status
+from corpusmith.corpus.forget.redacting import PageTexts, revise_pages
+from corpusmith.corpus.runs.keep_settings import KeepSettings
+from corpusmith.encoding.hashing import digest
+from corpusmith.extraction.policies import PolicyRule, opt_outs_for
+from corpusmith.identity.evidence import Rank, address_of_original
 from corpusmith.stores.base import Range, Store, Where, chunks, first
 from corpusmith.stores.rows import HiddenRow, OptOutRow, PageRow, PolicyRow, TextRow, VersionRow
 from corpusmith.stores.versions import Version, unpack_text
 from corpusmith.urls.parsing import origin_of, site_of, url_hash, url_key
+from corpusmith.values.page import OptOut, Status
 
 _LONGEST_NOTICE = 300
 """In characters."""
@@ -37,33 +37,33 @@ class Withdrawn:
 
 
 def apply_opt_outs(
-    store: Store, entries: Sequence[Entry], keeping: Keeping, writer: str
+    store: Store, entries: Sequence[BatchEntry], keep_settings: KeepSettings, writer: str
 ) -> Withdrawn:
     """Keep out every version of a URL up to its latest opt-out, whatever order they come in.
 
     The result counts only the pages that are not among the entries.
     """
-    _confirm_or_end_hiding(store, entries, keeping, writer)
-    latest = _note_opt_outs(store, entries, keeping.opt_outs)
+    _confirm_or_end_hiding(store, entries, keep_settings, writer)
+    latest = _note_opt_outs(store, entries, keep_settings.opt_outs)
     for entry in entries:
         _keep_out_if_earlier(entry, latest.get(url_hash(entry.ticket.row.url)))
     if not (opted_out := [entry for entry in entries if entry.page.opt_out]):
         return Withdrawn()
     pages, unstored = _affected_by(store, opted_out, latest)
-    withdrawn = _withdraw(store, pages, keeping, unstored, writer)
+    withdrawn = _withdraw(store, pages, keep_settings, unstored, writer)
     own = {entry.ticket.row.key for entry in entries}
     withdrawn.kinds -= Counter(opt_out.kind for row, opt_out in pages if row.key in own)
     return withdrawn
 
 
-def _keep_out_if_earlier(entry: Entry, last: OptOutRow | None) -> None:
+def _keep_out_if_earlier(entry: BatchEntry, last: OptOutRow | None) -> None:
     if last and (entry.text or entry.page.body) and entry.date <= last.date:
         entry.page.withdraw(OptOut(last.kind, last.signal))
         entry.discard_output()
 
 
 def _affected_by(
-    store: Store, entries: Sequence[Entry], latest: Mapping[int, OptOutRow]
+    store: Store, entries: Sequence[BatchEntry], latest: Mapping[int, OptOutRow]
 ) -> tuple[list[tuple[PageRow, OptOut]], list[tuple[str, OptOut]]]:
     """The stored pages, and the URLs whose copies go. A doubtful opt-out only hides its pages."""
     doubted = {
@@ -78,7 +78,7 @@ def _affected_by(
 
 
 def _note_opt_outs(
-    store: Store, entries: Sequence[Entry], honoured: Collection[str]
+    store: Store, entries: Sequence[BatchEntry], honoured: Collection[str]
 ) -> dict[int, OptOutRow]:
     """Return the latest one of each of their URLs."""
     urls = [url_hash(entry.ticket.row.url) for entry in entries]
@@ -91,7 +91,7 @@ def _note_opt_outs(
 
 
 def _stored_up_to(
-    store: Store, entries: Sequence[Entry], latest: Mapping[int, OptOutRow]
+    store: Store, entries: Sequence[BatchEntry], latest: Mapping[int, OptOutRow]
 ) -> list[PageRow]:
     """Their own pages, and the live pages and captures of their URLs from before the opt-out."""
     wheres: list[Where] = []
@@ -103,7 +103,7 @@ def _stored_up_to(
     return list({row.id: row for row in store.find(PageRow, wheres)}.values())
 
 
-def _may_be_a_holding_page(store: Store, entry: Entry) -> bool:
+def _may_be_a_holding_page(store: Store, entry: BatchEntry) -> bool:
     """Whether a visit has found `noindex` on much less than the stored page has."""
     withheld, row = entry.page.withheld, entry.ticket.row
     if not (entry.is_visit and withheld and (stored := first(store, TextRow, {"id": row.id}))):
@@ -115,7 +115,7 @@ def _may_be_a_holding_page(store: Store, entry: Entry) -> bool:
 
 
 def _confirm_or_end_hiding(
-    store: Store, entries: Sequence[Entry], keeping: Keeping, writer: str
+    store: Store, entries: Sequence[BatchEntry], keep_settings: KeepSettings, writer: str
 ) -> None:
     """A second opt-out erases what was hidden, and a page without one brings it back."""
     for entry in (e for e in entries if e.is_visit and e.ticket.row.is_hidden):
@@ -126,7 +126,7 @@ def _confirm_or_end_hiding(
             store.delete(HiddenRow, {"page": ids})
             store.update(PageRow, {"id": ids}, {"is_hidden": False})
         elif entry.text:
-            edited(store, partial(reveal_pages, ids=ids), keeping, writer)
+            edited(store, partial(reveal_pages, ids=ids), keep_settings, writer)
             store.delete(OptOutRow, {"url": url})
             shown = {"is_hidden": False, "opt_out": None, "status": Status.EXTRACTED, "reason": ""}
             store.update(PageRow, {"id": ids}, shown)
@@ -135,7 +135,7 @@ def _confirm_or_end_hiding(
 def _withdraw(
     store: Store,
     pages: Sequence[tuple[PageRow, OptOut]],
-    keeping: Keeping,
+    keep_settings: KeepSettings,
     unstored: Sequence[tuple[str, OptOut]] = (),
     writer: str = "",
 ) -> Withdrawn:
@@ -150,10 +150,12 @@ def _withdraw(
     def erase(edit: Edit) -> Edit:
         hide_pages(edit, [row.id for row, _ in pages if row.is_hidden])
         erase_pages(edit, ids)
-        revise_pages(edit, others, partial(take_out_copies, store, keeping.opt_outs))
+        revise_pages(edit, others, partial(take_out_copies, store, keep_settings.opt_outs))
         return edit
 
-    removed = edited(store, erase, keeping, writer).book.removed if pages or others else 0
+    removed = (
+        edited(store, erase, keep_settings, writer).sentence_table.removed if pages or others else 0
+    )
     return Withdrawn(Counter(opt_out.kind for _, opt_out in pages), removed)
 
 
@@ -178,7 +180,7 @@ def _pages_with_copies(
     return list({row.page for row in copies if row.only_repeats or row.id in twins} - set(stored))
 
 
-def take_out_copies(store: Store, honoured: Collection[str], pages: Sequence[Holdings]) -> None:
+def take_out_copies(store: Store, honoured: Collection[str], pages: Sequence[PageTexts]) -> None:
     """Cut the copies of pages that have opted out. A listing does not repeat their word."""
     originals = {_original_of(version) for page in pages for version in page.versions} - {None}
     rows = store.find(OptOutRow, {"url": list(originals), "kind": list(honoured)})
@@ -192,13 +194,18 @@ def _original_of(version: Version) -> int | None:
     return version.row.stands_for if version.row.only_repeats else None
 
 
-def stored_rules(store: Store, origin: str) -> list[Rule]:
+def stored_rules(store: Store, origin: str) -> list[PolicyRule]:
     rows = store.find(PolicyRow, {"origin": origin})
-    return [Rule(*rule) for row in rows for rule in json.loads(row.rules)]
+    return [PolicyRule(*rule) for row in rows for rule in json.loads(row.rules)]
 
 
 def note_policy(
-    store: Store, origin: str, file: str, date: float, rules: Sequence[Rule], keeping: Keeping
+    store: Store,
+    origin: str,
+    file: str,
+    date: float,
+    rules: Sequence[PolicyRule],
+    keep_settings: KeepSettings,
 ) -> Withdrawn:
     """Keep a site's newest policy file, and withdraw the stored pages that it covers."""
     known = first(store, PolicyRow, {"origin": origin, "file": file})
@@ -208,7 +215,7 @@ def note_policy(
     if rules and (known is None or known.rules != row.rules or known.date == _UNAPPLIED):
         store.transact(lambda: store.put([PolicyRow(origin, file, _UNAPPLIED, row.rules)]))
         for ids in _fetched_from(store, origin):
-            withdrawn = store.transact(partial(_apply_policy, store, ids, rules, keeping))
+            withdrawn = store.transact(partial(_apply_policy, store, ids, rules, keep_settings))
             total.kinds += withdrawn.kinds
             total.sentences += withdrawn.sentences
     store.transact(lambda: store.put([row]))
@@ -221,12 +228,12 @@ def _fetched_from(store: Store, origin: str) -> Iterator[list[int]]:
 
 
 def _apply_policy(
-    store: Store, ids: list[int], rules: Sequence[Rule], keeping: Keeping
+    store: Store, ids: list[int], rules: Sequence[PolicyRule], keep_settings: KeepSettings
 ) -> Withdrawn:
     pages = []
     for row in store.find(PageRow, {"id": ids}):
-        kinds = set(keeping.opt_outs) - ({"tdm"} if row.tdm_allowed else set())
+        kinds = set(keep_settings.opt_outs) - ({"tdm"} if row.tdm_allowed else set())
         covering = [opt_out for opt_out in opt_outs_for(row.url, rules) if opt_out.kind in kinds]
         if covering and not (row.listing or row.redirects_to):
             pages.append((row, covering[0]))
-    return _withdraw(store, pages, keeping)
+    return _withdraw(store, pages, keep_settings)

@@ -10,18 +10,17 @@ from dataclasses import dataclass, replace
 from itertools import chain, filterfalse
 from typing import Any
 
-from corpusmith.compression import compress, decompress
-from corpusmith.corpus.editing import Edit
-from corpusmith.corpus.forget.scissors import Scissors, texts_in, without_spans
+from corpusmith.corpus.edit.editing import Edit
+from corpusmith.corpus.edit.outputs import count_outputs
+from corpusmith.corpus.forget.cutter import PassageCutter, texts_in, without_spans
 from corpusmith.corpus.forget.traces import Matches, is_telling
-from corpusmith.corpus.outputs import count_outputs
+from corpusmith.encoding.compression import compress, decompress
+from corpusmith.encoding.json_values import map_strings
 from corpusmith.http.headers import encoding_of
-from corpusmith.json_values import map_strings
-from corpusmith.page import Body
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import (
     BodyRow,
-    CargoRow,
+    LinkDataRow,
     OutputRow,
     PageRow,
     PastOutputRow,
@@ -29,13 +28,14 @@ from corpusmith.stores.rows import (
     VersionRow,
 )
 from corpusmith.stores.versions import Version, pack_text, unpack_text
+from corpusmith.values.page import Body
 
 _OUTPUTS = (OutputRow, PastOutputRow)
 _ESCAPED_SPACE = re.compile(r"\\[nrt]")
 
 
 @dataclass
-class Holdings:
+class PageTexts:
     """What the store has, or is about to have, of one page."""
 
     url: str
@@ -95,34 +95,36 @@ class Holdings:
         """From the title, the page's text, the records and the body. What is left stays there."""
         kept = [version.page_text for version in self.versions if not version.row.is_unfiled]
         if loose:
-            self._cut_loose(self.versions, Scissors(loose, (), kept))
+            self._cut_loose(self.versions, PassageCutter(loose, (), kept))
         self.versions = [version for version in self.versions if version.text or version.quoted]
         if gone and not self.versions:
             self.title, self.text, self.body = "", "", None
         kept += chain.from_iterable(map(_beside_its_text, self.versions))
-        self._cut_page(Scissors([*_passages_of(gone), *loose, *sentences], _names_in(gone), kept))
+        self._cut_page(
+            PassageCutter([*_passages_of(gone), *loose, *sentences], _names_in(gone), kept)
+        )
 
-    def _cut_loose(self, versions: Sequence[Version], scissors: Scissors) -> None:
-        self.title = scissors.cut_text(self.title)
+    def _cut_loose(self, versions: Sequence[Version], cutter: PassageCutter) -> None:
+        self.title = cutter.cut_text(self.title)
         for version in versions:
-            version.quoted = list(filter(None, map(scissors.cut_text, version.quoted)))
-            version.signature = scissors.cut_text(version.signature)
-            version.row.title = scissors.cut_text(version.row.title or "") or None
+            version.quoted = list(filter(None, map(cutter.cut_text, version.quoted)))
+            version.signature = cutter.cut_text(version.signature)
+            version.row.title = cutter.cut_text(version.row.title or "") or None
             version.pack()
 
-    def _cut_page(self, scissors: Scissors) -> None:
-        cut = [self.text[start:end] for start, end in scissors.spans(self.text)]
-        self.text = scissors.cut_text(self.text)
+    def _cut_page(self, cutter: PassageCutter) -> None:
+        cut = [self.text[start:end] for start, end in cutter.spans(self.text)]
+        self.text = cutter.cut_text(self.text)
         for version in (each for each in self.versions if each.row.is_unfiled):
-            _cut_sentences(version, [version.text[a:b] for a, b in scissors.spans(version.text)])
-        self.outputs = [_cut_output(row, scissors.cut_text) for row in self.outputs]
+            _cut_sentences(version, [version.text[a:b] for a, b in cutter.spans(version.text)])
+        self.outputs = [_cut_output(row, cutter.cut_text) for row in self.outputs]
         if self.body:
-            self.body = self._cut_body(self.body, scissors, cut)
+            self.body = self._cut_body(self.body, cutter, cut)
 
-    def _cut_body(self, body: Body, scissors: Scissors, cut: Sequence[str]) -> Body | None:
+    def _cut_body(self, body: Body, cutter: PassageCutter, cut: Sequence[str]) -> Body | None:
         """None if it has the text that was `cut` in a form that cannot be found, as a PDF has."""
         markup, encoding = self._markup()
-        left = scissors.cut_markup(markup)
+        left = cutter.cut_markup(markup)
         if (left == markup and any(map(is_telling, cut))) or _is_misread(markup, cut):
             return None
         if left == markup:
@@ -142,7 +144,7 @@ def _names_in(versions: Sequence[Version]) -> set[str]:
     return {version.row.author or "" for version in versions if version.row.kind != "article"}
 
 
-def revise_pages(edit: Edit, ids: list[int], change: Callable[[list[Holdings]], object]) -> None:
+def revise_pages(edit: Edit, ids: list[int], change: Callable[[list[PageTexts]], object]) -> None:
     """Let `change` redact these stored pages."""
     stored = defaultdict[int, list[VersionRow]](list)
     for row in filterfalse(edit.is_removed, edit.store.find(VersionRow, {"page": ids})):
@@ -159,11 +161,12 @@ def revise_pages(edit: Edit, ids: list[int], change: Callable[[list[Holdings]], 
             count_outputs(edit.tallies, outputs[number], page.outputs)
 
 
-def _read_pages(store: Store, ids: list[int]) -> dict[int, Holdings]:
+def _read_pages(store: Store, ids: list[int]) -> dict[int, PageTexts]:
     """All but their versions."""
     where = {"id": ids}
     pages = {
-        row.id: Holdings(row.url, row.title, "", [], [], None) for row in store.find(PageRow, where)
+        row.id: PageTexts(row.url, row.title, "", [], [], None)
+        for row in store.find(PageRow, where)
     }
     for text in store.find(TextRow, where):
         pages[text.id].text = unpack_text(text.compressed)
@@ -177,13 +180,13 @@ def _read_pages(store: Store, ids: list[int]) -> dict[int, Holdings]:
     return pages
 
 
-def _write_page(edit: Edit, number: int, page: Holdings) -> None:
+def _write_page(edit: Edit, number: int, page: PageTexts) -> None:
     store, where = edit.store, {"id": number}
     for version in page.versions:
         edit.put(version)
     store.update(PageRow, where, {"title": page.title, "redacted": True})
     store.update(TextRow, where, {"compressed": pack_text(page.text)})
-    store.delete(CargoRow, [{"page": number}, {"source": number}])
+    store.delete(LinkDataRow, [{"page": number}, {"source": number}])
     for table in _OUTPUTS:
         store.put([row for row in page.outputs if type(row) is table])
     if page.body:
@@ -213,7 +216,7 @@ def _cut_sentences(version: Version, unwanted: Collection[str]) -> None:
         elif start >= 0 or not any(text in sentence.text for text in unwanted):
             sentences.append(sentence)
     version.text = without_spans(version.text, [run.span() for run in re.finditer(b"\1+", is_cut)])
-    version.as_extracted = Scissors(unwanted, (), ()).cut_text(version.as_extracted)
+    version.as_extracted = PassageCutter(unwanted, (), ()).cut_text(version.as_extracted)
     version.sentences, version.overruled = sentences, {}
     version.pack()
 

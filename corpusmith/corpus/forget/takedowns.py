@@ -7,8 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from urllib.parse import unquote
 
+from corpusmith.corpus.edit.outputs import output_rows
+from corpusmith.corpus.edit.threads import threads_of
 from corpusmith.corpus.forget.copies import copies_in, quotations_among
-from corpusmith.corpus.forget.redacting import Holdings
+from corpusmith.corpus.forget.redacting import PageTexts
 from corpusmith.corpus.forget.traces import (
     RUN,
     Matches,
@@ -18,20 +20,19 @@ from corpusmith.corpus.forget.traces import (
     leave_traces,
     sentences_in,
 )
-from corpusmith.corpus.outputs import output_rows
 from corpusmith.corpus.read.sentences import in_other_documents
-from corpusmith.corpus.threads import threads_of
-from corpusmith.documents import authors_of
+from corpusmith.encoding.hashing import short_hash
 from corpusmith.frontier.blacklist import Blacklist, Entries
-from corpusmith.hashing import short_hash
-from corpusmith.identity import Rank, fingerprints, thread_aliases, thread_by_spelling, thread_id
-from corpusmith.page import Page
+from corpusmith.identity.comparing import fingerprints
+from corpusmith.identity.evidence import Rank, thread_aliases, thread_by_spelling, thread_id
 from corpusmith.stores.base import Store
 from corpusmith.stores.migrations.earlier_ids import earlier_fingerprints, earlier_ids
 from corpusmith.stores.rows import BanKind, BanRow, TraceRow, VersionRow
 from corpusmith.stores.versions import Version, is_earlier
 from corpusmith.text.identity import sentence_key
 from corpusmith.urls.parsing import site_of, sites_of, target_of
+from corpusmith.values.documents import authors_of
+from corpusmith.values.page import Page
 
 _EVERYWHERE = ""
 """The host of the entries for sentences."""
@@ -49,7 +50,7 @@ Covered = list[tuple[Version, BanRow]]
 class Takedowns:
     """Applies the blacklist to some pages, within one transaction."""
 
-    def __init__(self, store: Store, blacklist: Blacklist, pages: Sequence[Holdings]) -> None:
+    def __init__(self, store: Store, blacklist: Blacklist, pages: Sequence[PageTexts]) -> None:
         self._store, self._pages = store, pages
         self._entries = blacklist.on([_EVERYWHERE, *(site_of(page.url) for page in pages)])
         self._threads: dict[int, set[str]] = {}
@@ -89,7 +90,7 @@ class Takedowns:
         self._threads[id(version)] = names if any(bans) else set()
         return bans
 
-    def _thread_names(self, pairs: Sequence[tuple[Holdings, Version]]) -> dict[int, set[str]]:
+    def _thread_names(self, pairs: Sequence[tuple[PageTexts, Version]]) -> dict[int, set[str]]:
         """All that each version's thread is known by, by the `id()` of the version."""
         names = {id(v): {v.row.own_thread, *thread_aliases(v.row, page.pager)} for page, v in pairs}
         threads = threads_of(self._store, chain(*names.values()))
@@ -162,7 +163,7 @@ class Takedowns:
         gone = {id(version) for version, _ in covered}
         return sum(self._redact_page(page, gone) for page in self._pages)
 
-    def _redact_page(self, page: Holdings, gone: set[int]) -> int:
+    def _redact_page(self, page: PageTexts, gone: set[int]) -> int:
         matches = self.matches(page) if page.matches is None else page.matches
         versions, copies = list[Version](), dict[int, set[str]]()
         for version in page.versions:
@@ -176,14 +177,14 @@ class Takedowns:
             page.redact(versions, copies, quotations)
         return sum(map(len, copies.values()))
 
-    def matches(self, page: Holdings) -> Matches:
+    def matches(self, page: PageTexts) -> Matches:
         """Reading a body takes long. Its sidebars and descriptions repeat its own site's text."""
         may_repeat = self._entries[site_of(page.url)] or self._entries[_EVERYWHERE]
         return forgotten_in(
             self._store, [*page.texts(), *(page.texts_in_body() if may_repeat else ())]
         )
 
-    def _copies(self, page: Holdings, version: Version, matches: Matches) -> set[str]:
+    def _copies(self, page: PageTexts, version: Version, matches: Matches) -> set[str]:
         copies, named = set[str](), self._entries[_EVERYWHERE]
         for sentence in version.sentences if named else ():
             if named.get(BanKind.SENTENCE, sentence_key(sentence.text).hex()):
@@ -217,7 +218,9 @@ def look_ahead(store: Store, page: Page) -> None:
     )
     for document in page.documents:
         lines += [document.text, document.title or "", document.signature, *document.quoted]
-    texts = Holdings(page.url, page.title, "\n".join(lines), [], list(output_rows(page)), page.body)
+    texts = PageTexts(
+        page.url, page.title, "\n".join(lines), [], list(output_rows(page)), page.body
+    )
     page.forgotten = date, Takedowns(store, Blacklist(store), [texts]).matches(texts)
 
 
@@ -274,7 +277,7 @@ def _thread_mark(name: str) -> int:
     return short_hash(bytes.fromhex(thread_id(name)))
 
 
-def _own_sentences(page: Holdings, gone: set[int], copies: Mapping[int, set[str]]) -> set[str]:
+def _own_sentences(page: PageTexts, gone: set[int], copies: Mapping[int, set[str]]) -> set[str]:
     """Those that stay, since they are someone's own."""
     left = (v for v in page.versions if id(v) not in gone and not v.row.is_unfiled)
     own = (

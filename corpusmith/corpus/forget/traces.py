@@ -12,7 +12,7 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from corpusmith.hashing import digest, short_hash
+from corpusmith.encoding.hashing import digest, short_hash
 from corpusmith.stores.base import Store, some_of_each
 from corpusmith.stores.rows import BanKind, BanRow, TraceRow
 from corpusmith.text.words import words_of

@@ -5,14 +5,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
-from corpusmith.corpus.editing import Edit, edited
-from corpusmith.corpus.read.finding import Found
+from corpusmith.corpus.edit.editing import Edit, edited
+from corpusmith.corpus.read.finding import FoundSentence
 from corpusmith.errors import CorpusError
-from corpusmith.identity import Rank
+from corpusmith.identity.evidence import Rank
 from corpusmith.language.codes import parse_tag
-from corpusmith.page import JUNK
 from corpusmith.stores.base import Range, Store, Where
 from corpusmith.stores.rows import LabelledRow, LabelRow, OccurrenceRow, SentenceRow, VersionRow
+from corpusmith.values.page import JUNK
 
 _A_TRANSACTION = 200
 """Versions."""
@@ -29,7 +29,7 @@ def parse_label(text: str) -> str:
         ) from None
 
 
-def new_label(key: bytes, label: str, found: Found) -> LabelRow:
+def new_label(key: bytes, label: str, found: FoundSentence) -> LabelRow:
     return LabelRow(key, label, time.time(), found.page, *found.sentence.verdict)
 
 

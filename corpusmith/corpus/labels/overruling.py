@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from corpusmith.corpus.keeping import Keeping
+from corpusmith.corpus.runs.keep_settings import KeepSettings
 from corpusmith.language.wanted import is_within
-from corpusmith.page import JUNK, UNKNOWN, Sentence
 from corpusmith.stores.base import Store, first
 from corpusmith.stores.rows import LabelledRow, LabelRow
 from corpusmith.stores.versions import Version
 from corpusmith.text.identity import sentence_key
+from corpusmith.values.page import JUNK, UNKNOWN, Sentence
 
 BY_LABEL = "label"
 """The rule of a sentence that is dropped because its label names an unwanted language."""
 
 
-def overruled(sentence: Sentence, label: LabelRow, keeping: Keeping) -> Sentence:
+def overruled(sentence: Sentence, label: LabelRow, keep_settings: KeepSettings) -> Sentence:
     """An answer to "Is this X?" says no more than was asked.
 
     So `und` leaves the other languages open, and a yes for Quechua leaves which Quechua it is.
@@ -27,8 +27,8 @@ def overruled(sentence: Sentence, label: LabelRow, keeping: Keeping) -> Sentence
         label = replace(label, label=sentence.language) if label.label == label.asked else label
     elif label.asked and label.label == UNKNOWN:
         return sentence
-    is_named = label.label != UNKNOWN or UNKNOWN in keeping.languages
-    is_kept = is_named and keeping.is_wanted(label.label, 1, sentence.text)
+    is_named = label.label != UNKNOWN or UNKNOWN in keep_settings.languages
+    is_kept = is_named and keep_settings.is_wanted(label.label, 1, sentence.text)
     return sentence._replace(
         language=label.label, probability=1.0, rule="" if is_kept else BY_LABEL
     )
@@ -37,8 +37,8 @@ def overruled(sentence: Sentence, label: LabelRow, keeping: Keeping) -> Sentence
 class Labels:
     """Applies labels to versions. It reads each once, so keep it for one transaction at most."""
 
-    def __init__(self, store: Store, keeping: Keeping) -> None:
-        self._store, self._keeping = store, keeping
+    def __init__(self, store: Store, keep_settings: KeepSettings) -> None:
+        self._store, self._keep_settings = store, keep_settings
         self._looked_up: set[bytes] = set()
         self.rows: dict[bytes, LabelRow] = {}
 
@@ -53,7 +53,7 @@ class Labels:
         self._look_up(set[bytes]().union(*keys))
         for version, own in zip(versions, keys, strict=True):
             verdicts = {
-                place: overruled(version.sentences[place], label, self._keeping).verdict
+                place: overruled(version.sentences[place], label, self._keep_settings).verdict
                 for place, key in enumerate(own)
                 if (label := self.rows.get(key)) and label.label
             }

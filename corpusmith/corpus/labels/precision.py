@@ -5,8 +5,8 @@ from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from corpusmith.corpus.remembered import languages_held, remembered_values
-from corpusmith.hashing import digest
+from corpusmith.corpus.runs.remembered import languages_held, remembered_values
+from corpusmith.encoding.hashing import digest
 from corpusmith.language.wanted import is_within
 from corpusmith.stores.base import Range, Store, first
 from corpusmith.stores.rows import LabelRow, SentenceRow, TextRow

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from corpusmith.corpus.read.pages import versions_shown
-from corpusmith.page import Sentence
 from corpusmith.stores.base import Store, chunks, first
 from corpusmith.stores.rows import LabelledRow, LabelRow, OccurrenceRow, SentenceRow, VersionRow
 from corpusmith.stores.versions import Version
+from corpusmith.values.page import Sentence
 
 
-class Found(NamedTuple):
+class FoundSentence(NamedTuple):
     """A sentence, and where it stands."""
 
     sentence: Sentence
@@ -21,10 +21,10 @@ class Found(NamedTuple):
 
 def find_sentences(
     store: Store, keys: Collection[bytes], pages: Iterable[int] = ()
-) -> dict[bytes, Found]:
+) -> dict[bytes, FoundSentence]:
     """No index knows a dropped sentence, so without a label it is looked for on these pages."""
     kept = {
-        row.key: Found(Sentence(row.text, 0, 0, row.language, row.probability), row.page)
+        row.key: FoundSentence(Sentence(row.text, 0, 0, row.language, row.probability), row.page)
         for row in store.find(SentenceRow, {"key": list(keys)})
     }
     if not (others := set(keys) - kept.keys()):
@@ -34,14 +34,14 @@ def find_sentences(
     return _among([*map(Version.of, labelled), *versions_shown(store, pages)], others) | kept
 
 
-def find_labelled(store: Store, labels: Collection[LabelRow]) -> dict[bytes, Found]:
+def find_labelled(store: Store, labels: Collection[LabelRow]) -> dict[bytes, FoundSentence]:
     """Those that were forgotten are missing."""
     return find_sentences(store, {row.key for row in labels})
 
 
-def search_dropped(store: Store, keys: Collection[bytes]) -> dict[bytes, Found]:
+def search_dropped(store: Store, keys: Collection[bytes]) -> dict[bytes, FoundSentence]:
     """Read all documents, until each sentence is found at the home of one."""
-    found: dict[bytes, Found] = {}
+    found: dict[bytes, FoundSentence] = {}
     wanted = set(keys)
     for rows in chunks(store, VersionRow, {}, 1000) if wanted else ():
         found |= (here := _among([Version.of(row) for row in rows if row.is_current], wanted))
@@ -51,7 +51,7 @@ def search_dropped(store: Store, keys: Collection[bytes]) -> dict[bytes, Found]:
     return found
 
 
-def version_with(store: Store, key: bytes, found: Found) -> Version | None:
+def version_with(store: Store, key: bytes, found: FoundSentence) -> Version | None:
     """The text around a sentence: for a kept one, that of the document that it belongs to."""
     row = first(store, SentenceRow, {"key": key})
     if not (
@@ -61,10 +61,10 @@ def version_with(store: Store, key: bytes, found: Found) -> Version | None:
     return next(map(Version.of, store.find(VersionRow, {"id": earliest.version})), None)
 
 
-def _among(versions: Iterable[Version], keys: Collection[bytes]) -> dict[bytes, Found]:
+def _among(versions: Iterable[Version], keys: Collection[bytes]) -> dict[bytes, FoundSentence]:
     """A document's home comes last, and so counts."""
     return {
-        key: Found(sentence, version.row.page, version)
+        key: FoundSentence(sentence, version.row.page, version)
         for version in sorted(versions, key=lambda each: each.row.key is not None)
         for key, sentence in zip(version.keys(), version.judged(), strict=True)
         if key in keys

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from corpusmith.page import Sentence
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import TextRow, VersionRow
 from corpusmith.stores.versions import Version, unpack_text
+from corpusmith.values.page import Sentence
 
 
 @dataclass(frozen=True, slots=True)

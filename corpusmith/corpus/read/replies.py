@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cachetools import LRUCache
 
 from corpusmith.corpus.read.documents import homes_of, positions_in
-from corpusmith.identity import reference
+from corpusmith.identity.evidence import reference
 from corpusmith.stores.base import Store
 from corpusmith.stores.rows import VersionRow
 from corpusmith.stores.versions import Version

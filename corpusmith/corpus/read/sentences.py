@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from corpusmith.corpus.keeping import keeping_of
 from corpusmith.corpus.read.documents import homes_of, in_reading_order
+from corpusmith.corpus.runs.keep_settings import keep_settings_of
 from corpusmith.stores.base import Range, Store, chunks, chunks_by
 from corpusmith.stores.rows import OccurrenceRow, PageRow, SentenceRow, VersionRow
 
@@ -53,7 +53,7 @@ class Owners:
 
     def __init__(self, store: Store, is_wanted: Wanted = lambda home, first_seen: True) -> None:
         self._store, self._is_wanted = store, is_wanted
-        self._boilerplate_pages = keeping_of(store).boilerplate_pages
+        self._boilerplate_pages = keep_settings_of(store).boilerplate_pages
         self._shared = LRUCache[int, KeptSentence | None](2 * _SENTENCES_AT_ONCE)
 
     def of_languages(self, languages: Sequence[str] | None = None) -> Iterator[KeptSentence]:

@@ -54,6 +54,8 @@ _KINDS = _kinds_of_tags()
 
 @dataclass(frozen=True)
 class Glance:
+    """A page's text, meta tags and JSON-LD, as bytes."""
+
     text: bytes
     """In the page's encoding, with its character references, and a line for each block."""
     meta_tags: bytes

@@ -29,10 +29,10 @@ from corpusmith.language.bundled.telltales import Telltales
 from corpusmith.language.context import trust_in
 from corpusmith.language.detector import DefaultDetector
 from corpusmith.language.wanted import Wanted
-from corpusmith.lines import paragraphs_of
 from corpusmith.text.normalizer import DefaultNormalizer
 from corpusmith.text.rules import SentenceFilter
 from corpusmith.text.splitter import Splitter
+from corpusmith.values.lines import paragraphs_of
 
 _normalize = DefaultNormalizer().normalize
 _SHORT = 200
@@ -70,6 +70,8 @@ class Suspects(NamedTuple):
 
 @dataclass(frozen=True)
 class FirstLook:
+    """Picks a page's likely sentences, and weighs them with the detector."""
+
     telltales: Telltales
     splitter: Splitter
     filter: SentenceFilter

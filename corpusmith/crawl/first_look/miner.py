@@ -20,7 +20,7 @@ from corpusmith.http.client import Client
 from corpusmith.http.headers import HTML_TYPES, PLAIN_TEXT, media_type
 from corpusmith.sources.capture import Capture
 from corpusmith.sources.mining import PASSED, Part, Slice
-from corpusmith.sources.places import Damage, Place
+from corpusmith.sources.places import Damage, FilePlace
 from corpusmith.sources.reading import Reader
 from corpusmith.urls.logins import Logins
 from corpusmith.urls.threads import thread_hint
@@ -54,9 +54,11 @@ class Orders:
 
 
 class Miner:
+    """Reads files slice by slice, within one worker."""
+
     def __init__(self, look: FirstLook, router: Router, reader: Reader, gives: Gives) -> None:
         self._look, self._router, self._reader, self._gives = look, router, reader, gives
-        self._onward: Place | None = None
+        self._onward: FilePlace | None = None
         self._items: Iterator[Capture | Damage] = iter(())
         self._next: list[Capture | Damage] = []
         """The item at `_onward`, which has been read already."""
@@ -85,7 +87,9 @@ class Miner:
 
         def pass_over(capture: Capture) -> None:
             if capture.date in part.span:
-                passed.append((thread_hint(capture.url), *Place.load(capture.place or "").position))
+                passed.append(
+                    (thread_hint(capture.url), *FilePlace.load(capture.place or "").position)
+                )
             else:
                 piece.counts["outside the dates"] += 1
 
@@ -179,8 +183,8 @@ def _size_of(item: Capture | Damage) -> int:
     return len(item.body) if isinstance(item, Capture) else 0
 
 
-def _place_of(item: Capture | Damage) -> Place:
-    return item.place if isinstance(item, Damage) else Place.load(item.place or "")
+def _place_of(item: Capture | Damage) -> FilePlace:
+    return item.place if isinstance(item, Damage) else FilePlace.load(item.place or "")
 
 
 def _hold(seen: Iterable[_Held], held: list[_Held], pass_over: Callable[[Capture], None]) -> int:

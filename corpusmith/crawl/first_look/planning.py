@@ -9,15 +9,15 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from corpusmith.config.defaults import DEFAULTS
-from corpusmith.corpus.first_look import Look
-from corpusmith.corpus.job import Job
-from corpusmith.corpus.remembered import REMEMBERED
+from corpusmith.corpus.runs.first_look import Look
+from corpusmith.corpus.runs.job import Job
+from corpusmith.corpus.runs.remembered import REMEMBERED
 from corpusmith.crawl.first_look.miner import Orders
 from corpusmith.crawl.services import service
 from corpusmith.crawl.shortcut import hook_of_the_user
 from corpusmith.crawl.workers.processing import Processing
+from corpusmith.encoding.hashing import digest
 from corpusmith.extraction.router import Router
-from corpusmith.hashing import digest
 from corpusmith.language.bundled.array_cache import edition_of
 from corpusmith.sources.mining import Miners, Part, Slice
 from corpusmith.urls.logins import Logins
@@ -27,6 +27,8 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Mining:
+    """What a replay needs to take a first look."""
+
     look: Look
     miners: Miners
     orders: Orders

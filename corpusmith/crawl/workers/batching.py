@@ -10,7 +10,7 @@ from corpusmith.crawl.workers.pool import TaskFailed, Workers
 from corpusmith.crawl.workers.toolbox import Extract, Toolbox
 from corpusmith.errors import CorpusError, Interrupted
 from corpusmith.extraction.fetched import Fetched
-from corpusmith.page import Page, Status
+from corpusmith.values.page import Page, Status
 
 MOST_PAGES = 256
 _MOST_BYTES = 1_000_000

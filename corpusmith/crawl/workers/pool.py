@@ -32,7 +32,9 @@ _TICK = 0.05
 _LONGEST_TICK = 1.0
 
 
-class Task(Protocol[Tool_contra, Result_co]):
+class WorkerTask(Protocol[Tool_contra, Result_co]):
+    """A piece of work that is sent to a worker, and done there with its tools."""
+
     def run(self, tool: Tool_contra) -> Result_co:
         """Runs in a worker."""
 
@@ -76,7 +78,7 @@ class _Worker:
     def count_memory_from_here(self) -> None:
         self._memory_when_ready = self._memory()
 
-    async def run(self, task: Task[Any, Result], is_limited: bool) -> Result:
+    async def run(self, task: WorkerTask[Any, Result], is_limited: bool) -> Result:
         """Unless it `is_limited` as a whole, the task says in which parts the limits hold."""
         self._watch = watch = _Watch(self, self._limits)
         watch.switch(is_limited)
@@ -204,10 +206,10 @@ class Workers(Generic[Tool]):
         self._idle += range(self.count)
         self._hand_out()
 
-    async def run(self, task: Task[Tool, Result]) -> Result:
+    async def run(self, task: WorkerTask[Tool, Result]) -> Result:
         return await self._run(None, task, is_limited=True)
 
-    async def run_on(self, number: int, task: Task[Tool, Result]) -> Result:
+    async def run_on(self, number: int, task: WorkerTask[Tool, Result]) -> Result:
         """For a task that leaves a stream open in its worker.
 
         It may wait long for a download, and a file may need 2 GB to unpack. So the limits hold
@@ -217,7 +219,9 @@ class Workers(Generic[Tool]):
         self._all[number].count_memory_from_here()
         return result
 
-    async def _run(self, wanted: int | None, task: Task[Tool, Result], is_limited: bool) -> Result:
+    async def _run(
+        self, wanted: int | None, task: WorkerTask[Tool, Result], is_limited: bool
+    ) -> Result:
         turn = asyncio.get_running_loop().create_future()
         self._waiting.append((wanted, turn))
         self._hand_out()
@@ -241,7 +245,7 @@ class Workers(Generic[Tool]):
                     turn.set_result(place)
                     break
 
-    async def _run_at(self, place: int, task: Task[Tool, Result], is_limited: bool) -> Result:
+    async def _run_at(self, place: int, task: WorkerTask[Tool, Result], is_limited: bool) -> Result:
         if self._all[place].is_dead:
             self._all[place].kill()
             self._all[place] = _Worker(self._module, self._limits)

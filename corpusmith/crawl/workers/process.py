@@ -15,8 +15,8 @@ from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from typing import Any
 
+from corpusmith.config.memory import expect_many_pages
 from corpusmith.errors import CorpusError, describe
-from corpusmith.memory import expect_many_pages
 
 HEADER = 8
 _PR_SET_PDEATHSIG = 1

@@ -11,8 +11,8 @@ from corpusmith.crawl.workers.batching import Batcher
 from corpusmith.crawl.workers.pool import TaskFailed, Workers
 from corpusmith.crawl.workers.toolbox import STAGE_FAILED, Mine, ProcessText, TakeFirstLook, Toolbox
 from corpusmith.errors import CorpusError, Interrupted
-from corpusmith.page import Draft, Page
 from corpusmith.urls.parsing import redact
+from corpusmith.values.page import Draft, Page
 
 if TYPE_CHECKING:
     from corpusmith.crawl.first_look.miner import Orders

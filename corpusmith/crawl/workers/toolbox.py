@@ -18,7 +18,7 @@ from corpusmith.errors import CorpusError, StoreError, describe
 from corpusmith.extraction.extract import extraction_of
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.loader import load_extractors
-from corpusmith.page import Draft, Page, Sentence
+from corpusmith.values.page import Draft, Page, Sentence
 
 if TYPE_CHECKING:
     from corpusmith.crawl.first_look.miner import Miner, Orders
@@ -49,6 +49,8 @@ class Stage(Protocol):
 
 
 class Toolbox:
+    """A worker's extractors, text stages and detector, each built once."""
+
     def __init__(
         self,
         values: dict[str, Any],
@@ -121,6 +123,8 @@ class Toolbox:
 
 @dataclass(frozen=True, slots=True)
 class TakeFirstLook:
+    """The task of judging which of some captures may yield."""
+
     orders: "Orders"
     captures: Sequence["Capture"]
 
@@ -132,6 +136,8 @@ class TakeFirstLook:
 
 @dataclass(frozen=True, slots=True)
 class Mine:
+    """The task of reading the next slice of a file."""
+
     orders: "Orders"
     part: "Part"
     looks: bool = True
@@ -144,6 +150,8 @@ class Mine:
 
 @dataclass(frozen=True, slots=True)
 class ProcessText:
+    """The task of running a page's text through some text pipelines."""
+
     stages: range
     draft: Draft
 

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 from selectolax.lexbor import LexborNode
 
-from corpusmith.documents import Document
 from corpusmith.extraction.documents.bylines import SURE, name_strength
 from corpusmith.extraction.documents.date_marks import LONGEST_BYLINE, DateMark
 from corpusmith.extraction.documents.markup import fill, lines_of
@@ -19,6 +18,7 @@ from corpusmith.extraction.html.inline import Attributes
 from corpusmith.extraction.html.main_text import Choice, MainText, barred
 from corpusmith.extraction.layouts.fields import Fields, first_line
 from corpusmith.extraction.layouts.post_text import without_read_more
+from corpusmith.values.documents import Document
 
 _ASIDE = mask("<nav>", "<aside>", "sidebar", "related", "comment", "navigation")
 _NOT_IN_A_BODY = mask("<nav>", "<form>", "related", "promotion", "social", "respond", "navigation")

@@ -22,7 +22,7 @@ from corpusmith.extraction.html.blocks import Outline
 from corpusmith.extraction.html.selectors import ancestors
 from corpusmith.extraction.layouts.boxes import Box
 from corpusmith.extraction.layouts.fields import Field, Fields, first_line
-from corpusmith.layouts import BoxLayout, Selectors
+from corpusmith.values.layouts import BoxLayout, Selectors
 
 SAMPLE = 8
 """The first boxes of a page speak for the others."""

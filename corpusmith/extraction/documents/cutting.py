@@ -9,7 +9,6 @@ from html import escape, unescape
 
 from selectolax.lexbor import LexborHTMLParser
 
-from corpusmith.documents import Document
 from corpusmith.extraction.documents.article_facts import ArticleFacts
 from corpusmith.extraction.documents.general_method import (
     LONGEST_NOTICE,
@@ -21,11 +20,12 @@ from corpusmith.extraction.html.blocks import cut_into_blocks
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.extraction.html.selectors import ancestors
 from corpusmith.extraction.layouts.named_links import note_links, values_in
-from corpusmith.extraction.layouts.reader import Entry, LayoutReader
-from corpusmith.layouts import GUESSED, Layout, PageKind
-from corpusmith.outputs import Text
+from corpusmith.extraction.layouts.reader import LayoutReader, PageEntry
 from corpusmith.urls.parsing import site_of
 from corpusmith.urls.threads import place_of, post_named_by
+from corpusmith.values.documents import Document
+from corpusmith.values.layouts import GUESSED, Layout, PageKind
+from corpusmith.values.outputs import Text
 
 _COMMENT = ".comment"
 
@@ -63,8 +63,8 @@ def _text_of(parsed: ParsedPage, facts: ArticleFacts) -> Text:
 
 
 def _read_the_rest(
-    parsed: ParsedPage, facts: ArticleFacts, layout: Layout, known: list[Entry]
-) -> list[Entry]:
+    parsed: ParsedPage, facts: ArticleFacts, layout: Layout, known: list[PageEntry]
+) -> list[PageEntry]:
     """An article that only scripts would show is taken from the metadata."""
     page = Survey(parsed, parsed.main, facts, layout) if parsed.main else None
     entries = GeneralMethod(page, known).entries() if page else []
@@ -73,12 +73,12 @@ def _read_the_rest(
     if len(facts.body) < max(3 * sum(len(entry.shown) for entry in entries), LONGEST_NOTICE):
         return entries
     replies = (entry for entry in entries if entry.document.kind != "article")
-    return [Entry.of(_article_in_the_metadata(facts)), *replies]
+    return [PageEntry.of(_article_in_the_metadata(facts)), *replies]
 
 
 def _comments_beside(
-    parsed: ParsedPage, facts: ArticleFacts, layout: Layout, posts: Sequence[Entry]
-) -> list[Entry]:
+    parsed: ParsedPage, facts: ArticleFacts, layout: Layout, posts: Sequence[PageEntry]
+) -> list[PageEntry]:
     """A plug-in may add them to a thread. Most threads have none, and need no further search."""
     if not parsed.has(_COMMENT):
         return []
@@ -91,7 +91,7 @@ def _comments_beside(
     return []
 
 
-def _read_by_a_program(parsed: ParsedPage, facts: ArticleFacts) -> tuple[Layout, list[Entry]]:
+def _read_by_a_program(parsed: ParsedPage, facts: ArticleFacts) -> tuple[Layout, list[PageEntry]]:
     """A page can show the marks of several, as that of a forum within a blog does."""
     host = site_of(parsed.url)
     own = (layout for layout in parsed.layouts if not layout.hosts or host in layout.hosts)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from corpusmith.documents import Document
 from corpusmith.extraction.documents.articles import (
     ArticleSearch,
     below_the_title,
@@ -18,8 +17,9 @@ from corpusmith.extraction.documents.survey import Survey
 from corpusmith.extraction.documents.talk_pages import talk_on
 from corpusmith.extraction.html.hints import mask
 from corpusmith.extraction.html.main_text import Choice, barred, comments
-from corpusmith.extraction.layouts.reader import Entry
+from corpusmith.extraction.layouts.reader import PageEntry
 from corpusmith.text.words import words_of
+from corpusmith.values.documents import Document
 
 LONGEST_NOTICE = 300
 """In bytes of prose. No more than that beside posts or teasers, and without a date, is no text."""
@@ -32,7 +32,7 @@ _NOTICE = re.compile(r"\b[ck]omm?ent(?:s\b|ar|ier|air)|\bto comment|\blog ?in|ei
 class GeneralMethod:
     """Reads a page, or the part of it that a known layout has left."""
 
-    def __init__(self, page: Survey, known: Sequence[Entry]) -> None:
+    def __init__(self, page: Survey, known: Sequence[PageEntry]) -> None:
         """`known` is what the layout of its program has found."""
         self._page, self._facts = page, page.facts
         self._comments = [entry for entry in known if entry.document.kind == "comment"]
@@ -40,7 +40,7 @@ class GeneralMethod:
         articles = (entry for entry in known if entry.box_kind == "article")
         self._article = next((entry for entry in articles if entry.shown), None)
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[PageEntry]:
         repeated = self._comments or self._known_teasers()
         typed = [] if repeated else self._typed()
         if not (repeated or typed):
@@ -49,28 +49,28 @@ class GeneralMethod:
         self._page.reader.note_the_dates()
         return entries
 
-    def _known_teasers(self) -> list[Entry]:
+    def _known_teasers(self) -> list[PageEntry]:
         """An article may have teasers beside it, and is no listing for that."""
         if self._article or self._facts.is_declared:
             return []
         return self._teasers if self._page.share_in(self._teasers) >= SHARE_OF_TEASERS else []
 
-    def _typed(self) -> list[Entry]:
+    def _typed(self) -> list[PageEntry]:
         """Mails and signed talk, where the text itself says who wrote it."""
         page = self._page
         is_plain = not (self._article or self._facts.published or self._facts.is_blog)
         if is_plain and (
             mails := MailReader(page.parsed, page.main, page.dates).documents(page.title)
         ):
-            return [Entry.of(mail, is_a_mail=True) for mail in mails]
+            return [PageEntry.of(mail, is_a_mail=True) for mail in mails]
         talk, rest = talk_on(page.main, page.dates, with_dashes=is_plain)
         above = [self._search(rest).document()] if talk and page.prose(rest) else []
-        return [Entry.of(document) for document in (*above, *talk)]
+        return [PageEntry.of(document) for document in (*above, *talk)]
 
     def _search(self, chosen: Choice, end: int | None = None) -> ArticleSearch:
         return ArticleSearch(self._page.main, self._page.reader.fields, chosen, end)
 
-    def _around(self, repeated: list[Entry]) -> list[Entry]:
+    def _around(self, repeated: list[PageEntry]) -> list[PageEntry]:
         """The posts, comments or teasers, with the main text that is none of them."""
         page, inside = self._page, self._page.blocks_in(repeated)
         if repeated and repeated[0].document.kind == "comment" and page.holds_the_title(repeated):
@@ -80,7 +80,9 @@ class GeneralMethod:
             return self._the_article(rest, None)
         if repeated[0].document.is_copy:
             has_more = page.prose(rest) >= max(LONGEST_NOTICE, page.prose(inside) / 4)
-            return [Entry.of(self._search(rest).document()), *repeated] if has_more else repeated
+            return (
+                [PageEntry.of(self._search(rest).document()), *repeated] if has_more else repeated
+            )
         first = int(inside.argmax())
         below = rest & (np.arange(len(rest)) >= first)
         more = below & (page.main.blocks.local_hints & mask("comment") == 0)
@@ -89,7 +91,7 @@ class GeneralMethod:
         opening = self._opening(rest & ~below | more, first, repeated)
         return [*opening, *repeated]
 
-    def _opening(self, chosen: Choice, end: int, replies: list[Entry]) -> list[Entry]:
+    def _opening(self, chosen: Choice, end: int, replies: list[PageEntry]) -> list[PageEntry]:
         """The article above comments, or the question above posts. Its byline is before `end`."""
         facts = self._facts
         if replies[0].document.kind == "comment" and not facts.is_forum:
@@ -100,7 +102,7 @@ class GeneralMethod:
         as_kind("post", replies)
         return self._question(chosen, end)
 
-    def _question(self, chosen: Choice, end: int) -> list[Entry]:
+    def _question(self, chosen: Choice, end: int) -> list[PageEntry]:
         """What stands between a thread's title and its posts, if that is more than a notice."""
         page = self._page
         title = place_of_the_title(page.main, page.title)
@@ -113,14 +115,14 @@ class GeneralMethod:
         question.author = search.author()[0]
         question.published = next((date for date, _ in search.dates()), None)
         question.kind = "post" if question.author and page.facts.is_forum else "article"
-        return [] if self._is_a_notice(question, chosen) else [Entry.of(question)]
+        return [] if self._is_a_notice(question, chosen) else [PageEntry.of(question)]
 
     def _is_a_notice(self, document: Document, blocks: Choice) -> bool:
         has_a_sentence = self._page.main.blocks.ends_sentence[blocks].any()
         is_text = has_a_sentence and (document.published or "?" in document.text)
         return not is_text and self._page.prose(blocks) < LONGEST_NOTICE
 
-    def _the_article(self, chosen: Choice, end: int | None) -> list[Entry]:
+    def _the_article(self, chosen: Choice, end: int | None) -> list[PageEntry]:
         page = self._page
         if self._article:
             chosen = page.blocks_in([self._article]) & (np.arange(len(chosen)) < (end or np.inf))
@@ -130,7 +132,7 @@ class GeneralMethod:
         if not chosen.any():
             return [self._article] if self._article else []
         search = self._search(chosen, end)
-        entry = self._article or Entry.of(search.document())
+        entry = self._article or PageEntry.of(search.document())
         entry.document.author = self._author(entry.document.author, search)
         entry.document.published = self._date(entry.document.published, search)
         return [entry]
@@ -157,7 +159,7 @@ class GeneralMethod:
         return date or None
 
 
-def unsigned_comments(page: Survey, entries: Sequence[Entry]) -> list[Entry]:
+def unsigned_comments(page: Survey, entries: Sequence[PageEntry]) -> list[PageEntry]:
     """Comments below these entries that lack a byline or have other markup.
 
     Blocks side by side are one.
@@ -170,4 +172,4 @@ def unsigned_comments(page: Survey, entries: Sequence[Entry]) -> list[Entry]:
     runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1)
     joined = ("\n".join(texts[number] for number in run) for run in runs)
     long = (text for text in joined if len(text) >= _SHORTEST_UNSIGNED)
-    return [Entry.of(Document(text, "comment")) for text in long if not _NOTICE.search(text)]
+    return [PageEntry.of(Document(text, "comment")) for text in long if not _NOTICE.search(text)]

@@ -14,8 +14,8 @@ from corpusmith.extraction.files.wrapped import is_finished
 from corpusmith.extraction.html.hints import mask
 from corpusmith.extraction.layouts.fields import first_line
 from corpusmith.extraction.layouts.post_text import CUT
-from corpusmith.extraction.layouts.reader import Entry
-from corpusmith.layouts import BoxLayout
+from corpusmith.extraction.layouts.reader import PageEntry
+from corpusmith.values.layouts import BoxLayout
 
 FEW = 3
 """So few elements of one style can look like posts by chance."""
@@ -40,7 +40,7 @@ class LayoutGuess:
         own_urls = [page.parsed.url, page.facts.canonical]
         self._listings = ListingSearch(page.parsed, page.reader.fields, own_urls)
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[PageEntry]:
         """A page with many posts teaches the site their layout. One with few is read by that."""
         findings, site = self._page.parsed.findings, self._page.parsed.site
         entries = self._teasers() or next(filter(None, map(self._accepted, self._proposals())), [])
@@ -50,7 +50,7 @@ class LayoutGuess:
         findings.read_with = site.fingerprint
         return max([*map(self._taught, site.layout.boxes), entries], key=_merit)
 
-    def _teasers(self) -> list[Entry]:
+    def _teasers(self) -> list[PageEntry]:
         """Those under linked headings."""
         is_a_website = "website" in self._page.parsed.meta("og:type")
         if self._has_its_article or (self._facts.published and not is_a_website):
@@ -58,7 +58,7 @@ class LayoutGuess:
         readings = map(self._page.reader.read_guessed, self._listings.under_headings())
         return next(filter(self._are_teasers, readings), [])
 
-    def _are_teasers(self, entries: Sequence[Entry]) -> bool:
+    def _are_teasers(self, entries: Sequence[PageEntry]) -> bool:
         """They have dates or are cut short. Posts have linked headings too, with one subject."""
         if not entries or _answer_one_subject(entries, self._page.title):
             return False
@@ -91,7 +91,7 @@ class LayoutGuess:
         has_a_date = any(self._page.dates.marks(main.outline, between))
         return has_a_date or any(map(names_an_author, owners))
 
-    def _accepted(self, layout: BoxLayout) -> list[Entry]:
+    def _accepted(self, layout: BoxLayout) -> list[PageEntry]:
         """What a proposed layout reads, if that looks like comments, teasers or posts."""
         entries = list(filter(_is_real, self._page.reader.read_guessed(layout)))
         if self._are_comments(entries):
@@ -103,11 +103,11 @@ class LayoutGuess:
             return self._page.reader.read([teasers]) if self._make_a_listing(entries) else []
         return entries if is_signed and self._are_posts(entries) else []
 
-    def _make_a_listing(self, teasers: Sequence[Entry]) -> bool:
+    def _make_a_listing(self, teasers: Sequence[PageEntry]) -> bool:
         """An article may have a few beside it."""
         return len(teasers) >= (FEW if self._is_an_article else 2)
 
-    def _are_comments(self, entries: Sequence[Entry]) -> bool:
+    def _are_comments(self, entries: Sequence[PageEntry]) -> bool:
         """They lie in an element that is called so. A name is enough, since some have no date."""
         hints = self._page.main.blocks.local_hints[self._page.blocks_in(entries)]
         if 5 * np.count_nonzero(hints & _COMMENT) <= 4 * len(hints):
@@ -116,12 +116,12 @@ class LayoutGuess:
             return False
         return _are_signed(entries) or all(entry.document.author for entry in entries)
 
-    def _fill_it(self, entries: Sequence[Entry]) -> bool:
+    def _fill_it(self, entries: Sequence[PageEntry]) -> bool:
         """Whether they are what the page is for."""
         is_numbered = len(entries) >= FEW and _are_numbered(entries)
         return is_numbered or self._page.share_in(entries) >= _SHARE_OF_POSTS
 
-    def _are_posts(self, entries: Sequence[Entry]) -> bool:
+    def _are_posts(self, entries: Sequence[PageEntry]) -> bool:
         """An article has a name and a date too, and so has each title in a list of threads."""
         if not any(map(_has_prose, entries)):
             return False
@@ -131,7 +131,7 @@ class LayoutGuess:
             return bool(entries[0].document.link) and not is_article
         return len(entries) > FEW or _are_numbered(entries) or not is_article
 
-    def _taught(self, layout: BoxLayout) -> list[Entry]:
+    def _taught(self, layout: BoxLayout) -> list[PageEntry]:
         """What one of the site's layouts reads."""
         read = self._page.reader.read
         entries = [entry for entry in read([layout]) if entry.shown and _is_telling(entry)]
@@ -143,11 +143,11 @@ class LayoutGuess:
             return read([replace(layout, kind="teaser")])
         return entries if self._may_be_posts(entries) else []
 
-    def _may_be_posts(self, entries: Sequence[Entry]) -> bool:
+    def _may_be_posts(self, entries: Sequence[PageEntry]) -> bool:
         """A live blog or a guestbook may have the markup of the site's forum."""
         return not self._is_an_article and (_are_numbered(entries) or not self._facts.published)
 
-    def _are_listed(self, entries: Sequence[Entry]) -> bool:
+    def _are_listed(self, entries: Sequence[PageEntry]) -> bool:
         """An article's own page may have the markup of its teaser."""
         if not all(self._listings.home(entry.document.link or "") for entry in entries):
             return False
@@ -155,7 +155,7 @@ class LayoutGuess:
         return is_most and not self._page.holds_the_title(entries)
 
 
-def as_kind(kind: str, entries: list[Entry]) -> list[Entry]:
+def as_kind(kind: str, entries: list[PageEntry]) -> list[PageEntry]:
     for entry in entries:
         entry.document.kind = kind
         if entry.box:
@@ -163,31 +163,31 @@ def as_kind(kind: str, entries: list[Entry]) -> list[Entry]:
     return entries
 
 
-def _is_telling(entry: Entry) -> bool:
+def _is_telling(entry: PageEntry) -> bool:
     """It is a teaser, or has a date. If its layout knows of no dates, a name will do."""
     if entry.is_dated or entry.document.is_copy:
         return True
     return bool(entry.box and not entry.box.layout.date and entry.document.author)
 
 
-def _is_real(entry: Entry) -> bool:
+def _is_real(entry: PageEntry) -> bool:
     """Notices and advertisements borrow the style of the posts, but have no byline and no id."""
     is_signed = entry.document.author and is_finished(entry.shown)
     return bool(_is_telling(entry) or entry.document.id is not None or is_signed)
 
 
-def _link_labels(entry: Entry) -> set[str]:
+def _link_labels(entry: PageEntry) -> set[str]:
     links = entry.box.find("a", in_text=True) if entry.box else ()
     return set(map(first_line, links)) - {""}
 
 
-def _has_prose(entry: Entry) -> bool:
+def _has_prose(entry: PageEntry) -> bool:
     """Whether it has a sentence or a long line that is not the label of a link."""
     lines = set(entry.shown.split("\n")) - _link_labels(entry)
     return any(is_finished(line) or len(line) > LONGEST_BYLINE / 2 for line in lines)
 
 
-def _are_a_conversation(entries: Sequence[Entry]) -> bool:
+def _are_a_conversation(entries: Sequence[PageEntry]) -> bool:
     """Where a site shows no dates, each post has a name, and these differ.
 
     So do the rows in a list of threads, but they begin with a link.
@@ -197,30 +197,30 @@ def _are_a_conversation(entries: Sequence[Entry]) -> bool:
     return None not in names and len(names) > 1 and 2 * rows <= len(entries)
 
 
-def _most(entries: Sequence[Entry], count: int) -> bool:
+def _most(entries: Sequence[PageEntry], count: int) -> bool:
     """Whether that is more than half of them, or all of a few."""
     return 2 * count > len(entries) and (len(entries) >= FEW or count == len(entries))
 
 
-def _are_signed(entries: Sequence[Entry]) -> bool:
+def _are_signed(entries: Sequence[PageEntry]) -> bool:
     """They have a date, and an author or else an id."""
     named = (entry for entry in entries if entry.document.author or entry.document.id is not None)
     return _most(entries, sum(entry.is_dated for entry in named))
 
 
-def _are_dated(entries: Sequence[Entry]) -> bool:
+def _are_dated(entries: Sequence[PageEntry]) -> bool:
     return _most(entries, sum(entry.is_dated for entry in entries))
 
 
-def _answer_one_subject(entries: Sequence[Entry], title: str) -> bool:
+def _answer_one_subject(entries: Sequence[PageEntry], title: str) -> bool:
     answers = sum(str(entry.document.title).endswith(title) for entry in entries)
     return bool(title) and 2 * answers > len(entries)
 
 
-def _are_numbered(entries: Sequence[Entry]) -> bool:
+def _are_numbered(entries: Sequence[PageEntry]) -> bool:
     return all(entry.document.id is not None for entry in entries)
 
 
-def _merit(entries: Sequence[Entry]) -> tuple[bool, int]:
+def _merit(entries: Sequence[PageEntry]) -> tuple[bool, int]:
     """A page's own post outweighs the teasers beside it."""
     return _are_signed(entries) and not entries[0].document.is_copy, len(entries)

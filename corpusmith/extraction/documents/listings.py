@@ -15,9 +15,9 @@ from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.extraction.html.selectors import ancestors
 from corpusmith.extraction.layouts.boxes import Box
 from corpusmith.extraction.layouts.fields import Fields, first_line
-from corpusmith.extraction.layouts.reader import Entry
-from corpusmith.layouts import BoxLayout, Selectors
+from corpusmith.extraction.layouts.reader import PageEntry
 from corpusmith.urls.threads import place_of, post_named_by
+from corpusmith.values.layouts import BoxLayout, Selectors
 
 _MOST_LEAD_ELSEWHERE = 0.8
 _LONGEST_DATE = 25
@@ -39,7 +39,7 @@ class ListingSearch:
         self._own = {place_of(url).thread for url in own_urls if url}
         self._own_numbers = {number for thread in self._own for number in _long_numbers(thread)}
 
-    def as_teasers(self, entries: Sequence[Entry], title: str) -> BoxLayout | None:
+    def as_teasers(self, entries: Sequence[PageEntry], title: str) -> BoxLayout | None:
         """The layout of these posts as that of teasers, if most of them link to other pages."""
         sample = [entry.box for entry in entries[:SAMPLE] if entry.box]
         layout = sample[0].layout
@@ -59,7 +59,7 @@ class ListingSearch:
                 )
         return None
 
-    def are_of_other_threads(self, entries: Sequence[Entry]) -> bool:
+    def are_of_other_threads(self, entries: Sequence[PageEntry]) -> bool:
         """Whether the permalinks of most posts jump into other threads.
 
         If that is one thread, it may be the page's own under another address, so they must be cut.
@@ -69,7 +69,7 @@ class ListingSearch:
         is_varied = len({_NUMBER_OF_A_POST.sub("", home) for home in homes}) > 1
         return 2 * len(homes) > len(entries) and (is_varied or are_cut)
 
-    def _thread_jumped_into(self, entry: Entry) -> str | None:
+    def _thread_jumped_into(self, entry: PageEntry) -> str | None:
         link = entry.document.link or ""
         is_a_jump = "#" in link and post_named_by(link) is None
         return self.home(link, entry.document.id) if is_a_jump else None

@@ -18,12 +18,12 @@ from typing import NamedTuple
 from cachetools import LRUCache
 from w3lib.encoding import html_to_unicode
 
-from corpusmith.documents import Document
+from corpusmith.encoding.hashing import digest
 from corpusmith.extraction.documents.mails import is_a_reply, name_of_sender, without_prefixes
 from corpusmith.extraction.documents.markup import fill, lines_in_html
 from corpusmith.extraction.documents.typed_text import paragraphs_typed, unflowed
 from corpusmith.extraction.row_facts import RowFacts
-from corpusmith.hashing import digest
+from corpusmith.values.documents import Document
 
 _FROM_LINE = rb"From (?:\S[^\n]{0,200} \d\d:\d\d[^\n]{0,30}\d{4}[^\n]{0,40}|[-\d ]*\r?)"
 _NEXT_MAIL = re.compile(_FROM_LINE + rb"\n[\w-]+: ")

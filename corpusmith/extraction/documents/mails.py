@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from corpusmith.documents import Document
 from corpusmith.extraction.documents.date_marks import DateFinder
 from corpusmith.extraction.documents.markup import fill
 from corpusmith.extraction.documents.names import tidy_name
@@ -19,6 +18,7 @@ from corpusmith.extraction.html.links import links_only_in
 from corpusmith.extraction.html.main_text import MainText
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.text.words import words_of
+from corpusmith.values.documents import Document
 
 _FIELDS = {
     "from": "from von de da van från fra od от author autor auteur",

@@ -8,7 +8,6 @@ from itertools import filterfalse
 
 from selectolax.lexbor import LexborHTMLParser
 
-from corpusmith.documents import Document
 from corpusmith.extraction.documents.typed_text import (
     Line,
     is_attribution,
@@ -17,6 +16,7 @@ from corpusmith.extraction.documents.typed_text import (
 )
 from corpusmith.extraction.html.blocks import Outline, cut_into_blocks
 from corpusmith.extraction.html.parsed import refuse_deep_nesting
+from corpusmith.values.documents import Document
 
 HEADING_TAGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6"])
 _CODE_CLASS = re.compile(r"(?:^|[\s_-])code(?:block|box|main)?(?:$|[\s_-])|syntax|\bgist\b", re.I)

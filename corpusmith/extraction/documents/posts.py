@@ -22,7 +22,7 @@ from corpusmith.extraction.html.hints import mask
 from corpusmith.extraction.html.main_text import Choice, MainText, barred
 from corpusmith.extraction.html.selectors import ancestors, outermost
 from corpusmith.extraction.layouts.boxes import Box, boxes_around
-from corpusmith.layouts import BoxLayout
+from corpusmith.values.layouts import BoxLayout
 
 QUOTATION_TAGS, QUOTATION_CLASSES = ("div", "table", "td", "p"), ("quot", "citation", "zitat")
 """Besides <blockquote>, a quotation has one of these tags and such a part in its class."""

@@ -10,8 +10,8 @@ from corpusmith.extraction.documents.article_facts import ArticleFacts
 from corpusmith.extraction.html.hints import mask
 from corpusmith.extraction.html.main_text import Choice, MainText
 from corpusmith.extraction.html.parsed import ParsedPage
-from corpusmith.extraction.layouts.reader import Entry, LayoutReader
-from corpusmith.layouts import GUESSED, Layout
+from corpusmith.extraction.layouts.reader import LayoutReader, PageEntry
+from corpusmith.values.layouts import GUESSED, Layout
 
 _LEAST_LEFT = 0.25
 """Of the main text. If a layout would drop more, the theme uses its names for other things."""
@@ -37,15 +37,15 @@ class Survey:
         """In bytes."""
         return float(self.main.blocks.prose[blocks].sum())
 
-    def share_in(self, entries: Sequence[Entry]) -> float:
+    def share_in(self, entries: Sequence[PageEntry]) -> float:
         """How much of the main text lies in their boxes."""
         whole = self.prose(self.main.chosen)
         return self.prose(self.main.chosen & self.blocks_in(entries)) / whole if whole else 1
 
-    def holds_the_title(self, entries: Sequence[Entry]) -> bool:
+    def holds_the_title(self, entries: Sequence[PageEntry]) -> bool:
         return bool((self.main.blocks.own_hints[self.blocks_in(entries)] & mask("<h1>")).any())
 
-    def blocks_in(self, entries: Sequence[Entry]) -> Choice:
+    def blocks_in(self, entries: Sequence[PageEntry]) -> Choice:
         return self._blocks_of(part for entry in entries if entry.box for part in entry.box.parts)
 
     def _blocks_of(self, nodes: Iterable[LexborNode]) -> Choice:

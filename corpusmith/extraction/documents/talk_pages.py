@@ -8,12 +8,12 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from corpusmith.documents import Document
 from corpusmith.extraction.documents.date_marks import DateFinder
 from corpusmith.extraction.documents.names import tidy_name
 from corpusmith.extraction.html.blocks import Outline
 from corpusmith.extraction.html.hints import mask
 from corpusmith.extraction.html.main_text import Choice, MainText
+from corpusmith.values.documents import Document
 
 _ENDS_IN_A_ZONE = re.compile(r"\d[^()]{0,4} ?\((?:[A-Z]{2,5}|[+-]\d\d(?:\d\d)?)\)[^()]{0,40}$")
 _USER_PAGE = re.compile(r"(?:/|title=)[^/:?&=]+:(?:[^/?&#]+/(?=[\d.:A-F]+$))?([^/?&#]+)(?:$|[&#])")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from corpusmith.extraction.files.plain_text import paragraphs_at
 from corpusmith.extraction.files.wrapped import is_finished
-from corpusmith.lines import unwrap
+from corpusmith.values.lines import unwrap
 
 _WIDTHS = range(55, 81)
 _QUOTE_MARKS = re.compile(r"\s{0,3}(?:(?:>|\|(?= [^|]*$)) ?)+")

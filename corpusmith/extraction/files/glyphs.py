@@ -18,7 +18,7 @@ from playa.content import GlyphObject, TextObject
 from playa.font import Font, Type1Font, Type3Font
 from playa.utils import decode_text
 
-from corpusmith.extraction.files.page_layout import Line
+from corpusmith.extraction.files.page_layout import PrintedLine
 from corpusmith.extraction.files.right_to_left import TATWEEL, in_reading_order, runs_from_the_right
 from corpusmith.text.garbling import UNREADABLE
 
@@ -94,7 +94,7 @@ def needs_places(text: str) -> bool:
     return bool(_NEEDS_PLACES.search(text))
 
 
-def lines_from_glyphs(page: playa.Page) -> list[Line]:
+def lines_from_glyphs(page: playa.Page) -> list[PrintedLine]:
     rows = list(_rows(list(_clusters(page))))
     whole = "".join(cluster.text for row in rows for cluster in row)
     lines = (_line(row, runs_from_the_right(whole)) for row in rows)
@@ -230,7 +230,7 @@ def _is_nearer(mark: Cluster, following: Cluster, before: Cluster) -> bool:
     return distance(following) < distance(before)
 
 
-def _line(row: list[Cluster], is_on_a_page_from_the_right: bool) -> Line:
+def _line(row: list[Cluster], is_on_a_page_from_the_right: bool) -> PrintedLine:
     row = list(_drawn_once(row))
     size, down = median(cluster.size for cluster in row), median(cluster.down for cluster in row)
     _raise_digits(row, size, down)
@@ -240,7 +240,7 @@ def _line(row: list[Cluster], is_on_a_page_from_the_right: bool) -> Line:
     text = _SPLIT_AM.sub(_whole_am, unicodedata.normalize("NFC", text))
     text = " ".join(_NOTE_MARK.sub("", text).split())
     left, right = _extent([cluster for cluster in row if cluster.text != " "] or row)
-    return Line(text, left, right, down, size, ends_in_space=row[-1].text == " ")
+    return PrintedLine(text, left, right, down, size, ends_in_space=row[-1].text == " ")
 
 
 def _raise_digits(row: list[Cluster], size: float, baseline: float) -> None:

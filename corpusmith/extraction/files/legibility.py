@@ -10,7 +10,7 @@ from itertools import chain
 
 import regex
 
-from corpusmith.extraction.files.page_layout import Line
+from corpusmith.extraction.files.page_layout import PrintedLine
 from corpusmith.text.garbling import UNREADABLE, is_garbled
 
 _SCRIPTS = (
@@ -26,7 +26,7 @@ _PARTED_BY_SPACES = ("Thai", "Lao")
 _FEWEST_LINES_TO_TELL = 5
 
 
-def legible(pages: Sequence[Sequence[Line]]) -> tuple[list[list[Line]], str]:
+def legible(pages: Sequence[Sequence[PrintedLine]]) -> tuple[list[list[PrintedLine]], str]:
     """Return the pages without such lines, and why any were left out."""
     lines = list(chain.from_iterable(pages))
     by_script = defaultdict[str, list[str]](list)
@@ -47,7 +47,7 @@ def _fault(script: str, lines: Sequence[str], keeps_spaces: bool) -> str:
     return ""
 
 
-def as_unreadable(line: Line) -> Line:
+def as_unreadable(line: PrintedLine) -> PrintedLine:
     """For a line whose glyphs could not be placed."""
     return line._replace(text=_LETTER.sub(rf"\g<0>{UNREADABLE}", line.text))
 

@@ -4,7 +4,7 @@ import html
 import re
 
 from corpusmith.extraction.documents.typed_text import Line
-from corpusmith.lines import paragraphs_of
+from corpusmith.values.lines import paragraphs_of
 
 _CODE_BLOCK = re.compile(r"^```.*?(?:^```|\Z)", re.M | re.S)
 _LINK = re.compile(r"\[([^][\n]{0,300})\]\((?:[^()\s]|\([^()\s]*\)){1,2000}+(?: \"[^\"\n]*\")?\)")

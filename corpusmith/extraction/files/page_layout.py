@@ -32,7 +32,7 @@ _LONGEST_FLOAT = 40
 _INSET, _BELOW_A_FLOAT = 1.5, 2
 
 
-class Line(NamedTuple):
+class PrintedLine(NamedTuple):
     """One line of a printed page, and where it stands."""
 
     text: str
@@ -44,7 +44,7 @@ class Line(NamedTuple):
     ends_in_space: bool = False
 
 
-def paragraphs_of_pages(pages: Sequence[Sequence[Line]]) -> list[str]:
+def paragraphs_of_pages(pages: Sequence[Sequence[PrintedLine]]) -> list[str]:
     lines = list(chain.from_iterable(_without_margins(list(map(_whole_lines, pages)))))
     paragraphs: list[tuple[int, list[str]]] = []
     for places in _strands(lines):
@@ -54,7 +54,7 @@ def paragraphs_of_pages(pages: Sequence[Sequence[Line]]) -> list[str]:
     return [joiner.join(texts) for _, texts in sorted(paragraphs)]
 
 
-def _strands(lines: Sequence[Line]) -> list[list[int]]:
+def _strands(lines: Sequence[PrintedLine]) -> list[list[int]]:
     """The places of the running text, of the small print and of each float.
 
     A footnote or a caption may stand in the middle of a sentence, so each is read apart.
@@ -69,7 +69,7 @@ def _strands(lines: Sequence[Line]) -> list[list[int]]:
     return [sorted(set(body).difference(*floats)), small, *floats]
 
 
-def _floats(lines: Sequence[Line]) -> Iterator[slice]:
+def _floats(lines: Sequence[PrintedLine]) -> Iterator[slice]:
     """The centred tables and captions that head a column in the middle of a sentence."""
     for start, (before, line) in enumerate(pairwise(lines), 1):
         if line.down < before.down and not is_finished(before.text):
@@ -78,7 +78,7 @@ def _floats(lines: Sequence[Line]) -> Iterator[slice]:
                 yield slice(start, start + length)
 
 
-def _length_of_a_float(lines: Sequence[Line], before: Line) -> int:
+def _length_of_a_float(lines: Sequence[PrintedLine], before: PrintedLine) -> int:
     """How many of these are inset, above a gap and a line as wide as the one `before` them."""
     for length, (above, line) in enumerate(pairwise(lines), 1):
         gap, margin = line.down - above.down, _INSET * line.size
@@ -93,12 +93,12 @@ def _length_of_a_float(lines: Sequence[Line], before: Line) -> int:
     return 0
 
 
-def _as_drawn(line: Line) -> str:
+def _as_drawn(line: PrintedLine) -> str:
     """In a script without spaces between words, a line's end does not imply one."""
     return f"{line.text} " if line.ends_in_space and not is_hyphenated(line.text) else line.text
 
 
-def _without_margins(pages: Sequence[Sequence[Line]]) -> Iterator[list[Line]]:
+def _without_margins(pages: Sequence[Sequence[PrintedLine]]) -> Iterator[list[PrintedLine]]:
     """The pages without their running headers and page numbers."""
     margins = list(map(_margin_lines, pages))
     running = _running_headers(margins)
@@ -114,7 +114,7 @@ def _without_margins(pages: Sequence[Sequence[Line]]) -> Iterator[list[Line]]:
         yield [line for line in page if line not in dropped]
 
 
-def _running_headers(margins: Sequence[Sequence[Line]]) -> set[tuple[int, float, str]]:
+def _running_headers(margins: Sequence[Sequence[PrintedLine]]) -> set[tuple[int, float, str]]:
     """Each stands at one height on nearby pages, and differs only in its numbers."""
     seen: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
     for number, margin in enumerate(margins):
@@ -130,7 +130,7 @@ def _running_headers(margins: Sequence[Sequence[Line]]) -> set[tuple[int, float,
 
 
 def _heights_of_headers(
-    pages: Sequence[Sequence[Line]], running: set[tuple[int, float, str]]
+    pages: Sequence[Sequence[PrintedLine]], running: set[tuple[int, float, str]]
 ) -> set[int]:
     """A header that names its section may never repeat, but it stands where the others do."""
     heights = Counter(round(down) for _, down, _ in running)
@@ -143,27 +143,27 @@ def _heights_of_headers(
     return {height for height, count in heights.items() if count > max(of_text[height], 3)}
 
 
-def _is_a_page_number(line: Line, margin: Sequence[Line]) -> bool:
+def _is_a_page_number(line: PrintedLine, margin: Sequence[PrintedLine]) -> bool:
     is_outermost = line.down in (margin[0].down, margin[-1].down)
     return is_outermost and bool(_PAGE_NUMBER.fullmatch(_outline(line)))
 
 
-def _margin_lines(page: Sequence[Line]) -> list[Line]:
+def _margin_lines(page: Sequence[PrintedLine]) -> list[PrintedLine]:
     """Those at the head and the foot that a gap parts from the rest, from the top down."""
     ordered = sorted(page, key=lambda line: line.down)
     return _outermost(ordered) + _outermost(ordered[::-1])[::-1]
 
 
-def _outermost(lines: Sequence[Line]) -> list[Line]:
+def _outermost(lines: Sequence[PrintedLine]) -> list[PrintedLine]:
     gaps = [abs(b.down - a.down) / b.size for a, b in pairwise(lines[: _MARGIN_LINES + 1])]
     first = next((count for count, gap in enumerate(gaps, 1) if gap > 1.6), 1)
     wide = [count for count, gap in enumerate(gaps, 1) if gap > 2.8]
     return list(lines[: max([first, *wide])])
 
 
-def _whole_lines(page: Sequence[Line]) -> list[Line]:
+def _whole_lines(page: Sequence[PrintedLine]) -> list[PrintedLine]:
     """A raised mark or another font may have cut a line into pieces."""
-    lines: list[Line] = []
+    lines: list[PrintedLine] = []
     for piece in page:
         last = lines[-1] if lines else None
         is_level = last and abs(piece.down - last.down) < 0.6 * last.size
@@ -176,11 +176,11 @@ def _whole_lines(page: Sequence[Line]) -> list[Line]:
     return lines
 
 
-def _outline(line: Line) -> str:
+def _outline(line: PrintedLine) -> str:
     return _NUMBER.sub("#", line.text.lower())
 
 
-def _paragraph_spans(lines: Sequence[Line]) -> Iterator[range]:
+def _paragraph_spans(lines: Sequence[PrintedLine]) -> Iterator[range]:
     steps = Counter(round((b.down - a.down) / b.size, 1) for a, b in pairwise(lines))
     spacing = max((step for step in steps if 0.8 < step < 3.5), key=steps.__getitem__, default=1.2)
     start = 0
@@ -190,7 +190,7 @@ def _paragraph_spans(lines: Sequence[Line]) -> Iterator[range]:
             start = place
 
 
-def _runs_on(lines: Sequence[Line], place: int, spacing: float) -> bool:
+def _runs_on(lines: Sequence[PrintedLine], place: int, spacing: float) -> bool:
     """Whether the line at `place` goes on with the paragraph before it."""
     previous, line = lines[place - 1], lines[place]
     if is_hyphenated(previous.text):
@@ -209,12 +209,12 @@ def _runs_on(lines: Sequence[Line], place: int, spacing: float) -> bool:
     return is_full and not is_indented
 
 
-def _is_set_apart(line: Line, previous: Line, spacing: float) -> bool:
+def _is_set_apart(line: PrintedLine, previous: PrintedLine, spacing: float) -> bool:
     has_other_size = max(previous.size, line.size) > _OTHER_SIZE * min(previous.size, line.size)
     return has_other_size or line.down - previous.down > _PARAGRAPH_GAP * spacing * line.size
 
 
-def _is_full(lines: Sequence[Line], place: int, letters: int) -> bool:
+def _is_full(lines: Sequence[PrintedLine], place: int, letters: int) -> bool:
     """Whether a word of so many letters would not have fitted on the line."""
     line = lines[place]
     nearby = lines[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS + 1]

@@ -20,7 +20,7 @@ from pypdfium2 import raw
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.files.glyphs import lines_from_glyphs, needs_places
 from corpusmith.extraction.files.legibility import as_unreadable, legible
-from corpusmith.extraction.files.page_layout import Line, paragraphs_of_pages
+from corpusmith.extraction.files.page_layout import PrintedLine, paragraphs_of_pages
 from corpusmith.extraction.files.plain_text import NoText
 from corpusmith.extraction.files.wrapped import SOFT_HYPHEN
 from corpusmith.text.garbling import UNREADABLE
@@ -92,7 +92,9 @@ def tdm_reservations(data: bytes) -> list[str]:
     return []
 
 
-def _with_hard_pages_rebuilt(pages: list[list[Line]], data: bytes) -> list[list[Line]]:
+def _with_hard_pages_rebuilt(
+    pages: list[list[PrintedLine]], data: bytes
+) -> list[list[PrintedLine]]:
     """PDFium is ten times as fast, so it reads all the pages that it can."""
     hard = [n for n, lines in enumerate(pages) if any(needs_places(line.text) for line in lines)]
     rebuilt = {number: list(map(as_unreadable, pages[number])) for number in hard}
@@ -106,12 +108,12 @@ def _with_hard_pages_rebuilt(pages: list[list[Line]], data: bytes) -> list[list[
     return [rebuilt.get(number, lines) for number, lines in enumerate(pages)]
 
 
-def _letters(lines: list[Line]) -> int:
+def _letters(lines: list[PrintedLine]) -> int:
     """A run of one letter counts once, since PDFium may give a letter's shadow too."""
     return sum(letter.isalpha() for line in lines for letter, _ in groupby(line.text))
 
 
-def _lines_of(page: Any) -> list[Line]:
+def _lines_of(page: Any) -> list[PrintedLine]:
     with closing(page), closing(page.get_textpage()) as characters:
         return list(_PageText(characters).lines())
 
@@ -122,14 +124,14 @@ class _PageText:
         # PDFium counts in UTF-16, so the rare characters beyond it get a second place here.
         self._text = _ASTRAL.sub("\\g<0>\0", characters.get_text_range())
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[PrintedLine]:
         for match in _LINE.finditer(self._text):
             start = match.start() + len(match[0]) - len(match[0].lstrip())
             end = match.start() + len(match[0].rstrip())
             if start < end and (line := self._line(start, end)).text:
                 yield line
 
-    def _line(self, start: int, end: int) -> Line:
+    def _line(self, start: int, end: int) -> PrintedLine:
         # Spaces are often PDFium's own, and have no font. The median passes over a raised letter.
         places = [at for at in range(start, end) if self._text[at] not in " \0"] or [start]
         samples = sorted((self._font(places[len(places) * n // 6]), n) for n in (1, 3, 5))
@@ -147,7 +149,7 @@ class _PageText:
             if is_upright
             else self._text[start:end]
         )
-        return Line(
+        return PrintedLine(
             " ".join(text.translate(_CHARACTERS).split()), left, right + size / 2, down, size
         )
 

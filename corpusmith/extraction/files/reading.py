@@ -2,16 +2,23 @@
 
 from w3lib.encoding import http_content_type_encoding
 
-from corpusmith.documents import Document
-from corpusmith.extraction.documents.mailboxes import documents_in_mailbox, is_a_mailbox
+from corpusmith.encoding.hashing import digest
+from corpusmith.extraction.documents.mailboxes import (
+    documents_in_mailbox,
+    fill_from_mail,
+    is_a_mailbox,
+)
+from corpusmith.extraction.documents.markup import fill, lines_in_html
 from corpusmith.extraction.fetched import Fetched
+from corpusmith.extraction.files.markdown import lines_in_markdown
 from corpusmith.extraction.files.plain_text import NoText, unwrapped, without_menus
-from corpusmith.extraction.files.rows import row_document
+from corpusmith.extraction.row_facts import RowFacts
 from corpusmith.http.headers import CONVERTED, values_of
-from corpusmith.layouts import Findings
-from corpusmith.lines import paragraphs_of
-from corpusmith.page import Doubt, Page, Status
 from corpusmith.urls.parsing import resolve
+from corpusmith.values.documents import Document
+from corpusmith.values.layouts import Findings
+from corpusmith.values.lines import paragraphs_of
+from corpusmith.values.page import Doubt, Page, Status
 
 _EXTRACTOR = "text"
 _STRAY_NULS = 8
@@ -67,3 +74,19 @@ def documents_in(fetched: Fetched) -> list[Document]:
     if documents[0].text[:5000].rstrip("\0").count("\0") > _STRAY_NULS:
         raise NoText("it is not text")
     return documents
+
+
+def row_document(fetched: Fetched, facts: RowFacts) -> Document:
+    document = facts.document_at(fetched.url)
+    if facts.notation == "mail":
+        fill_from_mail(document, fetched.body, facts.names, fetched.charset)
+    elif facts.notation == "markdown":
+        fill(document, lines_in_markdown(fetched.decoded()))
+    elif facts.notation == "html":
+        fill(document, lines_in_html(fetched.decoded()))
+    else:
+        document.text = "\n".join(paragraphs_of(unwrapped(fetched.decoded())))
+    if facts.shares_its_url:
+        # Snapshots of one page mostly have the same longest paragraph, and other rows do not.
+        document.part = digest(max(document.text.split("\n"), key=len)).hex()
+    return document

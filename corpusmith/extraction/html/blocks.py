@@ -23,7 +23,7 @@ from corpusmith.extraction.html.inline import (
     shifted_text,
     stands_alone,
 )
-from corpusmith.lines import unwrap
+from corpusmith.values.lines import unwrap
 
 BLOCK_TAGS = frozenset([
     "address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details",

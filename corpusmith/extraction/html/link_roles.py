@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from corpusmith.documents import Document
-from corpusmith.layouts import GUESSED, Findings, PageKind
-from corpusmith.page import NAMED, PLAIN_LINK, Outlink, Via
 from corpusmith.urls.parsing import pattern_of, site_of
 from corpusmith.urls.threads import place_of
+from corpusmith.values.documents import Document
+from corpusmith.values.layouts import GUESSED, Findings, PageKind
+from corpusmith.values.page import NAMED, PLAIN_LINK, Outlink, Via
 
 _PERMALINK, _BESIDE_A_POST, _OF_THE_PROGRAM, _UNNAMED, _OTHER_FEED = (
     Outlink(rule=name) for name in ("permalink", "beside_post", "program", "unnamed", "feed")

@@ -9,9 +9,9 @@ from selectolax.lexbor import LexborNode
 
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.extraction.html.variants import variants_among
-from corpusmith.page import PLAIN_LINK, Outlink, Via
 from corpusmith.urls.parsing import site_of, target_of
 from corpusmith.urls.threads import place_of
+from corpusmith.values.page import PLAIN_LINK, Outlink, Via
 
 _NOFOLLOW, _VARIANT, _OTHER_FEED = (Outlink(rule=name) for name in ("nofollow", "variant", "feed"))
 _FEED = Outlink(Via.FEED)

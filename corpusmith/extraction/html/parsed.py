@@ -12,8 +12,8 @@ from selectolax.lexbor import LexborHTMLParser
 from corpusmith.errors import CorpusError
 from corpusmith.extraction.html.main_text import MainText, joined
 from corpusmith.extraction.html.selectors import may_match, names_in
-from corpusmith.layouts import Findings, Layout, SiteKnowledge
 from corpusmith.urls.parsing import resolve, site_of
+from corpusmith.values.layouts import Findings, Layout, SiteKnowledge
 
 DEEPEST = 5000
 LITTLE_TEXT = 900

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from corpusmith.extraction.html.blocks import Outline, outline_of
 from corpusmith.extraction.html.selectors import ancestors, outermost, parse_selector
-from corpusmith.layouts import BoxLayout
+from corpusmith.values.layouts import BoxLayout
 
 _MOST_BESIDE_A_TEXT = 6000
 """In characters. A larger element around a post is a part of the page, such as its main column."""

@@ -12,7 +12,7 @@ from corpusmith.extraction.documents.written_dates import machine_date
 from corpusmith.extraction.html.blocks import outline_of
 from corpusmith.extraction.html.selectors import Selector, parse_selector
 from corpusmith.extraction.layouts.boxes import Box
-from corpusmith.layouts import Selectors
+from corpusmith.values.layouts import Selectors
 
 _LAST_NUMBER = re.compile(r"([0-9]{1,24})\D*$")
 _BEFORE_A_DATE = re.compile(

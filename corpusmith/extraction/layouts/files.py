@@ -18,8 +18,8 @@ from corpusmith.errors import CorpusError, suggest
 from corpusmith.extraction.html.selectors import parse_selector
 from corpusmith.extraction.loader import BUILT_IN
 from corpusmith.files.reading import read_text
-from corpusmith.layouts import BoxLayout, Layout
 from corpusmith.urls.parsing import site_named, without_port
+from corpusmith.values.layouts import BoxLayout, Layout
 
 _KINDS = ("post", "comment", "article", "teaser")
 _TOML_LINE = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)")

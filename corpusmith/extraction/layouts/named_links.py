@@ -6,7 +6,6 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
-from corpusmith.dates import period_of
 from corpusmith.extraction.documents.article_facts import ArticleFacts
 from corpusmith.extraction.documents.date_marks import DateFinder
 from corpusmith.extraction.documents.mails import pages_of_the_thread
@@ -15,14 +14,15 @@ from corpusmith.extraction.html.links import links_only_in
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.extraction.html.selectors import parse_selector
 from corpusmith.extraction.layouts.boxes import Box, boxes_around
-from corpusmith.extraction.layouts.reader import Entry, LayoutReader
-from corpusmith.layouts import BoxLayout, Layout, PageKind, Selectors
+from corpusmith.extraction.layouts.reader import LayoutReader, PageEntry
+from corpusmith.values.dates import period_of
+from corpusmith.values.layouts import BoxLayout, Layout, PageKind, Selectors
 
 _BEFORE_A_FORUM = re.compile(r"^\w+://(?:www\.)?|(?:index\.php)?[/?]*$")
 
 
 def note_links(
-    parsed: ParsedPage, facts: ArticleFacts, layout: Layout, entries: Sequence[Entry]
+    parsed: ParsedPage, facts: ArticleFacts, layout: Layout, entries: Sequence[PageEntry]
 ) -> None:
     """Put them into the page's findings."""
     findings = parsed.findings
@@ -74,7 +74,7 @@ def _thread_id(layout: Layout, url: str) -> str | None:
     return f"{_BEFORE_A_FORUM.sub('', url[: match.start()])} {match[match.lastindex or 0]}"
 
 
-def _note_links_of_posts(parsed: ParsedPage, entries: Sequence[Entry]) -> None:
+def _note_links_of_posts(parsed: ParsedPage, entries: Sequence[PageEntry]) -> None:
     """Those in bylines lead to nothing new, and those of a mail to the rest of its thread."""
     findings = parsed.findings
     boxes = [entry.box for entry in entries if entry.box and not entry.document.is_copy]

@@ -7,7 +7,6 @@ from typing import Self
 
 from selectolax.lexbor import LexborNode
 
-from corpusmith.documents import Document
 from corpusmith.extraction.documents.article_facts import ArticleFacts
 from corpusmith.extraction.documents.bylines import BylineSearch
 from corpusmith.extraction.documents.date_marks import DateFinder
@@ -21,8 +20,9 @@ from corpusmith.extraction.layouts.boxes import Box, boxes_in
 from corpusmith.extraction.layouts.fields import Field, Fields, first_line
 from corpusmith.extraction.layouts.post_text import BoxText, as_excerpt
 from corpusmith.extraction.layouts.signatures import take_off_signatures
-from corpusmith.layouts import BoxLayout, Layout
 from corpusmith.urls.threads import place_of, post_named_by
+from corpusmith.values.documents import Document
+from corpusmith.values.layouts import BoxLayout, Layout
 
 _ACTION = re.compile(
     r"quote|reply(?!/)|report|edit|delete|like|react|share|login|mailto|javascript|thank|member|user"
@@ -36,7 +36,7 @@ _FEWEST_SIGNATURE_SPACES = 2
 
 
 @dataclass
-class Entry:
+class PageEntry:
     """A document, with what the search for layouts needs to know of it."""
 
     document: Document
@@ -73,7 +73,7 @@ class LayoutReader:
         """Where a date may show whether the day comes first."""
         return cut_into_blocks(self._parsed.tree).texts
 
-    def read(self, layouts: Sequence[BoxLayout] | None = None) -> list[Entry]:
+    def read(self, layouts: Sequence[BoxLayout] | None = None) -> list[PageEntry]:
         """By its own boxes, or by these. Its own are checked like a guess: the general method
         takes an author or a date that they miss."""
         possible = [
@@ -88,7 +88,7 @@ class LayoutReader:
                 self._complete(own, ["author", "date"])
         return self._entries(boxes)
 
-    def read_guessed(self, layout: BoxLayout) -> list[Entry]:
+    def read_guessed(self, layout: BoxLayout) -> list[PageEntry]:
         """By a layout that only says where the texts are."""
         if boxes := boxes_in(self._parsed.tree, [layout]):
             names = ["author", "date"] + ["id", "parent"] * (layout.kind != "teaser")
@@ -103,7 +103,7 @@ class LayoutReader:
         for box in boxes:
             box.layout = layout
 
-    def _entries(self, boxes: Sequence[Box]) -> list[Entry]:
+    def _entries(self, boxes: Sequence[Box]) -> list[PageEntry]:
         authors = [self.fields.author(box, box.layout.author) for box in boxes]
         names = set(filter(None, map(_value_of, authors)))
         entries = [
@@ -129,7 +129,7 @@ class LayoutReader:
 
 def _entry(
     parsed: ParsedPage, fields: Fields, box: Box, author: Field | None, names: set[str]
-) -> Entry:
+) -> PageEntry:
     layout = box.layout
     date, title = fields.date(box, layout.date), fields.title(box, layout.title)
     byline = [first_line(field.node) for field in (title, author, date) if field]
@@ -154,7 +154,7 @@ def _entry(
         beside = [] if text.is_typed else _prose_beside(box, byline)
         document.signature = "\n".join(filter(None, [*beside, text.signature]))
     shown = "\n".join(line.text for line in lines)
-    return Entry(fill(document, lines), shown, box, date is not None, text.is_typed)
+    return PageEntry(fill(document, lines), shown, box, date is not None, text.is_typed)
 
 
 def _value_of(field: Field | None) -> str | None:

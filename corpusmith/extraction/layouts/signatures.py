@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from corpusmith.documents import Document
+from corpusmith.encoding.hashing import digest, short_hash
 from corpusmith.extraction.html.parsed import ParsedPage
-from corpusmith.hashing import digest, short_hash
+from corpusmith.values.documents import Document
 
 _MOST_LINES = 6
 

@@ -15,8 +15,8 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
+from corpusmith.encoding.hashing import digest
 from corpusmith.files.reading import cache_folder
-from corpusmith.hashing import digest
 
 Arrays = dict[str, NDArray[Any]]
 # The second is for a user without a home folder, and the last two for a damaged file.

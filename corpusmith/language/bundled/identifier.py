@@ -9,10 +9,10 @@ from corpusmith.language.bundled.clear_cases import OPEN, ClearCases
 from corpusmith.language.bundled.lexicon import lexicon
 from corpusmith.language.bundled.ranker import ranker
 from corpusmith.language.bundled.tokens import Indices, Tokens
-from corpusmith.language.bundled.world import Evidence, softmax
+from corpusmith.language.bundled.world import WorldEvidence, softmax
 from corpusmith.language.guess import Guess
 from corpusmith.language.wanted import Wanted
-from corpusmith.page import UNKNOWN
+from corpusmith.values.page import UNKNOWN
 
 NO_LANGUAGE = (UNKNOWN, "zxx")
 _WORTH_NAMING = 3e-4
@@ -21,6 +21,8 @@ _VARIETY_SHARPNESS = 0.35
 
 
 class BundledDetector:
+    """The detector for the languages that ship with Corpusmith."""
+
     def __init__(self, wanted: Wanted, is_overlaid: bool = False) -> None:
         """Under added languages, any label may decide what is kept."""
         matters = bool if is_overlaid else wanted.takes
@@ -60,7 +62,7 @@ class BundledDetector:
     def _judged(
         self, sentences: Sequence[str], tokens: Tokens, ids: Indices
     ) -> list[dict[str, float]]:
-        leanings = Evidence.gather(sentences).leanings
+        leanings = WorldEvidence.gather(sentences).leanings
         ranking = ranker().rank(candidates(self._lexicon, tokens, ids, leanings))
         guesses = [
             {self._labels[n]: p for n, p in zip(columns, row, strict=True) if p > _WORTH_NAMING}

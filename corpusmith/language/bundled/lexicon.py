@@ -62,6 +62,8 @@ def _unpacked(packed: Arrays) -> Arrays:
 
 
 class Lexicon:
+    """The frequencies of words and of runs of letters, as arrays."""
+
     def __init__(self, arrays: Arrays) -> None:
         self._keys: Codes = arrays["keys"]
         # The uses of each word, with the most frequent first.

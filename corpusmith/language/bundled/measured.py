@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from corpusmith.language.codes import Tag, macrolanguage_of, name_of, parse_tag
 from corpusmith.language.wanted import Wanted
-from corpusmith.page import UNKNOWN
+from corpusmith.values.page import UNKNOWN
 
 WORKS = 0.8
 """The F1 from which a language counts as working."""
@@ -19,6 +19,8 @@ _ADVICE = (
 
 
 class Measure(NamedTuple):
+    """One language's scores, and the text that they were measured on."""
+
     f1: float
     recall: float
     precision: float

@@ -85,6 +85,8 @@ def _unpacked_model() -> Arrays:
 
 
 class WorldModel:
+    """Scores sentences by their runs of bytes."""
+
     def __init__(self) -> None:
         tables = cached_arrays(f"py3langid-{version('py3langid')}-3", _unpacked_model)
         self._moves, self._row_starts = tables["moves"], tables["row_starts"]
@@ -150,7 +152,7 @@ def world_model() -> WorldModel:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class WorldEvidence:
     """What py3langid makes of a batch of sentences."""
 
     leanings: Leanings
@@ -158,7 +160,7 @@ class Evidence:
     scores: Matrix
 
     @classmethod
-    def gather(cls, sentences: Sequence[str]) -> "Evidence":
+    def gather(cls, sentences: Sequence[str]) -> "WorldEvidence":
         world = world_model()
         bags = world.bags(sentences)
         scores = world.scores(bags)

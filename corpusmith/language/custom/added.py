@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from corpusmith.language.bundled.candidates import word_weights
 from corpusmith.language.bundled.lexicon import RAREST_WORD, lexicon
 from corpusmith.language.bundled.tokens import Codes, Tokens
-from corpusmith.language.bundled.world import Bags, Evidence, Matrix, softmax, world_model
+from corpusmith.language.bundled.world import Bags, Matrix, WorldEvidence, softmax, world_model
 from corpusmith.language.guess import Guess, best
 from corpusmith.language.ngrams import ngram_bags
 from corpusmith.language.wanted import Wanted
-from corpusmith.page import UNKNOWN
+from corpusmith.values.page import UNKNOWN
 
 _WORTH_NAMING = 1e-4
 
@@ -58,11 +58,11 @@ class AddedLanguages:
     ) -> list[Guess]:
         """Give the added languages their share of the bundled detector's guesses."""
         ngrams = ngram_bags(sentences)
-        claims = calibrated(self.margins(ngrams, Evidence.gather(sentences)), self.calibration)
+        claims = calibrated(self.margins(ngrams, WorldEvidence.gather(sentences)), self.calibration)
         claims *= self.outweighs(sentences, guesses)
         return self.shared_out(claims, self.member_scores(ngrams), guesses, wanted)
 
-    def margins(self, ngrams: Bags, evidence: Evidence) -> Matrix:
+    def margins(self, ngrams: Bags, evidence: WorldEvidence) -> Matrix:
         """Each group's lead over its best rival, by sentence, group and model."""
         rivals = [code not in self._own for code in world_model().column_languages]
         world = np.hstack([evidence.bags @ self.world_table, evidence.scores[:, rivals]])

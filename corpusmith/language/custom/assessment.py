@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from corpusmith.language.custom.varieties import Group
+from corpusmith.language.custom.varieties import VarietyGroup
 from corpusmith.language.guess import Guess, best
-from corpusmith.page import UNKNOWN
+from corpusmith.values.page import UNKNOWN
 
 LEAST_USEFUL = 0.75
 """The precision and the recall below which a model is too poor to crawl with."""
@@ -14,8 +14,10 @@ LEAST_USEFUL = 0.75
 
 @dataclass(frozen=True)
 class Assessment:
+    """The scores of one trained language, and what it is confused with."""
+
     language: str
-    group: Group
+    group: VarietyGroup
     examples: int
     precision: float
     recall: float
@@ -30,14 +32,14 @@ class Assessment:
 
 
 def assess(
-    groups: Sequence[Group], truths: Sequence[str], guesses: Sequence[Guess]
+    groups: Sequence[VarietyGroup], truths: Sequence[str], guesses: Sequence[Guess]
 ) -> list[Assessment]:
     """A sentence counts as found where a crawl would keep it."""
     answers = (label if p >= 0.5 else UNKNOWN for label, p in map(best, guesses))
     pairs = Counter(zip(truths, answers, strict=True))
     sizes = {member: truths.count(member) for group in groups for member in group.members}
 
-    def of(language: str, group: Group) -> Assessment:
+    def of(language: str, group: VarietyGroup) -> Assessment:
         right = pairs[language, language]
         missed = Counter({a: n for (t, a), n in pairs.items() if t == language != a})
         strays = Counter({t: n for (t, a), n in pairs.items() if a == language != t})

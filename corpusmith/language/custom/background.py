@@ -1,10 +1,14 @@
 """Counter-examples for `corpusmith train`: strings of words in over a hundred languages."""
 
+import json
+from collections import Counter
 from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from io import BytesIO
 
 import numpy as np
 
-from corpusmith.language.bundled.frequencies import word_frequencies
 from corpusmith.language.bundled.world import Matrix
 from corpusmith.language.ngrams import ngram_totals, overlap
 
@@ -44,3 +48,9 @@ class Background:
                     words[place] = loans[int(random.integers(len(loans)))]
             sentences.append(" ".join(words).capitalize() + ".")
         return sentences
+
+
+@cache
+def word_frequencies() -> dict[str, Counter[str]]:
+    arrays = np.load(BytesIO((files(__package__) / "background.npz").read_bytes()))
+    return {code: Counter(words) for code, words in json.loads(arrays["words"].tobytes()).items()}

@@ -15,7 +15,7 @@ from corpusmith.language.bundled.world import Matrix
 from corpusmith.language.guess import Guess
 from corpusmith.language.ngrams import BUCKETS, ngram_bags
 from corpusmith.language.wanted import is_within
-from corpusmith.page import UNKNOWN
+from corpusmith.values.page import UNKNOWN
 
 Vector = NDArray[np.float64]
 
@@ -26,7 +26,9 @@ _NGRAM_PRIOR, _SLOPE_PRIOR, _INTERCEPT_PRIOR = 30.0, 0.1, 1.0
 _SLOPE, _INTERCEPT = BUCKETS, BUCKETS + 1
 
 
-class Example(NamedTuple):
+class LabelledGuess(NamedTuple):
+    """A labelled sentence, with the detector's guess for it."""
+
     text: str
     guess: Guess
     is_language: bool
@@ -35,6 +37,8 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True)
 class Correction:
+    """Weights that change the detector's odds for the taught languages."""
+
     taught: NDArray[np.str_]
     weights: Matrix
     """For each taught language: the n-grams' weights, then the slope and the intercept."""
@@ -42,7 +46,7 @@ class Correction:
     """That of the newest label that it has seen."""
 
     @classmethod
-    def fit(cls, examples: dict[str, list[Example]], date: float) -> Self:
+    def fit(cls, examples: dict[str, list[LabelledGuess]], date: float) -> Self:
         rows = [_fit(language, own) for language, own in examples.items()]
         return cls(np.array(list(examples)), np.array(rows, np.float32), np.array(date))
 
@@ -97,7 +101,7 @@ class _Design:
         return np.asarray(np.bincount(self.columns, self.values * vector[self.rows]), float)
 
 
-def _fit(language: str, examples: Sequence[Example]) -> Vector:
+def _fit(language: str, examples: Sequence[LabelledGuess]) -> Vector:
     """Newton's method, on the columns that the examples use."""
     texts, guesses, truths, weights = zip(*examples, strict=True)
     design = _Design(texts, guesses, language)

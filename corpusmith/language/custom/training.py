@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpusmith.language.bundled.tokens import Flags
-from corpusmith.language.bundled.world import Evidence, Matrix, softmax, world_model
+from corpusmith.language.bundled.world import Matrix, WorldEvidence, softmax, world_model
 from corpusmith.language.custom.added import AddedLanguages, calibrated
 from corpusmith.language.custom.assessment import Assessment, assess
 from corpusmith.language.custom.background import Background
-from corpusmith.language.custom.varieties import Group, groups_of
+from corpusmith.language.custom.varieties import VarietyGroup, groups_of
 from corpusmith.language.detector import DefaultDetector
 from corpusmith.language.guess import Guess
 from corpusmith.language.ngrams import BUCKETS, feature_totals, ngram_bags, words_of
@@ -34,7 +34,9 @@ _SHARPNESSES = np.geomspace(0.02, 20, 40)
 class _Lesson:
     """The examples and counter-examples, from any part of which a model can be fitted."""
 
-    def __init__(self, examples: Mapping[str, Sequence[str]], groups: Sequence[Group]) -> None:
+    def __init__(
+        self, examples: Mapping[str, Sequence[str]], groups: Sequence[VarietyGroup]
+    ) -> None:
         self.members = [member for group in groups for member in group.members]
         self.groups = groups
         rows = [(member, text) for member in self.members for text in examples[member]]
@@ -45,7 +47,7 @@ class _Lesson:
         codes, texts = zip(*rows, strict=True)
         self.labels, self.texts = np.array(codes), list(texts)
         self.in_groups = [np.isin(self.labels, group.members) for group in groups]
-        self.evidence, self.ngrams = Evidence.gather(self.texts), ngram_bags(self.texts)
+        self.evidence, self.ngrams = WorldEvidence.gather(self.texts), ngram_bags(self.texts)
         self._rival_totals = [background.totals(code) for code in self.rivals]
 
     def fit(self, chosen: Flags) -> AddedLanguages:
@@ -163,7 +165,7 @@ def _contiguous_folds(labels: NDArray[np.str_]) -> NDArray[np.intp]:
     return folds
 
 
-def _world_column(evidence: Evidence, rows: NDArray[np.bool_]) -> Matrix:
+def _world_column(evidence: WorldEvidence, rows: NDArray[np.bool_]) -> Matrix:
     """Shift the languages that py3langid takes the examples for towards the examples."""
     near, votes = np.unique(evidence.scores[rows].argmax(axis=1), return_counts=True)
     prior = world_model().likelihoods(near) @ (votes / votes.sum())

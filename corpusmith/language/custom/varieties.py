@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from corpusmith.language.detector import DefaultDetector
 from corpusmith.language.guess import best
 from corpusmith.language.ngrams import ngram_totals, overlap
-from corpusmith.page import UNKNOWN
+from corpusmith.values.page import UNKNOWN
 
 # Two Swiss German dialects overlap by 0.9, and German and Dutch by 0.7.
 _OVERLAP_OF_VARIETIES = 0.78
 
 
 @dataclass
-class Group:
+class VarietyGroup:
+    """Varieties of one language, and the bundled language that they belong to, if any."""
+
     members: list[str]
     known_as: str
     """What the bundled detector takes most of the examples for."""
@@ -25,12 +27,12 @@ class Group:
         return self.known_as if len(self.members) > 1 and self.known_as != UNKNOWN else ""
 
 
-def groups_of(examples: Mapping[str, Sequence[str]]) -> list[Group]:
-    groups: list[Group] = []
+def groups_of(examples: Mapping[str, Sequence[str]]) -> list[VarietyGroup]:
+    groups: list[VarietyGroup] = []
     detector = DefaultDetector()
     totals = {code: ngram_totals(sentences) for code, sentences in examples.items()}
 
-    def is_variety_of(group: Group, code: str, known_as: str) -> bool:
+    def is_variety_of(group: VarietyGroup, code: str, known_as: str) -> bool:
         if known_as != UNKNOWN:
             return group.known_as == known_as
         likeness = overlap(totals[code], totals[group.members[0]])
@@ -43,5 +45,5 @@ def groups_of(examples: Mapping[str, Sequence[str]]) -> list[Group]:
         if group := next((g for g in groups if is_variety_of(g, code, known_as)), None):
             group.members.append(code)
         else:
-            groups.append(Group([code], known_as))
+            groups.append(VarietyGroup([code], known_as))
     return groups

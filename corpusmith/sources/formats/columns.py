@@ -6,9 +6,9 @@ from contextlib import suppress
 from datetime import date, datetime
 from typing import Any, NamedTuple, Self
 
-from corpusmith.dates import moment_of, parse_date
 from corpusmith.errors import CorpusError, suggest
 from corpusmith.sources.places import Unusable
+from corpusmith.values.dates import moment_of, parse_date
 
 # The names in FineWeb, C4, CulturaX, OSCAR, HPLT, Dolma, RedPajama, news-please and the exports of
 # Mastodon, the best first. They may be nested.

@@ -17,7 +17,7 @@ from corpusmith.sources.formats.files import Origin
 from corpusmith.sources.formats.lines import lines_of
 from corpusmith.sources.formats.members import Damaged, refuse_a_bomb, unpacked
 from corpusmith.sources.formats.rows import RowContent, content_of
-from corpusmith.sources.places import Damage, Place
+from corpusmith.sources.places import Damage, FilePlace
 
 _ROWS_A_READ = 64
 _MOST_SHAPES = 100
@@ -29,7 +29,9 @@ NumberedRow = tuple[int, Mapping[str, Any] | str | None]
 class Dataset:
     """One file. Rows and lines are counted from 1."""
 
-    def __init__(self, origin: Origin, start: Place, largest: int, counts: Counter[str]) -> None:
+    def __init__(
+        self, origin: Origin, start: FilePlace, largest: int, counts: Counter[str]
+    ) -> None:
         self._origin, self._start, self._largest, self._counts = origin, start, largest, counts
         self._named = parse_columns(start.columns)
         self._columns: dict[tuple[str, ...], Columns] = {}
@@ -159,7 +161,7 @@ class Dataset:
             capture.body = body
         return capture
 
-    def _place(self, number: int) -> Place:
+    def _place(self, number: int) -> FilePlace:
         return self._start._replace(within=number)
 
 

@@ -7,17 +7,17 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
 
-from corpusmith.dates import moment_of
-from corpusmith.documents import Document
 from corpusmith.extraction.row_facts import RowFacts
 from corpusmith.http.content_codings import size_limit, too_large
 from corpusmith.http.headers import PDF, PLAIN_TEXT
 from corpusmith.sources.capture import Capture, payload_digest
 from corpusmith.sources.formats.lines import parts_of
 from corpusmith.sources.formats.members import Damaged
-from corpusmith.sources.places import Damage, Place
+from corpusmith.sources.places import Damage, FilePlace
 from corpusmith.sources.streams import is_remote, local_file
 from corpusmith.urls.parsing import NO_HOST, resolve
+from corpusmith.values.dates import moment_of
+from corpusmith.values.documents import Document
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Origin:
             url = f"http://{NO_HOST}/{content[:6].lower()}/{name}"
         return f"{url}{'&' if '?' in str(url) else '?'}{query}" if query else str(url)
 
-    def capture(self, url: str, digest: str, place: Place) -> Capture:
+    def capture(self, url: str, digest: str, place: FilePlace) -> Capture:
         """Unless a date was given, it has the file's time, which does not identify it."""
         capture = Capture(url, self.date or self._modified, digest, place.dump())
         capture.is_dated = self.date is not None
@@ -69,14 +69,16 @@ def whole_file(origin: Origin, blocks: Iterator[bytes], media: str, largest: int
         body += block
     is_too_large = len(body) >= limit
     digest = payload_digest(b"" if is_too_large else bytes(body))
-    capture = origin.capture(origin.url_of(digest), digest, Place(origin.location))
+    capture = origin.capture(origin.url_of(digest), digest, FilePlace(origin.location))
     capture.is_dated |= media != PDF  # A saved page is one of many versions of its URL.
     capture.headers = [("Content-Type", media)]
     capture.body, capture.fault = (b"", too_large(largest)) if is_too_large else (bytes(body), "")
     return capture
 
 
-def text_file(origin: Origin, blocks: Iterator[bytes], start: Place) -> Iterator[Capture | Damage]:
+def text_file(
+    origin: Origin, blocks: Iterator[bytes], start: FilePlace
+) -> Iterator[Capture | Damage]:
     """A long text comes in parts, each of which is a page. `blocks` are unpacked."""
     number, first_digest = 0, ""
     try:

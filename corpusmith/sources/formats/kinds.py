@@ -9,7 +9,7 @@ _PACKED = r"(?:\.(?:gz|zst|zstd|xz|bz2))"
 _REDDIT_DUMP = r"\br[cs]_(?:v2_)?[\d-]+|_comments|_submissions"
 
 
-class Kind(Enum):
+class FileKind(Enum):
     """Each has its name for users, its file's ending, and its first bytes where those tell."""
 
     ARCHIVE = "WARC, WET, ARC", rf"\.(?:warc|wet|arc){_PACKED}?", rb"\s*(?:WARC/\d|filedesc:)"
@@ -37,10 +37,10 @@ KINDS_THAT_WORK = (
 )
 
 
-def kind_by_name(location: str) -> Kind | None:
+def kind_by_name(location: str) -> FileKind | None:
     name = (location.partition("?")[0] if "://" in location else location).lower()
-    return next((kind for kind in Kind if kind.ending.search(name)), None)
+    return next((kind for kind in FileKind if kind.ending.search(name)), None)
 
 
-def kind_by_start(unpacked: bytes) -> Kind | None:
-    return next((kind for kind in Kind if kind.start and re.match(kind.start, unpacked)), None)
+def kind_by_start(unpacked: bytes) -> FileKind | None:
+    return next((kind for kind in FileKind if kind.start and re.match(kind.start, unpacked)), None)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from corpusmith.dates import parse_date
 from corpusmith.extraction.documents.mailboxes import Mailbox, mails_in
 from corpusmith.http.content_codings import size_limit, too_large
 from corpusmith.http.headers import PLAIN_TEXT
@@ -11,20 +10,21 @@ from corpusmith.sources.capture import Capture, payload_digest
 from corpusmith.sources.formats.files import Origin
 from corpusmith.sources.formats.lines import lines_of
 from corpusmith.sources.formats.members import Damaged
-from corpusmith.sources.places import Damage, Place
+from corpusmith.sources.places import Damage, FilePlace
+from corpusmith.values.dates import parse_date
 
 _HAS_ATTACHMENTS = re.compile(rb"^Content-Type: multipart/(?:mixed|related)", re.I | re.M)
 
 
 def mail_file(
-    origin: Origin, blocks: Iterator[bytes], start: Place, largest: int
+    origin: Origin, blocks: Iterator[bytes], start: FilePlace, largest: int
 ) -> Iterator[Capture | Damage]:
     """A mail's place has its offset in the unpacked `blocks`, and the number of mails before it."""
-    longest, place, mailbox = size_limit(largest), Place(start.file), Mailbox()
+    longest, place, mailbox = size_limit(largest), FilePlace(start.file), Mailbox()
     lines = (b"" if line is None else line for line in lines_of(blocks, longest))
     try:
         for earlier, mail in enumerate(mails_in(lines, longest)):
-            digest, place = payload_digest(mail.data), Place(start.file, mail.offset, earlier)
+            digest, place = payload_digest(mail.data), FilePlace(start.file, mail.offset, earlier)
             facts = mailbox.facts_of(mail.data)  # Later mails need these, even if it is done.
             if earlier < start.within:
                 continue

@@ -14,7 +14,7 @@ from typing import Any, Protocol
 import deflate
 from zlib_ng import zlib_ng
 
-from corpusmith.compression import zstd
+from corpusmith.encoding.compression import zstd
 from corpusmith.http.content_codings import GZIP_SIGNATURE
 from corpusmith.sources.places import Unusable
 
@@ -30,7 +30,7 @@ _CORRUPT: tuple[Any, ...] = (zlib_ng.error, zstd.ZstdError, lzma.LZMAError, OSEr
 
 
 class Damaged(Exception):
-    pass
+    """A file's data is corrupt here. The message says how."""
 
 
 def refuse_a_bomb(packed: int, unpacked: int, allowance: int = 32 << 20) -> None:
@@ -106,6 +106,8 @@ class Feed:
 
 
 class Decompressor(Protocol):
+    """What the decompressors of Python's own modules have in common."""
+
     @property
     def eof(self) -> bool: ...
     @property
@@ -131,6 +133,8 @@ class _Inflater:
 
 @dataclass(frozen=True)
 class Packing:
+    """A kind of compression, and the bytes with which its members begin."""
+
     signature: bytes
     """What each member begins with."""
     decompressor: Callable[[], Decompressor]
@@ -163,7 +167,9 @@ def _dictionary(feed: Feed) -> zstd.ZstdDict:
         raise Unusable("its dictionary is corrupt") from None
 
 
-class Member:
+class CompressedMember:
+    """One compressed member, read as a stream."""
+
     def __init__(self, feed: Feed, packing: Packing) -> None:
         self._feed, self._start, self._offset = feed, feed.tell(), 0
         self._decompressor = packing.decompressor()
@@ -205,7 +211,7 @@ def unpacked(blocks: Iterator[bytes]) -> Iterator[bytes]:
         feed.skip_frames_without_data()
         if not feed.peek(_BLOCK).strip(b"\0"):  # Padding may end a file.
             return
-        member = Member(feed, packing)
+        member = CompressedMember(feed, packing)
         while data := member.read(4 * _BLOCK):
             refuse_a_bomb(feed.tell(), size := size + len(data))
             yield data

@@ -5,12 +5,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from corpusmith.dates import iso
-from corpusmith.documents import Document
 from corpusmith.extraction.row_facts import RowFacts
 from corpusmith.sources.formats.columns import date_of
 from corpusmith.sources.formats.rows import RowContent
 from corpusmith.urls.parsing import resolve
+from corpusmith.values.dates import iso
+from corpusmith.values.documents import Document
 
 REDDIT_COLUMNS = (
     "_meta", "author", "body", "created_utc", "id", "link_id", "parent_id", "permalink",

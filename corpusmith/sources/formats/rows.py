@@ -6,12 +6,12 @@ from string import punctuation
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from corpusmith.documents import Document
 from corpusmith.extraction.gathering import stated_author, stated_date, stated_id, stated_text
 from corpusmith.extraction.row_facts import RowFacts
 from corpusmith.sources.formats.columns import Columns, value_at
 from corpusmith.sources.formats.files import Origin
 from corpusmith.urls.parsing import resolve
+from corpusmith.values.documents import Document
 
 _MADLAD_FILE = re.compile(r"_(?:clean|noisy)_\d+\.|\b(?:clean|noisy)_docs_v\d")
 _ESCAPED_AFTER_A_STOP = re.compile(r"\w[.!?…。।؟።] ?\\n")

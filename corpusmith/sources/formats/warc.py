@@ -12,7 +12,6 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 from warcio.statusandheaders import StatusAndHeadersParserException
 
-from corpusmith.dates import parse_date
 from corpusmith.errors import CorpusError
 from corpusmith.http.headers import CONVERTED, PLAIN_TEXT, UTF8_TEXT, may_be_text, media_type
 from corpusmith.sources.capture import Capture, payload_digest, plain_digest
@@ -20,15 +19,16 @@ from corpusmith.sources.formats.bodies import read_body
 from corpusmith.sources.formats.members import (
     GZIP,
     ZSTD_SIGNATURE,
+    CompressedMember,
     Damaged,
     Feed,
-    Member,
     Packing,
     packing_of,
 )
-from corpusmith.sources.places import Damage, Place, Unusable
+from corpusmith.sources.places import Damage, FilePlace, Unusable
 from corpusmith.sources.streams import Blocks
 from corpusmith.urls.parsing import resolve
+from corpusmith.values.dates import parse_date
 
 _MALFORMED = (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError, ValueError)
 _SEARCHED, _UNBROKEN = 1 << 20, 1 << 17
@@ -55,7 +55,7 @@ _LOADER = _Loader(verify_http=False, arc2warc=True)
 class _Raw(RawIOBase):
     """Lets Python's own buffer read the lines, at a fraction of the cost of warcio's."""
 
-    def __init__(self, stream: Feed | Member) -> None:
+    def __init__(self, stream: Feed | CompressedMember) -> None:
         self._stream = stream
 
     def readable(self) -> bool:
@@ -81,15 +81,15 @@ class _ShortLines(BufferedReader):
         return line
 
 
-def _buffered(stream: Feed | Member) -> BinaryIO:
+def _buffered(stream: Feed | CompressedMember) -> BinaryIO:
     return _ShortLines(_Raw(stream), _BUFFER)
 
 
 def read_archive(
-    start: Place, blocks_from: Callable[[int], Blocks], largest: int
+    start: FilePlace, blocks_from: Callable[[int], Blocks], largest: int
 ) -> Iterator[Capture | Damage]:
     """After damage, reading goes on at the next thing that looks like the start of a record."""
-    place: Place | None = start
+    place: FilePlace | None = start
     packing, is_first, in_damage = None, True, False
     while place:
         with closing(blocks_from(place.offset)) as blocks:
@@ -108,7 +108,7 @@ def read_archive(
                 if isinstance(item, Damage):
                     if not in_damage:
                         yield item
-                    in_damage, place = True, Place(start.file, item.place.offset + 1)
+                    in_damage, place = True, FilePlace(start.file, item.place.offset + 1)
                     break
                 in_damage = False
                 yield item
@@ -124,14 +124,14 @@ def start_of_a_member(blocks: Blocks, offset: int) -> int | None:
     for found in re.finditer(re.escape(GZIP.signature), ahead[:_SEARCHED]):
         feed = Feed(iter([ahead[found.start() :]]), 0)
         with suppress(Damaged, Unusable):
-            while (member := Member(feed, GZIP)).read(5) == b"WARC/":
+            while (member := CompressedMember(feed, GZIP)).read(5) == b"WARC/":
                 member.skip_to(1 << 40)
                 if feed.tell() > _UNBROKEN:
                     return offset + found.start()
     return None
 
 
-def _packing(feed: Feed, start: Place, blocks_from: Callable[[int], Blocks]) -> Packing | None:
+def _packing(feed: Feed, start: FilePlace, blocks_from: Callable[[int], Blocks]) -> Packing | None:
     head = feed.peek(5)
     if start.offset and head.startswith(ZSTD_SIGNATURE):  # Its dictionary is at the file's start.
         with closing(blocks_from(0)) as blocks:
@@ -141,7 +141,7 @@ def _packing(feed: Feed, start: Place, blocks_from: Callable[[int], Blocks]) -> 
 
 
 def _members(
-    feed: Feed, packing: Packing, start: Place, largest: int
+    feed: Feed, packing: Packing, start: FilePlace, largest: int
 ) -> Iterator[Capture | Damage]:
     within = start.within
     while feed.skip_frames_without_data():
@@ -150,7 +150,7 @@ def _members(
             # Padding may end a file. With more data after it, it has overwritten something.
             while block := feed.read(1 << 16):
                 if block.strip(b"\0\r\n"):
-                    yield Damage(Place(start.file, offset), "it has a gap")
+                    yield Damage(FilePlace(start.file, offset), "it has a gap")
                     return
             return
         reader: BinaryIO
@@ -159,7 +159,7 @@ def _members(
             (reader := BytesIO(data)).seek(within)
             yield from _records(reader, start.file, offset, largest)
         else:
-            member = Member(feed, packing)
+            member = CompressedMember(feed, packing)
             try:
                 member.skip_to(within)
             except Damaged as error:
@@ -171,8 +171,8 @@ def _members(
 def _records(
     reader: BinaryIO, file: str, member: int | None, largest: int, is_checked: bool = False
 ) -> Iterator[Capture | Damage]:
-    def place_at(offset: int) -> Place:
-        return Place(file, offset) if member is None else Place(file, member, offset)
+    def place_at(offset: int) -> FilePlace:
+        return FilePlace(file, offset) if member is None else FilePlace(file, member, offset)
 
     place = place_at(reader.tell())
     try:
@@ -211,7 +211,7 @@ def _read_past(record: Any, reader: BinaryIO, is_in_a_member: bool) -> bytes:
     return line
 
 
-def _capture(record: Any, place: Place, largest: int) -> Capture | None:
+def _capture(record: Any, place: FilePlace, largest: int) -> Capture | None:
     header = record.rec_headers.get_header
     if not (_may_hold_a_page(record) and (url := resolve(header("WARC-Target-URI", "")))):
         return None

@@ -6,8 +6,8 @@ rewritten, and each new page of its host is checked against it.
 
 from collections.abc import Iterator
 
-from corpusmith.hashing import digest, short_hash
-from corpusmith.identity import Evidence, Rank
+from corpusmith.encoding.hashing import digest, short_hash
+from corpusmith.identity.evidence import Evidence, Rank
 from corpusmith.stores.migrations.format_2_names import names_in_format_2
 from corpusmith.stores.rows import BanKind
 from corpusmith.urls.threads import place_of, post_named_by

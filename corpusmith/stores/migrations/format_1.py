@@ -9,13 +9,10 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from secrets import token_hex
 
-from corpusmith.compression import compress, decompress
-from corpusmith.dates import DAY
-from corpusmith.hashing import digest
-from corpusmith.identity import Rank
-from corpusmith.lines import paragraphs_of
-from corpusmith.page import Sentence, Via
-from corpusmith.stores.base import Store, Where, first
+from corpusmith.encoding.compression import compress, decompress
+from corpusmith.encoding.hashing import digest
+from corpusmith.identity.evidence import Rank
+from corpusmith.stores.base import Store, Where, first, recall, remember
 from corpusmith.stores.migrations.format_2_names import place_of
 from corpusmith.stores.migrations.format_2_rows import (
     ContentRow,
@@ -25,7 +22,6 @@ from corpusmith.stores.migrations.format_2_rows import (
     SetAsideRow,
 )
 from corpusmith.stores.migrations.steps import Migration, Rewrite
-from corpusmith.stores.notes import recall, remember
 from corpusmith.stores.rows import (
     ArchiveRow,
     BanRow,
@@ -40,6 +36,9 @@ from corpusmith.stores.rows import (
 )
 from corpusmith.stores.versions import main_language
 from corpusmith.urls.parsing import site_of, url_hash, url_key, without_passwords
+from corpusmith.values.dates import DAY
+from corpusmith.values.lines import paragraphs_of
+from corpusmith.values.page import Sentence, Via
 
 
 @dataclass(slots=True)

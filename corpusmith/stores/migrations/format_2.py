@@ -10,11 +10,9 @@ from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
-from corpusmith.compression import decompress
-from corpusmith.documents import Document
-from corpusmith.hashing import digest, short_hash
-from corpusmith.identity import Rank, address_of_original, evidence_on
-from corpusmith.page import JUNK, Sentence, Via
+from corpusmith.encoding.compression import decompress
+from corpusmith.encoding.hashing import digest, short_hash
+from corpusmith.identity.evidence import Rank, address_of_original, evidence_on
 from corpusmith.stores.base import Store, Where
 from corpusmith.stores.migrations import format_2_rows as old
 from corpusmith.stores.migrations.earlier_ids import thread_in_format_3
@@ -37,6 +35,8 @@ from corpusmith.stores.rows import (
 from corpusmith.stores.versions import Version, occurrences_in, pack_text, version_row
 from corpusmith.text.identity import sentence_key
 from corpusmith.urls.threads import thread_hint
+from corpusmith.values.documents import Document
+from corpusmith.values.page import JUNK, Sentence, Via
 
 _UNFILED = -1
 """The document of a page's sentences that format 2 knew no document for. They never count."""

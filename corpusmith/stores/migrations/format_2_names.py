@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from corpusmith.hashing import digest
-from corpusmith.identity import Evidence, Rank, thread_id
+from corpusmith.encoding.hashing import digest
+from corpusmith.identity.evidence import Evidence, Rank, thread_id
 from corpusmith.stores.rows import BanKind
 from corpusmith.urls.parsing import canonical, without_noise
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-from corpusmith.compression import decompress
-from corpusmith.page import Sentence
+from corpusmith.encoding.compression import decompress
 from corpusmith.stores.rows import Index, Row
+from corpusmith.values.page import Sentence
 
 
 @dataclass(slots=True)

@@ -8,8 +8,8 @@ import json
 import re
 from dataclasses import replace
 
-from corpusmith.hashing import short_hash
-from corpusmith.identity import is_alias, mark_post, series_of, thread_aliases, thread_name
+from corpusmith.encoding.hashing import short_hash
+from corpusmith.identity.evidence import is_alias, mark_post, series_of, thread_aliases, thread_name
 from corpusmith.stores.base import Store, Where
 from corpusmith.stores.migrations import format_2_rows as old
 from corpusmith.stores.migrations.steps import Migration, Rewrite

@@ -8,10 +8,9 @@ from secrets import token_hex
 from uuid import uuid4
 
 from corpusmith.errors import StoreError
-from corpusmith.stores.base import Range, Store, count
+from corpusmith.stores.base import Range, Store, count, recall, remember
 from corpusmith.stores.migrations import format_1, format_2, format_3
 from corpusmith.stores.migrations.steps import Migration, Rewrite
-from corpusmith.stores.notes import recall, remember
 from corpusmith.stores.rows import FORMAT, TABLES, CrawlerRow
 from corpusmith.stores.sqlite import SqliteStore
 

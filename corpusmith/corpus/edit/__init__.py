@@ -1,0 +1,1 @@
+"""The one way in which stored text changes, and all that is derived from it."""

@@ -1,1 +1,0 @@
-"""What a store tells about itself: `status`, `audit`, `explain` and `drift`."""

@@ -1,0 +1,1 @@
+"""What a store remembers of its runs: their settings, their model and who is running."""

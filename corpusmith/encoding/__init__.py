@@ -1,0 +1,1 @@
+"""How data is hashed, compressed and escaped."""
