@@ -66,7 +66,12 @@ def paragraphs(found: Iterable[Selector | str]) -> str | None:
 
 def quotations(found: Iterable[Selector]) -> list[str]:
     """Those that `paragraphs` leaves out."""
-    inner = (each for outer in found for each in outer.xpath(".//*") if _is_quotation(each.root))
+    inner = (
+        selector
+        for outer in found
+        for selector in outer.xpath(".//*")
+        if _is_quotation(selector.root)
+    )
     return list(filter(None, (paragraphs([quote]) for quote in _outermost(inner))))
 
 
@@ -125,7 +130,7 @@ def as_label(raw: str) -> str:
 def types_of(thing: dict[str, Any]) -> list[str]:
     kinds = thing.get("@type")
     return [
-        str(each).rpartition("/")[2] for each in (kinds if isinstance(kinds, list) else [kinds])
+        str(kind).rpartition("/")[2] for kind in (kinds if isinstance(kinds, list) else [kinds])
     ]
 
 
@@ -145,7 +150,7 @@ def text_of(piece: Selector | Element | str) -> str:
 def _texts(found: Found, pattern: str) -> Iterator[str]:
     """What is struck through, as an old price is, counts only if nothing else was found."""
     pieces = list(found)
-    for piece in [each for each in pieces if not is_struck(each)] or pieces:
+    for piece in [piece for piece in pieces if not is_struck(piece)] or pieces:
         whole = tidy(_raw(piece, lambda inner: inner.tag in STRUCK))
         parts = (match[1] for match in re.finditer(pattern, whole)) if pattern else [whole]
         yield from filter(None, (part and part.strip() for part in parts))
@@ -171,12 +176,12 @@ def _raw(
 
 def _outermost(found: Found) -> Iterator[Selector | str]:
     seen: set[Element] = set()
-    for each in found:
-        if isinstance(each, str) or isinstance(each.root, str):
-            yield each
-        elif seen.isdisjoint(each.root.iterancestors()):
-            seen.add(each.root)
-            yield each
+    for selector in found:
+        if isinstance(selector, str) or isinstance(selector.root, str):
+            yield selector
+        elif seen.isdisjoint(selector.root.iterancestors()):
+            seen.add(selector.root)
+            yield selector
 
 
 def _is_quotation(element: Element) -> bool:

@@ -127,7 +127,10 @@ class ResourceFilterMiddleware:
 
     async def _call_back(self, page: Page, resource: Resource) -> None:
         keys = {"key": [url_key(url) for url in page.links]}
-        known = {key for (key,) in await self.store.run(lambda s: s.select(PageRow, ["key"], keys))}
+        known = {
+            key
+            for (key,) in await self.store.run(lambda store: store.select(PageRow, ["key"], keys))
+        }
         new = {url: page.links.pop(url) for url in list(page.links) if url_key(url) not in known}
         resource.records, resource.links = page.records, list(new)
         resource.extra["original"] = deepcopy(
@@ -141,7 +144,8 @@ class ResourceFilterMiddleware:
             page.links |= new
             return
         page.records = [
-            r if isinstance(r, Record) else Record(page.extractor, r) for r in resource.records
+            record if isinstance(record, Record) else Record(page.extractor, record)
+            for record in resource.records
         ]
         links = filter(None, (resolve(link, page.url) for link in resource.links))
         page.links |= {link: new.get(link, PLAIN_LINK) for link in links}

@@ -35,7 +35,7 @@ class LanguagePipeline(TextPipeline):
         if type(self.detector) is DefaultDetector:
             if len(self._guesses) > _MOST_REMEMBERED:
                 self._guesses.clear()
-            texts = dict.fromkeys(each.text for draft in drafts for each in draft.sentences)
+            texts = dict.fromkeys(sentence.text for draft in drafts for sentence in draft.sentences)
             new = [text for text in texts if text not in self._guesses]
             self._guesses.update(zip(new, self.detector.detect(new), strict=True))
 

@@ -70,5 +70,7 @@ class SavePipeline:
             self._save(item)
 
     def _save(self, page: Page) -> None:
-        count(self.stats, "sentences/dropped/", Counter(s.rule for s in page.rejected))
+        count(
+            self.stats, "sentences/dropped/", Counter(sentence.rule for sentence in page.rejected)
+        )
         self.ledger.save(page)

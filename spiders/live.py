@@ -122,7 +122,9 @@ class LiveSpider(CorpusSpider):
     ) -> None:
         if not any(ticket.is_second_reading for ticket in tickets):
             self._watch.committed(pages, tickets)
-            self.frontier.committed([t.row for t in tickets], receipt.hosts, receipt.reordered)
+            self.frontier.committed(
+                [ticket.row for ticket in tickets], receipt.hosts, receipt.reordered
+            )
 
     async def _finished(self) -> None:
         await self.frontier.close()

@@ -139,7 +139,8 @@ class ReplaySpider(CorpusSpider):
             with_listed_files(self._sources, client, self._data_url),
         )
         sources = (
-            Source(f.location, f.name, url, self._date, self.columns, self._span) for f in files
+            Source(file.location, file.name, url, self._date, self.columns, self._span)
+            for file in files
         )
         await self._process(replay.of_sources(sources))
         if self.index:

@@ -64,8 +64,8 @@ class Corpus:
 
     def close(self) -> None:
         self._connect = None
-        for each in self._unfinished:
-            each.close()
+        for rows in self._unfinished:
+            rows.close()
 
     def _open(self) -> Store:
         """Each reader has a connection of its own, and so its own view of the store."""
@@ -170,8 +170,8 @@ class Corpus:
     def _rows(self, kind: str, filters: Filters) -> Rows[Any]:
         export = Export(self._open, kind, Selection(**filters))
         with export.reading():  # A mistake shows now, and not at the first row.
-            self._unfinished.add(found := Rows[Any](export))
-        return found
+            self._unfinished.add(rows := Rows[Any](export))
+        return rows
 
     def export(
         self,

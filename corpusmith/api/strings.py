@@ -75,7 +75,10 @@ class Tools:
         page.take(ProcessText(stages, page.draft()).run(toolbox))
         versions = versions_on(page)
         thread = Thread([version.row for version in versions])
-        rows = (document_export_row(v, n, thread.parent_of(v)) for n, v in enumerate(versions))
+        rows = (
+            document_export_row(version, n, thread.parent_of(version))
+            for n, version in enumerate(versions)
+        )
         return [cast(DocumentColumns, row) for row in rows]
 
 

@@ -82,11 +82,11 @@ def repair(
 def _findings(learnt: "Learnt", output: Path, fixtures: Path) -> Iterator[str]:
     if learnt.items:
         yield f"Each record is a {learnt.items}"
-    for name, found in learnt.fields.items():
-        yield f"{name}: {found.selector}"
-        if found.fill_rate is not None:
-            samples = ", ".join(map(_short, found.samples))
-            rate = f"{found.fill_rate:.0%} of {plural(learnt.tried_on, 'other record')}"
+    for name, learnt_field in learnt.fields.items():
+        yield f"{name}: {learnt_field.selector}"
+        if learnt_field.fill_rate is not None:
+            samples = ", ".join(map(_short, learnt_field.samples))
+            rate = f"{learnt_field.fill_rate:.0%} of {plural(learnt.tried_on, 'other record')}"
             yield f"  Filled in {rate}{f': {samples}' if samples else '.'}"
     if not learnt.tried_on:
         yield "The store has no other such page, so these selectors are untried."

@@ -51,7 +51,7 @@ def with_filters(kind: str = "", but: str = "") -> Callable[[Command], Command]:
                 )
         # Typer reads a command's options from these two.
         command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
-        command.__annotations__ = {each.name: each.annotation for each in parameters}
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return command
 
     return extend

@@ -225,8 +225,8 @@ def _explain(details: ErrorDetails) -> str:
         sections = (Config, Route, Period, Site, Entity, Rewrite, FilterEntry)
         keys = {
             field.alias or name
-            for s in sections
-            for name, field in s.model_fields.items()
+            for section in sections
+            for name, field in section.model_fields.items()
             if not field.exclude
         }
         key = str(details["loc"][-1])

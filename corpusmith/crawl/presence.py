@@ -47,4 +47,6 @@ class Presence:
 
     async def leave(self) -> None:
         with suppress(StoreError):  # The row runs out by itself.
-            await self._store.transact(lambda s: s.delete(CrawlerRow, {"name": self.row.name}))
+            await self._store.transact(
+                lambda store: store.delete(CrawlerRow, {"name": self.row.name})
+            )

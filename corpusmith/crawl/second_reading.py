@@ -59,7 +59,9 @@ class SecondReading:
 
     async def _read(self, rows: list[PageRow], site: SiteKnowledge) -> None:
         behind = [
-            r for r in rows if r.status == Status.EXTRACTED and site_knowledge.is_behind(r, site)
+            row
+            for row in rows
+            if row.status == Status.EXTRACTED and site_knowledge.is_behind(row, site)
         ]
         pages = await asyncio.to_thread(lambda: [self._fetched(row, site) for row in behind])
         await self._ledger.room()

@@ -45,8 +45,10 @@ class DistinctiveWords:
     def queries(self, sentences: Sequence[str]) -> Iterator[str]:
         scores = self._scores(sentences)
         candidates = [
-            sorted({w for w in _words(s.lower()) if w in scores}, key=lambda w: (-scores[w], w))
-            for s in sentences
+            sorted(
+                {w for w in _words(sentence.lower()) if w in scores}, key=lambda w: (-scores[w], w)
+            )
+            for sentence in sentences
         ]
         candidates = [words[: self.words + 2] for words in candidates if len(words) >= self.words]
         candidates.sort(key=lambda words: -sum(scores[word] for word in words[: self.words]))

@@ -106,7 +106,9 @@ def _running_text(store: Store, kind: str, selection: Selection) -> Iterable[Exp
     """The sentences, document by document. `kind` says which of the two a sample counts."""
     rows = sentence_rows(store, selection, with_documents=True)
     if kind == "documents":
-        rows = (r for r in rows if is_in_language(selection, r["of"]["language"], r["text"]))
+        rows = (
+            row for row in rows if is_in_language(selection, row["of"]["language"], row["text"])
+        )
     if kind == "sentences" or selection["sample"] is None:
         return selection.draw(rows, itemgetter("id"))
     documents = (list(group) for _, group in groupby(rows, itemgetter("document")))

@@ -60,7 +60,11 @@ def _with_contents(store: Store, rows: Sequence[PageRow]) -> Iterator[tuple[Page
 def page_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
     def with_sentences(rows: Sequence[PageRow]) -> Iterator[tuple[PageRow, Content, list[str]]]:
         for row, content in _with_contents(store, rows):
-            kept = [s.text for s in content.sentences if selection.takes_sentence(s)]
+            kept = [
+                sentence.text
+                for sentence in content.sentences
+                if selection.takes_sentence(sentence)
+            ]
             if kept or not selection.asks_about("sentence"):
                 yield row, content, kept
 
@@ -123,7 +127,7 @@ def _all_rejected(store: Store, selection: Selection) -> Iterator[ExportRow]:
 def label_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
     for labels in chunks(store, LabelRow, {}):
         sentences = find_labelled(store, labels)
-        ids = [found.page for found in sentences.values()]
+        ids = [sentence.page for sentence in sentences.values()]
         pages = {
             row.id: Provenance(row.url, row.crawl_date) for row in store.find(PageRow, {"id": ids})
         }
@@ -160,7 +164,7 @@ def selected_outputs(
         for output in store.find(table, {"page": list(by_id), **where}, " ".join(table.KEY)):
             page = by_id[output.page]
             if kind == "record":
-                is_taken = any(_was_seen(each, selection) for each in versions_in(output))
+                is_taken = any(_was_seen(version, selection) for version in versions_in(output))
             else:
                 is_taken = selection.takes_source(Provenance(page.url, output.date))
             if is_taken:
@@ -169,7 +173,7 @@ def selected_outputs(
     copies: Collection[int] = ()
     if not selection["near_duplicates"]:
         copies = _originals(
-            store, lambda rows: list({p.id: p for p, _ in outputs_of(rows)}.values())
+            store, lambda rows: list({page.id: page for page, _ in outputs_of(rows)}.values())
         )
     batches = _with_outputs(store, table)
     # A statement can be older than its page's last visit, but never newer.

@@ -45,7 +45,11 @@ class Selection:
         return self._values.get(name, FILTERS[name].default)
 
     def _test(self, *subjects: str) -> Callable[[Any], bool]:
-        pairs = ((getattr(FILTERS[n], s), v) for n, v in self._values.items() for s in subjects)
+        pairs = (
+            (getattr(FILTERS[n], subject), v)
+            for n, v in self._values.items()
+            for subject in subjects
+        )
         tests = [(test, value) for test, value in pairs if test]
         return (
             (lambda it: all(test(value, it) for test, value in tests)) if tests else lambda _: True

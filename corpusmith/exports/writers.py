@@ -44,8 +44,8 @@ def csv_lines(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> Iterator[
     writer = csv.writer(line)
     for cells in chain([header], rows):
         writer.writerow(
-            spreadsheet_text(escaped(_to_json(c)) if isinstance(c, dict | list) else c)
-            for c in cells
+            spreadsheet_text(escaped(_to_json(cell)) if isinstance(cell, dict | list) else cell)
+            for cell in cells
         )
         yield printable(line.getvalue())
         line.seek(0)

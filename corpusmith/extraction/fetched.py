@@ -127,7 +127,7 @@ class Fetched:
         return self if is_finished else replace(self, body=self.body[:end] + links)
 
 
-_values_of = attrgetter(*(each.name for each in fields(Fetched)))
+_values_of = attrgetter(*(field.name for field in fields(Fetched)))
 
 
 def _sniffed(start: bytes) -> type[Response]:

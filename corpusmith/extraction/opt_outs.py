@@ -56,15 +56,15 @@ class OptOuts:
     ) -> Self:
         """`in_file` has the TDM reservations in the metadata of a file that is not HTML."""
         robots = directives(headers, parsed, agent)
-        found = [OptOut(kind, word) for word, kind in _KINDS.items() if word in robots]
-        found += _against_training(headers)
+        opt_outs = [OptOut(kind, word) for word, kind in _KINDS.items() if word in robots]
+        opt_outs += _against_training(headers)
         # What the page says overrides the header, and both override the site's file.
         stated = values_of(headers, _TDM) + (parsed.meta(_TDM) if parsed else list(in_file))
         stated = [value.strip() for value in stated if value.strip() in ("0", "1")]
         if stated[-1:] == ["1"]:
-            found.append(OptOut("tdm", _TDM))
-        found += [opt_out for opt_out in of_site if opt_out.kind != "tdm" or not stated]
-        return cls(found, stated[-1:] == ["0"], bool(robots & {"nofollow", "none"}))
+            opt_outs.append(OptOut("tdm", _TDM))
+        opt_outs += [opt_out for opt_out in of_site if opt_out.kind != "tdm" or not stated]
+        return cls(opt_outs, stated[-1:] == ["0"], bool(robots & {"nofollow", "none"}))
 
     def first_of(self, kinds: Collection[str]) -> OptOut | None:
         """`noindex` comes last, since it alone may have to be confirmed."""

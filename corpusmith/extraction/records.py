@@ -53,5 +53,7 @@ def _input_names(model: type[BaseModel]) -> set[object]:
     for field in model.model_fields.values():
         alias = field.validation_alias
         choices = alias.choices if isinstance(alias, AliasChoices) else [alias]
-        names.update(each.path[0] if isinstance(each, AliasPath) else each for each in choices)
+        names.update(
+            choice.path[0] if isinstance(choice, AliasPath) else choice for choice in choices
+        )
     return names

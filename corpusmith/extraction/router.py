@@ -30,7 +30,11 @@ class Router:
         self.sites = Sites(config.sites)
         self._fallback = config.fallback
         routes = [(f"routes[{n}]", route) for n, route in enumerate(config.routes)]
-        routes += [(f"URLS of {e.file}", e.claim) for e in extractors.values() if e.claim]
+        routes += [
+            (f"URLS of {extractor.file}", extractor.claim)
+            for extractor in extractors.values()
+            if extractor.claim
+        ]
         self.routes = [route for _, route in routes]
         self._renders = any(route.render or route.wait_for for _, route in routes)
         self._patterns = [
@@ -64,8 +68,8 @@ class Router:
         """The URL's renderer and the selector to wait for. A route's come before its site's."""
         routes = [route for _, _, route in self._matches(url)] if self._renders else []
         sections: list[Route | Site] = [*routes, *filter(None, [self.sites.site(url)])]
-        renderer = next((each.render for each in sections if each.render), None)
-        return renderer, next((each.wait_for for each in sections if each.wait_for), None)
+        renderer = next((section.render for section in sections if section.render), None)
+        return renderer, next((section.wait_for for section in sections if section.wait_for), None)
 
     def charset(self, url: str) -> str | None:
         site = self.sites.site(url)

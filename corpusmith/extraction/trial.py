@@ -113,5 +113,7 @@ def reading_of(page: Page) -> dict[str, Any]:
         "next_page": findings.next_page,
         "thread_links": list(findings.thread_links),
         "list_links": findings.list_links,
-        "documents": [{name: getattr(each, name) for name in shown} for each in page.documents],
+        "documents": [
+            {name: getattr(document, name) for name in shown} for document in page.documents
+        ],
     }

@@ -12,7 +12,9 @@ from corpusmith.errors import CorpusError
 def read_bytes(path: str | Path) -> bytes:
     """Read a file, which may lie inside a zipped egg."""
     path = Path(path).expanduser()
-    egg = next((p for p in path.parents if p.suffix == ".egg" and p.is_file()), None)
+    egg = next(
+        (parent for parent in path.parents if parent.suffix == ".egg" and parent.is_file()), None
+    )
     try:
         source = zipfile.Path(egg, path.relative_to(egg).as_posix()) if egg else path
         return source.read_bytes()

@@ -36,7 +36,10 @@ class Entries:
         if ban := next(filter(None, map(self._by_target.get, (*sites_of(url), target))), None):
             return ban
         spellings = (target, prefix_target(url)) if self._prefixes else ()
-        return next((b for b in self._prefixes for s in spellings if s.startswith(b.value)), None)
+        return next(
+            (b for b in self._prefixes for spelling in spellings if spelling.startswith(b.value)),
+            None,
+        )
 
     def get(self, kind: BanKind, value: str) -> BanRow | None:
         return self._by_target.get(f"{kind} {value}")

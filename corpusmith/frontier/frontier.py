@@ -271,7 +271,9 @@ class Frontier:
     async def _release(self, hosts: list[Host]) -> None:
         if not hosts:
             return
-        terms = [(h.name, h.rests_until(self._slots), h.backoff.given_up) for h in hosts]
+        terms = [
+            (host.name, host.rests_until(self._slots), host.backoff.given_up) for host in hosts
+        ]
         for host in hosts:
             del self.hosts[host.name]
             if host.backoff.given_up:

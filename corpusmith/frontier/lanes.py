@@ -143,8 +143,8 @@ def _due_lanes(store: Store, plan: Plan, hosts: Sequence[str]) -> dict[str, list
 
 def _read_queues(store: Store, plan: Plan, wanted: Sequence[tuple[_Round, str]]) -> None:
     due = Range(at_most=plan.started)
-    wheres = [{"host": r.demand.host, "lane": name, "due": due} for r, name in wanted]
-    most = max((r.demand.size + len(r.demand.skip) for r, _ in wanted), default=0)
+    wheres = [{"host": host.demand.host, "lane": name, "due": due} for host, name in wanted]
+    most = max((host.demand.size + len(host.demand.skip) for host, _ in wanted), default=0)
     found = store.select_each(PageRow, ["id"], wheres, "due failures", most)
     for (host, name), ids in zip(wanted, found, strict=True):
         waiting = [number for (number,) in ids if number not in host.demand.skip]
@@ -167,9 +167,13 @@ def _put_hosts_to_rest(store: Store, plan: Plan, names: list[str]) -> set[str]:
     wheres = [{"host": host.host, "due": Range()} for host in hosts]
     for host, due in zip(hosts, _soonest(store, LaneRow, wheres), strict=True):
         host.due = due
-    queue_samples(store, plan, [h for h in hosts if h.due is None or h.due > plan.started])
+    queue_samples(
+        store, plan, [host for host in hosts if host.due is None or host.due > plan.started]
+    )
     store.put(hosts)
-    return set(names) - {h.host for h in hosts if h.due is not None and h.due <= plan.started}
+    return set(names) - {
+        host.host for host in hosts if host.due is not None and host.due <= plan.started
+    }
 
 
 def _soonest(store: Store, table: type[Row], wheres: Sequence[Where]) -> list[float | None]:

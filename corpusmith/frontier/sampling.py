@@ -49,7 +49,9 @@ def _held_by_lane(
     """For each host and lane, the ids of the URLs that a guess holds."""
     threads = [{"host": host.host, "kind": PageKind.THREAD} for host in hosts]
     layouts = store.select_each(PageRow, ["layout"], threads, "", 1)
-    wheres = [{"host": h.host, "status": Status.HELD, "hold": _guesses(h, plan)} for h in hosts]
+    wheres = [
+        {"host": host.host, "status": Status.HELD, "hold": _guesses(host, plan)} for host in hosts
+    ]
     found = store.select_each(PageRow, ["id", "lane", "hold"], wheres, "-id", _CANDIDATES)
     held = {host.host: defaultdict[str, list[int]](list) for host in hosts}
     for host, layout, rows in zip(hosts, layouts, found, strict=True):

@@ -192,7 +192,9 @@ class Schedule:
         self.hosts = {host: HostRow(host) for host in by_host}
         wanted: list[Where] = [{"host": h, "lane": listed} for h, listed in by_host.items()]
         lanes |= {(row.host, row.lane): row for row in self._store.find(LaneRow, wanted)}
-        self.hosts |= {r.host: r for r in self._store.find(HostRow, {"host": list(by_host)})}
+        self.hosts |= {
+            host.host: host for host in self._store.find(HostRow, {"host": list(by_host)})
+        }
         for name, trusted in self._admitted.items():
             self.hosts[name].in_scope = True
             self.hosts[name].trusted |= trusted

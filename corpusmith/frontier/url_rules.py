@@ -148,7 +148,9 @@ class UrlRules:
                 return f"it matches --exclude {pattern.source}"
         if is_listing or not self._include:
             return None
-        is_included = any(p.occurs_in(each) for p in self._include for each in spellings)
+        is_included = any(
+            pattern.occurs_in(spelling) for pattern in self._include for spelling in spellings
+        )
         return None if is_included else "it matches no --include"
 
     def rule_against(self, url: str, said: str | None) -> str | None:

@@ -153,5 +153,7 @@ def _units_apart(one: Evidence, other: Evidence) -> float:
 
 
 def _seconds_apart(one: Evidence, other: Evidence) -> float:
-    (first, last), (other_first, other_last) = (period_of(str(e.published)) for e in (one, other))
+    (first, last), (other_first, other_last) = (
+        period_of(str(version.published)) for version in (one, other)
+    )
     return max(first - other_last, other_first - last, 0)

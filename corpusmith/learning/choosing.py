@@ -123,7 +123,7 @@ class _Trial:
         total = 0.0
         for value, scope, places in zip(values, self._others, self._places, strict=True):
             if value:
-                fit = max(likeness(each.value, value) for each in self._examples[:5])
+                fit = max(likeness(example.value, value) for example in self._examples[:5])
                 support = 1 - 1 / math.sqrt(len(places[_key(value)]))
                 worth = fit + _BORNE_OUT * support * (fit > 0 and not is_constant)
                 is_unchanged = is_constant or _key(value) in self._shown

@@ -45,7 +45,7 @@ class RecordLayout:
 
     @property
     def score(self) -> float:
-        scores = [each.score if each else _MISSING_FIELD for each in self.fields.values()]
+        scores = [choice.score if choice else _MISSING_FIELD for choice in self.fields.values()]
         return fmean(scores) - self.cost / 2
 
 
@@ -86,16 +86,24 @@ def _layout(
 
 def _complete_records(layout: RecordLayout) -> float:
     """A selector that also takes menu items finds more elements, but no more records."""
-    choices = [each for each in layout.fields.values() if each and not each.rules[0].query.on_page]
-    shares = [fmean(bool(c.value(scope)) for c in choices) for scope in layout.unseen if choices]
+    choices = [
+        choice for choice in layout.fields.values() if choice and not choice.rules[0].query.on_page
+    ]
+    shares = [
+        fmean(bool(choice.value(scope)) for choice in choices) for scope in layout.unseen if choices
+    ]
     return max(sum(2 * share - 1 for share in shares), 0) + layout.rows
 
 
 def _has_several_a_page(layout: RecordLayout, lesson: Lesson) -> bool:
     choices = list(layout.fields.values())
-    if not all(each and not each.rules[0].query.on_page for each in choices):
+    if not all(choice and not choice.rules[0].query.on_page for choice in choices):
         return False
-    whole = [s.response for s in layout.unseen if all(c and c.value(s) for c in choices)]
+    whole = [
+        scope.response
+        for scope in layout.unseen
+        if all(choice and choice.value(scope) for choice in choices)
+    ]
     pages = [*whole, *(page for page, _ in lesson)]
     return len(set(map(id, pages))) < len(pages)
 
@@ -178,7 +186,7 @@ def _innermost(proposer: Proposer, root: Element, row: Row) -> list[Element]:
     texts = sorted(map(start_of, row.values()), key=len, reverse=True)
     for text in texts:
         holders = list(proposer.finder.holders(root, text))
-        if innermost := [each for each in holders if not set(each) & set(holders)][:2]:
+        if innermost := [holder for holder in holders if not set(holder) & set(holders)][:2]:
             # A record may begin with a heading, or with a row above that of its text.
             levels = islice([innermost[0], *innermost[0].iterancestors()], _LEVELS)
             before = (
@@ -187,7 +195,9 @@ def _innermost(proposer: Proposer, root: Element, row: Row) -> list[Element]:
                 for each in islice(level.itersiblings("*", preceding=True), 1)
             )
             has_a_value = (
-                e for e in before if any(key_of(t) in proposer.finder.key_of(e) for t in texts)
+                e
+                for e in before
+                if any(key_of(text) in proposer.finder.key_of(e) for text in texts)
             )
             return [*innermost, *has_a_value]
     return []

@@ -95,11 +95,13 @@ class StoredPages:
             return row.url in own, pattern_of(row.url) not in patterns, apart
 
         ids = {row.id for row in rows}
-        candidates = (r for r in self.fetched_on({r.host for r in rows}) if r.id not in ids)
+        candidates = (
+            page for page in self.fetched_on({row.host for row in rows}) if page.id not in ids
+        )
         nearest = heapq.nsmallest(_PAGES_OPENED, filter(takes, candidates), distance)
         classes = list(map(_classes_of, examples))
         responses = filter(None, map(self.response, nearest))
-        alike = (each for each in responses if _is_like(_classes_of(each), classes))
+        alike = (response for response in responses if _is_like(_classes_of(response), classes))
         return list(islice(alike, _OTHER_PAGES))
 
     def fetched_on(self, hosts: Collection[str]) -> Iterator[PageRow]:
@@ -114,7 +116,7 @@ def _classes_of(response: TextResponse) -> set[str]:
 
 
 def _is_like(ours: set[str], examples: Sequence[set[str]]) -> bool:
-    return any(len(ours & each) >= _LEAST_SHARED_CLASSES * len(each) for each in examples)
+    return any(len(ours & example) >= _LEAST_SHARED_CLASSES * len(example) for example in examples)
 
 
 def _nearest_to(date: str, rows: Sequence[PageRow], url: str) -> list[PageRow]:

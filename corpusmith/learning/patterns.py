@@ -31,8 +31,8 @@ def patterns_for(value: str, text: str) -> Iterator[tuple[float, str]]:
     # 17 must not be found in 2017, nor Lee in Leeds.
     start = r"(?<!\d)(?<!\d[.,])" if value[0].isdigit() else "(?<![a-z])" * value[0].isalpha()
     end = r"(?![.,]?\d)" if value[-1].isdigit() else "(?![a-z])" * value[-1].isalpha()
-    if found := re.search(start + spaced + end, text, re.I):
-        yield from _patterns_around(found)
+    if match := re.search(start + spaced + end, text, re.I):
+        yield from _patterns_around(match)
 
 
 def _risk_of(found: re.Match[str], has_a_form: bool) -> float:

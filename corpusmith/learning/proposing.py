@@ -118,9 +118,13 @@ class Proposer:
                 has_digits = len(text) <= _LONGEST_DATE and any(map(str.isdigit, text))
                 return has_digits and is_same(value, pick.date(text, scope.response), shape)
 
-            yield from (p for p in short_texts(root, _LONGEST_DATE) if is_that_date(p.text))
             yield from (
-                p for p in in_attributes(root, is_that_date) if p.attribute not in ("href", "src")
+                place for place in short_texts(root, _LONGEST_DATE) if is_that_date(place.text)
+            )
+            yield from (
+                place
+                for place in in_attributes(root, is_that_date)
+                if place.attribute not in ("href", "src")
             )
         elif shape is ValueShape.PARAGRAPHS:
             holders = list(self.finder.holders(root, start_of(value)))

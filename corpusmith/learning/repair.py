@@ -108,7 +108,9 @@ def _new_layout(
     shapes = shapes_of([row for _, rows in as_written for row in rows]) | dates_in(as_written)
     if not shapes:
         raise _unsure("its records had no value that differs from page to page", changed[0].row.url)
-    lesson = [(page, [in_shape(r, shapes, page) for r in rows if r]) for page, rows in as_written]
+    lesson = [
+        (page, [in_shape(row, shapes, page) for row in rows if row]) for page, rows in as_written
+    ]
     stored, examples, _ = zip(*changed, strict=True)
     since = parse_date(day).timestamp()
     others = pages.like(stored, examples, lambda row: (row.crawl_date or 0) >= since)
@@ -154,10 +156,10 @@ def _states(source: str, field: str, value: object) -> bool:
 
 
 def _lasting_breaks(store: Store, name: str) -> list[Break]:
-    drifts = {each.extractor: each for each in drift_of(store)}
+    drifts = {drift.extractor: drift for drift in drift_of(store)}
     if name not in drifts:
         raise CorpusError(f"No page was given to {name!r}.{suggest(name, drifts)}")
-    if not (breaks := [each for each in drifts[name].broken if each.since and not each.to]):
+    if not (breaks := [broken for broken in drifts[name].broken if broken.since and not broken.to]):
         raise CorpusError(
             f"`corpusmith drift` sees no lasting break in {name}, so there is nothing to repair. "
             "To teach another layout, give an example to `corpusmith learn`."
@@ -174,7 +176,7 @@ def _before_and_after(
     )
     seen = set()
     for attempts in chunks(store, AttemptRow, where, 200):
-        for row in store.find(PageRow, {"id": list({each.page for each in attempts})}):
+        for row in store.find(PageRow, {"id": list({attempt.page for attempt in attempts})}):
             if row.url not in seen and (records := _last_records(store, row.url, name, since)):
                 yield row, records
             seen.add(row.url)

@@ -63,7 +63,7 @@ def audit(store: Store, hosts: Iterable[str] | None = None, most: int = SAMPLE) 
 
 def warnings_about(store: Store, hosts: Iterable[str]) -> list[tuple[str, Finding]]:
     audits = audit(store, hosts, _QUICK_SAMPLE)
-    return [(each["host"], warning) for each in audits for warning in each["warnings"]]
+    return [(audit["host"], warning) for audit in audits for warning in audit["warnings"]]
 
 
 def richest_hosts(store: Store, most: int) -> list[str]:
@@ -96,7 +96,9 @@ def _audit_of(store: Store, host: str, most: int) -> HostAudit | None:
         "documents": total,
         "with_author": with_author,
         "with_date": with_date,
-        "read_by": dict(Counter(_reader_of(sample.page_of(v)) for v in versions).most_common()),
+        "read_by": dict(
+            Counter(_reader_of(sample.page_of(version)) for version in versions).most_common()
+        ),
         "authors": dict(authors.most_common(_AUTHORS_SHOWN)),
         "examples": list(map(_example, versions[:: len(versions) // _EXAMPLES or 1][:_EXAMPLES])),
         "warnings": warnings,

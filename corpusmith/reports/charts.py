@@ -86,7 +86,9 @@ def _running_total(counts: Counter[float]) -> str:
 
 def health(store: Store) -> str:
     """The share of valid pages for the busiest extractors."""
-    drifts = heapq.nlargest(6, drift_of(store), lambda drift: sum(p.pages for p in drift.periods))
+    drifts = heapq.nlargest(
+        6, drift_of(store), lambda drift: sum(period.pages for period in drift.periods)
+    )
     if not drifts:
         return ""
     width = min(len(drift.periods[0].name) for drift in drifts)

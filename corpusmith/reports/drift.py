@@ -120,7 +120,12 @@ def _days_by_extractor(
 
 
 def _check_names(waived: Collection[str], drifts: Sequence[Drift]) -> None:
-    fields = {(d.extractor, name) for d in drifts for each in d.periods for name in each.filled}
+    fields = {
+        (drift.extractor, name)
+        for drift in drifts
+        for period in drift.periods
+        for name in period.filled
+    }
     names = {name for _, name in fields} | set(map(".".join, fields))
     for name in sorted(set(waived) - names):
         raise CorpusError(f"No extractor has given a field {name!r}.{suggest(name, names)}")
@@ -132,7 +137,11 @@ def _name_of(day: int) -> str:
 
 def _judged_apart(hosts: Mapping[str, Days]) -> dict[str, list[PeriodCounts]]:
     """One host may break while the others go on, and each may lack other fields."""
-    large = {h for h, days in hosts.items() if sum(d.pages for d in days.values()) >= _FEWEST_PAGES}
+    large = {
+        h
+        for h, days in hosts.items()
+        if sum(period.pages for period in days.values()) >= _FEWEST_PAGES
+    }
     apart = {host: _merged([hosts[host]]) for host in sorted(large if len(hosts) > 1 else hosts)}
     rest = _merged(days for host, days in hosts.items() if host not in apart)
     return apart | ({"": rest} if rest else {})

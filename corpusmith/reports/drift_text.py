@@ -37,7 +37,11 @@ def _table(drift: Drift) -> Iterator[str]:
     """Of many fields, it shows those whose fill rate varies most."""
 
     def spread(name: str) -> float:
-        rates = [p.filled.get(name, 0) / p.records for p in drift.periods if p.records]
+        rates = [
+            period.filled.get(name, 0) / period.records
+            for period in drift.periods
+            if period.records
+        ]
         return max(rates) - min(rates)
 
     names = sorted({name for period in drift.periods for name in period.filled})

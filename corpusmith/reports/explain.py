@@ -62,7 +62,7 @@ def explain(store: Store, subject: str, fix: UrlFix = without_noise) -> Iterator
 
 def _explain_url(store: Store, url: str, fix: UrlFix) -> Iterator[str]:
     urls = (url, *redirect_targets(store, url, fix))
-    pages = {page.id: page for each in urls for page in pages_at(store, each, fix)}
+    pages = {page.id: page for url in urls for page in pages_at(store, url, fix)}
     if not pages:
         is_forgotten = Blacklist(store).covered([url])
         if not is_forgotten and (mined := widest_looks(store)):

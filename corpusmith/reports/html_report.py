@@ -113,7 +113,10 @@ def funnel(store: Store, status: Mapping[str, Any]) -> list[tuple[str, int, bool
 
 def _samples(store: Store, rows: Sequence[SentenceRow]) -> list[Sample]:
     kept = Owners(store).of(rows)
-    return [(s.text, f"kept: {s.language} {s.probability:.2f}", s.home.url) for s in kept]
+    return [
+        (sentence.text, f"kept: {sentence.language} {sentence.probability:.2f}", sentence.home.url)
+        for sentence in kept
+    ]
 
 
 def _near_misses(store: Store) -> list[Sample]:

@@ -56,13 +56,13 @@ def status_of(store: Store) -> dict[str, Any]:
         "best_queries": best_queries(store),
         "crawlers": [
             {
-                "name": c.name,
-                "spider": c.spider,
-                "started": iso(c.started),
-                "pages": c.pages,
-                "activity": c.activity,
+                "name": crawler.name,
+                "spider": crawler.spider,
+                "started": iso(crawler.started),
+                "pages": crawler.pages,
+                "activity": crawler.activity,
             }
-            for c in crawlers
+            for crawler in crawlers
         ],
     }
 

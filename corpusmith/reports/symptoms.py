@@ -82,8 +82,12 @@ def _stored_twice(sample: Sample) -> list[Version]:
     documents = sample.documents
     holders = defaultdict[bytes, list[Version]](list)
     sentences = [
-        [sentence_key(s.text) for s in each.sentences if len(s.text) >= _SHORTEST_TELLING]
-        for each in documents
+        [
+            sentence_key(sentence.text)
+            for sentence in document.sentences
+            if len(sentence.text) >= _SHORTEST_TELLING
+        ]
+        for document in documents
     ]
     for each, keys in zip(documents, sentences, strict=True):
         for key in set(keys):
@@ -92,11 +96,13 @@ def _stored_twice(sample: Sample) -> list[Version]:
     def has_a_twin(post: Version, keys: list[bytes]) -> bool:
         # What more than a few documents have is a formula.
         others = (holders[key] for key in keys if len(holders[key]) < 10)
-        repeated = sum(any(_may_be_a_twin(post, other) for other in each) for each in others)
+        repeated = sum(
+            any(_may_be_a_twin(post, other) for other in versions) for versions in others
+        )
         return 2 * repeated > len(keys)
 
     pairs = zip(documents, sentences, strict=True)
-    return [each for each, keys in pairs if has_a_twin(each, keys)]
+    return [version for version, keys in pairs if has_a_twin(version, keys)]
 
 
 def _may_be_a_twin(one: Version, other: Version) -> bool:
@@ -218,7 +224,11 @@ def _threads_as_articles(sample: Sample) -> list[Version]:
             and (times > 1 or is_like_threads or bool(is_an_answer))
         )
 
-    return [e for e in documents if e.row.kind == "article" and not e.row.author and is_a_thread(e)]
+    return [
+        document
+        for document in documents
+        if document.row.kind == "article" and not document.row.author and is_a_thread(document)
+    ]
 
 
 def _shape(url: str) -> str:

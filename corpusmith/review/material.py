@@ -99,9 +99,11 @@ class Material:
                 is_wanted = row.label not in (JUNK, UNKNOWN) and wanted.takes(row.label)
                 self.labelled.append(Labelled(row, each.sentence.text, each.page, is_wanted))
                 by_page.setdefault(each.page, []).append(each)
-        for page, own in by_page.items():
+        for page, sentences in by_page.items():
             content = contents_of(store, [page]).get(page, Content())
-            self._pages[page] = _with_context({each.sentence.text for each in own}, content)
+            self._pages[page] = _with_context(
+                {sentence.sentence.text for sentence in sentences}, content
+            )
 
     def _guess(self, texts: list[str]) -> list[str]:
         self._guesses.update(zip(texts, self._detector.detect(texts), strict=True))
@@ -109,18 +111,20 @@ class Material:
 
     def fit(self, labels: Sequence[Labelled]) -> Correction | None:
         """For the languages that have the most labels, if any has enough."""
-        counts = Counter(each.row.label for each in labels if each.is_wanted)
+        counts = Counter(label.row.label for label in labels if label.is_wanted)
         examples = {
             language: self._with_anchors(list(self._examples(labels, language)), language)
             for language, count in counts.most_common(_MOST_LANGUAGES)
             if count >= _FEWEST_A_LANGUAGE and language in self._detector.languages
         }
-        return Correction.fit(examples, max(each.row.date for each in labels)) if examples else None
+        return (
+            Correction.fit(examples, max(label.row.date for label in labels)) if examples else None
+        )
 
     def _examples(self, labels: Sequence[Labelled], language: str) -> Iterator[LabelledGuess]:
-        for each in labels:
-            if (truth := each.says(language)) is not None:
-                yield LabelledGuess(each.text, self._guesses[each.text], truth)
+        for label in labels:
+            if (truth := label.says(language)) is not None:
+                yield LabelledGuess(label.text, self._guesses[label.text], truth)
 
     def _with_anchors(self, examples: list[LabelledGuess], language: str) -> list[LabelledGuess]:
         """Unlabelled sentences, as the detector has them, keep the rest of the corpus in place.
@@ -133,7 +137,9 @@ class Material:
             sides[truth].append(LabelledGuess(text, self._guesses[text], truth, _ANCHOR_WEIGHT))
         anchors = sides[True][:_ANCHORS] + sides[False][: 2 * _ANCHORS]
         alone = Correction.fit({language: examples}, 0)
-        guesses = alone.apply([each.text for each in anchors], [each.guess for each in anchors])
+        guesses = alone.apply(
+            [anchor.text for anchor in anchors], [anchor.guess for anchor in anchors]
+        )
         return examples + [
             anchor
             for anchor, guess in zip(anchors, guesses, strict=True)
@@ -165,7 +171,9 @@ def _with_context(texts: set[str], content: Content) -> list[Sentence]:
     places = [place for place, sentence in enumerate(seen) if sentence.text in texts]
     near = {place + step for place in places for step in range(-_AROUND, _AROUND + 1)}
     alone = texts.difference(sentence.text for sentence in seen)
-    return [s for place, s in enumerate(seen) if place in near] + [Sentence(t, -1) for t in alone]
+    return [sentence for place, sentence in enumerate(seen) if place in near] + [
+        Sentence(t, -1) for t in alone
+    ]
 
 
 def _unlabelled(
@@ -173,7 +181,15 @@ def _unlabelled(
 ) -> Iterator[str]:
     """In a random order: from the labels' pages, from the newest ones, and in other languages."""
     newest = newest_contents(store, 100).values()
-    texts = {*guessed, *(s.text for each in newest for s in each.in_order if s.is_identified)}
+    texts = {
+        *guessed,
+        *(
+            sentence.text
+            for content in newest
+            for sentence in content.in_order
+            if sentence.is_identified
+        ),
+    }
     background = Background(without=[each.row.label for each in labelled])
     yield from (text for code in background.languages for text in background.draw(code, 1))
     yield from heapq.nsmallest(

@@ -38,14 +38,14 @@ class Question:
 
 def question_about(store: Store, key: bytes, page: int = 0, asked: str = "") -> Question | None:
     """None if no document has the sentence. A dropped one needs its `page` or a label."""
-    found = find_sentences(store, [key], [page]).get(key)
-    if not (found and (context := version_with(store, key, found))):
+    sentence = find_sentences(store, [key], [page]).get(key)
+    if not (sentence and (context := version_with(store, key, sentence))):
         return None
     if not (home := homes_of(store, [context.row.document]).get(context.row.document)):
         return None
     label = first(store, LabelRow, {"key": key})
-    asked = (label and label.asked) or _language_to_ask_for(store, found, asked)
-    return Question(key, found, asked, context, home, label)
+    asked = (label and label.asked) or _language_to_ask_for(store, sentence, asked)
+    return Question(key, sentence, asked, context, home, label)
 
 
 def _language_to_ask_for(store: Store, found: FoundSentence, asked: str) -> str:

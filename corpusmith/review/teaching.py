@@ -139,8 +139,8 @@ def teach(
         raise CorpusError("No language that the store keeps has enough labels to learn from.")
     lesson = Lesson(material.added, correction, len(labels), state)
     for number, held_out in enumerate(_folds(labels)):
-        keys = {each.row.key for each in held_out}
-        rest = [each for each in labels if each.row.key not in keys]
+        keys = {labelled.row.key for labelled in held_out}
+        rest = [label for label in labels if label.row.key not in keys]
         _compare(lesson, material, held_out, _present(material, rest), material.fit(rest))
         progress((1 + (number + 1) / _FOLDS) / 4)
     if lesson.is_better:
@@ -150,7 +150,7 @@ def teach(
 
 def _folds(labels: Sequence[Labelled]) -> Iterable[Sequence[Labelled]]:
     """Labels of one page are held out together, as far as the sizes allow."""
-    ordered = sorted(labels, key=lambda each: (each.page, each.row.key))
+    ordered = sorted(labels, key=lambda labelled: (labelled.page, labelled.row.key))
     size = len(ordered)
     return (ordered[size * n // _FOLDS : size * (n + 1) // _FOLDS] for n in range(_FOLDS))
 
@@ -158,9 +158,9 @@ def _folds(labels: Sequence[Labelled]) -> Iterable[Sequence[Labelled]]:
 def _present(material: Material, labels: Sequence[Labelled]) -> Correction | None:
     """The present model as it would be without the held-out labels, which it may have learnt."""
     present = material.correction
-    if present is None or all(each.row.date > present.date for each in material.labelled):
+    if present is None or all(labelled.row.date > present.date for labelled in material.labelled):
         return present
-    return material.fit([each for each in labels if each.row.date <= present.date])
+    return material.fit([label for label in labels if label.row.date <= present.date])
 
 
 def _compare(
@@ -169,10 +169,10 @@ def _compare(
     held_out: Sequence[Labelled],
     *models: Correction | None,
 ) -> None:
-    for page in sorted({each.page for each in held_out}):
+    for page in sorted({labelled.page for labelled in held_out}):
         before, after = (material.verdicts(page, model) for model in models)
-        own = [each for each in held_out if each.page == page]
-        for each in own:
+        labelleds = [labelled for labelled in held_out if labelled.page == page]
+        for each in labelleds:
             old, new = before[each.text], after[each.text]
             was_good, is_good = lesson.before.add(each, old), lesson.after.add(each, new)
             if was_good != is_good:

@@ -90,7 +90,7 @@ class Search:
     @cached_property
     def _takes(self) -> list[Flags]:
         """For each term, whether it stands for each form."""
-        return [np.isin(np.arange(len(self.corpus.is_word)), own) for own in self._numbers]
+        return [np.isin(np.arange(len(self.corpus.is_word)), number) for number in self._numbers]
 
     @cached_property
     def _compounds(self) -> CompoundHits:
@@ -137,21 +137,21 @@ class Search:
         return found
 
     def _found(self) -> Iterator[BlockHits]:
-        for found in self._unfiltered:
+        for block_hits in self._unfiltered:
             if not self.corpus.is_whole:
-                documents = self.corpus.documents_of(found.sentences)
-                found = BlockHits(
-                    *(each[documents > 0] for each in found._replace(documents=documents))
+                documents = self.corpus.documents_of(block_hits.sentences)
+                block_hits = BlockHits(
+                    *(each[documents > 0] for each in block_hits._replace(documents=documents))
                 )
-            yield found
+            yield block_hits
 
     def total(self, most_to_filter: float = np.inf) -> int | None:
         """None if more hits than that would have to be tested against the filters."""
         if (
             self.corpus.is_whole
-            or sum(len(each.starts) for each in self._unfiltered) <= most_to_filter
+            or sum(len(block_hits.starts) for block_hits in self._unfiltered) <= most_to_filter
         ):
-            return sum(len(each.starts) for each in self._found())
+            return sum(len(block_hits.starts) for block_hits in self._found())
         return None
 
     def hits(
@@ -161,8 +161,8 @@ class Search:
         end = None if limit is None else start + limit
         places: Iterator[tuple[int, ...]] = (
             place
-            for each in self._found()
-            for place in zip(*(column.tolist() for column in each[:4]), strict=True)
+            for block_hits in self._found()
+            for place in zip(*(column.tolist() for column in block_hits[:4]), strict=True)
         )
         ordered = self._sorted(places, sort, end) if sort else places
         return (self._hit(*place) for place in islice(ordered, start, end))
@@ -206,9 +206,11 @@ class Search:
 
     def counts(self) -> Counts:
         hits, by_document = 0, Counter[int]()
-        for found in self._found():
-            hits += len(found.starts)
-            by_document.update(found.documents[np.diff(found.sentences, prepend=-1) > 0].tolist())
+        for block_hits in self._found():
+            hits += len(block_hits.starts)
+            by_document.update(
+                block_hits.documents[np.diff(block_hits.sentences, prepend=-1) > 0].tolist()
+            )
         hosts, months = Counter[str](), Counter[str]()
         query = (
             "SELECT id, host, published FROM documents WHERE id IN (SELECT value FROM json_each(?))"
@@ -226,13 +228,15 @@ class Search:
     def _spellings(self) -> Counter[str]:
         """One hit of each shows how it is written."""
         counts, written = Counter[int](), dict[int, str]()
-        for found in self._found() if self._query.is_a_pattern else ():
-            counts.update(found.spellings.tolist())
-            hashes, firsts = np.unique(found.spellings, return_index=True)
+        for block_hits in self._found() if self._query.is_a_pattern else ():
+            counts.update(block_hits.spellings.tolist())
+            hashes, firsts = np.unique(block_hits.spellings, return_index=True)
             for spelling, n in zip(hashes.tolist(), firsts.tolist(), strict=True):
                 if spelling not in written:
-                    text = self._text_of(int(found.sentences[n]))
-                    written[spelling] = _parts(text, found.starts[n], found.sizes[n])[1].lower()
+                    text = self._text_of(int(block_hits.sentences[n]))
+                    written[spelling] = _parts(text, block_hits.starts[n], block_hits.sizes[n])[
+                        1
+                    ].lower()
         return Counter({written[spelling]: count for spelling, count in counts.most_common()})
 
 

@@ -101,8 +101,8 @@ class _Updater:
             with self._lock():
                 ids = changes[start : start + _CHANGES_AT_ONCE]
                 found = list(map(Changes.of, self._store.find(ChangeRow, {"id": ids})))
-                self._renew_sentences(set().union(*(each.sentences for each in found)))
-                self._renew_pages(set().union(*(each.pages for each in found)))
+                self._renew_sentences(set().union(*(changes.sentences for changes in found)))
+                self._renew_pages(set().union(*(changes.pages for changes in found)))
                 self._note_applied(ids)
             yield start / len(changes)
 

@@ -90,10 +90,10 @@ def find_inputs(names: Iterable[str]) -> Inputs:
     inputs, files = Inputs(), dict[str, InputFile]()
     for name in names:
         others = Counter[str]()
-        if not (found := list(_expand(name, others))):
+        if not (input_files := list(_expand(name, others))):
             what = f"only {next(iter(Inputs([], others).left_out))}" if others else "no file"
             raise CorpusError(f"{redact(name)} names {what}. These work: {KINDS_THAT_WORK}.")
-        files |= {file.location: file for file in found}
+        files |= {file.location: file for file in input_files}
         inputs.others += others
     inputs.files = list(files.values())
     return inputs

@@ -134,10 +134,10 @@ class Miners:
             part = mined.part
             try:
                 while True:
-                    mined.put(found := self.mine(part, number))
-                    if found.onward is None or (part.end and found.onward.offset >= part.end):
+                    mined.put(piece := self.mine(part, number))
+                    if piece.onward is None or (part.end and piece.onward.offset >= part.end):
                         break
-                    part = part._replace(start=found.onward)
+                    part = part._replace(start=piece.onward)
                 mined.put(None)
             except Exception as error:
                 mined.put(error)

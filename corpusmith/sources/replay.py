@@ -59,17 +59,17 @@ class Options:
 
 def _slices(items: Iterable[Capture | Damage]) -> Iterator[Slice]:
     """For a replay without a first look. What was read before an error still comes out."""
-    found, size = Slice(), 0
+    piece, size = Slice(), 0
     try:
         for item in items:
-            if isinstance(item, Capture) and (len(found.items) >= _BATCH or size >= _BATCH_BYTES):
-                yield replace(found, onward=FilePlace.load(item.place or ""))
-                found, size = Slice(), 0
-            found.items.append(item)
+            if isinstance(item, Capture) and (len(piece.items) >= _BATCH or size >= _BATCH_BYTES):
+                yield replace(piece, onward=FilePlace.load(item.place or ""))
+                piece, size = Slice(), 0
+            piece.items.append(item)
             size += len(item.body) if isinstance(item, Capture) else 0
     except CorpusError as error:
-        found.error = error
-    yield found
+        piece.error = error
+    yield piece
 
 
 @dataclass
@@ -96,7 +96,9 @@ class Replay:
         self._reader = Reader(client, options.largest, self.counts)
         self._lookup, self._passed = Lookup(self._reader), PassedOver(store)
         self._origins: dict[str, Origin] = {}
-        self._bodies = LRUCache[tuple[str, str], Capture](30_000_000, lambda c: len(c.body) + 1000)
+        self._bodies = LRUCache[tuple[str, str], Capture](
+            30_000_000, lambda capture: len(capture.body) + 1000
+        )
 
     def of_sources(self, sources: Iterable[Source]) -> Iterator[Step]:
         planned, miners, outages = self._planned(sources), self._options.miners, 0
@@ -184,7 +186,9 @@ class Replay:
     def _of_whole_file(self, kind: FileKind, source: Source) -> Iterator[Step]:
         self.reading = redact(source.file)
         captures = self._reader.captures(kind, FilePlace(source.file), source.origin)
-        yield from self._tasks([c for c in captures if isinstance(c, Capture)], source.span)
+        yield from self._tasks(
+            [capture for capture in captures if isinstance(capture, Capture)], source.span
+        )
 
     def _damage_in(self, piece: Slice, reading: _Reading) -> Iterator[CorpusError]:
         for damage in (item for item in piece.items if isinstance(item, Damage)):
@@ -282,7 +286,7 @@ class Replay:
         self, captures: Sequence[Capture], span: Span, keep_body: bool = False
     ) -> list[ReplayTask]:
         """For those that are new. A site's policy files count whatever their date."""
-        timely = [c for c in captures if c.date in span or c.policy_file]
+        timely = [capture for capture in captures if capture.date in span or capture.policy_file]
         tasks = [
             ReplayTask(Purpose.CAPTURE, capture.row(), capture, keep_body) for capture in timely
         ]

@@ -122,7 +122,7 @@ def _is_at_hand(file: str) -> bool:
 def mined_sources(store: Store, counts: Counter[str]) -> list[Source]:
     """The files on disk in which captures were passed over. The others are counted."""
     sources = list(dict.fromkeys(Source.load(row.source) for row in mined_files(store)))
-    at_hand = [s for s in sources if _is_at_hand(s.file)]
+    at_hand = [source for source in sources if _is_at_hand(source.file)]
     counts["mined files that are not at hand, so replay them again"] = len(sources) - len(at_hand)
     return at_hand
 
@@ -149,7 +149,9 @@ def _page_without_body(store: Store, row: PageRow) -> Page:
     page = _with_text_and_records(store, row)
     page.crawl_date = moment_of(store.select(TextRow, ["date"], {"id": row.id})[0][0])
     page.documents = [
-        _document_of(v) for v in versions_shown(store, [row.id]) if not v.row.is_unfiled
+        _document_of(version)
+        for version in versions_shown(store, [row.id])
+        if not version.row.is_unfiled
     ]
     page.title, page.route, page.tdm_allowed = row.title, row.route, row.tdm_allowed
     page.results = dict.fromkeys(row.extractor.split(","), Status.EXTRACTED)
@@ -157,7 +159,7 @@ def _page_without_body(store: Store, row: PageRow) -> Page:
         terms = (
             line.removesuffix(" .").split(" ", 2) for line in output.statements.split("\n") if line
         )
-        page.statements += [Triple(output.extractor, *each) for each in terms]
+        page.statements += [Triple(output.extractor, *term) for term in terms]
     return page
 
 
@@ -202,9 +204,9 @@ def _of_archive(row: PageRow, lookup: Lookup) -> Capture | None:
     if not row.place:
         return None
     place, date = FilePlace.load(row.place), moment_of(row.crawl_date or 0)
-    found = lookup.capture_at(place)
-    if found is None or not found.body:
+    capture = lookup.capture_at(place)
+    if capture is None or not capture.body:
         return None
     # One that was taken for incomplete may have been stored without the digest of its payload.
-    was_unread = row.status == Status.FAILED and (found.url, found.date) == (row.url, date)
-    return replace(found, date=date) if found.digest == row.digest or was_unread else None
+    was_unread = row.status == Status.FAILED and (capture.url, capture.date) == (row.url, date)
+    return replace(capture, date=date) if capture.digest == row.digest or was_unread else None

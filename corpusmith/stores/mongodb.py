@@ -188,7 +188,9 @@ class MongoStore:
         group = {"_id": {name: f"${name}" for name in by}, "_count": {"$sum": 1}}
         group |= {name: {"$sum": f"${name}"} for name in sums}
         groups = self._aggregate(table, [{"$match": _filter(where)}, {"$group": group}])
-        return [(*map(g["_id"].get, by), g["_count"], *map(g.get, sums)) for g in groups]
+        return [
+            (*map(group["_id"].get, by), group["_count"], *map(group.get, sums)) for group in groups
+        ]
 
     def _aggregate(self, table: type[Row], stages: list[Document]) -> list[Document]:
         return self._with(table, lambda c: list(c.aggregate(stages, session=self._session)))

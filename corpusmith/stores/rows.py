@@ -57,7 +57,11 @@ class Row:
     @classmethod
     def defaults(cls) -> dict[str, Any]:
         """What a column holds in the rows that were written before it was added."""
-        return {f.name: f.default for f in fields(cls) if f.default not in (MISSING, None)}
+        return {
+            field.name: field.default
+            for field in fields(cls)
+            if field.default not in (MISSING, None)
+        }
 
 
 class Hold(StrEnum):

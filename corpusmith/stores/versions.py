@@ -21,7 +21,7 @@ from corpusmith.values.page import UNKNOWN, Sentence
 
 _FARTHEST = 3000
 """In characters, between two sentences."""
-_evidence_values = attrgetter(*(each.name for each in fields(Evidence)))
+_evidence_values = attrgetter(*(field.name for field in fields(Evidence)))
 
 Verdict = tuple[str, float, str]
 """A language, its probability, and the rule that drops the sentence, if any."""

@@ -76,7 +76,9 @@ class RuleSplitter:
                 start = match.end()
         sentences.append(text[start:].strip())
         if not text.isascii() and _THAI.search(text):
-            sentences = [part for each in sentences for part in typed_ends.thai_sentences(each)]
+            sentences = [
+                part for sentence in sentences for part in typed_ends.thai_sentences(sentence)
+            ]
         return [sentence for sentence in sentences if sentence]
 
     def _ends_sentence(self, text: str, start: int, match: re.Match[str]) -> bool:

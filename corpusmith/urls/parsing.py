@@ -195,4 +195,6 @@ def without_noise(url: str) -> str:
 def _kept_part(parameter: str) -> str:
     # Some forums part their parameters with semicolons.
     parts = parameter.split(";")
-    return ";".join(p for p in parts if not _NOISE_PARAMETER.match(p.removeprefix("amp%3B")))
+    return ";".join(
+        part for part in parts if not _NOISE_PARAMETER.match(part.removeprefix("amp%3B"))
+    )

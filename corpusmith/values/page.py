@@ -173,9 +173,9 @@ class Draft:
         self.owners = [paragraph.document for paragraph in after_edit(before, self.paragraphs)]
         # A pipeline that makes sentences of its own says at most which paragraph each is from.
         for sentences in (self.sentences, self.rejected):
-            for place, each in enumerate(sentences):
-                if each.document == NO_DOCUMENT and 0 <= each.paragraph < len(self.owners):
-                    sentences[place] = each._replace(document=self.owners[each.paragraph])
+            for place, sentence in enumerate(sentences):
+                if sentence.document == NO_DOCUMENT and 0 <= sentence.paragraph < len(self.owners):
+                    sentences[place] = sentence._replace(document=self.owners[sentence.paragraph])
 
 
 def _draft(

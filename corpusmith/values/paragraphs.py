@@ -73,7 +73,9 @@ def _fill_the_gaps(
     """`unchanged` has the old and the new place of each paragraph that kept its letters."""
     for (old, new), (next_old, next_new) in pairwise(unchanged):
         missing = [paragraph.document for paragraph in before[old + 1 : next_old]]
-        around = set(missing or (each.document for each in before[max(old, 0) : next_old + 1]))
+        around = set(
+            missing or (paragraph.document for paragraph in before[max(old, 0) : next_old + 1])
+        )
         if len(missing) == (count := next_new - new - 1):
             documents[new + 1 : next_new] = missing
         elif len(around := around - {_NOT_TEXT}) == 1:
@@ -92,7 +94,7 @@ def with_edited_text(documents: Sequence[Document], old: str, new: str) -> list[
     lines = defaultdict[int, list[str]](list)
     for text, place in after_edit(before, paragraphs_of(new)):
         lines[place].append(text)
-    edited = [replace(each, text="\n".join(lines[n])) for n, each in enumerate(documents)]
+    edited = [replace(document, text="\n".join(lines[n])) for n, document in enumerate(documents)]
     return edited + [Document("\n".join(lines[NO_DOCUMENT]))] * bool(lines[NO_DOCUMENT])
 
 

@@ -117,9 +117,9 @@ def answer(queue: str) -> ResponseReturnValue:
             own.refuse(error)
             return _again(queue)
         queues.answer(own.store, question, label, queue)
-        found = question.found
+        sentence = question.found
         own.steps[queue].append(
-            Step(question.key, found.page, question.asked, found.sentence.text, label, seen)
+            Step(question.key, sentence.page, question.asked, sentence.sentence.text, label, seen)
         )
     return _onward(queue, question)
 

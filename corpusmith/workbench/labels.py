@@ -22,7 +22,9 @@ def show() -> ResponseReturnValue:
     store, given = bench().store, {name: request.args.get(name, "") for name in ("q", "label")}
     rows = store.find(LabelRow, {"label": given["label"]} if given["label"] else {}, "-date")
     if sought := given["q"].strip().casefold():
-        texts = {key: each.sentence.text for key, each in find_labelled(store, rows).items()}
+        texts = {
+            key: sentence.sentence.text for key, sentence in find_labelled(store, rows).items()
+        }
         rows = [row for row in rows if sought in texts.get(row.key, "").casefold()]
     start = min(
         max(request.args.get("start", 0, int), 0), max(len(rows) - 1, 0) // _A_PAGE * _A_PAGE
@@ -46,10 +48,10 @@ def remove() -> ResponseReturnValue:
     try:
         with own.judging:
             row = first(own.store, LabelRow, {"key": key})
-            found = find_labelled(own.store, [row] if row else []).get(key)
+            sentence = find_labelled(own.store, [row] if row else []).get(key)
             relabel(own.store, key, seen, "")
             if row:
-                text = found.sentence.text if found else ""
+                text = sentence.sentence.text if sentence else ""
                 own.steps[ONE].append(Step(key, row.page, row.asked, text, "", seen, row))
         own.tell("The label is removed, and the detector's own verdict holds again.")
     except CorpusError as error:

@@ -138,7 +138,7 @@ def ask_to_forget() -> ResponseReturnValue:
         pages=page_count,
         sentences=sentences,
         documents=documents,
-        datasets=[each for each in publications(store) if each.may_hold(host)],
+        datasets=[dataset for dataset in publications(store) if dataset.may_hold(host)],
     )
 
 

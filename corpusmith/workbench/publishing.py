@@ -57,7 +57,7 @@ def _page(refusal: object = None) -> str:
         form=own.publish_form if is_refused else {"name": name, "pseudonyms": "on", "mask": "on"},
         sentences=sum(sentence_counts(store).values()),
         estimate=estimate_precision(store),
-        datasets=[(each, each.has_forgotten_text(store)) for each in datasets],
+        datasets=[(dataset, dataset.has_forgotten_text(store)) for dataset in datasets],
     )
 
 

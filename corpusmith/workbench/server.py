@@ -49,8 +49,8 @@ class Server:
 @contextmanager
 def serving(settings: Settings, port: int) -> Iterator[Server]:
     """A store that does not exist yet is made, so that a crawl can start from the browser."""
-    token, own = secrets.token_urlsafe(24), Bench(settings)
-    app = Guard(create_app(own), token)
+    token, bench = secrets.token_urlsafe(24), Bench(settings)
+    app = Guard(create_app(bench), token)
     try:
         server = create_server(
             app, host="127.0.0.1", port=port, threads=8, max_request_body_size=2_000_000
@@ -63,8 +63,8 @@ def serving(settings: Settings, port: int) -> Iterator[Server]:
         name = store.name
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
-    with closing(own):
-        own.start_indexing()
+    with closing(bench):
+        bench.start_indexing()
         address = f"http://127.0.0.1:{getattr(server, 'effective_port', port)}/{token}/"
         yield Server(address, name, server.run)
 

@@ -65,7 +65,7 @@ def failure(message: str) -> str:
 FILTERS = {
     "day": lambda moment: iso(moment)[:10],
     "in_words": in_words,
-    "advice": lambda kind: next(each.advice for each in SYMPTOMS if each.kind == kind),
+    "advice": lambda kind: next(symptom.advice for symptom in SYMPTOMS if symptom.kind == kind),
     "direction": direction,
     "failure": failure,
     "language": language,

@@ -71,7 +71,9 @@ class BatchEntry:
         mails = self.page.findings.thread_pages if self.page.findings else ()
         rows = (version.row for version in self.versions if not version.row.is_copy)
         # A dataset's row has no title, and no other pages.
-        own = {(r.own_thread, r.series): r for r in rows if r.title or not r.is_page}.values()
+        own = {
+            (row.own_thread, row.series): row for row in rows if row.title or not row.is_page
+        }.values()
         return {
             (row.own_thread, name)
             for row in own

@@ -102,7 +102,9 @@ class NoveltyCheck:
 
     def _differ_only_in_numbers(self, host: str, sentences: Sequence[Sentence]) -> bool:
         """Whether many of the host's pages had these with other numbers, as on a calendar."""
-        if not 0 < len(sentences) <= 2 or not all(_NUMBER.search(s.text) for s in sentences):
+        if not 0 < len(sentences) <= 2 or not all(
+            _NUMBER.search(sentence.text) for sentence in sentences
+        ):
             return False
         key = host, _NUMBER.sub("0", " ".join(sorted(sentence.text for sentence in sentences)))
         self._numbered[key] = self._numbered.get(key, 0) + 1

@@ -156,5 +156,10 @@ def _see_again(store: Store, known: Sequence[BatchEntry], tallies: Counter[str])
                 past.page, past.extractor, date, 1, 0, past.records, "", first_seen, None, url
             )
         )
-    store.put([replace(o, last_seen=latest[o.page].date) for o in (*current.values(), *back)])
+    store.put(
+        [
+            replace(output, last_seen=latest[output.page].date)
+            for output in (*current.values(), *back)
+        ]
+    )
     count_outputs(tallies, [], back)

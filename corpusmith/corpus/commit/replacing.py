@@ -106,7 +106,11 @@ def _revise(
     if not earlier:
         return
     of_this_body = set[bytes]().union(*(Version.of(row).keys() for row in recut))
-    now = {key: s for v in new for key, s in zip(v.keys(), v.sentences, strict=True)}
+    now = {
+        key: sentence
+        for version in new
+        for key, sentence in zip(version.keys(), version.sentences, strict=True)
+    }
     for row in earlier:
         version, sentences = edit.pending(row), []
         for key, sentence in zip(version.keys(), version.sentences, strict=True):

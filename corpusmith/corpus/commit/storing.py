@@ -53,7 +53,9 @@ def store_pages(
     _replace_attempts(store, batch)
     for entry in batch:
         _note_in_its_row(entry, edit.sentence_table.new[entry.row.id])
-    return learn(store, [(e.row, e.page.findings) for e in replacing if e.page.findings])
+    return learn(
+        store, [(entry.row, entry.page.findings) for entry in replacing if entry.page.findings]
+    )
 
 
 def is_rebuild_of(entry: BatchEntry, stored: TextRow | None) -> bool:
@@ -85,12 +87,16 @@ def _replace_attempts(store: Store, batch: Sequence[BatchEntry]) -> None:
 
 
 def _replace_bodies(store: Store, batch: Sequence[BatchEntry]) -> None:
-    store.delete(BodyRow, {"id": [e.row.id for e in batch if e.page.moved or e.is_redacted]})
+    store.delete(
+        BodyRow, {"id": [entry.row.id for entry in batch if entry.page.moved or entry.is_redacted]}
+    )
     bodies = ((entry, entry.page.body) for entry in batch if entry.page.body)
     store.put(
         [
-            BodyRow(e.row.id, e.date, b.status, json.dumps(b.headers), b.compressed, b.encoding)
-            for e, b in bodies
+            BodyRow(
+                entry.row.id, entry.date, b.status, json.dumps(b.headers), b.compressed, b.encoding
+            )
+            for entry, b in bodies
         ]
     )
 

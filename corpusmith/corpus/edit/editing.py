@@ -68,7 +68,9 @@ class Edit:
         homes = settle(
             self.sentence_table, before, after, new_documents, self.matcher.joined_threads
         )
-        self.changes.pages.update(row.page for row in (*before, *(v.row for v in after), *homes))
+        self.changes.pages.update(
+            row.page for row in (*before, *(version.row for version in after), *homes)
+        )
         self.changes.log(self.store)
         add_to_tallies(self.store, self.tallies, self._writer)
 

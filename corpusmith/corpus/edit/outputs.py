@@ -14,7 +14,10 @@ from corpusmith.values.page import Page
 def output_rows(page: Page) -> Iterator[OutputRow]:
     """One row for each extractor that gave something. The caller sets the page's id."""
     for name in dict.fromkeys(
-        [*(r.extractor for r in page.records), *(s.extractor for s in page.statements)]
+        [
+            *(record.extractor for record in page.records),
+            *(statement.extractor for statement in page.statements),
+        ]
     ):
         records = [record.data for record in page.records if record.extractor == name]
         lines = dict.fromkeys(f"{s} {p} {o} .\n" for e, s, p, o in page.statements if e == name)
@@ -47,6 +50,8 @@ def count_outputs(
         for row in rows:
             tallies[f"records/{row.extractor}"] += sign * row.record_count
             tallies["statements"] += sign * row.statement_count
-    before, after = ({(r.page, r.statements) for r in rows if r.statements} for rows in (old, new))
+    before, after = (
+        {(row.page, row.statements) for row in rows if row.statements} for rows in (old, new)
+    )
     # A random step, so that a store that was put back from a backup never repeats an earlier total.
     tallies["graph changes"] += randbits(24) + 1 if before != after else 0

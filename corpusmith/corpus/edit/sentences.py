@@ -123,9 +123,16 @@ class SentenceTable:
         shown: dict[int, dict[bytes, Sentence]] = {}
         for version, _, sentences in counted:
             shown.setdefault(version, {}).update(sentences)
-        changed = [(r, o) for r, o in firsts if o.version in shown or o.version != r.version]
+        changed = [
+            (sentence, occurrence)
+            for sentence, occurrence in firsts
+            if occurrence.version in shown or occurrence.version != sentence.version
+        ]
         missing = list({first.version for _, first in changed} - shown.keys())
-        shown |= {v.id: Version.of(v).kept for v in self.store.find(VersionRow, {"id": missing})}
+        shown |= {
+            version.id: Version.of(version).kept
+            for version in self.store.find(VersionRow, {"id": missing})
+        }
         for row, first in changed:
             self._tally(row, -1)
             sentence, row.version, row.page = (

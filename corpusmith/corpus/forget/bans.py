@@ -46,8 +46,8 @@ def bans_for(store: Store, text: str, fix: UrlFix = without_noise) -> list[BanRo
     if "/" not in text:
         return [BanRow(site_named(text), now, site_of(url))]
     urls = [url, *redirect_targets(store, url, fix)]
-    urls += [page.url for each in urls for page in pages_at(store, each, fix)]
-    hosts = {ban_target(each): site_of(each) for each in urls}
+    urls += [page.url for url in urls for page in pages_at(store, url, fix)]
+    hosts = {ban_target(url): site_of(url) for url in urls}
     return [BanRow(target, now, host) for target, host in hosts.items()]
 
 

@@ -146,7 +146,9 @@ def _shown(parts: Sequence[str]) -> list[str]:
 
 def _meant(string: str) -> str:
     """Of an attribute's value, or of a string in a script. Either may hold HTML."""
-    plain = _ESCAPE.sub(lambda m: chr(int(m[1], 16)) if m[1] else m[2] or "\n", string)
+    plain = _ESCAPE.sub(
+        lambda match: chr(int(match[1], 16)) if match[1] else match[2] or "\n", string
+    )
     return _TAG.sub("\n", html.unescape(plain))
 
 

@@ -41,7 +41,9 @@ def erase_pages(edit: Edit, ids: list[int]) -> None:
 def hide_pages(edit: Edit, ids: list[int]) -> None:
     for table, column in _PAGE_COLUMNS.items():
         rows = enumerate(edit.store.find(table, {column: ids}))
-        edit.store.put([HiddenRow(getattr(r, column), table.TABLE, n, _dump(r)) for n, r in rows])
+        edit.store.put(
+            [HiddenRow(getattr(row, column), table.TABLE, n, _dump(row)) for n, row in rows]
+        )
     erase_pages(edit, ids)
 
 

@@ -84,7 +84,9 @@ def _note_opt_outs(
     urls = [url_hash(entry.ticket.row.url) for entry in entries]
     stored = [row for row in store.find(OptOutRow, {"url": urls}) if row.kind in honoured]
     said = zip(urls, entries, strict=True)
-    new = [OptOutRow(url, e.date, *e.page.opt_out) for url, e in said if e.page.opt_out]
+    new = [
+        OptOutRow(url, entry.date, *entry.page.opt_out) for url, entry in said if entry.page.opt_out
+    ]
     latest = {row.url: row for row in sorted([*new, *stored], key=attrgetter("date"))}
     store.put([latest[row.url] for row in new])
     return latest
@@ -118,7 +120,7 @@ def _confirm_or_end_hiding(
     store: Store, entries: Sequence[BatchEntry], keep_settings: KeepSettings, writer: str
 ) -> None:
     """A second opt-out erases what was hidden, and a page without one brings it back."""
-    for entry in (e for e in entries if e.is_visit and e.ticket.row.is_hidden):
+    for entry in (entry for entry in entries if entry.is_visit and entry.ticket.row.is_hidden):
         url = url_hash(entry.ticket.row.url)
         pages: list[Where] = [{"key": entry.ticket.row.key}, {"capture_of": url}]
         ids = [row.id for row in store.find(PageRow, pages) if row.is_hidden]
@@ -142,7 +144,9 @@ def _withdraw(
     """Their copies on other pages go too, and those of the `unstored` URLs."""
     erased = [(row, opt_out) for row, opt_out in pages if not row.is_hidden]
     ids = [row.id for row, _ in erased]
-    others = _pages_with_copies(store, [*((r.url, said) for r, said in erased), *unstored], ids)
+    others = _pages_with_copies(
+        store, [*((page.url, said) for page, said in erased), *unstored], ids
+    )
     for row, opt_out in pages:
         _mark_as_opted_out(row, opt_out)
     store.put([row for row, _ in pages])

@@ -115,7 +115,7 @@ class PageTexts:
     def _cut_page(self, cutter: PassageCutter) -> None:
         cut = [self.text[start:end] for start, end in cutter.spans(self.text)]
         self.text = cutter.cut_text(self.text)
-        for version in (each for each in self.versions if each.row.is_unfiled):
+        for version in (version for version in self.versions if version.row.is_unfiled):
             _cut_sentences(version, [version.text[a:b] for a, b in cutter.spans(version.text)])
         self.outputs = [_cut_output(row, cutter.cut_text) for row in self.outputs]
         if self.body:

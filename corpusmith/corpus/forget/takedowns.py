@@ -92,7 +92,10 @@ class Takedowns:
 
     def _thread_names(self, pairs: Sequence[tuple[PageTexts, Version]]) -> dict[int, set[str]]:
         """All that each version's thread is known by, by the `id()` of the version."""
-        names = {id(v): {v.row.own_thread, *thread_aliases(v.row, page.pager)} for page, v in pairs}
+        names = {
+            id(version): {version.row.own_thread, *thread_aliases(version.row, page.pager)}
+            for page, version in pairs
+        }
         threads = threads_of(self._store, chain(*names.values()))
         return {number: own | {threads[name] for name in own} for number, own in names.items()}
 
@@ -189,7 +192,11 @@ class Takedowns:
         for sentence in version.sentences if named else ():
             if named.get(BanKind.SENTENCE, sentence_key(sentence.text).hex()):
                 copies.add(sentence.text)
-        cuts = [sentences_in(version.text), [s.text for s in version.sentences]] if matches else []
+        cuts = (
+            [sentences_in(version.text), [sentence.text for sentence in version.sentences]]
+            if matches
+            else []
+        )
         for sentences in cuts:
             if any(sentence in matches for sentence in sentences):
                 authors = self._entries[version.row.host].of_kind(BanKind.AUTHOR)
@@ -279,9 +286,21 @@ def _thread_mark(name: str) -> int:
 
 def _own_sentences(page: PageTexts, gone: set[int], copies: Mapping[int, set[str]]) -> set[str]:
     """Those that stay, since they are someone's own."""
-    left = (v for v in page.versions if id(v) not in gone and not v.row.is_unfiled)
-    own = (
-        (v, [*sentences_in(f"{v.text}\n{v.as_extracted}"), *(each.text for each in v.sentences)])
-        for v in left
+    left = (
+        version
+        for version in page.versions
+        if id(version) not in gone and not version.row.is_unfiled
     )
-    return {s for version, texts in own for s in texts if s not in copies.get(id(version), ())}
+    own = (
+        (
+            version,
+            [
+                *sentences_in(f"{version.text}\n{version.as_extracted}"),
+                *(sentence.text for sentence in version.sentences),
+            ],
+        )
+        for version in left
+    )
+    return {
+        text for version, texts in own for text in texts if text not in copies.get(id(version), ())
+    }

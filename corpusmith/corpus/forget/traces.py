@@ -157,6 +157,6 @@ def _within(runs: Sequence[int], sources: Sequence[Sequence[TraceRow]]) -> Itera
 
 def _around(runs: Sequence[int], sources: Sequence[Sequence[TraceRow]]) -> list[int]:
     """The forgotten sentences that it may be, or be a part of."""
-    complete = [own for own in sources if len(own) < _MOST_SOURCES] or sources[:1]
-    in_all = set.intersection(*({trace.sentence for trace in own} for own in complete))
+    complete = [source for source in sources if len(source) < _MOST_SOURCES] or sources[:1]
+    in_all = set.intersection(*({trace.sentence for trace in traces} for traces in complete))
     return list({*in_all, _sentence_hash(runs)})

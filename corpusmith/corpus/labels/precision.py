@@ -82,7 +82,7 @@ def estimate_precision(store: Store) -> Estimate | None:
 
 
 def _estimate_from(labels: Sequence[LabelRow], outdated: str = "") -> Estimate:
-    right = sum(is_within(each.label, each.asked) for each in labels)
+    right = sum(is_within(label.label, label.asked) for label in labels)
     return Estimate(right, len(labels), outdated)
 
 

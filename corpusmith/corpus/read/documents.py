@@ -63,7 +63,16 @@ def _positions(store: Store, span: Range) -> Iterator[tuple[int, int]]:
 
 def _numbered(places: list[_Place]) -> Iterator[tuple[int, int]]:
     # Of two URLs that differ in a number, the shorter has the smaller one.
-    places.sort(key=lambda p: (p.thread, p.page_number, len(p.url), p.url, p.place_on_page, p.key))
+    places.sort(
+        key=lambda place: (
+            place.thread,
+            place.page_number,
+            len(place.url),
+            place.url,
+            place.place_on_page,
+            place.key,
+        )
+    )
     for _, thread in groupby(places, attrgetter("thread")):
         yield from (
             (place.document, position) for position, place in enumerate(_ordered(list(thread)))

@@ -45,7 +45,9 @@ def search_dropped(store: Store, keys: Collection[bytes]) -> dict[bytes, FoundSe
     wanted = set(keys)
     for rows in chunks(store, VersionRow, {}, 1000) if wanted else ():
         found |= (here := _among([Version.of(row) for row in rows if row.is_current], wanted))
-        wanted -= {key for key, each in here.items() if each.version and each.version.row.key}
+        wanted -= {
+            key for key, sentence in here.items() if sentence.version and sentence.version.row.key
+        }
         if not wanted:
             break
     return found
@@ -65,7 +67,7 @@ def _among(versions: Iterable[Version], keys: Collection[bytes]) -> dict[bytes, 
     """A document's home comes last, and so counts."""
     return {
         key: FoundSentence(sentence, version.row.page, version)
-        for version in sorted(versions, key=lambda each: each.row.key is not None)
+        for version in sorted(versions, key=lambda version: version.row.key is not None)
         for key, sentence in zip(version.keys(), version.judged(), strict=True)
         if key in keys
     }

@@ -14,7 +14,9 @@ def pages_at(store: Store, url: str, fix: UrlFix = without_noise) -> list[PageRo
     """The live page and the captures of a URL, as a browser shows it or as the crawl spells it."""
     fixed = (url, without_noise(url), fix(url) or url)
     places = {spelling.partition("//")[2].removeprefix("www.") for spelling in fixed}
-    urls = [f"{s}://{www}{p}" for p in places for s in ("http", "https") for www in ("", "www.")]
+    urls = [
+        f"{s}://{www}{place}" for place in places for s in ("http", "https") for www in ("", "www.")
+    ]
     wheres: list[Where] = [
         {"key": [url_key(url) for url in urls]},
         {"capture_of": [url_hash(url) for url in urls]},

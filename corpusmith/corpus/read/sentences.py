@@ -58,7 +58,9 @@ class Owners:
 
     def of_languages(self, languages: Sequence[str] | None = None) -> Iterator[KeptSentence]:
         """None stands for all."""
-        for where in [{}] if languages is None else [{"language": each} for each in languages]:
+        for where in (
+            [{}] if languages is None else [{"language": language} for language in languages]
+        ):
             for rows in chunks(self._store, SentenceRow, where, _SENTENCES_AT_ONCE):
                 yield from self.of(rows)
 
@@ -77,9 +79,22 @@ class Owners:
         """Those that belong to them, in their order."""
         for start in range(0, len(documents), _DOCUMENTS_AT_ONCE):
             order = {n: p for p, n in enumerate(documents[start : start + _DOCUMENTS_AT_ONCE])}
-            rows = {r.id: r for own in sentences_of(self._store, order).values() for r in own}
-            kept = (each for each in self.of(rows.values()) if each.home.document in order)
-            yield from sorted(kept, key=lambda s: (order[s.home.document], s.position, s.id))
+            rows = {
+                sentence.id: sentence
+                for sentences in sentences_of(self._store, order).values()
+                for sentence in sentences
+            }
+            kept = (
+                sentence for sentence in self.of(rows.values()) if sentence.home.document in order
+            )
+            yield from sorted(
+                kept,
+                key=lambda sentence: (
+                    order[sentence.home.document],
+                    sentence.position,
+                    sentence.id,
+                ),
+            )
 
     def of_ids(self, ids: Iterable[int]) -> list[KeptSentence]:
         return self.of(self._store.find(SentenceRow, {"id": list(ids)}))
@@ -147,7 +162,9 @@ class Owners:
         """It is boilerplate if enough documents of one site have it."""
         least = self._boilerplate_pages
         is_frequent = 0 < least <= len(sightings)
-        is_boilerplate = is_frequent and max(Counter(s.site for s in sightings).values()) >= least
+        is_boilerplate = (
+            is_frequent and max(Counter(sighting.site for sighting in sightings).values()) >= least
+        )
         return KeptSentence(
             row.id, row.key, row.text, row.language, row.probability, row.words, row.added,
             home, own.first_seen, own.position, own.written, len(sightings), is_boilerplate,

@@ -115,7 +115,9 @@ def _hidden(
     is_in_a_tag = ends.take(tags - 1) == opens.take(tags)
     columns = (tags, opens.take(tags), kinds.take(tags), is_end.take(tags), is_in_a_tag)
     ranges, reached, begun, begun_at, begun_kind = [], 0, 0, 0, _NO_TAG
-    for tag, at, kind, closes, is_quoted in zip(*(c.tolist() for c in columns), strict=True):
+    for tag, at, kind, closes, is_quoted in zip(
+        *(column.tolist() for column in columns), strict=True
+    ):
         if at < reached:
             continue
         if closes:

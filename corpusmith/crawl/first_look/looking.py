@@ -149,7 +149,7 @@ class FirstLook:
                 texts[number] = capture.decoded()
             elif capture.is_plain_text:
                 with suppress(Exception):  # The full way will say what is wrong with it.
-                    texts[number] = "\n".join(each.text for each in documents_in(capture))
+                    texts[number] = "\n".join(document.text for document in documents_in(capture))
             elif not _UNLIKE_ASCII.match(encoding := capture.encoding()):
                 encodings[number] = encoding
         glances = [glance(captures[number].body) for number in encodings]

@@ -63,7 +63,9 @@ class Batcher:
 
     async def _fulfil(self, batch: list[_Order]) -> None:
         try:
-            pages = await self._shutdown.unless_stopped(self._pages_of([o.fetched for o in batch]))
+            pages = await self._shutdown.unless_stopped(
+                self._pages_of([order.fetched for order in batch])
+            )
         except (Interrupted, CorpusError) as error:
             if isinstance(error, CorpusError):
                 self._shutdown.abort(str(error))

@@ -60,7 +60,7 @@ class _LogForwarder(logging.Handler):
 @contextmanager
 def within_limits() -> Iterator[None]:
     """Have the limits of time and memory hold for this part of a task that has none."""
-    outgoing = [each for each in logging.root.handlers if isinstance(each, _LogForwarder)]
+    outgoing = [handler for handler in logging.root.handlers if isinstance(handler, _LogForwarder)]
     for channel in outgoing:
         channel.send((None, True))
     try:

@@ -192,8 +192,8 @@ class ArticleSearch:
         ]
         # Blogs that show one date may call it "updated" for the sake of search engines.
         marks.sort(key=lambda mark: self._is_called(mark, "updated"))
-        yield from ((str(m.value), True) for m in marks if self._is_called_published(m))
-        yield from ((str(m.value), False) for m in marks if self._stands_alone(m))
+        yield from ((str(mark.value), True) for mark in marks if self._is_called_published(mark))
+        yield from ((str(mark.value), False) for mark in marks if self._stands_alone(mark))
 
     def _classes(self, mark: DateMark) -> str:
         """Those of the elements that hold it within its line."""

@@ -94,8 +94,8 @@ def _comments_beside(
 def _read_by_a_program(parsed: ParsedPage, facts: ArticleFacts) -> tuple[Layout, list[PageEntry]]:
     """A page can show the marks of several, as that of a forum within a blog does."""
     host = site_of(parsed.url)
-    own = (layout for layout in parsed.layouts if not layout.hosts or host in layout.hosts)
-    marked = (layout for layout in own if parsed.has(layout.mark))
+    layouts = (layout for layout in parsed.layouts if not layout.hosts or host in layout.hosts)
+    marked = (layout for layout in layouts if parsed.has(layout.mark))
     forums_first = sorted(marked, key=lambda layout: not layout.is_of_a_forum)
     for layout in forums_first:
         reader = LayoutReader(parsed, facts, layout)

@@ -34,7 +34,9 @@ def runs_from_the_right(text: str, at_all: bool = False) -> bool:
 def in_reading_order(clusters: Sequence[str], is_from_the_right: bool) -> str:
     """Undo Unicode's bidirectional algorithm. Each cluster is a letter with its marks."""
     clusters = list(filter(None, clusters))
-    classes = "".join(_CLASSES.get(unicodedata.bidirectional(each[0]), "n") for each in clusters)
+    classes = "".join(
+        _CLASSES.get(unicodedata.bidirectional(cluster[0]), "n") for cluster in clusters
+    )
     letters = re.sub("[^LRA]", "", classes) or "L"
     if is_from_the_right or "L" not in (letters[0], letters[-1]):
         return _from_the_right(clusters, classes)

@@ -70,7 +70,10 @@ class Blocks:
         self.local_hints = np.array(narrow)[owners]
         styles: dict[tuple[str, str, str, str], int] = {}
         tags, names, parents = outline.tags, outline.names, outline.parents
-        keys = ((tags[c], names[c], tags[parents[c]], names[parents[c]]) for c in outline.owners)
+        keys = (
+            (tags[owner], names[owner], tags[parents[owner]], names[parents[owner]])
+            for owner in outline.owners
+        )
         self.styles = np.array([styles.setdefault(key, len(styles)) for key in keys])
 
     def _sums(self, values: Column, containers: NDArray[np.intp]) -> Column:
@@ -148,11 +151,12 @@ class Blocks:
             "link density": self.link_density,
             "ends a sentence": 1.0 * self.ends_sentence,
             "ends in an ellipsis": 1.0
-            * np.array([t.endswith(("...", "…", "…]")) for t in self.texts]),
+            * np.array([text.endswith(("...", "…", "…]")) for text in self.texts]),
             "repeated": 1.0 * np.array([copies[text] > 1 for text in self.texts]),
             "seen before": 1.0
             * np.array([seen.setdefault(t, n) < n for n, t in enumerate(self.texts)]),
-            "in the title": 1.0 * np.array([len(t) > 10 and t in self.title for t in self.texts]),
+            "in the title": 1.0
+            * np.array([len(text) > 10 and text in self.title for text in self.texts]),
         }
         for number, name in enumerate(_CHARACTER_CLASSES, 1):
             count = np.bincount(blocks[classes == number], minlength=len(self.texts))

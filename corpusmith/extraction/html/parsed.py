@@ -98,7 +98,9 @@ class ParsedPage:
     @cached_property
     def json_ld(self) -> list[dict[str, Any]]:
         """The things that its JSON-LD is about."""
-        scripts = [s for s in self.tree.tags("script") if "ld+json" in s.attrs.sget("type")]
+        scripts = [
+            node for node in self.tree.tags("script") if "ld+json" in node.attrs.sget("type")
+        ]
         return [node for script in scripts for node in _nodes(_decoded(script.text()))]
 
     @cached_property

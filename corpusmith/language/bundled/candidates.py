@@ -135,7 +135,7 @@ def _spelling(lexicon: Lexicon, tokens: Tokens, columns: Indices) -> list[Matrix
     buckets = spelling_buckets(tokens, spans(tokens.starts, tokens.lengths))
     row_starts = columns.T * lexicon.spelling.shape[1]
     offsets = np.repeat(row_starts, tokens.per_sentence(tokens.lengths).astype(np.intp), axis=1)
-    trigrams, fourgrams, letters = (lexicon.spelling.take(offsets + each) for each in buckets)
+    trigrams, fourgrams, letters = (lexicon.spelling.take(offsets + bucket) for bucket in buckets)
     firsts = np.cumsum(tokens.lengths) - tokens.lengths
     found = (trigrams, fourgrams, trigrams == 0, fourgrams == 0, letters == 0)
     sums = (np.add.reduceat(each, firsts, axis=1, dtype=np.int32) for each in found)

@@ -22,7 +22,9 @@ def catalogue(query: str = "") -> list[tuple[str, ...]]:
     with suppress(CorpusError):
         by_code = set(filter(Wanted([query]).takes, lexicon().tags))
     if not by_code or len(query) > 3:
-        by_code |= {e.tag for e in entries if plain(query) in plain(" ".join(_names(e.tag)))}
+        by_code |= {
+            entry.tag for entry in entries if plain(query) in plain(" ".join(_names(entry.tag)))
+        }
     return sorted(_row(entry) for entry in entries if entry.tag in by_code)
 
 

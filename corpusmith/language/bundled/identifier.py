@@ -33,7 +33,7 @@ class BundledDetector:
         self._varieties: dict[str, list[int]] = {}
         for column, tag in enumerate(tags):
             language, _, variety = tag.partition("-")
-            if variety and any(each.language == language and each.variety for each in wanted.tags):
+            if variety and any(tag.language == language and tag.variety for tag in wanted.tags):
                 self._varieties.setdefault(language, []).append(column)
 
     def scripts(self, label: str) -> Sequence[str]:
@@ -83,7 +83,7 @@ class BundledDetector:
             return
         ids, weights = self._lexicon.find(tokens.keys), word_weights(tokens)
         levels = (self._lexicon.highest(ids, [column]) for column in columns)
-        scores = np.array([tokens.per_sentence(each * weights) for each in levels], np.float32)
+        scores = np.array([tokens.per_sentence(level * weights) for level in levels], np.float32)
         shares = softmax(scores.T * _VARIETY_SHARPNESS).tolist()
         for guess, own in zip(guesses, shares, strict=True):
             if whole := guess.pop(language, 0):

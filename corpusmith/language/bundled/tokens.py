@@ -110,7 +110,10 @@ class Tokens:
 
     @classmethod
     def of(cls, sentences: Sequence[str], alphabet: Codes) -> Self:
-        texts = [(s.lower() if s.isupper() else s).replace("ß", "ss") for s in sentences]
+        texts = [
+            (sentence.lower() if sentence.isupper() else sentence).replace("ß", "ss")
+            for sentence in sentences
+        ]
         ends = np.cumsum([len(text) + 1 for text in texts], dtype=np.intp)
         codes = code_points(f" {' '.join(texts)} ")
         words = Words.of(codes, ends, alphabet)

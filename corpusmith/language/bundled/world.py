@@ -106,7 +106,10 @@ class WorldModel:
 
         Its state depends only on the last few bytes, so a few steps from the start reach it.
         """
-        encoded = [(s.lower() if s.isupper() else s).encode(errors="replace") for s in sentences]
+        encoded = [
+            (sentence.lower() if sentence.isupper() else sentence).encode(errors="replace")
+            for sentence in sentences
+        ]
         gap = b"\xff" * _LONGEST_FEATURE
         data = np.frombuffer(gap + gap.join(encoded) + gap, np.uint8)
         size = len(data) - _LONGEST_FEATURE
@@ -132,7 +135,9 @@ class WorldModel:
 
     def leanings(self, sentences: Sequence[str], bags: Bags, scores: Matrix) -> Leanings:
         """As in py3langid, the temperature grows with the root of the sentence's length."""
-        sizes = np.array([[len(s.encode(errors="replace")) or 1] for s in sentences], np.float32)
+        sizes = np.array(
+            [[len(sentence.encode(errors="replace")) or 1] for sentence in sentences], np.float32
+        )
         totals = bags.totals()[:, None]
         fits = (scores - self._log_priors) / totals - self._usual_scores
         log_odds = scores * _SHARPNESS / np.sqrt(sizes)

@@ -49,5 +49,5 @@ def assess(
         precision = right / max(right + wrong, 1)
         return Assessment(language, group, examples, precision, right / examples, missed, strays)
 
-    found = [of(member, group) for group in groups for member in group.members]
-    return sorted(found, key=lambda assessment: assessment.language)
+    assessments = [of(member, group) for group in groups for member in group.members]
+    return sorted(assessments, key=lambda assessment: assessment.language)

@@ -47,7 +47,7 @@ class Correction:
 
     @classmethod
     def fit(cls, examples: dict[str, list[LabelledGuess]], date: float) -> Self:
-        rows = [_fit(language, own) for language, own in examples.items()]
+        rows = [_fit(language, labelled_guesses) for language, labelled_guesses in examples.items()]
         return cls(np.array(list(examples)), np.array(rows, np.float32), np.array(date))
 
     def apply(self, sentences: Sequence[str], guesses: Sequence[Guess]) -> list[Guess]:

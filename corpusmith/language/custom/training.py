@@ -56,10 +56,12 @@ class _Lesson:
         totals = [feature_totals(self.ngrams, rows, BUCKETS) for rows in in_groups]
         counts = [self._words(rows) for rows in in_groups]
         words = sorted(set().union(*counts))
-        frequencies = np.array([[own[word] for own in counts] for word in words], np.float32)
+        frequencies = np.array([[count[word] for count in counts] for word in words], np.float32)
         return AddedLanguages(
             members=np.array(self.members),
-            groups=np.repeat(range(len(self.groups)), [len(g.members) for g in self.groups]),
+            groups=np.repeat(
+                range(len(self.groups)), [len(group.members) for group in self.groups]
+            ),
             hosts=np.array([group.host for group in self.groups]),
             world_table=np.stack([_world_column(self.evidence, rows) for rows in in_groups], 1),
             ngram_table=_ngram_table(totals + self._rival_totals),
@@ -77,8 +79,11 @@ class _Lesson:
         if len(self.members) == len(self.groups):
             return np.zeros((0, len(self.members)), np.float32)
         tables = [
-            [feature_totals(self.ngrams, chosen & (self.labels == m), BUCKETS) for m in g.members]
-            for g in self.groups
+            [
+                feature_totals(self.ngrams, chosen & (self.labels == member), BUCKETS)
+                for member in group.members
+            ]
+            for group in self.groups
         ]
         return np.hstack([_variety_table(totals) for totals in tables])
 
@@ -132,7 +137,10 @@ def _sharpness(lesson: _Lesson, scores: Matrix) -> Matrix:
         own = scores[rows][:, np.isin(lesson.members, group.members)]
         is_right = lesson.labels[rows][:, None] == np.array(group.members)
         weights = (is_right / is_right.sum(axis=0)).sum(axis=1)
-        fits = [weights @ np.log(softmax(own * f)[is_right] + 1e-4) for f in _SHARPNESSES]
+        fits = [
+            weights @ np.log(softmax(own * sharpness)[is_right] + 1e-4)
+            for sharpness in _SHARPNESSES
+        ]
         factors.append(_SHARPNESSES[np.argmax(fits)])
     return np.array(factors, np.float32)
 

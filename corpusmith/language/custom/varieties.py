@@ -42,7 +42,7 @@ def groups_of(examples: Mapping[str, Sequence[str]]) -> list[VarietyGroup]:
         answers = Counter(label for label, _ in map(best, detector.detect(sentences)))
         label, count = answers.most_common(1)[0]
         known_as = label if count > len(sentences) / 2 else UNKNOWN
-        if group := next((g for g in groups if is_variety_of(g, code, known_as)), None):
+        if group := next((group for group in groups if is_variety_of(group, code, known_as)), None):
             group.members.append(code)
         else:
             groups.append(VarietyGroup([code], known_as))

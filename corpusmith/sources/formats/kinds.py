@@ -32,7 +32,7 @@ class FileKind(Enum):
 
 
 KINDS_THAT_WORK = (
-    f"{', '.join(kind.title for kind in Kind)}. "
+    f"{', '.join(kind.title for kind in FileKind)}. "
     "Archives, JSON Lines, CSV, text and mailboxes may be compressed with gzip or Zstandard"
 )
 

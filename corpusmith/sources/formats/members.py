@@ -78,12 +78,12 @@ class Feed:
         Its end is guessed from where the next one seems to begin. None means a wrong guess.
         """
         searched = 1
-        while not (found := _NEXT_MEMBER.search(self._buffer, searched)):
+        while not (match := _NEXT_MEMBER.search(self._buffer, searched)):
             searched = max(len(self._buffer) - 2, 1)
             if searched > _SMALL_MEMBER or not (block := next(self._blocks, b"")):
                 return None
             self._buffer += block
-        packed = memoryview(self._buffer)[: (end := found.start())]
+        packed = memoryview(self._buffer)[: (end := match.start())]
         checksum, size = (int.from_bytes(part, "little") for part in (packed[-8:-4], packed[-4:]))
         if not 0 < size <= 8 * _SMALL_MEMBER:
             return None

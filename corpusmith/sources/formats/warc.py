@@ -121,13 +121,13 @@ def start_of_a_member(blocks: Blocks, offset: int) -> int | None:
     cannot go on for long, since deflate breaks stored data into blocks of 64 kB.
     """
     ahead = Feed(blocks, offset).peek(_SEARCHED + 2 * _UNBROKEN)
-    for found in re.finditer(re.escape(GZIP.signature), ahead[:_SEARCHED]):
-        feed = Feed(iter([ahead[found.start() :]]), 0)
+    for match in re.finditer(re.escape(GZIP.signature), ahead[:_SEARCHED]):
+        feed = Feed(iter([ahead[match.start() :]]), 0)
         with suppress(Damaged, Unusable):
             while (member := CompressedMember(feed, GZIP)).read(5) == b"WARC/":
                 member.skip_to(1 << 40)
                 if feed.tell() > _UNBROKEN:
-                    return offset + found.start()
+                    return offset + match.start()
     return None
 
 
