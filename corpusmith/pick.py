@@ -54,13 +54,13 @@ def after(scope: TextResponse | Selector, label: str) -> list[Selector | str]:
 
 def json_ld(response: TextResponse, kind: str, *path: str | int) -> list[str]:
     """The values at a path in the page's things of one type: "Product", "offers", "price"."""
-    things = [each for each in parse_of(response).json_ld if kind in types_of(each)]
+    things = [thing for thing in parse_of(response).json_ld if kind in types_of(thing)]
     return list(_at(things, path))
 
 
 def paragraphs(found: Iterable[Selector | str]) -> str | None:
     """All the text, one paragraph a line, without the quotations and signatures in it."""
-    lines = (line for each in _outermost(found) for line in _raw(each, _is_set_apart).split("\0"))
+    lines = (line for outer in _outermost(found) for line in _raw(outer, _is_set_apart).split("\0"))
     return "\n".join(filter(None, map(tidy, lines))) or None
 
 
@@ -89,8 +89,8 @@ def date(written: str | None, response: TextResponse) -> str | None:
         others = response.xpath("//body//text()[string-length() < 200]").getall()
         now = response.meta["crawl_date"]
         response.meta["date_reader"] = DateReader(parse_of(response).language, now, lambda: others)
-    found = response.meta["date_reader"].find(written[:200])
-    return found.value if found else None
+    read = response.meta["date_reader"].find(written[:200])
+    return read.value if read else None
 
 
 def day(written: str | None, response: TextResponse) -> str | None:
@@ -165,11 +165,11 @@ def _raw(
         return str(root)
     parts, waiting = [], list(pieces_of(root))[::-1]
     while waiting:
-        if isinstance(each := waiting.pop(), str):
-            parts.append(each)
+        if isinstance(item := waiting.pop(), str):
+            parts.append(item)
         else:
-            edge = "\0" if each.tag in BLOCK_TAGS or each.tag == "br" else ""
-            inner = [] if is_left_out(each) else list(pieces_of(each))[::-1]
+            edge = "\0" if item.tag in BLOCK_TAGS or item.tag == "br" else ""
+            inner = [] if is_left_out(item) else list(pieces_of(item))[::-1]
             waiting += [edge, *inner, edge]
     return "".join(parts)
 

@@ -17,15 +17,15 @@ def extract(response: TextResponse) -> Iterator[dict[str, Any] | Statement]:
     import extruct
 
     root, base = response.selector.root, parse_of(response).base
-    found = {"json-ld": []} | extruct.extract(
+    by_syntax = {"json-ld": []} | extruct.extract(
         root, base, syntaxes=["microdata", "opengraph"], uniform=True
     )
     # extruct gives up on all of a page's scripts if one of them is broken.
     for script in response.css("script[type*='ld+json']").getall():
         with suppress(ValueError):
-            found["json-ld"] += extruct.JsonLdExtractor().extract(script)
-    if any(found.values()):
-        yield found
-    documents = [*found["json-ld"], *microdata_documents(root, base), rdfa_document(root, base)]
+            by_syntax["json-ld"] += extruct.JsonLdExtractor().extract(script)
+    if any(by_syntax.values()):
+        yield by_syntax
+    documents = [*by_syntax["json-ld"], *microdata_documents(root, base), rdfa_document(root, base)]
     for number, document in enumerate(documents):
         yield from statements_of(document, base, label=str(number))

@@ -33,11 +33,11 @@ class UrlFilterMiddleware(BaseSpiderMiddleware):
 
     def get_processed_item(self, item: Any, response: Response | None) -> Any:
         if isinstance(item, Page) and item.links and (ticket := self.ledger.open.get(item.ticket)):
-            found = len(item.links)
+            before = len(item.links)
             try:
                 item.links = self.gate.admit(item.links, self.plan, ticket.row)
             except Exception as error:
                 item.links = {}
                 item.fail(f"URL filter: {describe(error)}")
-            self.crawler.stats.inc_value("corpus/links/dropped", found - len(item.links))
+            self.crawler.stats.inc_value("corpus/links/dropped", before - len(item.links))
         return item

@@ -64,6 +64,7 @@ def test_the_demo_keeps_the_dialect_and_drops_the_german(work):
     corpus = shown.split("$ corpusmith")[2]
     assert shown.endswith("corpusmith serve --store demo.db\n")
     assert "2024-11-12T17:31  gipfelstuermer  Wie söll ich denn am Aabig no hei cho" in corpus
+    assert code_blocks("../README.md", "text")[0] in corpus
     assert not any(word in corpus for word in ("Gemeinde", "Fahrrad", "Kühlschrank", "Ausflug"))
 
 
@@ -149,6 +150,15 @@ def test_every_link_in_the_manual_leads_somewhere():
             assert not anchor or anchor in [
                 re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings
             ], (path, anchor)
+
+
+def test_every_file_that_the_contributors_pages_name_is_there():
+    text = DOCS[ROOT / "docs/contributing.md"] + DOCS[ROOT / "docs/architecture.md"]
+    paths = re.findall(r"`(\w+/[\w/]+\.py)`", text)
+    assert len(paths) > 30
+    assert [
+        p for p in paths if not ((ROOT / p).exists() or (ROOT / "corpusmith" / p).exists())
+    ] == []
 
 
 def test_the_python_examples_run(work, site):

@@ -99,7 +99,7 @@ def main() -> None:
     )
     lexicons = Lexicons(lists, lines)
     counted = [(code, text) for code, _, text in first if code in lexicons.columns]
-    np.savez_compressed(FOLDER / "background.npz", **background(counted))
+    np.savez_compressed(FOLDER.parent / "custom/background.npz", **background(counted))
     save_tightly(FOLDER / "lexicon.npz", lexicon.packed(lexicons.columns))
     folds = lexicons.folds()
     network = ranker.fit(examples_of(lexicons, folds, rows, web))

@@ -84,8 +84,8 @@ def _search(settings: "Settings", given: list[str] | None = None) -> int:
     with store_of(settings, create=bool(given)) as store:
         engine = search_engine(_with_language(settings, store))
         texts = given or searching.unused_queries(store)
-        for query, found, queued in searching.search(store, engine, texts, settings):
-            tell(f"{query}: {plural(found, 'URL')}, {queued} queued")
+        for query, urls, queued in searching.search(store, engine, texts, settings):
+            tell(f"{query}: {plural(urls, 'URL')}, {queued} queued")
         return len(texts)
 
 

@@ -61,8 +61,8 @@ def _about_the_corpus(facts: Mapping[str, Any]) -> dict[str, Iterable[object]]:
         "Opted out": [counted(facts["opt_outs"])],
         "Pages": [counted(facts["pages"]) or "none"],
         "Mined": [
-            f"{plural(each['files'], 'file')} for {sought}: {each['passed_over']:,} passed over"
-            for sought, each in facts["mined"].items()
+            f"{plural(totals['files'], 'file')} for {sought}: {totals['passed_over']:,} passed over"
+            for sought, totals in facts["mined"].items()
         ],
         "Sentences": [
             f"{facts['sentences']:,} with {plural(facts['words'], 'word')}",

@@ -41,13 +41,15 @@ def with_filters(kind: str = "", but: str = "") -> Callable[[Command], Command]:
 
     def extend(command: Command) -> Command:
         *parameters, _ = signature(command).parameters.values()
-        for name, each in FILTERS.items():
-            if name not in but.split() and (not kind or kind in each.applies_to.split()):
-                details = dict(each.option or {})
-                option = Option(*details.pop("names", ()), help=each.help, **details)
-                hint = Annotated[each.typed_as, option]  # type: ignore[name-defined]
+        for name, described in FILTERS.items():
+            if name not in but.split() and (not kind or kind in described.applies_to.split()):
+                details = dict(described.option or {})
+                option = Option(*details.pop("names", ()), help=described.help, **details)
+                hint = Annotated[described.typed_as, option]  # type: ignore[name-defined]
                 parameters.append(
-                    Parameter(name, Parameter.KEYWORD_ONLY, default=each.default, annotation=hint)
+                    Parameter(
+                        name, Parameter.KEYWORD_ONLY, default=described.default, annotation=hint
+                    )
                 )
         # Typer reads a command's options from these two.
         command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]

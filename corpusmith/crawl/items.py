@@ -58,12 +58,12 @@ class ItemPages:
         self.forget(item)
         data = map_strings(without_passwords, plain_data(ItemAdapter(item).asdict()))
         url, source = data.get("url"), without_passwords(response.url) if response else None
-        own = resolve(url, source) if url and isinstance(url, str) else None
-        page.url = own or source or f"spider:{spider}"
+        stated_url = resolve(url, source) if url and isinstance(url, str) else None
+        page.url = stated_url or source or f"spider:{spider}"
         page.extractor, page.results = spider, {spider: Status.EXTRACTED}
         page.records = [Record(spider, data)]
         page.documents = documents_of_item(data, page.text, page.url)
-        page.visit_began = self._visit_began(page, response, is_named=bool(own))
+        page.visit_began = self._visit_began(page, response, is_named=bool(stated_url))
         row = capture_row(page.url, page.crawl_date, "", Via.ITEM)
         # The same item again is no new page, and the same text no new document.
         row.key = digest(f"item {page.url} {json.dumps(data, sort_keys=True)}")

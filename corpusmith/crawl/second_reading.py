@@ -49,8 +49,8 @@ class SecondReading:
         """This makes no request. A page whose body is not at hand stays as it is."""
         host = ""
         with suppress(Interrupted):
-            while found := await self._store.run(site_knowledge.unapplied, host):
-                (host, site), after = found, 0
+            while behind := await self._store.run(site_knowledge.unapplied, host):
+                (host, site), after = behind, 0
                 while rows := await self._store.run(site_knowledge.read_by_default, host, after):
                     await self._read(rows, site)
                     after = rows[-1].id

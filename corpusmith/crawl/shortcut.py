@@ -34,7 +34,9 @@ def hook_of_the_user(crawler: Crawler) -> str:
 
 def is_watched(crawler: Crawler) -> bool:
     """Whether each page has to go through the engine. An extension may count them there."""
-    listeners = (each for signal in _SIGNALS_OF_A_PAGE for each in listeners_to(crawler, signal))
+    listeners = (
+        receiver for signal in _SIGNALS_OF_A_PAGE for receiver in listeners_to(crawler, signal)
+    )
     modules = (getattr(listener, "__module__", None) or "" for listener in listeners)
     has_listeners = not all(module.startswith(_ONLY_COUNTING) for module in modules)
     return has_listeners or bool(hook_of_the_user(crawler))

@@ -36,9 +36,9 @@ class UnchangedPages:
             fetched.site_opt_outs,
             fetched.link_data,
         )
-        own = self._run.copy()
-        own.update(repr(inputs).encode() + fetched.body)
-        return own.digest()[:16]
+        hashed = self._run.copy()
+        hashed.update(repr(inputs).encode() + fetched.body)
+        return hashed.digest()[:16]
 
 
 def _may_matter(header: str) -> bool:

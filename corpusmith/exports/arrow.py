@@ -38,7 +38,7 @@ class ArrowLayout:
             kind, convert = self._column(shape.item)
             return arrow.list_(kind), lambda items: [_unless_null(convert, v) for v in items]
         if isinstance(shape, Mapping) and shape:
-            fields = {name: self._column(each) for name, each in shape.items()}
+            fields = {name: self._column(inner) for name, inner in shape.items()}
             return arrow.struct(
                 [(name, kind) for name, (kind, _) in fields.items()]
             ), lambda data: {

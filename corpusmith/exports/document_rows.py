@@ -18,6 +18,7 @@ from corpusmith.stores.rows import SentenceRow, VersionRow
 from corpusmith.stores.versions import Version
 from corpusmith.text.identity import sentence_key
 from corpusmith.values.dates import iso
+from corpusmith.values.documents import PLAIN_FIELDS
 from corpusmith.values.page import Sentence
 
 _iso, _thread_id = lru_cache(1000)(iso), lru_cache(1000)(thread_id)
@@ -84,7 +85,7 @@ def _facts(home: VersionRow, position: int | None = None, reply_to: str | None =
         "reply_to": reply_to,
         "title": home.title,
         "author": home.author,
-        "licence": home.licence,
+        **{name: getattr(home, name) for name in PLAIN_FIELDS},
         "published": home.published,
         "crawl_date": _iso(home.crawl_date),
         "language": home.language,

@@ -112,4 +112,6 @@ def _running_text(store: Store, kind: str, selection: Selection) -> Iterable[Exp
     if kind == "sentences" or selection["sample"] is None:
         return selection.draw(rows, itemgetter("id"))
     documents = (list(group) for _, group in groupby(rows, itemgetter("document")))
-    return chain.from_iterable(selection.draw(documents, lambda own: own[0]["document"]))
+    return chain.from_iterable(
+        selection.draw(documents, lambda sentences: sentences[0]["document"])
+    )

@@ -35,15 +35,15 @@ class Leaks:
             self._homes[key] = split
 
     def without_copies(self, row: ExportRow, split: str) -> ExportRow:
-        text, *quoted = (self._own(each, split) for each in (row["text"], *row["quoted"]))
+        text, *quoted = (self._own(passage, split) for passage in (row["text"], *row["quoted"]))
         return row | {"text": text, "quoted": list(filter(None, quoted))}
 
     def _own(self, text: str, split: str) -> str:
         lines = []
         for line in text.split("\n"):
             if len(pieces := self._split(line)) > 1:
-                own = [piece for piece in pieces if self._stays(piece, split)]
-                line = line if own == pieces else " ".join(own)
+                staying = [piece for piece in pieces if self._stays(piece, split)]
+                line = line if staying == pieces else " ".join(staying)
             lines += [line] if line and self._stays(line, split) else []
         return "\n".join(lines)
 

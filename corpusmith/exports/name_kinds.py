@@ -77,8 +77,8 @@ def _levels(
     known = lexicon()
     tokens = Tokens.of(names, known.alphabet)
     levels = known.table(known.find(tokens.keys))
-    own = [known.columns[tag] for tag in languages if tag in known.columns]
-    here, abroad = levels[:, own].max(axis=1), np.sort(levels[:, known.big_columns].T, axis=0)
+    columns = [known.columns[tag] for tag in languages if tag in known.columns]
+    here, abroad = levels[:, columns].max(axis=1), np.sort(levels[:, known.big_columns].T, axis=0)
     return tokens, here.astype(int), abroad
 
 

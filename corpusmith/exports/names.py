@@ -190,8 +190,8 @@ def _candidates(
 
 def _with_ornaments(name: Name, text: str, start: int, end: int) -> tuple[int, int]:
     """The stars of ★Luna★ belong to the name."""
-    before, found, after = name.spelling.partition(text[start:end])
-    is_whole = found and text.endswith(before, 0, start) and text.startswith(after, end)
+    before, letters, after = name.spelling.partition(text[start:end])
+    is_whole = letters and text.endswith(before, 0, start) and text.startswith(after, end)
     return (start - len(before), end + len(after)) if is_whole else (start, end)
 
 

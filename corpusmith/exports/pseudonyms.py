@@ -44,7 +44,7 @@ class Pseudonyms:
             hosts, names = zip(*pairs[start : start + _AT_ONCE], strict=True)
             for host, name, kind in zip(hosts, names, kinds_of(names, languages), strict=True):
                 self._members[host][name] = Name(self._of_author(host, name), name, kind)
-        everyone = (name for own in self._members.values() for name in own.values())
+        everyone = (name for members in self._members.values() for name in members.values())
         self._anywhere = Names(name for name in everyone if _is_known_anywhere(name))
         self._of_host = lru_cache(1000)(lambda host: Names(self._members[host].values()))
         self._setting = lru_cache(1000)(self._setting_of)

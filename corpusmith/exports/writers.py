@@ -56,9 +56,9 @@ def _csv(rows: Rows, columns: Columns) -> Iterator[str]:
     """Each field of a record's data has a column. One whose name is taken gets a prefix."""
     if not isinstance(fields := columns.get("data"), Mapping):
         return csv_lines(columns, (row.values() for row in rows))
-    own = [name for name in columns if name != "data"]
-    header = own + [f"data.{name}" if name in own else name for name in fields]
-    cells = ([*map(row.get, own), *map(row["data"].get, fields)] for row in rows)
+    fixed = [name for name in columns if name != "data"]
+    header = fixed + [f"data.{name}" if name in fixed else name for name in fields]
+    cells = ([*map(row.get, fixed), *map(row["data"].get, fields)] for row in rows)
     return csv_lines(header, cells)
 
 

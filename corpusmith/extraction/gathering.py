@@ -11,7 +11,7 @@ from corpusmith.errors import CorpusError
 from corpusmith.extraction.documents.written_dates import machine_date
 from corpusmith.urls.parsing import resolve
 from corpusmith.values.dates import parse_date
-from corpusmith.values.documents import KINDS, REMOVED, Document
+from corpusmith.values.documents import KINDS, PLAIN_FIELDS, REMOVED, Document
 from corpusmith.values.lines import paragraphs_of
 from corpusmith.values.outputs import Text
 
@@ -28,13 +28,13 @@ def checked(document: Document, resolver: Resolver) -> Document:
     if not isinstance(document.text or "", str):
         raise TypeError(f"a document's text is a string, not a {type(document.text).__name__}")
     link = _absolute(document.link, resolver)
+    plain: dict[str, Any] = {name: stated_text(getattr(document, name)) for name in PLAIN_FIELDS}
     return replace(
         document,
         text="\n".join(paragraphs_of(document.text or "")),
         title=stated_text(document.title),
         author=stated_author(document.author),
         published=_published(document.published),
-        licence=stated_text(document.licence),
         link=link,
         id=stated_id(document.id),
         quoted=list(map(str, filter(None, _several(document.quoted)))),
@@ -44,6 +44,7 @@ def checked(document: Document, resolver: Resolver) -> Document:
         headings=_lines(document.headings),
         code=_lines(document.code),
         reply_to=_parent(document.reply_to, resolver),
+        **plain,
     )
 
 

@@ -43,15 +43,15 @@ class LinkData:
         return cls() if data is None else cls({"data": data})
 
     @classmethod
-    def of_request(cls, request: Request, extractors: Mapping[str, Extractor], own: str) -> Self:
-        """`own` is the extractor that yielded it."""
+    def of_request(cls, request: Request, extractors: Mapping[str, Extractor], sender: str) -> Self:
+        """`sender` is the extractor that yielded it."""
         if request.method != "GET":
             raise ValueError(f"a link is fetched with GET, so it cannot be a {request.method}")
         meta = {name: value for name, value in request.meta.items() if name not in _OWN_META}
         if request.callback is None:
             return cls(meta, request.cb_kwargs)
         name = getattr(request.callback, "__name__", "")
-        for extractor in (extractors[own], *extractors.values()):
+        for extractor in (extractors[sender], *extractors.values()):
             if _function(extractor, name) is request.callback:
                 return cls(meta, request.cb_kwargs, extractor.name, name)
         raise ValueError("a callback must be a function at the top level of an extractor's module")
@@ -65,5 +65,5 @@ class LinkData:
 
 
 def _function(extractor: Extractor, name: str) -> Callable[..., Any] | None:
-    found: Callable[..., Any] | None = getattr(extractor.extract, "__globals__", {}).get(name)
-    return found
+    function: Callable[..., Any] | None = getattr(extractor.extract, "__globals__", {}).get(name)
+    return function

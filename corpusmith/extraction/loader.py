@@ -54,8 +54,10 @@ def load_extractors(
         modules += [
             module for module in _folder_modules(Path(folder)) if module.__file__ not in loaded
         ]
-    own = _collect(modules)
-    return own | {name: extractor for name, extractor in built_in.items() if name not in own}
+    of_the_user = _collect(modules)
+    return of_the_user | {
+        name: extractor for name, extractor in built_in.items() if name not in of_the_user
+    }
 
 
 def sources_of_extractors(folder: str | None, packages: Sequence[str]) -> Iterator[bytes]:

@@ -112,7 +112,7 @@ def _matches(pattern: str, target: str) -> bool:
         return False
     at = len(first)
     for part in others[:-1]:
-        if (found := target.find(part, at)) < 0:
+        if (start := target.find(part, at)) < 0:
             return False
-        at = found + len(part)
+        at = start + len(part)
     return target[at:].endswith(others[-1])

@@ -31,7 +31,7 @@ def plain_data(data: dict[str, Any]) -> dict[str, Any]:
 
 def _with_undeclared(dumped: Any, validated: Any, given: Any) -> Any:
     """pydantic drops the fields that a model lacks. They stay, unless the model says otherwise."""
-    if all(isinstance(each, list) for each in (dumped, validated, given)):
+    if all(isinstance(form, list) for form in (dumped, validated, given)):
         is_aligned = len(dumped) == len(validated) == len(given)
         return list(map(_with_undeclared, dumped, validated, given)) if is_aligned else dumped
     if not (

@@ -118,10 +118,10 @@ def _is_blank(line: str) -> bool:
 def _separators_for(line: str, path: Path) -> list[str]:
     """Those in the line, outside quotes, a tab first and the others as they come."""
     bare = re.sub(r'"[^"]*"', "", line)
-    found = sorted(
+    by_count = sorted(
         (mark for mark in _SEPARATORS if mark in bare), key=lambda m: (m != "\t", bare.index(m))
     )
-    return found or ["," if path.suffix.lower() == ".csv" else "\t"]
+    return by_count or ["," if path.suffix.lower() == ".csv" else "\t"]
 
 
 def _places(header: Sequence[str], form: Form) -> dict[str, int]:

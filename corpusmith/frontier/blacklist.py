@@ -64,10 +64,10 @@ class Blacklist:
     def on(self, hosts: Iterable[str]) -> Mapping[str, Entries]:
         """The entries by host, for these hosts at least."""
         if unread := set(hosts) - self._hosts.keys():
-            found: dict[str, list[BanRow]] = {host: [] for host in unread}
+            by_host: dict[str, list[BanRow]] = {host: [] for host in unread}
             for ban in self._store.find(BanRow, {"host": list(unread)}):
-                found[ban.host].append(ban)
-            self._hosts |= {host: Entries(bans) for host, bans in found.items()}
+                by_host[ban.host].append(ban)
+            self._hosts |= {host: Entries(bans) for host, bans in by_host.items()}
         return self._hosts
 
     def covered(self, urls: Iterable[str]) -> set[str]:

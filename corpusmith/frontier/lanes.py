@@ -129,8 +129,8 @@ def _due_lanes(store: Store, plan: Plan, hosts: Sequence[str]) -> dict[str, list
     lanes: dict[str, dict[str, LaneRow]] = {host: {} for host in hosts}
 
     def read(wheres: list[Where], order: str) -> None:
-        found = store.select_each(LaneRow, LaneRow.columns(), wheres, order, _MOST_LANES)
-        for lane in starmap(LaneRow, chain(*found)):
+        by_host = store.select_each(LaneRow, LaneRow.columns(), wheres, order, _MOST_LANES)
+        for lane in starmap(LaneRow, chain(*by_host)):
             lanes[lane.host][lane.lane] = lane
 
     read([{"host": host, "due": due} for host in hosts], "-score")
@@ -138,15 +138,15 @@ def _due_lanes(store: Store, plan: Plan, hosts: Sequence[str]) -> dict[str, list
     read([{"host": host, "due": due} for host in crowded], "requests")
     named = {host: [NEXT_LANE, SEED_LANE, *_profiled(plan, host)] for host in crowded}
     read([{"host": host, "due": due, "lane": names} for host, names in named.items()], "")
-    return {host: list(found.values()) for host, found in lanes.items()}
+    return {host: list(by_host.values()) for host, by_host in lanes.items()}
 
 
 def _read_queues(store: Store, plan: Plan, wanted: Sequence[tuple[_Round, str]]) -> None:
     due = Range(at_most=plan.started)
     wheres = [{"host": host.demand.host, "lane": name, "due": due} for host, name in wanted]
     most = max((host.demand.size + len(host.demand.skip) for host, _ in wanted), default=0)
-    found = store.select_each(PageRow, ["id"], wheres, "due failures", most)
-    for (host, name), ids in zip(wanted, found, strict=True):
+    by_lane = store.select_each(PageRow, ["id"], wheres, "due failures", most)
+    for (host, name), ids in zip(wanted, by_lane, strict=True):
         waiting = [number for (number,) in ids if number not in host.demand.skip]
         under_way = len(ids) - len(waiting)
         host.queues[name] = deque(waiting[: max(room_in(host.lanes[name], plan) - under_way, 0)])
@@ -177,8 +177,8 @@ def _put_hosts_to_rest(store: Store, plan: Plan, names: list[str]) -> set[str]:
 
 
 def _soonest(store: Store, table: type[Row], wheres: Sequence[Where]) -> list[float | None]:
-    found = store.select_each(table, ["due"], wheres, "due", 1)
-    return [rows[0][0] if rows else None for rows in found]
+    answers = store.select_each(table, ["due"], wheres, "due", 1)
+    return [rows[0][0] if rows else None for rows in answers]
 
 
 def _profiled(plan: Plan, host: str) -> dict[str, tuple[int, float]]:

@@ -52,9 +52,9 @@ def _held_by_lane(
     wheres = [
         {"host": host.host, "status": Status.HELD, "hold": _guesses(host, plan)} for host in hosts
     ]
-    found = store.select_each(PageRow, ["id", "lane", "hold"], wheres, "-id", _CANDIDATES)
+    answers = store.select_each(PageRow, ["id", "lane", "hold"], wheres, "-id", _CANDIDATES)
     held = {host.host: defaultdict[str, list[int]](list) for host in hosts}
-    for host, layout, rows in zip(hosts, layouts, found, strict=True):
+    for host, layout, rows in zip(hosts, layouts, answers, strict=True):
         is_known = layout not in ([], [(GUESSED,)]) and host.gained >= _LITTLE
         doubtful = _DOUBTFUL_ON_A_KNOWN_PROGRAM if is_known else GUESSES
         for number, lane, hold in rows:

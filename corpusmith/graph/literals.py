@@ -99,6 +99,6 @@ def typed(predicate: str, literal: Literal) -> Literal:
     if predicate.startswith(SCHEMA) and (literal.language or literal.datatype in _VAGUE_TYPES):
         name, text = predicate.removeprefix(SCHEMA), literal.value.strip()
         for names, read in _RULES:
-            if len(text) < 60 and names.fullmatch(name) and (found := read(text)):
-                return Literal(found[0], datatype=XSD + found[1])
+            if len(text) < 60 and names.fullmatch(name) and (result := read(text)):
+                return Literal(result[0], datatype=XSD + result[1])
     return literal

@@ -88,8 +88,8 @@ class Client:
         return client
 
     def _wait(self, state: RetryCallState) -> float:
-        own = self._waits[min(state.attempt_number, len(self._waits)) - 1] * min(self._delay, 1)
-        return max(getattr(_error(state), "wait", 0), _BACK_OFF(state), own)
+        backoff = self._waits[min(state.attempt_number, len(self._waits)) - 1] * min(self._delay, 1)
+        return max(getattr(_error(state), "wait", 0), _BACK_OFF(state), backoff)
 
     def _log_in(self, request: httpx.Request) -> httpx.Request:
         if header := self.logins.authorization(str(request.url)):

@@ -273,8 +273,8 @@ def _tell_apart(versions: Sequence[Evidence]) -> None:
     writers = defaultdict[object, dict[str, int]](dict)
     for post in (version for version in versions if version.kind != "article"):
         post.number = post.number if ids[post.number] == 1 else None
-        own = writers[post.wording, post.published]
-        if (place := own.setdefault(post.writer, len(own))) and not post.has_id:
+        places = writers[post.wording, post.published]
+        if (place := places.setdefault(post.writer, len(places))) and not post.has_id:
             post.wording = hash_of(post.wording, place)
 
 

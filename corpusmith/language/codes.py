@@ -87,14 +87,14 @@ def _language(code: str, text: str) -> str:
     if _PRIVATE_USE.fullmatch(code):
         return code
     try:
-        found: str = Lang(code).pt3
+        three_letters: str = Lang(code).pt3
     except DeprecatedLanguageValue as retired:
-        found = retired.change_to and _language(retired.change_to, text)
+        three_letters = retired.change_to and _language(retired.change_to, text)
     except InvalidLanguageValue:
-        found = ""
-    if not found:
+        three_letters = ""
+    if not three_letters:
         raise _no_language(text)
-    return "tgl" if found == "fil" else found  # Filipino is standard Tagalog.
+    return "tgl" if three_letters == "fil" else three_letters  # Filipino is standard Tagalog.
 
 
 def label_of(code: str) -> str:
@@ -116,7 +116,7 @@ def members_of(language: str) -> list[str]:
     """The languages of a macrolanguage. Any other language has none."""
     if _PRIVATE_USE.fullmatch(language):
         return []
-    return [each.pt3 for each in Lang(language).individuals() if each.pt3 != _NO_MEMBER]
+    return [member.pt3 for member in Lang(language).individuals() if member.pt3 != _NO_MEMBER]
 
 
 @cache

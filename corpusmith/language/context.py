@@ -45,9 +45,9 @@ class _Surroundings:
 
     def support(self, line: _Line, language: str) -> float:
         """From the other lines. The less this one can say, the more the page's majority decides."""
-        own = line.guess.get(language, 0) * line.trust
-        on_page = max(self._page[language] - own, 0) / self._total
-        beside = min(max(self._nearby[line.paragraph, language] - own, 0), 1)
+        of_the_line = line.guess.get(language, 0) * line.trust
+        on_page = max(self._page[language] - of_the_line, 0) / self._total
+        beside = min(max(self._nearby[line.paragraph, language] - of_the_line, 0), 1)
         return float(on_page ** (2 - line.trust) + _PARAGRAPH_WEIGHT * beside)
 
 

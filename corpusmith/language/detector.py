@@ -49,9 +49,9 @@ class DefaultDetector:
         guesses: list[Guess] = []
         for start in range(0, len(sentences), _BATCH):
             batch = sentences[start : start + _BATCH]
-            found = self._bundled.detect(batch)
-            found = self.added.overlay(batch, found, self._wanted) if self.added else found
-            guesses += self.correction.apply(batch, found) if self.correction else found
+            bundled = self._bundled.detect(batch)
+            bundled = self.added.overlay(batch, bundled, self._wanted) if self.added else bundled
+            guesses += self.correction.apply(batch, bundled) if self.correction else bundled
         return guesses
 
     def scripts(self, label: str) -> Sequence[str]:

@@ -26,15 +26,15 @@ def ngram_bags(sentences: Sequence[str]) -> Bags:
     rows = np.repeat(np.arange(len(padded)), [len(text) for text in padded])
     letter = codes != ord(" ")
     hashes, within_word = codes * _MULTIPLIER, np.ones(len(codes), np.bool_)
-    found = [(rows[letter], hashes[letter])]
+    by_length = [(rows[letter], hashes[letter])]
     for extra in range(1, _LONGEST):
         hashes = (hashes[:-1] ^ (hashes[:-1] >> np.uint64(29)) ^ codes[extra:]) * _MULTIPLIER
         if extra == 1:
             within_word = letter[:-1] | letter[1:]
         else:
             within_word = within_word[:-1] & letter[extra - 1 : -1]
-        found.append((rows[:-extra][within_word], hashes[within_word]))
-    all_rows, all_hashes = map(np.concatenate, zip(*found, strict=True))
+        by_length.append((rows[:-extra][within_word], hashes[within_word]))
+    all_rows, all_hashes = map(np.concatenate, zip(*by_length, strict=True))
     return Bags.count(all_rows, (all_hashes >> np.uint64(46)).astype(np.intp), len(padded))
 
 

@@ -31,8 +31,8 @@ def is_written_in(script: str, text: str, page: str = "") -> bool:
 
     Many Chinese sentences are the same in both forms of writing, and then the `page` decides.
     """
-    own = len(_letters_of(script).findall(text))
-    if own * (3 if script in _MIXED else 1) <= len(_LETTER.findall(text)) - own:
+    in_the_script = len(_letters_of(script).findall(text))
+    if in_the_script * (3 if script in _MIXED else 1) <= len(_LETTER.findall(text)) - in_the_script:
         return False
     if script not in ("Hans", "Hant"):
         return True

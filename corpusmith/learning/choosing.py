@@ -78,8 +78,8 @@ def choose(
     is_contested = any(map(partial(trial.differ, best), close))
     chosen = [best, *islice(spares, 1)]
     agreement = fmean(map(any, zip(*map(hits.__getitem__, chosen), strict=True)))
-    found = chain(*(example.scope.find(best.query) for example in examples))
-    return Choice(chosen, scores[best], agreement, is_contested, all(map(pick.is_struck, found)))
+    elements = chain(*(example.scope.find(best.query) for example in examples))
+    return Choice(chosen, scores[best], agreement, is_contested, all(map(pick.is_struck, elements)))
 
 
 def _proposed(

@@ -73,7 +73,7 @@ def _values_of(fields: Mapping[str, Any], origin: str) -> dict[str, Value]:
 
 def as_value(value: Any) -> Value:
     if isinstance(value, list):
-        return [text for each in value if each is not None and (text := str(each).strip())]
+        return [text for item in value if item is not None and (text := str(item).strip())]
     return "" if value is None else str(value).strip()
 
 

@@ -79,8 +79,8 @@ def _layout(
     tried = unseen[:: len(unseen) // _MOST_OTHER_ITEMS + 1]
     fields = {}
     for name, shape in shapes.items():
-        own = [FieldExample(scope, row[name]) for scope, row in examples if name in row]
-        fields[name] = choose(proposer, name, shape, own, tried)
+        with_the_field = [FieldExample(scope, row[name]) for scope, row in examples if name in row]
+        fields[name] = choose(proposer, name, shape, with_the_field, tried)
     return RecordLayout(items, fields, unseen, len(examples), cost)
 
 
@@ -166,7 +166,9 @@ def _items(
 def _item_selectors(proposer: Proposer, lesson: Lesson) -> Iterator[tuple[float, str]]:
     """Those of the elements around a record's values."""
     rows = ((page.selector.root, row) for page, of_page in lesson for row in of_page)
-    located = ((root, found) for root, row in rows if (found := _innermost(proposer, root, row)))
+    located = (
+        (root, innermost) for root, row in rows if (innermost := _innermost(proposer, root, row))
+    )
     for root, elements in islice(located, 2):
         around = (islice([element, *element.iterancestors()], _LEVELS) for element in elements)
         for holder in dict.fromkeys(chain.from_iterable(around)):
@@ -190,9 +192,9 @@ def _innermost(proposer: Proposer, root: Element, row: Row) -> list[Element]:
             # A record may begin with a heading, or with a row above that of its text.
             levels = islice([innermost[0], *innermost[0].iterancestors()], _LEVELS)
             before = (
-                each
+                sibling
                 for level in levels
-                for each in islice(level.itersiblings("*", preceding=True), 1)
+                for sibling in islice(level.itersiblings("*", preceding=True), 1)
             )
             has_a_value = (
                 e
@@ -215,10 +217,13 @@ def _paired(
     def held(scope: Scope, keys: list[str]) -> tuple[float, float]:
         root = scope.selector.root
         following = takewhile(
-            lambda each: each not in elements, islice(root.itersiblings("*"), SIBLINGS)
+            lambda sibling: sibling not in elements, islice(root.itersiblings("*"), SIBLINGS)
         )
-        own, beside = proposer.finder.key_of(root), "".join(map(proposer.finder.key_of, following))
-        shares = [1 if key in own else _IN_A_SIBLING * (key in beside) for key in keys]
+        inside, beside = (
+            proposer.finder.key_of(root),
+            "".join(map(proposer.finder.key_of, following)),
+        )
+        shares = [1 if key in inside else _IN_A_SIBLING * (key in beside) for key in keys]
         return sum(share * len(key) for share, key in zip(shares, keys, strict=True)), sum(shares)
 
     for row in rows if scopes else ():
@@ -233,7 +238,7 @@ def _paired(
         letters, values = held(best, keys)
         if letters >= max(map(len, keys)) / 2:
             claims[best].append((row, values))
-    return ((scope, *own[0]) for scope, own in claims.items() if len(own) == 1)
+    return ((scope, *inside[0]) for scope, inside in claims.items() if len(inside) == 1)
 
 
 def _overlap(elements: list[Element]) -> bool:

@@ -87,12 +87,12 @@ class StoredPages:
         takes: Callable[[PageRow], bool] = lambda _: True,
     ) -> list[TextResponse]:
         """Other pages of the same hosts that seem to have the layout of the examples."""
-        patterns, own = {pattern_of(row.url) for row in rows}, {row.url for row in rows}
+        patterns, given_urls = {pattern_of(row.url) for row in rows}, {row.url for row in rows}
         date = rows[0].crawl_date or 0
 
         def distance(row: PageRow) -> tuple[bool, bool, float]:
             apart = abs((row.crawl_date or 0) - date) // DAY
-            return row.url in own, pattern_of(row.url) not in patterns, apart
+            return row.url in given_urls, pattern_of(row.url) not in patterns, apart
 
         ids = {row.id for row in rows}
         candidates = (

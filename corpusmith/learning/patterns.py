@@ -35,20 +35,20 @@ def patterns_for(value: str, text: str) -> Iterator[tuple[float, str]]:
         yield from _patterns_around(match)
 
 
-def _risk_of(found: re.Match[str], has_a_form: bool) -> float:
+def _risk_of(match: re.Match[str], has_a_form: bool) -> float:
     """Words have no form by which a wrong cut would show. An address has them without spaces."""
     if has_a_form:
         return 0
-    if _ADDRESS.fullmatch(found.string):
+    if _ADDRESS.fullmatch(match.string):
         return _WORDS_OF_AN_ADDRESS
-    return 0 if found.string[: found.start()].rstrip().endswith(":") else _UNLABELLED_WORDS
+    return 0 if match.string[: match.start()].rstrip().endswith(":") else _UNLABELLED_WORDS
 
 
-def _patterns_around(found: re.Match[str]) -> Iterator[tuple[float, str]]:
-    text = found.string
-    before, after = _TOKEN.findall(text[: found.start()]), _TOKEN.findall(text[found.end() :])
-    form = _form_of(found[0])
-    risk = _risk_of(found, bool(form)) + _A_TOKEN_AROUND * min(len(before) + len(after), 20)
+def _patterns_around(match: re.Match[str]) -> Iterator[tuple[float, str]]:
+    text = match.string
+    before, after = _TOKEN.findall(text[: match.start()]), _TOKEN.findall(text[match.end() :])
+    form = _form_of(match[0])
+    risk = _risk_of(match, bool(form)) + _A_TOKEN_AROUND * min(len(before) + len(after), 20)
     for left_cost, left in _contexts(before[::-1], backwards=True):
         left_cost += risk
         if form:

@@ -57,8 +57,10 @@ class Finder:
         for element in self.holders(root, value):
             if len(self.key_of(element)) <= len(key) + _LONGEST_AROUND:
                 yield ValuePlace(element, pick.text_of(element))
-            own = [pick.tidy(each) for each in pick.pieces_of(element) if isinstance(each, str)]
-            for text in filter(has_it, own if len(element) else ()):
+            own_texts = [
+                pick.tidy(piece) for piece in pick.pieces_of(element) if isinstance(piece, str)
+            ]
+            for text in filter(has_it, own_texts if len(element) else ()):
                 if key_of(text) != self.key_of(element):
                     yield ValuePlace(element, text, is_own_text=True)
         yield from in_attributes(root, has_it)

@@ -47,10 +47,10 @@ class Proposer:
         self.finder, self._numbers = Finder(), count(1)
 
     def rules(self, scope: Scope, field: str, value: Value, shape: ValueShape) -> list[FieldRule]:
-        found = list(self._within(scope, field, value, shape))
+        proposed = list(self._within(scope, field, value, shape))
         page = Scope.of_page(scope.response)
-        if not found and scope is not page:
-            found = [
+        if not proposed and scope is not page:
+            proposed = [
                 replace(
                     rule,
                     query=replace(rule.query, on_page=True),
@@ -58,12 +58,12 @@ class Proposer:
                 )
                 for rule in self._within(page, field, value, shape)
             ]
-        return found
+        return proposed
 
     def shows(self, scope: Scope, value: Value, shape: ValueShape) -> bool:
         """Whether the value stands anywhere there."""
         if isinstance(value, list):
-            return all(self.shows(scope, each, ValueShape.TEXT) for each in value)
+            return all(self.shows(scope, item, ValueShape.TEXT) for item in value)
         stated = (text for _, text in json_ld_values(scope.response))
         return (
             any(True for _ in self._places(scope, scope.selector.root, value, shape))
@@ -140,10 +140,10 @@ def _first(value: Value) -> str:
 def _patterns(text: str, value: Value, shape: ValueShape) -> list[tuple[float, str]]:
     if shape is ValueShape.PARAGRAPHS or shape.is_a_date:
         return [(0, "")]
-    found = sorted(patterns_for(_first(value), text))
+    patterns = sorted(patterns_for(_first(value), text))
     if isinstance(value, list) and (pattern := pattern_for_list(value, text)):
-        found.insert(0, (Cost.CLASS, pattern))
-    return found
+        patterns.insert(0, (Cost.CLASS, pattern))
+    return patterns
 
 
 def _in_json_ld(
@@ -238,7 +238,7 @@ def _steps_to_the_value(element: Element, value: Value, shape: ValueShape) -> in
     """How many times other text is left behind on the way down to an element that is the value."""
     key, steps, text = key_of(_first(value)), 0, key_of(pick.text_of(element))
     while shape in (ValueShape.TEXT, ValueShape.TEXTS) and text != key:
-        inner = ((each, key_of(pick.text_of(each))) for each in element.iterchildren("*"))
+        inner = ((child, key_of(pick.text_of(child))) for child in element.iterchildren("*"))
         holders = sorted((pair for pair in inner if key in pair[1]), key=lambda pair: len(pair[1]))
         if not holders:
             return 0

@@ -72,7 +72,7 @@ def _changed_pages(pages: StoredPages, name: str, day: str, hosts: list[str]) ->
 
 def _given_fields(changed: Sequence[_Changed], old_source: str) -> dict[str, str | None]:
     """All the fields in their order, with the Python for those that are not from the page."""
-    records = [(each.row.url, record) for each in changed for record in each.records]
+    records = [(page.row.url, record) for page in changed for record in page.records]
     given: dict[str, str | None] = {name: None for _, record in records for name in record}
     urls = [url for url, _ in records]
     for field in given:
@@ -119,8 +119,8 @@ def _new_layout(
 
 def _check_that_it_is_sure(layout: RecordLayout, lesson: Lesson) -> None:
     """If not, the error has an example for `learn`, in which only the doubtful fields are open."""
-    page, rows = lesson[0][0], [row for _, own in lesson for row in own]
-    if not layout.items and any(len(own) > 1 for _, own in lesson):
+    page, rows = lesson[0][0], [row for _, examples in lesson for row in examples]
+    if not layout.items and any(len(examples) > 1 for _, examples in lesson):
         raise _unsure("its records are no longer found on their listings", page.url)
     doubts = {
         field: doubt

@@ -28,7 +28,10 @@ def regexes_for(pages: StoredPages, examples: Sequence[PageRow], layout: RecordL
     names = defaultdict[str, list[str]](list)
     for host, name in sorted(fitting):
         names[host].append(name)
-    return [rf"https?://(www\.)?{re.escape(host)}/{_either(own)}" for host, own in names.items()]
+    return [
+        rf"https?://(www\.)?{re.escape(host)}/{_either(sections)}"
+        for host, sections in names.items()
+    ]
 
 
 def _section_of(url: str) -> tuple[str, str]:

@@ -104,15 +104,15 @@ class FieldRule:
     """Rules with the same number lead to the same spot of the example's page."""
 
     def value(self, scope: Scope) -> Value | None:
-        found = scope.find(self.query)
+        matches = scope.find(self.query)
         if self.query.how == "main_text":
-            whole = next(map(str, found), None)
+            whole = next(map(str, matches), None)
             return whole.split("\n") if whole and self.shape is ValueShape.TEXTS else whole
         if self.shape is ValueShape.TEXTS:
-            return pick.texts(found, self.pattern)
+            return pick.texts(matches, self.pattern)
         if self.shape is ValueShape.PARAGRAPHS:
-            return pick.paragraphs(found)
-        text = pick.text(found, self.pattern)
+            return pick.paragraphs(matches)
+        text = pick.text(matches, self.pattern)
         return read_as(self.shape, text, scope.response)
 
     def shown(self, scope: Scope) -> Value | None:
@@ -126,7 +126,7 @@ class FieldRule:
         if self.shape in (ValueShape.TEXTS, ValueShape.PARAGRAPHS):
             return False
         return (
-            len({pick.text([each], self.pattern) for each in scope.find(self.query)[:8]} - {None})
+            len({pick.text([match], self.pattern) for match in scope.find(self.query)[:8]} - {None})
             > 1
         )
 

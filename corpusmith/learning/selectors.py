@@ -56,14 +56,14 @@ class Costed(NamedTuple):
 
 def selectors_of(element: Element, root: Element, field: str, value: str) -> list[Costed]:
     """From `root`, the cheapest first."""
-    own, costs = list(marks_of(element, field, value)), {}
+    marks, costs = list(marks_of(element, field, value)), {}
     is_in_a_row = root.tag == "tr" and element is not root
     costs[PageQuery("xpath", (_path(element, root),))] = (
         Cost.COLUMN if is_in_a_row else Cost.POSITION + 1
     )
-    for cost, mark in own if element is not root else ():
+    for cost, mark in marks if element is not root else ():
         costs[PageQuery("css", (mark,))] = cost
-    for query, cost in _by_ancestors(element, root, field, value, own):
+    for query, cost in _by_ancestors(element, root, field, value, marks):
         costs.setdefault(query, cost)
     if element is root:
         costs[PageQuery("xpath", (".",))] = Cost.CLASS
@@ -71,9 +71,9 @@ def selectors_of(element: Element, root: Element, field: str, value: str) -> lis
 
 
 def _by_ancestors(
-    element: Element, root: Element, field: str, value: str, own: Sequence[tuple[float, str]]
+    element: Element, root: Element, field: str, value: str, marks: Sequence[tuple[float, str]]
 ) -> Iterator[tuple[PageQuery, float]]:
-    """`own` has the element's own marks."""
+    """`marks` are the element's own."""
     chain, steps = "", 0
     for child, ancestor in islice(_ancestry(element, root), _ANCESTORS):
         chain, steps = f" > {_step(child)}{chain}", steps + 1
@@ -81,7 +81,7 @@ def _by_ancestors(
             if outer_cost >= Cost.TAG and ancestor.tag not in ("h2", "h3", "h4", "dd", "li"):
                 continue
             extra = Cost.ANCESTOR + outer_cost / 2 + steps * Cost.STEP / 2
-            for cost, mark in own:
+            for cost, mark in marks:
                 # Below a telling ancestor, a plain tag is no longer vague.
                 near = min(cost, Cost.CLASS + steps * Cost.STEP) if cost == Cost.TAG else cost
                 yield PageQuery("css", (f"{outer} {mark}",)), near + extra
@@ -151,7 +151,7 @@ def _tag(element: Element) -> str:
 
 def _number(element: Element) -> int:
     """Its place among its parent's children with its tag, or 0 if it is the only one."""
-    same = [each for each in element.getparent() if each.tag == element.tag]
+    same = [sibling for sibling in element.getparent() if sibling.tag == element.tag]
     return same.index(element) + 1 if len(same) > 1 and _tag(element) != "*" else 0
 
 

@@ -82,7 +82,7 @@ def _likeness_of_words(example: str, value: str) -> float:
 
 
 def _likeness_of_numbers(example: str, value: str) -> float:
-    ours, theirs = (key_of(_NUMBER.sub("#", each)) for each in (example, value))
+    ours, theirs = (key_of(_NUMBER.sub("#", text)) for text in (example, value))
     if ours == theirs:
         # A price may have any length, but a bar code has not.
         is_long = example.isdigit() and len(example) > 5

@@ -52,12 +52,14 @@ def _record(layout: RecordLayout, fields: Mapping[str, str], kind: str) -> Itera
     yield "record = {"
     yield from (f"    {literal(name)}: {source}," for name, source in fields.items())
     yield "}"
-    own = [n for n, choice in layout.fields.items() if choice and not choice.rules[0].query.on_page]
+    of_the_item = [
+        n for n, choice in layout.fields.items() if choice and not choice.rules[0].query.on_page
+    ]
     if kind:
         yield 'if record["text"]:'
         yield "    yield Document(**record)"
-    elif own and len(own) < len(fields):  # The other fields are filled on any page.
-        yield f"if any(record[name] for name in [{', '.join(map(literal, own))}]):"
+    elif of_the_item and len(of_the_item) < len(fields):  # The other fields are filled on any page.
+        yield f"if any(record[name] for name in [{', '.join(map(literal, of_the_item))}]):"
     else:
         yield "if any(record.values()):"
     yield "    yield record"

@@ -68,7 +68,7 @@ def warnings_about(store: Store, hosts: Iterable[str]) -> list[tuple[str, Findin
 
 def richest_hosts(store: Store, most: int) -> list[str]:
     hosts = store.totals(VersionRow, ["host"], [], {"home_of": Range()})
-    return [host for host, _ in heapq.nlargest(most, hosts, lambda each: each[::-1])]
+    return [host for host, _ in heapq.nlargest(most, hosts, lambda pair: pair[::-1])]
 
 
 def _hosts(store: Store) -> Iterator[str]:

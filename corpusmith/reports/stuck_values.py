@@ -47,7 +47,7 @@ def varying_pages(store: Store, takes_day: Callable[[int], bool]) -> dict[Field,
         if url not in (urls := last_urls[key].setdefault(value, deque(maxlen=_FEWEST_URLS))):
             urls.append(url)
             sizes[key][value] += 1
-    stuck = {key: commonest for key, own in sizes.items() if (commonest := _stuck_on(own))}
+    stuck = {key: commonest for key, counts in sizes.items() if (commonest := _stuck_on(counts))}
     trials = defaultdict[Field, dict[int, Trials]](dict)
     for key, day, value, _ in noted() if stuck else ():
         if key in stuck:

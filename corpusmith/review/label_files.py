@@ -40,12 +40,12 @@ def read_labels(store: Store, path: Path) -> list[LabelRow]:
     """A row without a label is left out, so that an export with a new column can be given."""
     wanted, faults = _labels_in(store, path)
     rows = {row.key: row for row in store.find(LabelRow, {"key": list(wanted)})}
-    found = find_sentences(store, wanted.keys() - rows.keys())
-    if (missing := wanted.keys() - rows.keys() - found.keys()) and not faults:
-        found |= search_dropped(store, missing)
+    sentences = find_sentences(store, wanted.keys() - rows.keys())
+    if (missing := wanted.keys() - rows.keys() - sentences.keys()) and not faults:
+        sentences |= search_dropped(store, missing)
         faults = {
             wanted[unknown][1]: f"no sentence has the id {unknown.hex()}."
-            for unknown in missing - found.keys()
+            for unknown in missing - sentences.keys()
         }
     if faults:
         named = [f"{path}, line {line}: {faults[line]}" for line in sorted(faults)[:_MOST_NAMED]]
@@ -56,7 +56,7 @@ def read_labels(store: Store, path: Path) -> list[LabelRow]:
         row.label = wanted[key][0]
     return [
         *rows.values(),
-        *(new_label(key, wanted[key][0], sentence) for key, sentence in found.items()),
+        *(new_label(key, wanted[key][0], sentence) for key, sentence in sentences.items()),
     ]
 
 
@@ -68,10 +68,10 @@ def own_languages(store: Store) -> set[str]:
     return {*keep_settings_of(store).languages, *sentence_counts(store)}
 
 
-def typed_label(text: str, own: Collection[str]) -> str:
-    """`own` are the store's languages, for which any code will do."""
+def typed_label(text: str, languages: Collection[str]) -> str:
+    """For the store's own `languages`, any code will do."""
     label = parse_label(text)
-    if _VERDICT.fullmatch(text.strip().lower()) and label not in own:
+    if _VERDICT.fullmatch(text.strip().lower()) and label not in languages:
         raise CorpusError(
             f"{text.strip()!r} may be a verdict, or mean {name_of(label)}. Write the name of the "
             "sentence's language, und for another language, or junk."

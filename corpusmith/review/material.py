@@ -93,12 +93,12 @@ class Material:
         """The newest ones. The detector never sees what the sentence filter has dropped."""
         rows = store.find(LabelRow, {}, "-date", _MOST_LABELS)
         rows = [row for row in rows if row.rule in ("", "language", "probability", "script")]
-        found, by_page = find_labelled(store, rows), dict[int, list[FoundSentence]]()
+        by_key, by_page = find_labelled(store, rows), dict[int, list[FoundSentence]]()
         for row in rows:
-            if each := found.get(row.key):
+            if located := by_key.get(row.key):
                 is_wanted = row.label not in (JUNK, UNKNOWN) and wanted.takes(row.label)
-                self.labelled.append(Labelled(row, each.sentence.text, each.page, is_wanted))
-                by_page.setdefault(each.page, []).append(each)
+                self.labelled.append(Labelled(row, located.sentence.text, located.page, is_wanted))
+                by_page.setdefault(located.page, []).append(located)
         for page, sentences in by_page.items():
             content = contents_of(store, [page]).get(page, Content())
             self._pages[page] = _with_context(

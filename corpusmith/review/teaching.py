@@ -171,9 +171,9 @@ def _compare(
 ) -> None:
     for page in sorted({labelled.page for labelled in held_out}):
         before, after = (material.verdicts(page, model) for model in models)
-        labelleds = [labelled for labelled in held_out if labelled.page == page]
-        for each in labelleds:
-            old, new = before[each.text], after[each.text]
-            was_good, is_good = lesson.before.add(each, old), lesson.after.add(each, new)
+        of_the_fold = [labelled for labelled in held_out if labelled.page == page]
+        for judged in of_the_fold:
+            old, new = before[judged.text], after[judged.text]
+            was_good, is_good = lesson.before.add(judged, old), lesson.after.add(judged, new)
             if was_good != is_good:
-                lesson.changes.append(Change(each.row.label, old, new, is_good))
+                lesson.changes.append(Change(judged.row.label, old, new, is_good))

@@ -61,7 +61,7 @@ class Block:
         return np.hstack([side * (side > 0).cumprod(axis=1) for side in (before, after)])
 
     def only(self, is_kept: Flags) -> "Block":
-        columns = (each[is_kept] for each in (self.sentences, self.documents, self.sizes))
+        columns = (column[is_kept] for column in (self.sentences, self.documents, self.sizes))
         sentences, documents, sizes = columns
         return Block(sentences, documents, sizes, self.tokens[is_kept.repeat(self.sizes)])
 

@@ -123,25 +123,25 @@ class Search:
 
     @cached_property
     def _unfiltered(self) -> list[BlockHits]:
-        found = []
+        hits = []
         for block in blocks_of(self._index):
             places, sizes = self.hits_in(block)
             if len(places):
                 rows, spellings = block.rows_at(places), _hashes(block, places, sizes)
                 starts = places - block.starts[rows]
-                found.append(
+                hits.append(
                     BlockHits(
                         block.sentences[rows], block.documents[rows], starts, sizes, spellings
                     )
                 )
-        return found
+        return hits
 
     def _found(self) -> Iterator[BlockHits]:
         for block_hits in self._unfiltered:
             if not self.corpus.is_whole:
                 documents = self.corpus.documents_of(block_hits.sentences)
                 block_hits = BlockHits(
-                    *(each[documents > 0] for each in block_hits._replace(documents=documents))
+                    *(column[documents > 0] for column in block_hits._replace(documents=documents))
                 )
             yield block_hits
 

@@ -110,19 +110,19 @@ class Query:
 
     def numbers(self, index: Index) -> list[list[int]]:
         """For each term, those of the forms that it stands for."""
-        until, found = time.monotonic() + _SECONDS, [list[Form]() for _ in self.terms]
+        until, by_term = time.monotonic() + _SECONDS, [list[Form]() for _ in self.terms]
         patterns = [
-            (term, own)
-            for term, own in zip(self.terms, found, strict=True)
+            (term, matching)
+            for term, matching in zip(self.terms, by_term, strict=True)
             if not isinstance(term, str)
         ]
         forms = index.execute("SELECT id, form FROM forms")
         while patterns and (batch := forms.fetchmany(_FORMS_AT_ONCE)):
-            for pattern, own in patterns:
-                own += (f for f in batch if pattern.matches(f[1], until - time.monotonic()))
+            for pattern, matching in patterns:
+                matching += (f for f in batch if pattern.matches(f[1], until - time.monotonic()))
         return [
-            _spelt(index, term) if isinstance(term, str) else _words_or_signs(own)
-            for term, own in zip(self.terms, found, strict=True)
+            _spelt(index, term) if isinstance(term, str) else _words_or_signs(matching)
+            for term, matching in zip(self.terms, by_term, strict=True)
         ]
 
 

@@ -104,8 +104,8 @@ class Subcorpus:
         """A number for the author of each, and 0 for none. One name on two sites is two people."""
         ids, writers = self._writers
         places = ids.searchsorted(documents)
-        found: Numbers = writers[places] * (ids[places] == documents)
-        return found
+        known: Numbers = writers[places] * (ids[places] == documents)
+        return known
 
     @cached_property
     def _writers(self) -> tuple[Numbers, Numbers]:

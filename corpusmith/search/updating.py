@@ -100,9 +100,9 @@ class _Updater:
         for start in range(0, len(changes), _CHANGES_AT_ONCE):
             with self._lock():
                 ids = changes[start : start + _CHANGES_AT_ONCE]
-                found = list(map(Changes.of, self._store.find(ChangeRow, {"id": ids})))
-                self._renew_sentences(set().union(*(changes.sentences for changes in found)))
-                self._renew_pages(set().union(*(changes.pages for changes in found)))
+                logged = list(map(Changes.of, self._store.find(ChangeRow, {"id": ids})))
+                self._renew_sentences(set().union(*(changes.sentences for changes in logged)))
+                self._renew_pages(set().union(*(changes.pages for changes in logged)))
                 self._note_applied(ids)
             yield start / len(changes)
 

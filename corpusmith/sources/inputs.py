@@ -57,7 +57,8 @@ class Source:
 
     def dump(self) -> str:
         dates = [
-            each and each.isoformat() for each in (self.date, self.span.since, self.span.before)
+            moment and moment.isoformat()
+            for moment in (self.date, self.span.since, self.span.before)
         ]
         options = {"name": self.name, "url": self.url, "columns": self.columns, "dates": dates}
         return json.dumps({"file": self.file} | options)
@@ -66,7 +67,7 @@ class Source:
     def load(cls, text: str) -> "Source":
         values = json.loads(text)
         date, since, before = (
-            each and datetime.fromisoformat(each) for each in values.pop("dates")
+            moment and datetime.fromisoformat(moment) for moment in values.pop("dates")
         )
         return cls(**values, date=date, span=Span(since, before))
 
@@ -146,10 +147,10 @@ def with_listed_files(
         if kind_by_name(file.location) is not FileKind.PATHS:
             yield file
             continue
-        root, found, _ = file.location.partition("/crawl-data/")
-        own = root if found and is_remote(root) else COMMON_CRAWL_DATA
+        root, is_listed, _ = file.location.partition("/crawl-data/")
+        beside = root if is_listed and is_remote(root) else COMMON_CRAWL_DATA
         for path in _listed_paths(file.location, client):
-            yield InputFile(f"{(data_url or own).rstrip('/')}/{path}")
+            yield InputFile(f"{(data_url or beside).rstrip('/')}/{path}")
 
 
 def _listed_paths(location: str, client: Client) -> list[str]:

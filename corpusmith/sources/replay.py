@@ -219,17 +219,17 @@ class Replay:
             raise error
 
     def _of_passed_over(
-        self, reading: _Reading, found: Slice, taken: list[Capture]
+        self, reading: _Reading, piece: Slice, taken: list[Capture]
     ) -> Iterator[Step]:
-        self.counts.update(found.counts)
-        self.passed_over += len(found.passed)
+        self.counts.update(piece.counts)
+        self.passed_over += len(piece.passed)
         # Past damage the next replay would count them again. But a rebuild must know of the file.
         progress = reading.progress
         progress.passed_over += (
-            len(found.passed) if not reading.damaged else not progress.passed_over
+            len(piece.passed) if not reading.damaged else not progress.passed_over
         )
         self._passed.note_taken(taken)
-        yield from self._after_all(self._passed.needed_now(reading.part.start, found.passed))
+        yield from self._after_all(self._passed.needed_now(reading.part.start, piece.passed))
 
     def _after_all(self, places: Iterable[FilePlace]) -> Iterator[Step]:
         for place in places:

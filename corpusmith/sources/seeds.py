@@ -48,12 +48,12 @@ def _read_file(path: Path) -> list[str]:
     table, urls, faults = read_table(path, _FORM), [], []
     for row in table.rows:
         words = list(_words([table.cell(row, "url")] if table.places else row.cells))
-        found = [word for word in words if _SCHEME.match(word)]
-        if words and not (found and all(map(resolve, found))):
+        addresses = [word for word in words if _SCHEME.match(word)]
+        if words and not (addresses and all(map(resolve, addresses))):
             hint = next(filter(None, map(_fault_of_the_scheme, words)), "")
             fault = f"{_shown(row.text)!r} is not a URL with http:// or https://"
             faults.append(str(table.error(row, f"{fault}: {hint}" if hint else fault)))
-        urls += found
+        urls += addresses
     _refuse(faults)
     if not urls:
         raise CorpusError(f"{path} holds no URL. Put one on each line.")

@@ -126,8 +126,8 @@ def some_of_each(
     if len(rows) < limit or not rows:
         return rows
     wheres = [{field: value} for value in distinct]
-    found = store.select_each(table, table.columns(), wheres, order, most)
-    return [table(*row) for rows in found for row in rows]
+    answers = store.select_each(table, table.columns(), wheres, order, most)
+    return [table(*row) for rows in answers for row in rows]
 
 
 def count(store: Store, table: type[Row], where: Where) -> int:

@@ -149,10 +149,10 @@ class MongoStore:
     ) -> list[tuple[Any, ...]]:
         def read(collection: Collection[Document]) -> list[tuple[Any, ...]]:
             sort = _sort(order) or None
-            found = collection.find(
+            cursor = collection.find(
                 _filter(where), fields, sort=sort, limit=limit, session=self._session
             )
-            return [tuple(map(document.get, fields)) for document in found]
+            return [tuple(map(document.get, fields)) for document in cursor]
 
         return self._with(table, read) if alternatives(where) else []
 
@@ -174,9 +174,9 @@ class MongoStore:
                 for n, w in enumerate(wheres[start : start + _LOOKUPS_A_QUERY])
             ]
             stages: list[Document] = [{"$limit": 1}, {"$project": {"_id": 1}}]
-            found = self._aggregate(table, stages + [{"$lookup": lookup} for lookup in lookups])
+            joined = self._aggregate(table, stages + [{"$lookup": lookup} for lookup in lookups])
             for lookup in lookups:
-                documents = found[0][str(lookup["as"])] if found else []
+                documents = joined[0][str(lookup["as"])] if joined else []
                 answers.append([tuple(map(document.get, fields)) for document in documents])
         return answers
 

@@ -17,6 +17,7 @@ from corpusmith.identity.evidence import Evidence
 from corpusmith.stores.rows import OccurrenceRow, VersionRow
 from corpusmith.text.identity import sentence_key
 from corpusmith.values.dates import period_of
+from corpusmith.values.documents import PLAIN_FIELDS, Document
 from corpusmith.values.page import UNKNOWN, Sentence
 
 _FARTHEST = 3000
@@ -117,7 +118,7 @@ class Version:
         return cls(row, text, sentences, quoted, signature, extracted, verdicts, starts)
 
 
-def version_row(evidence: Evidence, crawl_date: float, licence: str | None) -> VersionRow:
+def version_row(evidence: Evidence, crawl_date: float, document: Document) -> VersionRow:
     """The caller sets the ids. Without a date, a document counts from when it was first seen."""
     written = period_of(evidence.published)[1] if evidence.published else crawl_date
     # Of documents with one date, the first on a page is the earlier, and then the name decides.
@@ -133,7 +134,7 @@ def version_row(evidence: Evidence, crawl_date: float, licence: str | None) -> V
         written=written,
         compressed=b"",
         is_current=True,
-        licence=licence,
+        **{name: getattr(document, name) for name in PLAIN_FIELDS},
     )
 
 

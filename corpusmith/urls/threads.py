@@ -148,8 +148,10 @@ def is_spelt_as_a_view(url: str, original: str) -> bool:
     """Whether it adds "amp" or "print", or differs only in such words.
 
     Some sites give a section as the canonical URL of all its articles."""
-    own, theirs = (set(_WORD.findall(place_of(each).article.lower())) for each in (url, original))
-    return own ^ theirs <= _VIEW_WORDS or not (own - theirs).isdisjoint(["amp", "print"])
+    ours, theirs = (
+        set(_WORD.findall(place_of(address).article.lower())) for address in (url, original)
+    )
+    return ours ^ theirs <= _VIEW_WORDS or not (ours - theirs).isdisjoint(["amp", "print"])
 
 
 def post_named_by(url: str) -> int | None:

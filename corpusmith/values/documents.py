@@ -56,6 +56,11 @@ class Document:
         return type(self), _values_of(self)
 
 
+PLAIN_FIELDS = ("licence",)
+"""Texts that are stored and exported as the page states them, and play no part in identity.
+
+A new one needs its name here, a field in `VersionRow` and a column in `DocumentColumns`.
+"""
 _values_of = attrgetter(*(field.name for field in fields(Document)))
 
 

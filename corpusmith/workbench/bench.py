@@ -174,5 +174,5 @@ def back_address() -> str | None:
 
 def bench() -> Bench:
     """That of the request's app."""
-    found: Bench = current_app.extensions["bench"]
-    return found
+    shared: Bench = current_app.extensions["bench"]
+    return shared

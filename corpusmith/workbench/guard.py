@@ -40,8 +40,8 @@ class Guard:
             return Forbidden(
                 "Open the address that `corpusmith serve` printed. Each run has its own."
             )
-        own = f"http://{host}"
-        is_foreign = environ.get("HTTP_ORIGIN", own) != own or environ.get(
+        own_origin = f"http://{host}"
+        is_foreign = environ.get("HTTP_ORIGIN", own_origin) != own_origin or environ.get(
             "HTTP_SEC_FETCH_SITE", "none"
         ) not in ("none", "same-origin")
         if is_foreign and environ["REQUEST_METHOD"] not in ("GET", "HEAD"):

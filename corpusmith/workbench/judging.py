@@ -105,20 +105,20 @@ def _label_given() -> str:
 
 @pages.post(_QUEUE)
 def answer(queue: str) -> ResponseReturnValue:
-    own, seen = bench(), request.form.get("seen", "")
-    with own.judging:
+    shared, seen = bench(), request.form.get("seen", "")
+    with shared.judging:
         if (question := _named()) is None:
-            own.refuse("That sentence has left the store, so it was not labelled.")
+            shared.refuse("That sentence has left the store, so it was not labelled.")
             return _onward(queue, None)
         try:
             label = _label_given()
             queues.refuse_if_changed(question.label, seen)
         except CorpusError as error:
-            own.refuse(error)
+            shared.refuse(error)
             return _again(queue)
-        queues.answer(own.store, question, label, queue)
+        queues.answer(shared.store, question, label, queue)
         sentence = question.found
-        own.steps[queue].append(
+        shared.steps[queue].append(
             Step(question.key, sentence.page, question.asked, sentence.sentence.text, label, seen)
         )
     return _onward(queue, question)
@@ -127,19 +127,19 @@ def answer(queue: str) -> ResponseReturnValue:
 @pages.post(f"{_QUEUE}/undo")
 def undo(queue: str) -> ResponseReturnValue:
     """Take back the very verdict that the page named, and show its sentence again."""
-    own, key = bench(), parse_id(request.form["id"])
-    with own.judging:
-        steps = own.steps[queue]
+    shared, key = bench(), parse_id(request.form["id"])
+    with shared.judging:
+        steps = shared.steps[queue]
         if places := [place for place, step in enumerate(steps) if step.key == key]:
             step = steps.pop(places[-1])
             try:
-                queues.relabel(own.store, key, step.label, step.earlier)
+                queues.relabel(shared.store, key, step.label, step.earlier)
                 if step.removed:
-                    give_labels(own.store, [replace(step.removed, pending=True)])
+                    give_labels(shared.store, [replace(step.removed, pending=True)])
             except CorpusError as error:
-                own.refuse(error)
+                shared.refuse(error)
         else:
-            own.refuse("That verdict has been undone already.")
+            shared.refuse("That verdict has been undone already.")
     if request.form.get("back", "").startswith("labels"):
         return redirect(str(back_address()), 303)
     return _again(queue)

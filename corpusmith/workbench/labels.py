@@ -44,16 +44,16 @@ def show() -> ResponseReturnValue:
 
 @pages.post("/labels")
 def remove() -> ResponseReturnValue:
-    own, key, seen = bench(), parse_id(request.form["id"]), request.form["seen"]
+    shared, key, seen = bench(), parse_id(request.form["id"]), request.form["seen"]
     try:
-        with own.judging:
-            row = first(own.store, LabelRow, {"key": key})
-            sentence = find_labelled(own.store, [row] if row else []).get(key)
-            relabel(own.store, key, seen, "")
+        with shared.judging:
+            row = first(shared.store, LabelRow, {"key": key})
+            sentence = find_labelled(shared.store, [row] if row else []).get(key)
+            relabel(shared.store, key, seen, "")
             if row:
                 text = sentence.sentence.text if sentence else ""
-                own.steps[ONE].append(Step(key, row.page, row.asked, text, "", seen, row))
-        own.tell("The label is removed, and the detector's own verdict holds again.")
+                shared.steps[ONE].append(Step(key, row.page, row.asked, text, "", seen, row))
+        shared.tell("The label is removed, and the detector's own verdict holds again.")
     except CorpusError as error:
-        own.refuse(error)
+        shared.refuse(error)
     return redirect(request.script_root + request.full_path, 303)

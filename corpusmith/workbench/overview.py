@@ -100,8 +100,8 @@ def show() -> ResponseReturnValue:
 @pages.get("/warnings")
 def warnings() -> ResponseReturnValue:
     store = bench().store
-    found = warnings_about(store, richest_hosts(store, _HOSTS_SHOWN))
-    return render_template("warnings.html", warnings=found)
+    by_host = warnings_about(store, richest_hosts(store, _HOSTS_SHOWN))
+    return render_template("warnings.html", warnings=by_host)
 
 
 @pages.get("/charts")
@@ -144,7 +144,7 @@ def ask_to_forget() -> ResponseReturnValue:
 
 @pages.post("/forget")
 def forget_host() -> ResponseReturnValue:
-    own, host = bench(), host_named(request.form["host"])
+    shared, host = bench(), host_named(request.form["host"])
     if request.form.get("confirmed") != host:
         return redirect(url_for(".ask_to_forget", host=host), 303)
 
@@ -152,18 +152,18 @@ def forget_host() -> ResponseReturnValue:
         try:
             counts = forget(store, bans_for(store, host))[host].counts
         except CorpusError as error:
-            own.refuse(error)
+            shared.refuse(error)
         else:
-            own.tell(
+            shared.tell(
                 f"{host} is forgotten. Pages removed: {counts['page']:,}. "
                 f"Sentences removed: {counts['sentence']:,}."
             )
 
     # These quote its sentences, or count them.
-    own.steps.clear()
-    for name in ("teach", "publish", *([] if own.running("crawl") else ["crawl"])):
-        own.tasks.pop(name, None)
-    own.start("forget", work)
+    shared.steps.clear()
+    for name in ("teach", "publish", *([] if shared.running("crawl") else ["crawl"])):
+        shared.tasks.pop(name, None)
+    shared.start("forget", work)
     return redirect(url_for(".show"), 303)
 
 

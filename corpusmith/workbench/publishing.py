@@ -45,8 +45,8 @@ def _home(store: Store) -> Path:
 
 def _page(refusal: object = None) -> str:
     """After a refusal or a failure, the form is as it was sent."""
-    own, store = bench(), bench().store
-    task, datasets = own.tasks.get("publish"), publications(store)
+    shared, store = bench(), bench().store
+    task, datasets = shared.tasks.get("publish"), publications(store)
     names = (f"dataset-{number}".removesuffix("-1") for number in count(1))
     name = next(name for name in names if not (_home(store) / name).exists())
     is_refused = refusal or (task and task.error)
@@ -54,7 +54,9 @@ def _page(refusal: object = None) -> str:
         "publish.html",
         task=None if refusal else task,
         refusal=refusal,
-        form=own.publish_form if is_refused else {"name": name, "pseudonyms": "on", "mask": "on"},
+        form=shared.publish_form
+        if is_refused
+        else {"name": name, "pseudonyms": "on", "mask": "on"},
         sentences=sum(sentence_counts(store).values()),
         estimate=estimate_precision(store),
         datasets=[(dataset, dataset.has_forgotten_text(store)) for dataset in datasets],

@@ -91,8 +91,8 @@ def show() -> ResponseReturnValue:
 @pages.get("/search/counts")
 def counts() -> ResponseReturnValue:
     with _corpus() as corpus:
-        found = _search(corpus).counts()
-    return _page("counts.html", counts=found, chart=charts.bars(found.periods))
+        totals = _search(corpus).counts()
+    return _page("counts.html", counts=totals, chart=charts.bars(totals.periods))
 
 
 @pages.get("/search/choices")

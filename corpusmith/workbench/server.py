@@ -78,17 +78,17 @@ class _App(Flask):
         return self._forms.answer(super().dispatch_request)
 
 
-def create_app(own: Bench) -> Flask:
+def create_app(shared: Bench) -> Flask:
     app = _App(__package__)
-    app.extensions["bench"] = own
+    app.extensions["bench"] = shared
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(wording.FILTERS, choice=choosing.choice)
     app.jinja_env.globals.update(
-        bench=own,
+        bench=shared,
         back_address=back_address,
         here=here,
         choices=choosing.choices,
-        store_name=Path(redact(store_location(own.settings))).name,
+        store_name=Path(redact(store_location(shared.settings))).name,
     )
     for module in (
         overview,

@@ -24,10 +24,10 @@ def _lesson() -> Lesson | None:
 
 @pages.get("/teach")
 def show() -> ResponseReturnValue:
-    own, store = bench(), bench().store
-    if task := own.running("teach"):
+    shared, store = bench(), bench().store
+    if task := shared.running("teach"):
         raise Busy("Training, and trying the new model on the corpus", task)
-    if task := own.running("rebuild"):
+    if task := shared.running("rebuild"):
         done = sum(crawler.pages for crawler in running(store))
         task.report(done / max(count(store, PageRow, {"crawl_date": Range()}), 1))
         raise Busy("Rebuilding the corpus", task)
@@ -35,44 +35,44 @@ def show() -> ResponseReturnValue:
         "teach.html",
         labels=dict(store.totals(LabelRow, ["label"], [], {})),
         fewest=FEWEST_LABELS,
-        training=own.tasks.get("teach"),
+        training=shared.tasks.get("teach"),
         lesson=(lesson := _lesson()),
         is_outdated=lesson and not lesson.is_current(store),
         is_unfinished=recall(store, "unfinished_rebuild", False),
         has_a_way_back=earlier_model(store) is not None,
-        rebuild=own.tasks.get("rebuild"),
+        rebuild=shared.tasks.get("rebuild"),
         **_changes_of_the_rebuild(),
     )
 
 
 def _changes_of_the_rebuild() -> dict[str, Any]:
-    own, store = bench(), bench().store
-    if "rebuild" not in own.tasks:
+    shared, store = bench(), bench().store
+    if "rebuild" not in shared.tasks:
         return {}
-    new = {"added": Range(above=own.before_rebuild.time)}
+    new = {"added": Range(above=shared.before_rebuild.time)}
     added, now = count(store, SentenceRow, new), sum(sentence_counts(store).values())
     return {
         "added": added,
-        "removed": own.before_rebuild.sentences + added - now,
+        "removed": shared.before_rebuild.sentences + added - now,
         "examples": [text for (text,) in store.select(SentenceRow, ["text"], new, limit=10)],
     }
 
 
 @pages.post("/teach")
 def train() -> ResponseReturnValue:
-    own = bench()
-    if not own.running("rebuild"):
-        own.tasks.pop("rebuild", None)
-        own.start("teach", lambda store, task: teach(store, own.settings, task.report))
+    shared = bench()
+    if not shared.running("rebuild"):
+        shared.tasks.pop("rebuild", None)
+        shared.start("teach", lambda store, task: teach(store, shared.settings, task.report))
     return redirect(url_for(".show"), 303)
 
 
 @pages.post("/teach/apply")
 def apply() -> ResponseReturnValue:
-    own, lesson = bench(), _lesson()
+    shared, lesson = bench(), _lesson()
     if lesson is None or request.form.get("lesson") != lesson.name:
         raise CorpusError("That model is no longer at hand. Train again.")
-    own.start_rebuild("-s", f"{MODEL}={lesson.save(own.store)}")
+    shared.start_rebuild("-s", f"{MODEL}={lesson.save(shared.store)}")
     return redirect(url_for(".show"), 303)
 
 

@@ -274,11 +274,11 @@ def mixed_archive(pages):
     )
 
 
-@pytest.mark.parametrize("transactions", range(3, 12, 2))
+@pytest.mark.parametrize("transactions", range(3, 8))
 def test_a_replay_that_is_killed_ends_with_the_same_corpus(work, transactions):
     for number in range(3):
         work.write(f"in/{number}.warc.wet.gz", mixed_archive(9 * (number + 1)))
-    work.killed(transactions, "replay", "in", "--language", "gsw")
+    assert work.killed(transactions, "replay", "in", "--language", "gsw")
     work.replay("in", "--language", "gsw")
     assert work.sentences() == sorted(SWISS[:3])
 

@@ -186,7 +186,8 @@ def test_drift_names_the_host_whose_titles_became_one_and_a_field_can_be_waived(
 
 def test_drift_judges_a_field_whose_name_has_spaces(work):
     drift_of(work, [("a.example", n, n, f"<h1>Story {n}</h1>") for n in range(3)])
-    work.run("drift", "--check", "--waive", "Story (kind)")
+    [drift] = json.loads(work.run("drift", "--json", "--waive", "Story (kind)").stdout)
+    assert sum(period["filled"]["Story (kind)"] for period in drift["periods"]) == 3
 
 
 def test_repeats_that_are_no_fault_pass_the_check(work):

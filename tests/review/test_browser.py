@@ -334,7 +334,7 @@ def test_teaching_shows_the_change_and_rebuilds_on_confirmation(work, fresh, wor
 
 def test_an_interrupted_rebuild_is_finished_in_the_browser(work, fresh, workbench, page):
     archive(work, {"/": html([*fresh(), GERMAN[0]])})
-    work.killed(2, "rebuild", "--language", "deu")
+    assert work.killed(2, "rebuild", "--language", "deu")
     page.goto(workbench())
     click(page, "Finish the rebuild")
     page.shows("The corpus is rebuilt")

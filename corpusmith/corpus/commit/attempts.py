@@ -16,10 +16,12 @@ _MOST_FIELDS = 60
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\D*\d\d?\D+(?:19|20)\d\d$")
 
 
-def attempts_of(page: Page, own: PageRow) -> list[AttemptRow]:
+def attempts_of(page: Page, page_row: PageRow) -> list[AttemptRow]:
     date, rows = page.crawl_date.timestamp(), []
     for name, status in page.results.items():
-        rows.append(row := AttemptRow(own.id, date, name, int(date // DAY), status, host=own.host))
+        rows.append(
+            row := AttemptRow(page_row.id, date, name, int(date // DAY), status, host=page_row.host)
+        )
         if status == Status.EXTRACTED:
             records = [record.data for record in page.records if record.extractor == name]
             row.gave, row.records = name not in page.fruitless, len(records)
@@ -38,7 +40,7 @@ def _filled_fields(records: list[dict[str, Any]]) -> dict[str, int]:
 def _hashes(url: str, records: list[dict[str, Any]], fields: Iterable[str]) -> str:
     values = {field: sorted({str(data.get(field)) for data in records}) for field in fields}
     # All the news of one day has one date, and that is no fault.
-    values = {field: own for field, own in values.items() if not _DATE.match(own[0])}
+    values = {field: texts for field, texts in values.items() if not _DATE.match(texts[0])}
     return json.dumps({f: digest(str(v)).hex()[:4] for f, v in (values | {"": [url]}).items()})
 
 

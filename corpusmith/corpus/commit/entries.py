@@ -71,12 +71,12 @@ class BatchEntry:
         mails = self.page.findings.thread_pages if self.page.findings else ()
         rows = (version.row for version in self.versions if not version.row.is_copy)
         # A dataset's row has no title, and no other pages.
-        own = {
+        one_a_thread = {
             (row.own_thread, row.series): row for row in rows if row.title or not row.is_page
         }.values()
         return {
             (row.own_thread, name)
-            for row in own
+            for row in one_a_thread
             for name in (*thread_aliases(row, self.page.pager), *map(thread_name, mails))
         }
 

@@ -79,8 +79,8 @@ def _take_their_places(edit: Edit, entry: BatchEntry, recut: Sequence[VersionRow
 
 def _counterpart(row: VersionRow) -> tuple[object, ...]:
     """What a document has in common with itself on another reading of its page."""
-    own = row.name if row.is_page else row.number if row.has_id else row.wording
-    return row.standing, row.author, own
+    lasting = row.name if row.is_page else row.number if row.has_id else row.wording
+    return row.standing, row.author, lasting
 
 
 def _retire(edit: Edit, rows: Sequence[VersionRow]) -> None:

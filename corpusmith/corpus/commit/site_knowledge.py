@@ -27,9 +27,9 @@ def learn(store: Store, pages: Sequence[tuple[PageRow, Findings]]) -> dict[str, 
         by_host[row.host].append((row, findings))
     stored = {row.host: row for row in store.find(TemplateRow, {"host": list(by_host)})}
     knowledge, changed = {}, []
-    for host, own in by_host.items():
+    for host, of_the_host in by_host.items():
         before = stored.get(host) or TemplateRow(host)
-        knowledge[host], after = _with_votes(before, own)
+        knowledge[host], after = _with_votes(before, of_the_host)
         if after != before:
             changed.append(after)
     store.put(changed)

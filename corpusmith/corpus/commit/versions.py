@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from corpusmith.identity.evidence import Evidence, evidence_on
 from corpusmith.stores.versions import Version, version_row
 from corpusmith.text.identity import sentence_key
-from corpusmith.values.documents import Document
+from corpusmith.values.documents import PLAIN_FIELDS, Document
 from corpusmith.values.lines import storable
 from corpusmith.values.page import Draft, Page, Sentence
 
 _BY_A_PIPELINE = "pipeline"
 """The rule of a sentence that a user's pipeline has rejected without naming one."""
+_STORED_AS_TEXT = ("title", "author", "link", *PLAIN_FIELDS)
 
 
 def versions_on(page: Page, item: str | None = None) -> list[Version]:
@@ -71,7 +72,7 @@ def _in_order(draft: Draft) -> list[Sentence]:
 def _version(crawl_date: float, part: _Part, evidence: Evidence) -> Version:
     document, text = part.document, "\n".join(part.lines)
     row, sentences = (
-        version_row(evidence, crawl_date, document.licence),
+        version_row(evidence, crawl_date, document),
         _counted_anew(part.sentences),
     )
     version = Version(row, text, sentences, list(document.quoted), document.signature)
@@ -81,11 +82,11 @@ def _version(crawl_date: float, part: _Part, evidence: Evidence) -> Version:
 
 
 def _storable(document: Document) -> Document:
-    fields = document.title, document.author, document.licence, document.link
-    if all(value is None or value.isascii() for value in fields):
+    values = {name: getattr(document, name) or "" for name in _STORED_AS_TEXT}
+    if "".join(values.values()).isascii():
         return document
-    title, author, licence, link = (value and storable(value) for value in fields)
-    return replace(document, title=title, author=author, licence=licence, link=link)
+    changes: dict[str, Any] = {name: storable(value) for name, value in values.items() if value}
+    return replace(document, **changes)
 
 
 def _counted_anew(sentences: list[Sentence]) -> list[Sentence]:

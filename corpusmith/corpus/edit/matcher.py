@@ -135,11 +135,11 @@ class DocumentMatcher:
 
         A post takes the place of an article, so that must not have much else, such as other posts.
         """
-        own, theirs = self._sentence_sizes(article), self._sentence_sizes(other)
-        shared = sum(size for key, size in own.items() if key in theirs)
-        if not other.is_page and sum(own.values()) - shared > max(shared / 2, _LONGEST_BYLINE):
+        ours, theirs = self._sentence_sizes(article), self._sentence_sizes(other)
+        shared = sum(size for key, size in ours.items() if key in theirs)
+        if not other.is_page and sum(ours.values()) - shared > max(shared / 2, _LONGEST_BYLINE):
             return False
-        return 2 * shared > min(sum(own.values()), sum(theirs.values()))
+        return 2 * shared > min(sum(ours.values()), sum(theirs.values()))
 
     def _sentence_sizes(self, row: VersionRow) -> dict[bytes, int]:
         if row.compressed not in self._sizes:

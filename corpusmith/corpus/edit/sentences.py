@@ -69,7 +69,7 @@ class SentenceTable:
         touched = {number for (number,) in self.store.select(OccurrenceRow, ["sentence"], stale)}
         self.store.delete(OccurrenceRow, stale)
         self._load({"id": list(touched - {row.id for row in self._rows.values()})})
-        fresh = self._add_rows(key for own in counted for key in own.sentences)
+        fresh = self._add_rows(key for group in counted for key in group.sentences)
         occurrences = self._put_occurrences(counted)
         touched.update(occurrence.sentence for occurrence in occurrences)
 

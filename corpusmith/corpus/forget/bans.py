@@ -69,9 +69,9 @@ def _unkeyed(store: Store, name: str) -> str:
     """The store's own id for one from a published dataset. Any other stays as it is."""
     secret, where = Secret(store), {"home_of": Range()}
     while rows := store.select(VersionRow, ["home_of", "key", "thread"], where, "home_of", 5000):
-        ids = {each for _, key, thread in rows for each in (key.hex(), thread_id(thread))}
-        if found := [each for each in ids if secret.keyed(each) == name]:
-            return str(found[0])
+        ids = {plain for _, key, thread in rows for plain in (key.hex(), thread_id(thread))}
+        if matching := [plain for plain in ids if secret.keyed(plain) == name]:
+            return str(matching[0])
         where = {"home_of": Range(above=rows[-1][0])}
     return name
 
@@ -120,9 +120,9 @@ def _document_at(store: Store, link: str) -> VersionRow | None:
         for rows in chunks_by(store, VersionRow, "thread", threads_on(site_of(url)))
         for row in rows
     ):
-        own = row.link or (row.url if row.kind == "article" else "")
-        location, _, own_fragment = own.partition("#")
-        if own and own_fragment == fragment and ban_target(location) == target:
+        permalink = row.link or (row.url if row.kind == "article" else "")
+        location, _, its_fragment = permalink.partition("#")
+        if permalink and its_fragment == fragment and ban_target(location) == target:
             return row
     return None
 

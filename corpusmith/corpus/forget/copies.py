@@ -16,8 +16,8 @@ def quotations_among(matches: Matches, host: str) -> Iterator[str]:
 
     On the site that it came from, any wording counts. Elsewhere it must be telling.
     """
-    for sentence, own in matches.items():
-        for trace, has_more in own:
+    for sentence, sources in matches.items():
+        for trace, has_more in sources:
             is_at_home = trace.host == host and (trace.is_telling or not has_more)
             is_quoted = trace.is_telling and is_telling(sentence) and not is_of_a_page(trace)
             if trace.kind == BanKind.SENTENCE or is_at_home or is_quoted:

@@ -89,9 +89,9 @@ class PassageCutter:
             for place in range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1)):
                 if place % 2 == 0:
                     cuts[place].append((max(start - starts[place], 0), end - starts[place]))
-        for place, own in cuts.items():
+        for place, spans in cuts.items():
             # Line breaks count in <pre>, so the text is taken as it is written.
-            pieces = _between(html.unescape(parts[place]), own)
+            pieces = _between(html.unescape(parts[place]), spans)
             parts[place] = _MARK.join(html.escape(piece, quote=False) for piece in pieces)
         parts[1::2] = (_STRING.sub(self._cut_string, part) for part in parts[1::2])
         return "".join(parts)

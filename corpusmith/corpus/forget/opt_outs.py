@@ -51,8 +51,8 @@ def apply_opt_outs(
         return Withdrawn()
     pages, unstored = _affected_by(store, opted_out, latest)
     withdrawn = _withdraw(store, pages, keep_settings, unstored, writer)
-    own = {entry.ticket.row.key for entry in entries}
-    withdrawn.kinds -= Counter(opt_out.kind for row, opt_out in pages if row.key in own)
+    in_the_batch = {entry.ticket.row.key for entry in entries}
+    withdrawn.kinds -= Counter(opt_out.kind for row, opt_out in pages if row.key in in_the_batch)
     return withdrawn
 
 
@@ -178,8 +178,8 @@ def _pages_with_copies(
     store.put([OptOutRow(number, 0, *opt_out) for number, opt_out in originals.items()])
     copies = store.find(VersionRow, {"stands_for": list(originals)})
     # Those that share a page's text are its views, however their URLs are spelt.
-    own = set(store.select(VersionRow, ["document"], {"page": stored}))
-    twins = [row.id for row in copies if row.rank < Rank.HOME and (row.document,) in own]
+    documents = set(store.select(VersionRow, ["document"], {"page": stored}))
+    twins = [row.id for row in copies if row.rank < Rank.HOME and (row.document,) in documents]
     store.update(VersionRow, {"id": twins}, {"only_repeats": True})
     return list({row.page for row in copies if row.only_repeats or row.id in twins} - set(stored))
 

@@ -73,21 +73,21 @@ class PageTexts:
     def redact(
         self,
         gone: Sequence[Version],
-        own: Mapping[int, Collection[str]] | None = None,
+        copied: Mapping[int, Collection[str]] | None = None,
         loose: Collection[str] = (),
     ) -> None:
         """Take out whole documents, sentences of the others, and `loose` ones wherever they stand.
 
-        `own` has the sentences by the `id()` of their version. The others' words stay, even where
-        they are the same.
+        `copied` has the sentences by the `id()` of their version. The others' words stay, even
+        where they are the same.
         """
-        own, unwanted = own or {}, set(map(id, gone))
+        copied, unwanted = copied or {}, set(map(id, gone))
         left = [version for version in self.versions if id(version) not in unwanted]
         for version in left:
-            if sentences := own.get(id(version)):
+            if sentences := copied.get(id(version)):
                 _cut_sentences(version, sentences)
         self.versions, self.is_redacted = left, True
-        self._cut_everywhere(gone, loose, list(chain(*own.values())))
+        self._cut_everywhere(gone, loose, list(chain(*copied.values())))
 
     def _cut_everywhere(
         self, gone: Sequence[Version], loose: Collection[str], sentences: Sequence[str]

@@ -97,7 +97,10 @@ class Takedowns:
             for page, version in pairs
         }
         threads = threads_of(self._store, chain(*names.values()))
-        return {number: own | {threads[name] for name in own} for number, own in names.items()}
+        return {
+            number: aliases | {threads[name] for name in aliases}
+            for number, aliases in names.items()
+        }
 
     def _fingerprints(self, version: Version) -> list[int]:
         row, text = version.row, version.page_text
@@ -291,7 +294,7 @@ def _own_sentences(page: PageTexts, gone: set[int], copies: Mapping[int, set[str
         for version in page.versions
         if id(version) not in gone and not version.row.is_unfiled
     )
-    own = (
+    by_version = (
         (
             version,
             [
@@ -302,5 +305,8 @@ def _own_sentences(page: PageTexts, gone: set[int], copies: Mapping[int, set[str
         for version in left
     )
     return {
-        text for version, texts in own for text in texts if text not in copies.get(id(version), ())
+        text
+        for version, texts in by_version
+        for text in texts
+        if text not in copies.get(id(version), ())
     }

@@ -83,7 +83,10 @@ def leave_traces(
 ) -> bool:
     """`written` has sentences, each with its date. Return whether any trace is new."""
     number, kind = ban_number(ban.target), ban.kind and str(ban.kind)
-    groups = [[TraceRow(each, 0, number, host=ban.host, kind=kind)] for each in set(fingerprints)]
+    groups = [
+        [TraceRow(fingerprint, 0, number, host=ban.host, kind=kind)]
+        for fingerprint in set(fingerprints)
+    ]
     # Of two spellings of one sentence, the earlier is written last and stays.
     for text in sorted(written, key=written.__getitem__, reverse=True):
         if runs := set(_runs(text)):
@@ -114,8 +117,8 @@ def forgotten_in(store: Store, texts: Iterable[str]) -> Matches:
     matches = {}
     for sentence, runs in probes.items():
         sources = [by_run[run][:_MOST_SOURCES] for run in runs]
-        if any(sources) and (own := _matches_of(store, _runs(sentence), sources)):
-            matches[sentence] = own
+        if any(sources) and (forgotten := _matches_of(store, _runs(sentence), sources)):
+            matches[sentence] = forgotten
     return matches
 
 

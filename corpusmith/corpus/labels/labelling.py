@@ -96,12 +96,12 @@ def _versions_with(store: Store, labels: Collection[LabelRow]) -> set[int]:
         {"id": list({number for (number,) in ids})},
         {"page": list({label.page for label in labels if label.rule}), "is_current": True},
     ]
-    found = store.select(VersionRow, ["id", "document", "page"], wheres)
+    versions = store.select(VersionRow, ["id", "document", "page"], wheres)
     # These show the sentence too, though it does not count there.
-    documents = list({document for _, document, _ in found if document > 0})
+    documents = list({document for _, document, _ in versions if document > 0})
     wheres = [
         {"document": documents, "kind": ["post", "comment"]},
         {"document": documents, "rank": int(Rank.COPY)},
-        {"page": list({page for *_, page in found}), "document": Range(at_most=0)},
+        {"page": list({page for *_, page in versions}), "document": Range(at_most=0)},
     ]
-    return {number for number, *_ in found + store.select(VersionRow, ["id"], wheres)}
+    return {number for number, *_ in versions + store.select(VersionRow, ["id"], wheres)}

@@ -51,10 +51,10 @@ class Labels:
             return
         keys = [version.keys() for version in versions]
         self._look_up(set[bytes]().union(*keys))
-        for version, own in zip(versions, keys, strict=True):
+        for version, version_keys in zip(versions, keys, strict=True):
             verdicts = {
                 place: overruled(version.sentences[place], label, self._keep_settings).verdict
-                for place, key in enumerate(own)
+                for place, key in enumerate(version_keys)
                 if (label := self.rows.get(key)) and label.label
             }
             if verdicts != version.overruled:

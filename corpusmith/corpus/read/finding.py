@@ -41,16 +41,16 @@ def find_labelled(store: Store, labels: Collection[LabelRow]) -> dict[bytes, Fou
 
 def search_dropped(store: Store, keys: Collection[bytes]) -> dict[bytes, FoundSentence]:
     """Read all documents, until each sentence is found at the home of one."""
-    found: dict[bytes, FoundSentence] = {}
+    sentences: dict[bytes, FoundSentence] = {}
     wanted = set(keys)
     for rows in chunks(store, VersionRow, {}, 1000) if wanted else ():
-        found |= (here := _among([Version.of(row) for row in rows if row.is_current], wanted))
+        sentences |= (here := _among([Version.of(row) for row in rows if row.is_current], wanted))
         wanted -= {
             key for key, sentence in here.items() if sentence.version and sentence.version.row.key
         }
         if not wanted:
             break
-    return found
+    return sentences
 
 
 def version_with(store: Store, key: bytes, found: FoundSentence) -> Version | None:

@@ -63,10 +63,10 @@ class Thread:
         self._answers = {page.document: page.answers for page in self._pages if page.answers}
 
     def parent_of(self, version: Version) -> str | None:
-        own = version.row.document_id
+        own_id = version.row.document_id
         if answers := version.row.answers or self._answers.get(version.row.document):
             parent = self._by_number.get(answers) or self._by_address_or_text.get(answers)
-            if parent and parent != own:
+            if parent and parent != own_id:
                 return parent
         return self._quoted_by(version) if version.quoted else None
 

@@ -105,9 +105,11 @@ class Owners:
         sightings = self._sightings([row.id for row in rows if row.id not in by_id])
         owners = self._first_wanted(sightings)
         for row in rows:
-            if own := sightings.get(row.id):
-                by_id[row.id] = self._kept(row, own, *owners[row.id]) if row.id in owners else None
-                if len(own) > 1:
+            if documents := sightings.get(row.id):
+                by_id[row.id] = (
+                    self._kept(row, documents, *owners[row.id]) if row.id in owners else None
+                )
+                if len(documents) > 1:
                     self._shared[row.id] = by_id[row.id]
         return [kept for row in rows if (kept := by_id.get(row.id))]
 
@@ -157,7 +159,7 @@ class Owners:
         return owners
 
     def _kept(
-        self, row: SentenceRow, sightings: list[_Sighting], home: VersionRow, own: _Sighting
+        self, row: SentenceRow, sightings: list[_Sighting], home: VersionRow, in_its_home: _Sighting
     ) -> KeptSentence:
         """It is boilerplate if enough documents of one site have it."""
         least = self._boilerplate_pages
@@ -167,7 +169,8 @@ class Owners:
         )
         return KeptSentence(
             row.id, row.key, row.text, row.language, row.probability, row.words, row.added,
-            home, own.first_seen, own.position, own.written, len(sightings), is_boilerplate,
+            home, in_its_home.first_seen, in_its_home.position, in_its_home.written,
+            len(sightings), is_boilerplate,
         )  # fmt: skip
 
 

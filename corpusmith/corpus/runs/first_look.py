@@ -40,7 +40,7 @@ def mining_totals(store: Store) -> dict[str, dict[str, int]]:
     """By the languages that were sought."""
     totals: dict[str, dict[str, int]] = {}
     for row in sorted(widest_looks(store), key=attrgetter("sought")):
-        own = totals.setdefault(row.sought, {"files": 0, "passed_over": 0})
-        own["files"] += 1
-        own["passed_over"] += row.passed_over
+        counts = totals.setdefault(row.sought, {"files": 0, "passed_over": 0})
+        counts["files"] += 1
+        counts["passed_over"] += row.passed_over
     return totals

@@ -76,7 +76,9 @@ def glance(html: bytes) -> Glance:
     heads >>= is_end.view(np.uint8) << 3
     kinds = _KINDS.take(_PAIR.take(heads & 0xFFFF) | _DIGIT.take(heads >> 16 & 0xFF))
     if not kinds.all():  # As in "<3".
-        places, opens, is_end, kinds = (each[kinds > 0] for each in (places, opens, is_end, kinds))
+        places, opens, is_end, kinds = (
+            column[kinds > 0] for column in (places, opens, is_end, kinds)
+        )
     ends = brackets.take(places + 1)
     # Most comments hold no tag, and can be passed over as one.
     comments = np.flatnonzero(kinds == _COMMENT)

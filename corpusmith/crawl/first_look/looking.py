@@ -101,8 +101,8 @@ class FirstLook:
         texts = self._texts_of(captures)
         suspects = self.telltales.suspects([_mended(text or "") for text in texts])
         return [
-            None if text is None else self._suspects_of(text, found)
-            for text, found in zip(texts, suspects, strict=True)
+            None if text is None else self._suspects_of(text, picked)
+            for text, picked in zip(texts, suspects, strict=True)
         ]
 
     def _suspects_of(self, text: str, with_telltales: Sequence[str]) -> Suspects:

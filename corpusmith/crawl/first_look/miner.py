@@ -122,21 +122,21 @@ class Miner:
     def are_promising(self, captures: Sequence[Capture]) -> list[bool]:
         return self._judge(self._look_at(captures))
 
-    def _read_a_batch(self, part: Part, found: Slice) -> list[Capture | Damage]:
-        """The end of the part and an error are noted in `found`."""
+    def _read_a_batch(self, part: Part, piece: Slice) -> list[Capture | Damage]:
+        """The end of the part and an error are noted in `piece`."""
         waiting, self._next = self._next, []
         batch, size = list[Capture | Damage](), 0
         try:
             for item in chain(waiting, self._items):
                 if part.end and (place := _place_of(item)).offset >= part.end:
-                    found.onward = place
-                if found.onward or len(batch) >= _BATCH or size >= _BATCH_BYTES:
+                    piece.onward = place
+                if piece.onward or len(batch) >= _BATCH or size >= _BATCH_BYTES:
                     self._next = [item]
                     break
                 batch.append(item)
                 size += _size_of(item)
         except CorpusError as error:
-            found.error = error
+            piece.error = error
         return batch
 
     def _look_at(self, items: Sequence[Capture | Damage]) -> list[_Held]:
@@ -144,7 +144,7 @@ class Miner:
         with within_limits():
             suspects = iter(self._look.suspects_in([page for page in pages if page]))
         return [
-            _Held(item, page, found) if page and (found := next(suspects)) else _Held(item)
+            _Held(item, page, picked) if page and (picked := next(suspects)) else _Held(item)
             for item, page in zip(items, pages, strict=True)
         ]
 

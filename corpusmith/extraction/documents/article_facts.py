@@ -156,12 +156,12 @@ class ArticleFacts:
     def date_in_the_url(self) -> str | None:
         """The day or the month in an address such as /2020/05/06/title."""
         match = _DATE_IN_A_PATH.search(target_of(self._parsed.url).partition("?")[0])
-        found = match and machine_date("-".join(part.zfill(2) for part in match.groups() if part))
-        return found if found and found <= self.now.date().isoformat() else None
+        day = match and machine_date("-".join(part.zfill(2) for part in match.groups() if part))
+        return day if day and day <= self.now.date().isoformat() else None
 
     def _date(self, text: str) -> str | None:
-        if found := machine_date(text):
-            return found
+        if exact := machine_date(text):
+            return exact
         written = DateReader(self._parsed.language, self.now).find(text[:100])
         return written.value if written and not written.is_relative else None
 

@@ -142,8 +142,12 @@ class ArticleSearch:
         above = range(max(min(first - _BLOCKS_ABOVE, self._head.start), 0), self._head.start)
         below = range(max(last - _EDGE, 0), min(last + _BLOCKS_BELOW, len(hints)))
         near = dict.fromkeys([*self._head, *reversed(above), *below])
-        own = hints[self._head.stop - 1]
-        return [block for block in near if block < self._end and not hints[block] & ~own & _ASIDE]
+        of_the_article = hints[self._head.stop - 1]
+        return [
+            block
+            for block in near
+            if block < self._end and not hints[block] & ~of_the_article & _ASIDE
+        ]
 
     def author(self) -> tuple[str | None, bool]:
         """The name in its byline, and whether the markup leaves no doubt that it is the author."""

@@ -35,7 +35,7 @@ _AROUND_A_MONTH = re.compile(r"พ\.? ?ศ\.?|ماه|[\s.,،\u200c]")
 
 def _numbered(names: str) -> dict[str, int]:
     months = enumerate(names.split(), 1)
-    return {plain(name): number for number, own in months for name in own.split("/")}
+    return {plain(name): number for number, spellings in months for name in spellings.split("/")}
 
 
 def _persian(year: int, month: int, day: int) -> date:
@@ -87,5 +87,7 @@ def _calendar(month: str, year: int, after: str, language: str) -> tuple[Convers
         return convert, int(month)
     name = plain(_AROUND_A_MONTH.sub("", month))
     named = {**_BY_MONTH, _thai: months_of("th")}
-    [found] = ((convert, own[name]) for convert, own in named.items() if name in own)
-    return found
+    [calendar_and_month] = (
+        (convert, months[name]) for convert, months in named.items() if name in months
+    )
+    return calendar_and_month

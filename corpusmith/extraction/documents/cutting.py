@@ -108,12 +108,12 @@ def _read_by_a_program(parsed: ParsedPage, facts: ArticleFacts) -> tuple[Layout,
 
 
 def _kind_of(documents: Sequence[Document]) -> PageKind:
-    own = [document for document in documents if not document.is_copy]
-    if any(document.kind == "post" for document in own):
+    originals = [document for document in documents if not document.is_copy]
+    if any(document.kind == "post" for document in originals):
         return PageKind.THREAD
-    if len(own) < len(documents):
+    if len(originals) < len(documents):
         return PageKind.LISTING
-    return PageKind.ARTICLE if own else PageKind.OTHER
+    return PageKind.ARTICLE if originals else PageKind.OTHER
 
 
 def _stated_article(facts: ArticleFacts, text: str) -> Document:

@@ -92,9 +92,9 @@ class DateFinder:
 
     def _label_of(self, outline: Outline, node: LexborNode, block: int) -> str:
         """The words of its line since the last year or time."""
-        own = " ".join(node.text().split())
-        has_a_line = own and block < len(outline.texts)
-        before = outline.texts[block].partition(own)[0] if has_a_line else ""
+        shown = " ".join(node.text().split())
+        has_a_line = shown and block < len(outline.texts)
+        before = outline.texts[block].partition(shown)[0] if has_a_line else ""
         label = _AFTER_THE_LAST_NUMBER.search(before[-_LONGEST_LABEL:])
         return self._label(label[0] if label else "")
 
@@ -118,8 +118,8 @@ class DateFinder:
         """That of "16 years ago" may have any words around the exact date."""
         for text in filter(None, map(attributes.get, _TOOLTIPS)):
             if _YEAR_OR_TIME.search(text) and len(text) > len("2020-01"):
-                if found := self.whole(text):
-                    return found
+                if whole := self.whole(text):
+                    return whole
                 exact, shown = self.find(text), self.find(" ".join(node.text()[:200].split()))
                 if exact and not exact.is_relative and shown and shown.is_relative:
                     return exact.value

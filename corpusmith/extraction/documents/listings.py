@@ -77,11 +77,15 @@ class ListingSearch:
     def _links(self, box: Box, title: str) -> list[LexborNode]:
         """Those whose words are no name, date or subject of this page. Headings come first."""
         author = self._fields.author(box, box.layout.author)
-        own = [title or "\n", (author and author.value) or "\n"]
+        about_the_page = [title or "\n", (author and author.value) or "\n"]
         links = []
         for link in box.find("a[href]"):
             label, href = first_line(link), link.attrs.sget("href")
-            is_about_it = label in own or own[0] in label or self._fields.dates.whole(label)
+            is_about_it = (
+                label in about_the_page
+                or about_the_page[0] in label
+                or self._fields.dates.whole(label)
+            )
             if not is_about_it and _may_lead_to_the_original(link) and self.home(href):
                 links.append(link)
         return sorted(links, key=_is_a_heading, reverse=True)

@@ -84,9 +84,9 @@ class Mailbox:
         self._first_mail = self._first_mail or digest(mail.decode("latin-1")).hex()
         headers = self._headers_of(mail)
         subject, author = _header(headers, "Subject"), name_of_sender(_header(headers, "From"))
-        own, parents = _ids_in(headers, "Message-ID"), _ids_in(headers, "In-Reply-To")
+        ids, parents = _ids_in(headers, "Message-ID"), _ids_in(headers, "In-Reply-To")
         references = _ids_in(headers, "References")
-        thread = self._thread_of(own, references + parents, subject)
+        thread = self._thread_of(ids, references + parents, subject)
         if author:
             self._names[author] = None
         document = Document(
@@ -95,7 +95,7 @@ class Mailbox:
             title=subject or None,
             author=author,
             published=_date_in(headers),
-            id=next(iter(own), None),
+            id=next(iter(ids), None),
             thread=f"/?thread={thread}",
             reply_to=next(iter(parents or references[-1:]), None),
         )
@@ -110,16 +110,16 @@ class Mailbox:
             return headers
         return parser.parsestr(_decoded(head, headers.get_content_charset(self._charset)))
 
-    def _thread_of(self, own: list[str], ancestors: list[str], subject: str) -> str:
+    def _thread_of(self, ids: list[str], ancestors: list[str], subject: str) -> str:
         """A reply that names no ancestor goes by its subject, and so does a mail without an id."""
         topic = digest(f"{self._first_mail} {without_prefixes(subject)}").hex()
         if ancestors:
             thread = next(filter(None, map(self._threads.get, ancestors[::-1])), ancestors[0])
-        elif is_a_reply(subject) or not own:
+        elif is_a_reply(subject) or not ids:
             thread = self._threads.get(topic, topic)
         else:
-            thread = own[0]
-        self._threads.update(dict.fromkeys([*own, topic], thread))
+            thread = ids[0]
+        self._threads.update(dict.fromkeys([*ids, topic], thread))
         return thread
 
 
@@ -162,7 +162,7 @@ def _header(headers: Message, name: str) -> str:
 
 def _ids_in(headers: Message, name: str) -> list[str]:
     """As hashes, since a mail's id often holds its sender's address."""
-    return [digest(each).hex() for each in _MESSAGE_ID.findall(_header(headers, name))]
+    return [digest(message_id).hex() for message_id in _MESSAGE_ID.findall(_header(headers, name))]
 
 
 def _date_in(headers: Message) -> str | None:

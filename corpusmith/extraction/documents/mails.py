@@ -146,10 +146,10 @@ class MailReader:
         return name_of_sender(sender), exact or (written.value if written else None)
 
     def _text_of(self, mail: _Mail) -> list[str]:
-        own = self._blocks_of_the_text(mail)
+        blocks = self._blocks_of_the_text(mail)
         lines, last = list[str](), None
         for block, line in mail.lines:
-            if block in own:
+            if block in blocks:
                 if self._is_a_line_of_links(block, line):
                     break
                 lines += [line] if last in (None, block) else ["", line]

@@ -77,8 +77,8 @@ def _is_code(outline: Outline, block: int) -> bool:
 
 @lru_cache(maxsize=5000)
 def _is_called_code(classes: str) -> bool:
-    own = (name for name in classes.split() if not name.startswith(("tag-", "category-")))
-    return bool(_CODE_CLASS.search(" ".join(own)))
+    names = (name for name in classes.split() if not name.startswith(("tag-", "category-")))
+    return bool(_CODE_CLASS.search(" ".join(names)))
 
 
 def _reads_as_code(lines: list[str]) -> bool:

@@ -82,8 +82,8 @@ def _signed_comments(main: MainText, dates: DateFinder, with_dashes: bool) -> It
             first -= 1
         if above := bisect_left(headings, first):
             heading = main.outline.texts[headings[above - 1]]
-        own = main.outline.texts[end][:cut].rstrip(" -–—―~\u2060(")
-        yield Signed(range(first, end + 1), own, author, published, heading, indentation)
+        unsigned = main.outline.texts[end][:cut].rstrip(" -–—―~\u2060(")
+        yield Signed(range(first, end + 1), unsigned, author, published, heading, indentation)
         start = end + 1
 
 

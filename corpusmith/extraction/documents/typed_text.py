@@ -81,14 +81,18 @@ def is_attribution(line: str, names: Collection[str]) -> bool:
 def paragraphs_typed(lines: Sequence[str], names: Collection[str]) -> tuple[list[Line], str]:
     """The paragraphs and the signature. `names` are of people whom it may quote."""
     lines = [line.replace("\xa0", " ").rstrip() for line in lines if not _ARMOUR.match(line)]
-    own = _start_of_forwarded(lines)
-    forwarded = [f"> {line}" for line in lines[own:]]
-    while forwarded and own and (not lines[own - 1] or _SEPARATOR.match(lines[own - 1])):
-        own -= 1
-    end = _signature_in(lines[:own])
+    reply_end = _start_of_forwarded(lines)
+    forwarded = [f"> {line}" for line in lines[reply_end:]]
+    while (
+        forwarded
+        and reply_end
+        and (not lines[reply_end - 1] or _SEPARATOR.match(lines[reply_end - 1]))
+    ):
+        reply_end -= 1
+    end = _signature_in(lines[:reply_end])
     # Someone who answers above a quotation may also sign there.
-    below = next((n for n in range(end, own) if lines[n].startswith(">")), own)
-    paragraphs = _with_quotations([*lines[:end], *lines[below:own], *forwarded], names)
+    below = next((n for n in range(end, reply_end) if lines[n].startswith(">")), reply_end)
+    paragraphs = _with_quotations([*lines[:end], *lines[below:reply_end], *forwarded], names)
     return paragraphs, "\n".join(unwrapped(lines[end + 1 : below]))
 
 

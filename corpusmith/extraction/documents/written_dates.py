@@ -176,13 +176,13 @@ class DateReader:
             text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
         if _OTHER_YEAR.search(text) and (other := find_in_another_calendar(text, self._language)):
             return self._checked(other[0], text, *other[1].span())
-        writtens = [
+        dates = [
             written
             for written in (self._absolute(text, _DATE), self._absolute(text, _MONTH_FIRST))
             if written
         ]
-        if writtens:
-            first = min(writtens, key=lambda written: (written.is_relative, written.start))
+        if dates:
+            first = min(dates, key=lambda written: (written.is_relative, written.start))
             word = _LAST_WORD.search(text, max(first.start - 14, 0), first.start)
             is_a_weekday = word and plain(word[1]) in weekdays_of(self._language)
             return first._replace(start=word.start()) if word and is_a_weekday else first

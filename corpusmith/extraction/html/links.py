@@ -126,13 +126,13 @@ def _distinct(feeds: Iterable[str]) -> list[str]:
     first: dict[frozenset[str], str] = {}
     for url in list(parts)[: 10 * _MOST_FEEDS]:
         first.setdefault(parts[url], url)
-    return [url for own, url in first.items() if not any(other < own for other in first)]
+    return [url for pieces, url in first.items() if not any(other < pieces for other in first)]
 
 
 def _like_feeds(parsed: ParsedPage, links: Iterable[str]) -> list[str]:
     likely = (url for url in links if "feed" in url or "rss" in url or "atom" in url)
-    own = filter(parsed.is_on_its_site, likely)
-    return [url for url in own if _FEED_PATH.search(target_of(url))]
+    on_its_site = filter(parsed.is_on_its_site, likely)
+    return [url for url in on_its_site if _FEED_PATH.search(target_of(url))]
 
 
 def _is_of_the_page(feed: str, page: str) -> bool:

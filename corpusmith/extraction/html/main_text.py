@@ -142,8 +142,8 @@ def comments(blocks: Blocks) -> Choice:
     """The running text of reader comments, which the training labels mostly leave out."""
     beside = blocks.own_hints & _BESIDE_A_COMMENT > 0
     apart = blocks.local_hints & mask("<nav>", "respond", "related", "signature") > 0
-    found: Choice = (blocks.local_hints & mask("comment") > 0) & ~beside & ~apart
-    return found & _reads_as_text(blocks, unfinished=20)
+    inside: Choice = (blocks.local_hints & mask("comment") > 0) & ~beside & ~apart
+    return inside & _reads_as_text(blocks, unfinished=20)
 
 
 def _running_text(blocks: Blocks) -> Choice:

@@ -15,17 +15,17 @@ _LONGEST_ADDITION = 3
 
 def pager_of(parsed: ParsedPage) -> list[str]:
     """The links that are labelled with a number, and have the page's own URL but for that."""
-    own = _tokens(parsed.url)
+    tokens = _tokens(parsed.url)
     added: dict[str, None] = {}
     changed: dict[str, None] = {}
     for url, number in _numbered_links(parsed):
-        ours, theirs = _difference(own, _tokens(url))
+        ours, theirs = _difference(tokens, _tokens(url))
         if _adds_or_drops_the_number(number, ours, theirs):
             added[url] = None
         elif _changes_the_number(number, ours, theirs):
             changed[url] = None
     # A lone link from /ticket/12 to /ticket/13 changes the only number there is, which is an id.
-    is_a_pager = len(added) + len(changed) > 1 or sum(map(str.isdigit, own)) > 1
+    is_a_pager = len(added) + len(changed) > 1 or sum(map(str.isdigit, tokens)) > 1
     return [*added, *(changed if is_a_pager else ())]
 
 

@@ -73,8 +73,8 @@ def ancestors(node: LexborNode) -> Iterator[LexborNode]:
 
 def outermost(nodes: Iterable[LexborNode]) -> list[LexborNode]:
     """Of nodes in document order, those that lie in none of the others."""
-    found: dict[int, LexborNode] = {}
+    by_id: dict[int, LexborNode] = {}
     for node in nodes:
-        if not (found and any(outer.mem_id in found for outer in ancestors(node))):
-            found[node.mem_id] = node
-    return list(found.values())
+        if not (by_id and any(outer.mem_id in by_id for outer in ancestors(node))):
+            by_id[node.mem_id] = node
+    return list(by_id.values())

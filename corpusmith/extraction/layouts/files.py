@@ -39,9 +39,12 @@ def load_layouts(
     if folder:
         places.append(Path(folder))
     paths = filter(_is_own_layout, chain.from_iterable(map(_walk, places)))
-    own = {Path(path).stem.lower(): read_layout(path) for path in paths}
+    of_the_user = {Path(path).stem.lower(): read_layout(path) for path in paths}
     known = _shipped() if shipped else {}
-    return (*own.values(), *(layout for name, layout in known.items() if name not in own))
+    return (
+        *of_the_user.values(),
+        *(layout for name, layout in known.items() if name not in of_the_user),
+    )
 
 
 def _is_own_layout(path: str) -> bool:

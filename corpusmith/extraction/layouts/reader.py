@@ -83,9 +83,9 @@ class LayoutReader:
         ]
         boxes = boxes_in(self._parsed.tree, possible)
         for layout in () if layouts else possible:
-            own = [box for box in boxes if box.layout is layout]
-            if own and layout.kind in ("post", "comment"):
-                self._complete(own, ["author", "date"])
+            its_boxes = [box for box in boxes if box.layout is layout]
+            if its_boxes and layout.kind in ("post", "comment"):
+                self._complete(its_boxes, ["author", "date"])
         return self._entries(boxes)
 
     def read_guessed(self, layout: BoxLayout) -> list[PageEntry]:

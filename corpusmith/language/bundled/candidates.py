@@ -71,10 +71,10 @@ def candidates(lexicon: Lexicon, tokens: Tokens, ids: Indices, leanings: Leaning
         levels.max(axis=1, keepdims=True) / 8,
         lexicon.keenest(ids)[1][:, None] / np.float32(8),
         in_english[:, None] / 8,
-        *(each / lengths / 4 for each in (trigrams, fourgrams)),
-        *((each - each.take(beside)) / 12 for each in (trigrams, fourgrams)),
-        *(each / lengths * 2 for each in unseen),
-        *((each - each.take(beside)) / 2 for each in unseen[:2]),
+        *(counts / lengths / 4 for counts in (trigrams, fourgrams)),
+        *((counts - counts.take(beside)) / 12 for counts in (trigrams, fourgrams)),
+        *(counts / lengths * 2 for counts in unseen),
+        *((counts - counts.take(beside)) / 2 for counts in unseen[:2]),
         np.log(lengths) - 1.5,
         tokens.is_name[:, None],
         tokens.is_code[:, None],
@@ -137,9 +137,9 @@ def _spelling(lexicon: Lexicon, tokens: Tokens, columns: Indices) -> list[Matrix
     offsets = np.repeat(row_starts, tokens.per_sentence(tokens.lengths).astype(np.intp), axis=1)
     trigrams, fourgrams, letters = (lexicon.spelling.take(offsets + bucket) for bucket in buckets)
     firsts = np.cumsum(tokens.lengths) - tokens.lengths
-    found = (trigrams, fourgrams, trigrams == 0, fourgrams == 0, letters == 0)
-    sums = (np.add.reduceat(each, firsts, axis=1, dtype=np.int32) for each in found)
-    return [each.T.astype(np.float32, order="C") for each in sums]
+    measures = (trigrams, fourgrams, trigrams == 0, fourgrams == 0, letters == 0)
+    sums = (np.add.reduceat(measure, firsts, axis=1, dtype=np.int32) for measure in measures)
+    return [measure.T.astype(np.float32, order="C") for measure in sums]
 
 
 def _best_others(scores: Matrix) -> Indices:
@@ -171,8 +171,10 @@ def _sentence_features(
         np.where(is_known, leanings.fits[rows, place], 0),
         is_known,
     ]
-    own = np.concatenate([np.stack(opinions, axis=2), lexicon.habits[columns]], axis=2)
+    of_candidates = np.concatenate([np.stack(opinions, axis=2), lexicon.habits[columns]], axis=2)
     best_fit = leanings.fits[rows, odds.argmax(axis=1, keepdims=True)]
     alone = np.hstack([np.log(words) - 2, leanings.density, best_fit])
     repeated = np.broadcast_to(alone[:, None], (*columns.shape, alone.shape[1]))
-    return np.concatenate([own, own[rows, rivals], repeated], axis=2, dtype=np.float32)
+    return np.concatenate(
+        [of_candidates, of_candidates[rows, rivals], repeated], axis=2, dtype=np.float32
+    )

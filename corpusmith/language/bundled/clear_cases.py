@@ -38,11 +38,11 @@ class ClearCases:
         """For each sentence, its language's column of the lexicon, or `OPEN`."""
         owners, highest = self._lexicon.keenest(ids)
         is_plain = ~(tokens.is_name | tokens.is_code)
-        found = self._favourites(tokens, owners, highest * is_plain)
+        favourites = self._favourites(tokens, owners, highest * is_plain)
         gains = np.where(highest >= _FOREIGN_LEAD, _FOREIGN, _UNKNOWN)
         is_listed, enough = np.zeros(len(ids), bool), np.zeros(tokens.size)
-        for column in set(found.tolist()) - {OPEN}:
-            vocabulary, is_own = _vocabulary(self._lexicon, column), found == column
+        for column in set(favourites.tolist()) - {OPEN}:
+            vocabulary, is_own = _vocabulary(self._lexicon, column), favourites == column
             words = np.flatnonzero(is_own[tokens.rows])
             places = vocabulary.ids.searchsorted(ids[words])
             is_listed[words] = is_known = vocabulary.ids.take(places, mode="clip") == ids[words]
@@ -53,7 +53,7 @@ class ClearCases:
         totals = tokens.per_sentence(np.where(is_plain, gains, np.maximum(gains, -2) / 2))
         listed, size = tokens.per_sentence(weights * is_listed), tokens.per_sentence(weights)
         is_typical = (listed >= _FEWEST_WORDS) & (listed >= _LEAST_LISTED * size)
-        return np.where(is_typical & (totals >= enough), found, OPEN)
+        return np.where(is_typical & (totals >= enough), favourites, OPEN)
 
     def _favourites(self, tokens: Tokens, owners: NDArray[np.uint16], levels: Levels) -> Indices:
         """Each word votes for the column that uses it most, with its level there."""

@@ -85,6 +85,8 @@ class BundledDetector:
         levels = (self._lexicon.highest(ids, [column]) for column in columns)
         scores = np.array([tokens.per_sentence(level * weights) for level in levels], np.float32)
         shares = softmax(scores.T * _VARIETY_SHARPNESS).tolist()
-        for guess, own in zip(guesses, shares, strict=True):
+        for guess, of_varieties in zip(guesses, shares, strict=True):
             if whole := guess.pop(language, 0):
-                guess |= {self._labels[n]: whole * p for n, p in zip(columns, own, strict=True)}
+                guess |= {
+                    self._labels[n]: whole * p for n, p in zip(columns, of_varieties, strict=True)
+                }

@@ -37,19 +37,19 @@ class Ranker:
     second: Matrix
     verdict: Matrix
 
-    def rank(self, found: Candidates) -> Ranking:
-        says = _layer(self.word, found.of_words)
-        says += _layer(self.setting, found.of_sentences).take(found.rows, axis=0)
-        words = np.bincount(found.rows)
+    def rank(self, candidates: Candidates) -> Ranking:
+        says = _layer(self.word, candidates.of_words)
+        says += _layer(self.setting, candidates.of_sentences).take(candidates.rows, axis=0)
+        words = np.bincount(candidates.rows)
         sums = np.add.reduceat(np.maximum(says, 0, out=says), np.cumsum(words) - words)
         counts = words.astype(np.float32)[:, None, None]
-        of_rivals = sums[np.arange(len(sums))[:, None], found.rivals]
+        of_rivals = sums[np.arange(len(sums))[:, None], candidates.rivals]
         leads = (sums - of_rivals) / np.sqrt(counts)
-        values: Matrix = np.concatenate([sums / counts, leads, found.of_sentences], axis=2)
+        values: Matrix = np.concatenate([sums / counts, leads, candidates.of_sentences], axis=2)
         for weights in (self.first, self.second):
             values = np.maximum(_layer(weights, values), 0)
-        odds = np.exp(np.minimum(_layer(self.verdict, values)[..., 0] + found.priors, 30))
-        return Ranking(found.columns, odds / (odds.sum(axis=1, keepdims=True) + 1))
+        odds = np.exp(np.minimum(_layer(self.verdict, values)[..., 0] + candidates.priors, 30))
+        return Ranking(candidates.columns, odds / (odds.sum(axis=1, keepdims=True) + 1))
 
 
 def _layer(weights: Matrix, inputs: Matrix) -> Matrix:

@@ -69,7 +69,7 @@ class Telltales:
                 size = 0
             groups[-1].append(text)
             size += len(text)
-        return [found for group in groups if group for found in self._suspects(group)]
+        return [picked for group in groups if group for picked in self._suspects(group)]
 
     def _suspects(self, texts: Sequence[str]) -> list[list[str]]:
         lengthened = [text.replace("ß", "ß\0") for text in texts]  # As long as "ss".
@@ -83,10 +83,10 @@ class Telltales:
         rows = rows[bounds[1] - bounds[0] >= _FEWEST_WORDS]
         numbers = text_starts.searchsorted(ends[rows], "right") - 1
         spans = (ends[[rows - 1, rows]] - text_starts[numbers]).tolist()
-        found = [dict[str, None]() for _ in texts]
+        picked = [dict[str, None]() for _ in texts]
         for number, before, end in zip(numbers.tolist(), *spans, strict=True):
-            found[number][lengthened[number][before + 1 : end].replace("\0", "").strip()] = None
-        return list(map(list, found))
+            picked[number][lengthened[number][before + 1 : end].replace("\0", "").strip()] = None
+        return list(map(list, picked))
 
     def _telling_sentences(self, words: Words, firsts: Sequence[int]) -> Indices:
         """Their numbers, the best first. `firsts` has each text's first word, and then the end."""

@@ -38,8 +38,8 @@ class Bags:
         unique, counts = np.unique(keys, return_counts=True)
         pairs = unique.astype(np.intp)
         bounds = np.searchsorted(pairs >> _FEATURE_BITS, np.arange(size + 1))
-        found = pairs & (1 << _FEATURE_BITS) - 1
-        return cls(found, np.log1p(counts, dtype=np.float32), bounds)
+        feature_numbers = pairs & (1 << _FEATURE_BITS) - 1
+        return cls(feature_numbers, np.log1p(counts, dtype=np.float32), bounds)
 
     def __matmul__(self, table: Matrix | NDArray[np.int16]) -> Matrix:
         bounds = self.bounds.tolist()
@@ -120,8 +120,8 @@ class WorldModel:
             states = self._moves.take(self._row_starts.take(states) + data[step : step + size])
         features = self._feature_at.take(states)
         rows = np.repeat(np.arange(len(encoded)), [len(text) + len(gap) for text in encoded])
-        found = np.flatnonzero(features >= 0)
-        return Bags.count(rows[found], features[found], len(encoded))
+        known = np.flatnonzero(features >= 0)
+        return Bags.count(rows[known], features[known], len(encoded))
 
     def scores(self, bags: Bags) -> Matrix:
         scores = bags @ self._log_likelihoods

@@ -91,8 +91,8 @@ class AddedLanguages:
         places = np.minimum(keys.searchsorted(tokens.keys), len(keys) - 1)
         ours = frequencies[places] * (keys[places] == tokens.keys)[:, None]
         gains = np.log((1 + ours / theirs[:, None]) / 2) * word_weights(tokens)[:, None]
-        for group, own in enumerate(gains.T):
-            verdicts[is_contested, group] = tokens.per_sentence(own)[is_contested] > 0
+        for group, group_gains in enumerate(gains.T):
+            verdicts[is_contested, group] = tokens.per_sentence(group_gains)[is_contested] > 0
         return verdicts
 
     @cached_property
@@ -132,10 +132,14 @@ class AddedLanguages:
         hosts, groups = self.hosts.tolist(), self.groups.tolist()
         names = self._names_for(wanted)
         results: list[Guess] = []
-        for guess, own, own_shares in zip(guesses, claims.tolist(), shares.tolist(), strict=True):
-            rest = 1 - sum(own)
+        for guess, its_claims, own_shares in zip(
+            guesses, claims.tolist(), shares.tolist(), strict=True
+        ):
+            rest = 1 - sum(its_claims)
             result = {label: p * rest for label, p in guess.items()}
-            totals = [claim + result.pop(host, 0) for claim, host in zip(own, hosts, strict=True)]
+            totals = [
+                claim + result.pop(host, 0) for claim, host in zip(its_claims, hosts, strict=True)
+            ]
             for name, group, share in zip(names, groups, own_shares, strict=True):
                 result[name] = result.get(name, 0) + totals[group] * share
             results.append({label: p for label, p in result.items() if p > _WORTH_NAMING})

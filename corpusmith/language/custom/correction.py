@@ -107,7 +107,7 @@ def _fit(language: str, examples: Sequence[LabelledGuess]) -> Vector:
     design = _Design(texts, guesses, language)
     used, design.columns = np.unique(design.columns, return_inverse=True)
     priors = np.array([*[_NGRAM_PRIOR] * (len(used) - 2), _SLOPE_PRIOR, _INTERCEPT_PRIOR])
-    truth, weight, found = np.array(truths, float), np.array(weights), np.zeros(len(used))
+    truth, weight, fitted = np.array(truths, float), np.array(weights), np.zeros(len(used))
 
     def loss(candidate: Vector) -> float:
         odds = design.odds + design.times(candidate)
@@ -116,19 +116,19 @@ def _fit(language: str, examples: Sequence[LabelledGuess]) -> Vector:
         )
 
     def newton_step() -> Vector:
-        got = _sigmoid(design.odds + design.times(found))
+        got = _sigmoid(design.odds + design.times(fitted))
         curvature = weight * got * (1 - got)
         return _solve(
             lambda v: design.transposed_times(curvature * design.times(v)) + v / priors,
-            design.transposed_times(weight * (truth - got)) - found / priors,
+            design.transposed_times(weight * (truth - got)) - fitted / priors,
             priors,
         )
 
     for _ in range(10):
         step = newton_step()
-        found = min((found + step * size for size in (1, 0.5, 0.2, 0.05, 0)), key=loss)
+        fitted = min((fitted + step * size for size in (1, 0.5, 0.2, 0.05, 0)), key=loss)
     full = np.zeros(_INTERCEPT + 1)
-    full[used] = found
+    full[used] = fitted
     return full
 
 

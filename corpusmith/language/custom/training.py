@@ -40,10 +40,10 @@ class _Lesson:
         self.members = [member for group in groups for member in group.members]
         self.groups = groups
         rows = [(member, text) for member in self.members for text in examples[member]]
-        own = [text for _, text in rows]
+        sentences = [text for _, text in rows]
         background = Background(without=[*self.members, *(group.host for group in groups)])
-        self.rivals = background.closest(own)[:_RIVALS]
-        rows += _drawn_from(background, self.rivals, own)
+        self.rivals = background.closest(sentences)[:_RIVALS]
+        rows += _drawn_from(background, self.rivals, sentences)
         codes, texts = zip(*rows, strict=True)
         self.labels, self.texts = np.array(codes), list(texts)
         self.in_groups = [np.isin(self.labels, group.members) for group in groups]
@@ -124,8 +124,11 @@ def _calibration(lesson: _Lesson, margins: Matrix) -> Matrix:
     known = np.isin(lesson.labels, [*world_model().languages, *lesson.members])
     close = np.isin(lesson.labels, [*lesson.rivals, *lesson.members])
     lines = [
-        [_fit_logistic(margins[rows, n, m], own[rows]) for m, rows in enumerate((known, close))]
-        for n, own in enumerate(lesson.in_groups)
+        [
+            _fit_logistic(margins[rows, n, m], is_member[rows])
+            for m, rows in enumerate((known, close))
+        ]
+        for n, is_member in enumerate(lesson.in_groups)
     ]
     return np.array(lines, np.float32)
 
@@ -134,11 +137,11 @@ def _sharpness(lesson: _Lesson, scores: Matrix) -> Matrix:
     """For each group, the factor that best turns its members' scores into probabilities."""
     factors = []
     for group, rows in zip(lesson.groups, lesson.in_groups, strict=True):
-        own = scores[rows][:, np.isin(lesson.members, group.members)]
+        of_members = scores[rows][:, np.isin(lesson.members, group.members)]
         is_right = lesson.labels[rows][:, None] == np.array(group.members)
         weights = (is_right / is_right.sum(axis=0)).sum(axis=1)
         fits = [
-            weights @ np.log(softmax(own * sharpness)[is_right] + 1e-4)
+            weights @ np.log(softmax(of_members * sharpness)[is_right] + 1e-4)
             for sharpness in _SHARPNESSES
         ]
         factors.append(_SHARPNESSES[np.argmax(fits)])
@@ -210,10 +213,10 @@ def _fit_logistic(margins: Matrix, positive: NDArray[np.bool_]) -> NDArray[np.fl
 
 
 def _drawn_from(
-    background: Background, rivals: Sequence[str], own: Sequence[str]
+    background: Background, rivals: Sequence[str], examples: Sequence[str]
 ) -> Iterator[tuple[str, str]]:
-    """Made-up sentences of the bundled languages. Those of the rivals have `own` loanwords."""
-    loans = _loanwords(own, background.vocabulary(rivals))
+    """Made-up sentences of the bundled languages. The rivals get loanwords from the examples."""
+    loans = _loanwords(examples, background.vocabulary(rivals))
     for code in background.languages:
         how = (_DRAWN_PER_RIVAL, loans) if code in rivals else (_DRAWN_PER_LANGUAGE, [])
         yield from ((code, text) for text in background.draw(code, *how))

@@ -65,11 +65,11 @@ class Feed:
 
     def skip_to(self, signature: bytes) -> bool:
         """Move on to the next place where `signature` stands, if there is one."""
-        while (found := self.peek(_BLOCK).find(signature)) < 0:
+        while (start := self.peek(_BLOCK).find(signature)) < 0:
             if len(self._buffer) < _BLOCK:
                 return False
             self.read(_BLOCK - len(signature))
-        self.read(found)
+        self.read(start)
         return True
 
     def whole_member(self) -> bytes | None:

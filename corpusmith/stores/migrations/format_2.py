@@ -172,7 +172,7 @@ def _home_row(stored: old.DocumentRow) -> VersionRow:
     evidence = evidence_on(
         stored.url, [*before, document] if stored.kind != "article" else [document], None
     )[-1]
-    row = version_row(evidence, stored.crawl_date, stored.licence)
+    row = version_row(evidence, stored.crawl_date, document)
     row.own_thread = thread_in_format_3(row)
     if stored.rank == Rank.VIEW and stored.kind != "article":
         row.own_thread = stored.thread  # It may be from the page's canonical link.
@@ -194,7 +194,8 @@ def _lesser(home: VersionRow, page: int, date: float) -> VersionRow:
 def _unfiled(page: PageRow, date: float, place: int, sentences: Sequence[Sentence]) -> Version:
     paragraphs = groupby(sentences, attrgetter("paragraph"))
     text = "\n".join(" ".join(each.text for each in own) for _, own in paragraphs)
-    row = version_row(evidence_on(page.url, [Document("")], None)[0], date, None)
+    blank = Document("")
+    row = version_row(evidence_on(page.url, [blank], None)[0], date, blank)
     row.name, row.rank, row.stands_for = digest(f"unfiled {page.id}"), int(Rank.COPY), None
     row.document, row.page, row.place_on_page = _UNFILED, page.id, place
     return Version(row, text, _counted_anew(sentences))
