@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n 4 --dist loadgroup -rsfE
 SOURCE := corpusmith project spiders middlewares pipelines extractors
 
 .PHONY: demo serve test test-all lint
@@ -10,12 +11,13 @@ demo: .venv/installed-base  ## Crawl a small bundled forum and show the Swiss Ge
 serve: .venv/installed-parquet  ## Open the workbench, to go from a seed to a dataset in the browser.
 	@$(BIN)/corpusmith serve
 
-test: .venv/installed-test  ## Run the tests. Those whose service is not installed are listed as skipped.
-	$(BIN)/pytest -n 4 --dist loadgroup -rsfE
+test: .venv/installed-test  ## Run the quick tests, which need no service.
+	$(PYTEST) -m "not slow"
 
-test-all: .venv/installed-dev  ## Install MongoDB, Splash, Chromium and pywb too, and skip nothing.
+test-all: .venv/installed-dev  ## Also install MongoDB, Splash, Chromium and pywb, and run the slow tests.
 	tests/install-services
 	REQUIRE_SERVICES=1 $(MAKE) test
+	REQUIRE_SERVICES=1 $(PYTEST) -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -21,11 +21,12 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that need MongoDB share one process, and so one server."""
+    """Tests that need MongoDB are slow ones. They share one process, and so one server."""
     for item in items:
-        is_grouped = item.get_closest_marker("xdist_group")
-        if not is_grouped and ("mongodb_server" in item.fixturenames or "mongodb" in item.name):
-            item.add_marker(pytest.mark.xdist_group("mongodb"))
+        if "mongodb_server" in item.fixturenames or "mongodb" in item.name:
+            item.add_marker(pytest.mark.slow)
+            if not item.get_closest_marker("xdist_group"):
+                item.add_marker(pytest.mark.xdist_group("mongodb"))
 
 
 @pytest.fixture

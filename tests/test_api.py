@@ -48,6 +48,7 @@ def corpus(work):
         yield opened
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", TABLES)
 def test_rows_have_the_fields_that_their_type_declares(corpus, kind):
     declared = get_type_hints(getattr(columns, f"{kind.removesuffix('s').title()}Columns"))

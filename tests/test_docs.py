@@ -5,6 +5,7 @@ import shutil
 from datetime import date
 from urllib.parse import unquote
 
+import pytest
 import services
 from pyarrow import parquet
 from support import GERMAN, ROOT, SWISS, Answer, code_blocks, html, record
@@ -33,6 +34,7 @@ def follow(work, site, blocks):
     return work.shell("bash", "-ec", script.replace("http://127.0.0.1:8000", site.url)).stdout
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs(work, site):
     serve(site, ROOT / "examples/forum")
     shown = follow(work, site, code_blocks("tutorial.md", "sh"))
@@ -46,6 +48,7 @@ def test_the_tutorial_runs(work, site):
     assert "the precision is not known" in (work.folder / "dataset/README.md").read_text()
 
 
+@pytest.mark.slow
 def test_the_film_tutorial_leads_to_its_answer(work, site):
     shutil.copytree(ROOT / "examples/films", work.folder, dirs_exist_ok=True)
     serve(site, work.folder / "site")
@@ -59,6 +62,7 @@ def test_the_film_tutorial_leads_to_its_answer(work, site):
     assert site.asked("/about") == []
 
 
+@pytest.mark.slow
 def test_the_demo_keeps_the_dialect_and_drops_the_german(work):
     shown = work.shell("python", ROOT / "examples/demo.py").stdout
     corpus = shown.split("$ corpusmith")[2]
@@ -68,6 +72,7 @@ def test_the_demo_keeps_the_dialect_and_drops_the_german(work):
     assert not any(word in corpus for word in ("Gemeinde", "Fahrrad", "Kühlschrank", "Ausflug"))
 
 
+@pytest.mark.slow
 def test_every_replacement_example_takes_effect(work, site):
     source = "\n".join(code_blocks("parts.md", "python")).replace("https://forum.example", site.url)
     work.write("modules/myparts.py", source)
@@ -101,6 +106,7 @@ def test_every_replacement_example_takes_effect(work, site):
     assert '/search?q="D Strasse isch hüt zue. Ja"' in map(unquote, work.statuses(site))
 
 
+@pytest.mark.slow
 def test_the_resource_filter_example_runs(work, site):
     work.write("modules/myfilters.py", code_blocks("extractors.md", "python")[2])
     work.write(
@@ -112,6 +118,7 @@ def test_the_resource_filter_example_runs(work, site):
     assert ([record["label"] for record in work.records()], site.asked()) == (["pilot"], ["/"])
 
 
+@pytest.mark.slow
 def test_the_document_example_runs(work, site):
     post = f'<div class=entry id=a><b class=nick>me</b><time datetime="2020-02-03"></time><p>{SWISS[0]}</div>'
     site.pages["/"] = html(body=post)
@@ -161,6 +168,7 @@ def test_every_file_that_the_contributors_pages_name_is_there():
     ] == []
 
 
+@pytest.mark.slow
 def test_the_python_examples_run(work, site):
     services.require_module("duckdb", "pandas", "polars")
     serve(site, ROOT / "examples/forum")
@@ -174,6 +182,7 @@ def test_the_python_examples_run(work, site):
     assert "('Am 3. Mai simmer uf de Berg.', ('gsw', " in shown
 
 
+@pytest.mark.slow
 def test_the_news_tutorial_goes_from_an_example_to_a_repaired_extractor(work):
     def story(number, day):
         title, written = f"Council repairs bridge {number}", days[number - 1]
@@ -203,6 +212,7 @@ def test_the_news_tutorial_goes_from_an_example_to_a_repaired_extractor(work):
     assert header == "url,crawl_date,last_seen,extractor,title,day,author"
 
 
+@pytest.mark.slow
 def test_the_example_of_one_record_from_two_pages_runs(work, site):
     site.pages = {
         "/": html(body='<li class=film><a href="/m">M</a>'),

@@ -30,6 +30,7 @@ def test_no_module_imports_one_of_the_mapped_folders(folder):
                 ), path
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_every_file_and_runs_the_main_job_by_itself(work, site, fresh):
     shutil.copytree(
         ROOT,
@@ -56,6 +57,7 @@ def test_the_wheel_holds_every_file_and_runs_the_main_job_by_itself(work, site, 
     assert work.sentences() == sorted(wanted)
 
 
+@pytest.mark.slow
 def test_help_loads_nothing_heavy(work):
     imported = work.shell("python", "-X", "importtime", "-m", "corpusmith", "--help").stderr
     assert "corpusmith.cli" in imported

@@ -3,6 +3,7 @@
 import json
 import tracemalloc
 
+import pytest
 from support import SWISS, html, record
 
 from corpusmith.sources.formats.files import Origin
@@ -44,6 +45,7 @@ def dump(work, texts):
     return work.write("a.jsonl", "".join(json.dumps({"text": text}) + "\n" for text in texts))
 
 
+@pytest.mark.slow
 def test_the_users_parts_see_each_row_and_the_corpus_is_the_same(work, fresh):
     name = dump(work, fresh(300))
     work.replay(name, "--store", "plain.db")
@@ -64,6 +66,7 @@ def test_a_limit_on_the_number_of_pages_holds_for_rows(work, fresh):
     assert 0 < len(work.sentences()) < 1000
 
 
+@pytest.mark.slow
 def test_a_row_that_a_stage_fails_on_costs_only_itself_and_is_reported(work, fresh):
     before, after = fresh(200), fresh(200)
     name = dump(work, [*before, "Divide this row by nothing.", "Crash on this row.", *after])
@@ -73,6 +76,7 @@ def test_a_row_that_a_stage_fails_on_costs_only_itself_and_is_reported(work, fre
     assert "2 failed" in said
 
 
+@pytest.mark.slow
 def test_a_page_that_hangs_in_the_first_look_costs_only_itself(work):
     work.write("modules/parts.py", PARTS)
     texts = [f"Hang {SWISS[0]}", SWISS[1]]

@@ -113,6 +113,7 @@ def test_it_works_for_any_language(language, sentence):
     assert promising(look_for(language), *texts, kind="text/plain") == [True, False]
 
 
+@pytest.mark.slow
 def test_it_works_for_a_trained_language_and_stands_aside_where_it_cannot(tmp_path):
     invented = [
         s.translate(str.maketrans("aeioutnr", "uoaeiksl")) for s in itertools.islice(english(), 61)
@@ -163,6 +164,7 @@ def test_a_page_has_the_same_suspects_alone_as_among_others():
     assert telltales.suspects(texts * 200) == alone * 200
 
 
+@pytest.mark.slow
 def test_a_capture_that_was_passed_over_is_explained_and_can_still_be_reached(work, site):
     unchanged = {"kind": "revisit", "warc": {"WARC-Payload-Digest": "sha1:SAME"}}
     records = [
@@ -257,6 +259,7 @@ def test_an_edit_counts_if_its_archive_was_mined_first(work):
     assert (work.sentences(), len(work.rows("pages"))) == ([], 2)
 
 
+@pytest.mark.slow
 def test_a_file_that_is_mined_for_other_dates_counts_once(work):
     records = [record("http://a.example/", f"{year}-01-01", html(GERMAN)) for year in (2019, 2021)]
     work.write("a.warc.gz", b"".join(records))
@@ -274,6 +277,7 @@ def mixed_archive(pages):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("transactions", range(3, 8))
 def test_a_replay_that_is_killed_ends_with_the_same_corpus(work, transactions):
     for number in range(3):

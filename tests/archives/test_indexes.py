@@ -12,6 +12,8 @@ from support import FAST, Answer, as_json, html, record, redirect
 from corpusmith.http.client import Client, Outage
 from corpusmith.stores.rows import PageRow
 
+pytestmark = pytest.mark.slow
+
 
 def query_of(hit):
     return dict(parse_qsl(urlsplit(hit.target).query))

@@ -23,6 +23,7 @@ def read(*mails):
     return list(documents_in_mailbox(b"".join(mails), "http://lists.example/2015-March.txt", None))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["a.mbox", "2015-March.txt.gz", "Inbox"])
 def test_each_mail_of_a_large_mailbox_is_a_page_that_can_be_rebuilt(work, fresh, name):
     texts = [" ".join(fresh(12)) for _ in range(250)]

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 import services
 from support import BIN, FAST, GERMAN, Answer, eventually, free_port, html, record
 from warcio.archiveiterator import ArchiveIterator
@@ -71,6 +72,7 @@ def test_a_damaged_file_lets_the_others_go_on_and_is_reported_each_time(work, fr
     assert work.sentences() == sorted(wanted)
 
 
+@pytest.mark.slow
 def test_after_kill_9_a_replay_resumes_within_the_file(work, site, fresh):
     wanted = fresh(1500)
     data = b"".join(
@@ -104,6 +106,7 @@ def test_a_broken_download_is_taken_up_again(work, site, fresh):
     assert work.sentences() == sorted(wanted)
 
 
+@pytest.mark.slow
 def test_archives_are_read_from_s3(work, fresh):
     services.require_module("moto", "boto3")
     wanted, port = fresh(), free_port()
@@ -156,6 +159,7 @@ def test_drift_names_the_date_of_a_redesign_and_a_rebuild_mends_it(work):
     assert "broke" not in work.run("drift").stdout
 
 
+@pytest.mark.slow
 def test_a_rebuild_changes_the_language_offline_and_counts_missing_bodies(work, site, fresh):
     live, archived = fresh(), fresh()
     site.pages = {"/": html(live, ["/german"]), "/german": html(GERMAN)}
@@ -170,6 +174,7 @@ def test_a_rebuild_changes_the_language_offline_and_counts_missing_bodies(work, 
     assert site.hits == []
 
 
+@pytest.mark.slow
 def test_a_rebuild_keeps_the_sentences_that_have_left_their_page(work, site, fresh):
     site.pages["/"] = lambda hit: html(fresh())
     work.crawl(site.url)
@@ -184,6 +189,7 @@ def test_a_rebuild_keeps_the_sentences_that_have_left_their_page(work, site, fre
     assert work.sentences() == sorted(row["text"] for row in before[:2])
 
 
+@pytest.mark.slow
 def test_an_interrupted_rebuild_leaves_a_usable_store(work, fresh):
     work.write(
         "a.warc.gz",
@@ -217,6 +223,7 @@ def test_a_crawl_exported_as_warc_replays_to_the_same_corpus(work, site, fresh):
     assert work.rows("sentences", "again.db") == work.rows("sentences")
 
 
+@pytest.mark.slow
 def test_a_moved_archive_is_found_again_and_is_safe_from_exports(work, fresh):
     work.write(
         "a.warc.gz",

@@ -37,6 +37,7 @@ def documents(work, name, content, *options):
     return work.rows("documents")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "content",
     [

@@ -50,6 +50,7 @@ def test_explain_tells_a_page_s_story_and_a_sentence_s_sources(work, site, texts
     assert "not in the corpus" in work.refuses("explain", GERMAN[0])
 
 
+@pytest.mark.slow
 def test_a_forgotten_url_leaves_no_trace_and_stays_out_until_pardoned(work, site, texts):
     own, shared, other = texts
     work.run("sparql", "ASK {}")
@@ -120,6 +121,7 @@ def test_forget_finds_a_url_under_every_spelling_and_behind_its_redirect(work, s
     assert "Nothing matched" in work.run("forget", f"{site.url}/unknown").stdout
 
 
+@pytest.mark.slow
 def test_forgotten_text_leaves_the_files_while_another_process_has_them_open(work, fresh):
     texts = fresh(3000)
     records = (
@@ -138,6 +140,7 @@ def test_forgotten_text_leaves_the_files_while_another_process_has_them_open(wor
     assert [text for text in texts if text.encode() in remains] == texts[2::3]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("transactions", [1, 2, 3])
 def test_the_next_command_finishes_a_forget_that_was_killed(work, fresh, transactions):
     texts = fresh(150)
@@ -155,6 +158,7 @@ def test_the_next_command_finishes_a_forget_that_was_killed(work, fresh, transac
     assert not any(text.encode() in work.bytes_on_disk() for text in texts)
 
 
+@pytest.mark.slow
 def test_a_resumed_copy_leaves_out_what_was_forgotten_meanwhile(work, site, texts):
     assert work.killed(12, "copy", "corpus.db", "copy.db")
     assert texts[0].encode() in work.bytes_on_disk("copy.db")
@@ -165,6 +169,7 @@ def test_a_resumed_copy_leaves_out_what_was_forgotten_meanwhile(work, site, text
     assert texts[0].encode() not in work.bytes_on_disk("copy.db")
 
 
+@pytest.mark.slow
 def test_the_work_of_forgetting_grows_with_the_number_of_captures(work, fresh):
     def steps(captures):
         name, texts = f"{captures}.db", fresh(5)

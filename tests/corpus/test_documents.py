@@ -27,6 +27,7 @@ def exported(work, *arguments):
     return list(map(json.loads, work.run("export", *arguments).stdout.splitlines()))
 
 
+@pytest.mark.slow
 def test_a_post_cites_its_home_in_every_order_of_the_crawl(tmp_path, posts):
     teasers = [post._replace(text=post.text[:-25] + "…") for post in posts[1:5]]
     groups = [
@@ -69,6 +70,7 @@ def test_a_sentence_belongs_to_the_earliest_post_that_has_it(work, posts):
     assert "post by user_0 of 2019-03-01T14:05" in work.run("explain", HOST + TOPIC).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dates", [("2020-01-01", "2021-01-01"), ("2021-01-01", "2020-01-01")])
 def test_an_edit_replaces_a_post_s_text_and_keeps_its_id(work, posts, fresh, dates):
     edited = [posts[0], posts[1]._replace(text=" ".join(fresh()))]

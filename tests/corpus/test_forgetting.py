@@ -58,6 +58,7 @@ def arguments(work, way):
     }[way]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "way",
     ["prefix", "thread", "thread id", "document", "permalink", "sentence", "sentence id", "author"],
@@ -98,6 +99,7 @@ def test_a_sentence_that_only_resembles_a_forgotten_one_stays(work, pages):
     assert set(similar) <= set(work.sentences())
 
 
+@pytest.mark.slow
 def test_a_forgotten_author_s_later_posts_stay_out_until_pardoned(work, pages, fresh):
     archive(work, pages)
     work.run("forget", *arguments(work, "author"))
@@ -173,6 +175,7 @@ def test_a_stock_phrase_is_no_copy_and_a_passage_is(work, fresh):
     assert [row["text"] for row in work.rows("documents") if row["author"]] == [posts[1].text]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_the_others_lose_nothing_and_can_be_rebuilt(work, site, fresh, encoding):
     posts = [

@@ -10,6 +10,7 @@ import tempfile
 from contextlib import closing
 from datetime import date, timedelta
 
+import pytest
 from committing import exports, replay
 from forum import HOST, Post, thread_page
 from hypothesis import HealthCheck, Phase, settings
@@ -165,7 +166,7 @@ class ForumHistory(RuleBasedStateMachine):
         assert sum(exports(self.store)["totals"][0].values()) == len(sentences)
 
 
-TestForumHistory = ForumHistory.TestCase
+TestForumHistory = pytest.mark.slow(ForumHistory.TestCase)
 TestForumHistory.settings = settings(
     max_examples=25,
     stateful_step_count=20,

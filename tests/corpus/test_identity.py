@@ -150,6 +150,7 @@ def test_a_list_of_recent_posts_joins_no_threads(in_any_order, talk):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "paths",
     [

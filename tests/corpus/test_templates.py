@@ -96,6 +96,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", FAULTS)
 def test_the_audit_names_each_fault_and_spares_a_sound_site(work, fresh, fault):
     work.write(

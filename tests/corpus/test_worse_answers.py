@@ -40,6 +40,7 @@ def test_a_holding_page_hides_all_until_the_page_is_back(work, site, visit, fres
     assert visit(html(later)) == {*archived, *first, *later}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("second", ["holding", "noai", "full page"])
 def test_a_confirmed_opt_out_erases(visit, fresh, second):
     first, later = fresh(8), fresh(8)

@@ -27,6 +27,7 @@ CODINGS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("outage", OUTAGES)
 def test_an_outage_sent_as_200_replaces_nothing_and_blacklists_nothing(work, site, fresh, outage):
     old, new = fresh(), fresh(25)
@@ -92,6 +93,7 @@ def test_a_body_without_a_length_loses_its_loose_end_and_replaces_no_longer_one(
     assert work.pages(site)["/b"]["sentences"] == second
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "dead",
     [
@@ -145,6 +147,7 @@ def test_a_second_replay_mends_the_captures_that_failed(work, fresh):
     assert "done before" in work.replay("a.warc.gz").stderr
 
 
+@pytest.mark.slow
 def test_a_suspended_crawl_fails_no_page(work, site, fresh):
     slow = 'import time\ndef extract(response):\n    open("began", "w").close()\n    for _ in range(5): time.sleep(0.1)\n    yield {"a": 1}'
     site.pages["/"] = html()

@@ -39,6 +39,7 @@ def opt_out(site, way, texts):
     site.pages |= {file: Answer(text, kind="text/plain") for file, text in how.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", WAYS)
 def test_a_later_opt_out_takes_back_every_version_for_good(work, site, fresh, way):
     front, theirs = fresh(), fresh(3)
@@ -54,6 +55,7 @@ def test_a_later_opt_out_takes_back_every_version_for_good(work, site, fresh, wa
     assert [row["text"] for row in work.rows("pages") if row["url"].endswith("/a")] == [""] * 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", WAYS)
 def test_a_replay_honours_what_its_archive_holds_in_any_order(work, site, fresh, way):
     kept = fresh()
@@ -70,6 +72,7 @@ def test_a_replay_honours_what_its_archive_holds_in_any_order(work, site, fresh,
         assert (work.sentences(name), f"1 {WAYS[way][0]}" in summary) == (sorted(kept), True)
 
 
+@pytest.mark.slow
 def test_the_addon_honours_opt_outs(work, sites, fresh):
     hosts, kept = [sites() for _ in WAYS], fresh()
     for site, way in zip(hosts, WAYS, strict=True):
@@ -84,6 +87,7 @@ def test_the_addon_honours_opt_outs(work, sites, fresh):
     assert work.sentences() == sorted(kept)
 
 
+@pytest.mark.slow
 def test_a_kind_can_be_waived_and_the_card_says_so(work, site, fresh):
     opt_out(site, "file tdm", wanted := fresh())
     work.crawl(f"{site.url}/a", "-s", "CORPUS_OPT_OUTS=noindex,NoAI")

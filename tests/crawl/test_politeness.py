@@ -6,6 +6,8 @@ import pytest
 import trustme
 from support import FAST, Answer, eventually, free_port, html, record, redirect
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_default_pace_is_one_request_a_second_under_an_honest_name(work, site, fresh):
     site.fallback = html(fresh(), ["/a", "/b"])

@@ -10,6 +10,8 @@ from support import FAST, GERMAN, Answer, html, redirect
 
 from corpusmith.extraction.listings import read_listing
 
+pytestmark = pytest.mark.slow
+
 COOKIE = {"Set-Cookie": "seen=1; Path=/"}
 
 

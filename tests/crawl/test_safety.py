@@ -19,6 +19,7 @@ def is_gone(process):
         return True
 
 
+@pytest.mark.slow
 def test_kill_9_loses_and_duplicates_nothing_and_leaves_no_worker(work, site, fresh):
     wanted = fresh(400)
     for n, sentence in enumerate(wanted):
@@ -39,6 +40,7 @@ def test_kill_9_loses_and_duplicates_nothing_and_leaves_no_worker(work, site, fr
     assert len(site.asked()) < 400 + 2 * 200
 
 
+@pytest.mark.slow
 def test_ctrl_c_does_not_wait_for_a_stalled_host_or_a_hung_extractor(work, sites, fresh):
     stalled, hung = sites(), sites()
     stalled.pages = {"/": html(fresh(), ["/slow"]), "/slow": Answer(wait=300)}
@@ -67,6 +69,7 @@ def test_ctrl_c_does_not_wait_for_a_stalled_host_or_a_hung_extractor(work, sites
     assert sorted(work.statuses().values()) == ["extracted", "queued", "queued"]
 
 
+@pytest.mark.slow
 def test_a_worker_killed_from_outside_costs_no_page(work, site, fresh):
     site.pages = {
         f"/{n}": Answer(html(fresh(), [f"/{min(n + 1, 9)}"]), wait=0.1) for n in range(10)
@@ -144,6 +147,7 @@ def test_every_page_ends_in_a_status_whatever_other_components_do(work, site, fr
     assert len(work.sentences()) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "named"),
     [

@@ -88,6 +88,7 @@ def facts(tmp_path_factory):
     return json.loads(done.stdout)
 
 
+@pytest.mark.slow
 def test_the_pipelines_come_in_order(facts):
     assert facts["pipelines"] == ["First", "Second"]
 

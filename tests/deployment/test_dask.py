@@ -2,12 +2,15 @@ import gzip
 import subprocess
 
 import psutil
+import pytest
 import services
 from support import BIN, Answer, eventually, free_port, html, record, wet_record
 
 from corpusmith.stores.base import count
 from corpusmith.stores.locations import open_store
 from corpusmith.stores.rows import PageRow
+
+pytestmark = pytest.mark.slow
 
 
 def test_losing_a_worker_loses_and_duplicates_nothing(work, site, mongodb, fresh):

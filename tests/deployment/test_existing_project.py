@@ -3,6 +3,8 @@
 import pytest
 from support import FAST, GERMAN, Answer, eventually, html
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = """
 SPIDER_MODULES = ["shop.spiders", "corpusmith.spiders"]
 ADDONS = {"corpusmith.Addon": 100}

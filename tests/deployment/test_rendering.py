@@ -6,6 +6,8 @@ import pytest
 import services
 from support import Answer, as_json, free_port, html
 
+pytestmark = pytest.mark.slow
+
 APP = """
 function show(text) { var p = document.createElement("p"); p.textContent = text; document.querySelector("main").appendChild(p); }
 function get(url) {

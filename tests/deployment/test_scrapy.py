@@ -9,6 +9,8 @@ import pytest
 import services
 from support import BIN, FAST, ROOT, Answer, eventually, free_port, html
 
+pytestmark = pytest.mark.slow
+
 TITLE = 'URLS = [".*"]\ndef extract(response):\n    yield {"title": response.css("title::text").get(), "text": response.css("p::text").getall()}\n'
 SCRIPT = """
 import sys

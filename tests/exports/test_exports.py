@@ -53,6 +53,7 @@ def texts(work, *options):
     return work.run("export", "sentences", "--format", "txt", *options).stdout.splitlines()
 
 
+@pytest.mark.slow
 def test_each_format_is_read_back_by_a_real_reader(work):
     rows = work.rows("sentences")
     wanted = [row["text"] for row in rows]
@@ -175,6 +176,7 @@ def test_a_published_dataset_is_masked_split_and_described(work):
     assert "not empty" in work.refuses("publish", "dataset")
 
 
+@pytest.mark.slow
 def test_hugging_face_datasets_loads_a_published_dataset(work):
     services.require_module("datasets")
     work.run("publish", "unmasked", "--no-mask")

@@ -69,6 +69,7 @@ def test_a_name_is_replaced_only_where_it_names_someone(name, language, text, ex
     assert replaced(text, setting) == (expected or text)
 
 
+@pytest.mark.slow
 def test_no_export_with_pseudonyms_has_a_name_or_a_plain_id(work, fresh):
     texts = fresh(3)
     mention = "I think that @otter_1 is right about all of this."
@@ -115,6 +116,7 @@ def test_a_page_loses_the_short_names_of_its_writers(work, fresh):
     assert "Anna" not in output
 
 
+@pytest.mark.slow
 def test_text_that_threads_share_is_in_one_split_and_none_is_lost(work, fresh):
     texts, rules = fresh(120), f"{fresh(1)[0]} {GERMAN[0]}"
     pages = {

@@ -54,6 +54,7 @@ def test_modules_load_in_order_and_import_their_helpers(work, site):
     assert work.records() == [{"got": ["init", "a", "shared", "shared", "near", "near"]}]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("modules", "config", "named"),
     [
@@ -85,6 +86,7 @@ def extract(response):
 """
 
 
+@pytest.mark.slow
 def test_an_extractor_that_raises_hangs_or_crashes_costs_one_page(work, site):
     bad = ["/raise", "/exit", "/crash", "/hang"]
     site.fallback = html(links=[*bad, "/good"])
@@ -126,6 +128,7 @@ def extract(response):
 """
 
 
+@pytest.mark.slow
 def test_next_pages_come_first_in_order_and_survive_a_crash(work, site, fresh):
     others = [f"/other/{n}" for n in range(10)]
     site.fallback = lambda hit: html(fresh())
@@ -186,6 +189,7 @@ def test_a_cmoncrawl_project_runs_unchanged(work, site, encoding, kind):
     assert work.statuses(site)["/none"] == "extracted"
 
 
+@pytest.mark.slow
 def test_extract_explains_the_route_and_saves_a_fixture_that_pytest_replays(work, site):
     routes = [{"regexes": [".*/news"], "extractors": [{"name": "title", "to": "2010"}]}]
     config = work.configure({"title": TITLE}, routes=routes)

@@ -8,6 +8,8 @@ from support import AGAIN, GERMAN, Answer, html
 from corpusmith.corpus.edit.outputs import versions_in
 from corpusmith.stores.rows import OutputRow
 
+pytestmark = pytest.mark.slow
+
 ROWS = """
 def extract(response):
     for row in response.css("li"):

@@ -305,6 +305,7 @@ def test_repair_asks_for_an_example_when_no_old_value_is_left(work):
     assert not (work.folder / "extractors/shop_new.py").exists()
 
 
+@pytest.mark.slow
 def test_repair_asks_a_live_site_for_the_pages_whose_new_layout_was_not_stored(work, site):
     def serve(layout):
         site.pages = {f"/{n}": html(body=layout(n)) for n in range(6)}

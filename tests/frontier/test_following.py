@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from support import AGAIN, Answer, html, redirect
 
 from corpusmith.stores.rows import PageRow, VisitRow
@@ -9,6 +10,7 @@ from corpusmith.stores.rows import PageRow, VisitRow
 DECIDERS = "CORPUS_DECIDER=corpusmith.frontier.decider."
 
 
+@pytest.mark.slow
 def test_an_index_is_walked_to_its_end_and_a_calendar_is_held(work, site, fresh):
     wanted = fresh(25)
     for n, sentence in enumerate(wanted):
@@ -54,6 +56,7 @@ def test_links_past_the_depth_limit_wait_for_a_later_run(work, site, fresh):
     assert site.asked() == ["/0", "/1", "/2", "/3"]
 
 
+@pytest.mark.slow
 def test_the_interval_follows_the_yield_and_revisits_are_conditional(work, site, fresh):
     date = "Wed, 01 Jan 2020 00:00:00 GMT"
 
@@ -126,6 +129,7 @@ def test_redirects_are_filed_under_their_target_and_loops_end(work, site, fresh)
     assert len(site.asked("/endless")) == 21
 
 
+@pytest.mark.slow
 def test_a_pattern_that_keeps_giving_nothing_is_held_and_named(work, site, fresh):
     wanted = fresh(60)
     for n, sentence in enumerate(wanted):
@@ -143,6 +147,7 @@ def test_a_pattern_that_keeps_giving_nothing_is_held_and_named(work, site, fresh
     assert len(site.asked("/person")) == len({f"{n}{k}" for n in range(60) for k in range(5)})
 
 
+@pytest.mark.slow
 def test_a_page_budget_goes_to_the_rich_host(work, sites, fresh):
     rich, *poor = (sites() for _ in range(5))
     for site in (rich, *poor):
@@ -176,6 +181,7 @@ def test_an_index_whose_first_posts_are_known_is_still_walked_and_never_blacklis
     assert len(site.asked("/calendar")) < 15
 
 
+@pytest.mark.slow
 def test_a_pattern_two_levels_above_the_text_is_not_held(work, site, fresh):
     wanted = fresh(80)
     for n, sentence in enumerate(wanted):

@@ -4,6 +4,7 @@ import re
 import time
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from support import AGAIN, Answer, english, html
 
 from corpusmith.stores.rows import PageRow
@@ -98,6 +99,7 @@ def test_only_lists_threads_and_their_next_pages_are_fetched(work, site):
     assert "no: it is a tool" in work.run("explain", f"{site.url}/profile.php?id=1").stdout
 
 
+@pytest.mark.slow
 def test_ten_new_posts_in_300_threads_take_at_most_30_requests(work, site):
     forum = Forum(site, threads=300)
     work.crawl(site.url)
@@ -109,6 +111,7 @@ def test_ten_new_posts_in_300_threads_take_at_most_30_requests(work, site):
     assert len(site.asked()) <= 30
 
 
+@pytest.mark.slow
 def test_an_unchanged_page_is_extracted_again_only_by_a_changed_extractor(work, site):
     site.pages["/"] = html(list(english())[:3])
     source = "def extract(response):\n    open('calls', 'a').write('{0}')\n    yield {{'n': {0}}}"

@@ -1,5 +1,6 @@
 from itertools import pairwise
 
+import pytest
 from support import AGAIN, GERMAN, Answer, html
 
 URL = 'def extract(response):\n    yield {"url": response.url}\n'
@@ -63,6 +64,7 @@ def test_the_charset_overrides_what_the_site_declares(work, site):
     assert work.sentences() == sorted(GERMAN)
 
 
+@pytest.mark.slow
 def test_the_longer_of_the_profile_delay_and_crawl_delay_holds(work, sites, fresh):
     own, robots = sites(), sites()
     for site, delay in ((own, 0.1), (robots, 1)):

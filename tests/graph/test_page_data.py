@@ -122,6 +122,7 @@ def test_the_manual_s_filter_finds_days_and_moments(work):
     assert sorted(found[1:]) == ["http://a.example/1", "http://a.example/2"]
 
 
+@pytest.mark.slow
 def test_a_page_that_is_gone_is_retracted_until_it_returns(work, site):
     def names():
         found = work.rows("statements")

@@ -81,6 +81,7 @@ def test_a_language_that_nothing_knows_points_to_train(work, site):
     assert site.hits == []
 
 
+@pytest.mark.slow
 def test_a_language_is_learnt_and_then_crawled(work, site):
     work.write("examples.tsv", "".join(f"qaa\t{sentence}\n" for sentence in INVENTED[:200]))
     printed = work.run("train", "examples.tsv", "-o", "mine.model").stdout
@@ -126,6 +127,7 @@ def test_bad_examples_are_named(tmp_path, text, message):
         read_examples(path)
 
 
+@pytest.mark.slow
 def test_the_original_langid_works_as_a_detector(work, site):
     site.pages["/"] = html(GERMAN + ENGLISH[:3])
     work.crawl(

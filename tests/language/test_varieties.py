@@ -10,6 +10,8 @@ from corpusmith.language.custom.training import train
 from corpusmith.language.detector import DefaultDetector
 from corpusmith.language.guess import best
 
+pytestmark = pytest.mark.slow
+
 ENGLISH = list(itertools.islice(english(), 800))
 
 

@@ -11,6 +11,8 @@ from forum import HOST, Post, archive, lookalikes, thread_page
 from pyarrow import parquet
 from support import FAST, GERMAN, Answer, eventually, free_port, html, record
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = 'The boy wrote &lt;img src=x onerror="window.hacked=1"&gt; on the wall of the old school.'
 ANY_SENTENCE = ("-s", 'CORPUS_SENTENCE_RULES={"code": null}')
 

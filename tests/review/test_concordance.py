@@ -152,6 +152,7 @@ def test_only_what_changed_is_indexed_again(store, fresh, monkeypatch):
     assert read == ["The new wording."]
 
 
+@pytest.mark.slow
 def test_a_change_that_is_committed_late_is_not_missed(mongodb):
     with closing(open_store(mongodb, create=True)) as store:
         crawl = Crawl(store, [A, B])

@@ -4,12 +4,14 @@ import socket
 
 import httpx
 import psutil
+import pytest
 from forum import archive
 from support import html
 
 from corpusmith.stores.rows import BanRow
 
 
+@pytest.mark.slow
 def test_only_its_own_pages_at_its_own_address_get_in(work, fresh, workbench):
     archive(work, {"/": html(wanted := fresh())})
     address = workbench()

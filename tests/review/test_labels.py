@@ -103,6 +103,7 @@ def test_a_later_visit_agrees_with_any_series_of_labels(tmp_path_factory, steps)
     store.close()
 
 
+@pytest.mark.slow
 def test_labels_outlast_a_rebuild_another_language_and_a_copy(work, fresh):
     english = fresh(3)
     posts = [Post(n, f"user_{n}", n, text) for n, text in enumerate([*english, *GERMAN[:2]], 1)]
@@ -127,6 +128,7 @@ def test_labels_outlast_a_rebuild_another_language_and_a_copy(work, fresh):
     assert english[0].encode() not in work.bytes_on_disk()
 
 
+@pytest.mark.slow
 def test_a_label_given_during_a_crawl_holds_for_the_pages_still_to_come(work, site, fresh):
     unwanted, done = fresh(1)[0], []
 
@@ -146,6 +148,7 @@ def test_a_label_given_during_a_crawl_holds_for_the_pages_still_to_come(work, si
     assert unwanted not in work.sentences()
 
 
+@pytest.mark.slow
 def test_a_kill_leaves_all_labels_of_a_file_or_none(work, fresh):
     texts = fresh(120)
     archive(work, {"/": html(texts)})
@@ -242,6 +245,7 @@ def test_only_the_random_queue_counts_and_only_under_the_same_settings(store):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["grew", "lost those sentences"])
 def test_the_card_has_no_estimate_from_another_corpus(work, fresh, change):
     archive(work, {"http://a.example/": html(fresh(24))})
@@ -284,6 +288,7 @@ def test_a_macrolanguage_is_asked_for_as_a_whole(store):
     assert state(store)["kept"] == [(TEXTS[0], "quz", 1, 1, 0)]
 
 
+@pytest.mark.slow
 def test_the_estimate_is_in_the_status_the_report_and_the_card(work, fresh):
     archive(work, {"/": html(fresh(24))})
     for name in ("early", "late"):

@@ -12,6 +12,8 @@ from corpusmith.review import preview
 from corpusmith.review.teaching import teach
 from corpusmith.text.identity import sentence_key
 
+pytestmark = pytest.mark.slow
+
 
 def label(work, labels):
     rows = (f"{sentence_key(text).hex()},{code}" for code, own in labels.items() for text in own)

@@ -11,6 +11,8 @@ from corpusmith.errors import StoreError
 from corpusmith.stores.locations import open_store
 from corpusmith.stores.rows import TABLES, CrawlerRow, LeaseRow
 
+pytestmark = pytest.mark.slow
+
 BOTH = """
 from corpusmith import Statement
 def extract(response):

@@ -67,6 +67,7 @@ def assert_whole(work):
     assert work.run("blacklist").stdout.splitlines() == then["blacklist"]
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("mongodb")  # Both need the port that the store's URLs have.
 @pytest.mark.parametrize("kind", ["sqlite", "mongodb"])
 def test_a_crawled_store_of_format_1_opens_whole_and_its_crawl_carries_on(work, request, kind):
@@ -131,6 +132,7 @@ def assert_format_2_is_whole(work):
     return then
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("mongodb")
 @pytest.mark.parametrize("kind", ["sqlite", "mongodb"])
 def test_a_store_of_format_2_opens_whole_and_its_labels_and_takedowns_hold(work, request, kind):
@@ -192,6 +194,7 @@ def test_too_old_a_sqlite_is_refused_before_anything_changes(work, monkeypatch):
     assert work.bytes_on_disk() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["store-1-crawled", "store-2"])
 def test_a_migration_that_is_killed_again_and_again_loses_nothing(work, name):
     restore(work, name)
