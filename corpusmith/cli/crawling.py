@@ -90,7 +90,7 @@ def replay(
         str | None, Option(help="The date of files that state none. [default: each file's time]")
     ] = None,
     columns: Annotated[
-        str | None, Option(help="A dataset's columns, as text=NAME,url=NAME,date=NAME.")
+        str | None, Option(help="A dataset's columns, as text=NAME,author=NAME,published=NAME.")
     ] = None,
     since: SinceOption = None,
     before: BeforeOption = None,

@@ -240,7 +240,8 @@ class Extraction:
                 page.statements += output.statements
                 page.links |= output.links if follow else {}
         page.extractor = ",".join(page.results)
-        page.text, page.documents = gathered(texts, page.title)
+        with_text = [record for record in page.records if any(record.texts(self.text_fields))]
+        page.text, page.documents = gathered(texts, page.title, with_text)
         if parsed:
             _note_what_links_lead_to(page, parsed)
         page.reason = "; ".join(reasons)

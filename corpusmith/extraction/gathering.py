@@ -14,6 +14,7 @@ from corpusmith.values.dates import parse_date
 from corpusmith.values.documents import KINDS, PLAIN_FIELDS, REMOVED, Document
 from corpusmith.values.lines import paragraphs_of
 from corpusmith.values.outputs import Text
+from corpusmith.values.page import Record
 
 _LONGEST_FIELD = 1000
 _FIELDS = {field.name for field in fields(Document)}
@@ -52,9 +53,14 @@ def documents_of_item(data: Mapping[str, Any], text: str, url: str) -> list[Docu
     """For an item of a project's own spider, which may have been a `Document`."""
     if data.keys() == _FIELDS:
         return [checked(Document(**data), partial(resolve, base=url))]
-    title, author = stated_text(data.get("title")), stated_author(data.get("author"))
-    published = stated_date(data.get("published"))
-    return [Document(text, title=title, author=author, published=published)] if text else []
+    return [_with_byline(text, data)] if text else []
+
+
+def _with_byline(text: str, record: Mapping[str, Any]) -> Document:
+    title, author = stated_text(record.get("title")), stated_author(record.get("author"))
+    return Document(
+        text, title=title, author=author, published=stated_date(record.get("published"))
+    )
 
 
 def _several(texts: str | Sequence[str] | None) -> Sequence[str]:
@@ -126,12 +132,18 @@ def without_known_articles(texts: Sequence[Text], earlier: Sequence[Text]) -> li
     return [Text(text.text, list(filter(is_new, text.documents))) for text in texts]
 
 
-def gathered(texts: Sequence[Text], title: str) -> tuple[str, list[Document]]:
-    """The page's text and documents. Text that no document holds makes one more."""
+def gathered(
+    texts: Sequence[Text], title: str, records: Sequence[Record]
+) -> tuple[str, list[Document]]:
+    """The page's text and documents. Text that no document holds makes one more.
+
+    `records` are those with text. If there is only one, that document has its byline.
+    """
     documents = [document for text in texts for document in text.documents]
     shown, loose = _joined(texts, documents)
     if loose:
-        documents.append(Document("\n".join(loose), title=title or None))
+        rest = _with_byline("\n".join(loose), records[0].data if len(records) == 1 else {})
+        documents.append(replace(rest, title=rest.title or title or None))
     if REMOVED in shown or any(map(_has_a_removal, documents)):
         shown, documents = _unmarked(shown), list(filter(None, map(_what_is_left, documents)))
     return shown, [document for document in documents if document.has_text]

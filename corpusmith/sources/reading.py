@@ -110,7 +110,7 @@ class Reader:
                 if kind is FileKind.JSON_LINES:
                     yield from dataset.of_json_lines(blocks)
                 elif kind is FileKind.CSV:
-                    yield from dataset.of_csv(blocks)
+                    yield from dataset.of_csv(blocks, lambda: self._blocks(file))
                 elif kind in (FileKind.TEXT, FileKind.MAILBOX):
                     yield from self._text_or_mails(kind, start, origin, unpacked(blocks))
                 else:

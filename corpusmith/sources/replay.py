@@ -23,6 +23,7 @@ from corpusmith.sources.mining import Miners, Part, Slice, parts_of
 from corpusmith.sources.passed_over import PassedOver
 from corpusmith.sources.places import Damage, FilePlace
 from corpusmith.sources.reading import Lookup, Reader
+from corpusmith.sources.rereading import erase_earlier_readings, reopen_other_readings
 from corpusmith.sources.stored import capture_of_body, stored_pages
 from corpusmith.sources.streams import is_remote, local_file
 from corpusmith.stores.base import Range, Store, first
@@ -80,6 +81,7 @@ class _Reading:
     progress: ArchiveRow
     damaged: int = 0
     has_failed: bool = False
+    is_a_rereading: bool = False
 
 
 Work = _Reading | Iterator[Step] | CorpusError
@@ -146,20 +148,17 @@ class Replay:
         else:
             yield from self._plan_file(kind, source)
 
-    def _name_of_the_reading(self, kind: FileKind, source: Source) -> str:
-        """A file that has changed, or other options, start it from the beginning."""
+    def _name_of_the_file(self, source: Source) -> str:
+        """A file that has changed, or other limits, start it from the beginning."""
         status = None if is_remote(source.file) else local_file(source.file).stat()
         version = status and (status.st_size, status.st_mtime_ns)
-        name = f"{source.file} {version} {source.span.since} {source.span.before} {self._largest}"
-        return (
-            name
-            if kind is FileKind.ARCHIVE
-            else f"{name} {source.columns} {source.url} {source.date}"
-        )
+        return f"{source.file} {version} {source.span.since} {source.span.before} {self._largest}"
 
     def _plan_file(self, kind: FileKind, source: Source) -> Iterator[tuple[Work, Part]]:
         file, look, span = source.file, self._options.look, source.span
-        name = self._name_of_the_reading(kind, source)
+        name = file_name = self._name_of_the_file(source)
+        if kind is not FileKind.ARCHIVE:
+            name += f" {source.columns} {source.url} {source.date}"
         if look:
             self._passed.take_up()
             if kind is not FileKind.ARCHIVE:
@@ -173,6 +172,8 @@ class Replay:
             self.counts["archives done before"] += 1
             return
         reading = _Reading(Part(kind, source.origin, span, start), progress)
+        if kind in _DATASETS:
+            reading.is_a_rereading = self._store.wait(reopen_other_readings, file_name, name)
         for part in parts_of(reading.part) if look else [reading.part]:
             yield reading, part
 
@@ -206,6 +207,8 @@ class Replay:
                 continue
             captures = [item for item in piece.items if isinstance(item, Capture)]
             self._store.wait(note_payloads, captures)
+            if reading.is_a_rereading:
+                self._store.wait(erase_earlier_readings, captures, part.origin)
             yield from self._tasks(captures, part.span)
             if self._options.look:
                 yield from self._of_passed_over(reading, piece, captures)

@@ -5,7 +5,8 @@ from calendar import isleap, monthrange
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from itertools import product
+from functools import partial
+from itertools import groupby, product
 
 from corpusmith.errors import CorpusError
 
@@ -15,7 +16,15 @@ _DAYS = (
     "%Y", "%Y-%m", "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y",
     "%d %B %Y", "%d %b %Y", "%d-%b-%Y", "%B %d, %Y", "%b %d, %Y",
 )  # fmt: skip
-_TIMES = (" %H:%M", " %H:%M:%S")
+_TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+_marks_in = partial(re.compile(r"[^-/.,:]").sub, "")
+_SPELLINGS = {
+    marks: list(spellings)
+    for marks, spellings in groupby(
+        sorted(map("".join, product(_DAYS, _TIMES)), key=_marks_in), _marks_in
+    )
+}
+"""By their punctuation, since trying them all would cost more than the rest of a dataset's row."""
 
 
 def parse_date(value: str | date) -> datetime:
@@ -35,9 +44,9 @@ def _parse(text: str) -> datetime:
             return datetime.strptime(text, "%Y%m%d%H%M%S").replace(tzinfo=UTC)
         return datetime.fromisoformat(text.upper())
     readings = set()
-    for day, time in product(_DAYS, _TIMES if ":" in text else [""]):
+    for spelling in _SPELLINGS.get(_marks_in(text), ()):
         with suppress(ValueError):
-            readings.add(datetime.strptime(text, day + time).replace(tzinfo=UTC))
+            readings.add(datetime.strptime(text, spelling).replace(tzinfo=UTC))
     if len(readings) != 1:  # 01/02/2010 has two.
         raise CorpusError(f"{text!r} is not a clear date. Write it as year-month-day: 2010-01-31.")
     return readings.pop()

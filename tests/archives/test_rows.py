@@ -183,3 +183,44 @@ def test_reddit_gives_only_what_people_wrote_and_left_standing(work, name):
         TEXTS[2],
         [f"{TEXTS[0]}\n{TEXTS[1]}"],
     )
+
+
+@pytest.mark.parametrize(
+    ("cells", "dates"),
+    [
+        (["03/04/2023 9:10", "25/03/2023"], {"2023-04-03T09:10", "2023-03-25"}),
+        (["3/4/2023 9:10 PM", "3/25/2023"], {"2023-03-04T21:10", "2023-03-25"}),
+    ],
+)
+def test_a_column_s_other_dates_decide_the_order_of_day_and_month(work, cells, dates):
+    rows = [["wren", cell, text] for cell, text in zip(cells, TEXTS, strict=False)]
+    found = documents(work, "a.csv", saved([TABLE[0], *rows]))
+    assert {row["published"] for row in found} == dates
+    work.run("rebuild")
+    assert {row["published"] for row in work.rows("documents")} == dates
+
+
+def test_a_file_that_is_replayed_with_other_columns_replaces_its_rows(work):
+    table = [
+        ["Text", "Answer", "Who", "When", "Where"],
+        ["Yes, I think so too.", TEXTS[1], "wren", "2020-03-04", "http://a.example/1"],
+        [TEXTS[0], TEXTS[2], "stoat", "", ""],
+    ]
+    file = work.write("a.csv", saved(table))
+
+    def authors_after(*options):
+        work.replay(file, *options)
+        return sorted((row["text"], row["author"]) for row in work.rows("documents"))
+
+    unsigned = authors_after()
+    signed = authors_after("--columns", "author=Who,published=When,url=Where")
+    assert signed == sorted((row[0], row[2]) for row in table[1:])
+    assert len(work.rows("pages")) == 2
+    assert len(authors_after("--columns", "text=Answer")) == 4
+    assert [author for _, author in unsigned] == [None, None]
+
+
+def test_entities_in_a_plain_text_are_decoded(work):
+    rows = [{"text": "The ferry &amp; the bus aren&#39;t listed under ?a=1&copy=2 at all."}]
+    [found] = documents(work, "a.jsonl", json_lines(rows))
+    assert found["text"] == "The ferry & the bus aren't listed under ?a=1&copy=2 at all."

@@ -215,3 +215,15 @@ def test_extract_explains_the_route_and_saves_a_fixture_that_pytest_replays(work
     assert "1 passed" in work.shell("pytest", "-q").stdout
     work.write("extractors/title.py", TITLE.replace('"title":', '"renamed":'))
     assert "1 failed" in work.shell("pytest", "-q", code=1).stdout
+
+
+@pytest.mark.parametrize(("count", "byline"), [(1, ("wren", "2020-03-04")), (2, (None, None))])
+def test_a_page_s_only_record_with_text_gives_it_a_byline(work, site, fresh, count, byline):
+    site.pages["/"] = html(fresh(count))
+    source = (
+        "URLS = ['.*']\ndef extract(response):\n    for text in response.css('p::text').getall():\n"
+        "        yield {'text': text, 'author': 'wren', 'published': '4 March 2020'}\n"
+    )
+    work.crawl(site.url, *work.configure({"notes": source}))
+    [document] = work.rows("documents")
+    assert (document["author"], document["published"]) == byline

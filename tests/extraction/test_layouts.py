@@ -113,6 +113,18 @@ def test_a_known_listing_gives_links_and_no_text():
     assert findings.list_links == [f"{HOST}/viewforum.php?f=2"]
 
 
+def test_a_blogger_listing_gives_each_post_once_with_the_heading_of_its_day(fresh):
+    texts = fresh(3)
+    first, second, third = (
+        f'<div class=post-outer><h3 class=post-title><a href="/{n}.html">Walk {n}</a></h3><div class=post-body>{text}</div></div>'
+        for n, text in enumerate(texts)
+    )
+    days = f"<div class=date-outer><h2 class=date-header>2 March 2019</h2>{first}</div><div class=date-outer>{second}{third}</div>"
+    documents, _ = read(f'<div class="widget Blog">{days}</div>', "/")
+    assert [document.text for document in documents] == texts
+    assert [document.published for document in documents] == ["2019-03-02", None, None]
+
+
 def test_a_members_history_only_repeats_her_posts(posts):
     post = FORUMS["bbpress"].post.replace("</span></div><div class=reply>", '</span><a class=bbp-reply-permalink href="/topic/7/#post-N">#</a></div><div class=reply>')  # fmt: skip
     history = FORUMS["bbpress"]._replace(page="<div id=bbp-user-wrapper>POSTS</div>", post=post)

@@ -63,7 +63,6 @@ _LEADS_TO_A_POST = re.compile(r"#|/posts?/\d")
 _TO_A_PARENT = re.compile(r"in[-_ ]?reply|parent|antwort auf|réponse à|respuesta a", re.I)
 
 Read = Callable[[Box, Selectors], Field | None]
-Merit = Callable[[str, Sequence[Field | None]], float]
 
 
 class BylineSearch:

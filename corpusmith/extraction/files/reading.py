@@ -1,5 +1,8 @@
 """Plain text and PDF: files that have text, but no markup for an extractor to select."""
 
+import html
+import re
+
 from w3lib.encoding import http_content_type_encoding
 
 from corpusmith.encoding.hashing import digest
@@ -21,6 +24,8 @@ from corpusmith.values.lines import paragraphs_of
 from corpusmith.values.page import Doubt, Page, Status
 
 _EXTRACTOR = "text"
+_ENTITY = re.compile(r"&#?\w+;")
+"""Dumps often keep a site's escapes. `html.unescape` alone would also change "?a=1&copy=2"."""
 _STRAY_NULS = 8
 """With more of them near its start, a file is binary."""
 
@@ -85,7 +90,8 @@ def row_document(fetched: Fetched, facts: RowFacts) -> Document:
     elif facts.notation == "html":
         fill(document, lines_in_html(fetched.decoded()))
     else:
-        document.text = "\n".join(paragraphs_of(unwrapped(fetched.decoded())))
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), fetched.decoded())
+        document.text = "\n".join(paragraphs_of(unwrapped(text)))
     if facts.shares_its_url:
         # Snapshots of one page mostly have the same longest paragraph, and other rows do not.
         document.part = digest(max(document.text.split("\n"), key=len)).hex()

@@ -88,7 +88,6 @@ class Lexicon:
         """The column of each of py3langid's languages."""
         self.py3langid_places = np.full(len(self.tags), -1)
         self.py3langid_places[self.py3langid_columns] = range(len(self.py3langid_columns))
-        self.word_count = len(self._keys) + 1
 
     @classmethod
     def unpack(cls, packed: Arrays) -> "Lexicon":

@@ -2,7 +2,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from functools import partial
 from itertools import islice
 from typing import IO, Any
 
@@ -13,11 +15,13 @@ from corpusmith.sources.capture import Capture, payload_digest
 from corpusmith.sources.formats import reddit
 from corpusmith.sources.formats.columns import Columns, date_of, parse_columns
 from corpusmith.sources.formats.csv_rows import CsvRows
+from corpusmith.sources.formats.day_order import DayOrder
 from corpusmith.sources.formats.files import Origin
 from corpusmith.sources.formats.lines import lines_of
 from corpusmith.sources.formats.members import Damaged, refuse_a_bomb, unpacked
 from corpusmith.sources.formats.rows import RowContent, content_of
 from corpusmith.sources.places import Damage, FilePlace
+from corpusmith.sources.streams import Blocks
 
 _ROWS_A_READ = 64
 _MOST_SHAPES = 100
@@ -49,23 +53,37 @@ class Dataset:
         )
         return self._captures(rows, "line")
 
-    def of_csv(self, blocks: Iterator[bytes]) -> Iterator[Capture | Damage]:
-        return self._captures(self._csv_rows(blocks), "line")
+    def of_csv(self, blocks: Blocks, reopen: Callable[[], Blocks]) -> Iterator[Capture | Damage]:
+        order = DayOrder(partial(self._csv_column, reopen))
+        return self._captures(self._csv_rows(blocks, order), "line")
 
     def of_parquet(self, file: IO[bytes]) -> Iterator[Capture | Damage]:
         return self._captures(self._parquet_rows(file), "row")
 
-    def _csv_rows(self, blocks: Iterator[bytes]) -> Iterator[NumberedRow]:
+    def _csv_table(self, blocks: Blocks) -> CsvRows:
         table = CsvRows(unpacked(blocks), size_limit(self._largest))
         table.find_header(self._has_a_text)
+        return table
+
+    def _csv_column(self, reopen: Callable[[], Blocks], column: str) -> Iterator[str]:
+        with closing(reopen()) as blocks, suppress(Damaged):
+            rows = self._csv_table(blocks).rows("")
+            yield from (row[column] for _, row in rows if isinstance(row, dict))
+
+    def _csv_rows(self, blocks: Blocks, order: DayOrder) -> Iterator[NumberedRow]:
+        table = self._csv_table(blocks)
         blank = dict.fromkeys(table.header)
         if self._origin.name and not (self._named or self._has_a_text(table.header)):
             self._counts["CSV files without a text column"] += 1  # It only lay in a folder.
             return
         columns = self._columns_of(blank)
         for number, row in table.rows("".join(columns.text)):
-            if number >= self._start.within:
-                yield number, row
+            if number < self._start.within:
+                continue
+            if isinstance(row, dict):
+                for column in (*columns.date, *columns.published):
+                    row[column] = order.made_clear(row[column], column)
+            yield number, row
 
     def _has_a_text(self, header: Sequence[str]) -> bool:
         blank = dict.fromkeys(header)
