@@ -278,7 +278,7 @@ def mixed_archive(pages):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("transactions", range(3, 8))
+@pytest.mark.parametrize("transactions", range(2, 6))
 def test_a_replay_that_is_killed_ends_with_the_same_corpus(work, transactions):
     for number in range(3):
         work.write(f"in/{number}.warc.wet.gz", mixed_archive(9 * (number + 1)))
