@@ -1,6 +1,7 @@
 """Run spiders with a progress display and a closing summary."""
 
 import asyncio
+import gc
 import logging
 import time
 from collections import Counter
@@ -47,6 +48,7 @@ class Runner:
     """Runs the crawls of one command in this process."""
 
     def __init__(self, settings: Settings) -> None:
+        gc.freeze()  # The modules that are loaded by now need not be searched for garbage.
         self.settings = settings
         self.console = Console(
             stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True

@@ -52,6 +52,9 @@ from corpusmith.crawl.workers.processing import Processing
 from corpusmith.crawl.workers.toolbox import Toolbox, worker_toolbox
 from corpusmith.crawl.writer import Writer
 from corpusmith.errors import CorpusError, Interrupted
+from corpusmith.extraction.documents.date_words import weekdays_of
+from corpusmith.extraction.layouts.files import load_layouts
+from corpusmith.extraction.loader import load_extractors
 from corpusmith.frontier.decider import Verdict, Visit
 from corpusmith.frontier.pace import AddressPace
 from corpusmith.frontier.plan import Plan
@@ -260,9 +263,17 @@ def _workers(settings: BaseSettings) -> Workers[Toolbox]:
     limits = WorkerLimits(
         settings.getfloat("CORPUS_EXTRACT_TIMEOUT"), settings.getint("CORPUS_WORKER_MEMORY")
     )
-    for path in TEXT_PIPELINES:
-        load_class("ITEM_PIPELINES", path)  # Each worker is a copy, and so need not load it again.
+    _load_what_workers_share()
     return Workers(settings.getint("CORPUS_WORKERS"), limits, Toolbox.__module__)
+
+
+def _load_what_workers_share() -> None:
+    """Each worker starts as a copy of this process, and so need not load these again."""
+    for path in TEXT_PIPELINES:
+        load_class("ITEM_PIPELINES", path)
+    load_extractors(None, [])
+    load_layouts(None)
+    weekdays_of("en")
 
 
 def _is_new_file(settings: BaseSettings) -> bool:

@@ -2,6 +2,8 @@
 
 import asyncio
 from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 from scrapy.crawler import Crawler
@@ -19,12 +21,13 @@ from corpusmith.extraction.html.selectors import may_match, names_in
 from corpusmith.extraction.router import Router, Routing
 from corpusmith.frontier.tickets import Purpose
 from corpusmith.http.headers import values_of
-from corpusmith.sources.reading import Lookup, Reader
-from corpusmith.sources.stored import stored_capture
 from corpusmith.stores.rows import PageRow
 from corpusmith.stores.thread import StoreThread
 from corpusmith.values.layouts import SiteKnowledge
 from corpusmith.values.page import Status
+
+if TYPE_CHECKING:
+    from corpusmith.sources.stored import StoredCaptures
 
 
 class SecondReading:
@@ -34,8 +37,13 @@ class SecondReading:
         self._crawler, self._store = crawler, service(crawler, StoreThread)
         self._ledger, self._processing = service(crawler, Ledger), service(crawler, Processing)
         self._known = LRUCache[str, SiteKnowledge](2000)
-        self._lookup = Lookup(Reader(None, crawler.settings.getint("DOWNLOAD_MAXSIZE")))
         crawler.signals.connect(self._committed, signals.pages_committed)
+
+    @cached_property
+    def _captures(self) -> "StoredCaptures":
+        from corpusmith.sources.stored import StoredCaptures  # Many crawls read no page again.
+
+        return StoredCaptures(self._store, self._crawler.settings.getint("DOWNLOAD_MAXSIZE"))
 
     def _committed(self, receipt: Receipt) -> None:
         self._known.update(receipt.sites)
@@ -69,7 +77,7 @@ class SecondReading:
         await asyncio.gather(*(self._extract(row, fetched) for row, fetched in pairs if fetched))
 
     def _fetched(self, row: PageRow, site: SiteKnowledge) -> Fetched | None:
-        if not (capture := stored_capture(self._store, row, self._lookup)):
+        if not (capture := self._captures.of(row)):
             return None
         if not (row.has_open_dates or _may_fit(site, capture.body)):
             return None

@@ -95,7 +95,8 @@ def _weighed(guess: Guess, support: dict[str, float], trust: float) -> Guess:
         return guess
     unknown, unlisted = guess.get(UNKNOWN, 0), max(1 - sum(guess.values()), 0)
     # A line of names and codes gets no help, or it would pass for whatever stands around it.
-    light = {code: p * (_floor(code, support) + support[code] * trust) for code, p in known.items()}
+    floors = _floors(support)
+    light = {code: p * (floors[code] + support[code] * trust) for code, p in known.items()}
     heavy = {code: p * (_FLOOR_AGAINST * trust + support[code]) for code, p in known.items()}
     light_total = sum(light.values()) + unlisted * _FLOOR_FOR
     heavy_total = sum(heavy.values()) + unlisted * _FLOOR_AGAINST * trust
@@ -105,11 +106,15 @@ def _weighed(guess: Guess, support: dict[str, float], trust: float) -> Guess:
     return {code: share * is_known for code, share in shares.items()} | {UNKNOWN: 1 - is_known}
 
 
-def _floor(language: str, support: dict[str, float]) -> float:
+def _floors(support: dict[str, float]) -> dict[str, float]:
     """Members of one macrolanguage are hard to tell apart, and seldom share a page."""
-    family = macrolanguage_of(language)
-    siblings = (s for code, s in support.items() if macrolanguage_of(code) == family)
-    return _FLOOR_AGAINST if max(siblings) > 3 * support[language] else _FLOOR_FOR
+    best_of_family = {
+        macrolanguage_of(code): support[code] for code in sorted(support, key=support.__getitem__)
+    }
+    return {
+        code: _FLOOR_AGAINST if best_of_family[macrolanguage_of(code)] > 3 * share else _FLOOR_FOR
+        for code, share in support.items()
+    }
 
 
 def trust_in(sentence: str) -> float:

@@ -185,8 +185,14 @@ def _ids_in(store: Store, table: type[Row], ids: list[int]) -> set[int]:
     return {number for (number,) in store.select(table, ["id"], {"id": ids})}
 
 
-def stored_capture(store: StoreThread, row: PageRow, lookup: Lookup) -> Capture | None:
-    return capture_of(row, store.wait(first, BodyRow, {"id": row.id}), lookup)
+class StoredCaptures:
+    """Reads the bodies of stored pages, one at a time."""
+
+    def __init__(self, store: StoreThread, largest: int) -> None:
+        self._store, self._lookup = store, Lookup(Reader(None, largest))
+
+    def of(self, row: PageRow) -> Capture | None:
+        return capture_of(row, self._store.wait(first, BodyRow, {"id": row.id}), self._lookup)
 
 
 def capture_of(row: PageRow, body: BodyRow | None, lookup: Lookup) -> Capture | None:

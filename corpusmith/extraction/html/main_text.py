@@ -8,9 +8,8 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from selectolax.lexbor import LexborHTMLParser
 
-from corpusmith.extraction.html.blocks import Outline, cut_into_blocks
+from corpusmith.extraction.html.blocks import Outline
 from corpusmith.extraction.html.features import Blocks, Column, as_matrix
 from corpusmith.extraction.html.hints import CONSENT, HIDDEN, mask
 
@@ -82,9 +81,8 @@ class MainText:
     chosen: Choice
 
     @classmethod
-    def of(cls, tree: LexborHTMLParser, title: str) -> Self | None:
+    def of(cls, outline: Outline, title: str) -> Self | None:
         """None for a page without any text."""
-        outline = cut_into_blocks(tree)
         if not outline.texts:
             return None
         blocks = Blocks(outline, title)

@@ -10,6 +10,7 @@ from scrapy.http import TextResponse
 from selectolax.lexbor import LexborHTMLParser
 
 from corpusmith.errors import CorpusError
+from corpusmith.extraction.html.blocks import Outline, cut_into_blocks
 from corpusmith.extraction.html.main_text import MainText, joined
 from corpusmith.extraction.html.selectors import may_match, names_in
 from corpusmith.urls.parsing import resolve, site_of
@@ -117,8 +118,15 @@ class ParsedPage:
         return self.tree.css_first("a[href], frame") is None and len(self.text) < LITTLE_TEXT
 
     @cached_property
+    def outline(self) -> Outline:
+        return cut_into_blocks(self.tree)
+
+    def block_texts(self) -> list[str]:
+        return self.outline.texts
+
+    @cached_property
     def main(self) -> MainText | None:
-        return MainText.of(self.tree, self.title)
+        return MainText.of(self.outline, self.title)
 
     @cached_property
     def text(self) -> str:

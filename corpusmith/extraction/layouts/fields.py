@@ -1,7 +1,8 @@
 """Read the fields of a box with a layout's selectors. A value that makes no sense is left out."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -36,22 +37,33 @@ class Fields:
 
     def __init__(self, dates: DateFinder) -> None:
         self.dates = dates
+        self._read: dict[tuple[Box, str, str], Field | None] = {}
+        """A field is asked for when its layout is checked, and again for its document."""
 
     def author(self, box: Box, selectors: Selectors) -> Field | None:
-        return next(_readings(box, selectors, self._name), None)
+        return self._first(box, selectors, self._name)
 
     def date(self, box: Box, selectors: Selectors) -> Field | None:
-        return next(_readings(box, selectors, self._date), None)
+        return self._first(box, selectors, self._date)
 
     def id(self, box: Box, selectors: Selectors) -> Field | None:
         """The last number of the value, unless the selector has a pattern."""
-        return next(_readings(box, selectors, _id), None)
+        return self._first(box, selectors, _id)
 
     def title(self, box: Box, selectors: Selectors) -> Field | None:
-        return next(_readings(box, selectors, _title), None)
+        return self._first(box, selectors, _title)
 
     def link(self, box: Box, selectors: Selectors) -> Field | None:
-        return next(_readings(box, selectors, _link), None)
+        return self._first(box, selectors, _link)
+
+    def _first(self, box: Box, selectors: Selectors, read: Reading) -> Field | None:
+        for selector in selectors:
+            key = box, selector, read.__name__
+            if key not in self._read:
+                self._read[key] = _first_match(box, parse_selector(selector), read)
+            if self._read[key]:
+                return self._read[key]
+        return None
 
     def _name(self, selector: Selector, node: LexborNode) -> Field | None:
         line = node.attrs.sget(selector.attribute) if selector.attribute else self._line(node)
@@ -95,11 +107,8 @@ def first_line(node: LexborNode) -> str:
     return texts[0].partition("\n")[0] if texts else ""
 
 
-def _readings(box: Box, selectors: Selectors, read: Reading) -> Iterator[Field]:
-    for selector in map(parse_selector, selectors):
-        for node in box.find(selector.css):
-            if field := read(selector, node):
-                yield field
+def _first_match(box: Box, selector: Selector, read: Reading) -> Field | None:
+    return next(filter(None, map(partial(read, selector), box.find(selector.css))), None)
 
 
 def _id(selector: Selector, node: LexborNode) -> Field | None:

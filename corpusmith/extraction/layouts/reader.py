@@ -13,7 +13,6 @@ from corpusmith.extraction.documents.date_marks import DateFinder
 from corpusmith.extraction.documents.markup import fill
 from corpusmith.extraction.documents.written_dates import DateReader
 from corpusmith.extraction.gathering import stated_id
-from corpusmith.extraction.html.blocks import cut_into_blocks
 from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.extraction.html.selectors import ancestors
 from corpusmith.extraction.layouts.boxes import Box, boxes_in
@@ -65,13 +64,9 @@ class LayoutReader:
     def __init__(self, parsed: ParsedPage, facts: ArticleFacts, layout: Layout) -> None:
         self._parsed, self.layout = parsed, layout
         self._day_first = parsed.site.day_first.get(layout.name, layout.day_first)
-        reader = DateReader(parsed.language, facts.now, self._texts, self._day_first)
+        reader = DateReader(parsed.language, facts.now, parsed.block_texts, self._day_first)
         self.fields = Fields(DateFinder(reader, facts.title or ""))
         self._search = BylineSearch(self.fields, facts.title or "", parsed.site.layout.boxes)
-
-    def _texts(self) -> list[str]:
-        """Where a date may show whether the day comes first."""
-        return cut_into_blocks(self._parsed.tree).texts
 
     def read(self, layouts: Sequence[BoxLayout] | None = None) -> list[PageEntry]:
         """By its own boxes, or by these. Its own are checked like a guess: the general method

@@ -1,12 +1,13 @@
 """Settle the sentences whose words leave no doubt, which spares most of them the full judgement."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from corpusmith.language.bundled.array_cache import Arrays, cached_arrays, edition_of
 from corpusmith.language.bundled.lexicon import Levels, Lexicon
 from corpusmith.language.bundled.tokens import Indices, Tokens
 
@@ -74,8 +75,16 @@ class _Vocabulary(NamedTuple):
 
 @cache
 def _vocabulary(lexicon: Lexicon, column: int) -> _Vocabulary:
+    name = f"words-{edition_of('lexicon')}-{lexicon.tags[column]}-{_RIVALS}"
+    words = cached_arrays(name, partial(_words_against_rivals, lexicon, column))
+    leads, rivals = words["leads"], [lexicon.tags[rival] for rival in words["rivals"]]
+    gains = np.where(leads <= -_FOREIGN_LEAD, _FOREIGN, np.minimum(leads, _MOST_FOR))
+    return _Vocabulary(words["ids"], gains.astype(np.int8), rivals)
+
+
+def _words_against_rivals(lexicon: Lexicon, column: int) -> Arrays:
+    """A language's words, its closest rivals, and by how many levels it leads them in each word."""
     ids, levels = lexicon.words_of(column)
     rivals = lexicon.neighbours(ids, levels, column)[:_RIVALS]
     leads = levels.astype(np.int8) - lexicon.highest(ids, rivals)
-    gains = np.where(leads <= -_FOREIGN_LEAD, _FOREIGN, np.minimum(leads, _MOST_FOR))
-    return _Vocabulary(ids, gains.astype(np.int8), [lexicon.tags[rival] for rival in rivals])
+    return {"ids": ids, "rivals": rivals, "leads": leads}
