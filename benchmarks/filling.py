@@ -35,7 +35,8 @@ def visit(
     store: Store, plan: Plan, urls: Iterable[str], fill: Callable[[Page], None], body: int = 0
 ) -> float:
     """Commit a page for each known URL, and return the CPU seconds that the store took."""
-    urls, spent = iter(urls), 0.0
+    urls = iter(urls)
+    spent = 0.0
     novelty_check = NoveltyCheck(lambda visits: list(map(YieldDecider().judge, visits)))
     committer = Committer(plan, KeepSettings(), novelty_check)
     while batch := list(islice(urls, BATCH)):

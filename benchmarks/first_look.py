@@ -25,7 +25,9 @@ MOST_SENTENCES = 600
 
 def write_archive(path: Path, pages: list[bytes], sentences: list[str]) -> None:
     """Every page comes once with no comment, too."""
-    chance, comments, left = random.Random(0), [""] * len(pages), list(sentences)
+    chance = random.Random(0)
+    comments = [""] * len(pages)
+    left = list(sentences)
     while left:
         comments.append(" ".join(left.pop() for _ in range(min(chance.randint(1, 3), len(left)))))
     with path.open("wb") as file:
@@ -52,7 +54,8 @@ def compare(pages: list[bytes], rows: list[list[str]], language: str) -> list[tu
     with tempfile.TemporaryDirectory() as folder:
         options = ["--language", code]
         if is_trained:
-            examples, sentences = sentences[::2], sentences[1::2]
+            examples = sentences[::2]
+            sentences = sentences[1::2]
             Path(folder, "examples.tsv").write_text("".join(f"{code}\t{s}\n" for s in examples))
             measure(folder, "train", "examples.tsv", "-o", "own.model")
             options += ["-s", "CORPUS_LANGUAGE_MODEL=own.model"]
@@ -66,7 +69,8 @@ def compare(pages: list[bytes], rows: list[list[str]], language: str) -> list[tu
 
 
 def share_found(folder: str, title: str, target: float, *options: str) -> tuple[str, bool]:
-    looked_at, full = kept(folder, *options), kept(folder, *options, "-s", "CORPUS_FIRST_LOOK=0")
+    looked_at = kept(folder, *options)
+    full = kept(folder, *options, "-s", "CORPUS_FIRST_LOOK=0")
     for sentence in sorted(full - looked_at):
         print(f"lost of {title}: {sentence}")
     share = len(full & looked_at) / len(full)

@@ -33,7 +33,8 @@ def is_target(host: str, number: int) -> bool:
 def page(host: str, target: str) -> tuple[list[str], list[str], list[str]]:
     """Return a page's target sentences, its other sentences and its links."""
     path, _, query = target.partition("?")
-    kind, number = path.split("/")[1], int(path.split("/")[2]) if path != "/" else 0
+    kind = path.split("/")[1]
+    number = int(path.split("/")[2]) if path != "/" else 0
     traps = host in FORUMS
     if kind in ("", "list"):
         links = [f"/post/{n}" for n in range(20 * number, min(20 * number + 20, PAGES))]
@@ -51,14 +52,14 @@ def page(host: str, target: str) -> tuple[list[str], list[str], list[str]]:
 
 def breadth_first() -> float:
     queue = deque((host, "/") for host in HOSTS)
-    seen, found = set(queue), set()
+    seen = set(queue)
+    found = set()
     for _ in range(BUDGET - len(HOSTS)):  # Each host's robots.txt costs a request too.
         host, target = queue.popleft()
         texts, _, links = page(host, target)
         found.update(texts)
-        queue += (
-            new := [(host, link) for link in dict.fromkeys(links) if (host, link) not in seen]
-        )
+        new = [(host, link) for link in dict.fromkeys(links) if (host, link) not in seen]
+        queue += new
         seen.update(new)
     return len(found) / BUDGET
 
@@ -86,7 +87,8 @@ def main() -> None:
     requests = len(HOSTS) + sum(
         n for name, n in status["pages"].items() if name not in ("queued", "held")
     )
-    ours, theirs = status["sentences"] / requests, breadth_first()
+    ours = status["sentences"] / requests
+    theirs = breadth_first()
     share = sum(is_target(host, n) for host in HOSTS for n in range(PAGES)) / len(HOSTS) / PAGES
     print(f"{share:.1%} of the content pages are in the target language; {requests} requests made")
     verdict(

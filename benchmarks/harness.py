@@ -103,7 +103,8 @@ def serve(addresses: Sequence[str], answer: Callable[[str, str], str | None]) ->
                     if target in ("/robots.txt", "/.well-known/tdmrep.json")
                     else answer(writer.get_extra_info("sockname")[0], target)
                 )
-                body, status = (html or "").encode(), "200 OK" if html else "404 Not Found"
+                body = (html or "").encode()
+                status = "200 OK" if html else "404 Not Found"
                 head = (
                     f"HTTP/1.1 {status}\r\nContent-Type: text/html; "
                     f"charset=utf-8\r\nContent-Length: {len(body)}"
@@ -139,7 +140,9 @@ class Usage:
 def measure(folder: str | Path, *arguments: object) -> Usage:
     """Run a corpusmith command, sampling the CPU time and resident memory of its processes."""
     command = [sys.executable, "-m", "corpusmith", *map(str, arguments)]
-    usage, began, times = Usage(), time.monotonic(), {}
+    usage = Usage()
+    began = time.monotonic()
+    times = {}
     process = psutil.Popen(
         command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
     )
@@ -153,11 +156,9 @@ def measure(folder: str | Path, *arguments: object) -> Usage:
         time.sleep(0.05)
     if process.returncode:
         sys.exit(process.stderr.read())
-    usage.wall, usage.main_cpu, usage.cpu = (
-        time.monotonic() - began,
-        times[process.pid],
-        sum(times.values()),
-    )
+    usage.wall = time.monotonic() - began
+    usage.main_cpu = times[process.pid]
+    usage.cpu = sum(times.values())
     return usage
 
 

@@ -113,9 +113,12 @@ def committing(is_forgotten: bool) -> tuple[float, float]:
 
 def main() -> None:
     expect_many_pages()  # As the command line does.
-    (before, all_before), (after, all_after) = committing(False), committing(True)
-    few, many = forgetting(300), forgetting(3000)
-    short, long = labelling(3000), labelling(30_000)
+    (before, all_before) = committing(False)
+    (after, all_after) = committing(True)
+    few = forgetting(300)
+    many = forgetting(3000)
+    short = labelling(3000)
+    long = labelling(30_000)
     verdict(
         (
             f"main process: {before:.1f} ms a page, and {after / before:.2f} times that after a "

@@ -23,10 +23,8 @@ def main() -> None:
         }
         for n in range(ROUTES)
     ]
-    router, now = (
-        Router(Config.model_validate({"routes": routes}), load_extractors(None)),
-        datetime.now(UTC),
-    )
+    router = Router(Config.model_validate({"routes": routes}), load_extractors(None))
+    now = datetime.now(UTC)
     urls = [
         f"https://www.news{n}.example/2024/05/a-story-with-a-long-address?page=2"
         for n in range(2 * ROUTES)

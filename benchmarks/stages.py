@@ -93,7 +93,8 @@ def main() -> None:
     expect_many_pages()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        archive, dump = folder / "pages.warc", folder / "rows.jsonl"
+        archive = folder / "pages.warc"
+        dump = folder / "rows.jsonl"
         records = (
             warc_record(f"http://site{n}.example/", usual_page(n).encode(), "text/html")
             for n in range(300)

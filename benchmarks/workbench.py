@@ -21,7 +21,9 @@ from harness import measure, verdict
 from corpusmith.stores.locations import open_store
 from corpusmith.values.page import Page, Sentence
 
-PAGES, A_PAGE, WORDS = 100_000, 30, 200_000
+PAGES = 100_000
+A_PAGE = 30
+WORDS = 200_000
 SYLLABLES = [c + v for c in "bdfghklmnprstwz" for v in "aeiouäü"]
 
 
@@ -31,11 +33,13 @@ def word(rank: int) -> str:
 
 
 def fill_store(path: Path) -> None:
-    chance, words = np.random.default_rng(0), [word(rank) for rank in range(WORDS)]
+    chance = np.random.default_rng(0)
+    words = [word(rank) for rank in range(WORDS)]
 
     def fill(page: Page) -> None:
         ranks = (WORDS ** chance.random((A_PAGE + 3, 20))).astype(int) - 1
-        sizes, doubts = chance.integers(10, 21, len(ranks)), chance.random(len(ranks)) ** 8 / 2
+        sizes = chance.integers(10, 21, len(ranks))
+        doubts = chance.random(len(ranks)) ** 8 / 2
         for place, (row, size, doubt) in enumerate(zip(ranks.tolist(), sizes, doubts, strict=True)):
             text = " ".join(words[rank] for rank in row[:size]).capitalize() + "."
             verdict = (
@@ -58,7 +62,8 @@ def seconds(client: httpx.Client, path: str, runs: int = 5, **query: str) -> flo
 
 def judging(client: httpx.Client, queue: str) -> list[float]:
     """From a verdict to the next sentence's page."""
-    times, page = [], client.get(f"judge/{queue}")
+    times = []
+    page = client.get(f"judge/{queue}")
     for number in range(200):
         form = dict(re.findall(r'name="(id|page|asked)" value="(\w*)"', page.text))
         began = time.perf_counter()
@@ -69,7 +74,8 @@ def judging(client: httpx.Client, queue: str) -> list[float]:
 
 
 def main(folder: str) -> None:
-    if not (store := Path(folder, "corpus.db")).exists():
+    store = Path(folder, "corpus.db")
+    if not store.exists():
         fill_store(store)
     first = measure(folder, "concordance", word(0), "--limit", "1")
     size = sum(file.stat().st_size for file in Path(f"{store}.search").iterdir())
@@ -109,7 +115,8 @@ def main(folder: str) -> None:
     targets += [(f"first hits, {name}: {wall:.2f} s", wall < 1) for name, wall in patterns.items()]
     targets.append((f"collocations of a middling word: {near:.2f} s", near < 2))
     for queue, times in turns.items():
-        middle, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+        middle = statistics.median(times)
+        slow = statistics.quantiles(times, n=20)[-1]
         text = f"next {queue} sentence: median {middle:.3f} s, 95% within {slow:.3f} s"
         targets.append((text, slow < 0.1))
     verdict(*targets)

@@ -77,7 +77,8 @@ def quotations(found: Iterable[Selector]) -> list[str]:
 
 def main_text(response: TextResponse) -> str | None:
     """The page's article, as the built-in extractors find it."""
-    parsed, now = parse_of(response), response.meta["crawl_date"]
+    parsed = parse_of(response)
+    now = response.meta["crawl_date"]
     return cutting.article_of(parsed, ArticleFacts(parsed, now)).text or None
 
 
@@ -163,9 +164,11 @@ def _raw(
     root = piece.root if isinstance(piece, Selector) else piece
     if isinstance(root, str):
         return str(root)
-    parts, waiting = [], list(pieces_of(root))[::-1]
+    parts = []
+    waiting = list(pieces_of(root))[::-1]
     while waiting:
-        if isinstance(item := waiting.pop(), str):
+        item = waiting.pop()
+        if isinstance(item, str):
             parts.append(item)
         else:
             edge = "\0" if item.tag in BLOCK_TAGS or item.tag == "br" else ""
@@ -213,7 +216,8 @@ def _value_after(owner: Element, rest: list[Element | str]) -> list[Element | st
 def _at(value: Any, path: tuple[str | int, ...]) -> Iterator[str]:
     if isinstance(value, list):
         if path and isinstance(path[0], int):
-            value, path = value[path[0] :][:1], path[1:]
+            value = value[path[0] :][:1]
+            path = path[1:]
         for item in value:
             yield from _at(item, path)
     elif isinstance(value, dict):

@@ -10,7 +10,8 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-STORE, ROWS = "demo.db", "demo.jsonl"
+STORE = "demo.db"
+ROWS = "demo.jsonl"
 
 
 class QuietHandler(SimpleHTTPRequestHandler):

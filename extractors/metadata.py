@@ -16,7 +16,8 @@ from corpusmith.graph.rdfa import rdfa_document
 def extract(response: TextResponse) -> Iterator[dict[str, Any] | Statement]:
     import extruct
 
-    root, base = response.selector.root, parse_of(response).base
+    root = response.selector.root
+    base = parse_of(response).base
     by_syntax = {"json-ld": []} | extruct.extract(
         root, base, syntaxes=["microdata", "opengraph"], uniform=True
     )

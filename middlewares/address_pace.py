@@ -20,7 +20,8 @@ class AddressPaceMiddleware:
     """Makes the hosts that share an address share its pace."""
 
     def __init__(self, pace: AddressPace, slots: DownloadSlots) -> None:
-        self.pace, self.slots = pace, slots
+        self.pace = pace
+        self.slots = slots
         self._locks = WeakValueDictionary[str, asyncio.Lock]()
 
     @classmethod
@@ -31,7 +32,8 @@ class AddressPaceMiddleware:
         return cls(pace, service(crawler, DownloadSlots))
 
     async def process_request(self, request: Request) -> None:
-        if not (addresses := await addresses_of(host_of(request.url))):
+        addresses = await addresses_of(host_of(request.url))
+        if not addresses:
             return
         host = self.slots.key_of(request)
         # The host's own delay is waited out first. Requests that waited for it after their turn

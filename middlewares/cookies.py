@@ -28,7 +28,8 @@ class HostCookiesMiddleware:
         return cls()
 
     def process_request(self, request: Request) -> None:
-        if (jar := self._jars.get(site_of(request.url))) is not None:
+        jar = self._jars.get(site_of(request.url))
+        if jar is not None:
             jar.add_cookie_header(request)
 
     def process_response(self, request: Request, response: Response) -> Response:

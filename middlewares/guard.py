@@ -22,7 +22,8 @@ class AddressGuardMiddleware:
     """Lets a request reach a private or loopback address only if its host is that of a seed."""
 
     def __init__(self, store: StoreThread, stats: StatsCollector) -> None:
-        self.store, self.stats = store, stats
+        self.store = store
+        self.stats = stats
         self._trusted = LRUCache[str, bool](10_000)
 
     @classmethod
@@ -44,7 +45,8 @@ class AddressGuardMiddleware:
 
     async def process_response(self, request: Request, response: Response) -> Response:
         """With the DNS cache off, the download may have got another answer than the check did."""
-        host, direct = urlsplit(request.url).hostname or "", not request.meta.get("proxy")
+        host = urlsplit(request.url).hostname or ""
+        direct = not request.meta.get("proxy")
         if response.ip_address and direct and not await self._is_trusted(host):
             self._check(host, str(response.ip_address))
         return response

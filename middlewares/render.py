@@ -31,14 +31,17 @@ class RenderMiddleware:
     def __init__(
         self, crawler: Crawler, router: Router, shutdown: Shutdown, renderers: dict[str, Renderer]
     ) -> None:
-        self.crawler, self.router, self.shutdown = crawler, router, shutdown
+        self.crawler = crawler
+        self.router = router
+        self.shutdown = shutdown
         self.renderers = renderers
         self._scripts = LRUCache[str, Asset](100)
         self._places = asyncio.Semaphore(_AT_ONCE)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        config, download = service(crawler, Config), partial(download_directly, crawler)
+        config = service(crawler, Config)
+        download = partial(download_directly, crawler)
         names = {site.render for site in config.sites} | {route.render for route in config.routes}
         renderers: dict[str, Renderer] = {}
         if "splash" in names:

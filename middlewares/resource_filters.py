@@ -78,17 +78,21 @@ class ResourceFilterMiddleware:
         store: StoreThread,
         shutdown: Shutdown,
     ) -> None:
-        self.members, self.text_fields = members, text_fields
-        self.store, self.shutdown = store, shutdown
+        self.members = members
+        self.text_fields = text_fields
+        self.store = store
+        self.shutdown = shutdown
         self._set_up: list[LoadedFilter] = []
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         job = service(crawler, Job)
-        if not (entries := job.config.resource_filters):
+        entries = job.config.resource_filters
+        if not entries:
             raise NotConfigured
         places = (f"{job.config_path}, resource_filters[{n}]" for n in range(len(entries)))
-        members, fields = list(map(LoadedFilter.build, entries, places)), job.config.text_fields
+        members = list(map(LoadedFilter.build, entries, places))
+        fields = job.config.text_fields
         middleware = cls(members, fields, service(crawler, StoreThread), service(crawler, Shutdown))
         crawler.signals.connect(middleware.spider_opened, signals.spider_opened)
         crawler.signals.connect(middleware.spider_closed, signals.spider_closed)
@@ -132,7 +136,8 @@ class ResourceFilterMiddleware:
             for (key,) in await self.store.run(lambda store: store.select(PageRow, ["key"], keys))
         }
         new = {url: page.links.pop(url) for url in list(page.links) if url_key(url) not in known}
-        resource.records, resource.links = page.records, list(new)
+        resource.records = page.records
+        resource.links = list(new)
         resource.extra["original"] = deepcopy(
             {"records": resource.records, "links": resource.links}
         )
@@ -153,7 +158,8 @@ class ResourceFilterMiddleware:
 
     def _follow_the_records(self, page: Page, texts: Sequence[str]) -> None:
         """What a filter takes out of a record's `texts` must not reach the corpus as sentences."""
-        if (changed := self._texts(page.records)) != texts:
+        changed = self._texts(page.records)
+        if changed != texts:
             for text in texts:
                 page.text = page.text.replace(text, "", 1)
             page.text = "\n".join([page.text, *changed]).strip()
@@ -162,7 +168,8 @@ class ResourceFilterMiddleware:
         return [text for record in records for text in record.texts(self.text_fields)]
 
     async def _run_all(self, method: str, resource: Resource) -> dict[str, Any]:
-        results, beside = {}, []
+        results = {}
+        beside = []
         try:
             for member in self.members:
                 if member.parallel:

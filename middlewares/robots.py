@@ -46,7 +46,10 @@ class RobotsMiddleware:
     def __init__(
         self, crawler: Crawler, files: PolicyFiles, slots: DownloadSlots, on_sitemaps: SitemapSink
     ) -> None:
-        self.crawler, self.files, self.slots, self.on_sitemaps = crawler, files, slots, on_sitemaps
+        self.crawler = crawler
+        self.files = files
+        self.slots = slots
+        self.on_sitemaps = on_sitemaps
         self.agent = agent_of(crawler.settings)
         self._parser_class = load_object(crawler.settings["ROBOTSTXT_PARSER"])
         self._rules = LRUCache[str, asyncio.Task[Rules]](2000)
@@ -55,7 +58,8 @@ class RobotsMiddleware:
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
             raise NotConfigured
-        store, plan = service(crawler, StoreThread), service(crawler, Plan)
+        store = service(crawler, StoreThread)
+        plan = service(crawler, Plan)
 
         async def queue(seed: PageRow, links: list[str]) -> None:
             await store.transact(add_sitemaps, plan, seed, links)

@@ -21,7 +21,9 @@ class UrlFilterMiddleware(BaseSpiderMiddleware):
 
     def __init__(self, crawler: Crawler, gate: LinkGate, plan: Plan, ledger: Ledger) -> None:
         super().__init__(crawler)
-        self.gate, self.plan, self.ledger = gate, plan, ledger
+        self.gate = gate
+        self.plan = plan
+        self.ledger = ledger
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

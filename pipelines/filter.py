@@ -17,7 +17,8 @@ class FilterPipeline(TextPipeline):
         self.markup_rules = markup_rules(settings.getdict("CORPUS_SENTENCE_RULES"))
 
     def process_text(self, draft: Draft) -> None:
-        kept, marked = [], self._marked_paragraphs(draft)
+        kept = []
+        marked = self._marked_paragraphs(draft)
         for sentence in draft.sentences:
             if rule := marked.get(sentence.paragraph) or self.filter.fault(sentence.text):
                 draft.rejected.append(sentence._replace(rule=rule))

@@ -52,7 +52,8 @@ class LanguagePipeline(TextPipeline):
         return (language, probability) if is_enough else None
 
     def process_text(self, draft: Draft) -> None:
-        sentences, draft.sentences = draft.sentences, []
+        sentences = draft.sentences
+        draft.sentences = []
         texts = [sentence.text for sentence in sentences]
         paragraphs = [sentence.paragraph for sentence in sentences]
         guesses = in_context(texts, self._guesses_for(texts), paragraphs, self.wanted.takes)

@@ -25,11 +25,15 @@ class SavePipeline:
     def __init__(
         self, ledger: Ledger, items: ItemPages, opt_outs: ItemOptOuts, stats: StatsCollector
     ) -> None:
-        self.ledger, self.items, self.opt_outs, self.stats = ledger, items, opt_outs, stats
+        self.ledger = ledger
+        self.items = items
+        self.opt_outs = opt_outs
+        self.stats = stats
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        ledger, items = service(crawler, Ledger), service(crawler, ItemPages)
+        ledger = service(crawler, Ledger)
+        items = service(crawler, ItemPages)
         pipeline = cls(ledger, items, service(crawler, ItemOptOuts), crawler.stats)
         crawler.signals.connect(pipeline.item_scraped, signals.item_scraped)
         crawler.signals.connect(pipeline.item_dropped, signals.item_dropped)
@@ -46,7 +50,8 @@ class SavePipeline:
     ) -> None:
         """Save another spider's item. Only this signal tells which response it came from."""
         source = response if isinstance(response, Response) else None
-        if (finished := self.items.finish(item, spider.name, source)) is None:
+        finished = self.items.finish(item, spider.name, source)
+        if finished is None:
             return
         page, row = finished
         if isinstance(response, Response):

@@ -74,7 +74,8 @@ class LiveSpider(CorpusSpider):
             raise CorpusError("There is nothing to crawl. Give a seed: a URL, or a file of URLs.")
 
     async def feed(self) -> None:
-        crawler, settings = self.crawler, self.settings
+        crawler = self.crawler
+        settings = self.settings
         self._plan = service(crawler, Plan)
         self._presence = service(crawler, Presence)
         self._honoured = service(crawler, KeepSettings).opt_outs
@@ -86,7 +87,8 @@ class LiveSpider(CorpusSpider):
         await self._store.run(replan, self._plan)
         self.frontier = self._open_frontier()
         await self.frontier.crawl()
-        if (complaint := self._watch.complaint()) and not self.shutdown.stopping:
+        complaint = self._watch.complaint()
+        if complaint and not self.shutdown.stopping:
             self.shutdown.report(complaint)
 
     async def _add_seeds(self) -> SeedWatch:
@@ -98,7 +100,8 @@ class LiveSpider(CorpusSpider):
         return watch
 
     def _open_frontier(self) -> Frontier:
-        crawler, settings = self.crawler, self.settings
+        crawler = self.crawler
+        settings = self.settings
         limits = Limits(
             settings.getint("CONCURRENT_REQUESTS"),
             settings.getfloat("CORPUS_MAX_WAIT"),
@@ -184,7 +187,8 @@ class LiveSpider(CorpusSpider):
         return None
 
     def without_content(self, ticket: Ticket, response: Response) -> Page | None:
-        code, row = response.status, ticket.row
+        code = response.status
+        row = ticket.row
         if failure := self._failure_for_now(ticket, response):
             return failure
         self.frontier.hosts[row.host].backoff.succeeded()
@@ -209,7 +213,8 @@ class LiveSpider(CorpusSpider):
 
     def _redirect(self, ticket: Ticket, location: bytes, with_cookie: bool) -> Page:
         escaped = "".join(chr(byte) if byte < 128 else f"%{byte:02X}" for byte in location)
-        if (target := resolve(escaped, ticket.row.url)) is None:
+        target = resolve(escaped, ticket.row.url)
+        if target is None:
             reason = f"it redirects to {without_passwords(escaped)}, which is not http or https"
             return ticket.bare_page(Status.BLOCKED, reason)
         if ticket.row.redirects >= self._plan.max_redirects:

@@ -68,7 +68,8 @@ class ReplaySpider(CorpusSpider):
         self._inputs = find_inputs(map(logins.take, filter(None, names)))
         self._sources = self._inputs.files
         parse_columns(self.columns)
-        self.index, self.url = logins.take(self.index), without_passwords(self.url)
+        self.index = logins.take(self.index)
+        self.url = without_passwords(self.url)
         data_url = self.settings["CORPUS_COMMON_CRAWL_DATA"]
         self._data_url = logins.take(data_url) if data_url else None
         since, before, self._date = (
@@ -119,7 +120,8 @@ class ReplaySpider(CorpusSpider):
         return self._replay
 
     async def _rebuild(self) -> Counter[str]:
-        left_out, largest = Counter[str](), self.settings.getint("DOWNLOAD_MAXSIZE")
+        left_out = Counter[str]()
+        largest = self.settings.getint("DOWNLOAD_MAXSIZE")
         await self._store.transact(unplan)  # It places URLs under its own settings.
         await self._process(rebuild_tasks(self._store, self._status, largest, left_out))
         if self._status in (None, Status.SKIPPED):
@@ -132,12 +134,11 @@ class ReplaySpider(CorpusSpider):
         return left_out
 
     async def _replay_sources(self) -> Counter[str]:
-        client, url = Client.for_archives(self.settings), resolve(self.url) or ""
+        client = Client.for_archives(self.settings)
+        url = resolve(self.url) or ""
         client.logins = service(self.crawler, Logins)
-        replay, files = (
-            self._new_replay(client),
-            with_listed_files(self._sources, client, self._data_url),
-        )
+        replay = self._new_replay(client)
+        files = with_listed_files(self._sources, client, self._data_url)
         sources = (
             Source(file.location, file.name, url, self._date, self.columns, self._span)
             for file in files
@@ -177,7 +178,8 @@ class ReplaySpider(CorpusSpider):
 
     async def _wait_for_room(self) -> None:
         """Each worker has a batch, and one more waits for it."""
-        batcher, batches = self._processing.batcher, 2 * self._processing.worker_count
+        batcher = self._processing.batcher
+        batches = 2 * self._processing.worker_count
         while len(self.ledger.open) >= batches * (batcher.batch_size + 1):
             self._progress.clear()
             await self._progress.wait()
@@ -199,15 +201,18 @@ class ReplaySpider(CorpusSpider):
         is_conclusive = capture.status in (200, 404, 410) and not (
             capture.fault or capture.refers_to
         )
-        if (file := capture.policy_file) and is_conclusive and self._replay:
-            policies, body = service(self.crawler, Policies), capture.body[:LARGEST_POLICY]
+        file = capture.policy_file
+        if file and is_conclusive and self._replay:
+            policies = service(self.crawler, Policies)
+            body = capture.body[:LARGEST_POLICY]
             if policies.reserves(file, body):
                 await self._drain()
             await policies.note(origin_of(capture.url), file, body, capture.date.timestamp())
 
     async def _note_progress(self) -> None:
         if self._replay:
-            passed, counted = self._replay.passed_over, self._passed_over
+            passed = self._replay.passed_over
+            counted = self._passed_over
             service(self.crawler, Presence).row.pages += passed - counted
             stats.count(self.crawler.stats, "pages/", {"passed over": passed - counted})
             self._passed_over = passed
@@ -215,13 +220,15 @@ class ReplaySpider(CorpusSpider):
         while self._order and (
             isinstance(self._order[0], ArchiveRow) or self._order[0] not in self._uncommitted
         ):
-            if isinstance(step := self._order.popleft(), ArchiveRow):
+            step = self._order.popleft()
+            if isinstance(step, ArchiveRow):
                 reached[step.name] = step
         if reached:
             await self._store.transact(lambda store: store.put(list(reached.values())))
 
     async def _begin(self, task: ReplayTask) -> None:
-        capture, ticket = task.capture, self.ledger.issue(task.purpose, task.row)
+        capture = task.capture
+        ticket = self.ledger.issue(task.purpose, task.row)
         self._uncommitted.add(ticket.number)
         if task.purpose is Purpose.CAPTURE:
             self._order.append(ticket.number)
@@ -243,7 +250,8 @@ class ReplaySpider(CorpusSpider):
             await send(ticket, capture)
 
     async def _send_as_a_request(self, ticket: Ticket, capture: Capture) -> None:
-        url, flags = ticket.row.url, ["partial"] if capture.length_unknown else []
+        url = ticket.row.url
+        flags = ["partial"] if capture.length_unknown else []
         response = Response(url, capture.status, headers_of(capture.headers), capture.body, flags)
         await self.send(
             ticket, Request(url, meta={"capture": response, "crawl_date": capture.date})
@@ -251,7 +259,8 @@ class ReplaySpider(CorpusSpider):
 
     async def _send_directly(self, ticket: Ticket, capture: Capture) -> None:
         assert self._shortcut
-        row, headers = ticket.row, worth_keeping(capture.headers)
+        row = ticket.row
+        headers = worth_keeping(capture.headers)
         try:
             routing = self._router.route(row.url, capture.date, row.wanted)
         except CorpusError as error:
@@ -264,8 +273,10 @@ class ReplaySpider(CorpusSpider):
 
     async def complete(self, fetched: Fetched, ticket: Ticket) -> None:
         await super().complete(fetched, ticket)
-        row, task = ticket.row, self._tasks[ticket.number]
-        fetched.facts, fetched.wants_links = task.capture.facts, row.capture_of is None
+        row = ticket.row
+        task = self._tasks[ticket.number]
+        fetched.facts = task.capture.facts
+        fetched.wants_links = row.capture_of is None
         fetched.keep_body = task.keep_body and self._keeps_bodies
         if row.place and not fetched.facts:
             place = FilePlace.load(row.place)

@@ -40,7 +40,8 @@ class Fold:
 
 class Lexicons:
     def __init__(self, lists: Lists, lines: list[Line]) -> None:
-        self._lists, self._lines = lists, lines
+        self._lists = lists
+        self._lines = lines
         self._of_sentences = word_lists.from_sentences(lines)
         self._plain = lexicon.columns_of(lists)
         self.columns = self._columns(self._of_sentences)
@@ -108,7 +109,8 @@ class Lexicons:
         by_source = defaultdict(list)
         for line in self._lines:
             by_source[line[:2]].append(line)
-        rest, held_out = [], []
+        rest = []
+        held_out = []
         for own in by_source.values():
             rest += own[: len(own) * 4 // 5]
             held_out += own[len(own) * 4 // 5 :]

@@ -39,7 +39,8 @@ Rows = list[tuple[str, str]]
 
 
 def examples_of(lexicons: Lexicons, folds: list[Fold], rows: Rows, web: Rows) -> list[ranker.Chunk]:
-    loans, real = Loans(rows + web), {code for code, _ in rows}
+    loans = Loans(rows + web)
+    real = {code for code, _ in rows}
     big = {code for code, column in lexicons.columns.items() if "wordfreq" in column.entry.sources}
     others = [Example(text, code, ranker_examples.BIG_WEIGHT) for code, text in web]
     others += ranker_examples.in_no_language(rows + web, loans, lexicons.columns)

@@ -32,7 +32,8 @@ RAREST_FOURGRAM = 1e-5
 COMMON_LEVEL = 11
 RAREST_LETTER = 1e-5
 # How many words a language keeps: of a short list from a Bible, and of all its lists.
-FEW_WORDS, MANY_WORDS = 2800, 18_000
+FEW_WORDS = 2800
+MANY_WORDS = 18_000
 # A big language needs its rarer words, or they would count for the small ones that share them.
 MOST_WORDS = {"eng": 40_000, "deu": 60_000, "ara": 60_000, "gsw": 24_000} | dict.fromkeys(
     ("fas", "fra", "hin", "ind", "ita", "msa", "nld", "rus", "spa", "tur"), 32_000
@@ -80,7 +81,8 @@ class Column:
 def _mixed(lists: list[WordList]) -> tuple[dict[str, float], list[str]]:
     """Average the lists. Each script of a language has a whole share of its own."""
     scripts = [script_of(" ".join(list(found.frequencies)[:200])) for found in lists]
-    weights, mixed = Counter[str](), Counter[str]()
+    weights = Counter[str]()
+    mixed = Counter[str]()
     for found, script in zip(lists, scripts, strict=True):
         weights[script] += found.weight
     for found, script in zip(lists, scripts, strict=True):

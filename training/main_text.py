@@ -62,7 +62,8 @@ def squeeze(text: str) -> str:
 def label_by_text(blocks: Blocks, gold: str) -> tuple[Column, Column]:
     """A block is main text if most of its 20-letter pieces are in the gold text."""
     gold = squeeze(gold)
-    labels, weights = np.zeros(len(blocks.texts)), np.minimum(blocks.size, 400) ** 0.8
+    labels = np.zeros(len(blocks.texts))
+    weights = np.minimum(blocks.size, 400) ** 0.8
     for index, text in enumerate(map(squeeze, blocks.texts)):
         pieces = [text[at : at + 20] for at in range(0, max(len(text) - 19, 1), 20)]
         labels[index] = bool(text) and fmean(piece in gold for piece in pieces) >= 0.5
@@ -75,13 +76,15 @@ def label_by_text(blocks: Blocks, gold: str) -> tuple[Column, Column]:
 
 
 def label_by_snippets(blocks: Blocks, gold: dict[str, Any]) -> tuple[Column, Column]:
-    labels, weights = np.zeros(len(blocks.texts)), np.zeros(len(blocks.texts))
+    labels = np.zeros(len(blocks.texts))
+    weights = np.zeros(len(blocks.texts))
     texts = [squeeze(text) for text in blocks.texts]
     for key, label in (("without", 0), ("with", 1)):
         for snippet in filter(None, map(squeeze, gold[key])):
             found = [index for index, text in enumerate(texts) if snippet in text]
             if len(found) == 1 or not label:
-                labels[found], weights[found] = label, 0.08 / max(len(found), 1)
+                labels[found] = label
+                weights[found] = 0.08 / max(len(found), 1)
     return labels, weights
 
 
@@ -173,7 +176,8 @@ def sentences(text: str) -> set[str]:
 
 
 def validate(examples: list[Example]) -> None:
-    precision, recall = defaultdict(list), defaultdict(list)
+    precision = defaultdict(list)
+    recall = defaultdict(list)
     for fold in range(FOLDS):
         classifier = train([example for example in examples if example.site % FOLDS != fold])
         for example in examples:
@@ -184,7 +188,8 @@ def validate(examples: list[Example]) -> None:
                     precision[kind] += [len(found & gold) / len(found)] if found else []
                     recall[kind].append(len(found & gold) / len(gold))
     for kind in sorted(recall):
-        p, r = fmean(precision[kind]), fmean(recall[kind])
+        p = fmean(precision[kind])
+        r = fmean(recall[kind])
         print(
             f"{kind:14} {len(recall[kind]):5} pages  P {p:.3f}  R {r:.3f}  F1 "
             f"{2 * p * r / (p + r):.3f}"

@@ -21,7 +21,8 @@ from corpusmith.language.detector import DefaultDetector
 from corpusmith.language.guess import best
 from corpusmith.values.page import UNKNOWN
 
-FEWEST_LINES, MOST_LINES = 30, 100
+FEWEST_LINES = 30
+MOST_LINES = 100
 LEAST_PROBABILITY = 0.5
 # The Cantonese of FLORES is nearly all Mandarin in traditional characters.
 MISLABELLED = {("yue", "encyclopedia")}
@@ -30,7 +31,8 @@ Answer = tuple[Line, str]
 
 def measured(tests: list[Line], folds: list[Fold], network: Ranker) -> dict[str, Measure]:
     """The detector must be the one that was just saved."""
-    detector, tests = DefaultDetector(), [line for line in tests if line[:2] not in MISLABELLED]
+    detector = DefaultDetector()
+    tests = [line for line in tests if line[:2] not in MISLABELLED]
     guesses = map(best, detector.detect([line.text for line in tests]))
     labels = [label if p >= LEAST_PROBABILITY else UNKNOWN for label, p in guesses]
     left_out = chain.from_iterable(_answers(fold, network) for fold in folds)
@@ -39,7 +41,8 @@ def measured(tests: list[Line], folds: list[Fold], network: Ranker) -> dict[str,
 
 
 def _answers(fold: Fold, network: Ranker) -> Iterator[Answer]:
-    lexicon, by_source = fold.lexicon, defaultdict(list)
+    lexicon = fold.lexicon
+    by_source = defaultdict(list)
     for line in fold.held_out:
         if line.source != MEDIAWIKI and line.language in lexicon.columns:
             by_source[line[:2]].append(line)
@@ -54,7 +57,10 @@ def _answers(fold: Fold, network: Ranker) -> Iterator[Answer]:
 
 
 def _measures(answers: Iterable[Answer]) -> dict[str, Measure]:
-    lines, given, right, kinds = Counter[str](), Counter[str](), Counter[str](), defaultdict(set)
+    lines = Counter[str]()
+    given = Counter[str]()
+    right = Counter[str]()
+    kinds = defaultdict(set)
     for (language, source, _), answer in answers:
         # As with `--language`, a macrolanguage takes its members.
         truths, answered = ({code, macrolanguage_of(code)} for code in (language, answer))

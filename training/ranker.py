@@ -24,7 +24,8 @@ HABIT_NOISE = 0.15
 CHUNK = 32
 """The examples that are worked out together. They come from one lexicon."""
 CHUNKS_A_STEP = 8
-chance, noise = random.Random(0), np.random.default_rng(0)
+chance = random.Random(0)
+noise = np.random.default_rng(0)
 
 
 class Chunk(NamedTuple):
@@ -82,12 +83,11 @@ class Network(nn.Module):
         self.verdict = nn.Linear(UNITS[1], 1)
 
     def forward(self, batch: Chunk) -> Tensor:
-        rows, setting = torch.repeat_interleave(batch.words), self.setting(batch.of_sentences)
+        rows = torch.repeat_interleave(batch.words)
+        setting = self.setting(batch.of_sentences)
         says = (self.word(batch.of_words.float()) + setting.index_select(0, rows)).relu()
-        sums, counts = (
-            torch.zeros_like(setting).index_add(0, rows, says),
-            batch.words[:, None, None],
-        )
+        sums = torch.zeros_like(setting).index_add(0, rows, says)
+        counts = batch.words[:, None, None]
         leads = (sums - sums.take_along_dim(batch.rivals[..., None], 1)) / counts.sqrt()
         values = torch.cat([sums / counts, leads, batch.of_sentences], 2)
         logits = self.verdict(self.second(self.first(values).relu()).relu())[..., 0]

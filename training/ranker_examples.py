@@ -81,7 +81,9 @@ class Loans:
 
 def web_sentences(folder: Path) -> list[tuple[str, str]]:
     """From the main text of real pages, with the page's language unless py3langid is sure."""
-    found, split, fault = defaultdict(dict), RuleSplitter().split, RuleFilter().fault
+    found = defaultdict(dict)
+    split = RuleSplitter().split
+    fault = RuleFilter().fault
     normalize = DefaultNormalizer().normalize
     for path in sorted(folder.glob("part-*.jsonl.xz")):
         with lzma.open(path) as file:
@@ -92,7 +94,8 @@ def web_sentences(folder: Path) -> list[tuple[str, str]]:
                 if page["language"]:
                     most = 20 if page["language"] == "en" else 80
                     found[label_of(page["language"])] |= dict.fromkeys(_some(sentences, most))
-    rows, languages = [], world_model().languages
+    rows = []
+    languages = world_model().languages
     for code, all_sentences in found.items():
         sentences = _some(list(all_sentences), MOST_FROM_THE_WEB)
         if sentences:
@@ -108,7 +111,8 @@ def _some(items: list[str], count: int) -> list[str]:
 
 def from_real(lines: list[Line], loans: Loans, most: int, big: set[str]) -> Iterator[Example]:
     """Up to `most` lines of each language and source, and more of those that are met most often."""
-    texts, well_known = defaultdict(list), set(world_model().languages)
+    texts = defaultdict(list)
+    well_known = set(world_model().languages)
     for language, source, text in lines:
         if text.count(" ") >= 3 or len(text.encode()) > 24:
             texts[language, source].append(text)
@@ -138,7 +142,8 @@ def _varied(sentence: str, loans: Loans) -> str:
     if chance.random() < 0.5:
         length = chance.randint(4, 10)
         words = words[chance.randint(0, max(len(words) - length, 0)) :][:length]
-    text, luck = " ".join(loans.mixed_into(words)), chance.random()
+    text = " ".join(loans.mixed_into(words))
+    luck = chance.random()
     if luck < 0.05 and max(text) < "\u0370":  # As typed on a keyboard without accents.
         return unicodedata.normalize("NFD", text).encode("ascii", "ignore").decode()
     return text.lower() if luck > 0.93 else text.title() if luck > 0.91 else text
@@ -148,7 +153,8 @@ class Speaker:
     """Draws words from a language's lists."""
 
     def __init__(self, column: Column) -> None:
-        self.words, self._sums = column.words, list(accumulate(column.frequencies))
+        self.words = column.words
+        self._sums = list(accumulate(column.frequencies))
         self.script = column.entry.scripts[0]
 
     def usual(self) -> str:
@@ -159,7 +165,8 @@ class Speaker:
 
     def new(self) -> str:
         """Join two words at a letter that both have."""
-        first, second = self.rare(), self.rare()
+        first = self.rare()
+        second = self.rare()
         joints = [(i, j) for i, a in enumerate(first) for j, b in enumerate(second) if a == b]
         i, j = chance.choice([joint for joint in joints if min(joint)] or [(len(first), 0)])
         return first[:i] + second[j:].lower()
@@ -176,9 +183,12 @@ def made_up(
         longest = 12 if code in INFORMAL else 30
         for _ in range(round(INFORMAL.get(code, 36) * share)):
             lender = speakers[chance.choice(LENDERS.get(speaker.script, [code]))]
-            shift, borrowed = chance.uniform(0.1, 0.55), chance.choice((0, 0, 0.05, 0.15))
+            shift = chance.uniform(0.1, 0.55)
+            borrowed = chance.choice((0, 0, 0.05, 0.15))
             if code == UNKNOWN:
-                lender, shift, borrowed = speakers["eng"], 0.15, chance.uniform(0, 0.55)
+                lender = speakers["eng"]
+                shift = 0.15
+                borrowed = chance.uniform(0, 0.55)
             words = [
                 _word(speaker, lender, shift, borrowed) for _ in range(chance.randint(4, longest))
             ]

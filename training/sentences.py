@@ -96,7 +96,8 @@ def cleaned(lines: list[Line]) -> list[Line]:
     lines = [line for line in dict.fromkeys(relabelled) if line[:2] not in MISLABELLED]
     lines = [line for line in lines if not is_garbled(line.text)]
     big = set(map(label_of, wordfreq.available_languages().keys() - {"sh"}))
-    sizes, users = Counter(line.language for line in lines), defaultdict(set)
+    sizes = Counter(line.language for line in lines)
+    users = defaultdict(set)
     for line in lines:
         users[line.text].add(line.language)
 

@@ -107,7 +107,8 @@ class Corpus:
 
         With `near`, that word must stand within three words of the hit.
         """
-        parsed, opened = Query.parse(query, regex), self._searched(filters)
+        parsed = Query.parse(query, regex)
+        opened = self._searched(filters)
 
         def hits() -> Iterator[Hit]:
             with opened as corpus:
@@ -170,7 +171,8 @@ class Corpus:
     def _rows(self, kind: str, filters: Filters) -> Rows[Any]:
         export = Export(self._open, kind, Selection(**filters))
         with export.reading():  # A mistake shows now, and not at the first row.
-            self._unfinished.add(rows := Rows[Any](export))
+            rows = Rows[Any](export)
+            self._unfinished.add(rows)
         return rows
 
     def export(

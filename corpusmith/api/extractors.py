@@ -28,7 +28,8 @@ class Workshop:
     """Learns and repairs extractors from the pages of one store."""
 
     def __init__(self, store: Store, settings: BaseSettings) -> None:
-        self._settings, self._job = settings, Job.resolve(settings, store)
+        self._settings = settings
+        self._job = Job.resolve(settings, store)
         self._pages = StoredPages(store, settings, Sites(self._job.config.sites))
 
     def learn(
@@ -56,7 +57,8 @@ class Workshop:
         return learnt
 
     def _save_fixtures(self, learnt: Learnt, path: Path, folder: Path) -> None:
-        extractor, config = load_file(path), self._job.config
+        extractor = load_file(path)
+        config = self._job.config
         extractors = {extractor.name: extractor}
         unrouted = type(config)(sites=[], fallback=None)
         extraction = extraction_of(

@@ -19,7 +19,8 @@ class Rows(Generic[R]):
 
     def __init__(self, export: Export) -> None:
         self._export = export
-        self._rows, self._is_closed = self._read(), False
+        self._rows = self._read()
+        self._is_closed = False
 
     def _read(self) -> Generator[R, None, None]:
         with self._export.reading() as store:
@@ -42,7 +43,8 @@ class Rows(Generic[R]):
 
         def layout_and_batches() -> Iterator[Any]:
             with self._export.reading() as store:
-                yield (layout := ArrowLayout(self._export.columns(store)))
+                layout = ArrowLayout(self._export.columns(store))
+                yield layout
                 yield from layout.batches(self._export.rows(store))
 
         batches = layout_and_batches()

@@ -56,7 +56,8 @@ class Tools:
         least = self._settings.getfloat("CORPUS_MIN_PROBABILITY")
 
         def answer(guess: Guess) -> tuple[str, float]:
-            if (likeliest := best(guess))[1] >= least:
+            likeliest = best(guess)
+            if likeliest[1] >= least:
                 return likeliest
             pool = pooled(guess, Wanted([]).pools(guess))
             return pool if pool[1] >= least and pool[0] in detector.languages else likeliest
@@ -110,7 +111,8 @@ def extract(
     settings: Values | None = None,
 ) -> list[DocumentColumns]:
     """A page's article, posts and comments. "Yesterday" is read against `crawl_date`, or now."""
-    if not (address := resolve(url)):
+    address = resolve(url)
+    if not address:
         raise CorpusError(f"{url[:100]!r} is not an http or https URL.")
     is_decoded = isinstance(html, str)
     body = html.encode(errors="replace") if isinstance(html, str) else html

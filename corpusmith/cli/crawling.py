@@ -22,7 +22,8 @@ from corpusmith.reports.terminal import counted, plural, tell
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
-_LIVE, _REPLAY = "corpusmith.spiders.live.LiveSpider", "corpusmith.spiders.replay.ReplaySpider"
+_LIVE = "corpusmith.spiders.live.LiveSpider"
+_REPLAY = "corpusmith.spiders.replay.ReplaySpider"
 ScopeOption = Annotated[
     str | None, Option(help="site: stay on the seeds' hosts. web: follow links anywhere.")
 ]
@@ -135,9 +136,11 @@ def _replay_on_cluster(
     from corpusmith.sources.inputs import find_inputs, with_listed_files
     from corpusmith.stores.locations import is_mongodb
 
-    if not (is_mongodb(location := store_location(settings)) or settings["CORPUS_STORE_CLASS"]):
+    location = store_location(settings)
+    if not (is_mongodb(location) or settings["CORPUS_STORE_CLASS"]):
         raise CorpusError("--dask needs a store that all workers can reach. Give a mongodb:// URI.")
-    inputs, data_url = find_inputs(names), settings["CORPUS_COMMON_CRAWL_DATA"]
+    inputs = find_inputs(names)
+    data_url = settings["CORPUS_COMMON_CRAWL_DATA"]
     if any(source.is_saved_page for source in inputs.files):
         raise CorpusError("--dask takes no saved HTML. Replay that without it.")
     sources = list(with_listed_files(inputs.files, Client.for_archives(settings), data_url))
@@ -145,10 +148,8 @@ def _replay_on_cluster(
         tell(f"Left out: {counted(inputs.left_out)}")
     with store_of(settings, create=True) as store:
         Job.resolve(settings, store)
-    files, task = (
-        [source.location for source in sources],
-        FileReplay(arguments, str(Path.cwd()), location),
-    )
+    files = [source.location for source in sources]
+    task = FileReplay(arguments, str(Path.cwd()), location)
     _report_on_the_files(replay_on_cluster(address, files, task), len(files))
 
 

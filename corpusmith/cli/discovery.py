@@ -105,7 +105,8 @@ def seeds(
     from corpusmith.discovery.yielded import queue_hosts, yielding_hosts
 
     with store_of(settings_of(setting, store=store)) as opened:
-        if not (hosts := yielding_hosts(opened, min_sentences)):
+        hosts = yielding_hosts(opened, min_sentences)
+        if not hosts:
             enough = plural(min_sentences, "sentence")
             raise CorpusError(f"No host has given {enough} in a replay into {opened.name}.")
         queued = queue_hosts(opened, hosts)

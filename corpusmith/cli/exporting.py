@@ -54,7 +54,8 @@ def publish(
     selection = Selection(**filters)
     with store_of(settings_of(store=store)) as opened:
         summary = publishing.publish(opened, folder, selection, masking, hide_names)
-    splits, documents = summary.splits, plural(summary.documents.total(), "document")
+    splits = summary.splits
+    documents = plural(summary.documents.total(), "document")
     tell(
         f"Published {plural(splits.total(), 'sentence')} and {documents} in {folder}: "
         f"{counted(splits)}."
@@ -90,7 +91,8 @@ def sparql(
     from corpusmith.exports.sparql import answer
     from corpusmith.files.reading import read_text
 
-    if (form := form.lower()) not in ("table", "csv", "json"):
+    form = form.lower()
+    if form not in ("table", "csv", "json"):
         raise CorpusError(f"--format must be table, csv or json, not {form!r}.")
     query = read_text(query) if Path(query[:200]).is_file() else query
     settings = settings_of(config=config, store=store)

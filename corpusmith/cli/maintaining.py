@@ -100,7 +100,8 @@ def forget(
 
 
 def _forgotten_lines(entries: list["BanRow"], erased: Mapping[str, "Erased"]) -> Iterator[str]:
-    total, (first, *others) = Counter[str](), entries
+    total = Counter[str]()
+    (first, *others) = entries
     for entry in entries:
         total.update(erased[entry.target].counts if entry.target in erased else ())
     what = f"the {first.kind or ('URL' if '/' in first.target else 'host')} {first.value}"

@@ -80,7 +80,8 @@ def _read(source: str, settings: "Settings") -> tuple[str, str, bytes]:
     from corpusmith.http.client import Client, require_success
     from corpusmith.urls.parsing import resolve
 
-    if not (url := resolve(source)):
+    url = resolve(source)
+    if not url:
         return Path(source).absolute().as_uri(), "text/html", read_bytes(source)
     settings.set("RETRY_TIMES", 1, "command")
     client = Client.for_archives(settings)

@@ -56,7 +56,8 @@ def label(
     with store_of(settings_of(store=store)) as opened:
         before = sum(sentence_counts(opened).values())
         if file:
-            give_labels(opened, labels := read_labels(opened, file))
+            labels = read_labels(opened, file)
+            give_labels(opened, labels)
             counts = dict(Counter(row.label for row in labels).most_common())
             done = f"Applied {plural(len(labels), 'label')}: {counted(counts)}."
         else:
@@ -87,7 +88,8 @@ def teach(
         if undo:
             refuse_without_bodies(opened)
         else:
-            print_lines(_lesson_lines(lesson := teaching.teach(opened, settings), apply))
+            lesson = teaching.teach(opened, settings)
+            print_lines(_lesson_lines(lesson, apply))
             model = lesson.save(opened) if apply else None
     if model is not None:
         rebuild(store=store, setting=[f"CORPUS_LANGUAGE_MODEL={model}"])

@@ -158,7 +158,8 @@ class Runner:
             if counts := self._counts(f"corpus/{prefix}/"):
                 yield f"  {title}: {counted(dict(counts.most_common()))}"
         if requests := self._counts("corpus/requests/"):
-            made, useful = requests["all"], requests["with new text"]
+            made = requests["all"]
+            useful = requests["with new text"]
             yield f"  Requests: {made:,}, of which {useful:,} gave new text"
         if opt_outs := self._counts("corpus/opt_outs/"):
             yield f"  Pages that opted out: {counted(opt_outs)} (see CORPUS_OPT_OUTS)"

@@ -52,7 +52,8 @@ def create_project(folder: Path) -> Path:
         )
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CorpusError(f"{folder} exists already. Choose another name.")
-    if (spec := find_spec(name)) and spec.origin:
+    spec = find_spec(name)
+    if spec and spec.origin:
         raise CorpusError(f"A Python module is already called {name}. Choose another name.")
     ready = files("corpusmith.project")
     settings = (ready / "settings.py").read_text(encoding="utf-8")

@@ -74,7 +74,8 @@ def _show_counts(counts: "Counts", form: str) -> None:
 
 def _tell_spellings(spellings: Counter[str]) -> None:
     listed = [f"{text} ({hits:,})" for text, hits in spellings.most_common(_SPELLINGS_SHOWN)]
-    if (others := len(spellings) - len(listed)) > 0:
+    others = len(spellings) - len(listed)
+    if others > 0:
         listed.append(f"and {others:,} more, which --count lists")
     if listed:
         tell(f"Spellings: {', '.join(listed)}")

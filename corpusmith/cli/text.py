@@ -47,7 +47,8 @@ def identify(
     """Print the language and probability of each line of the input."""
     from corpusmith.api.strings import tools_for
 
-    tools, lines = tools_for(settings_of(setting, language_model=model)), _input_lines()
+    tools = tools_for(settings_of(setting, language_model=model))
+    lines = _input_lines()
     tools.identify([])  # A bad model shows before any input is read.
     while batch := list(islice(lines, 1 if sys.stdin.isatty() else 256)):
         print_lines(f"{code}\t{probability:.4f}" for code, probability in tools.identify(batch))
@@ -85,7 +86,8 @@ def _report(result: "Assessment") -> Iterator[str]:
         f"cross-validated precision {result.precision:.3f}, recall {result.recall:.3f}"
     )
     yield f"  Confused with: {_listed(result.taken_for + result.taken_from)}"
-    known_as, members = result.group.known_as, result.group.members
+    known_as = result.group.known_as
+    members = result.group.members
     is_variety = known_as != UNKNOWN and known_as not in members
     if is_variety and result.group.host:
         yield (
@@ -109,7 +111,8 @@ def languages(
     """List the languages that the default detector knows, and how well it finds each."""
     from corpusmith.language.bundled.catalogue import HEADER, catalogue
 
-    if not (rows := catalogue(query)):
+    rows = catalogue(query)
+    if not rows:
         raise CorpusError(
             f"No bundled language matches {query!r}. Teach it with `corpusmith train`."
         )

@@ -27,7 +27,8 @@ from corpusmith.files.reading import read_text
 from corpusmith.urls.parsing import redact, resolve, without_passwords
 from corpusmith.values.dates import parse_date
 
-EARLIEST, LATEST = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
+EARLIEST = datetime.min.replace(tzinfo=UTC)
+LATEST = datetime.max.replace(tzinfo=UTC)
 
 
 def _date(value: Any) -> datetime | None:

@@ -18,7 +18,8 @@ class Pattern:
 
     def __init__(self, source: str, place: str = "") -> None:
         """`place` tells the user where it stands. A bad pattern raises a `ValueError`."""
-        self.source, self._place = source, place
+        self.source = source
+        self._place = place
         self._too_slow_on: str | None = None
         try:
             self._compiled = regex.compile(source)

@@ -76,7 +76,8 @@ class Assembly:
     """Raises `CorpusError` if the crawl cannot start."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._settings = crawler, crawler.settings
+        self._crawler = crawler
+        self._settings = crawler.settings
         self._spider = crawler.spider if isinstance(crawler.spider, CorpusSpider) else None
         self._rebuilding = bool(self._spider and self._spider.rebuilding)
         self._writing: asyncio.Task[None] | None = None
@@ -117,7 +118,9 @@ class Assembly:
         return store
 
     def _read_job(self, store: Store | None) -> None:
-        crawler, settings, spider = self._crawler, self._settings, self._spider
+        crawler = self._crawler
+        settings = self._settings
+        spider = self._spider
         job = Job.resolve(settings, store, bool(spider and spider.may_change_language))
         self._job = provide(crawler, job)
         job.apply(settings, with_pipelines=spider is not None)
@@ -150,7 +153,8 @@ class Assembly:
             spider.read_arguments(job, store, logins)
 
     def _build(self, store: StoreThread) -> None:
-        crawler, settings = self._crawler, self._settings
+        crawler = self._crawler
+        settings = self._settings
         name = f"{socket.gethostname()}:{os.getpid()}:{uuid.uuid4().hex[:4]}"
         spider = self._spider.name if self._spider else ""
         row = CrawlerRow(name, spider, time.time(), 0, 0, "starting", alone=self._rebuilding)
@@ -183,7 +187,8 @@ class Assembly:
         crawler.signals.connect(files.stop_at_the_limit, scrapy_signals.bytes_received)
 
     async def _start(self) -> None:
-        self._loop, job = asyncio.get_running_loop(), self._job
+        self._loop = asyncio.get_running_loop()
+        job = self._job
         if self._shutdown.errors:
             raise CloseSpider("error")
         if self._crawler.stats.get_value(HANDED_OVER_STAT):
@@ -191,7 +196,8 @@ class Assembly:
             raise CloseSpider(HANDED_OVER)
         try:
             stages = self._processing.plan_trips(item_pipelines(self._crawler))
-            values, fields = plain_values(self._settings), job.config.text_fields
+            values = plain_values(self._settings)
+            fields = job.config.text_fields
             has_takedowns = await self._store.run(last_takedown)
             location = store_location(self._settings) if has_takedowns else None
             await self._workers.start(

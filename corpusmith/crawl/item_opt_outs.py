@@ -21,13 +21,17 @@ class ItemOptOuts:
     def __init__(
         self, files: PolicyFiles, policies: Policies, agent: str, honoured: Collection[str]
     ) -> None:
-        self._files, self._policies, self._agent, self._honoured = files, policies, agent, honoured
+        self._files = files
+        self._policies = policies
+        self._agent = agent
+        self._honoured = honoured
         self._said = WeakKeyDictionary[Response, OptOuts]()
 
     async def apply(self, page: Page, response: Response) -> None:
         if not (self._honoured and (url := resolve(response.url))):
             return
-        if (said := self._said.get(response)) is None:
+        said = self._said.get(response)
+        if said is None:
             await self._files.bring_up_to_date(url)
             parsed = None
             with suppress(CorpusError):  # It is nested too deeply.

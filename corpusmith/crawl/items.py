@@ -57,10 +57,12 @@ class ItemPages:
             return None
         self.forget(item)
         data = map_strings(without_passwords, plain_data(ItemAdapter(item).asdict()))
-        url, source = data.get("url"), without_passwords(response.url) if response else None
+        url = data.get("url")
+        source = without_passwords(response.url) if response else None
         stated_url = resolve(url, source) if url and isinstance(url, str) else None
         page.url = stated_url or source or f"spider:{spider}"
-        page.extractor, page.results = spider, {spider: Status.EXTRACTED}
+        page.extractor = spider
+        page.results = {spider: Status.EXTRACTED}
         page.records = [Record(spider, data)]
         page.documents = documents_of_item(data, page.text, page.url)
         page.visit_began = self._visit_began(page, response, is_named=bool(stated_url))

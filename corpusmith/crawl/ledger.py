@@ -15,7 +15,8 @@ class Ledger:
     """Each ticket is settled once: its page is saved, or it is abandoned to the next run."""
 
     def __init__(self, writer: Writer, signal_manager: SignalManager) -> None:
-        self._writer, self._signals = writer, signal_manager
+        self._writer = writer
+        self._signals = signal_manager
         self._numbers = count(1)
         self.open: dict[int, Ticket] = {}
 

@@ -43,7 +43,9 @@ class Policies:
         agent: str,
         on_withdrawal: Callable[[Withdrawn], None],
     ) -> None:
-        self._store, self._keep_settings, self._agent = store, keep_settings, agent
+        self._store = store
+        self._keep_settings = keep_settings
+        self._agent = agent
         self._on_withdrawal = on_withdrawal
         self._rules = LRUCache[str, list[PolicyRule]](_ORIGINS)
         self.files = [
@@ -53,7 +55,8 @@ class Policies:
 
     async def opt_outs(self, url: str) -> list[OptOut]:
         origin = origin_of(url)
-        if (rules := self._rules.get(origin)) is None:
+        rules = self._rules.get(origin)
+        if rules is None:
             rules = self._rules[origin] = await self._store.run(stored_rules, origin)
         return opt_outs_for(url, rules)
 
@@ -76,7 +79,8 @@ class PolicyFiles:
     def __init__(
         self, policies: Policies, download: Callable[[Request], Awaitable[Response]]
     ) -> None:
-        self._policies, self._download = policies, download
+        self._policies = policies
+        self._download = download
         self._read: TTLCache[str, asyncio.Future[None]] = TTLCache(2 * _ORIGINS, DAY)
 
     async def fetch(self, origin: str, file: str) -> Response:
@@ -103,9 +107,11 @@ class PolicyFiles:
 
     async def bring_up_to_date(self, url: str) -> bool:
         """Fetch the files of a URL's origin, unless that is done. Return whether it had to wait."""
-        origin, waited = origin_of(url), False
+        origin = origin_of(url)
+        waited = False
         for file in self._policies.files:
-            if (reading := self._read.get(origin + file)) is None:
+            reading = self._read.get(origin + file)
+            if reading is None:
                 reading = self._read[origin + file] = asyncio.create_task(self._try(origin, file))
             waited = waited or not reading.done()
             await asyncio.shield(reading)

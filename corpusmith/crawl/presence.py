@@ -19,7 +19,8 @@ class Presence:
     """This crawler's entry in the store."""
 
     def __init__(self, store: StoreThread, row: CrawlerRow) -> None:
-        self._store, self.row = store, row
+        self._store = store
+        self.row = row
         self.on_renewal: Callable[[set[str]], None] = lambda hosts: None
         """Called with the hosts whose leases this crawler still holds."""
         self._valid_until = 0.0
@@ -37,7 +38,8 @@ class Presence:
     async def keep_renewing(self, activity: Callable[[], str]) -> None:
         while True:
             await asyncio.sleep(_INTERVAL)
-            self.row.until, self.row.activity = time.time() + LEASE_SECONDS, activity()
+            self.row.until = time.time() + LEASE_SECONDS
+            self.row.activity = activity()
             self.on_renewal(await self._store.transact(self._renew))
             self._valid_until = self.row.until - 2 * _INTERVAL
 

@@ -30,7 +30,8 @@ T = TypeVar("T")
 def is_only_a_trial() -> bool:
     """Whether the running command only shows what a spider would do. No setting tells."""
     # Scrapy has taken the command's name out of sys.argv.
-    program, arguments = next(iter(sys.argv), ""), sys.orig_argv[-len(sys.argv) :]
+    program = next(iter(sys.argv), "")
+    arguments = sys.orig_argv[-len(sys.argv) :]
     command = next((argument for argument in arguments if not argument.startswith("-")), "")
     is_scrapy = "scrapy" in (Path(program).stem, Path(program).parent.name)
     return is_scrapy and command in ("bench", "check", "fetch", "parse", "shell", "view")
@@ -81,7 +82,8 @@ class DownloadSlots:
     """The downloader's delay and concurrency for each host. A host's slot lacks any "www."."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler, settings = crawler, crawler.settings
+        self._crawler = crawler
+        settings = crawler.settings
         self._delay = settings.getfloat("DOWNLOAD_DELAY")
         self._concurrency = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") or 1
         self._max_wait = settings.getfloat("CORPUS_MAX_WAIT")
@@ -108,7 +110,8 @@ class DownloadSlots:
         return int(self._settings_of(host).get("concurrency", self._concurrency))
 
     def last_request(self, host: str) -> float:
-        if (live := self._downloader.slots.get(host)) is None:
+        live = self._downloader.slots.get(host)
+        if live is None:
             return 0
         return time.time() - (0 if live.queue else time.monotonic() - live.lastseen)
 
@@ -126,7 +129,8 @@ class DownloadSlots:
         slot = self._settings_of(host) | {"delay": delay, "jitter": 0}
         self._downloader.per_slot_settings[host] = slot
         if live := self._downloader.slots.get(host):
-            live.delay, live.jitter = delay, 0
+            live.delay = delay
+            live.jitter = 0
 
     def skip_a_hopeless_wait(self, host: str) -> bool:
         """After a policy file, let the next request go at once if no run would wait for it."""

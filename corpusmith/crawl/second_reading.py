@@ -34,8 +34,10 @@ class SecondReading:
     """Holds the knowledge of the sites that are being read, and applies it to earlier pages."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._store = crawler, service(crawler, StoreThread)
-        self._ledger, self._processing = service(crawler, Ledger), service(crawler, Processing)
+        self._crawler = crawler
+        self._store = service(crawler, StoreThread)
+        self._ledger = service(crawler, Ledger)
+        self._processing = service(crawler, Processing)
         self._known = LRUCache[str, SiteKnowledge](2000)
         crawler.signals.connect(self._committed, signals.pages_committed)
 
@@ -49,7 +51,8 @@ class SecondReading:
         self._known.update(receipt.sites)
 
     async def knowledge_of(self, host: str) -> SiteKnowledge:
-        if (site := self._known.get(host)) is None:
+        site = self._known.get(host)
+        if site is None:
             site = self._known[host] = await self._store.run(site_knowledge.knowledge_of, host)
         return site
 
@@ -58,7 +61,8 @@ class SecondReading:
         host = ""
         with suppress(Interrupted):
             while behind := await self._store.run(site_knowledge.unapplied, host):
-                (host, site), after = behind, 0
+                (host, site) = behind
+                after = 0
                 while rows := await self._store.run(site_knowledge.read_by_default, host, after):
                     await self._read(rows, site)
                     after = rows[-1].id
@@ -77,7 +81,8 @@ class SecondReading:
         await asyncio.gather(*(self._extract(row, fetched) for row, fetched in pairs if fetched))
 
     def _fetched(self, row: PageRow, site: SiteKnowledge) -> Fetched | None:
-        if not (capture := self._captures.of(row)):
+        capture = self._captures.of(row)
+        if not capture:
             return None
         if not (row.has_open_dates or _may_fit(site, capture.body)):
             return None
@@ -100,7 +105,8 @@ class SecondReading:
         page = await self._processing.batcher.extract(fetched)
         if page.status == Status.EXTRACTED:
             ticket = self._ledger.issue(Purpose.REBUILD, row)
-            page.ticket, ticket.is_second_reading = ticket.number, True
+            page.ticket = ticket.number
+            ticket.is_second_reading = True
             await process_item(self._crawler, page)
 
 

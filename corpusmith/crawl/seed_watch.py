@@ -13,7 +13,8 @@ class SeedWatch:
     """Notes what became of each seed of a run."""
 
     def __init__(self, had_pages: bool, has_seeds: bool) -> None:
-        self._had_pages, self._succeeded = had_pages, had_pages and not has_seeds
+        self._had_pages = had_pages
+        self._succeeded = had_pages and not has_seeds
         self._done_before: set[int] = set()
         self._failures: dict[str, str] = {}
 

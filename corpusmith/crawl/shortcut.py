@@ -46,7 +46,8 @@ class Shortcut:
     """Hands each page to the workers, and then to the same pipelines as the engine would."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._stats, self._pipelines = crawler.stats, item_pipelines(crawler)
+        self._stats = crawler.stats
+        self._pipelines = item_pipelines(crawler)
         self._batcher = service(crawler, Processing).batcher
         self._checkpoints = service(crawler, Checkpoints)
         self._under_way = asyncio.Queue[tuple[int, Fetched, asyncio.Future[Page]]]()
@@ -60,14 +61,16 @@ class Shortcut:
             while True:
                 ticket, fetched, extracted = await self._under_way.get()
                 page = await extracted
-                page.ticket, page.http_status = ticket, fetched.status
+                page.ticket = ticket
+                page.http_status = fetched.status
                 page.route = fetched.routing.why
                 await self._finish(page)
 
     async def _finish(self, page: Page) -> None:
         self._checkpoints.filter_links(page)
         for pipeline in self._pipelines:
-            if isawaitable(result := pipeline.process_item(page)):
+            result = pipeline.process_item(page)
+            if isawaitable(result):
                 await result
         # Scrapy's log reports the progress from these.
         self._stats.inc_value("response_received_count")

@@ -22,7 +22,8 @@ class Shutdown:
     def __init__(
         self, stats: StatsCollector, close_spider: Callable[[str], Coroutine[Any, Any, None]]
     ) -> None:
-        self._stats, self._close_spider = stats, close_spider
+        self._stats = stats
+        self._close_spider = close_spider
         self._tasks: list[asyncio.Task[None]] = []
         self._waiting: set[asyncio.Timeout] = set()
         self.stopping = False

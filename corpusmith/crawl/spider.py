@@ -72,7 +72,8 @@ class CorpusSpider(Spider):
             if name not in known and not name.startswith("_") and (hint := suggest(name, known)):
                 raise CorpusError(f"The {cls.name} spider has no argument {name!r}.{hint}")
         for name in _AS_SETTINGS:
-            if (value := kwargs.pop(name, None)) is not None:
+            value = kwargs.pop(name, None)
+            if value is not None:
                 crawler.settings.set(f"CORPUS_{name.upper()}", value, "cmdline")
         spider = super().from_crawler(crawler, *args, **kwargs)
         crawler.signals.connect(spider._settle_lost_pages, scrapy_signals.spider_idle)
@@ -91,7 +92,8 @@ class CorpusSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         # spider_idle never fires while start() runs, so the feeding happens beside it.
-        self.ledger, self.shutdown = service(self.crawler, Ledger), service(self.crawler, Shutdown)
+        self.ledger = service(self.crawler, Ledger)
+        self.shutdown = service(self.crawler, Shutdown)
         self._checkpoints = service(self.crawler, Checkpoints)
         self._processing = service(self.crawler, Processing)
         self._policies = service(self.crawler, Policies)
@@ -113,13 +115,16 @@ class CorpusSpider(Spider):
     async def send(self, ticket: Ticket, request: Request) -> None:
         """Let the decider and the resource filters see a request, then hand it to the engine."""
         request.meta.update(ticket=ticket, depth=ticket.row.depth, handle_httpstatus_all=True)
-        request.callback, request.errback, request.dont_filter = self.parse, self._failed, True
+        request.callback = self.parse
+        request.errback = self._failed
+        request.dont_filter = True
         try:
             await self._checkpoints.approve(ticket, request)
         except Exception as error:
             page = ticket.bare_page(Status.FAILED, describe(error))
             if isinstance(error, IgnoreRequest):
-                page.outcome, page.reason = Outcome.DECLINED, str(error)
+                page.outcome = Outcome.DECLINED
+                page.reason = str(error)
             self.ledger.save(page)
             return
         if len(self._in_engine) > 2 * len(self.ledger.open):
@@ -134,7 +139,8 @@ class CorpusSpider(Spider):
         except Interrupted:
             self.ledger.abandon(ticket.number)
             return []
-        page.ticket, page.http_status = ticket.number, response.status
+        page.ticket = ticket.number
+        page.http_status = response.status
         return self._emit(page)
 
     def without_content(self, ticket: Ticket, response: Response) -> Page | None:
@@ -153,7 +159,8 @@ class CorpusSpider(Spider):
             fetched.link_data = await self._store.run(link_data_of, row.id)
 
     async def _extract(self, ticket: Ticket, response: Response) -> Page:
-        meta, row = response.meta, ticket.row
+        meta = response.meta
+        row = ticket.row
         fetched = Fetched(
             row.url,
             kept_headers(response.headers),
@@ -172,10 +179,12 @@ class CorpusSpider(Spider):
             page.outcome = Outcome.UNCHANGED
             return page
         page = await self._processing.batcher.extract(fetched)
-        page.route, page.input_digest = fetched.routing.why, input_digest
+        page.route = fetched.routing.why
+        page.input_digest = input_digest
         if is_a_visit and RENDERED not in response.headers:
             validators = dict(fetched.headers)
-            page.etag, page.last_modified = validators.get("Etag"), validators.get("Last-Modified")
+            page.etag = validators.get("Etag")
+            page.last_modified = validators.get("Last-Modified")
         return page
 
     def _failed(self, failure: Failure) -> list[Page]:

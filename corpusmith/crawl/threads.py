@@ -13,7 +13,8 @@ _END = object()
 
 async def in_thread(items: Iterable[T], ahead: int) -> AsyncIterator[T]:
     """The thread is a daemon, so that Ctrl-C need not wait for a download or a back-off."""
-    loop, room = asyncio.get_running_loop(), threading.Semaphore(ahead)
+    loop = asyncio.get_running_loop()
+    room = threading.Semaphore(ahead)
     queue = asyncio.Queue[tuple[Any, Exception | None]]()
 
     def produce() -> None:

@@ -17,7 +17,8 @@ class UnchangedPages:
     """Hashes a body together with all else that its extraction depends on."""
 
     def __init__(self, settings: BaseSettings, job: Job) -> None:
-        folder, packages = job.extractors_folder, settings.getlist("CORPUS_EXTRACTOR_MODULES")
+        folder = job.extractors_folder
+        packages = settings.getlist("CORPUS_EXTRACTOR_MODULES")
         opt_outs = sorted(opt_out_kinds(settings)), agent_of(settings)
         reading = layouts_of(settings, folder), job.config.text_fields, opt_outs
         self._run = blake2b(repr((__version__, reading)).encode())

@@ -20,7 +20,8 @@ logger = logging.getLogger(__name__)
 
 BATCH = 50
 """In pages. A short text from a file counts for a part of one."""
-_CHARACTERS_A_PAGE, _LEAST_WEIGHT = 2000, 0.1
+_CHARACTERS_A_PAGE = 2000
+_LEAST_WEIGHT = 0.1
 _LINKS_A_COMMIT = 20_000
 _LONGEST_WAIT = 1.0
 
@@ -34,7 +35,9 @@ class Writer:
         committer: Committer,
         on_commit: Callable[[Sequence[Page], Sequence[Ticket], Receipt], None],
     ) -> None:
-        self._store, self._committer, self._on_commit = store, committer, on_commit
+        self._store = store
+        self._committer = committer
+        self._on_commit = on_commit
         self._pending: list[tuple[Page, Ticket]] = []
         self._oldest = self._weight = 0.0
         self._wanted = asyncio.Event()
@@ -90,7 +93,8 @@ class Writer:
             if len(batch) == 1:
                 page = batch[0][0]
                 page.fail(f"cannot be stored: {describe(error)}")
-                page.links, page.findings = {}, None
+                page.links = {}
+                page.findings = None
                 logger.warning("%s %s", page.url, page.reason, exc_info=error)
             for pair in batch:
                 await self._write([pair], may_fail=len(batch) > 1)
@@ -103,7 +107,8 @@ class Writer:
         weights = accumulate(starmap(_weight_of, self._pending))
         totals = zip(links, weights, strict=True)
         size = sum(count <= _LINKS_A_COMMIT and weight <= 2 * BATCH for count, weight in totals)
-        batch, self._pending = self._pending[: size or 1], self._pending[size or 1 :]
+        batch = self._pending[: size or 1]
+        self._pending = self._pending[size or 1 :]
         self._weight = sum(starmap(_weight_of, self._pending))
         self.hurry()
         return batch

@@ -42,11 +42,13 @@ class SearXNG:
     """Asks a SearXNG instance through its JSON API."""
 
     def __init__(self, url: str, client: Client) -> None:
-        self._url, self._client = url.rstrip("/").removesuffix("/search") + "/search", client
+        self._url = url.rstrip("/").removesuffix("/search") + "/search"
+        self._client = client
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> Self:
-        if not (url := settings["CORPUS_SEARXNG_URL"]):
+        url = settings["CORPUS_SEARXNG_URL"]
+        if not url:
             raise CorpusError("SearXNG needs its URL: --searxng or CORPUS_SEARXNG_URL.")
         return cls(url, Client.from_settings(settings))
 
@@ -56,7 +58,8 @@ class SearXNG:
             parameters = {"q": query, "format": "json", "pageno": page, "language": "all"}
             urls = self._client.persist(self._url, partial(self._ask, parameters))
             # Engines that cannot turn pages repeat their first one.
-            if not (new := [url for url in urls if url not in seen]):
+            new = [url for url in urls if url not in seen]
+            if not new:
                 return
             seen.update(new)
             yield from new

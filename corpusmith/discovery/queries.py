@@ -36,7 +36,8 @@ class DistinctiveWords:
     """
 
     def __init__(self, languages: Sequence[str] = (), words: int = 3) -> None:
-        self.languages, self.words = languages, words
+        self.languages = languages
+        self.words = words
 
     @classmethod
     def from_settings(cls, settings: "BaseSettings") -> Self:
@@ -95,7 +96,8 @@ def make_queries(
 
     def unused() -> Iterator[str]:
         for query in creator.queries(sentences):
-            if (words := frozenset(query.lower().split())) and words not in used:
+            words = frozenset(query.lower().split())
+            if words and words not in used:
                 used.add(words)
                 yield query
 
@@ -122,7 +124,8 @@ def _most_elsewhere(counts: Counter[str], languages: Sequence[str]) -> Counter[s
     def closeness(code: str) -> float:
         return sum(math.sqrt(counts[word] * rate) for word, rate in rates[code].items())
 
-    elsewhere, total = Counter[str](), counts.total()
+    elsewhere = Counter[str]()
+    total = counts.total()
     for code in filterfalse(Wanted(languages or [max(rates, key=closeness)]).takes, rates):
         elsewhere |= Counter({word: round(rate * total) or 1 for word, rate in rates[code].items()})
     return elsewhere

@@ -39,7 +39,8 @@ def search(
 
 
 def _queue(store: Store, query: str, urls: list[str]) -> tuple[int, int]:
-    forbidden, now = Blacklist(store).covered(urls), time.time()
+    forbidden = Blacklist(store).covered(urls)
+    now = time.time()
     rows = add_seeds(
         store, Plan(now, scope="web"), [url for url in urls if url not in forbidden], Via.SEARCH
     )

@@ -14,7 +14,8 @@ _LARGE = 40_000
 
 class _Compressors(threading.local):
     def __init__(self) -> None:
-        self.fast, self.small = zstd.ZstdCompressor(level=1), zstd.ZstdCompressor(level=3)
+        self.fast = zstd.ZstdCompressor(level=1)
+        self.small = zstd.ZstdCompressor(level=3)
 
 
 _COMPRESSORS = _Compressors()

@@ -92,7 +92,9 @@ class _Waiting:
         return self._size > _BATCH_BYTES
 
     def take(self) -> list[Row]:
-        rows, self.rows, self._size = self.rows, [], 0
+        rows = self.rows
+        self.rows = []
+        self._size = 0
         return rows
 
 
@@ -100,7 +102,8 @@ class ParquetFile:
     """Writes row groups of bounded size."""
 
     def __init__(self, file: IO[bytes] | str, columns: Mapping[str, Shape]) -> None:
-        self._layout, self._waiting = ArrowLayout(columns), _Waiting()
+        self._layout = ArrowLayout(columns)
+        self._waiting = _Waiting()
         from pyarrow.parquet import ParquetWriter
 
         self._writer = ParquetWriter(file, self._layout.schema, compression="zstd")

@@ -123,7 +123,8 @@ def columns_of(row: type) -> dict[str, Shape]:
 
 
 def _shape(hint: Any) -> Shape:
-    origin, parts = get_origin(hint), [part for part in get_args(hint) if part is not NoneType]
+    origin = get_origin(hint)
+    parts = [part for part in get_args(hint) if part is not NoneType]
     if origin is list:
         return ListOf(_shape(parts[0]))
     shape: Shape = parts[1] if origin is Annotated else parts[0] if origin is UnionType else hint

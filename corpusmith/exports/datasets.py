@@ -66,7 +66,8 @@ def with_forgotten_text(store: Store) -> list[Publication]:
 def note_publication(store: Store, folder: Path, hosts: list[str], **facts: Any) -> None:
     """A store that is read-only can be published all the same."""
     hosts = hosts if len(hosts) <= _MOST_HOSTS_NOTED else []
-    path, card = str(folder.absolute()), _card_digest(folder)
+    path = str(folder.absolute())
+    card = _card_digest(folder)
     new = Publication(path, time.time(), hosts=hosts, card_digest=card, **facts)
 
     def note() -> None:

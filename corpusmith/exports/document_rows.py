@@ -21,7 +21,8 @@ from corpusmith.values.dates import iso
 from corpusmith.values.documents import PLAIN_FIELDS
 from corpusmith.values.page import Sentence
 
-_iso, _thread_id = lru_cache(1000)(iso), lru_cache(1000)(thread_id)
+_iso = lru_cache(1000)(iso)
+_thread_id = lru_cache(1000)(thread_id)
 
 
 def _near_duplicates(store: Store, selection: Selection) -> Collection[int]:
@@ -135,9 +136,12 @@ def document_rows(
 
 class _DocumentReader:
     def __init__(self, store: Store, selection: Selection, mostly_in: Wanted | None) -> None:
-        self._store, self._selection, self._mostly_in = store, selection, mostly_in
+        self._store = store
+        self._selection = selection
+        self._mostly_in = mostly_in
         self._copies = _near_duplicates(store, selection)
-        self._replies, self._owners = Replies(store), Owners(store)
+        self._replies = Replies(store)
+        self._owners = Owners(store)
         has_own_language = languages_held(store) and not selection["language"]
         asks_for_sentences = selection["min_probability"] or selection["new_since"] or mostly_in
         self._needs_a_sentence = bool(asks_for_sentences or has_own_language)
@@ -174,7 +178,8 @@ class _DocumentReader:
 
 
 def _without_boilerplate(version: Version, sentences: Sequence[KeptSentence]) -> str:
-    if not (keys := {row.key for row in sentences if row.boilerplate}):
+    keys = {row.key for row in sentences if row.boilerplate}
+    if not keys:
         return version.text
 
     def shown(piece: Sentence | str) -> str:

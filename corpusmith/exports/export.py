@@ -81,7 +81,8 @@ class Export:
 
 def check_selection(store: Store, kind: str, selection: Selection, form: str = "") -> None:
     selection.check(kind, form)
-    if (name := selection["extractor"]) and not first(store, AttemptRow, {"extractor": name}):
+    name = selection["extractor"]
+    if name and not first(store, AttemptRow, {"extractor": name}):
         names = [known for known, _ in store.totals(AttemptRow, ["extractor"], [], {})]
         raise CorpusError(f"No page was given to {name!r}.{suggest(name, names)}")
     for tag in selection.wanted.tags:

@@ -56,7 +56,8 @@ def _languages(names: Names) -> Any:
     from corpusmith.language.codes import language_codes
     from corpusmith.language.wanted import Wanted
 
-    return Wanted(codes) if (codes := language_codes(_parted(names))) else None
+    codes = language_codes(_parted(names))
+    return Wanted(codes) if codes else None
 
 
 def _hosts(names: Names) -> list[str]:

@@ -41,14 +41,16 @@ class Leaks:
     def _own(self, text: str, split: str) -> str:
         lines = []
         for line in text.split("\n"):
-            if len(pieces := self._split(line)) > 1:
+            pieces = self._split(line)
+            if len(pieces) > 1:
                 staying = [piece for piece in pieces if self._stays(piece, split)]
                 line = line if staying == pieces else " ".join(staying)
             lines += [line] if line and self._stays(line, split) else []
         return "\n".join(lines)
 
     def _stays(self, piece: str, split: str) -> bool:
-        if (key := sentence_key(piece)) not in self._homes:
+        key = sentence_key(piece)
+        if key not in self._homes:
             return True
         self._homes[key] = home = self._homes[key] or split
         self.cut += home != split

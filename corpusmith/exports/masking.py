@@ -51,7 +51,8 @@ _MAY_HAVE_EMAIL = re.compile(
 """For text in lower case. It spares most texts the slow search."""
 _SEVEN_DIGITS = re.compile(r"\d(?:\D{0,3}\d){6}")
 
-_SPACES, _HYPHENS = "\xa0\u2007\u2009\u202f", "\u2010\u2011\u2012–—−"
+_SPACES = "\xa0\u2007\u2009\u202f"
+_HYPHENS = "\u2010\u2011\u2012–—−"
 _PLAIN = str.maketrans(_SPACES + _HYPHENS, " " * len(_SPACES) + "-" * len(_HYPHENS))
 _DIGIT_RUN = re.compile(
     r"(?<![0-9A-Za-z])(?<!\d[.,'’])\(?\+?\d"
@@ -119,7 +120,8 @@ def _mask_run(match: re.Match[str]) -> str:
         is_amount = run.endswith("000") or _UNIT_AFTER.match(match.string, match.end())
         return f"{bracket}[phone]" if not is_amount and _is_phone(run) else match[0]
     # Opening hours may come before a number, and a bracket after it may open a remark.
-    start = len(hours[0]) if (hours := _HOURS.match(run)) else 0
+    hours = _HOURS.match(run)
+    start = len(hours[0]) if hours else 0
     end = run.rfind(" (") if run.rfind(" (") > run.rfind(")") else len(run)
     masked = _mask_numbers(run[start:end])
     return match[0] if "[" not in masked else f"{bracket}{written[:start]}{masked}{written[end:]}"
@@ -204,6 +206,7 @@ def _regions() -> list[tuple[str, Callable[[str], object]]]:
     for region in sorted(phonenumbers.SUPPORTED_REGIONS):
         data = PhoneMetadata.metadata_for_region(region)
         if data and data.general_desc:
-            prefix, number = data.national_prefix or "", data.general_desc.national_number_pattern
+            prefix = data.national_prefix or ""
+            number = data.general_desc.national_number_pattern
             regions.append((region, re.compile(f"(?:{prefix})?(?:{number})").fullmatch))
     return regions

@@ -17,8 +17,11 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar
 TOKEN = regex.compile(rf"{_UNSPACED}|[[\p{{L}}\p{{M}}]--{_UNSPACED}]+|\p{{N}}+", regex.V1)
 SHORTEST = 3
 # In levels of the lexicon, each of which doubles a word's frequency.
-_UNCOMMON, _COMMON, _LEAD_OF_A_WORD = 3, 5, 4
-_LANGUAGES_THAT_SHARE_NAMES, _LANGUAGES_THAT_KNOW_A_NAME = 5, 15
+_UNCOMMON = 3
+_COMMON = 5
+_LEAD_OF_A_WORD = 4
+_LANGUAGES_THAT_SHARE_NAMES = 5
+_LANGUAGES_THAT_KNOW_A_NAME = 15
 _ROLE = re.compile(
     r"admin(?:istra(?:tor|teur|dor))?|mod(?:erator)?|webmaster|root|system|support|staff|team|bot"
     r"|editor|redaktion|guest|gast|invité|user|anonym(?:e|ous)?|unknown|test(?:er)?",
@@ -62,7 +65,8 @@ def kinds_of(names: Sequence[str], languages: Collection[str]) -> list[NameKind]
 
 def is_a_publication(name: str, host: str) -> bool:
     """Whether an author is the site itself. A blog that bears a person's name is not."""
-    words, labels = re.findall(r"\w+", plain(name)), host.replace("-", "").split(".")[:-1]
+    words = re.findall(r"\w+", plain(name))
+    labels = host.replace("-", "").split(".")[:-1]
     if not any(label in words or "".join(words[-2:]) in label for label in labels):
         return False
     _, in_english, abroad = _levels([name], {"eng"})
@@ -78,7 +82,8 @@ def _levels(
     tokens = Tokens.of(names, known.alphabet)
     levels = known.table(known.find(tokens.keys))
     columns = [known.columns[tag] for tag in languages if tag in known.columns]
-    here, abroad = levels[:, columns].max(axis=1), np.sort(levels[:, known.big_columns].T, axis=0)
+    here = levels[:, columns].max(axis=1)
+    abroad = np.sort(levels[:, known.big_columns].T, axis=0)
     return tokens, here.astype(int), abroad
 
 

@@ -45,7 +45,8 @@ _MENTIONS = ("@", "@ ", "/u/")
 _CAPITAL_NEXT = regex.compile(r" \p{Lu}")
 _NOUNS_HAVE_CAPITALS = {"deu", "gsw", "bar", "ltz", "nds", "ksh", "pfl", "swg", "pdc"}
 _NAMES_KEEP_THEIR_FORM = {*_NOUNS_HAVE_CAPITALS, "eng", "fra", "spa", "ita", "por", "cat", "nld"}
-_SHORTEST_DECLINED_ALONE, _LONGEST_ENDING = 6, 6
+_SHORTEST_DECLINED_ALONE = 6
+_LONGEST_ENDING = 6
 
 
 class Name(NamedTuple):
@@ -72,7 +73,8 @@ def _spellings(name: Name) -> Iterator[Name]:
     tokens = TOKEN.findall(name.spelling)
     if len(tokens) > 1 and "".join(tokens).isalpha():
         yield name._replace(spelling="".join(tokens))
-    if (apart := _CAPITAL_WITHIN.sub(" ", name.spelling)) != name.spelling:
+    apart = _CAPITAL_WITHIN.sub(" ", name.spelling)
+    if apart != name.spelling:
         yield Name(name.pseudonym, apart, max(name.kind, NameKind.PERSONAL))
 
 
@@ -97,7 +99,8 @@ class Names:
 
     def at(self, words: Sequence[str], start: int) -> Iterator[tuple[int, Name]]:
         """The names that begin at this word, each with its number of words."""
-        if (first := words[start]) in self.first_words:
+        first = words[start]
+        if first in self.first_words:
             for size in sorted(self._sizes.get(first, ()) or [1], reverse=True):
                 *head, last = words[start : start + size]
                 if name := self._names.get((*head, last)):
@@ -153,9 +156,12 @@ def replaced(text: str, setting: Setting, is_url: bool = False) -> str:
     """The text with a pseudonym for each member's name in it."""
     written = TOKEN.findall(text)
     words = list(map(_folded, written))
-    if not (starts := _possible_starts(written, words, setting)):
+    starts = _possible_starts(written, words, setting)
+    if not starts:
         return text
-    tokens, parts, done = list(TOKEN.finditer(text)), [], 0
+    tokens = list(TOKEN.finditer(text))
+    parts = []
+    done = 0
     for number in starts:
         token = tokens[number]
         candidates = _candidates(tokens, words, number, setting) if token.start() >= done else ()
@@ -202,7 +208,9 @@ def _is_in_a_path(name: Name, before: str) -> bool:
 
 def _means_the_member(name: Name, text: str, start: int, end: int, setting: Setting) -> bool:
     """Whether the words at that place do."""
-    written, before, after = text[start:end], text[max(start - 30, 0) : start], text[end : end + 30]
+    written = text[start:end]
+    before = text[max(start - 30, 0) : start]
+    after = text[end : end + 30]
     if _is_unmistakable(name, written) or before.endswith(_MENTIONS):
         return True
     spelling = regex.sub(r"^\W+|\W+$", "", name.spelling)

@@ -33,7 +33,8 @@ class Pseudonyms:
     """Knows all authors of a store, and replaces their names in rows and texts."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self._secret = store, Secret(store)
+        self._store = store
+        self._secret = Secret(store)
         self._languages = defaultdict[str, set[str]](set)
         authors, posters = self._read_the_authors()
         self._publications = {pair for pair in authors - posters if is_a_publication(*pair[::-1])}
@@ -55,7 +56,8 @@ class Pseudonyms:
 
     def _read_the_authors(self) -> tuple[set[tuple[str, str]], set[tuple[str, str]]]:
         """Each host and name, and those with a post or a comment. This notes the languages too."""
-        authors, posters = set[tuple[str, str]](), set[tuple[str, str]]()
+        authors = set[tuple[str, str]]()
+        posters = set[tuple[str, str]]()
         columns = ["host", "author", "language", "kind"]
         for host, author, language, kind, _ in self._store.totals(VersionRow, columns, [], {}):
             names = {(host, name) for name in map(str.strip, (author or "").split(";")) if name}
@@ -102,14 +104,17 @@ class Pseudonyms:
 
     def _replaced(self, text: str, host: str, thread: str | None, language: str | None) -> str:
         setting = self._setting(host, thread)
-        if not (url := _URL.fullmatch(text)):
+        url = _URL.fullmatch(text)
+        if not url:
             return replaced(text, setting._replace(languages=[language]) if language else setting)
-        path = replaced(plain := unquote(url[2]), setting, is_url=True)
+        plain = unquote(url[2])
+        path = replaced(plain, setting, is_url=True)
         return text if path == plain else url[1] + quote(path, "/?&=#:;,+@~!$'()*")
 
     def row(self, row: ExportRow) -> ExportRow:
         """The id of a sentence is a hash of its text, so it changes with that."""
-        host, is_a_document = site_of(row.get("url") or ""), "thread" in row
+        host = site_of(row.get("url") or "")
+        is_a_document = "thread" in row
         change = partial(self.in_text, host=host, document=self._document_of(row))
         changes: dict[str, Callable[[Any], Any]] = {
             **dict.fromkeys(_WITH_TEXT, partial(map_strings, change)),

@@ -84,14 +84,17 @@ class Summary:
         self.hosts[site_of(row["url"])] += 1
         self.words += round(count_words(row["text"]))
         date = row["crawl_date"][:10]
-        self.first_date, self.last_date = min(self.first_date, date), max(self.last_date, date)
+        self.first_date = min(self.first_date, date)
+        self.last_date = max(self.last_date, date)
 
 
 class _Files:
     """The Parquet files of one table, which get their names only when all is written."""
 
     def __init__(self, stack: ExitStack, folder: Path, table: str) -> None:
-        self._stack, self._folder, self._columns = stack, folder, TABLES[table].columns
+        self._stack = stack
+        self._folder = folder
+        self._columns = TABLES[table].columns
         self._files: dict[str, tuple[NamelessFile, ParquetFile]] = {}
 
     def add(self, split: str, row: ExportRow) -> None:
@@ -126,7 +129,8 @@ def refuse_a_taken(folder: Path) -> None:
 
 def publish_anew(store: Store, old: Publication) -> Summary:
     """Replace what was written. A data card that the user has edited stays beside the new one."""
-    folder, selection = Path(old.folder), Selection(**old.filters)
+    folder = Path(old.folder)
+    selection = Selection(**old.filters)
     with TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         new = Path(scratch, "new")
         summary = _write(store, new, selection, old.is_masked, old.has_pseudonyms)
@@ -189,13 +193,16 @@ class _Dealer:
     """Cleans the rows, and deals them out to the splits."""
 
     def __init__(self, store: Store, selection: Selection, summary: Summary) -> None:
-        self._store, self._selection, self._summary = store, selection, summary
+        self._store = store
+        self._selection = selection
+        self._summary = summary
         self._pseudonyms = Pseudonyms(store) if summary.pseudonyms else None
         self._splits = Splits(row["of"]["thread"] for row in _sentences(store, selection))
         summary.moved_threads = len(self._splits.moved)
 
     def deal(self, sentences: _Files, documents: _Files) -> None:
-        summary, sampled = self._summary, set[str]()
+        summary = self._summary
+        sampled = set[str]()
         leaks = Leaks(self._cleaned(row) for row, split in self._documents() if split != TRAIN)
         for row in distinct(self._sentences(sampled)):
             split = row.pop("split")

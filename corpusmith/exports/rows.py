@@ -193,7 +193,8 @@ def _with_outputs(store: Store, table: type[OutputRow]) -> Iterator[list[PageRow
 
 def _was_seen(version: RecordVersion, selection: Selection) -> bool:
     """Whether its time overlaps the selection's dates."""
-    since, before = selection.span.since, selection.span.before
+    since = selection.span.since
+    before = selection.span.before
     is_over = since and moment_of(version.last_seen) < since
     return not (is_over or (before and moment_of(version.first_seen) >= before))
 

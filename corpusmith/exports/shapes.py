@@ -37,7 +37,8 @@ def shape_of_records(records: Iterable[tuple[str, Mapping[str, Any]]]) -> tuple[
     fields: dict[str, dict[str, None]] = {}
     shape: Shape = None
     for extractor, data in records:
-        if (shape := _joined(shape, _shape_of(data, 0))) is Json:
+        shape = _joined(shape, _shape_of(data, 0))
+        if shape is Json:
             return Json, False
         fields.setdefault(extractor, {}).update(dict.fromkeys(data))
     return shape or Json, len(set(map(frozenset, fields.values()))) == 1

@@ -48,7 +48,8 @@ def answer(store: Store, ontologies: Sequence[str], query: str) -> Iterator[Answ
         with FileLock(folder / "lock"):
             with one_state(store):
                 state = recall(store, "identity"), read_tallies(store)["graph changes"]
-                if not (current := folder / digest(repr((state, sources))).hex()).exists():
+                current = folder / digest(repr((state, sources))).hex()
+                if not current.exists():
                     _build(store, ontologies, current)
             yield ox.Store.read_only(str(current)).query(query, prefixes=PREFIXES)
     except BrokenPipeError:
@@ -61,7 +62,8 @@ def _build(store: Store, ontologies: Sequence[str], target: Path) -> None:
     logger.info("Indexing the graph in %s", target.parent)
     for outdated in filter(Path.is_dir, target.parent.iterdir()):
         shutil.rmtree(outdated)
-    index = ox.Store(partial := str(target.with_suffix(".partial")))
+    partial = str(target.with_suffix(".partial"))
+    index = ox.Store(partial)
     for path in ontologies:
         index.bulk_extend(read_ontology(path))
     # Oxigraph's own union would repeat a triple for each page that states it.

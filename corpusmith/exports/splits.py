@@ -21,7 +21,8 @@ class Splits:
         for split in _SPLITS:
             largest = max(members.values(), key=len)
             if not members[split] and len(largest) > (split != TRAIN):
-                largest.remove(thread := min(largest))
+                thread = min(largest)
+                largest.remove(thread)
                 self.moved[thread] = split
 
     def of(self, thread: str) -> str:

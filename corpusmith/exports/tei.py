@@ -36,7 +36,8 @@ def write_tei(export: Export, store: Store, file: IO[bytes]) -> None:
 
 
 def _tei(rows: Iterable[Row]) -> Iterator[str]:
-    people, is_empty = _People(), True
+    people = _People()
+    is_empty = True
     yield _START
     for _, thread in groupby(rows, itemgetter("thread")):
         yield from _thread(thread, people)
@@ -81,7 +82,8 @@ def _post(row: Row, who: str, above: set[str]) -> Iterator[str]:
 
 
 def _facts(row: Row) -> dict[str, str | None]:
-    source, language = absolute_iri(row["link"] or row["url"]), row["language"]
+    source = absolute_iri(row["link"] or row["url"])
+    language = row["language"]
     return {"xml:id": f"d{row['id']}", "source": source, "xml:lang": language and bcp47(language)}
 
 
@@ -101,12 +103,15 @@ class _People:
 
     def of(self, row: Row) -> str:
         """Pointers to its authors, which spell their names as far as XML allows."""
-        pointers, author = [], row["author"] or ""
+        pointers = []
+        author = row["author"] or ""
         for key, name in zip(authors_of(author), author.split(";"), strict=False):
-            if (person := (site_of(row["url"]), key)) not in self._ids:
+            person = (site_of(row["url"]), key)
+            if person not in self._ids:
                 plain = re.sub(r"[^A-Za-z0-9.-]+|^(?![A-Za-z])", "_", name.strip())
                 plain += f".{len(self._ids)}" * (plain in self._names)
-                self._ids[person], self._names[plain] = plain, name.strip()
+                self._ids[person] = plain
+                self._names[plain] = name.strip()
             pointers.append(f"#{self._ids[person]}")
         return " ".join(pointers)
 

@@ -21,7 +21,8 @@ logger = logging.getLogger(__name__)
 
 
 def write_warc(export: Export, store: Store, file: IO[bytes]) -> None:
-    writer, selection = WARCWriter(file, gzip=export.gzips_records), export.selection
+    writer = WARCWriter(file, gzip=export.gzips_records)
+    selection = export.selection
     written = left_out = 0
     writer.write_record(
         writer.create_warcinfo_record("", {"software": f"Corpusmith {__version__}"})

@@ -54,7 +54,8 @@ def csv_lines(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> Iterator[
 
 def _csv(rows: Rows, columns: Columns) -> Iterator[str]:
     """Each field of a record's data has a column. One whose name is taken gets a prefix."""
-    if not isinstance(fields := columns.get("data"), Mapping):
+    fields = columns.get("data")
+    if not isinstance(fields, Mapping):
         return csv_lines(columns, (row.values() for row in rows))
     fixed = [name for name in columns if name != "data"]
     header = fixed + [f"data.{name}" if name in fixed else name for name in fields]
@@ -124,7 +125,8 @@ def _vertical(rows: Rows) -> Iterator[str]:
 
 class _EscapingWriter:
     def __init__(self, file: IO[bytes]) -> None:
-        self._file, self._decoder = file, codecs.getincrementaldecoder("utf-8")()
+        self._file = file
+        self._decoder = codecs.getincrementaldecoder("utf-8")()
 
     def write(self, data: bytes) -> int:
         self._file.write(escaped(self._decoder.decode(data)).encode())

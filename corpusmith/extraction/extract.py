@@ -60,7 +60,8 @@ class Rejection(Exception):
     """An extractor's output is refused, or the extractor has failed."""
 
     def __init__(self, status: Status, reason: str) -> None:
-        self.status, self.reason = status, reason
+        self.status = status
+        self.reason = reason
 
 
 @dataclass
@@ -102,7 +103,8 @@ class Extraction:
     def page_of(self, fetched: Fetched) -> Page:
         page = Page(fetched.url, fetched.crawl_date, http_status=fetched.status)
         if whole := fetched.without_loose_end():
-            fetched, page.doubt = whole, Doubt.OPEN_ENDED
+            fetched = whole
+            page.doubt = Doubt.OPEN_ENDED
         try:
             if self._fill(page, fetched):
                 page.body = fetched.stored_body()
@@ -124,8 +126,10 @@ class Extraction:
             return False
         if fetched.is_pdf or fetched.is_plain_text:
             return self._fill_from_file(page, fetched)
-        if (response := fetched.response()) is None:
-            page.status, page.doubt = Status.SKIPPED, Doubt.NOT_TEXT
+        response = fetched.response()
+        if response is None:
+            page.status = Status.SKIPPED
+            page.doubt = Doubt.NOT_TEXT
             page.reason = f"its media type is {media_type(fetched.headers) or 'not HTML'}"
             return False
         return self._fill_from_markup(page, fetched, response)
@@ -136,24 +140,29 @@ class Extraction:
             return False
         links = read_listing(fetched.url, fetched.body, listing_limit(self.largest))
         if links is not None:
-            page.outcome, page.reason, page.links = Outcome.LISTING, "a sitemap or a feed", links
+            page.outcome = Outcome.LISTING
+            page.reason = "a sitemap or a feed"
+            page.links = links
         return links is not None
 
     def _fill_from_markup(self, page: Page, fetched: Fetched, response: TextResponse) -> bool:
         parsed = parse_of(response) if isinstance(response, HtmlResponse) else None
         said = OptOuts.of(fetched.headers, parsed, self.agent, fetched.site_opt_outs)
-        follow, error = fetched.wants_links and not said.nofollow, None
+        follow = fetched.wants_links and not said.nofollow
+        error = None
         if parsed:
             self._read_the_html(page, fetched, parsed, follow)
             error = self._error_of(parsed, fetched, response)
         if self._opts_out(page, said, parsed, error):
             return False
         if error:
-            page.status, page.reason = Status.SKIPPED, "it is an error page sent as 200"
+            page.status = Status.SKIPPED
+            page.reason = "it is an error page sent as 200"
         elif fetched.routing.extractors:
             self._run_all(page, fetched, response, parsed, follow)
         elif not fetched.routing.links_only:
-            page.status, page.reason = Status.UNROUTED, fetched.routing.why
+            page.status = Status.UNROUTED
+            page.reason = fetched.routing.why
         page.doubt |= _doubt(page, fetched, parsed)
         _note_an_outage(page, error)
         return True
@@ -162,7 +171,9 @@ class Extraction:
         self, page: Page, fetched: Fetched, parsed: ParsedPage, follow: bool
     ) -> None:
         """What every HTML page gives, whatever its extractors are."""
-        page.title, parsed.site, parsed.layouts = parsed.title, fetched.site, self.layouts
+        page.title = parsed.title
+        parsed.site = fetched.site
+        parsed.layouts = self.layouts
         if follow:
             page.links |= links_of(parsed, fetched.may_be_listing)
         page.canonical = next(map(parsed.resolve, parsed.related("canonical")), None)
@@ -197,11 +208,13 @@ class Extraction:
         if self._opts_out(page, said):
             return False
         if target_of(page.url) in POLICY_FILES or page.outcome is Outcome.LISTING:
-            page.status, page.reason = Status.SKIPPED, "it is written for crawlers"
+            page.status = Status.SKIPPED
+            page.reason = "it is written for crawlers"
         elif fetched.routing.extractors:
             return fill_from_file(page, fetched)
         else:
-            page.status, page.reason = Status.UNROUTED, fetched.routing.why
+            page.status = Status.UNROUTED
+            page.reason = fetched.routing.why
         return page.status is Status.UNROUTED
 
     def _is_recognised(self, fetched: Fetched, response: TextResponse) -> bool:
@@ -256,7 +269,8 @@ class Extraction:
         terms: TermWriter,
         link_data: Sequence[str],
     ) -> Output:
-        if (extractor := self.extractors.get(name)) is None:
+        extractor = self.extractors.get(name)
+        if extractor is None:
             raise Rejection(Status.FAILED, "there is no such extractor")
         output = Output()
         resolver = parsed.resolve if parsed else partial(resolve, base=response.url)
@@ -298,7 +312,8 @@ def extraction_of(
     folder: str | None,
 ) -> Extraction:
     """`folder` has the user's extractors and layouts."""
-    largest, opt_outs = settings.getint("DOWNLOAD_MAXSIZE"), opt_out_kinds(settings)
+    largest = settings.getint("DOWNLOAD_MAXSIZE")
+    opt_outs = opt_out_kinds(settings)
     layouts = layouts_of(settings, folder)
     return Extraction(extractors, text_fields, agent_of(settings), largest, opt_outs, layouts)
 
@@ -332,7 +347,8 @@ def _note_what_links_lead_to(page: Page, parsed: ParsedPage) -> None:
 
 def _note_a_blank(page: Page) -> None:
     if page.links:
-        page.status, page.reason = Status.SKIPPED, "it only leads to another page"
+        page.status = Status.SKIPPED
+        page.reason = "it only leads to another page"
     else:
         _take_for_an_outage(page, "it is blank")
 
@@ -361,12 +377,15 @@ def _note_the_rendering(page: Page, mark: str) -> None:
     is_empty = len(page.text) < _LONGEST_PLACEHOLDER and not (page.records or page.statements)
     if is_empty and renderer.endswith(IN_AN_OUTAGE) and not page.opt_out:
         page.skip(page.reason)
-        page.status, page.outcome = Status.FAILED, Outcome.PASSING_FAILURE
+        page.status = Status.FAILED
+        page.outcome = Outcome.PASSING_FAILURE
 
 
 def _take_for_an_outage(page: Page, reason: str) -> None:
-    page.status, page.reason = Status.SKIPPED, reason
-    page.outcome, page.links = Outcome.PASSING_FAILURE, {}
+    page.status = Status.SKIPPED
+    page.reason = reason
+    page.outcome = Outcome.PASSING_FAILURE
+    page.links = {}
 
 
 def _has_value(statement: Statement) -> bool:
@@ -381,7 +400,8 @@ def _outputs(
         load for load in map(LinkData.load, link_data) if load.extractor in ("", extractor.name)
     ]
     for load in loads if loads and not extractor.is_built_in else [LinkData()]:
-        function, own_meta = load.function_of(extractor), dict(response.meta)
+        function = load.function_of(extractor)
+        own_meta = dict(response.meta)
         # REQUIRES describes the pages of `extract`, and not those of its other callbacks.
         for selector in extractor.requires if function is extractor.extract else ():
             if not response.css(selector):

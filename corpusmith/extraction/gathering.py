@@ -57,7 +57,8 @@ def documents_of_item(data: Mapping[str, Any], text: str, url: str) -> list[Docu
 
 
 def _with_byline(text: str, record: Mapping[str, Any]) -> Document:
-    title, author = stated_text(record.get("title")), stated_author(record.get("author"))
+    title = stated_text(record.get("title"))
+    author = stated_author(record.get("author"))
     return Document(
         text, title=title, author=author, published=stated_date(record.get("published"))
     )
@@ -145,14 +146,16 @@ def gathered(
         rest = _with_byline("\n".join(loose), records[0].data if len(records) == 1 else {})
         documents.append(replace(rest, title=rest.title or title or None))
     if REMOVED in shown or any(map(_has_a_removal, documents)):
-        shown, documents = _unmarked(shown), list(filter(None, map(_what_is_left, documents)))
+        shown = _unmarked(shown)
+        documents = list(filter(None, map(_what_is_left, documents)))
     return shown, [document for document in documents if document.has_text]
 
 
 def _joined(texts: Sequence[Text], documents: Sequence[Document]) -> tuple[str, list[str]]:
     """The whole text, and those of its lines that no document holds."""
     held = {line for document in documents for line in paragraphs_of(document.text)}
-    whole, loose = [], []
+    whole = []
+    loose = []
     for text in texts:
         if text.documents:
             whole.append(text.text)
@@ -172,7 +175,8 @@ def _what_is_left(document: Document) -> Document | None:
     text = _unmarked(document.text)
     if REMOVED in (document.author or "") or (document.text and not text):
         return None
-    title, quoted = _unmarked(document.title or ""), map(_unmarked, document.quoted)
+    title = _unmarked(document.title or "")
+    quoted = map(_unmarked, document.quoted)
     return replace(document, text=text, title=title or None, quoted=list(filter(None, quoted)))
 
 

@@ -59,7 +59,8 @@ class LinkData:
     def function_of(self, extractor: Extractor) -> Callable[..., Any]:
         if self.extractor != extractor.name:
             return extractor.extract
-        if (function := _function(extractor, self.function)) is None:
+        function = _function(extractor, self.function)
+        if function is None:
             raise LookupError(f"its link names the callback {self.function}, which is gone")
         return function
 

@@ -170,7 +170,8 @@ def place_of(error: BaseException, file: str) -> str:
 
 def _extractor_of(module: ModuleType) -> Extractor | None:
     """None for a helper module."""
-    file, names = module.__file__ or module.__name__, vars(module)
+    file = module.__file__ or module.__name__
+    names = vars(module)
     foreign = names.get("extractor")
     if hasattr(foreign, "extract") and not isinstance(foreign, ModuleType):
         extract = adapt(foreign)
@@ -180,7 +181,8 @@ def _extractor_of(module: ModuleType) -> Extractor | None:
         raise CorpusError(f"{file} has URLS but no function extract(response).")
     else:
         return None
-    name, schema = _name(file, names), _schema(file, names)
+    name = _name(file, names)
+    schema = _schema(file, names)
     return Extractor(name, file, extract, _claim(name, file, names), _requires(file, names), schema)
 
 

@@ -23,7 +23,8 @@ def directives(headers: HeaderList, parsed: ParsedPage | None, agent: str) -> se
         for part in header.lower().split(","):
             name, colon, rest = (word.strip() for word in part.partition(":"))
             if colon and name not in _VALUED_DIRECTIVES and " " not in name:
-                applies, name = name in (agent, "*"), rest
+                applies = name in (agent, "*")
+                name = rest
             if applies:
                 words.update(name.split())
     for content in parsed.meta("robots", agent) if parsed else ():

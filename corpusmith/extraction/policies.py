@@ -9,7 +9,8 @@ from urllib.parse import unquote
 from corpusmith.urls.parsing import resolve, target_of
 from corpusmith.values.page import OptOut
 
-ROBOTS_TXT, TDMREP_JSON = "/robots.txt", "/.well-known/tdmrep.json"
+ROBOTS_TXT = "/robots.txt"
+TDMREP_JSON = "/.well-known/tdmrep.json"
 POLICY_FILES = (ROBOTS_TXT, TDMREP_JSON)
 LARGEST_POLICY = 500 * 1024
 """How much of either file is read. RFC 9309 asks for this much."""
@@ -49,7 +50,8 @@ def read_rules(file: str, body: bytes, agent: str) -> list[PolicyRule]:
 def opt_outs_for(url: str, rules: Sequence[PolicyRule]) -> list[OptOut]:
     if not rules:
         return []
-    target, decided = unquote(target_of(url)), dict[str, bool]()
+    target = unquote(target_of(url))
+    decided = dict[str, bool]()
     for rule in rules:
         if rule.signal not in decided and _matches(rule.path, target):
             decided[rule.signal] = rule.reserved
@@ -77,11 +79,13 @@ def _robots_rules(text: str, agent: str) -> list[PolicyRule]:
 def _lines_for(agent: str, lines: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
     """The groups that name us, or else those for all. Lines above the first group always count."""
     groups: dict[str, list[tuple[str, str]]] = {"": []}
-    current, in_heading = {""}, False
+    current = {""}
+    in_heading = False
     for name, value in lines:
         if name == "user-agent":
             current = current if in_heading else set()
-            if (token := value.partition("/")[0].strip().lower()) in (agent, "*"):
+            token = value.partition("/")[0].strip().lower()
+            if token in (agent, "*"):
                 current.add(token)
                 groups.setdefault(token, [])
         else:
@@ -98,7 +102,8 @@ def _tdm_rules(text: str) -> Iterator[PolicyRule]:
         return
     for entry in entries if isinstance(entries, list) else [entries]:
         if isinstance(entry, dict) and isinstance(location := entry.get("location"), str):
-            path = target_of(url) if (url := resolve(location)) else location
+            url = resolve(location)
+            path = target_of(url) if url else location
             path = path if path.startswith(("/", "*")) else f"/{path}"
             yield PolicyRule("tdm", unquote(path), entry.get("tdm-reservation") in (1, "1"))
 
@@ -112,7 +117,8 @@ def _matches(pattern: str, target: str) -> bool:
         return False
     at = len(first)
     for part in others[:-1]:
-        if (start := target.find(part, at)) < 0:
+        start = target.find(part, at)
+        if start < 0:
             return False
         at = start + len(part)
     return target[at:].endswith(others[-1])

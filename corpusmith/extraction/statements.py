@@ -17,7 +17,8 @@ class TermWriter:
     """Writes the terms of one page. `scope` keeps its blank nodes apart from all other pages'."""
 
     def __init__(self, base: str, scope: str) -> None:
-        self._base, self._scope = base, scope
+        self._base = base
+        self._scope = scope
         self._blank_nodes: dict[str, int] = {}
 
     def of(self, statement: Statement) -> tuple[str, str, str]:

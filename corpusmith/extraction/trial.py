@@ -60,7 +60,8 @@ class Trial:
     """Runs the extractors on single pages, outside any crawl."""
 
     def __init__(self, router: Router, extraction: Extraction) -> None:
-        self._router, self._extraction = router, extraction
+        self._router = router
+        self._extraction = extraction
         self.extractors = extraction.extractors
 
     def run(self, saved: SavedPage) -> tuple[str, dict[str, Any]]:
@@ -103,7 +104,8 @@ def output_of(page: Page) -> dict[str, Any]:
 
 def reading_of(page: Page) -> dict[str, Any]:
     """How the page was cut into documents, for someone who tries a layout."""
-    if not (findings := page.findings) or "text" not in page.results:
+    findings = page.findings
+    if not findings or "text" not in page.results:
         return {}
     shown = ("kind", "title", "author", "published", "id", "reply_to", "link", "text", "quoted")
     return {

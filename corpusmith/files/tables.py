@@ -59,7 +59,8 @@ class Table:
 
     def cell(self, row: TableRow, column: str) -> str:
         """In the last column, a comma or semicolon that was not quoted is part of the text."""
-        place, last = self.places[column], len(self.header) - 1
+        place = self.places[column]
+        last = len(self.header) - 1
         if len(row.cells) > len(self.header) and self.separator != "\t":
             if last not in self.places.values():
                 problem = (
@@ -171,6 +172,8 @@ def _rows(lines: Sequence[str], start: int, separator: str, form: Form) -> Itera
     while (number := end) < len(lines):
         end = number + 1
         if not _is_blank(lines[number]):
-            if (cells := _parse(row_lines(number), separator)) is None:
-                cells, end = _trimmed(lines[number].split(separator)), number + 1
+            cells = _parse(row_lines(number), separator)
+            if cells is None:
+                cells = _trimmed(lines[number].split(separator))
+                end = number + 1
             yield TableRow(number + 1, cells, lines[number].strip())

@@ -8,7 +8,9 @@ from corpusmith.values.page import Status
 if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
 
-FIRST_INTERVAL, SHORTEST_INTERVAL, LONGEST_INTERVAL = 14.0, 1.0, 365.0
+FIRST_INTERVAL = 14.0
+SHORTEST_INTERVAL = 1.0
+LONGEST_INTERVAL = 365.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,10 +22,14 @@ _COOKIE_REDIRECTS = 3
 
 def discover(url: str, link: Outlink, parent: PageRow, verdict: Verdict, plan: Plan) -> PageRow:
     row = PageRow(0, url_key(url), url, site_of(url), link.via, parent=parent.id or None)
-    row.wanted, row.listed_as_of, row.link_rule = link.extractor, link.modified, link.rule
+    row.wanted = link.extractor
+    row.listed_as_of = link.modified
+    row.link_rule = link.rule
     row.depth, row.distance = _position(link, parent, verdict)
     if link.via == Via.REDIRECT:
-        row.seed, row.redirects, row.wanted = parent.seed, parent.redirects + 1, parent.wanted
+        row.seed = parent.seed
+        row.redirects = parent.redirects + 1
+        row.wanted = parent.wanted
         row.via = parent.via if parent.via in (Via.NEXT_PAGE, *LISTING_VIAS) else Via.REDIRECT
     if not _is_followed(url, link, verdict, plan):
         hold_until(row, Hold.DECIDER, f"its parent: {verdict.reason}", None)
@@ -50,7 +54,8 @@ def come_nearer(row: PageRow, link: Outlink, parent: PageRow, verdict: Verdict, 
     depth, distance = _position(link, parent, verdict)
     released = row.hold == Hold.DECIDER and row.status == Status.HELD
     if not _is_followed(row.url, link, verdict, plan):
-        distance, released = row.distance, False
+        distance = row.distance
+        released = False
     if not (released or depth < row.depth or distance < row.distance):
         return False
     if row.crawl_date is None:
@@ -62,7 +67,8 @@ def come_nearer(row: PageRow, link: Outlink, parent: PageRow, verdict: Verdict, 
 def follow_parent(child: PageRow, parent: PageRow, plan: Plan) -> bool:
     """Pass on that a page came nearer or yielded. Return whether that changes its child."""
     step = 0 if child.via in (Via.REDIRECT, Via.NEXT_PAGE) else 1
-    depth, distance = parent.depth + step, 0 if parent.fruitful else parent.distance + step
+    depth = parent.depth + step
+    distance = 0 if parent.fruitful else parent.distance + step
     if depth >= child.depth and distance >= child.distance:
         return False
     _move(child, depth, distance, distance < child.distance, plan)
@@ -70,7 +76,8 @@ def follow_parent(child: PageRow, parent: PageRow, plan: Plan) -> bool:
 
 
 def _move(row: PageRow, depth: int, distance: int, release: bool, plan: Plan) -> None:
-    row.depth, row.distance = min(row.depth, depth), min(row.distance, distance)
+    row.depth = min(row.depth, depth)
+    row.distance = min(row.distance, distance)
     if release and row.hold == Hold.DECIDER:
         row.hold = None
     if row.status == Status.HELD:
@@ -86,10 +93,12 @@ def heed(row: PageRow, link: Outlink, parent: PageRow, plan: Plan) -> bool:
     reasons = _heed_the_way(row, link, parent), _heed_the_extractor(row, link, parent)
     again = _heed_the_date(row, link, plan) or any(reasons)
     if link.via == Via.NEXT_PAGE and (again or _is_due(row, plan)):
-        row.via, row.lane = Via.NEXT_PAGE, NEXT_LANE
+        row.via = Via.NEXT_PAGE
+        row.lane = NEXT_LANE
     _lift_a_timed_hold(row, link)
     if again and row.crawl_date is not None:
-        row.status, row.reason = Status.QUEUED, ""
+        row.status = Status.QUEUED
+        row.reason = ""
     place(row, plan)
     return row != before
 
@@ -122,7 +131,8 @@ def _heed_the_way(row: PageRow, link: Outlink, parent: PageRow) -> bool:
         row.redirects = parent.redirects + 1
         return True
     if link.via in LISTING_VIAS and row.via == Via.LINK:
-        row.via, row.hold = link.via, None
+        row.via = link.via
+        row.hold = None
         return not row.listing
     return False
 
@@ -162,5 +172,7 @@ def receive_link_data(row: PageRow, cannot_recur: bool, plan: Plan) -> None:
     if cannot_recur or row.crawl_date < plan.started:
         queue(row)
     else:
-        row.has_unread_link_data, row.etag, row.last_modified = True, None, None
+        row.has_unread_link_data = True
+        row.etag = None
+        row.last_modified = None
     place(row, plan)

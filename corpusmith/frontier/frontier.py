@@ -64,8 +64,13 @@ class Frontier:
         addresses: AddressPace,
         engine: Engine,
     ) -> None:
-        self._store, self._plan, self._crawler, self._engine = store, plan, crawler, engine
-        self._slots, self._addresses, self._max_wait = slots, addresses, limits.max_wait
+        self._store = store
+        self._plan = plan
+        self._crawler = crawler
+        self._engine = engine
+        self._slots = slots
+        self._addresses = addresses
+        self._max_wait = limits.max_wait
         self._most_in_engine = limits.in_engine or MOST_UNCOMMITTED
         self._most_uncommitted = max(MOST_UNCOMMITTED, self._most_in_engine + 80)
         self._by_yield = plan.follow_yield and (limits.has_page_budget or limits.has_time_budget)
@@ -95,7 +100,9 @@ class Frontier:
                     await self._wake.wait()
 
     async def _claim(self) -> bool:
-        plan, order, began = self._plan, "-score" if self._by_yield else "requests", time.time()
+        plan = self._plan
+        order = "-score" if self._by_yield else "requests"
+        began = time.time()
         terms = set(self.hosts), _MOST_HOSTS, plan.started, self._max_wait, order
         claim = await self._store.transact(claim_hosts, self._crawler, *terms)
         # Among very many hosts a claim is slow, and must not take the time that commits need.
@@ -125,7 +132,8 @@ class Frontier:
         return Demand(host.name, size - len(host.turns), skip, host.passes)
 
     async def _refill(self) -> None:
-        hosts, demands = [], []
+        hosts = []
+        demands = []
         for host in self.hosts.values():
             if demand := self._demand_of(host):
                 hosts.append((host, host.commits))
@@ -148,7 +156,8 @@ class Frontier:
             return
         now = time.time()
         self._survey_the_budget(now)
-        if (soonest := self._lease_in_turn(self._hosts_with_room(), now)) < math.inf:
+        soonest = self._lease_in_turn(self._hosts_with_room(), now)
+        if soonest < math.inf:
             self._timer = asyncio.get_running_loop().call_later(soonest - now, self._dispatch)
         elif not self._in_engine:
             self._engine.commit_soon()
@@ -170,7 +179,8 @@ class Frontier:
         soonest = math.inf
         while ready and self._has_room():
             host = ready.popleft()
-            if (until := host.rests_until(self._slots)) > now:
+            until = host.rests_until(self._slots)
+            if until > now:
                 soonest = min(soonest, until)
             elif self._addresses.is_crowded(host.name):
                 soonest = min(soonest, now + self._addresses.delay)
@@ -184,7 +194,8 @@ class Frontier:
         return self._in_engine < self._most_in_engine and self._uncommitted < self._most_uncommitted
 
     def _is_worth_a_request(self, host: Host) -> bool:
-        row, budget = host.row, self._budget
+        row = host.row
+        budget = self._budget
         return budget is None or budget.grant(row.requests, row.score, len(host.uncommitted))
 
     def _dispatch_soon(self) -> None:
@@ -195,7 +206,9 @@ class Frontier:
     def _lease(self, host: Host, now: float) -> None:
         turn = host.turns.popleft()
         host.uncommitted[turn.row.id] = turn.urgent
-        host.in_engine, host.served, host.last_lease = host.in_engine + 1, host.served + 1, now
+        host.in_engine = host.in_engine + 1
+        host.served = host.served + 1
+        host.last_lease = now
         self._in_engine += 1
         self._uncommitted += 1
         if len(host.turns) <= 2 * host.concurrency and host.dry_at != host.commits:
@@ -214,7 +227,8 @@ class Frontier:
     def answered(self, row: PageRow, page: Page) -> float:
         """Note that a page waits for its commit. Return when its host may be asked again."""
         host = self.hosts[row.host]
-        host.in_engine, host.answered = host.in_engine - 1, True
+        host.in_engine = host.in_engine - 1
+        host.answered = True
         self._in_engine -= 1
         if page.outcome is Outcome.DECLINED or page.status == Status.BLOCKED:
             host.last_lease = 0  # It cost the host no request.
@@ -236,7 +250,8 @@ class Frontier:
         self._uncommitted -= len(rows)
         for name, changed in hosts.items():
             if host := self.hosts.get(name):
-                host.row, host.commits = changed, host.commits + 1
+                host.row = changed
+                host.commits = host.commits + 1
                 if name in reordered:
                     host.turns.clear()
             elif len(self.hosts) < _MOST_HOSTS // 10:

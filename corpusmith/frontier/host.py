@@ -45,7 +45,8 @@ class Host:
 
     def rests_until(self, slots: Slots) -> float:
         """A request that waited in the downloader instead could not heed a Retry-After."""
-        delay, last = slots.delay(self.name), self.last_lease
+        delay = slots.delay(self.name)
+        last = self.last_lease
         if delay:
             last = max(last, slots.last_request(self.name))
         return max(self.backoff.until, last + delay)

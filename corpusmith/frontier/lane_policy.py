@@ -14,7 +14,8 @@ from corpusmith.values.page import Doubt, Outcome, Page, Status
 
 PATTERN_HOLD = 30 * DAY
 
-_MISSES_TO_HOLD, _HITS_A_FURTHER_MISS = 2, 4
+_MISSES_TO_HOLD = 2
+_HITS_A_FURTHER_MISS = 4
 _MISSES_OF_A_SHAPELESS_PATTERN = 20
 """A pattern such as /* holds pages of all kinds, so a few of them say little about the rest."""
 _FOREIGN_MISS = 0.01
@@ -101,12 +102,15 @@ def room_in(lane: LaneRow, plan: Plan) -> int:
 
 
 def count_hit(lane: LaneRow) -> None:
-    lane.hits, lane.misses, lane.held_until = lane.hits + 1, 0, None
+    lane.hits = lane.hits + 1
+    lane.misses = 0
+    lane.held_until = None
 
 
 def reopen_if_due(lane: LaneRow, plan: Plan) -> None:
     if lane.held_until and lane.held_until <= plan.started:
-        lane.misses, lane.held_until = 0, None
+        lane.misses = 0
+        lane.held_until = None
 
 
 def hold_with_lane(row: PageRow, lane: LaneRow) -> None:

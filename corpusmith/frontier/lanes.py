@@ -15,7 +15,8 @@ from corpusmith.stores.rows import HostRow, LaneRow, PageRow, Row
 
 _MOST_LANES = 64
 _NEXT, _FIRST_SOURCES, _SEEDS, _REST = range(4)
-_LEAST_WEIGHT, _OUTDONE = 0.02, 0.5
+_LEAST_WEIGHT = 0.02
+_OUTDONE = 0.5
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,7 +39,8 @@ class LinkGate:
         """The links that may enter the frontier, by their fixed URLs."""
         admitted: dict[str, Outlink] = {}
         for url, link in links.items():
-            if (fixed := self._admitted_as(url, link, plan, parent)) is None:
+            fixed = self._admitted_as(url, link, plan, parent)
+            if fixed is None:
                 continue
             known = admitted.get(fixed)
             if known is None or known.rule or (known == PLAIN_LINK and not link.rule):

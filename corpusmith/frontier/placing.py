@@ -22,14 +22,16 @@ from corpusmith.values.page import (
     Via,
 )
 
-NEXT_LANE, SEED_LANE = "next pages", "seeds"
+NEXT_LANE = "next pages"
+SEED_LANE = "seeds"
 DECIDER_HOLD = 90 * DAY
 
 WAITING = (Status.QUEUED, Status.HELD)
 TIMED_HOLDS = (Hold.DECIDER, Hold.PATTERN)
 _TRY_SEED_AGAIN = (Status.HELD, Status.FAILED, Status.BLOCKED, Status.BLACKLISTED)
 RULE = "the URL rule "
-_DAYS_FOR_A_LIST, _DAYS_FOR_A_LISTED_THREAD = 7, 180
+_DAYS_FOR_A_LIST = 7
+_DAYS_FOR_A_LISTED_THREAD = 180
 _FIRST_REST = DAY / 24
 
 
@@ -40,7 +42,10 @@ def place(row: PageRow, plan: Plan, guess_is_wrong: bool = False) -> None:
         rule = None if pattern else _rule_against(row, plan)
         limit, reason = _limit(row, plan, pattern is not None, None if guess_is_wrong else rule)
     except SlowPattern as error:
-        pattern, rule, limit, reason = None, None, Hold.SITE, str(error)
+        pattern = None
+        rule = None
+        limit = Hold.SITE
+        reason = str(error)
     is_a_guess = rule in GUESSES and (guess_is_wrong or reason == f"{RULE}{rule}")
     row.lane = f"{pattern_of(row.url)} ({rule})" if is_a_guess else _lane(row, pattern)
     if row.hold not in (*TIMED_HOLDS, Hold.USER):
@@ -51,7 +56,8 @@ def place(row: PageRow, plan: Plan, guess_is_wrong: bool = False) -> None:
 def _set_the_hold(row: PageRow, hold: Hold | None, reason: str) -> None:
     row.hold = hold
     if row.status in WAITING and (hold or row.status == Status.HELD):
-        row.status, row.reason = (Status.HELD if hold else Status.QUEUED), reason
+        row.status = Status.HELD if hold else Status.QUEUED
+        row.reason = reason
 
 
 def _due(row: PageRow, plan: Plan, pattern: PathPattern | None) -> float | None:
@@ -153,24 +159,37 @@ def _interval(row: PageRow) -> float | None:
 
 
 def hold_until(row: PageRow, hold: Hold, reason: str, until: float | None) -> None:
-    row.status, row.hold, row.reason, row.due = Status.HELD, hold, reason, until
+    row.status = Status.HELD
+    row.hold = hold
+    row.reason = reason
+    row.due = until
 
 
 def queue(row: PageRow) -> None:
     """Fetch it afresh. The next `place` holds it again if a limit excludes it."""
-    row.status, row.reason, row.hold, row.due = Status.QUEUED, "", None, 0.0
-    row.failures, row.etag, row.last_modified = 0, None, None
+    row.status = Status.QUEUED
+    row.reason = ""
+    row.hold = None
+    row.due = 0.0
+    row.failures = 0
+    row.etag = None
+    row.last_modified = None
 
 
 def forbid(row: PageRow) -> None:
-    row.status, row.hold, row.reason, row.due = Status.BLACKLISTED, Hold.USER, "by the user", None
+    row.status = Status.BLACKLISTED
+    row.hold = Hold.USER
+    row.reason = "by the user"
+    row.due = None
 
 
 def make_seed(row: PageRow, via: Via) -> bool:
     """Return False if it stays out. A search result does not override the decider's blacklist."""
     if row.hold == Hold.USER or (via in FOUND_SEED_VIAS and row.status == Status.BLACKLISTED):
         return False
-    row.seed, row.depth, row.distance = True, 0, 0
+    row.seed = True
+    row.depth = 0
+    row.distance = 0
     if row.status in _TRY_SEED_AGAIN:
         queue(row)
     return True

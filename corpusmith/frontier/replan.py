@@ -61,7 +61,8 @@ def _reopen_lanes(store: Store) -> None:
 
 def revise(store: Store, plan: Plan, where: Where, change: Callable[[PageRow], None]) -> int:
     def revise_batch(ids: list[int]) -> int:
-        schedule, changed = Schedule(store, plan), 0
+        schedule = Schedule(store, plan)
+        changed = 0
         for row in schedule.load({"id": ids}):
             before = replace(row)
             change(row)

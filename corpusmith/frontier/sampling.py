@@ -13,7 +13,9 @@ from corpusmith.stores.rows import Hold, HostRow, LaneRow, PageRow
 from corpusmith.values.layouts import GUESSED, PageKind
 from corpusmith.values.page import Status
 
-_FEWEST_SAMPLES, _MOST_SAMPLES, _REQUESTS_A_SAMPLE = 3, 100, 10
+_FEWEST_SAMPLES = 3
+_MOST_SAMPLES = 100
+_REQUESTS_A_SAMPLE = 10
 _LITTLE, _SAMPLES_FOR_LITTLE = 30, 30
 """A site that the user named and that gave so few sentences gets so many more samples."""
 _CANDIDATES = 3000
@@ -27,7 +29,8 @@ def queue_samples(store: Store, plan: Plan, idle: Sequence[HostRow]) -> None:
     held = _held_by_lane(store, plan, hosts)
     wheres: list[Where] = [{"host": host, "lane": list(urls)} for host, urls in held.items()]
     stored = {(lane.host, lane.lane): lane for lane in store.find(LaneRow, wheres)}
-    sampled, samples = [], []
+    sampled = []
+    samples = []
     for host in hosts:
         urls = held[host.host]
         lanes = [stored.get((host.host, name), LaneRow(host.host, name)) for name in urls]
@@ -35,7 +38,9 @@ def queue_samples(store: Store, plan: Plan, idle: Sequence[HostRow]) -> None:
         # Half of the samples are kept for what these may lead to.
         most = max(_samples_left(host) // 2, 1)
         for lane in [lane for lane in lanes if needs_a_sample(lane, plan)][:most]:
-            lane.due, host.due, host.samples = 0, 0, host.samples + 1
+            lane.due = 0
+            host.due = 0
+            host.samples = host.samples + 1
             sampled.append(lane)
             samples.append(median_high(urls[lane.lane]))
     queued = {"status": Status.QUEUED, "hold": None, "reason": "a sample of what is held", "due": 0}

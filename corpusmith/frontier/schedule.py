@@ -34,7 +34,8 @@ class Schedule:
     """Each row is in memory once, so that all changes to it add up. Call `finish` to write them."""
 
     def __init__(self, store: Store, plan: Plan) -> None:
-        self._store, self.plan = store, plan
+        self._store = store
+        self.plan = plan
         self.blacklist = Blacklist(store)
         self._by_key: dict[bytes, PageRow] = {}
         self._by_id: dict[int, PageRow] = {}
@@ -71,7 +72,8 @@ class Schedule:
     def add_links(self, parent: PageRow, links: Mapping[str, Outlink], verdict: Verdict) -> bool:
         """Return whether one is new and no rule holds it. The known ones must have been loaded."""
         # Every run would read a feed, on a site that may never give anything.
-        leads_on, takes_feeds = False, parent.seed or verdict.fruitful
+        leads_on = False
+        takes_feeds = parent.seed or verdict.fruitful
         for url, link in links.items():
             row = self.get(url_key(url))
             if row and (row.hold == Hold.USER or row.key == parent.key):
@@ -81,7 +83,8 @@ class Schedule:
             if link.via == Via.REDIRECT and parent.seed:
                 self.admit_host(site_of(url), trusted=False)
             if row is None:
-                self.save(row := following.discover(url, link, parent, verdict, self.plan))
+                row = following.discover(url, link, parent, verdict, self.plan)
+                self.save(row)
                 leads_on |= row.hold in (None, Hold.DECIDER)
             else:
                 self._see_again(row, link, parent, verdict)

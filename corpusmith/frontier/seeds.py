@@ -34,7 +34,8 @@ def add_seeds(store: Store, plan: Plan, urls: Sequence[str], via: Via = Via.SEED
 
 def remove_seed(store: Store, url: str) -> None:
     """What it gave stays. A host without a seed leaves the scope, and is fetched no more."""
-    if (row := first(store, PageRow, {"key": url_key(url), "seed": True})) is None:
+    row = first(store, PageRow, {"key": url_key(url), "seed": True})
+    if row is None:
         raise CorpusError(f"{url} is not a seed.")
     row.seed = False
     if row.status in _FRUITLESS and not first(store, TextRow, {"id": row.id}):

@@ -54,7 +54,9 @@ def put_off(row: PageRow, page: Page, plan: Plan, now: float) -> None:
     if page.outcome is Outcome.RETRY:
         if row.status == Status.HELD:
             queue(row)
-        row.reason, row.due, row.failures = f"will be retried: {page.reason}", 0.0, row.failures + 1
+        row.reason = f"will be retried: {page.reason}"
+        row.due = 0.0
+        row.failures = row.failures + 1
     elif row.status in WAITING:
         hold_until(row, Hold.DECIDER, page.reason, plan.started + DECIDER_HOLD)
     else:
@@ -63,11 +65,15 @@ def put_off(row: PageRow, page: Page, plan: Plan, now: float) -> None:
 
 def finish_visit(row: PageRow, page: Page, verdict: Verdict, leased: PageRow, plan: Plan) -> None:
     """Schedule a page whose row has its new status. `leased` is the row before the request."""
-    row.crawl_date, row.hold, row.lane = page.crawl_date.timestamp(), None, ""
+    row.crawl_date = page.crawl_date.timestamp()
+    row.hold = None
+    row.lane = ""
     if page.outcome is Outcome.PASSING_FAILURE:
         row.failures += 1
     else:
-        row.failures, row.interval, row.has_unread_link_data = 0, verdict.revisit_days, False
+        row.failures = 0
+        row.interval = verdict.revisit_days
+        row.has_unread_link_data = False
         if page.status == Status.EXTRACTED:
             row.redirects = min(row.redirects, 1)  # It may take a new session id on each visit.
         _take_verdict(row, verdict, plan)
@@ -83,7 +89,8 @@ def _take_verdict(row: PageRow, verdict: Verdict, plan: Plan) -> None:
     row.verdict = f"{action}: {verdict.reason}" if verdict.reason else action
     row.fruitful = row.fruitful or verdict.fruitful or row.listing
     if verdict.blacklist and not (row.listing or plan.sites.has_patterns(row.url)):
-        row.status, row.reason = Status.BLACKLISTED, verdict.reason or "by the decider"
+        row.status = Status.BLACKLISTED
+        row.reason = verdict.reason or "by the decider"
         row.verdict = f"blacklist it: {verdict.reason}"
 
 
@@ -93,7 +100,11 @@ def _follow_redirect_to_itself(row: PageRow, page: Page, plan: Plan) -> None:
         if link.via == Via.REDIRECT and link.spelling and url_key(url) == row.key:
             is_futile = link.spelling == row.url and not (link.with_cookie and row.redirects < 2)
             if is_futile or row.redirects >= plan.max_redirects:
-                row.status, row.reason = Status.FAILED, "it redirects in a loop"
+                row.status = Status.FAILED
+                row.reason = "it redirects in a loop"
             else:
-                row.url, row.status, row.redirects = link.spelling, Status.QUEUED, row.redirects + 1
-                row.interval, row.verdict = None, ""
+                row.url = link.spelling
+                row.status = Status.QUEUED
+                row.redirects = row.redirects + 1
+                row.interval = None
+                row.verdict = ""

@@ -50,7 +50,9 @@ def statements_of(document: Any, base: str, label: str) -> Iterator[Statement]:
     except (SyntaxError, ValueError):
         return
     for quad in quads:
-        subject, predicate, value = quad.subject, _one_spelling(quad.predicate.value), quad.object
+        subject = quad.subject
+        predicate = _one_spelling(quad.predicate.value)
+        value = quad.object
         if isinstance(value, ox.Literal):
             literal = Literal(value.value, value.language, value.datatype.value)
             term: IRI | Literal = typed(predicate, literal)

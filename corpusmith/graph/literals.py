@@ -97,7 +97,8 @@ _VAGUE_TYPES = (None, f"{XSD}string", *(SCHEMA + n for n in ("Date", "DateTime",
 def typed(predicate: str, literal: Literal) -> Literal:
     """A value that does not clearly fit its property stays as it is."""
     if predicate.startswith(SCHEMA) and (literal.language or literal.datatype in _VAGUE_TYPES):
-        name, text = predicate.removeprefix(SCHEMA), literal.value.strip()
+        name = predicate.removeprefix(SCHEMA)
+        text = literal.value.strip()
         for names, read in _RULES:
             if len(text) < 60 and names.fullmatch(name) and (result := read(text)):
                 return Literal(result[0], datatype=XSD + result[1])

@@ -41,7 +41,8 @@ def _node(item: Mapping[str, Any], vocabulary: str, urls: set[str]) -> dict[str,
 def _properties(values: Mapping[str, Any], vocabulary: str, urls: set[str]) -> dict[str, Any]:
     properties = {}
     for name, given in values.items():
-        if "://" in (iri := name if "://" in name else vocabulary + name):
+        iri = name if "://" in name else vocabulary + name
+        if "://" in iri:
             properties[iri] = [_value(value, vocabulary, urls) for value in _listed(given) if value]
     return properties
 

@@ -16,7 +16,8 @@ _FORMATS = {
 
 def read_ontology(path: str) -> list[ox.Quad]:
     file = Path(path)
-    if (form := _FORMATS.get(file.suffix.lower())) is None:
+    form = _FORMATS.get(file.suffix.lower())
+    if form is None:
         raise CorpusError(f"The ontology {path} must end in one of {', '.join(_FORMATS)}.")
     data = read_bytes(file).removeprefix(b"\xef\xbb\xbf").lstrip()
     if file.suffix.lower() == ".owl" and not data.startswith((b"<?xml", b"<rdf:", b"<!")):

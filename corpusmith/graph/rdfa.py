@@ -61,6 +61,7 @@ def _name(iri: str) -> str:
 def _value(value: dict[str, Any]) -> dict[str, Any]:
     if "@id" in value:
         return {"@id": _name(value["@id"])}
-    if isinstance(text := value.get("@value"), str):
+    text = value.get("@value")
+    if isinstance(text, str):
         return value | {"@value": " ".join(text.split())}
     return value

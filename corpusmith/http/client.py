@@ -57,7 +57,9 @@ class Client:
         self.ends_of_files = LRUCache[str, tuple[int, bytes]](16)
         """The size and the last bytes of the remote files that it has lately read."""
         self._user_agent = user_agent
-        self._retries, self._delay, self._last = retries, delay, 0.0
+        self._retries = retries
+        self._delay = delay
+        self._last = 0.0
         self._waits: Sequence[float] = (0,)
 
     @cached_property
@@ -107,7 +109,8 @@ class Client:
         """
 
         def warn(state: RetryCallState) -> None:
-            problem, seconds = describe(_error(state)), state.upcoming_sleep
+            problem = describe(_error(state))
+            seconds = state.upcoming_sleep
             logger.warning("%s: %s. Trying again in %.0f s.", redact(url), problem, seconds)
 
         retrying = Retrying(

@@ -12,7 +12,8 @@ from corpusmith.values.dates import DAY
 HeaderList = list[tuple[str, str]]
 
 HTML_TYPES = ("text/html", "application/xhtml+xml", "application/vnd.wap.xhtml+xml")
-PDF, PLAIN_TEXT = "application/pdf", "text/plain"
+PDF = "application/pdf"
+PLAIN_TEXT = "text/plain"
 UTF8_TEXT = f"{PLAIN_TEXT}; charset=utf-8"
 CONVERTED = "X-Corpusmith-Converted"
 """A header that marks all the text of an HTML page, as a WET file has it."""

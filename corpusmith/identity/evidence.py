@@ -19,7 +19,8 @@ _SHORTEST_OWN_TEXT = 40
 """In characters. Many people write a shorter one, such as "Thank you!"."""
 _LONGEST_LONE_POST = 5000
 """A longer article is not compared with posts, which saves time."""
-TO_THE_DAY, _TO_THE_MINUTE = len("2000-01-31"), len("2000-01-31T12:00")
+TO_THE_DAY = len("2000-01-31")
+_TO_THE_MINUTE = len("2000-01-31T12:00")
 _MOBILE = re.compile(r"^(?:m|amp|mobile?)\.")
 _NOT_OF_A_TITLE = re.compile(
     r"^(?:re|aw) ?:|\(\d+/\d+\)|第? ?\d+ ?(?:页|頁|ページ)|\b(?:page|seite|p[aá]gina|sid[ae]|sivu"
@@ -180,7 +181,8 @@ def evidence_on(
             _name_article(version, document, canonical, articles)
         else:
             _name_post(version, len(document.text), bylines[version.writer, version.minute] == 1)
-        version.standing, version.is_alone = _standing(version), len(versions) == 1
+        version.standing = _standing(version)
+        version.is_alone = len(versions) == 1
     return versions
 
 
@@ -274,7 +276,8 @@ def _tell_apart(versions: Sequence[Evidence]) -> None:
     for post in (version for version in versions if version.kind != "article"):
         post.number = post.number if ids[post.number] == 1 else None
         places = writers[post.wording, post.published]
-        if (place := places.setdefault(post.writer, len(places))) and not post.has_id:
+        place = places.setdefault(post.writer, len(places))
+        if place and not post.has_id:
             post.wording = hash_of(post.wording, place)
 
 
@@ -301,7 +304,8 @@ def _name_article(
     if article.rank < Rank.HOME:
         article.stands_for = address(url)
     elif canonical and not document.part and _is_another_page_of_its_site(canonical, url):
-        article.rank, article.stands_for = int(Rank.VIEW), address(canonical)
+        article.rank = int(Rank.VIEW)
+        article.stands_for = address(canonical)
         article.only_repeats = is_spelt_as_a_view(url, canonical)
 
 
@@ -331,10 +335,8 @@ def _name_post(post: Evidence, length: int, has_own_byline: bool) -> None:
 
 def mark_post(post: Evidence, length: int, has_own_byline: bool) -> None:
     """Set the hashes under which it is found. `length` is that of its text."""
-    site, thread = (
-        site_without_mobile(post.host),
-        place_of(post.original_url, _as_number(post.number)).thread,
-    )
+    site = site_without_mobile(post.host)
+    thread = place_of(post.original_url, _as_number(post.number)).thread
     post.by_place = _place_mark(post, thread, has_own_byline)
     short_text = (post.writer, (post.published or thread)[:TO_THE_DAY])
     post.by_text = hash_of(site, post.wording, *(short_text if length < _SHORTEST_OWN_TEXT else ()))

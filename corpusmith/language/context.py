@@ -93,7 +93,8 @@ def _weighed(guess: Guess, support: dict[str, float], trust: float) -> Guess:
     known = {language: p for language, p in guess.items() if language != UNKNOWN and p > 0}
     if not known:
         return guess
-    unknown, unlisted = guess.get(UNKNOWN, 0), max(1 - sum(guess.values()), 0)
+    unknown = guess.get(UNKNOWN, 0)
+    unlisted = max(1 - sum(guess.values()), 0)
     # A line of names and codes gets no help, or it would pass for whatever stands around it.
     floors = _floors(support)
     light = {code: p * (floors[code] + support[code] * trust) for code, p in known.items()}

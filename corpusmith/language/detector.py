@@ -32,7 +32,9 @@ class DefaultDetector:
         correction: Correction | None = None,
     ) -> None:
         """With `wanted`, dialects and varieties are told apart where that decides what is kept."""
-        self.added, self.correction, self._wanted = added, correction, Wanted(wanted)
+        self.added = added
+        self.correction = correction
+        self._wanted = Wanted(wanted)
         self._bundled = BundledDetector(self._wanted, is_overlaid=added is not None)
         self.languages = {*self._bundled.languages, *(added.labels if added else ())}
 
@@ -60,7 +62,8 @@ class DefaultDetector:
 
     def vocabularies(self) -> list[Vocabulary] | None:
         """The words of the wanted languages. None if words cannot show where those are."""
-        known, takes = lexicon(), self._wanted.takes
+        known = lexicon()
+        takes = self._wanted.takes
         added = _added_vocabularies(self.added, self._wanted) if self.added else []
         if takes(UNKNOWN) or added is None:
             return None

@@ -25,7 +25,8 @@ def ngram_bags(sentences: Sequence[str]) -> Bags:
     codes = np.frombuffer("".join(padded).encode("utf-32-le"), np.uint32).astype(np.uint64)
     rows = np.repeat(np.arange(len(padded)), [len(text) for text in padded])
     letter = codes != ord(" ")
-    hashes, within_word = codes * _MULTIPLIER, np.ones(len(codes), np.bool_)
+    hashes = codes * _MULTIPLIER
+    within_word = np.ones(len(codes), np.bool_)
     by_length = [(rows[letter], hashes[letter])]
     for extra in range(1, _LONGEST):
         hashes = (hashes[:-1] ^ (hashes[:-1] >> np.uint64(29)) ^ codes[extra:]) * _MULTIPLIER

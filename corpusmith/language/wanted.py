@@ -51,7 +51,8 @@ class Wanted:
         """Refuse a tag that the detector cannot honour."""
         for tag in self.tags:
             alone = Wanted([str(tag)])
-            if not (labels := [label for label in detector.languages if alone.takes(label)]):
+            labels = [label for label in detector.languages if alone.takes(label)]
+            if not labels:
                 raise CorpusError(_why_unknown(tag, list(detector.languages)))
             if tag.script and (scripts_of := getattr(detector, "scripts", None)):
                 known = [scripts_of(label) for label in labels]

@@ -64,7 +64,8 @@ def choose(
     others: Sequence[Scope],
 ) -> Choice | None:
     """The rules that best read one field. None if no example's value is on its page."""
-    if not (proposed := _proposed(proposer, field, shape, examples)):
+    proposed = _proposed(proposer, field, shape, examples)
+    if not proposed:
         return None
     hits = {rule: _hits(rule, examples, shape) for rule in proposed}
     rules = sorted(proposed, key=lambda rule: (-sum(hits[rule]), rule.cost))[:_MOST_RULES]
@@ -103,7 +104,8 @@ class _Trial:
     def __init__(
         self, rules: list[FieldRule], examples: Sequence[FieldExample], others: Sequence[Scope]
     ) -> None:
-        self._examples, self._others = examples, others
+        self._examples = examples
+        self._others = others
         self._shown = {_key(example.value) for example in examples}
         self._values = {rule: [rule.value(scope) for scope in others] for rule in rules}
         self._places: list[dict[str, set[int]]] = [{} for _ in others]

@@ -13,7 +13,8 @@ from corpusmith.files.tables import Form, read_table
 from corpusmith.learning.rules import Value
 from corpusmith.urls.parsing import redact, resolve
 
-_URL, _DATE = "url", "crawl_date"
+_URL = "url"
+_DATE = "crawl_date"
 # `export records` writes these beside the fields.
 _OF_THE_EXPORT = ("last_seen", "extractor")
 _FORM = Form({_URL: (_URL,)}, is_row=lambda cells: any(map(resolve, cells)))
@@ -37,7 +38,8 @@ def read_examples(path: Path) -> list[ExampleRecord]:
 
 def examples_of(rows: Iterable[Mapping[str, Any]], origin: str) -> list[ExampleRecord]:
     """`origin` names the rows in an error."""
-    if not (examples := [_example_of(row, origin) for row in rows]):
+    examples = [_example_of(row, origin) for row in rows]
+    if not examples:
         raise CorpusError(f"{origin} has no example. Give a url, and a column for each field.")
     return examples
 
@@ -45,17 +47,20 @@ def examples_of(rows: Iterable[Mapping[str, Any]], origin: str) -> list[ExampleR
 def _example_of(row: Mapping[str, Any], origin: str) -> ExampleRecord:
     by_lower_name = {name.strip().lower(): value for name, value in row.items()}
     given = str(by_lower_name.get(_URL) or "")
-    if not (url := resolve(given)):
+    url = resolve(given)
+    if not url:
         problem = f"{redact(given)!r} is no http or https URL" if given else "one has no url"
         raise CorpusError(f"{origin}: each example needs the url of its page, and {problem}.")
-    if not (values := _values_of(_fields_of(row), origin)):
+    values = _values_of(_fields_of(row), origin)
+    if not values:
         raise CorpusError(f"{origin}: the example of {url} has no field beside its url.")
     return ExampleRecord(url, str(by_lower_name.get(_DATE) or ""), values)
 
 
 def _fields_of(row: Mapping[str, Any]) -> Mapping[str, Any]:
     """A row of `export records` has them under "data"."""
-    if isinstance(data := row.get("data"), dict):
+    data = row.get("data")
+    if isinstance(data, dict):
         return data
     others = (_URL, _DATE, *_OF_THE_EXPORT)
     return {name: value for name, value in row.items() if name.strip().lower() not in others}
@@ -79,7 +84,8 @@ def as_value(value: Any) -> Value:
 
 def _json_rows(path: Path, text: str) -> Iterator[Mapping[str, Any]]:
     """One object after another, or a list of them. Numbers stay as they are written."""
-    decoder, at = json.JSONDecoder(parse_float=str, parse_int=str, strict=False), 0
+    decoder = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
+    at = 0
     while rest := text[at:].lstrip(", \t\n\ufeff"):
         try:
             value, at = decoder.raw_decode(text, len(text) - len(rest))

@@ -23,7 +23,8 @@ Lesson = Sequence[tuple[TextResponse, Sequence[Row]]]
 """Pages, each with some of its records."""
 
 _LEVELS = 8
-_SELECTORS_A_LEVEL, _LISTINGS_TRIED = 12, 10
+_SELECTORS_A_LEVEL = 12
+_LISTINGS_TRIED = 10
 _MOST_OTHER_ITEMS = 40
 _MISSING_FIELD = -10
 _MORE_ITEMS = 1.5
@@ -212,17 +213,16 @@ def _paired(
 
     No element gets two rows. A value in the siblings up to the next record counts a little less.
     """
-    elements, claims = {scope.selector.root for scope in scopes}, defaultdict(list)
+    elements = {scope.selector.root for scope in scopes}
+    claims = defaultdict(list)
 
     def held(scope: Scope, keys: list[str]) -> tuple[float, float]:
         root = scope.selector.root
         following = takewhile(
             lambda sibling: sibling not in elements, islice(root.itersiblings("*"), SIBLINGS)
         )
-        inside, beside = (
-            proposer.finder.key_of(root),
-            "".join(map(proposer.finder.key_of, following)),
-        )
+        inside = proposer.finder.key_of(root)
+        beside = "".join(map(proposer.finder.key_of, following))
         shares = [1 if key in inside else _IN_A_SIBLING * (key in beside) for key in keys]
         return sum(share * len(key) for share, key in zip(shares, keys, strict=True)), sum(shares)
 

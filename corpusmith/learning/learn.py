@@ -128,7 +128,8 @@ def dates_in(lesson: Lesson) -> dict[str, ValueShape]:
 
 
 def _shape_of_dates(values: Sequence[tuple[TextResponse, Value]]) -> ValueShape | None:
-    dates, proposer = [_as_date(value, page) for page, value in values], Proposer()
+    dates = [_as_date(value, page) for page, value in values]
+    proposer = Proposer()
     is_shown = (
         proposer.shows(Scope.of_page(page), value, ValueShape.TEXT) for page, value in values
     )
@@ -209,7 +210,8 @@ def _page_that_shows(
     faults = []
     for stored in pages.versions(url, date)[:_CAPTURES_TRIED]:
         if page := pages.response(stored, may_fetch=True):
-            shaped, proposer = [in_shape(row, shapes, page) for row in rows], Proposer()
+            shaped = [in_shape(row, shapes, page) for row in rows]
+            proposer = Proposer()
             missing = [
                 f"{name} {str(value)[:60]!r}"
                 for row in shaped
@@ -239,7 +241,9 @@ def described(
 
     The fields in `decimal_marks` are numbers.
     """
-    item, sources, fields = "item" if layout.items else "response", dict(given), {}
+    item = "item" if layout.items else "response"
+    sources = dict(given)
+    fields = {}
     choices = {name: choice for name, choice in layout.fields.items() if choice}
     records = _with_any_value(layout.unseen, choices.values())
     for name, choice in choices.items():

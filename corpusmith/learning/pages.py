@@ -21,7 +21,9 @@ from corpusmith.stores.rows import AttemptRow, BodyRow, PageRow
 from corpusmith.urls.parsing import pattern_of, resolve, url_hash, url_key
 from corpusmith.values.dates import DAY, moment_of, parse_date
 
-_OTHER_PAGES, _PAGES_OPENED, _CHUNKS_SEARCHED = 16, 40, 40
+_OTHER_PAGES = 16
+_PAGES_OPENED = 40
+_CHUNKS_SEARCHED = 40
 _LEAST_SHARED_CLASSES = 0.35
 
 
@@ -29,7 +31,8 @@ class StoredPages:
     """Finds the pages to learn from, and others like them."""
 
     def __init__(self, store: Store, settings: BaseSettings, sites: Sites) -> None:
-        self.store, self._sites = store, sites
+        self.store = store
+        self._sites = sites
         self._lookup = Lookup(Reader(None, settings.getint("DOWNLOAD_MAXSIZE")))
         self._client = Client.for_archives(settings)
 
@@ -87,7 +90,8 @@ class StoredPages:
         takes: Callable[[PageRow], bool] = lambda _: True,
     ) -> list[TextResponse]:
         """Other pages of the same hosts that seem to have the layout of the examples."""
-        patterns, given_urls = {pattern_of(row.url) for row in rows}, {row.url for row in rows}
+        patterns = {pattern_of(row.url) for row in rows}
+        given_urls = {row.url for row in rows}
         date = rows[0].crawl_date or 0
 
         def distance(row: PageRow) -> tuple[bool, bool, float]:

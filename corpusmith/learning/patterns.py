@@ -46,7 +46,8 @@ def _risk_of(match: re.Match[str], has_a_form: bool) -> float:
 
 def _patterns_around(match: re.Match[str]) -> Iterator[tuple[float, str]]:
     text = match.string
-    before, after = _TOKEN.findall(text[: match.start()]), _TOKEN.findall(text[match.end() :])
+    before = _TOKEN.findall(text[: match.start()])
+    after = _TOKEN.findall(text[match.end() :])
     form = _form_of(match[0])
     risk = _risk_of(match, bool(form)) + _A_TOKEN_AROUND * min(len(before) + len(after), 20)
     for left_cost, left in _contexts(before[::-1], backwards=True):

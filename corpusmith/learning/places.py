@@ -42,9 +42,11 @@ class Finder:
 
     def holders(self, root: Element, value: str) -> Iterator[Element]:
         """The elements whose text has the value, each before its children."""
-        key, waiting = key_of(value), [root]
+        key = key_of(value)
+        waiting = [root]
         while waiting:
-            if key in self.key_of(element := waiting.pop()):
+            element = waiting.pop()
+            if key in self.key_of(element):
                 yield element
                 waiting += [e for e in pick.pieces_of(element) if not isinstance(e, str)][::-1]
 

@@ -23,7 +23,8 @@ from corpusmith.learning.selectors import Cost, Costed, label_of, names, selecto
 from corpusmith.learning.values import LONG, is_same, key_of, start_of
 
 _MOST_PLACES = 24
-_TRIED_A_PLACE, _KEPT_A_PLACE = 40, 5
+_TRIED_A_PLACE = 40
+_KEPT_A_PLACE = 5
 SIBLINGS = 2
 _PLACES_OF_PROSE = 5
 _ONE_PARAGRAPH = re.compile(r"\b(?:p|li|span)(?::nth-of-type\(\d+\)|\[\d+\])$")
@@ -44,7 +45,8 @@ class Proposer:
     """Searches pages for values, and remembers what it has read."""
 
     def __init__(self) -> None:
-        self.finder, self._numbers = Finder(), count(1)
+        self.finder = Finder()
+        self._numbers = count(1)
 
     def rules(self, scope: Scope, field: str, value: Value, shape: ValueShape) -> list[FieldRule]:
         proposed = list(self._within(scope, field, value, shape))
@@ -81,7 +83,8 @@ class Proposer:
                     cost = rule.cost + _ONE_OF_SEVERAL * rule.is_ambiguous(scope)
                     yield replace(rule, cost=cost, place=number)
 
-        root, roots = scope.selector.root, [scope.selector.root]
+        root = scope.selector.root
+        roots = [scope.selector.root]
         if scope is Scope.of_page(scope.response):
             is_prose = shape is ValueShape.PARAGRAPHS or len("".join(value)) > LONG
             if is_prose and (
@@ -177,7 +180,8 @@ def _at(
     place: ValuePlace, root: Element, sibling: int, field: str, value: Value, shape: ValueShape
 ) -> Iterator[FieldRule]:
     """The rules that lead to a place, the cheapest first."""
-    if not (patterns := _patterns_at(place, value, shape)):
+    patterns = _patterns_at(place, value, shape)
+    if not patterns:
         return
     of_the_place = _cost_of(place.element, value, shape)
     rules = [
@@ -199,7 +203,8 @@ def _patterns_at(place: ValuePlace, value: Value, shape: ValueShape) -> list[tup
     patterns = _patterns(place.text, value, shape)[:3]
     if place.attribute or place.is_own_text:
         return patterns
-    if not (steps := _steps_to_the_value(place.element, value, shape)):
+    steps = _steps_to_the_value(place.element, value, shape)
+    if not steps:
         return patterns
     # A cut by pattern may take a neighbour's text here, unless a label guides it.
     is_near = steps == 1 and place.element.tag != "tr"
@@ -236,7 +241,9 @@ def _cost_of(element: Element, value: Value, shape: ValueShape) -> float:
 
 def _steps_to_the_value(element: Element, value: Value, shape: ValueShape) -> int:
     """How many times other text is left behind on the way down to an element that is the value."""
-    key, steps, text = key_of(_first(value)), 0, key_of(pick.text_of(element))
+    key = key_of(_first(value))
+    steps = 0
+    text = key_of(pick.text_of(element))
     while shape in (ValueShape.TEXT, ValueShape.TEXTS) and text != key:
         inner = ((child, key_of(pick.text_of(child))) for child in element.iterchildren("*"))
         holders = sorted((pair for pair in inner if key in pair[1]), key=lambda pair: len(pair[1]))
@@ -250,7 +257,8 @@ def _steps_to_the_value(element: Element, value: Value, shape: ValueShape) -> in
 def _narrowed(costed: Costed, place: ValuePlace, field: str) -> Costed:
     """From the element to its attribute or to its own texts."""
     cost, query = costed
-    is_css, name = query.how == "css", place.attribute
+    is_css = query.how == "css"
+    name = place.attribute
     if name:
         is_plain = name.replace("-", "").replace("_", "").isalnum() and name.isascii()
         suffix = (f"::attr({name})" if is_css else f"/@{name}") if is_plain else ""
@@ -260,7 +268,8 @@ def _narrowed(costed: Costed, place: ValuePlace, field: str) -> Costed:
             else _IN_ANOTHER_ATTRIBUTE * (name not in _HOLD_VALUES)
         )
     elif place.is_own_text:
-        suffix, cost = "::text" if is_css else "/text()", cost + _AS_ONE_OF_ITS_TEXTS
+        suffix = "::text" if is_css else "/text()"
+        cost = cost + _AS_ONE_OF_ITS_TEXTS
     else:
         return costed
     return Costed(cost, replace(query, arguments=(f"{query.arguments[0]}{suffix}",)))

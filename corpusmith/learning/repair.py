@@ -29,7 +29,8 @@ from corpusmith.values.dates import parse_date
 Records = list[dict[str, Any]]
 
 _OTHER_OUTPUT = re.compile(r"\b(Text|Document|Link|NextPage|Statement|follow)(?:_all)?\(")
-_MOST_PAGES, _MOST_ROWS_A_PAGE = 8, 6
+_MOST_PAGES = 8
+_MOST_ROWS_A_PAGE = 6
 _FEWEST_AGREEING = 2
 _LEAST_AGREEMENT = 0.4
 """Prices change, but a selector that gives fewer of the old values may have met them by chance."""
@@ -51,11 +52,13 @@ def repair(pages: StoredPages, name: str, old: Extractor | None) -> Learnt:
     hosts = sorted(named) if all(named) else []
     changed = _changed_pages(pages, name, day, hosts)
     old_source = Path(old.file).read_text("utf-8", "replace") if old else ""
-    given, marks = _given_fields(changed, old_source), dict[str, str]()
+    given = _given_fields(changed, old_source)
+    marks = dict[str, str]()
     layout, lesson = _new_layout(pages, changed, day, given, marks)
     _check_that_it_is_sure(layout, lesson)
     module = Path(old.file).stem if old and old.schema else ""
-    schema_from, stored = module if module.isidentifier() else "", [entry.row for entry in changed]
+    schema_from = module if module.isidentifier() else ""
+    stored = [entry.row for entry in changed]
     learnt = described(layout, lesson, stored, "", given, schema_from, marks)
     left_out = list(dict.fromkeys(_OTHER_OUTPUT.findall(old_source)))
     return replace(learnt, since=day, hosts=hosts, left_out=left_out)
@@ -65,7 +68,8 @@ def _changed_pages(pages: StoredPages, name: str, day: str, hosts: list[str]) ->
     pairs = _before_and_after(pages.store, name, parse_date(day).timestamp(), hosts)
     shown = ((row, pages.response(row, may_fetch=True), records) for row, records in pairs)
     at_hand = (_Changed(row, page, records) for row, page, records in shown if page)
-    if not (changed := list(islice(at_hand, _MOST_PAGES))):
+    changed = list(islice(at_hand, _MOST_PAGES))
+    if not changed:
         raise _unsure(f"the store has no page from both before and after {day} with a record")
     return changed
 
@@ -119,7 +123,8 @@ def _new_layout(
 
 def _check_that_it_is_sure(layout: RecordLayout, lesson: Lesson) -> None:
     """If not, the error has an example for `learn`, in which only the doubtful fields are open."""
-    page, rows = lesson[0][0], [row for _, examples in lesson for row in examples]
+    page = lesson[0][0]
+    rows = [row for _, examples in lesson for row in examples]
     if not layout.items and any(len(examples) > 1 for _, examples in lesson):
         raise _unsure("its records are no longer found on their listings", page.url)
     doubts = {
@@ -159,7 +164,8 @@ def _lasting_breaks(store: Store, name: str) -> list[Break]:
     drifts = {drift.extractor: drift for drift in drift_of(store)}
     if name not in drifts:
         raise CorpusError(f"No page was given to {name!r}.{suggest(name, drifts)}")
-    if not (breaks := [broken for broken in drifts[name].broken if broken.since and not broken.to]):
+    breaks = [broken for broken in drifts[name].broken if broken.since and not broken.to]
+    if not breaks:
         raise CorpusError(
             f"`corpusmith drift` sees no lasting break in {name}, so there is nothing to repair. "
             "To teach another layout, give an example to `corpusmith learn`."

@@ -10,7 +10,8 @@ from corpusmith.learning.rules import Scope
 from corpusmith.stores.rows import PageRow
 
 _SECTION = re.compile(r"https?://(?:www\.)?([^/]+)/(?:([a-z][a-z-]*)/(?=.))?")
-_MOST_SECTIONS, _PAGES_A_SECTION = 60, 2
+_MOST_SECTIONS = 60
+_PAGES_A_SECTION = 2
 
 
 def regexes_for(pages: StoredPages, examples: Sequence[PageRow], layout: RecordLayout) -> list[str]:
@@ -40,7 +41,8 @@ def _section_of(url: str) -> tuple[str, str]:
 
 
 def _has_a_whole_record(pages: StoredPages, row: PageRow, layout: RecordLayout) -> bool:
-    if (page := pages.response(row)) is None:
+    page = pages.response(row)
+    if page is None:
         return False
     items = [Scope(page, item) for item in page.css(layout.items)] if layout.items else []
     choices = [choice for choice in layout.fields.values() if choice]

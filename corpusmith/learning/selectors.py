@@ -56,7 +56,8 @@ class Costed(NamedTuple):
 
 def selectors_of(element: Element, root: Element, field: str, value: str) -> list[Costed]:
     """From `root`, the cheapest first."""
-    marks, costs = list(marks_of(element, field, value)), {}
+    marks = list(marks_of(element, field, value))
+    costs = {}
     is_in_a_row = root.tag == "tr" and element is not root
     costs[PageQuery("xpath", (_path(element, root),))] = (
         Cost.COLUMN if is_in_a_row else Cost.POSITION + 1
@@ -74,9 +75,11 @@ def _by_ancestors(
     element: Element, root: Element, field: str, value: str, marks: Sequence[tuple[float, str]]
 ) -> Iterator[tuple[PageQuery, float]]:
     """`marks` are the element's own."""
-    chain, steps = "", 0
+    chain = ""
+    steps = 0
     for child, ancestor in islice(_ancestry(element, root), _ANCESTORS):
-        chain, steps = f" > {_step(child)}{chain}", steps + 1
+        chain = f" > {_step(child)}{chain}"
+        steps = steps + 1
         for outer_cost, outer in marks_of(ancestor, field, value):
             if outer_cost >= Cost.TAG and ancestor.tag not in ("h2", "h3", "h4", "dd", "li"):
                 continue
@@ -99,9 +102,11 @@ def marks_of(element: Element, field: str = "", value: str = "") -> Iterator[tup
         return cost + Cost.NAMES_THE_FIELD * names(field, name), mark
 
     for name in _NAMING:
-        if _PLAIN_VALUE.fullmatch(stated := element.get(name, "")):
+        stated = element.get(name, "")
+        if _PLAIN_VALUE.fullmatch(stated):
             yield costed(Cost.STATED, stated, f"{tag}[{name}='{stated}']")
-    if _NAME.fullmatch(name := element.get("id", "")) and not _GENERATED.search(name):
+    name = element.get("id", "")
+    if _NAME.fullmatch(name) and not _GENERATED.search(name):
         yield costed(Cost.ID, name, f"#{name}")
     for name in filter(_NAME.fullmatch, element.get("class", "").split()[:6]):
         yield costed(Cost.CLASS, name, f"{tag}.{name}")
@@ -123,7 +128,8 @@ def label_of(element: Element, own_text: str, root: Element, field: str) -> Cost
         for piece in reversed(pieces[: pieces.index(start)] if start in pieces else []):
             if label := pick.as_label(pick.text_of(piece)):
                 return _after(piece, label, field)
-        start, holder = holder, holder.getparent()
+        start = holder
+        holder = holder.getparent()
     return None
 
 
@@ -156,12 +162,14 @@ def _number(element: Element) -> int:
 
 
 def _step(element: Element) -> str:
-    return f"{_tag(element)}:nth-of-type({n})" if (n := _number(element)) else _tag(element)
+    n = _number(element)
+    return f"{_tag(element)}:nth-of-type({n})" if n else _tag(element)
 
 
 def _path(element: Element, root: Element) -> str:
     steps = []
     while element is not root:
-        steps.append(f"{_tag(element)}[{n}]" if (n := _number(element)) else _tag(element))
+        n = _number(element)
+        steps.append(f"{_tag(element)}[{n}]" if n else _tag(element))
         element = element.getparent()
     return "/".join([".", *reversed(steps)])

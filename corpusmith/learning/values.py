@@ -46,7 +46,8 @@ def _keys_of(text: str, shape: ValueShape) -> list[str]:
 
 def amount_of(text: str) -> str | None:
     """The one number in a text, spelt so that "1.599,00 €" and "1599" are the same."""
-    if not (amount := _AMOUNT.fullmatch(text)):
+    amount = _AMOUNT.fullmatch(text)
+    if not amount:
         return None
     whole, cents = re.fullmatch(r"(.*?)(?:[.,](\d\d?))?", amount[1]).groups("")  # type: ignore[union-attr]
     return f"{re.sub('[^0-9]', '', whole)}.{cents.rstrip('0')}"

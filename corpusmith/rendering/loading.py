@@ -29,7 +29,8 @@ class PageLoader:
 
     def __init__(self, download: Download, scripts: MutableMapping[str, Asset]) -> None:
         """`scripts` is a cache that all pages share."""
-        self._download, self._scripts = download, scripts
+        self._download = download
+        self._scripts = scripts
         self._requests = 0
         self.missed: dict[str, str] = {}
         """Why each request got no good answer. Its query is left out, since it may hold a key."""

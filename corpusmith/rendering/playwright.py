@@ -80,7 +80,9 @@ class PlaywrightRenderer:
 class _Visit:
     def __init__(self, html: str, load: Loader, wait: float, wait_for: str | None) -> None:
         self._html: str | None = html
-        self._load, self._wait, self._wait_for = load, wait, wait_for
+        self._load = load
+        self._wait = wait
+        self._wait_for = wait_for
         self.is_ready = not wait_for
         self._begun = self._ended = 0
         self.page: Page | None = None
@@ -95,7 +97,8 @@ class _Visit:
         with suppress(Error):  # The page has closed.
             if request.is_navigation_request():
                 # A page that moves on stays where it is when the answer has no content.
-                html, self._html = self._html, None
+                html = self._html
+                self._html = None
                 await route.fulfill(
                     status=204 if html is None else 200,
                     content_type="text/html; charset=utf-8",

@@ -32,7 +32,8 @@ class SplashRenderer:
     def __init__(self, crawler: Crawler, download: Download) -> None:
         if not crawler.settings["SPLASH_URL"]:
             raise CorpusError('"render": "splash" needs the setting SPLASH_URL.')
-        self._crawler, self._download = crawler, download
+        self._crawler = crawler
+        self._download = download
         # Its methods take a spider, which Scrapy no longer passes, so they are called from here.
         self._splash = SplashMiddleware.from_crawler(crawler)
         self._script = (files(__package__) / "splash.lua").read_text(encoding="utf-8")
@@ -47,7 +48,8 @@ class SplashRenderer:
             for name, wanted in sorted((result["wanted"] or {}).items()):
                 asked[name] = True
                 need = Need(wanted["url"], wanted["method"], wanted["headers"] or {})
-                if (asset := await load(need)) and asset.status == 200:
+                asset = await load(need)
+                if asset and asset.status == 200:
                     kind = asset.content_type.replace(" ", "").replace(",", "")
                     assets[need.url] = f"data:{kind};base64,{b64encode(asset.body).decode()}"
             if len(assets) == known and (result["ready"] or not result["wanted"]):

@@ -16,8 +16,10 @@ SAMPLE = 2000
 """Of each host's documents, thread by thread."""
 _QUICK_SAMPLE = 500
 """For the warnings that come with something else, such as a crawl's summary."""
-_EXAMPLES, _FEWEST = 3, 3
-_AUTHORS_SHOWN, _LONGEST_EXAMPLE = 5, 100
+_EXAMPLES = 3
+_FEWEST = 3
+_AUTHORS_SHOWN = 5
+_LONGEST_EXAMPLE = 100
 
 
 class Finding(TypedDict):
@@ -74,13 +76,15 @@ def richest_hosts(store: Store, most: int) -> list[str]:
 def _hosts(store: Store) -> Iterator[str]:
     after = ""
     while rows := store.select(VersionRow, ["thread"], {"thread": Range(above=after)}, "thread", 1):
-        yield (host := rows[0][0].partition(" ")[0])
+        host = rows[0][0].partition(" ")[0]
+        yield host
         after = f"{host}!"
 
 
 def _audit_of(store: Store, host: str, most: int) -> HostAudit | None:
     where = {"thread": threads_on(host)}
-    if not (total := count(store, VersionRow, where)):
+    total = count(store, VersionRow, where)
+    if not total:
         return None
     versions = [Version.of(row) for row in store.find(VersionRow, where, "thread", most)]
     pages = store.find(PageRow, {"id": list({version.row.page for version in versions})})
@@ -111,12 +115,14 @@ def _reader_of(page: PageRow) -> str:
 
 
 def _example(version: Version) -> ExampleDocument:
-    row, text = version.row, version.text.partition("\n")[0][:_LONGEST_EXAMPLE]
+    row = version.row
+    text = version.text.partition("\n")[0][:_LONGEST_EXAMPLE]
     return {"url": row.url, "author": row.author, "published": row.published, "text": text}
 
 
 def _finding(symptom: Symptom, whole: Sample, total: int) -> Finding | None:
-    affected, sample = symptom.find(whole), whole.documents
+    affected = symptom.find(whole)
+    sample = whole.documents
     if len(affected) < max(_FEWEST, symptom.least_share * len(sample)):
         return None
     pages = Counter(version.row.url for version in affected)

@@ -16,7 +16,8 @@ _MARGIN_OVER_CHANCE = 2.5
 
 def broken_stretches(days: Sequence[Trials]) -> list[range]:
     """An extractor that is also sent index pages never reaches 100%, so its own best is the bar."""
-    if not (usual := _peak_rate(days)):
+    usual = _peak_rate(days)
+    if not usual:
         return []
     is_broken = _likeliest_states(days, usual)
     working = [day for day, broken in zip(days, is_broken, strict=True) if not broken]
@@ -44,7 +45,8 @@ def is_beyond_chance(days: Sequence[Trials], stretches: Sequence[range]) -> bool
 
 
 def _log_likelihood(days: Sequence[Trials]) -> float:
-    good, pages = sum(good for good, _ in days), sum(pages for _, pages in days)
+    good = sum(good for good, _ in days)
+    pages = sum(pages for _, pages in days)
     return sum(count * math.log(count / pages) for count in (good, pages - good) if count > 0)
 
 
@@ -62,7 +64,8 @@ def _likeliest_states(days: Sequence[Trials], usual: float) -> list[bool]:
     """Viterbi over "working" and "broken". With more days, a change needs more evidence."""
     rates = [min(usual, _BEST_RATE), usual * _RATE_WHEN_BROKEN]
     change = 1.5 + math.log(len(days))
-    costs, came_from = [0.0, 0.0], []
+    costs = [0.0, 0.0]
+    came_from = []
     for good, pages in days:
         before = [
             state if costs[state] <= costs[1 - state] + change else 1 - state for state in (0, 1)
@@ -75,7 +78,8 @@ def _likeliest_states(days: Sequence[Trials], usual: float) -> list[bool]:
             for state, (earlier, rate) in enumerate(zip(before, rates, strict=True))
         ]
         came_from.append(before)
-    state, states = int(costs[1] < costs[0]), []
+    state = int(costs[1] < costs[0])
+    states = []
     for before in reversed(came_from):
         states.append(bool(state))
         state = before[state]

@@ -40,7 +40,8 @@ def _chart(
         **options,
     )  # fmt: skip
     chart.x_labels = labels
-    if (highest := max(v or 0 for values in series.values() for v in values)) < 5:
+    highest = max(v or 0 for values in series.values() for v in values)
+    if highest < 5:
         chart.y_labels = range(int(highest) + 2)  # pygal would mark halves, and round them.
     for name, values in series.items():
         chart.add(name, values)
@@ -53,7 +54,9 @@ def bars(counts: Mapping[str, int]) -> str:
 
 def growth(store: Store) -> tuple[str, str]:
     """Sentences, and words, over the date on which their pages were first read."""
-    sentences, words, now = Counter[float](), Counter[float](), time.time()
+    sentences = Counter[float]()
+    words = Counter[float]()
+    now = time.time()
     by_page = store.totals(SentenceRow, ["page"], ["words"], {})
     seen = store.totals(VersionRow, ["page", "first_seen"], [], {"page": [p[0] for p in by_page]})
     dates = {page: date for page, date, _ in sorted(seen, reverse=True)}
@@ -74,7 +77,8 @@ def probabilities(store: Store) -> str:
 def _running_total(counts: Counter[float]) -> str:
     if not counts:
         return ""
-    start, span = min(counts), max(counts) - min(counts) + 1
+    start = min(counts)
+    span = max(counts) - min(counts) + 1
     steps = int(min(span, _MOST_POINTS))
     added = [0] * (steps + 1)
     for moment, count in counts.items():
@@ -99,7 +103,9 @@ def health(store: Store) -> str:
 
 def _valid_shares(drift: Drift, labels: Sequence[str]) -> list[float | None]:
     """In percent, for each of these days, months or years."""
-    pages, valid, width = Counter[str](), Counter[str](), len(labels[0])
+    pages = Counter[str]()
+    valid = Counter[str]()
+    width = len(labels[0])
     for period in drift.periods:
         pages[period.name[:width]] += period.pages
         valid[period.name[:width]] += period.valid

@@ -201,7 +201,8 @@ def _breaks(days: Sequence[PeriodCounts], stuck: Rates, is_alone: bool) -> Itera
 
 def _breaks_of(fault: str, name: str | None, by_day: dict[str, Trials]) -> Iterator[Break]:
     """`name` is that of the field, if the fault is of one."""
-    dates, trials = list(by_day), list(by_day.values())
+    dates = list(by_day)
+    trials = list(by_day.values())
     stretches = broken_stretches(trials)
     for stretch in stretches if name is None or is_beyond_chance(trials, stretches) else ():
         since = dates[stretch.start] if stretch.start else None

@@ -85,9 +85,11 @@ def _sentence(broken: Break) -> str:
 
 def _routes(name: str, breaks: Sequence[Break]) -> list[dict[str, str]]:
     """A route's extractors: this one where it works, and another for each broken stretch."""
-    if (spans := _broken_spans(breaks)) in ([], [["", _FOR_EVER]]):
+    spans = _broken_spans(breaks)
+    if spans in ([], [["", _FOR_EVER]]):
         return []
-    routes, start = [], ""
+    routes = []
+    start = ""
     for number, (since, to) in enumerate(spans, 2):
         if since:
             routes.append(_period(name, start, since))
@@ -101,7 +103,8 @@ def _broken_spans(breaks: Sequence[Break]) -> list[list[str]]:
     """Those that overlap are joined."""
     spans: list[list[str]] = []
     for broken in breaks:
-        since, to = broken.since or "", broken.to or _FOR_EVER
+        since = broken.since or ""
+        to = broken.to or _FOR_EVER
         if spans and since <= spans[-1][1]:
             spans[-1][1] = max(spans[-1][1], to)
         else:

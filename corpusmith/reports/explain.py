@@ -47,7 +47,8 @@ _WAYS = {
     Via.ARCHIVE: "in an archive",
     Via.ITEM: "as an item of the project's spider",
 }
-_LONGEST_TRAIL, _MOST_FILES = 10, 20
+_LONGEST_TRAIL = 10
+_MOST_FILES = 20
 
 
 def explain(store: Store, subject: str, fix: UrlFix = without_noise) -> Iterator[str]:
@@ -198,7 +199,8 @@ def _trail(store: Store, page: PageRow) -> Iterator[str]:
 def _explain_sentence(store: Store, text: str) -> Iterator[str]:
     is_id = len(text) == 32 and set(text) <= set("0123456789abcdef")
     key = bytes.fromhex(text) if is_id else sentence_key(text)
-    row, label = first(store, SentenceRow, {"key": key}), first(store, LabelRow, {"key": key})
+    row = first(store, SentenceRow, {"key": key})
+    label = first(store, LabelRow, {"key": key})
     if row is None and label:
         yield f"That sentence is not in the corpus. It is labelled {label.label}."
         return

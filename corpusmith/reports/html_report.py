@@ -62,7 +62,8 @@ def _report(store: Store, now: float) -> str:
         # The random sample begins at the other end, and its sentences are corrected already.
         drawn = heapq.nlargest(_SAMPLES, drawn + rows, lambda row: row.key)
         weakest = heapq.nsmallest(_SAMPLES // 2, weakest + rows, lambda row: row.probability)
-    hosts, (sentences, words) = yield_by_host(store), charts.growth(store)
+    hosts = yield_by_host(store)
+    (sentences, words) = charts.growth(store)
     figures = {name: status[name] for name in ("sentences", "words", "records", "statements")}
     return fill(
         "report.html.jinja",
@@ -88,7 +89,8 @@ def _report(store: Store, now: float) -> str:
 
 def yield_by_host(store: Store) -> list[tuple[str, int, int]]:
     """Each host with its pages and the sentences that occur first on them, the richest first."""
-    by_page, sentences = dict(store.totals(SentenceRow, ["page"], [], {})), Counter[str]()
+    by_page = dict(store.totals(SentenceRow, ["page"], [], {}))
+    sentences = Counter[str]()
     for number, host in store.select(PageRow, ["id", "host"], {"id": list(by_page)}):
         sentences[host] += by_page[number]
     pages = store.totals(PageRow, ["host"], [], {"crawl_date": Range()})
@@ -98,7 +100,9 @@ def yield_by_host(store: Store) -> list[tuple[str, int, int]]:
 
 def funnel(store: Store, status: Mapping[str, Any]) -> list[tuple[str, int, bool]]:
     """Each row has a label, a count, and whether it is a step rather than a loss."""
-    pages, dropped, kept = status["pages"], status["dropped_sentences"], read_tallies(store)["kept"]
+    pages = status["pages"]
+    dropped = status["dropped_sentences"]
+    kept = read_tallies(store)["kept"]
     rows = [("Pages known", sum(pages.values()), True)]
     rows += [
         (in_words(name), count, False) for name, count in pages.items() if name != Status.EXTRACTED

@@ -21,11 +21,14 @@ _REASONS_READ = 2000
 
 
 def status_of(store: Store) -> dict[str, Any]:
-    tallies, job = read_tallies(store), recall(store, "job", {})
+    tallies = read_tallies(store)
+    job = recall(store, "job", {})
     pages = dict(store.totals(PageRow, ["status"], [], {}))
     waiting = store.totals(PageRow, ["wanted"], [], {"status": Status.HELD, "hold": Hold.EXTRACTOR})
-    crawlers, estimate = running(store), estimate_precision(store)
-    languages, records = under(tallies, "sentences"), under(tallies, "records")
+    crawlers = running(store)
+    estimate = estimate_precision(store)
+    languages = under(tallies, "sentences")
+    records = under(tallies, "records")
     return {
         "store": store.name,
         "language": languages_held(store),
@@ -96,7 +99,8 @@ def best_queries(store: Store, most: int = 10) -> list[dict[str, Any]]:
     searched = [text for (text,) in store.select(QueryRow, ["text"], {"searched": Range()})]
     hits = store.select(HitRow, ["query", "page"], {})
     gains = dict(store.select(PageRow, ["id", "gained"], {"id": list({page for _, page in hits})}))
-    urls, sentences = Counter(query for query, _ in hits), Counter(dict.fromkeys(searched, 0))
+    urls = Counter(query for query, _ in hits)
+    sentences = Counter(dict.fromkeys(searched, 0))
     for query, page in hits:
         sentences[query] += gains.get(page, 0)
     return [

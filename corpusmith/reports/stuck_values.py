@@ -23,7 +23,8 @@ _MOST_COUNTED = 20_000
 
 def _stuck_on(sizes: Counter[str]) -> str | None:
     """The commonest value, if the others are mostly of one page each."""
-    [(commonest, size)], others = sizes.most_common(1), len(sizes) - 1
+    [(commonest, size)] = sizes.most_common(1)
+    others = len(sizes) - 1
     is_varied = others >= max(_LEAST_VARIETY * min(sizes.total() - size, _MOST_COUNTED), 2)
     return commonest if size >= _FEWEST_URLS and is_varied else None
 
@@ -34,17 +35,17 @@ def varying_pages(store: Store, takes_day: Callable[[int], bool]) -> dict[Field,
     def noted() -> Iterator[tuple[Field, int, str, str]]:
         for rows in chunks(store, AttemptRow, {"hashes": Range(above="")}, 2000):
             for row in (row for row in rows if takes_day(row.day)):
-                url = (hashes := json.loads(row.hashes or "{}")).pop("")
+                hashes = json.loads(row.hashes or "{}")
+                url = hashes.pop("")
                 for name, value in hashes.items():
                     yield (row.extractor, row.host, name), row.day, value, url
 
     # A page that is seen again and again counts once. Short hashes keep these tables small.
-    sizes, last_urls = (
-        defaultdict[Field, Counter[str]](Counter),
-        defaultdict[Field, dict[str, deque[str]]](dict),
-    )
+    sizes = defaultdict[Field, Counter[str]](Counter)
+    last_urls = defaultdict[Field, dict[str, deque[str]]](dict)
     for key, _, value, url in noted():
-        if url not in (urls := last_urls[key].setdefault(value, deque(maxlen=_FEWEST_URLS))):
+        urls = last_urls[key].setdefault(value, deque(maxlen=_FEWEST_URLS))
+        if url not in urls:
             urls.append(url)
             sizes[key][value] += 1
     stuck = {key: commonest for key, counts in sizes.items() if (commonest := _stuck_on(counts))}

@@ -13,7 +13,8 @@ from corpusmith.stores.rows import HostRow, PageRow
 from corpusmith.values.dates import iso
 from corpusmith.values.page import Status
 
-_HOSTS_AUDITED, _WARNINGS_SHOWN = 10, 5
+_HOSTS_AUDITED = 10
+_WARNINGS_SHOWN = 5
 
 
 def audit_lines(hosts: Sequence[HostAudit]) -> Iterator[str]:
@@ -63,7 +64,8 @@ def closing_lines(store: Store, pages: Mapping[str, int], live: bool) -> Iterato
 
 def _troubles(store: Store, pages: Mapping[str, int]) -> Iterator[str]:
     richest = richest_hosts(store, _HOSTS_AUDITED) if Status.EXTRACTED in pages else []
-    for name, warning in (warnings := warnings_about(store, richest))[:_WARNINGS_SHOWN]:
+    warnings = warnings_about(store, richest)
+    for name, warning in warnings[:_WARNINGS_SHOWN]:
         yield f"  Warning for {name}: {warning['message']} ({warning['examples'][0]})"
     if warnings:
         yield "  `corpusmith audit` says what to do, and checks every host."

@@ -210,7 +210,8 @@ def _threads_as_articles(sample: Sample) -> list[Version]:
     """They have the times of several posts, the subject of an answer, or a thread's URL."""
     documents = sample.documents
     posts = [post for post in documents if post.row.kind == "post"]
-    shapes, threads = {_shape(post.row.url) for post in posts}, {post.row.thread for post in posts}
+    shapes = {_shape(post.row.url) for post in posts}
+    threads = {post.row.thread for post in posts}
 
     def is_a_thread(article: Version) -> bool:
         lines = article.text.split("\n")

@@ -41,7 +41,8 @@ def read_labels(store: Store, path: Path) -> list[LabelRow]:
     wanted, faults = _labels_in(store, path)
     rows = {row.key: row for row in store.find(LabelRow, {"key": list(wanted)})}
     sentences = find_sentences(store, wanted.keys() - rows.keys())
-    if (missing := wanted.keys() - rows.keys() - sentences.keys()) and not faults:
+    missing = wanted.keys() - rows.keys() - sentences.keys()
+    if missing and not faults:
         sentences |= search_dropped(store, missing)
         faults = {
             wanted[unknown][1]: f"no sentence has the id {unknown.hex()}."

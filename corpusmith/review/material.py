@@ -24,10 +24,13 @@ from corpusmith.text.identity import sentence_key
 from corpusmith.values.page import JUNK, UNKNOWN, Draft, Sentence
 
 _PIPELINE = "corpusmith.pipelines.language.LanguagePipeline"
-_MOST_LABELS, _MOST_LANGUAGES, _FEWEST_A_LANGUAGE = 3000, 5, 5
+_MOST_LABELS = 3000
+_MOST_LANGUAGES = 5
+_FEWEST_A_LANGUAGE = 5
 _AROUND = 30
 """So many sentences on each side of a labelled one serve as its context."""
-_ANCHORS, _ANCHOR_WEIGHT = 250, 0.3
+_ANCHORS = 250
+_ANCHOR_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,8 @@ class Labelled:
 
     def says(self, language: str) -> bool | None:
         """Whether it is in this language. None if the label leaves that open."""
-        label, asked = self.row.label, self.row.asked
+        label = self.row.label
+        asked = self.row.asked
         if label == UNKNOWN and asked and not is_within(language, asked):
             return None
         is_wider = label == asked != language and is_within(language, asked)
@@ -70,15 +74,18 @@ class Material:
     def __init__(
         self, store: Store, settings: BaseSettings, progress: Callable[[float], None]
     ) -> None:
-        job = Job.resolve(settings := settings.copy(), store)
+        settings = settings.copy()
+        job = Job.resolve(settings, store)
         job.apply(settings, with_pipelines=False)
         self._pipeline: Any = load_class("ITEM_PIPELINES", _PIPELINE)()
         self._pipeline.setup(settings)
-        if type(detector := self._pipeline.detector) is not DefaultDetector:
+        detector = self._pipeline.detector
+        if type(detector) is not DefaultDetector:
             raise CorpusError(
                 "Only the default detector can be taught, and this store has another."
             )
-        self.added, self.correction = detector.added, detector.correction
+        self.added = detector.added
+        self.correction = detector.correction
         self._detector = DefaultDetector(self.added, job.languages)
         self.labelled: list[Labelled] = []
         self._pages: dict[int, list[Sentence]] = {}
@@ -93,7 +100,8 @@ class Material:
         """The newest ones. The detector never sees what the sentence filter has dropped."""
         rows = store.find(LabelRow, {}, "-date", _MOST_LABELS)
         rows = [row for row in rows if row.rule in ("", "language", "probability", "script")]
-        by_key, by_page = find_labelled(store, rows), dict[int, list[FoundSentence]]()
+        by_key = find_labelled(store, rows)
+        by_page = dict[int, list[FoundSentence]]()
         for row in rows:
             if located := by_key.get(row.key):
                 is_wanted = row.label not in (JUNK, UNKNOWN) and wanted.takes(row.label)
@@ -123,7 +131,8 @@ class Material:
 
     def _examples(self, labels: Sequence[Labelled], language: str) -> Iterator[LabelledGuess]:
         for label in labels:
-            if (truth := label.says(language)) is not None:
+            truth = label.says(language)
+            if truth is not None:
                 yield LabelledGuess(label.text, self._guesses[label.text], truth)
 
     def _with_anchors(self, examples: list[LabelledGuess], language: str) -> list[LabelledGuess]:
@@ -151,13 +160,15 @@ class Material:
         texts = [sentence.text for sentence in sentences]
         guesses = dict(zip(texts, self._detector.detect(texts), strict=True))
         self._pipeline.detector = _Guessed(self._detector.languages, guesses, correction)
-        self._pipeline.process_text(draft := Draft("", [], list(sentences)))
+        draft = Draft("", [], list(sentences))
+        self._pipeline.process_text(draft)
         return draft.sentences
 
     def verdicts(self, page: int, correction: Correction | None) -> dict[str, Sentence]:
         """What a crawl would make of a page's sentences, by their text."""
         self._pipeline.detector = _Guessed(self._detector.languages, self._guesses, correction)
-        self._pipeline.process_text(draft := Draft("", [], list(self._pages[page])))
+        draft = Draft("", [], list(self._pages[page]))
+        self._pipeline.process_text(draft)
         return {sentence.text: sentence for sentence in draft.sentences + draft.rejected}
 
 

@@ -47,7 +47,10 @@ def preview(
 ) -> Preview:
     """A sentence stays while any page keeps it, and one with a label stays as it is."""
     pages = sorted((n for (n,) in store.select(TextRow, ["id"], {})), key=lambda n: digest(str(n)))
-    before, after, done, read = dict[bytes, str](), dict[bytes, str](), 0, 0
+    before = dict[bytes, str]()
+    after = dict[bytes, str]()
+    done = 0
+    read = 0
     while done < len(pages) and read < MOST_SENTENCES:
         batch = pages[done : done + _PAGES_AT_ONCE]
         for content in contents_of(store, batch).values():

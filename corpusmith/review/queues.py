@@ -41,7 +41,8 @@ def question_about(store: Store, key: bytes, page: int = 0, asked: str = "") -> 
     sentence = find_sentences(store, [key], [page]).get(key)
     if not (sentence and (context := version_with(store, key, sentence))):
         return None
-    if not (home := homes_of(store, [context.row.document]).get(context.row.document)):
+    home = homes_of(store, [context.row.document]).get(context.row.document)
+    if not home:
         return None
     label = first(store, LabelRow, {"key": key})
     asked = (label and label.asked) or _language_to_ask_for(store, sentence, asked)
@@ -50,7 +51,8 @@ def question_about(store: Store, key: bytes, page: int = 0, asked: str = "") -> 
 
 def _language_to_ask_for(store: Store, found: FoundSentence, asked: str) -> str:
     is_kept = found.version is None
-    wanted, language = Wanted(keep_settings_of(store).languages), found.sentence.language
+    wanted = Wanted(keep_settings_of(store).languages)
+    language = found.sentence.language
     if is_kept or not asked:
         is_own = is_kept or (language != UNKNOWN and wanted.takes(language))
         asked = language if is_own else next((tag.label for tag in wanted.tags), "")
@@ -70,7 +72,8 @@ def answer(store: Store, question: Question, label: str, queue: str = "") -> Non
     is_drawn = queue == DOUBTFUL or (queue == RANDOM and not question.found.sentence.rule)
     row = replace(new_label(question.key, label, question.found), asked=question.asked)
     if is_drawn:
-        row.queue, row.settings = queue, settings_hash(store)
+        row.queue = queue
+        row.settings = settings_hash(store)
     give_labels(store, [row])
 
 

@@ -135,7 +135,8 @@ def teach(
             f"Teaching takes {FEWEST_LABELS} labels at least, and 100 do much better. "
             f"There are {len(labels)} that the detector can learn from."
         )
-    if (correction := material.fit(labels)) is None:
+    correction = material.fit(labels)
+    if correction is None:
         raise CorpusError("No language that the store keeps has enough labels to learn from.")
     lesson = Lesson(material.added, correction, len(labels), state)
     for number, held_out in enumerate(_folds(labels)):
@@ -173,7 +174,9 @@ def _compare(
         before, after = (material.verdicts(page, model) for model in models)
         of_the_fold = [labelled for labelled in held_out if labelled.page == page]
         for judged in of_the_fold:
-            old, new = before[judged.text], after[judged.text]
-            was_good, is_good = lesson.before.add(judged, old), lesson.after.add(judged, new)
+            old = before[judged.text]
+            new = after[judged.text]
+            was_good = lesson.before.add(judged, old)
+            is_good = lesson.after.add(judged, new)
             if was_good != is_good:
                 lesson.changes.append(Change(judged.row.label, old, new, is_good))

@@ -55,7 +55,8 @@ class Block:
         Signs take up no room in the window.
         """
         kept = np.flatnonzero(is_word.take(self.tokens) | (self.tokens == 0))
-        words, steps = np.append(self.tokens[kept], 0), np.arange(window)
+        words = np.append(self.tokens[kept], 0)
+        steps = np.arange(window)
         before = words[np.maximum(kept.searchsorted(places)[:, None] - 1 - steps, -1)]
         after = words.take(kept.searchsorted(ends)[:, None] + steps, mode="clip")
         return np.hstack([side * (side > 0).cumprod(axis=1) for side in (before, after)])
@@ -96,7 +97,8 @@ def renew_blocks(index: Index, gone: Collection[int], new: Mapping[int, tuple[in
 
 
 def _numbers_of(index: Index, forms: set[str]) -> dict[str, int]:
-    numbers, wanted = {_END: 0}, list(forms)
+    numbers = {_END: 0}
+    wanted = list(forms)
     for start in range(0, len(wanted), _AT_ONCE):
         some = wanted[start : start + _AT_ONCE]
         marks = ", ".join("?" * len(some))

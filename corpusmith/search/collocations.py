@@ -26,7 +26,8 @@ def collocations(
     """The score is logDice (Rychlý 2008), which is 14 for two words that are never apart."""
     if not 1 <= window <= WIDEST:
         raise CorpusError(f"The window must be from 1 to {WIDEST} words.")
-    corpus, hits = search.corpus, 0
+    corpus = search.corpus
+    hits = 0
     counts, together = np.zeros((2, len(corpus.is_word)), np.int64)
     for block in corpus.blocks():
         np.add.at(counts, block.tokens, 1)

@@ -80,7 +80,9 @@ class Search:
 
     def __init__(self, corpus: Subcorpus, query: Query, near: str | None = None) -> None:
         """With `near`, only the hits count that have this word within `WINDOW` words."""
-        self.corpus, self._index, self._query = corpus, corpus.index, query
+        self.corpus = corpus
+        self._index = corpus.index
+        self._query = query
         self._near = Query.parse(near).numbers(self._index)[0] if near else None
 
     @cached_property
@@ -107,7 +109,8 @@ class Search:
 
     def _phrases_in(self, block: Block) -> tuple[Numbers, Numbers]:
         """None reaches over the 0 that ends a sentence."""
-        tokens, first = block.tokens, self._numbers[0]
+        tokens = block.tokens
+        first = self._numbers[0]
         places = np.flatnonzero(
             tokens == first[0] if len(first) == 1 else self._takes[0].take(tokens)
         )
@@ -127,7 +130,8 @@ class Search:
         for block in blocks_of(self._index):
             places, sizes = self.hits_in(block)
             if len(places):
-                rows, spellings = block.rows_at(places), _hashes(block, places, sizes)
+                rows = block.rows_at(places)
+                spellings = _hashes(block, places, sizes)
                 starts = places - block.starts[rows]
                 hits.append(
                     BlockHits(
@@ -205,13 +209,15 @@ class Search:
         )  # fmt: skip
 
     def counts(self) -> Counts:
-        hits, by_document = 0, Counter[int]()
+        hits = 0
+        by_document = Counter[int]()
         for block_hits in self._found():
             hits += len(block_hits.starts)
             by_document.update(
                 block_hits.documents[np.diff(block_hits.sentences, prepend=-1) > 0].tolist()
             )
-        hosts, months = Counter[str](), Counter[str]()
+        hosts = Counter[str]()
+        months = Counter[str]()
         query = (
             "SELECT id, host, published FROM documents WHERE id IN (SELECT value FROM json_each(?))"
         )
@@ -219,15 +225,18 @@ class Search:
             hosts[host] += by_document[number]
             months[(published or "")[:7]] += by_document[number]
         writers = set(self.corpus.writers_of(np.array(list(by_document), np.int64)).tolist()) - {0}
-        rate, undated = per_million(hits, self.corpus.frequencies.sum()), months.pop("", 0)
-        sentences, periods = by_document.total(), _periods(months)
+        rate = per_million(hits, self.corpus.frequencies.sum())
+        undated = months.pop("", 0)
+        sentences = by_document.total()
+        periods = _periods(months)
         return Counts(
             hits, rate, sentences, len(writers), hosts, periods, undated, self._spellings()
         )
 
     def _spellings(self) -> Counter[str]:
         """One hit of each shows how it is written."""
-        counts, written = Counter[int](), dict[int, str]()
+        counts = Counter[int]()
+        written = dict[int, str]()
         for block_hits in self._found() if self._query.is_a_pattern else ():
             counts.update(block_hits.spellings.tolist())
             hashes, firsts = np.unique(block_hits.spellings, return_index=True)
@@ -243,7 +252,8 @@ class Search:
 def _parts(text: str, start: int, size: int) -> tuple[str, str, str]:
     """What stands before these tokens, they themselves, and what follows them."""
     tokens = list(islice(TOKEN.finditer(text), start, start + size))
-    begin, end = tokens[0].start(), tokens[-1].end()
+    begin = tokens[0].start()
+    end = tokens[-1].end()
     return text[:begin], text[begin:end], text[end:]
 
 

@@ -50,7 +50,8 @@ def best(
 
 
 def frequencies(corpus: Subcorpus, limit: int | None = None) -> list[Frequency]:
-    counts, total = corpus.frequencies, corpus.frequencies.sum()
+    counts = corpus.frequencies
+    total = corpus.frequencies.sum()
     numbers, words = best(corpus, counts, counts, limit)
     columns = words, counts[numbers].tolist(), *_spread(corpus, numbers)
     return [
@@ -69,11 +70,13 @@ def keywords(corpus: Subcorpus, limit: int | None = None) -> list[Keyword]:
     """The score is the ratio of the two rates per million, each plus 1 (Kilgarriff 2009)."""
     if corpus.is_whole:
         raise CorpusError("Keywords compare a part with the rest. Choose the part with a filter.")
-    counts, rest = corpus.frequencies, -corpus.frequencies
+    counts = corpus.frequencies
+    rest = -corpus.frequencies
     for block in blocks_of(corpus.index):
         np.add.at(rest, block.tokens, 1)
     rest *= corpus.is_word
-    total, others = counts.sum(), rest.sum()
+    total = counts.sum()
+    others = rest.sum()
     if not others:
         raise CorpusError("These filters select the whole corpus, so there is no rest to compare.")
     scores = (1e6 * counts / max(total, 1) + 1) / (1e6 * rest / others + 1)
@@ -93,18 +96,22 @@ def keywords(corpus: Subcorpus, limit: int | None = None) -> list[Keyword]:
 
 def _spread(corpus: Subcorpus, numbers: Numbers) -> tuple[list[int], list[int]]:
     """For each of these forms, the number of its sentences and that of its authors."""
-    is_listed, sentences = np.zeros_like(corpus.is_word), np.zeros(len(corpus.is_word), np.int64)
+    is_listed = np.zeros_like(corpus.is_word)
+    sentences = np.zeros(len(corpus.is_word), np.int64)
     is_listed[numbers] = True
-    merged, waiting = np.zeros(0, np.int64), list[Numbers]()
+    merged = np.zeros(0, np.int64)
+    waiting = list[Numbers]()
     for block in corpus.blocks():
         chosen = is_listed.take(block.tokens)
         rows = np.arange(len(block.sizes)).repeat(block.sizes)[chosen]
         pairs = _distinct(block.tokens[chosen].astype(np.int64) << 32 | rows)
-        np.add.at(sentences, forms := pairs >> 32, 1)
+        forms = pairs >> 32
+        np.add.at(sentences, forms, 1)
         writers = corpus.writers_of(block.documents)[pairs & 0xFFFFFFFF]
         waiting.append(_distinct((forms << 32 | writers)[writers > 0]))
         if sum(map(len, waiting)) > max(_PAIRS_BEFORE_A_MERGE, len(merged)):
-            merged, waiting = _distinct(np.concatenate([merged, *waiting])), []
+            merged = _distinct(np.concatenate([merged, *waiting]))
+            waiting = []
     authors = np.bincount(_distinct(np.concatenate([merged, *waiting])) >> 32, None, len(is_listed))
     return sentences[numbers].tolist(), authors[numbers].tolist()
 

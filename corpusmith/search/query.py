@@ -11,7 +11,8 @@ from corpusmith.errors import CorpusError
 from corpusmith.search.index import Index
 from corpusmith.search.tokens import ALIKE, UNSPACED, form_of, is_word, plain, token_pattern
 
-_MOST_TERMS, _LONGEST = 50, 1000
+_MOST_TERMS = 50
+_LONGEST = 1000
 _SECONDS = 5
 _FORMS_AT_ONCE = 10_000
 _ANY = "\ue000"
@@ -88,7 +89,8 @@ class Query:
         if is_regex:
             terms = list(map(WordPattern.parse, filter(plain, text.split())))
         else:
-            inner = quoted[1] if (quoted := _IN_QUOTES.fullmatch(text)) else text
+            quoted = _IN_QUOTES.fullmatch(text)
+            inner = quoted[1] if quoted else text
             inner = "*".join(part.replace("*", _ANY) for part in inner.split("\\*"))
             terms = list(map(form_of, _TERM.findall(inner)))
         if all(isinstance(term, str) and not term.strip(_ANY) for term in terms):
@@ -110,7 +112,8 @@ class Query:
 
     def numbers(self, index: Index) -> list[list[int]]:
         """For each term, those of the forms that it stands for."""
-        until, by_term = time.monotonic() + _SECONDS, [list[Form]() for _ in self.terms]
+        until = time.monotonic() + _SECONDS
+        by_term = [list[Form]() for _ in self.terms]
         patterns = [
             (term, matching)
             for term, matching in zip(self.terms, by_term, strict=True)

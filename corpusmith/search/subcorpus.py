@@ -39,11 +39,14 @@ class Subcorpus:
     """All its answers come from one state of the index."""
 
     def __init__(self, store: Store, index: Index, selection: Selection) -> None:
-        self.index, self.owners = index, Owners(store, selection.takes_occurrence)
-        self._selection, self.is_whole = selection, not selection.given
+        self.index = index
+        self.owners = Owners(store, selection.takes_occurrence)
+        self._selection = selection
+        self.is_whole = not selection.given
         if not index.in_transaction:
             index.execute("BEGIN")
-        document, condition = "d.id", ""
+        document = "d.id"
+        condition = ""
         if selection.asks_about("source", "document"):
             index.create_function("takes_document", 5, lru_cache(1000)(self._takes_document))
             index.create_function("other_document", 1, self._other_document)

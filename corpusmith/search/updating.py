@@ -20,7 +20,9 @@ from corpusmith.stores.rows import ChangeRow, SentenceRow, TextRow, VersionRow
 from corpusmith.text.identity import sentence_key
 from corpusmith.values.page import UNKNOWN
 
-_SENTENCES_AT_ONCE, _PAGES_AT_ONCE, _CHANGES_AT_ONCE = 20_000, 500, 50
+_SENTENCES_AT_ONCE = 20_000
+_PAGES_AT_ONCE = 500
+_CHANGES_AT_ONCE = 50
 _LONGEST_TRANSACTION = 600
 """In a shared store, a change with a lower id may be committed up to so many seconds later."""
 _row_of = attrgetter(
@@ -48,7 +50,8 @@ def update_index(store: Store, progress: Callable[[float], None] = lambda share:
 def _empty_if_ahead(index: Index, store: Store) -> None:
     """A store that was put back from a backup lacks the last change that the index has seen."""
     with index:
-        number, date = _mark(index, "last change"), _mark(index, "its date")
+        number = _mark(index, "last change")
+        date = _mark(index, "its date")
         if number and store.select(ChangeRow, ["date"], {"id": number}) != [(date,)]:
             tables = index.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
             for (table,) in tables:
@@ -62,7 +65,8 @@ def _mark(index: Index, name: str) -> int | None:
 
 class _Updater:
     def __init__(self, store: Store, index: Index) -> None:
-        self._store, self._index = store, index
+        self._store = store
+        self._index = index
         self._wanted = [tag.label for tag in Wanted(keep_settings_of(store).languages).tags]
 
     def _set(self, name: str, value: float) -> None:
@@ -116,9 +120,8 @@ class _Updater:
             while True:
                 with self._lock():
                     onward = {"id": Range(above=_mark(self._index, table.TABLE))}
-                    if not (
-                        ids := [n for (n,) in self._store.select(table, ["id"], onward, "id", size)]
-                    ):
+                    ids = [n for (n,) in self._store.select(table, ["id"], onward, "id", size)]
+                    if not ids:
                         break
                     renew(ids)
                     self._set(table.TABLE, ids[-1])
@@ -137,7 +140,8 @@ class _Updater:
             self._set("version", version)
 
     def _renew_sentences(self, ids: Collection[int]) -> None:
-        index, listed = self._index, [json.dumps(list(ids))]
+        index = self._index
+        listed = [json.dumps(list(ids))]
         among = "FROM sentences WHERE id IN (SELECT value FROM json_each(?))"
         rows = list(map(_row_of, Owners(self._store).of_ids(ids)))
         before = set(index.execute(f"SELECT id, document, text {among}", listed))
@@ -181,5 +185,6 @@ def _near_misses(content: Content, wanted: Sequence[str]) -> Iterator[tuple[str,
             yield sentence.text, sentence.language, sentence.probability
     for sentence in others if language else ():
         doubt = max(1 - sentence.probability, 0.2 if sentence.language == UNKNOWN else 0.05)
-        if (chance := doubt * (0.1 + 0.9 * share)) >= _LEAST_CHANCE:
+        chance = doubt * (0.1 + 0.9 * share)
+        if chance >= _LEAST_CHANCE:
             yield sentence.text, language, chance

@@ -20,7 +20,8 @@ from corpusmith.values.dates import moment_of
 from corpusmith.values.page import Page, Via
 
 _NO_DATE = moment_of(0)
-_BATCH, _BATCH_BYTES = 200, 3_000_000
+_BATCH = 200
+_BATCH_BYTES = 3_000_000
 
 
 @dataclass(slots=True)
@@ -52,7 +53,8 @@ class Capture:
 
     def digested(self) -> Self:
         if self.payload is not None:
-            self.digest, self.payload = payload_digest(self.payload), None
+            self.digest = payload_digest(self.payload)
+            self.payload = None
         return self
 
     @property
@@ -65,7 +67,8 @@ class Capture:
             self.url, self.date if self.is_dated else _NO_DATE, self.digest, Via.ARCHIVE
         )
         row.crawl_date = self.date.timestamp()
-        row.place, row.digest = self.place, self.refers_to or self.digest
+        row.place = self.place
+        row.digest = self.refers_to or self.digest
         return row
 
 
@@ -74,7 +77,8 @@ def capture_row(url: str, date: datetime, payload: str, via: Via) -> PageRow:
     timestamp = date.timestamp()
     key = digest(f"{canonical(url)} {int(timestamp)} {payload}")
     row = PageRow(0, key, url, site_of(url), via, crawl_date=timestamp)
-    row.capture_of, row.thread_hint = url_hash(url), thread_hint(url)
+    row.capture_of = url_hash(url)
+    row.thread_hint = thread_hint(url)
     return row
 
 
@@ -128,7 +132,8 @@ def in_batches(steps: Iterable[Step]) -> Iterator[list[Step]]:
             )
             if not can_wait or len(batch) >= _BATCH or size >= _BATCH_BYTES:
                 yield batch
-                batch, size = [], 0
+                batch = []
+                size = 0
     except CorpusError as error:
         batch.append(error)
     if batch:

@@ -52,7 +52,8 @@ class Listed:
 def listed_in_file(entry: Entry, data_url: str) -> Listed | None:
     """An entry with `filename`, `offset` and `length`, as Common Crawl and CmonCrawl write it."""
     capture = _capture(entry)
-    offset, length = int(entry["offset"]), int(entry["length"])
+    offset = int(entry["offset"])
+    length = int(entry["length"])
     location = f"{data_url.rstrip('/')}/{entry['filename'].lstrip('/')}"
     return Listed(capture, location, (offset, length)) if capture else None
 
@@ -72,7 +73,9 @@ class CdxIndex:
     """Lists the captures whose URLs match a pattern."""
 
     def __init__(self, client: Client, url: str, data_url: str | None) -> None:
-        self._client, self._url, self._data_url = client, INDEXES.get(url.lower(), url), data_url
+        self._client = client
+        self._url = INDEXES.get(url.lower(), url)
+        self._data_url = data_url
 
     def search(self, pattern: str, span: Span) -> Iterator[Listed | CorpusError]:
         """List the captures of pages. A crawl of Common Crawl that fails lets the others go on."""
@@ -170,7 +173,8 @@ def fetch(client: Client, listed: Listed, largest: int) -> Capture:
 
 
 def _replayed(client: Client, listed: Listed, largest: int) -> Capture:
-    capture, url = listed.capture, listed.location
+    capture = listed.capture
+    url = listed.location
     for _ in range(_MOST_REDIRECTS):
         with client.http.stream("GET", url) as response:
             # With this header, an error is what the site answered then, and no outage.
@@ -198,7 +202,8 @@ def _replayed(client: Client, listed: Listed, largest: int) -> Capture:
 
 def _read_body(capture: Capture, response: httpx.Response, largest: int) -> None:
     """The archive may repeat a Content-Encoding that does not fit the body."""
-    body, limit = bytearray(), size_limit(largest)
+    body = bytearray()
+    limit = size_limit(largest)
     for block in response.iter_raw():
         body += block
         if len(body) >= limit:
@@ -208,7 +213,8 @@ def _read_body(capture: Capture, response: httpx.Response, largest: int) -> None
     except CutOff:
         capture.fault = "its compressed body is cut off or corrupt"
     if max(len(body), len(capture.body)) >= limit:
-        capture.body, capture.fault = b"", too_large(largest)
+        capture.body = b""
+        capture.fault = too_large(largest)
 
 
 def _overlaps(crawl: Entry, span: Span) -> bool:
@@ -242,7 +248,8 @@ def _media_of(entry: Entry) -> str:
 
 
 def _is_a_page(entry: Entry) -> bool:
-    status, media = entry.get("status") or entry.get("statuscode"), _media_of(entry)
+    status = entry.get("status") or entry.get("statuscode")
+    media = _media_of(entry)
     is_text = may_be_text(media) or media == "unk" or entry.get("mime-detected") in HTML_TYPES
     return status in ("200", None) and is_text
 

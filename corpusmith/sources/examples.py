@@ -25,7 +25,8 @@ _FORM = Form(
 def read_examples(path: Path) -> dict[str, list[str]]:
     """Return the distinct sentences of each language, normalized as in a crawl."""
     examples = defaultdict[str, dict[bytes, str]](dict)
-    normalize, table = DefaultNormalizer().normalize, read_table(path, _FORM)
+    normalize = DefaultNormalizer().normalize
+    table = read_table(path, _FORM)
     if table.rows and not table.places:
         is_code_first = _CODE.fullmatch(table.rows[0].cells[0])
         table = table.with_header(

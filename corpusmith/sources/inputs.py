@@ -88,10 +88,12 @@ class Inputs:
 
 
 def find_inputs(names: Iterable[str]) -> Inputs:
-    inputs, files = Inputs(), dict[str, InputFile]()
+    inputs = Inputs()
+    files = dict[str, InputFile]()
     for name in names:
         others = Counter[str]()
-        if not (input_files := list(_expand(name, others))):
+        input_files = list(_expand(name, others))
+        if not input_files:
             what = f"only {next(iter(Inputs([], others).left_out))}" if others else "no file"
             raise CorpusError(f"{redact(name)} names {what}. These work: {KINDS_THAT_WORK}.")
         files |= {file.location: file for file in input_files}

@@ -60,7 +60,8 @@ class Slice:
 
 def parts_of(whole: Part) -> Iterator[Part]:
     """An archive on disk that is gzipped by record can be cut. Any other file is one part."""
-    file, start = whole.start.file, whole.start
+    file = whole.start.file
+    start = whole.start
     if (
         whole.kind is FileKind.ARCHIVE
         and file.lower().endswith(".gz")
@@ -79,7 +80,9 @@ class _Mined:
     """The slices of one part, on their way from its miner to the reader."""
 
     def __init__(self, part: Part) -> None:
-        self.part, self._slices, self._size = part, deque[Slice | Exception | None](), 0
+        self.part = part
+        self._slices = deque[Slice | Exception | None]()
+        self._size = 0
         self._changed = threading.Condition()
 
     def put(self, item: Slice | Exception | None) -> None:
@@ -113,7 +116,8 @@ class Miners:
 
     def mined(self, items: Iterable[tuple[T, Part | None]]) -> Iterator[tuple[T, Iterable[Slice]]]:
         """Each item with its part's slices, which must all be read before the next is asked for."""
-        jobs, waiting = SimpleQueue[_Mined | None](), deque[tuple[T, Iterable[Slice]]]()
+        jobs = SimpleQueue[_Mined | None]()
+        waiting = deque[tuple[T, Iterable[Slice]]]()
         for number in range(self.count):
             # As daemons, they do not make Ctrl-C wait for a download.
             threading.Thread(target=self._work, args=(jobs, number), daemon=True).start()
@@ -134,7 +138,8 @@ class Miners:
             part = mined.part
             try:
                 while True:
-                    mined.put(piece := self.mine(part, number))
+                    piece = self.mine(part, number)
+                    mined.put(piece)
                     if piece.onward is None or (part.end and piece.onward.offset >= part.end):
                         break
                     part = part._replace(start=piece.onward)

@@ -37,7 +37,8 @@ class PassedOver:
     """
 
     def __init__(self, store: StoreThread) -> None:
-        self._store, self._run = store, token_hex(6)
+        self._store = store
+        self._run = token_hex(6)
         self._recent = LRUCache[int, None](_UNDER_WAY)
         self._taken = array("q")
         self._notes: sqlite3.Connection | None = None
@@ -65,7 +66,8 @@ class PassedOver:
         """Those whose thread has gone the full way. The others wait for `needed_in_the_end`."""
         assert self._notes
         is_needed = self._are_known(passed)
-        if len(rest := passed[~is_needed]):
+        rest = passed[~is_needed]
+        if len(rest):
             self._notes.execute("INSERT INTO notes VALUES (?, ?)", [start.dump(), rest.tobytes()])
         return _places(start, passed[is_needed])
 

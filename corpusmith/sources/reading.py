@@ -55,7 +55,8 @@ class Reader:
         start = b""
         with closing(self._blocks(location)) as blocks, suppress(Damaged, Unusable):
             for block in unpacked(blocks):
-                if len(start := start + block) >= 1000:
+                start = start + block
+                if len(start) >= 1000:
                     break
         return start
 
@@ -143,7 +144,8 @@ class Lookup:
     """Reads captures by place. Places in about the file's order cost one pass over it."""
 
     def __init__(self, reader: Reader) -> None:
-        self._reader, self._kind_of = reader, lru_cache(1000)(reader.kind_of)
+        self._reader = reader
+        self._kind_of = lru_cache(1000)(reader.kind_of)
         self._last: FilePlace | None = None
         self._items: Iterator[Capture | Damage] = iter(())
         self._passed = LRUCache[FilePlace, Capture](_SKIPPED_BYTES_KEPT, _weight)
@@ -155,7 +157,8 @@ class Lookup:
         return self._passed.get(place)
 
     def _read_to(self, place: FilePlace, origin: Origin) -> None:
-        last, self._last = self._last, None
+        last = self._last
+        self._last = None
         if not (last and _is_just_ahead(place, last)):
             kind = self._kind_of(place.file)
             self._items = self._reader.captures(kind, place, origin)

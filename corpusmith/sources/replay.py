@@ -60,12 +60,14 @@ class Options:
 
 def _slices(items: Iterable[Capture | Damage]) -> Iterator[Slice]:
     """For a replay without a first look. What was read before an error still comes out."""
-    piece, size = Slice(), 0
+    piece = Slice()
+    size = 0
     try:
         for item in items:
             if isinstance(item, Capture) and (len(piece.items) >= _BATCH or size >= _BATCH_BYTES):
                 yield replace(piece, onward=FilePlace.load(item.place or ""))
-                piece, size = Slice(), 0
+                piece = Slice()
+                size = 0
             piece.items.append(item)
             size += len(item.body) if isinstance(item, Capture) else 0
     except CorpusError as error:
@@ -92,18 +94,26 @@ class Replay:
 
     def __init__(self, store: StoreThread, client: Client | None, options: Options) -> None:
         """Without a client, nothing remote can be read."""
-        self._store, self._client, self._options = store, client, options
-        self._largest, self._data_url = options.largest, options.data_url
-        self.counts, self.reading, self.passed_over = Counter[str](), "", 0
+        self._store = store
+        self._client = client
+        self._options = options
+        self._largest = options.largest
+        self._data_url = options.data_url
+        self.counts = Counter[str]()
+        self.reading = ""
+        self.passed_over = 0
         self._reader = Reader(client, options.largest, self.counts)
-        self._lookup, self._passed = Lookup(self._reader), PassedOver(store)
+        self._lookup = Lookup(self._reader)
+        self._passed = PassedOver(store)
         self._origins: dict[str, Origin] = {}
         self._bodies = LRUCache[tuple[str, str], Capture](
             30_000_000, lambda capture: len(capture.body) + 1000
         )
 
     def of_sources(self, sources: Iterable[Source]) -> Iterator[Step]:
-        planned, miners, outages = self._planned(sources), self._options.miners, 0
+        planned = self._planned(sources)
+        miners = self._options.miners
+        outages = 0
         for work, slices in miners.mined(planned) if miners else self._read_here(planned):
             try:
                 if isinstance(work, CorpusError):
@@ -134,7 +144,8 @@ class Replay:
             yield error, None
 
     def _plan(self, source: Source) -> Iterator[tuple[Work, Part | None]]:
-        location, reader = source.file, self._reader
+        location = source.file
+        reader = self._reader
         kind = reader.kind_of(location)
         is_local_lines = kind is FileKind.JSON_LINES and not is_remote(location)
         if is_local_lines and is_record_file(reader.start_of(location)):
@@ -155,7 +166,9 @@ class Replay:
         return f"{source.file} {version} {source.span.since} {source.span.before} {self._largest}"
 
     def _plan_file(self, kind: FileKind, source: Source) -> Iterator[tuple[Work, Part]]:
-        file, look, span = source.file, self._options.look, source.span
+        file = source.file
+        look = self._options.look
+        span = source.span
         name = file_name = self._name_of_the_file(source)
         if kind is not FileKind.ARCHIVE:
             name += f" {source.columns} {source.url} {source.date}"
@@ -167,7 +180,8 @@ class Replay:
         start, progress = self._store.wait(_start_of, name, beginning)
         if start and look:  # What was read in full needs no look.
             start, progress = self._store.wait(_start_of, f"{name} {look.signature}", start)
-            progress.sought, progress.source = ", ".join(look.languages), source.dump()
+            progress.sought = ", ".join(look.languages)
+            progress.source = source.dump()
         if start is None:
             self.counts["archives done before"] += 1
             return
@@ -200,7 +214,9 @@ class Replay:
                 self.counts["further damaged places"] += 1
 
     def _of_part(self, reading: _Reading, slices: Iterable[Slice]) -> Iterator[Step]:
-        part, progress, error = reading.part, reading.progress, None
+        part = reading.part
+        progress = reading.progress
+        error = None
         self.reading = redact(part.start.file)
         for piece in slices:
             if reading.has_failed:
@@ -213,7 +229,8 @@ class Replay:
             if self._options.look:
                 yield from self._of_passed_over(reading, piece, captures)
             yield from self._damage_in(piece, reading)
-            error, reading.has_failed = piece.error, bool(piece.error)
+            error = piece.error
+            reading.has_failed = bool(piece.error)
             # No progress is noted past damage, so that the next replay reports it too.
             if not (reading.damaged or error):
                 progress.place = piece.onward.dump() if piece.onward else None
@@ -265,7 +282,8 @@ class Replay:
                     yield from self._tasks([self._fetched(listed)], span, keep_body=True)
                     outages = 0
                 except Outage as error:
-                    if (outages := outages + 1) >= _OUTAGES_IN_A_ROW:
+                    outages = outages + 1
+                    if outages >= _OUTAGES_IN_A_ROW:
                         raise
                     yield error
                 except CorpusError as error:

@@ -23,7 +23,8 @@ def reopen_other_readings(store: Store, file_name: str, reading_name: str) -> bo
 
 def erase_earlier_readings(store: Store, captures: Sequence[Capture], origin: Origin) -> None:
     """Of the same rows with the same text. Another text column gives other documents."""
-    columns, urls = {}, []
+    columns = {}
+    urls = []
     for capture in captures:
         place = FilePlace.load(str(capture.place))
         columns[place.file, place.within, capture.digest] = place.columns

@@ -45,7 +45,9 @@ def _shown(text: str) -> str:
 
 
 def _read_file(path: Path) -> list[str]:
-    table, urls, faults = read_table(path, _FORM), [], []
+    table = read_table(path, _FORM)
+    urls = []
+    faults = []
     for row in table.rows:
         words = list(_words([table.cell(row, "url")] if table.places else row.cells))
         addresses = [word for word in words if _SCHEME.match(word)]
@@ -62,7 +64,8 @@ def _read_file(path: Path) -> list[str]:
 
 def pasted_seeds(text: str) -> list[str]:
     """The addresses in a list as people paste it. One without a scheme gets https://."""
-    urls, faults = [], []
+    urls = []
+    faults = []
     for number, line in enumerate(text.splitlines(), 1):
         pieces = _words([_LIST_MARK.sub("", line)])
         for word in (part for piece in pieces for part in _BETWEEN_HOSTS.split(piece)):

@@ -138,7 +138,8 @@ def _page_of_item(store: Store, row: PageRow) -> Page:
 def _with_text_and_records(store: Store, row: PageRow) -> Page:
     [(packed,)] = store.select(TextRow, ["compressed"], {"id": row.id})
     page = Page(row.url, moment_of(row.crawl_date or 0), text=unpack_text(packed))
-    page.extractor, page.results = row.extractor, {row.extractor: Status.EXTRACTED}
+    page.extractor = row.extractor
+    page.results = {row.extractor: Status.EXTRACTED}
     for output in store.find(OutputRow, {"page": row.id}):
         page.records += [Record(output.extractor, data) for data in json.loads(output.records)]
     return page
@@ -153,7 +154,9 @@ def _page_without_body(store: Store, row: PageRow) -> Page:
         for version in versions_shown(store, [row.id])
         if not version.row.is_unfiled
     ]
-    page.title, page.route, page.tdm_allowed = row.title, row.route, row.tdm_allowed
+    page.title = row.title
+    page.route = row.route
+    page.tdm_allowed = row.tdm_allowed
     page.results = dict.fromkeys(row.extractor.split(","), Status.EXTRACTED)
     for output in store.find(OutputRow, {"page": row.id}):
         terms = (
@@ -166,7 +169,8 @@ def _page_without_body(store: Store, row: PageRow) -> Page:
 def _document_of(version: Version) -> Document:
     row = version.row
     facts = row.kind, row.title, row.author, row.published, row.licence, row.link, row.number
-    text, is_copy = version.as_extracted or version.text, row.rank == Rank.COPY
+    text = version.as_extracted or version.text
+    is_copy = row.rank == Rank.COPY
     document = Document(text, *facts, version.quoted, is_copy=is_copy, signature=version.signature)
     document.headings, document.code = (_lines_under(rule, version) for rule in ("heading", "code"))
     return document
@@ -189,7 +193,8 @@ class StoredCaptures:
     """Reads the bodies of stored pages, one at a time."""
 
     def __init__(self, store: StoreThread, largest: int) -> None:
-        self._store, self._lookup = store, Lookup(Reader(None, largest))
+        self._store = store
+        self._lookup = Lookup(Reader(None, largest))
 
     def of(self, row: PageRow) -> Capture | None:
         return capture_of(row, self._store.wait(first, BodyRow, {"id": row.id}), self._lookup)
@@ -202,14 +207,16 @@ def capture_of(row: PageRow, body: BodyRow | None, lookup: Lookup) -> Capture | 
 
 def capture_of_body(page: PageRow, body: BodyRow) -> Capture:
     headers = [(name, value) for name, value in json.loads(body.headers)]
-    date, data = moment_of(body.date), decompress(body.compressed)
+    date = moment_of(body.date)
+    data = decompress(body.compressed)
     return Capture(page.url, date, "", page.place, body.status, headers, data)
 
 
 def _of_archive(row: PageRow, lookup: Lookup) -> Capture | None:
     if not row.place:
         return None
-    place, date = FilePlace.load(row.place), moment_of(row.crawl_date or 0)
+    place = FilePlace.load(row.place)
+    date = moment_of(row.crawl_date or 0)
     capture = lookup.capture_at(place)
     if capture is None or not capture.body:
         return None

@@ -94,7 +94,8 @@ class _StreamedFile(io.RawIOBase):
     """One stream goes on for as long as the reads follow each other."""
 
     def __init__(self, source: str, client: Client | None) -> None:
-        self._source, self._client = source, client
+        self._source = source
+        self._client = client
         self._size, self._end = _size_and_end(source, client)
         self._position = 0
         self._feed: Feed | None = None

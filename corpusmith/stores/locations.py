@@ -52,6 +52,7 @@ def _is_current(store: Store) -> bool:
 
 def derived_path(store: Store, suffix: str) -> Path:
     """Where an index lies that can be made again from the store."""
-    if (file := Path(store.name).expanduser()).is_file():
+    file = Path(store.name).expanduser()
+    if file.is_file():
         return Path(f"{file.resolve()}.{suffix}")  # A store may be opened through any symlink.
     return cache_folder() / f"{recall(store, 'identity')}.{suffix}"

@@ -178,7 +178,8 @@ class PageRow(Row):
 class LinkDataRow(Row):
     """What one page's links carry to another page."""
 
-    TABLE, KEY = "cargo", ("page", "source")
+    TABLE = "cargo"
+    KEY = ("page", "source")
     INDEXES = (Index(("source",)),)
     page: int
     source: int
@@ -190,7 +191,8 @@ class LinkDataRow(Row):
 class VisitRow(Row):
     """One request for a live page, and how it ended."""
 
-    TABLE, KEY = "visits", ("page", "date")
+    TABLE = "visits"
+    KEY = ("page", "date")
     page: int
     date: float
     status: str
@@ -249,7 +251,9 @@ class OutputRow(Row):
 class PastOutputRow(OutputRow):
     """The records that a page showed until `last_seen`, and then no more."""
 
-    TABLE, KEY, INDEXES = "past_outputs", ("page", "extractor", "date"), ()
+    TABLE = "past_outputs"
+    KEY = ("page", "extractor", "date")
+    INDEXES = ()
     ended: float = 0
     """When the visit began that missed them."""
 
@@ -258,7 +262,8 @@ class PastOutputRow(OutputRow):
 class AttemptRow(Row):
     """How an extractor fared on a page of some date."""
 
-    TABLE, KEY = "attempts", ("page", "date", "extractor")
+    TABLE = "attempts"
+    KEY = ("page", "date", "extractor")
     page: int
     date: float
     extractor: str
@@ -329,7 +334,8 @@ class VersionRow(Evidence, Row):
 class ThreadRow(Row):
     """A page's name for its thread, if that thread goes by another name."""
 
-    TABLE, KEY = "threads", ("name",)
+    TABLE = "threads"
+    KEY = ("name",)
     INDEXES = (Index(("thread",)),)
     name: str
     thread: str
@@ -357,7 +363,8 @@ class SentenceRow(Row):
 class OccurrenceRow(Row):
     """A kept sentence in a document, or in one version of an article. `site` hashes its host."""
 
-    TABLE, KEY = "sentence_occurrences", ("sentence", "site", "document", "seen", "version")
+    TABLE = "sentence_occurrences"
+    KEY = ("sentence", "site", "document", "seen", "version")
     INDEXES = (Index(("document", "version")), Index(("sentence", "written", "seen")))
     sentence: int
     site: int
@@ -373,7 +380,8 @@ class OccurrenceRow(Row):
 class LabelledRow(Row):
     """A version that has a labelled sentence, which may be out of the corpus."""
 
-    TABLE, KEY = "labelled", ("key", "version")
+    TABLE = "labelled"
+    KEY = ("key", "version")
     key: bytes
     version: int
 
@@ -382,7 +390,8 @@ class LabelledRow(Row):
 class LabelRow(Row):
     """A person's word on a sentence. It has no text, so that `forget` need not look here."""
 
-    TABLE, KEY = "labels", ("key",)
+    TABLE = "labels"
+    KEY = ("key",)
     INDEXES = (Index(("queue", "date")), Index(("pending",), only_with="pending"))
     key: bytes
     label: str
@@ -420,7 +429,8 @@ class ChangeRow(Row):
 class HiddenRow(Row):
     """A row of another table, as JSON, while its page is hidden."""
 
-    TABLE, KEY = "hidden", ("page", "table", "number")
+    TABLE = "hidden"
+    KEY = ("page", "table", "number")
     page: int
     table: str
     number: int
@@ -431,7 +441,8 @@ class HiddenRow(Row):
 class HostRow(Row):
     """A host, with its yield and the time at which it has work again."""
 
-    TABLE, KEY = "hosts", ("host",)
+    TABLE = "hosts"
+    KEY = ("host",)
     INDEXES = (Index(("due",), only_with="due"),)
     host: str
     due: float | None = None
@@ -454,7 +465,8 @@ class HostRow(Row):
 class TemplateRow(Row):
     """What a host's pages have taught about its layout."""
 
-    TABLE, KEY = "templates", ("host",)
+    TABLE = "templates"
+    KEY = ("host",)
     INDEXES = (Index(("is_applied", "host")),)
     host: str
     votes: str = ""
@@ -467,7 +479,8 @@ class TemplateRow(Row):
 class LaneRow(Row):
     """The URLs of one host that follow one pattern."""
 
-    TABLE, KEY = "lanes", ("host", "lane")
+    TABLE = "lanes"
+    KEY = ("host", "lane")
     host: str
     lane: str
     due: float | None = None
@@ -486,7 +499,8 @@ class LaneRow(Row):
 class LeaseRow(Row):
     """One crawler's sole right to ask a host."""
 
-    TABLE, KEY = "leases", ("host",)
+    TABLE = "leases"
+    KEY = ("host",)
     host: str
     crawler: str
     until: float
@@ -496,7 +510,8 @@ class LeaseRow(Row):
 class CrawlerRow(Row):
     """A process that is using the store."""
 
-    TABLE, KEY = "crawlers", ("name",)
+    TABLE = "crawlers"
+    KEY = ("name",)
     name: str
     spider: str
     started: float
@@ -526,7 +541,8 @@ class BanRow(Row):
     followed by a space and a value.
     """
 
-    TABLE, KEY = "bans", ("target",)
+    TABLE = "bans"
+    KEY = ("target",)
     INDEXES = (Index(("host",)), Index(("erased",)), Index(("date",)))
     target: str
     date: float
@@ -557,7 +573,8 @@ class TraceRow(Row):
     Without a `sentence`, it is a fingerprint of a forgotten document or thread.
     """
 
-    TABLE, KEY = "forgotten", ("words", "sentence", "ban")
+    TABLE = "forgotten"
+    KEY = ("words", "sentence", "ban")
     words: int
     sentence: int
     """A hash that the traces of one sentence share."""
@@ -579,7 +596,8 @@ class OptOutRow(Row):
     A second row, under the page's `address`, keeps out its copies on other pages.
     """
 
-    TABLE, KEY = "opt_outs", ("url",)
+    TABLE = "opt_outs"
+    KEY = ("url",)
     url: int
     date: float
     kind: str
@@ -590,7 +608,8 @@ class OptOutRow(Row):
 class PolicyRow(Row):
     """The opt-outs in the latest robots.txt or tdmrep.json of an origin, as JSON."""
 
-    TABLE, KEY = "policies", ("origin", "file")
+    TABLE = "policies"
+    KEY = ("origin", "file")
     origin: str
     file: str
     date: float
@@ -601,7 +620,8 @@ class PolicyRow(Row):
 class ArchiveRow(Row):
     """How far an archive has been replayed."""
 
-    TABLE, KEY = "archives", ("name",)
+    TABLE = "archives"
+    KEY = ("name",)
     name: str
     place: str | None
     """None once all of it is done, and empty if it is to be read again from its start."""
@@ -620,7 +640,8 @@ class ArchiveRow(Row):
 class PayloadRow(Row):
     """Where to find the body that a revisit record refers to."""
 
-    TABLE, KEY = "payloads", ("reference",)
+    TABLE = "payloads"
+    KEY = ("reference",)
     reference: str
     place: str
 
@@ -629,7 +650,8 @@ class PayloadRow(Row):
 class QueryRow(Row):
     """A query for a search engine."""
 
-    TABLE, KEY = "queries", ("text",)
+    TABLE = "queries"
+    KEY = ("text",)
     text: str
     created: float
     searched: float | None = None
@@ -639,7 +661,8 @@ class QueryRow(Row):
 class HitRow(Row):
     """A page that a query has found."""
 
-    TABLE, KEY = "hits", ("query", "page")
+    TABLE = "hits"
+    KEY = ("query", "page")
     query: str
     page: int
 
@@ -648,7 +671,8 @@ class HitRow(Row):
 class TallyRow(Row):
     """A running total. Each crawler of a shared store has its own, so that none has to wait."""
 
-    TABLE, KEY = "tallies", ("writer", "name")
+    TABLE = "tallies"
+    KEY = ("writer", "name")
     writer: str
     name: str
     total: int
@@ -658,7 +682,8 @@ class TallyRow(Row):
 class NoteRow(Row):
     """Something that the store remembers, as JSON."""
 
-    TABLE, KEY = "notes", ("name",)
+    TABLE = "notes"
+    KEY = ("name",)
     name: str
     value: str
 

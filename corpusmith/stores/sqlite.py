@@ -35,7 +35,8 @@ class SqliteStore:
     def __init__(self, location: str) -> None:
         self.name = location
         self._path = Path(location).expanduser().resolve()
-        self._held, self._is_locked = ExitStack(), False
+        self._held = ExitStack()
+        self._is_locked = False
         self._files: dict[Path, int] = {}
 
     def prepare(self, create: bool) -> None:
@@ -148,7 +149,8 @@ class SqliteStore:
         order: str,
         limit: int,
     ) -> list[list[tuple[Any, ...]]]:
-        head, tail = sql.select(table, fields), sql.tail(order, limit)
+        head = sql.select(table, fields)
+        tail = sql.tail(order, limit)
         with self._errors("read"):
             return [self._query(head, where, tail) for where in wheres]
 
@@ -171,7 +173,8 @@ class SqliteStore:
         """Several go in one statement: after each, Python waits for its other threads."""
         if not rows:
             return
-        table, done = type(rows[0]), 0
+        table = type(rows[0])
+        done = 0
         values_of = table.values_of()
         with self._errors("write to"):
             for size in _ROWS_A_STATEMENT:

@@ -16,7 +16,8 @@ class StoreThread:
     """Each method runs `work(store, *arguments)`."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self.shared = store, store.shared
+        self._store = store
+        self.shared = store.shared
         self._thread = ThreadPoolExecutor(1, "store")
 
     async def run(

@@ -75,7 +75,8 @@ class Version:
 
     def paragraphs(self) -> list[list[Sentence | str]]:
         """Each has its sentences, and whatever stands between them."""
-        paragraphs, end = [list[Sentence | str]()], 0
+        paragraphs = [list[Sentence | str]()]
+        end = 0
         for start, sentence in [
             *zip(self.starts, self.judged(), strict=True),
             (len(self.text), None),
@@ -101,7 +102,8 @@ class Version:
         overruled = [[place, *verdict] for place, verdict in sorted(self.overruled.items())]
         sentences = [places, *steps, *columns[2:5]]
         parts = [self.text, self.quoted, self.signature, self.as_extracted, overruled, sentences]
-        self.row.compressed, self.row.language = _packed(parts), main_language(self.judged())
+        self.row.compressed = _packed(parts)
+        self.row.language = main_language(self.judged())
         return self
 
     @classmethod
@@ -175,9 +177,12 @@ def _packed(parts: object) -> bytes:
 
 def _places(text: str, sentences: Sequence[str]) -> tuple[list[int], list[Any]]:
     """Their starts, and each one's distance from the last with its length, or else its text."""
-    starts, places, end = [], list[Any](), 0
+    starts = []
+    places = list[Any]()
+    end = 0
     for sentence in sentences:
-        starts.append(start := text.find(sentence, end, end + len(sentence) + _FARTHEST))
+        start = text.find(sentence, end, end + len(sentence) + _FARTHEST)
+        starts.append(start)
         places.append([start - end, len(sentence)] if start >= 0 else sentence)
         end = start + len(sentence) if start >= 0 else end
     return starts, places
@@ -189,7 +194,8 @@ def _sentences_at(text: str, places: Sequence[Any]) -> Iterator[tuple[int, str]]
         if isinstance(place, str):
             yield -1, place
         else:
-            start, end = end + place[0], end + sum(place)
+            start = end + place[0]
+            end = end + sum(place)
             yield start, text[start:end]
 
 

@@ -181,7 +181,8 @@ def conventions_of(languages: Sequence[str]) -> Conventions:
     """The conventions of these languages, or of all languages where none is named."""
     conventions = _EVERYWHERE
     for language in languages or _BY_LANGUAGE:
-        conventions |= _BY_LANGUAGE.get(_SAME.get(code := language[:3], code), _EVERYWHERE)
+        code = language[:3]
+        conventions |= _BY_LANGUAGE.get(_SAME.get(code, code), _EVERYWHERE)
     if languages:
         return conventions
     # One language's short abbreviation is another's word, such as "me", "on" and "es".

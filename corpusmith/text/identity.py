@@ -18,7 +18,8 @@ def _is_ignored(character: str) -> bool:
 
 def sentence_key(text: str) -> bytes:
     """A 128-bit hash. It tells 3,5 from 35 and -5 from 5, where punctuation changes the meaning."""
-    essence = _without_ascii_signs(text := text.casefold())
+    text = text.casefold()
+    essence = _without_ascii_signs(text)
     if not essence.decode(errors="surrogatepass").isalpha():  # Most sentences are done by now.
         essence = _without_ascii_signs(_SEPARATOR_IN_A_NUMBER.sub("\1", text))
         for character in set(essence.translate(None, _ASCII).decode(errors="surrogatepass")):

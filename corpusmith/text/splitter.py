@@ -69,7 +69,8 @@ class RuleSplitter:
     def split(self, text: str) -> list[str]:
         # Unicode normalisation turns the Greek question mark into a semicolon.
         probe = text.replace(";", "\u037e") if self._greek else text
-        sentences, start = [], 0
+        sentences = []
+        start = 0
         for match in _candidates(probe):
             if match.end() < len(text) and self._ends_sentence(probe, start, match):
                 sentences.append(text[start : match.end()].strip())
@@ -86,7 +87,8 @@ class RuleSplitter:
         at, end = match.span()
         if text[end] in ",;:，、" or _NO_WORD_TO_COME.match(text, end):
             return False
-        so_far, after = text[max(start, at - _LONG_REACH) : at], _WORD_AFTER.match(text, end)
+        so_far = text[max(start, at - _LONG_REACH) : at]
+        after = _WORD_AFTER.match(text, end)
         following = (after and after[1]) or ""
         if match["pictures"]:
             known = self.conventions
@@ -102,7 +104,9 @@ class RuleSplitter:
     def _marks_end_sentence(
         self, start: int, match: re.Match[str], so_far: str, following: str
     ) -> bool:
-        text, marks, end = match.string, match["marks"], match.end()
+        text = match.string
+        marks = match["marks"]
+        end = match.end()
         if match["stand_in"]:
             return _stand_in_ends_sentence(so_far, match["stand_in"], following)
         if marks[-1] in _UNAMBIGUOUS:
@@ -146,7 +150,8 @@ class RuleSplitter:
         """`word` stands before the full stop. In `informal` text, a sentence may begin small."""
         key = word.lower()
         key = re.split("['’]", key)[-1] if key[1:2] in ("'", "’") else key
-        if (ends := self._after_an_abbreviation(word, key, following)) is not None:
+        ends = self._after_an_abbreviation(word, key, following)
+        if ends is not None:
             return ends
         if _is_an_initial(key):
             return self._is_a_starter(following) and len(following) > 1
@@ -196,7 +201,8 @@ class RuleSplitter:
 
 def _wide_stop_ends_sentence(start: int, match: re.Match[str]) -> bool:
     """Of Chinese or Japanese."""
-    text, end = match.string, match.end()
+    text = match.string
+    end = match.end()
     is_quoted = match["shut"] and text.startswith(_QUOTING_PARTICLES, end)
     return not is_quoted and not _is_open(text, start, end, "「」")
 
@@ -218,7 +224,8 @@ def _stand_in_ends_sentence(so_far: str, mark: str, following: str) -> bool:
 
 def _other_marks_end_sentence(match: re.Match[str], goes_on_small: bool) -> bool:
     """An ellipsis, or marks for a question or an exclamation."""
-    marks, closers = match["marks"], match["closers"]
+    marks = match["marks"]
+    closers = match["closers"]
     if marks[-1] in ".…" and marks[0] not in "!?":
         return not goes_on_small and not closers.startswith((")", "]"))
     return not (goes_on_small and (closers or match.string[match.end()] in "-–—"))
@@ -254,7 +261,8 @@ def _candidates(text: str) -> Iterator[re.Match[str]]:
 
 def _is_open(text: str, start: int, end: int, pair: str) -> bool:
     """Whether a bracket opened shortly before `end` closes shortly after it."""
-    opener, closer = pair[0], pair[1]
+    opener = pair[0]
+    closer = pair[1]
     start = max(start, end - 3 * _REACH)
     opened = text.rfind(opener, start, end) > text.rfind(closer, start, end)
     return opened and text.find(closer, end, end + 3 * _REACH) >= 0

@@ -48,7 +48,8 @@ def emoji_ends_sentence(
     before: str, emoji: str, following: str, starters: Collection[str], has_noun_capitals: bool
 ) -> bool:
     """A face comments on a whole sentence. Another picture may stand for a word within one."""
-    is_face, is_starter = bool(_FACE.search(emoji)), following.lower() in starters
+    is_face = bool(_FACE.search(emoji))
+    is_starter = following.lower() in starters
     is_unspaced = before.upper() == before.lower() and len(before) >= 12
     if not following[:1].isalpha() or not (is_sentence_long(before.strip()) or is_unspaced):
         return False
@@ -61,7 +62,8 @@ def emoji_ends_sentence(
 
 def words_around_tight_stop(before: str, after: str) -> tuple[str, str] | None:
     """The two words, unless they look like a part of an address, a file's name or a program."""
-    last, first = _CHUNK_BEFORE.search(before, max(before.rfind(" "), 0)), _CHUNK_AFTER.match(after)
+    last = _CHUNK_BEFORE.search(before, max(before.rfind(" "), 0))
+    first = _CHUNK_AFTER.match(after)
     if not (last and first and is_sentence_long(before)) or len(last[1]) < 2:
         return None
     has_inner_capital = any(letter.isupper() for letter in last[1][1:] + first[1][1:])
@@ -70,10 +72,12 @@ def words_around_tight_stop(before: str, after: str) -> tuple[str, str] | None:
 
 def thai_sentences(text: str) -> list[str]:
     """Cut at the spaces that have a whole clause on either side, with nothing to join them."""
-    sentences, start = [], 0
+    sentences = []
+    start = 0
     for space in _THAI_SPACE.finditer(text):
         at, end = space.span()
-        before, after = text[max(start, at - 200) : at], text[end : end + 200]
+        before = text[max(start, at - 200) : at]
+        after = text[end : end + 200]
         if _parts_thai_sentences(before, after):
             sentences.append(text[start:at])
             start = end

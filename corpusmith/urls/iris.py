@@ -15,7 +15,8 @@ def absolute_iri(value: str, base: str = "") -> str:
     value = _NOT_IN_AN_IRI.sub(lambda match: quote(match[0], errors="replace"), value.strip())
     if not _ORIGIN.match(value) and base:
         value = urljoin(absolute_iri(base), value) + ("#" if value.endswith("#") else "")
-    origin = match[0] if (match := _ORIGIN.match(value)) else ""
+    match = _ORIGIN.match(value)
+    origin = match[0] if match else ""
     location, mark, fragment = value.removeprefix(origin).partition("#")
     rest = location + mark + fragment.replace("#", "%23")
     return origin + rest.replace("[", "%5B").replace("]", "%5D")

@@ -111,7 +111,8 @@ def target_of(url: str) -> str:
 
 def canonical(url: str) -> str:
     """One spelling for the URLs that differ only in their escapes or their parameters' order."""
-    origin, target = origin_of(url), target_of(url)
+    origin = origin_of(url)
+    target = target_of(url)
     path, _, query = _ESCAPE.sub(_canonical_escape, target).partition("?")
     parameters = sorted(filter(None, query.split("&")), key=lambda part: part.partition("=")[0])
     return f"{origin}{path}?{'&'.join(parameters)}" if parameters else origin + path
@@ -153,7 +154,8 @@ def _segment_kind(segments: list[str], place: int, has_a_query: bool, names_some
         return segment[:40]
     if segment.isdigit():
         return "#"
-    if (numbered := _WORD_AND_NUMBER.fullmatch(segment)) and not names_someone:
+    numbered = _WORD_AND_NUMBER.fullmatch(segment)
+    if numbered and not names_someone:
         return f"{numbered[1]}#"
     is_a_keyword = _stands_as_a_keyword(segments, place, has_a_query, names_someone)
     return segment if is_a_keyword and _KEYWORD.fullmatch(segment) else "*"
@@ -162,7 +164,8 @@ def _segment_kind(segments: list[str], place: int, has_a_query: bool, names_some
 def _stands_as_a_keyword(
     segments: list[str], place: int, has_a_query: bool, names_someone: bool
 ) -> bool:
-    is_one_word, following = "-" not in segments[place], segments[place + 1 :]
+    is_one_word = "-" not in segments[place]
+    following = segments[place + 1 :]
     if place == 0:
         return has_a_query or bool(following)
     if following:

@@ -41,7 +41,8 @@ _ID_OR_SLUG = re.compile(
 _SHORT_FOR_PAGE = re.compile(r"/p[-_/]?\d+(?:\.html?)?$")
 _PLAIN = re.compile(r"https?://(?:www\.)?([\w.:/~-]+)", re.A)
 _MAY_NAME_A_PART = re.compile(r"page|seite|\d/(?:p|msg|message|comment)")
-_NUMBER, _WORD = re.compile(r"[0-9]{1,18}"), re.compile(r"[^\W_]+")
+_NUMBER = re.compile(r"[0-9]{1,18}")
+_WORD = re.compile(r"[^\W_]+")
 _VIEW_WORDS = frozenset(
     [
         "amp",
@@ -100,9 +101,11 @@ def _taken_apart(url: str, post: int | None, has_posts: bool) -> PlaceOnSite:
     comment_page = _COMMENT_PAGE.search(url)
     path, _, query = url.partition("?")
     parameters = list(filter(None, re.split("[&;]", query)))
-    address, path = _name(path, parameters), _COMMENT_PAGE.sub("", path)
+    address = _name(path, parameters)
+    path = _COMMENT_PAGE.sub("", path)
     shown = [part for part in parameters if not _VIEWS.match(part)]
-    article, page = _name(path, shown), int(comment_page[1]) if comment_page else 0
+    article = _name(path, shown)
+    page = int(comment_page[1]) if comment_page else 0
     is_view = len(shown) < len(parameters) and not comment_page
     if match := _SMF_TOPIC.search(article):
         thread = f"{path.partition('topic')[0]}?{match[1]}"
@@ -134,7 +137,8 @@ def _with_its_post(place: PlaceOnSite, post: int | None) -> PlaceOnSite:
 
 def _without_its_board(thread: str) -> str:
     location, _, query = thread.partition("?")
-    if any(map(_THREAD.match, parameters := query.split("&"))):
+    parameters = query.split("&")
+    if any(map(_THREAD.match, parameters)):
         return _name(location, [part for part in parameters if not _BESIDE_A_THREAD.match(part)])
     return thread
 

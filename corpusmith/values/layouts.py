@@ -14,7 +14,9 @@ Selectors = tuple[str, ...]
 
 GUESSED = "guessed"
 """In place of a layout's name, for a page that the general method has read."""
-_MOST_BOXES, _MOST_CANDIDATES, _MOST_SIGNATURES = 6, 40, 1000
+_MOST_BOXES = 6
+_MOST_CANDIDATES = 40
+_MOST_SIGNATURES = 1000
 _CLEAR_MAJORITY = 0.9
 
 

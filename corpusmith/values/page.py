@@ -350,23 +350,36 @@ class Page:
         return draft
 
     def take(self, draft: Draft) -> None:
-        self.paragraphs, self.owned = draft.paragraphs, draft.owned()
-        self.sentences, self.rejected = draft.sentences, draft.rejected
+        self.paragraphs = draft.paragraphs
+        self.owned = draft.owned()
+        self.sentences = draft.sentences
+        self.rejected = draft.rejected
 
     def fail(self, reason: str) -> None:
         """Discard all that the page gave except its links and body."""
-        self.paragraphs, self.sentences, self.rejected = [], [], []
-        self.documents, self.records, self.statements, self.forgotten = [], [], [], None
-        self.status, self.reason, self.text = Status.FAILED, reason, ""
+        self.paragraphs = []
+        self.sentences = []
+        self.rejected = []
+        self.documents = []
+        self.records = []
+        self.statements = []
+        self.forgotten = None
+        self.status = Status.FAILED
+        self.reason = reason
+        self.text = ""
 
     def skip(self, reason: str) -> None:
         """Discard all that the page gave except its links."""
         self.fail(reason)
-        self.status, self.title, self.body, self.results = Status.SKIPPED, "", None, {}
+        self.status = Status.SKIPPED
+        self.title = ""
+        self.body = None
+        self.results = {}
 
     def withdraw(self, opt_out: OptOut) -> None:
         self.skip(opt_out.reason)
-        self.opt_out, self.outcome = opt_out, Outcome.ANSWERED
+        self.opt_out = opt_out
+        self.outcome = Outcome.ANSWERED
 
     def __repr__(self) -> str:
         return f"<Page {self.status} {self.url}, {len(self.sentences)} sentences>"

@@ -54,13 +54,15 @@ def after_edit(before: Sequence[Paragraph], texts: Sequence[str]) -> list[Paragr
     places = defaultdict[str, deque[int]](deque)
     for place, paragraph in enumerate(before):
         places[letters_of(paragraph.text)].append(place)
-    documents, unchanged = [NO_DOCUMENT] * len(texts), [(-1, -1)]
+    documents = [NO_DOCUMENT] * len(texts)
+    unchanged = [(-1, -1)]
     for new, text in enumerate(texts):
         same = places[letters_of(text)]
         while len(same) > 1 and same[0] < unchanged[-1][0]:
             same.popleft()
         if same:
-            documents[new] = before[old := same.popleft()].document
+            old = same.popleft()
+            documents[new] = before[old].document
             unchanged.append((old, new))
     unchanged.append((len(before), len(texts)))
     _fill_the_gaps(documents, before, unchanged)

@@ -29,7 +29,8 @@ class Busy(Exception):
     """A page has to wait for a task."""
 
     def __init__(self, title: str, task: BackgroundTask) -> None:
-        self.title, self.task = title, task
+        self.title = title
+        self.task = task
 
 
 class Notice(NamedTuple):
@@ -75,7 +76,8 @@ class Bench:
         self.steps = defaultdict[str, list[Step]](list)
         """The verdicts that can be undone, by queue."""
         self.judging = threading.Lock()
-        self._local, self._lock = threading.local(), threading.Lock()
+        self._local = threading.local()
+        self._lock = threading.Lock()
 
     @property
     def store(self) -> Store:
@@ -132,7 +134,8 @@ class Bench:
         self.notice = Notice(str(reason), is_refusal=True)
 
     def take_notice(self) -> Notice | None:
-        notice, self.notice = self.notice, None
+        notice = self.notice
+        self.notice = None
         self._shown_notice = notice or self._shown_notice
         return notice
 

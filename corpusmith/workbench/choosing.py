@@ -38,11 +38,11 @@ def choice(code: str) -> str:
 def settings_for(typed: str) -> tuple[list[str], Settings]:
     """The languages that a field names, if the store's detector knows them."""
     codes = language_codes(_CHOICE.sub(r"\1", typed))
-    (settings := bench().settings.copy()).set("CORPUS_LANGUAGE", codes or "all", "cmdline")
+    settings = bench().settings.copy()
+    settings.set("CORPUS_LANGUAGE", codes or "all", "cmdline")
     if codes != languages_held(bench().store):
-        Job.resolve(applied := settings.copy(), bench().store, rebuilding=True).apply(
-            applied, False
-        )
+        applied = settings.copy()
+        Job.resolve(applied, bench().store, rebuilding=True).apply(applied, False)
         Wanted(codes).check(build_part(applied, "CORPUS_LANGUAGE_DETECTOR", "detect", "languages"))
     return codes, settings
 
@@ -50,7 +50,8 @@ def settings_for(typed: str) -> tuple[list[str], Settings]:
 @pages.get("/language")
 def show() -> ResponseReturnValue:
     """With a language, it asks whether to rebuild for that."""
-    store, typed = bench().store, request.args.get("language")
+    store = bench().store
+    typed = request.args.get("language")
     try:
         codes = None if typed is None else settings_for(typed)[0]
     except CorpusError as error:

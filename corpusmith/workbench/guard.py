@@ -24,7 +24,8 @@ class Guard:
     """The token is the first part of every path. A cookie would go to all ports of this machine."""
 
     def __init__(self, app: WSGIApplication, token: str) -> None:
-        self._app, self._token = app, token
+        self._app = app
+        self._token = token
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         given, slash, path = environ["PATH_INFO"].removeprefix("/").partition("/")
@@ -34,7 +35,8 @@ class Guard:
         return self._app(environ, start_response)
 
     def _refusal(self, environ: WSGIEnvironment, token: str) -> HTTPException | None:
-        if not _LOOPBACK.fullmatch(host := environ.get("HTTP_HOST", "")):
+        host = environ.get("HTTP_HOST", "")
+        if not _LOOPBACK.fullmatch(host):
             return MisdirectedRequest("The workbench answers only as 127.0.0.1 or localhost.")
         if not compare_digest(token.encode(), self._token.encode()):
             return Forbidden(

@@ -34,12 +34,14 @@ _AROUND = 3
 def _named() -> Question | None:
     values = request.values
     asked = values.get("asked") and parse_label(values["asked"])
-    key, page = parse_id(values["id"]), values.get("page", 0, int)
+    key = parse_id(values["id"])
+    page = values.get("page", 0, int)
     return queues.question_about(bench().store, key, page % 2**63, asked or "")
 
 
 def _surroundings(context: Version, key: bytes) -> tuple[list[str], list[str]]:
-    texts, place = [sentence.text for sentence in context.sentences], context.keys().index(key)
+    texts = [sentence.text for sentence in context.sentences]
+    place = context.keys().index(key)
     return texts[max(place - _AROUND, 0) : place], texts[place + 1 : place + 1 + _AROUND]
 
 
@@ -57,7 +59,8 @@ def _next_in(queue: str) -> Question | None:
 
 @pages.get(_QUEUE)
 def show(queue: str) -> ResponseReturnValue:
-    store, steps = bench().store, bench().steps[queue]
+    store = bench().store
+    steps = bench().steps[queue]
     question = _named() if queue == ONE or "id" in request.args else None
     if queue == ONE:
         if question is None:
@@ -87,7 +90,8 @@ def _onward(queue: str, question: Question | None) -> ResponseReturnValue:
         return redirect(str(back_address()), 303)
     if queue != ONE or question is None:
         return redirect(url_for(".show", queue=RANDOM if queue == ONE else queue), 303)
-    name, key = question.home.document_id, question.key.hex()
+    name = question.home.document_id
+    key = question.key.hex()
     return redirect(
         url_for("read.show", name=name, sentence=key, _anchor="chosen", **_carried()), 303
     )
@@ -95,7 +99,8 @@ def _onward(queue: str, question: Question | None) -> ResponseReturnValue:
 
 def _label_given() -> str:
     """Enter in the field sends no label of its own."""
-    label, typed = request.form["label"], request.form.get("language", "").strip()
+    label = request.form["label"]
+    typed = request.form.get("language", "").strip()
     if typed and label in ("", UNKNOWN):
         return typed_label(typed, own_languages(bench().store))
     if not label:
@@ -105,9 +110,11 @@ def _label_given() -> str:
 
 @pages.post(_QUEUE)
 def answer(queue: str) -> ResponseReturnValue:
-    shared, seen = bench(), request.form.get("seen", "")
+    shared = bench()
+    seen = request.form.get("seen", "")
     with shared.judging:
-        if (question := _named()) is None:
+        question = _named()
+        if question is None:
             shared.refuse("That sentence has left the store, so it was not labelled.")
             return _onward(queue, None)
         try:
@@ -127,7 +134,8 @@ def answer(queue: str) -> ResponseReturnValue:
 @pages.post(f"{_QUEUE}/undo")
 def undo(queue: str) -> ResponseReturnValue:
     """Take back the very verdict that the page named, and show its sentence again."""
-    shared, key = bench(), parse_id(request.form["id"])
+    shared = bench()
+    key = parse_id(request.form["id"])
     with shared.judging:
         steps = shared.steps[queue]
         if places := [place for place, step in enumerate(steps) if step.key == key]:

@@ -19,7 +19,8 @@ _A_PAGE = 50
 
 @pages.get("/labels")
 def show() -> ResponseReturnValue:
-    store, given = bench().store, {name: request.args.get(name, "") for name in ("q", "label")}
+    store = bench().store
+    given = {name: request.args.get(name, "") for name in ("q", "label")}
     rows = store.find(LabelRow, {"label": given["label"]} if given["label"] else {}, "-date")
     if sought := given["q"].strip().casefold():
         texts = {
@@ -44,7 +45,9 @@ def show() -> ResponseReturnValue:
 
 @pages.post("/labels")
 def remove() -> ResponseReturnValue:
-    shared, key, seen = bench(), parse_id(request.form["id"]), request.form["seen"]
+    shared = bench()
+    key = parse_id(request.form["id"])
+    seen = request.form["seen"]
     try:
         with shared.judging:
             row = first(shared.store, LabelRow, {"key": key})

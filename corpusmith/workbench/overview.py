@@ -34,10 +34,13 @@ _HOSTS_SHOWN = 15
 
 
 def _facts() -> dict[str, Any]:
-    store, wanted = bench().store, request.args.get("host", "").strip().lower()
+    store = bench().store
+    wanted = request.args.get("host", "").strip().lower()
     # The task is looked at first, so that the figures of one that has ended are its last.
-    is_ours, is_rebuilding = bool(bench().running("crawl")), bool(bench().running("rebuild"))
-    status, hosts = status_of(store), yield_by_host(store)
+    is_ours = bool(bench().running("crawl"))
+    is_rebuilding = bool(bench().running("rebuild"))
+    status = status_of(store)
+    hosts = yield_by_host(store)
     bans = store.select(BanRow, ["host", "target"], {}, "-date")
     known = {host for host, _, _ in hosts}
     rows = [*((host, 0, 0) for host in status["excluded_hosts"] if host not in known), *hosts]
@@ -63,7 +66,8 @@ def _facts() -> dict[str, Any]:
 
 def _why_pages_wait(store: Store, status: Mapping[str, Any]) -> str:
     """After a crawl has ended by itself."""
-    if not (waiting := status["pages"].get(Status.QUEUED, 0)):
+    waiting = status["pages"].get(Status.QUEUED, 0)
+    if not waiting:
         return ""
     of_excluded = {"status": Status.QUEUED, "host": status["excluded_hosts"]}
     if count(store, PageRow, of_excluded) == waiting:
@@ -86,7 +90,8 @@ def _outcome_of_the_crawl(store: Store, status: Mapping[str, Any]) -> dict[str, 
 
 def page(refusal: str = "") -> str:
     """`refusal` is of the form for seeds, which then shows again what was typed."""
-    facts, store = _facts(), bench().store
+    facts = _facts()
+    store = bench().store
     facts["outcome"] = _outcome_of_the_crawl(store, facts["status"])
     facts["stale"] = with_forgotten_text(store)
     return render_template("overview.html", refusal=refusal, **facts)
@@ -119,7 +124,8 @@ def _back(notice: str) -> ResponseReturnValue:
 
 @pages.post("/exclude")
 def exclude() -> ResponseReturnValue:
-    host, is_excluded = host_named(request.form["host"]), "undo" not in request.form
+    host = host_named(request.form["host"])
+    is_excluded = "undo" not in request.form
     set_excluded(bench().store, host, is_excluded)
     if is_excluded:
         return _back(f"Nothing more is fetched from {host}. What it gave stays.")
@@ -128,7 +134,8 @@ def exclude() -> ResponseReturnValue:
 
 @pages.get("/forget")
 def ask_to_forget() -> ResponseReturnValue:
-    store, host = bench().store, host_named(request.args["host"])
+    store = bench().store
+    host = host_named(request.args["host"])
     page_count = count(store, PageRow, {"host": host, "crawl_date": Range()})
     sentences = count_only_on(store, host)
     documents = count(store, VersionRow, {"thread": threads_on(host)})
@@ -144,7 +151,8 @@ def ask_to_forget() -> ResponseReturnValue:
 
 @pages.post("/forget")
 def forget_host() -> ResponseReturnValue:
-    shared, host = bench(), host_named(request.form["host"])
+    shared = bench()
+    host = host_named(request.form["host"])
     if request.form.get("confirmed") != host:
         return redirect(url_for(".ask_to_forget", host=host), 303)
 
@@ -169,7 +177,8 @@ def forget_host() -> ResponseReturnValue:
 
 @pages.post("/allow")
 def allow() -> ResponseReturnValue:
-    store, host = bench().store, host_named(request.form["host"])
+    store = bench().store
+    host = host_named(request.form["host"])
     if running(store) or bench().running("crawl"):
         raise CorpusError("A host cannot be allowed again during a crawl. Stop the crawl first.")
     pardon(store, bans_for(store, host))

@@ -45,8 +45,10 @@ def _home(store: Store) -> Path:
 
 def _page(refusal: object = None) -> str:
     """After a refusal or a failure, the form is as it was sent."""
-    shared, store = bench(), bench().store
-    task, datasets = shared.tasks.get("publish"), publications(store)
+    shared = bench()
+    store = bench().store
+    task = shared.tasks.get("publish")
+    datasets = publications(store)
     names = (f"dataset-{number}".removesuffix("-1") for number in count(1))
     name = next(name for name in names if not (_home(store) / name).exists())
     is_refused = refusal or (task and task.error)
@@ -65,7 +67,8 @@ def _page(refusal: object = None) -> str:
 
 @pages.get("/publish")
 def show() -> ResponseReturnValue:
-    if (task := bench().running("publish")) and task.is_running(1):
+    task = bench().running("publish")
+    if task and task.is_running(1):
         raise Busy("Writing the dataset", task)
     return _page()
 
@@ -128,10 +131,8 @@ def download_dataset() -> Response:
 def download() -> Response:
     """It is written whole first, so that an error is a page and not a cut-off file."""
     kind, _, form = request.args.get("what", "").partition(".")
-    form, selection = (
-        choose_format(kind, form, None),
-        Selection(pseudonyms="pseudonyms" in request.args),
-    )
+    form = choose_format(kind, form, None)
+    selection = Selection(pseudonyms="pseudonyms" in request.args)
     export = Export(partial(open_configured, bench().settings), kind, selection)
     with ExitStack() as stack, export.reading(form) as store:
         file = stack.enter_context(TemporaryFile())

@@ -31,7 +31,8 @@ def _version_with(store: Store, home: VersionRow, sentence: str) -> Version:
 @pages.get("/documents")
 def of_page() -> ResponseReturnValue:
     """Leads to the first document of a page."""
-    store, url = bench().store, request.args["url"].partition("#")[0]
+    store = bench().store
+    url = request.args["url"].partition("#")[0]
     shown = {"page": [row.id for row in pages_at(store, url)]}
     version = first(store, VersionRow, shown, "place_on_page")
     home = version and homes_of(store, [version.document]).get(version.document)
@@ -44,7 +45,8 @@ def of_page() -> ResponseReturnValue:
 def show(name: str) -> ResponseReturnValue:
     store = bench().store
     with one_state(store):
-        if (document := first(store, VersionRow, {"key": parse_id(name)})) is None:
+        document = first(store, VersionRow, {"key": parse_id(name)})
+        if document is None:
             abort(404, "The store has no such document. It may have been forgotten.")
         positions = positions_in(store, [str(document.thread)])
         own_page = positions[document.document] // _A_PAGE * _A_PAGE

@@ -31,7 +31,8 @@ class OneAtATime:
             return view()
         form = request.full_path, sorted(request.form.items(multi=True))
         with self._lock:
-            last, self._last = self._last, None
+            last = self._last
+            self._last = None
             if last and last.form == form and self._is_recent(last):
                 bench().repeat_notice()  # The page that took it may never have been shown.
                 self._last = last

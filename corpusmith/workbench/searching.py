@@ -33,7 +33,9 @@ pages = Blueprint("search", __name__)
 
 FILTERS = ("language", "host", "author", "published_since", "published_before", "min_probability")
 _FIELDS = ("q", "regex", "near", "sort", *FILTERS)
-_A_PAGE, _WORDS_SHOWN, _CHOICES = 50, 300, 1000
+_A_PAGE = 50
+_WORDS_SHOWN = 300
+_CHOICES = 1000
 _FILTERED_AT_ONCE = 20_000
 """With more hits than this to filter, their total is loaded after the page."""
 
@@ -72,7 +74,8 @@ def _page(template: str, error: CorpusError | None = None, **values: Any) -> Res
 
 @pages.get("/search")
 def show() -> ResponseReturnValue:
-    given, start = _given(), min(max(request.args.get("start", 0, int), 0), 10**9)
+    given = _given()
+    start = min(max(request.args.get("start", 0, int), 0), 10**9)
     if "q" not in given:
         return _page("search.html", hits=None)
     try:

@@ -24,7 +24,8 @@ from corpusmith.workbench.choosing import settings_for
 
 pages = Blueprint("seeds", __name__)
 
-_FEW, _MANY = 8, 1000
+_FEW = 8
+_MANY = 1000
 
 
 def _home() -> ResponseReturnValue:
@@ -106,7 +107,8 @@ def _report(rows: list[PageRow]) -> None:
 
 @pages.post("/seeds/remove")
 def remove() -> ResponseReturnValue:
-    store, url = bench().store, request.form["url"]
+    store = bench().store
+    url = request.form["url"]
     if bench().is_crawling():
         raise CorpusError("A seed cannot be removed during a crawl. Stop it, or exclude the host.")
     store.transact(lambda: remove_seed(store, url))

@@ -49,7 +49,8 @@ class Server:
 @contextmanager
 def serving(settings: Settings, port: int) -> Iterator[Server]:
     """A store that does not exist yet is made, so that a crawl can start from the browser."""
-    token, bench = secrets.token_urlsafe(24), Bench(settings)
+    token = secrets.token_urlsafe(24)
+    bench = Bench(settings)
     app = Guard(create_app(bench), token)
     try:
         server = create_server(
@@ -115,7 +116,8 @@ def _wait_for_forgetting() -> None:
     """No page shows anything until what was forgotten is gone."""
     if request.endpoint == "static":
         return
-    if (task := bench().running("forget")) and task.is_running(2):
+    task = bench().running("forget")
+    if task and task.is_running(2):
         raise Busy("Removing what is to be forgotten", task)
     finish_forgetting(bench().store)
 

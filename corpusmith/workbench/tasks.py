@@ -25,7 +25,8 @@ class BackgroundTask:
         self.share: float | None = None
         """How much of it is done, if that is known."""
         self.result: Any = None
-        self.error, self.was_stopped = "", False
+        self.error = ""
+        self.was_stopped = False
         self._process: subprocess.Popen[str] | None = None
         self._thread = threading.Thread(target=self._run, args=[work], daemon=True)
         self._thread.start()

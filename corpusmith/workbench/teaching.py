@@ -24,7 +24,8 @@ def _lesson() -> Lesson | None:
 
 @pages.get("/teach")
 def show() -> ResponseReturnValue:
-    shared, store = bench(), bench().store
+    shared = bench()
+    store = bench().store
     if task := shared.running("teach"):
         raise Busy("Training, and trying the new model on the corpus", task)
     if task := shared.running("rebuild"):
@@ -46,11 +47,13 @@ def show() -> ResponseReturnValue:
 
 
 def _changes_of_the_rebuild() -> dict[str, Any]:
-    shared, store = bench(), bench().store
+    shared = bench()
+    store = bench().store
     if "rebuild" not in shared.tasks:
         return {}
     new = {"added": Range(above=shared.before_rebuild.time)}
-    added, now = count(store, SentenceRow, new), sum(sentence_counts(store).values())
+    added = count(store, SentenceRow, new)
+    now = sum(sentence_counts(store).values())
     return {
         "added": added,
         "removed": shared.before_rebuild.sentences + added - now,
@@ -69,7 +72,8 @@ def train() -> ResponseReturnValue:
 
 @pages.post("/teach/apply")
 def apply() -> ResponseReturnValue:
-    shared, lesson = bench(), _lesson()
+    shared = bench()
+    lesson = _lesson()
     if lesson is None or request.form.get("lesson") != lesson.name:
         raise CorpusError("That model is no longer at hand. Train again.")
     shared.start_rebuild("-s", f"{MODEL}={lesson.save(shared.store)}")
@@ -78,7 +82,8 @@ def apply() -> ResponseReturnValue:
 
 @pages.post("/teach/undo")
 def undo() -> ResponseReturnValue:
-    if (model := earlier_model(bench().store)) is None:
+    model = earlier_model(bench().store)
+    if model is None:
         raise CorpusError("The present model was not taught, so there is nothing to go back from.")
     bench().start_rebuild("-s", f"{MODEL}={model}")
     return redirect(url_for(".show"), 303)

@@ -49,20 +49,23 @@ def note_who_is_gone(entries: Sequence[BatchEntry]) -> list[BatchEntry]:
     """
     gone = []
     for entry in entries:
-        row, code = entry.row, entry.page.http_status
+        row = entry.row
+        code = entry.page.http_status
         if not entry.is_visit:
             # A rebuild reads the body from before the page went.
             entry.outputs = [] if row.gone else entry.outputs
         elif code == 410 or code == row.http_status == 404:
             gone += [] if row.gone else [entry]
-            row.gone, row.digest = True, None
+            row.gone = True
+            row.digest = None
         elif entry.text:
             row.gone = False
     return gone
 
 
 def record_visit(entry: BatchEntry, plan: Plan) -> None:
-    row, page = entry.row, entry.page
+    row = entry.row
+    page = entry.page
     if page.outcome in (Outcome.DECLINED, Outcome.RETRY):
         visiting.put_off(row, page, plan, time.time())
         return
@@ -70,7 +73,10 @@ def record_visit(entry: BatchEntry, plan: Plan) -> None:
         row.status = Status.EXTRACTED if row.status == Status.QUEUED else row.status
         row.reason = "" if row.failures else row.reason
     elif page.outcome is Outcome.PASSING_FAILURE:
-        row.status, row.reason, row.etag, row.last_modified = page.status, page.reason, None, None
+        row.status = page.status
+        row.reason = page.reason
+        row.etag = None
+        row.last_modified = None
     else:
         _take_result(entry)
         # A validator promises that the stored result is good, so a failure leaves none.
@@ -82,7 +88,8 @@ def record_visit(entry: BatchEntry, plan: Plan) -> None:
 
 def record_replay(entry: BatchEntry, plan: Plan) -> None:
     """A capture's first result, or a rebuild. Neither is a visit, so the schedule stays."""
-    row, page = entry.row, entry.page
+    row = entry.row
+    page = entry.page
     if not entry.is_live:
         _take_result(entry)
         row.failures = row.failures + 1 if page.status == Status.FAILED else 0
@@ -95,12 +102,19 @@ def record_replay(entry: BatchEntry, plan: Plan) -> None:
 
 
 def _take_result(entry: BatchEntry) -> None:
-    row, page = entry.row, entry.page
-    row.status, row.reason, row.redirects_to = page.status, page.reason, page.redirects_to
+    row = entry.row
+    page = entry.page
+    row.status = page.status
+    row.reason = page.reason
+    row.redirects_to = page.redirects_to
     row.opt_out = page.opt_out.kind if page.opt_out else None
-    row.http_status, row.passed_over = page.http_status, False
+    row.http_status = page.http_status
+    row.passed_over = False
     if page.results or page.status in (Status.EXTRACTED, Status.UNROUTED):
-        row.extractor, row.route, row.title = page.extractor, page.route, page.title
+        row.extractor = page.extractor
+        row.route = page.route
+        row.title = page.title
         row.tdm_allowed = page.tdm_allowed
     if entry.is_live and page.status == Status.EXTRACTED:
-        row.digest, row.listing = entry.output_digest(), page.outcome is Outcome.LISTING
+        row.digest = entry.output_digest()
+        row.listing = page.outcome is Outcome.LISTING

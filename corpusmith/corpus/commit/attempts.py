@@ -17,14 +17,15 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\D*\d\d?\D+(?:19|20
 
 
 def attempts_of(page: Page, page_row: PageRow) -> list[AttemptRow]:
-    date, rows = page.crawl_date.timestamp(), []
+    date = page.crawl_date.timestamp()
+    rows = []
     for name, status in page.results.items():
-        rows.append(
-            row := AttemptRow(page_row.id, date, name, int(date // DAY), status, host=page_row.host)
-        )
+        row = AttemptRow(page_row.id, date, name, int(date // DAY), status, host=page_row.host)
+        rows.append(row)
         if status == Status.EXTRACTED:
             records = [record.data for record in page.records if record.extractor == name]
-            row.gave, row.records = name not in page.fruitless, len(records)
+            row.gave = name not in page.fruitless
+            row.records = len(records)
             if filled := _filled_fields(records):
                 row.filled = json.dumps(filled)
                 row.hashes = _hashes(page.url, records, filter(filled.get, filled))

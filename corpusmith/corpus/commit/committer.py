@@ -74,7 +74,8 @@ class Committer:
 
     def commit(self, store: Store, entries: Sequence[BatchEntry]) -> Receipt:
         """Call this in a transaction. It may be run again on the same entries after a conflict."""
-        receipt, schedule = Receipt(), Schedule(store, self.plan)
+        receipt = Receipt()
+        schedule = Schedule(store, self.plan)
         writer = self.crawler if store.shared else ""
         withdrawn = apply_opt_outs(store, entries, self.keep_settings, writer)
         _load_rows(schedule, entries)
@@ -101,8 +102,10 @@ class Committer:
         receipt.opt_outs = withdrawn.kinds
         receipt.count(batch, stored, edit.sentence_table.new)
         receipt.removed_sentences = withdrawn.sentences + edit.sentence_table.removed
-        receipt.new_sentences, receipt.new_links = edit.sentence_table.new.total(), schedule.queued
-        receipt.hosts, receipt.reordered = schedule.hosts, schedule.reordered
+        receipt.new_sentences = edit.sentence_table.new.total()
+        receipt.new_links = schedule.queued
+        receipt.hosts = schedule.hosts
+        receipt.reordered = schedule.reordered
         return receipt
 
     def _still_ours(

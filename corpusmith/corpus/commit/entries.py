@@ -81,7 +81,9 @@ class BatchEntry:
         }
 
     def discard_output(self) -> None:
-        self.versions, self.text, self.outputs = [], b"", []
+        self.versions = []
+        self.text = b""
+        self.outputs = []
 
     def fail(self, reason: str) -> None:
         self.page.fail(storable(reason))
@@ -108,12 +110,14 @@ def pack(page: Page, ticket: Ticket, largest: int) -> BatchEntry:
 
 
 def _pack_the_output(entry: BatchEntry, largest: int) -> None:
-    page, row = entry.page, entry.row
+    page = entry.page
+    row = entry.row
     for sentence in page.sentences:
         if not sentence.text.isascii():
             sentence.text.encode()  # This raises on a lone surrogate.
     item = row.digest if row.via == Via.ITEM else None
-    entry.versions, entry.text = versions_on(page, item), pack_text(page.text)
+    entry.versions = versions_on(page, item)
+    entry.text = pack_text(page.text)
     entry.outputs = list(output_rows(page))
     sizes = [len(f"{output.records}{output.statements}".encode()) for output in entry.outputs]
     sizes += [len(version.row.compressed) for version in entry.versions]

@@ -23,10 +23,15 @@ def keep_out(
         _take_out_forgotten(store, blacklist, entries, pages, date)
     for entry, left in zip(entries, pages, strict=True):
         if left.is_redacted:
-            page, entry.is_redacted = entry.page, True
-            page.documents, page.title, page.body = [], left.title, left.body
-            page.text, entry.text = left.text, entry.text and pack_text(left.text)
-            entry.versions, entry.outputs = left.versions, left.outputs
+            page = entry.page
+            entry.is_redacted = True
+            page.documents = []
+            page.title = left.title
+            page.body = left.body
+            page.text = left.text
+            entry.text = entry.text and pack_text(left.text)
+            entry.versions = left.versions
+            entry.outputs = left.outputs
 
 
 def _texts_of(entry: BatchEntry) -> PageTexts:

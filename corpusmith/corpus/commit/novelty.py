@@ -35,10 +35,12 @@ class NoveltyCheck:
 
     def examine(self, batch: Sequence[BatchEntry], edit: Edit, schedule: Schedule) -> None:
         """Set the `visit` and the `verdict` of live pages."""
-        versions, matcher = [version for entry in batch for version in entry.versions], edit.matcher
+        versions = [version for entry in batch for version in entry.versions]
+        matcher = edit.matcher
         edit.labels.overrule(versions)
         matcher.look_up(version.row for version in versions)
-        known, claimed = edit.sentence_table.known(_keys_in(versions)), set[bytes]()
+        known = edit.sentence_table.known(_keys_in(versions))
+        claimed = set[bytes]()
         entries = [entry for entry in batch if entry.is_live and not entry.ticket.is_second_reading]
         visits = [self._visit(entry, matcher, known, claimed, schedule) for entry in entries]
         self._take_verdicts(entries, visits)
@@ -65,7 +67,8 @@ class NoveltyCheck:
         schedule: Schedule,
     ) -> Visit:
         """`known` and `claimed` grow, so that only the first page with a sentence or link gains."""
-        row, page = entry.row, entry.page
+        row = entry.row
+        page = entry.page
         ranks = list(map(matcher.best_rank, entry.versions))
         new = self._new_sentences(entry, ranks, known)
         targets = {key: schedule.get(key) for key in map(url_key, page.links)}
@@ -133,7 +136,8 @@ def _sentences_that_count(
 
     What a listing has shown is still to the credit of its home.
     """
-    sentences, coming_home = dict[bytes, Sentence](), set[bytes]()
+    sentences = dict[bytes, Sentence]()
+    coming_home = set[bytes]()
     for version, stored in zip(entry.versions, ranks, strict=True):
         row = version.row
         # Another view of an article may show more than its home does.

@@ -25,7 +25,8 @@ def replace_outputs(
     }
     confirmed_at = {entry.row.id: entry.date for entry in filter(_confirms_its_output, batch)}
     old = store.find(OutputRow, {"page": [*known, *confirmed_at]})
-    stale, confirmed = list[OutputRow](), list[OutputRow]()
+    stale = list[OutputRow]()
+    confirmed = list[OutputRow]()
     for row in old:
         if row.page in confirmed_at:
             confirmed.append(replace(row, last_seen=confirmed_at[row.page]))
@@ -56,7 +57,8 @@ def _succeed(
 ) -> Iterator[PastOutputRow]:
     """Pass the sightings on to the fresh outputs, and yield the records that have ended."""
     for row in stale:
-        entry, new = entries[row.page], fresh.get((row.page, row.extractor))
+        entry = entries[row.page]
+        new = fresh.get((row.page, row.extractor))
         if entry.is_rebuild:
             if new and row.date == entry.date:
                 _read_again(row, new)
@@ -103,7 +105,8 @@ def _read_again(old: OutputRow, new: OutputRow) -> None:
 
 def _past(row: OutputRow, missed: Sequence[RecordVersion], ended: float) -> PastOutputRow:
     records = json.dumps([version.data for version in missed], ensure_ascii=False)
-    firsts, last = json.dumps([version.first_seen for version in missed]), missed[0].last_seen
+    firsts = json.dumps([version.first_seen for version in missed])
+    last = missed[0].last_seen
     return PastOutputRow(
         row.page, row.extractor, last, len(missed), 0, records, "", firsts, last, row.item_of, ended
     )
@@ -125,7 +128,8 @@ def note_items(
     wheres: dict[tuple[int | None, str], Where] = {}
     for entry in sorted(items, key=lambda entry: entry.page.visit_began or 0):
         if began := entry.page.visit_began:
-            url, name = entry.row.capture_of, entry.page.extractor
+            url = entry.row.capture_of
+            name = entry.page.extractor
             earlier = Range(at_most=began - 1e-6)
             wheres[url, name] = {"item_of": url, "extractor": name, "last_seen": earlier}
     if missed := store.find(OutputRow, list(wheres.values())):
@@ -150,7 +154,8 @@ def _see_again(store: Store, known: Sequence[BatchEntry], tallies: Counter[str])
         if past.ended > (entry.page.visit_began or entry.date) - 1e-3:
             first_seen = past.first_seen or first_seen
             store.delete(PastOutputRow, {"page": past.page, "date": past.date})
-        date, url = entry.row.crawl_date or 0, past.item_of
+        date = entry.row.crawl_date or 0
+        url = past.item_of
         back.append(
             OutputRow(
                 past.page, past.extractor, date, 1, 0, past.records, "", first_seen, None, url

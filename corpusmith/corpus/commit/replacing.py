@@ -22,7 +22,9 @@ def replace_versions(edit: Edit, entries: Sequence[BatchEntry]) -> None:
     for (entry, version), number in zip(
         versions, edit.sentence_table.new_ids(len(versions)), strict=True
     ):
-        version.row.id, version.row.page, version.row.document = number, entry.row.id, 0
+        version.row.id = number
+        version.row.page = entry.row.id
+        version.row.document = 0
     stored = _stored_versions(edit.store, entries)
     for entry in entries:
         edit.matcher.joined_threads.update(entry.joined_threads())
@@ -49,7 +51,9 @@ def _see_again(edit: Edit, entry: BatchEntry, current: Sequence[VersionRow]) -> 
     for version in entry.versions:
         row = version.row
         if old := unchanged.pop((_counterpart(row), row.wording), None):
-            row.id, row.name, row.document = old.id, old.name, old.document
+            row.id = old.id
+            row.name = old.name
+            row.document = old.document
             _backdate(row, old.first_seen)
         edit.put(version, old)
 
@@ -71,7 +75,8 @@ def _take_their_places(edit: Edit, entry: BatchEntry, recut: Sequence[VersionRow
     for version in entry.versions:
         row = version.row
         if old := before.pop((_counterpart(row), row.published), None):
-            row.id, row.name = old.id, old.name
+            row.id = old.id
+            row.name = old.name
             row.document = old.document if _filed_by(row) == _filed_by(old) and old.by_place else 0
         _backdate(row, old.first_seen if old else first_seen)
         edit.put(version, old)
@@ -112,7 +117,8 @@ def _revise(
         for key, sentence in zip(version.keys(), version.sentences, strict=True)
     }
     for row in earlier:
-        version, sentences = edit.pending(row), []
+        version = edit.pending(row)
+        sentences = []
         for key, sentence in zip(version.keys(), version.sentences, strict=True):
             if key not in of_this_body:
                 sentences.append(_judged_again(sentence, edit.keep_settings))
@@ -121,7 +127,8 @@ def _revise(
         if version.sentences and not sentences:
             edit.remove([row])
         else:
-            version.sentences, version.overruled = sentences, {}
+            version.sentences = sentences
+            version.overruled = {}
             edit.put(version.pack(), row)
 
 

@@ -21,12 +21,15 @@ def learn(store: Store, pages: Sequence[tuple[PageRow, Findings]]) -> dict[str, 
     """Count the pages' votes, and note in their rows what they lack. Return the knowledge."""
     by_host = defaultdict[str, list[tuple[PageRow, Findings]]](list)
     for row, findings in pages:
-        row.read_with, row.has_open_dates = findings.read_with, findings.has_open_dates
-        row.kind, row.layout = findings.kind.value, findings.layout
+        row.read_with = findings.read_with
+        row.has_open_dates = findings.has_open_dates
+        row.kind = findings.kind.value
+        row.layout = findings.layout
         row.disagreement = findings.disagreement
         by_host[row.host].append((row, findings))
     stored = {row.host: row for row in store.find(TemplateRow, {"host": list(by_host)})}
-    knowledge, changed = {}, []
+    knowledge = {}
+    changed = []
     for host, of_the_host in by_host.items():
         before = stored.get(host) or TemplateRow(host)
         knowledge[host], after = _with_votes(before, of_the_host)

@@ -70,11 +70,10 @@ def _in_order(draft: Draft) -> list[Sentence]:
 
 
 def _version(crawl_date: float, part: _Part, evidence: Evidence) -> Version:
-    document, text = part.document, "\n".join(part.lines)
-    row, sentences = (
-        version_row(evidence, crawl_date, document),
-        _counted_anew(part.sentences),
-    )
+    document = part.document
+    text = "\n".join(part.lines)
+    row = version_row(evidence, crawl_date, document)
+    sentences = _counted_anew(part.sentences)
     version = Version(row, text, sentences, list(document.quoted), document.signature)
     if text != document.text and sentence_key(text) != sentence_key(document.text):
         version.as_extracted = document.text

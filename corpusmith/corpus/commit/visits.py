@@ -56,7 +56,8 @@ def _visit_row(entry: BatchEntry, gained: int) -> VisitRow:
 
 def _links_of(entry: BatchEntry) -> Mapping[str, Outlink]:
     """With what only the page's history shows about them."""
-    page, row = entry.page, entry.ticket.row
+    page = entry.page
+    row = entry.ticket.row
     if page.outcome is Outcome.LISTING and (row.seed or (row.via == Via.FEED and row.crawl_date)):
         # Its link to a new post may be the only sign that a thread has grown.
         return {url: link._replace(rule=ANNOUNCED) for url, link in page.links.items()}

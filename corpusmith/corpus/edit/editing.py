@@ -24,8 +24,11 @@ class Edit:
     """The changes of one transaction. Nothing is written before `finish`."""
 
     def __init__(self, store: Store, keep_settings: KeepSettings, writer: str = "") -> None:
-        self.store, self.keep_settings, self._writer = store, keep_settings, writer
-        self.tallies, self.changes = Counter[str](), Changes()
+        self.store = store
+        self.keep_settings = keep_settings
+        self._writer = writer
+        self.tallies = Counter[str]()
+        self.changes = Changes()
         self.labels = Labels(store, keep_settings)
         self.sentence_table = SentenceTable(store, self.tallies, self.changes, self.labels.rows)
         self.matcher = DocumentMatcher(store)
@@ -57,7 +60,8 @@ class Edit:
 
     def finish(self) -> None:
         new_documents = self._file()
-        before, after = list(self._before.values()), list(self._after.values())
+        before = list(self._before.values())
+        after = list(self._after.values())
         self.labels.overrule(after)
         self.labels.note_places(after)
         for row in before:
@@ -79,9 +83,12 @@ class Edit:
         self._unfile(self._versions_of(self._loosened()))
         self.matcher.look_up(self._unfiled())
         self._unfile(self.matcher.repeated_by(self._unfiled()))
-        self.matcher.look_up(rows := self._unfiled())
+        rows = self._unfiled()
+        self.matcher.look_up(rows)
         outdated = {number for number in self._before if not self._stays(number)}
-        groups, merged, new = self.matcher.groups(rows, outdated), dict[int, int](), set[int]()
+        groups = self.matcher.groups(rows, outdated)
+        merged = dict[int, int]()
+        new = set[int]()
         for group, spare in zip(groups, self.sentence_table.new_ids(len(groups)), strict=True):
             document = min(group.documents, default=spare)
             new |= {document} - {*group.documents}
@@ -125,7 +132,8 @@ def edited(
     """Make a change in a transaction, which is one of its own unless one is under way."""
 
     def work() -> T:
-        result = change(edit := Edit(store, keep_settings or keep_settings_of(store), writer))
+        edit = Edit(store, keep_settings or keep_settings_of(store), writer)
+        result = change(edit)
         edit.finish()
         return result
 

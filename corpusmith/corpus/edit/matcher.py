@@ -69,7 +69,8 @@ class DocumentMatcher:
 
     def groups(self, rows: Sequence[VersionRow], outdated: set[int]) -> list[DocumentVersions]:
         """Part these versions into documents. Stored ones with `outdated` ids are left out."""
-        unfiled, links = {row.id: row for row in rows}, self._links(rows, outdated)
+        unfiled = {row.id: row for row in rows}
+        links = self._links(rows, outdated)
         self._note_threads(links)
 
         def node(row: VersionRow) -> tuple[bool, int]:
@@ -135,7 +136,8 @@ class DocumentMatcher:
 
         A post takes the place of an article, so that must not have much else, such as other posts.
         """
-        ours, theirs = self._sentence_sizes(article), self._sentence_sizes(other)
+        ours = self._sentence_sizes(article)
+        theirs = self._sentence_sizes(other)
         shared = sum(size for key, size in ours.items() if key in theirs)
         if not other.is_page and sum(ours.values()) - shared > max(shared / 2, _LONGEST_BYLINE):
             return False

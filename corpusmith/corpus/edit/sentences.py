@@ -37,7 +37,10 @@ class SentenceTable:
         changes: Changes,
         labels: Mapping[bytes, LabelRow],
     ) -> None:
-        self.store, self._tallies, self._changes, self._labels = store, tallies, changes, labels
+        self.store = store
+        self._tallies = tallies
+        self._changes = changes
+        self._labels = labels
         self._rows: dict[bytes, SentenceRow] = {}
         self._looked_up: set[bytes] = set()
         self._spare_ids = range(0)
@@ -57,7 +60,8 @@ class SentenceTable:
         if len(self._spare_ids) < count:
             unknown = len(self._looked_up - self._rows.keys())
             self._spare_ids = self.store.reserve_ids(2 * count + unknown + 1)
-        ids, self._spare_ids = self._spare_ids[:count], self._spare_ids[count:]
+        ids = self._spare_ids[:count]
+        self._spare_ids = self._spare_ids[count:]
         return ids
 
     def _load(self, where: Where) -> None:
@@ -101,13 +105,16 @@ class SentenceTable:
     def _add_rows(self, keys: Iterable[bytes]) -> set[int]:
         """Give each new sentence a row, which `_reword` fills in. Return their ids."""
         distinct = dict.fromkeys(keys)
-        known, now = self.known(distinct), time.time()
+        known = self.known(distinct)
+        now = time.time()
         new = [key for key in distinct if key not in known]
         self._changes.id, *ids = self.new_ids(len(new) + 1)
         for key, number in zip(new, ids, strict=True):
             row = self._rows[key] = SentenceRow(number, key, "", "", 0, 0, 0, now)
-            if (label := self._labels.get(key)) and label.sentence and label.added:
-                row.id, row.added = label.sentence, label.added
+            label = self._labels.get(key)
+            if label and label.sentence and label.added:
+                row.id = label.sentence
+                row.added = label.added
         return {self._rows[key].id for key in new}
 
     def _drop(self, rows: Sequence[SentenceRow]) -> None:
@@ -135,13 +142,13 @@ class SentenceTable:
         }
         for row, first in changed:
             self._tally(row, -1)
-            sentence, row.version, row.page = (
-                shown[first.version][row.key],
-                first.version,
-                first.page,
-            )
-            row.text, row.language = sentence.text, sentence.language
-            row.probability, row.words = sentence.probability, round(count_words(sentence.text))
+            sentence = shown[first.version][row.key]
+            row.version = first.version
+            row.page = first.page
+            row.text = sentence.text
+            row.language = sentence.language
+            row.probability = sentence.probability
+            row.words = round(count_words(sentence.text))
             self._tally(row, 1)
         self.store.put([row for row, _ in changed])
 

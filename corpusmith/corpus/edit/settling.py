@@ -32,7 +32,8 @@ def settle(
     `replaced` has the rows that were changed or removed, as they were. `new_documents` have nothing
     in the store yet.
     """
-    store, at_hand = sentence_table.store, {version.row.id: version for version in changed}
+    store = sentence_table.store
+    at_hand = {version.row.id: version for version in changed}
     rows = [version.row for version in changed]
     documents = {row.document for row in (*replaced, *rows) if not row.is_unfiled}
     known = list(documents.difference(new_documents))
@@ -111,7 +112,8 @@ def _home(versions: Sequence[VersionRow]) -> VersionRow:
         best = [row for row in versions if row.standing == standing]
         home = _newest_reading(_without_stubs(best))
         first = min(best, key=lambda row: (row.first_seen, row.name))
-    home.home_of, home.key = home.document, first.name
+    home.home_of = home.document
+    home.key = first.name
     home.earliest = min(row.written for row in versions)
     return home
 
@@ -123,7 +125,8 @@ def _without_stubs(versions: Sequence[VersionRow]) -> list[VersionRow]:
     def is_a_stub(row: VersionRow) -> bool:
         if len(row.compressed) >= _MOST_OF_A_STUB * len(longest.compressed):
             return False
-        text, whole = Version.of(row).text, Version.of(longest).text
+        text = Version.of(row).text
+        whole = Version.of(longest).text
         return row.is_copy or (row.is_page and is_a_stub_of(text, whole))
 
     return [row for row in versions if not is_a_stub(row)]

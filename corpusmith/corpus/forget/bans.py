@@ -36,11 +36,13 @@ def host_named(text: str) -> str:
 
 def bans_for(store: Store, text: str, fix: UrlFix = without_noise) -> list[BanRow]:
     """The entries for a host, for a URL and those that it stands for, or for an id."""
-    if ID.fullmatch(text := text.strip()):
+    text = text.strip()
+    if ID.fullmatch(text):
         return [_ban_of_id(store, text)]
     if text.endswith("*"):
         return [prefix_ban(text)]
-    url, now = _url_of(text), time.time()
+    url = _url_of(text)
+    now = time.time()
     if "#" in text and (row := _document_at(store, text)):
         return [_ban(BanKind.DOCUMENT, row.document_id, row.host)]
     if "/" not in text:
@@ -60,14 +62,16 @@ def _ban_of_id(store: Store, text: str) -> BanRow:
     listed = store.find(BanRow, {"target": [f"{kind} {text}" for kind in BanKind]})
     if ban := next(iter(listed), None) or _thread_with_id(store, text):
         return BanRow(ban.target, time.time(), ban.host)
-    if (plain := _unkeyed(store, text)) != text:
+    plain = _unkeyed(store, text)
+    if plain != text:
         return _ban_of_id(store, plain)
     raise CorpusError(f"No sentence, document or thread has the id {text}.")
 
 
 def _unkeyed(store: Store, name: str) -> str:
     """The store's own id for one from a published dataset. Any other stays as it is."""
-    secret, where = Secret(store), {"home_of": Range()}
+    secret = Secret(store)
+    where = {"home_of": Range()}
     while rows := store.select(VersionRow, ["home_of", "key", "thread"], where, "home_of", 5000):
         ids = {plain for _, key, thread in rows for plain in (key.hex(), thread_id(thread))}
         if matching := [plain for plain in ids if secret.keyed(plain) == name]:
@@ -90,14 +94,16 @@ def sentence_ban(text: str) -> BanRow:
 
 
 def author_ban(name: str, host: str) -> BanRow:
-    if len(names := list(filter(None, authors_of(name)))) != 1:
+    names = list(filter(None, authors_of(name)))
+    if len(names) != 1:
         raise CorpusError("--author takes one name. Repeat it for several.")
     return _ban(BanKind.AUTHOR, f"{site_named(host.strip())} {names[0]}", host_named(host))
 
 
 def document_ban(store: Store, text: str) -> BanRow:
     """`text` is a document's id or its permalink."""
-    if ID.fullmatch(text := text.strip()):
+    text = text.strip()
+    if ID.fullmatch(text):
         row = first(store, VersionRow, {"key": bytes.fromhex(text)})
         if not row and (ban := first(store, BanRow, {"target": f"{BanKind.DOCUMENT} {text}"})):
             return _ban(BanKind.DOCUMENT, text, ban.host)
@@ -114,7 +120,8 @@ def document_ban(store: Store, text: str) -> BanRow:
 
 def _document_at(store: Store, link: str) -> VersionRow | None:
     url = _url_of(link.partition("#")[0])
-    fragment, target = link.partition("#")[2], ban_target(url)
+    fragment = link.partition("#")[2]
+    target = ban_target(url)
     for row in (
         row
         for rows in chunks_by(store, VersionRow, "thread", threads_on(site_of(url)))
@@ -129,14 +136,17 @@ def _document_at(store: Store, link: str) -> VersionRow | None:
 
 def thread_ban(store: Store, text: str, fix: UrlFix = without_noise) -> BanRow:
     """`text` is a thread's id, or the URL of one of its pages."""
-    if ID.fullmatch(text := text.strip()):
+    text = text.strip()
+    if ID.fullmatch(text):
         ban = _thread_with_id(store, text) or first(
             store, BanRow, {"target": f"{BanKind.THREAD} {text}"}
         )
-        if (ban := ban or _thread_with_id(store, _unkeyed(store, text))) is None:
+        ban = ban or _thread_with_id(store, _unkeyed(store, text))
+        if ban is None:
             raise CorpusError(f"No thread has the id {text}.")
         return _ban(BanKind.THREAD, ban.value, ban.host)
-    url = [url := _url_of(text), *redirect_targets(store, url, fix)][-1]
+    url = _url_of(text)
+    url = [url, *redirect_targets(store, url, fix)][-1]
     shown = {"page": [page.id for page in pages_at(store, url, fix)], "rank": Range(int(Rank.COPY))}
     row = first(store, VersionRow, shown, "-standing -crawl_date")
     [thread] = threads_of(store, [row.own_thread if row else thread_by_spelling(url)]).values()

@@ -75,7 +75,8 @@ class PassageCutter:
                     is_cut[at : at + length] = [False] * length
 
     def cut_text(self, text: str) -> str:
-        if not (spans := self.spans(text)):
+        spans = self.spans(text)
+        if not spans:
             return text
         return without_spans(text, spans)
 
@@ -83,7 +84,8 @@ class PassageCutter:
         """All tags stay, and a mark stands for what was cut, so that the page keeps its shape."""
         parts = _MARKUP.split(markup)
         shown = _shown(parts)
-        starts, text = [0, *accumulate(map(len, shown))], "".join(shown)
+        starts = [0, *accumulate(map(len, shown))]
+        text = "".join(shown)
         cuts = defaultdict[int, list[tuple[int, int]]](list)
         for start, end in self.spans(text):
             for place in range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1)):
@@ -176,7 +178,8 @@ def _runs_of(text: str) -> Iterator[Words]:
 
 
 def _fills_its_line(text: str, words: Sequence[re.Match[str]], at: int, length: int) -> bool:
-    first, last = words[at], words[at + length - 1]
+    first = words[at]
+    last = words[at + length - 1]
     before = text[words[at - 1].end() : first.start()] if at else "\n"
     after = text[last.end() : words[at + length].start()] if at + length < len(words) else "\n"
     return "\n" in before and "\n" in after

@@ -248,7 +248,8 @@ def _sweep(pages: Sequence[PageRow], edit: Edit) -> int:
 
 def _erase_pages(ids: list[int], erased: Erased, edit: Edit) -> Counter[str]:
     """A live page keeps its URL, so that links to it are known to be blacklisted."""
-    store, counts = edit.store, Counter[str]()
+    store = edit.store
+    counts = Counter[str]()
     rows = store.find(PageRow, {"id": ids})
     _note(store, erased, store.find(VersionRow, {"page": ids}))
     for output in store.find(OutputRow, {"page": ids}):
@@ -265,7 +266,9 @@ def _erase_pages(ids: list[int], erased: Erased, edit: Edit) -> Counter[str]:
 
 def _blanked(row: PageRow) -> PageRow:
     blank = PageRow(row.id, row.key, row.url, row.host, row.via)
-    blank.seed, blank.parent, blank.depth = row.seed, row.parent, row.depth
+    blank.seed = row.seed
+    blank.parent = row.parent
+    blank.depth = row.depth
     blank.redirects_to = row.redirects_to
     placing.forbid(blank)
     return blank

@@ -47,7 +47,8 @@ def apply_opt_outs(
     latest = _note_opt_outs(store, entries, keep_settings.opt_outs)
     for entry in entries:
         _keep_out_if_earlier(entry, latest.get(url_hash(entry.ticket.row.url)))
-    if not (opted_out := [entry for entry in entries if entry.page.opt_out]):
+    opted_out = [entry for entry in entries if entry.page.opt_out]
+    if not opted_out:
         return Withdrawn()
     pages, unstored = _affected_by(store, opted_out, latest)
     withdrawn = _withdraw(store, pages, keep_settings, unstored, writer)
@@ -71,7 +72,8 @@ def _affected_by(
     }
     pages = []
     for row in _stored_up_to(store, entries, latest):
-        said, row.is_hidden = latest[url_hash(row.url)], url_hash(row.url) in doubted
+        said = latest[url_hash(row.url)]
+        row.is_hidden = url_hash(row.url) in doubted
         pages.append((row, OptOut(said.kind, said.signal)))
     certain = (entry.page for entry in entries if url_hash(entry.page.url) not in doubted)
     return pages, [(page.url, page.opt_out) for page in certain if page.opt_out]
@@ -107,7 +109,8 @@ def _stored_up_to(
 
 def _may_be_a_holding_page(store: Store, entry: BatchEntry) -> bool:
     """Whether a visit has found `noindex` on much less than the stored page has."""
-    withheld, row = entry.page.withheld, entry.ticket.row
+    withheld = entry.page.withheld
+    row = entry.ticket.row
     if not (entry.is_visit and withheld and (stored := first(store, TextRow, {"id": row.id}))):
         return False
     is_a_notice = withheld.characters < _LONGEST_NOTICE and withheld.title_digest != digest(
@@ -164,8 +167,12 @@ def _withdraw(
 
 
 def _mark_as_opted_out(row: PageRow, opt_out: OptOut) -> None:
-    row.status, row.reason, row.opt_out = Status.SKIPPED, opt_out.reason, opt_out.kind
-    row.title, row.etag, row.last_modified = "", None, None
+    row.status = Status.SKIPPED
+    row.reason = opt_out.reason
+    row.opt_out = opt_out.kind
+    row.title = ""
+    row.etag = None
+    row.last_modified = None
     if row.capture_of is None:
         row.digest = None
 
@@ -213,7 +220,8 @@ def note_policy(
 ) -> Withdrawn:
     """Keep a site's newest policy file, and withdraw the stored pages that it covers."""
     known = first(store, PolicyRow, {"origin": origin, "file": file})
-    row, total = PolicyRow(origin, file, date, json.dumps(rules)), Withdrawn()
+    row = PolicyRow(origin, file, date, json.dumps(rules))
+    total = Withdrawn()
     if (known and known.date > date) or not (known or rules):
         return total
     if rules and (known is None or known.rules != row.rules or known.date == _UNAPPLIED):

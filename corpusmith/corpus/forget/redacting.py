@@ -81,12 +81,14 @@ class PageTexts:
         `copied` has the sentences by the `id()` of their version. The others' words stay, even
         where they are the same.
         """
-        copied, unwanted = copied or {}, set(map(id, gone))
+        copied = copied or {}
+        unwanted = set(map(id, gone))
         left = [version for version in self.versions if id(version) not in unwanted]
         for version in left:
             if sentences := copied.get(id(version)):
                 _cut_sentences(version, sentences)
-        self.versions, self.is_redacted = left, True
+        self.versions = left
+        self.is_redacted = True
         self._cut_everywhere(gone, loose, list(chain(*copied.values())))
 
     def _cut_everywhere(
@@ -98,7 +100,9 @@ class PageTexts:
             self._cut_loose(self.versions, PassageCutter(loose, (), kept))
         self.versions = [version for version in self.versions if version.text or version.quoted]
         if gone and not self.versions:
-            self.title, self.text, self.body = "", "", None
+            self.title = ""
+            self.text = ""
+            self.body = None
         kept += chain.from_iterable(map(_beside_its_text, self.versions))
         self._cut_page(
             PassageCutter([*_passages_of(gone), *loose, *sentences], _names_in(gone), kept)
@@ -181,7 +185,8 @@ def _read_pages(store: Store, ids: list[int]) -> dict[int, PageTexts]:
 
 
 def _write_page(edit: Edit, number: int, page: PageTexts) -> None:
-    store, where = edit.store, {"id": number}
+    store = edit.store
+    where = {"id": number}
     for version in page.versions:
         edit.put(version)
     store.update(PageRow, where, {"title": page.title, "redacted": True})
@@ -217,7 +222,8 @@ def _cut_sentences(version: Version, unwanted: Collection[str]) -> None:
             sentences.append(sentence)
     version.text = without_spans(version.text, [run.span() for run in re.finditer(b"\1+", is_cut)])
     version.as_extracted = PassageCutter(unwanted, (), ()).cut_text(version.as_extracted)
-    version.sentences, version.overruled = sentences, {}
+    version.sentences = sentences
+    version.overruled = {}
     version.pack()
 
 

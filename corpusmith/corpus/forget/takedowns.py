@@ -51,7 +51,8 @@ class Takedowns:
     """Applies the blacklist to some pages, within one transaction."""
 
     def __init__(self, store: Store, blacklist: Blacklist, pages: Sequence[PageTexts]) -> None:
-        self._store, self._pages = store, pages
+        self._store = store
+        self._pages = pages
         self._entries = blacklist.on([_EVERYWHERE, *(site_of(page.url) for page in pages)])
         self._threads: dict[int, set[str]] = {}
         """For each version that a thread's entry covers, that thread's names."""
@@ -84,7 +85,8 @@ class Takedowns:
     def _of_its_thread(
         self, version: Version, names: set[str], by_mark: Mapping[int, BanRow | None]
     ) -> list[BanRow | None]:
-        entries, spelt = self._entries[version.row.host], thread_by_spelling(version.row.url)
+        entries = self._entries[version.row.host]
+        spelt = thread_by_spelling(version.row.url)
         bans = [entries.get(BanKind.THREAD, thread_id(name)) for name in (*names, spelt)]
         bans += map(by_mark.get, map(_thread_mark, names))
         self._threads[id(version)] = names if any(bans) else set()
@@ -103,13 +105,15 @@ class Takedowns:
         }
 
     def _fingerprints(self, version: Version) -> list[int]:
-        row, text = version.row, version.page_text
+        row = version.row
+        text = version.page_text
         earlier = earlier_fingerprints(row, text) if self._entries[row.host].has_earlier_ids else ()
         return [*fingerprints(row), *earlier]
 
     def remember(self, covered: Covered) -> set[str]:
         """Leave traces of these versions. Return the entries that have new ones."""
-        by_target, bans = defaultdict[str, list[Version]](list), {b.target: b for _, b in covered}
+        by_target = defaultdict[str, list[Version]](list)
+        bans = {b.target: b for _, b in covered}
         for version, ban in covered:
             if not ban.names_a_host:  # Nothing of a forgotten host comes in again.
                 by_target[ban.target].append(version)
@@ -171,7 +175,8 @@ class Takedowns:
 
     def _redact_page(self, page: PageTexts, gone: set[int]) -> int:
         matches = self.matches(page) if page.matches is None else page.matches
-        versions, copies = list[Version](), dict[int, set[str]]()
+        versions = list[Version]()
+        copies = dict[int, set[str]]()
         for version in page.versions:
             if id(version) in gone:
                 versions.append(version)
@@ -191,7 +196,8 @@ class Takedowns:
         )
 
     def _copies(self, page: PageTexts, version: Version, matches: Matches) -> set[str]:
-        copies, named = set[str](), self._entries[_EVERYWHERE]
+        copies = set[str]()
+        named = self._entries[_EVERYWHERE]
         for sentence in version.sentences if named else ():
             if named.get(BanKind.SENTENCE, sentence_key(sentence.text).hex()):
                 copies.add(sentence.text)
@@ -217,10 +223,8 @@ def last_takedown(store: Store) -> float | None:
 
 def look_ahead(store: Store, page: Page) -> None:
     """Note the forgotten sentences on a page, which spares its commit the work."""
-    date, lines = (
-        last_takedown(store),
-        [page.text, *(page.ahead[1].paragraphs if page.ahead else ())],
-    )
+    date = last_takedown(store)
+    lines = [page.text, *(page.ahead[1].paragraphs if page.ahead else ())]
     lines += (
         [sentence.text for sentence in page.ahead[1].sentences + page.ahead[1].rejected]
         if page.ahead
@@ -236,7 +240,8 @@ def look_ahead(store: Store, page: Page) -> None:
 
 def _first_written_in(version: Version, others: Mapping[bytes, float]) -> list[str]:
     """Its sentences, as the splitter cuts them and roughly, unless `others` had them earlier."""
-    date, spared = version.row.written, set[bytes]()
+    date = version.row.written
+    spared = set[bytes]()
     for key, sentence in version.kept.items():
         if is_earlier(others.get(key, date), date):
             spared.update(map(sentence_key, (sentence.text, *sentences_in(sentence.text))))
@@ -259,7 +264,8 @@ def _naming(entries: Entries, version: Version) -> Iterator[BanRow | None]:
     for number, kind, name in (
         earlier_ids(row, version.page_text) if entries.has_earlier_ids else ()
     ):
-        if (ban := entries.get(kind, name)) and ban.id_format == number:
+        ban = entries.get(kind, name)
+        if ban and ban.id_format == number:
             yield ban
 
 

@@ -82,7 +82,8 @@ def leave_traces(
     store: Store, ban: BanRow, written: Mapping[str, float], fingerprints: Iterable[int] = ()
 ) -> bool:
     """`written` has sentences, each with its date. Return whether any trace is new."""
-    number, kind = ban_number(ban.target), ban.kind and str(ban.kind)
+    number = ban_number(ban.target)
+    kind = ban.kind and str(ban.kind)
     groups = [
         [TraceRow(fingerprint, 0, number, host=ban.host, kind=kind)]
         for fingerprint in set(fingerprints)

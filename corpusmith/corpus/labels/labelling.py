@@ -48,7 +48,8 @@ def give_labels(store: Store, labels: Sequence[LabelRow]) -> None:
         for key, number, added in store.select(
             SentenceRow, ["key", "id", "added"], {"key": list(rows)}
         ):
-            rows[key].sentence, rows[key].added = number, added
+            rows[key].sentence = number
+            rows[key].added = added
         store.put(list(rows.values()))
 
     store.transact(note)
@@ -64,7 +65,8 @@ def remove_labels(store: Store, keys: Sequence[bytes]) -> int:
 
 def finish_labelling(store: Store) -> None:
     """Apply the labels that are not applied yet. Every command calls this."""
-    if not (labels := store.find(LabelRow, {"pending": Range()})):
+    labels = store.find(LabelRow, {"pending": Range()})
+    if not labels:
         return
     ids = sorted(_versions_with(store, labels))
     for start in range(0, len(ids), _A_TRANSACTION):

@@ -38,7 +38,8 @@ class Labels:
     """Applies labels to versions. It reads each once, so keep it for one transaction at most."""
 
     def __init__(self, store: Store, keep_settings: KeepSettings) -> None:
-        self._store, self._keep_settings = store, keep_settings
+        self._store = store
+        self._keep_settings = keep_settings
         self._looked_up: set[bytes] = set()
         self.rows: dict[bytes, LabelRow] = {}
 

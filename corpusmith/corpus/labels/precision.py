@@ -43,7 +43,8 @@ class Estimate:
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's, at 95%. Unlike the textbook's, it holds near 100% and for a small sample."""
-        share, weight = self.precision, _Z**2 / self.sample
+        share = self.precision
+        weight = _Z**2 / self.sample
         centre = (share + weight / 2) / (1 + weight)
         margin = math.sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight)
         return max(centre - margin, 0), min(centre + margin, 1)

@@ -27,7 +27,8 @@ def find_sentences(
         row.key: FoundSentence(Sentence(row.text, 0, 0, row.language, row.probability), row.page)
         for row in store.find(SentenceRow, {"key": list(keys)})
     }
-    if not (others := set(keys) - kept.keys()):
+    others = set(keys) - kept.keys()
+    if not others:
         return kept
     places = store.totals(LabelledRow, ["version"], [], {"key": list(others)})
     labelled = store.find(VersionRow, {"id": [version for version, _ in places]})
@@ -44,7 +45,8 @@ def search_dropped(store: Store, keys: Collection[bytes]) -> dict[bytes, FoundSe
     sentences: dict[bytes, FoundSentence] = {}
     wanted = set(keys)
     for rows in chunks(store, VersionRow, {}, 1000) if wanted else ():
-        sentences |= (here := _among([Version.of(row) for row in rows if row.is_current], wanted))
+        here = _among([Version.of(row) for row in rows if row.is_current], wanted)
+        sentences |= here
         wanted -= {
             key for key, sentence in here.items() if sentence.version and sentence.version.row.key
         }

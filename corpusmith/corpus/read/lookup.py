@@ -27,7 +27,8 @@ def pages_at(store: Store, url: str, fix: UrlFix = without_noise) -> list[PageRo
 
 def redirect_targets(store: Store, url: str, fix: UrlFix = without_noise) -> Iterator[str]:
     """Where a URL leads. Sites send their dead links to the front page, so that does not count."""
-    seen, waiting = {url}, [url]
+    seen = {url}
+    waiting = [url]
     while waiting:
         start = waiting.pop()
         for page in pages_at(store, start, fix):

@@ -33,13 +33,16 @@ class Replies:
     """Finds the parents of posts. It keeps a few threads in memory, so ask thread by thread."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self._threads = store, LRUCache[str, Thread](4)
+        self._store = store
+        self._threads = LRUCache[str, Thread](4)
 
     def parent_of(self, version: Version, at_hand: Mapping[int, VersionRow]) -> str | None:
         """The id of that document. `at_hand` has homes that need not be read again."""
-        if (row := version.row).is_page:
+        row = version.row
+        if row.is_page:
             return None
-        if (name := row.thread or row.own_thread) not in self._threads:
+        name = row.thread or row.own_thread
+        if name not in self._threads:
             self._threads[name] = self._read(name, at_hand)
         return self._threads[name].parent_of(version)
 
@@ -57,7 +60,8 @@ class Thread:
     """The documents of one thread. Their texts are read only if a post has to be found by them."""
 
     def __init__(self, homes: Sequence[VersionRow], pages: Iterable[PageOfOnePost] = ()) -> None:
-        self._homes, self._pages = homes, sorted(pages, key=attrgetter("crawl_date", "url"))
+        self._homes = homes
+        self._pages = sorted(pages, key=attrgetter("crawl_date", "url"))
         self._ids = {home.document: home.document_id for home in homes}
         self._places = {home.document_id: place for place, home in enumerate(homes)}
         self._answers = {page.document: page.answers for page in self._pages if page.answers}

@@ -13,7 +13,9 @@ from corpusmith.corpus.runs.keep_settings import keep_settings_of
 from corpusmith.stores.base import Range, Store, chunks, chunks_by
 from corpusmith.stores.rows import OccurrenceRow, PageRow, SentenceRow, VersionRow
 
-_SENTENCES_AT_ONCE, _DOCUMENTS_AT_ONCE, _CANDIDATES_AT_ONCE = 5000, 100, 200
+_SENTENCES_AT_ONCE = 5000
+_DOCUMENTS_AT_ONCE = 100
+_CANDIDATES_AT_ONCE = 200
 
 Wanted = Callable[[VersionRow, float], bool]
 """Takes a document's home, and when a sentence was first seen in that document."""
@@ -52,7 +54,8 @@ class Owners:
     """Finds the document that each sentence belongs to: the earliest that is wanted."""
 
     def __init__(self, store: Store, is_wanted: Wanted = lambda home, first_seen: True) -> None:
-        self._store, self._is_wanted = store, is_wanted
+        self._store = store
+        self._is_wanted = is_wanted
         self._boilerplate_pages = keep_settings_of(store).boilerplate_pages
         self._shared = LRUCache[int, KeptSentence | None](2 * _SENTENCES_AT_ONCE)
 
@@ -132,7 +135,8 @@ class Owners:
     ) -> dict[int, tuple[VersionRow, _Sighting]]:
         """The first document is mostly wanted, so the others are read only if it is not."""
         owners: dict[int, tuple[VersionRow, _Sighting]] = {}
-        start, end = 0, 1
+        start = 0
+        end = 1
         while waiting:
             owners |= self._wanted_among(
                 {number: left[start:end] for number, left in waiting.items()}
@@ -142,7 +146,8 @@ class Owners:
                 for number, left in waiting.items()
                 if len(left) > end and number not in owners
             }
-            start, end = end, end + _CANDIDATES_AT_ONCE
+            start = end
+            end = end + _CANDIDATES_AT_ONCE
         return owners
 
     def _wanted_among(

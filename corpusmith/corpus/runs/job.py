@@ -50,7 +50,8 @@ class Job:
             if store and past and wanted != languages and not rebuilding:
                 _refuse_another_language(store, languages, wanted)
             languages = wanted
-        scope, (path, folder, explicit) = _scope(settings, past), _config_file(settings, past)
+        scope = _scope(settings, past)
+        (path, folder, explicit) = _config_file(settings, past)
         limits = _url_limits(settings, past.get("url_limits", {}))
         remembered = Remembered(settings, store)
         model = stand_in_for(store, remembered.values.get(MODEL)) if store else None
@@ -104,7 +105,8 @@ class Job:
 
     def trial(self, settings: BaseSettings) -> Trial:
         extractors, router = self.load_routes(settings)
-        fields, folder = self.config.text_fields, self.extractors_folder
+        fields = self.config.text_fields
+        folder = self.extractors_folder
         return Trial(router, extraction_of(settings, extractors, fields, folder))
 
     def remember(self, store: Store, rebuilding: bool) -> None:
@@ -145,7 +147,8 @@ def _url_limits(settings: BaseSettings, past: dict[str, Any]) -> dict[str, Any]:
     """As with the other remembered settings, a command's value outlasts the command."""
     limits: dict[str, Any] = {}
     for name in _URL_LIMITS:
-        priority, value = settings.getpriority(name) or 0, settings[name]
+        priority = settings.getpriority(name) or 0
+        value = settings[name]
         if past.get(name) and priority < SETTINGS_PRIORITIES["cmdline"]:
             limits[name] = past[name]
         elif name == "CORPUS_URL_RULES":

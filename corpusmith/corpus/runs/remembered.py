@@ -104,7 +104,8 @@ class Remembered:
         remember(store, settings={"values": self.values, "given": sorted(self._given)})
         if not (earlier and first(store, TextRow, {})):
             return False
-        if earlier not in (known := earlier_settings(store)):
+        known = earlier_settings(store)
+        if earlier not in known:
             remember(store, earlier_settings=[*known, earlier])
         return True
 

@@ -116,7 +116,11 @@ def _hidden(
     # In an attribute, a "<" comes before the tag that it stands in has ended.
     is_in_a_tag = ends.take(tags - 1) == opens.take(tags)
     columns = (tags, opens.take(tags), kinds.take(tags), is_end.take(tags), is_in_a_tag)
-    ranges, reached, begun, begun_at, begun_kind = [], 0, 0, 0, _NO_TAG
+    ranges = []
+    reached = 0
+    begun = 0
+    begun_at = 0
+    begun_kind = _NO_TAG
     for tag, at, kind, closes, is_quoted in zip(
         *(column.tolist() for column in columns), strict=True
     ):
@@ -126,17 +130,21 @@ def _hidden(
             if kind == begun_kind:
                 if _OPENS_CODE.match(html, begun_at):
                     ranges.append((begun, tag, begun_at, at, kind))
-                begun_kind, reached = _NO_TAG, at
+                begun_kind = _NO_TAG
+                reached = at
         elif is_quoted:
             continue
         elif kind != _COMMENT:
             # One that has begun already either quotes this one, or was itself only quoted.
             if not (begun_kind and _WHOLE_TAGS.fullmatch(html, reached, begun_at)):
-                begun, begun_at, begun_kind = tag, at, kind
+                begun = tag
+                begun_at = at
+                begun_kind = kind
             else:
                 reached = begun_at
         elif not begun_kind:
-            if (end := html.find(b"-->", at + 2)) < 0:
+            end = html.find(b"-->", at + 2)
+            if end < 0:
                 break
             if html.rfind(b"<!--", at, end) == at:
                 reached = end + 3
@@ -148,10 +156,12 @@ def _hidden(
 def _text_between(data: NDArray[np.uint8], starts: Places, stops: Places) -> bytes:
     lengths = stops - starts
     shown = np.flatnonzero(lengths > 0)
-    starts, lengths = starts.take(shown), lengths.take(shown)
+    starts = starts.take(shown)
+    lengths = lengths.take(shown)
     totals = lengths.cumsum()
     indices = np.repeat(starts + lengths - totals, lengths)
-    indices += _COUNTING[:size] if (size := len(indices)) <= len(_COUNTING) else np.arange(size)
+    size = len(indices)
+    indices += _COUNTING[:size] if size <= len(_COUNTING) else np.arange(size)
     text = data.take(indices, mode="wrap")
     # Most of it is indentation.
     is_kept = text > ord(" ")

@@ -119,10 +119,8 @@ class FirstLook:
     def weigh(self, pages: Sequence[Suspects]) -> list[float]:
         """For each page, about how many sentences are in a wanted language. 0 is too few."""
         counted = [list[tuple[str, float]]() for _ in pages]
-        weights, sentences = (
-            [0.0] * len(pages),
-            [filter(self._may_be_kept, page.sentences) for page in pages],
-        )
+        weights = [0.0] * len(pages)
+        sentences = [filter(self._may_be_kept, page.sentences) for page in pages]
         for most in (_FIRST_TRY, None):
             pairs = [
                 (number, sentence)

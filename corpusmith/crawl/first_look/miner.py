@@ -57,7 +57,10 @@ class Miner:
     """Reads files slice by slice, within one worker."""
 
     def __init__(self, look: FirstLook, router: Router, reader: Reader, gives: Gives) -> None:
-        self._look, self._router, self._reader, self._gives = look, router, reader, gives
+        self._look = look
+        self._router = router
+        self._reader = reader
+        self._gives = gives
         self._onward: FilePlace | None = None
         self._items: Iterator[Capture | Damage] = iter(())
         self._next: list[Capture | Damage] = []
@@ -71,7 +74,8 @@ class Miner:
         extractors: Mapping[str, Extractor],
         gives: Gives,
     ) -> Self | None:
-        if (look := FirstLook.from_settings(settings)) is None:
+        look = FirstLook.from_settings(settings)
+        if look is None:
             return None
         client = Client.for_archives(settings, among=orders.miners)
         client.logins = orders.logins
@@ -83,7 +87,8 @@ class Miner:
         if part.start != self._onward:
             self._items = self._reader.without_digests(part.kind, part.start, part.origin)
             self._next = []
-        piece, passed = Slice(), list[tuple[int, int, int]]()
+        piece = Slice()
+        passed = list[tuple[int, int, int]]()
 
         def pass_over(capture: Capture) -> None:
             if capture.date in part.span:
@@ -112,7 +117,9 @@ class Miner:
         self, part: Part, piece: Slice, looks: bool, pass_over: Callable[[Capture], None]
     ) -> list[_Held]:
         """Read until the time or the room is used up. Return what the detector has to judge."""
-        held, size, until = list[_Held](), 0, time.monotonic() + _SECONDS_A_SLICE
+        held = list[_Held]()
+        size = 0
+        until = time.monotonic() + _SECONDS_A_SLICE
         while not (piece.onward or piece.error) and (batch := self._read_a_batch(part, piece)):
             size += _hold(self._look_at(batch) if looks else map(_Held, batch), held, pass_over)
             if self._next and (size >= _MOST_HELD_BYTES or time.monotonic() > until):
@@ -124,8 +131,10 @@ class Miner:
 
     def _read_a_batch(self, part: Part, piece: Slice) -> list[Capture | Damage]:
         """The end of the part and an error are noted in `piece`."""
-        waiting, self._next = self._next, []
-        batch, size = list[Capture | Damage](), 0
+        waiting = self._next
+        self._next = []
+        batch = list[Capture | Damage]()
+        size = 0
         try:
             for item in chain(waiting, self._items):
                 if part.end and (place := _place_of(item)).offset >= part.end:

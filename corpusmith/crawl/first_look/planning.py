@@ -36,11 +36,9 @@ class Mining:
 
 async def plan_mining(crawler: Crawler) -> Mining | None:
     """None unless the replay wants nothing but sentences in given languages."""
-    settings, job, processing = (
-        crawler.settings,
-        service(crawler, Job),
-        service(crawler, Processing),
-    )
+    settings = crawler.settings
+    job = service(crawler, Job)
+    processing = service(crawler, Processing)
     if not (job.languages and settings.getbool("CORPUS_FIRST_LOOK")):
         return None
     orders = Orders(job.config, service(crawler, Logins), processing.worker_count)

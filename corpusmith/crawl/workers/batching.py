@@ -27,7 +27,8 @@ class Batcher:
     """No page waits for others: a worker that is free takes those that are there."""
 
     def __init__(self, workers: Workers[Toolbox], shutdown: Shutdown) -> None:
-        self._workers, self._shutdown = workers, shutdown
+        self._workers = workers
+        self._shutdown = shutdown
         self._orders = deque[_Order]()
         self._carriers: set[asyncio.Task[None] | None] = set()
         self.stages = range(0)

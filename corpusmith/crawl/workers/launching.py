@@ -19,7 +19,8 @@ class Fork:
     """A copy has all modules loaded, which saves a second. It offers as much as `Popen` must."""
 
     def __init__(self, channel: socket.socket) -> None:
-        parent, self.pid = os.getpid(), os.fork()
+        parent = os.getpid()
+        self.pid = os.fork()
         self.returncode: int | None = None
         if not self.pid:
             try:

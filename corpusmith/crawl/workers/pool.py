@@ -125,7 +125,8 @@ class _Worker:
         data = bytearray(size)
         rest = memoryview(data)
         while rest:
-            if not (count := await asyncio.get_running_loop().sock_recv_into(self._socket, rest)):
+            count = await asyncio.get_running_loop().sock_recv_into(self._socket, rest)
+            if not count:
                 raise ConnectionResetError
             rest = rest[count:]
         return data
@@ -157,7 +158,9 @@ class _Watch:
     """Stops a worker whose task goes past a limit."""
 
     def __init__(self, worker: _Worker, limits: WorkerLimits) -> None:
-        self._worker, self._limits, self._spent = worker, limits, 0.0
+        self._worker = worker
+        self._limits = limits
+        self._spent = 0.0
         self.verdict: TaskFailed | None = None
         self._timer: asyncio.TimerHandle | None = None
 
@@ -175,7 +178,8 @@ class _Watch:
     def _check(self, since: float) -> None:
         # A very late tick means that the process was suspended, which is not the task's doing.
         self._spent += min(time.monotonic() - since, _LONGEST_TICK)
-        seconds, megabytes = self._limits.seconds, self._limits.megabytes
+        seconds = self._limits.seconds
+        megabytes = self._limits.megabytes
         if 0 < seconds < self._spent:
             self.verdict = TaskFailed(f"it took over {seconds:g} s (CORPUS_EXTRACT_TIMEOUT)")
         elif 0 < megabytes < self._worker.grown_megabytes():
@@ -192,7 +196,8 @@ class Workers(Generic[Tool]):
     def __init__(self, count: int, limits: WorkerLimits, module: str) -> None:
         """The processes start at once, and import `module` while the crawl gets ready."""
         self.count = count or _cores()
-        self._limits, self._module = limits, module
+        self._limits = limits
+        self._module = module
         self._all = [_Worker(module, limits) for _ in range(self.count)]
         self._idle: list[int] = []
         self._waiting = deque[tuple[int | None, asyncio.Future[int]]]()

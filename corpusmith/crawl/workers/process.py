@@ -79,7 +79,8 @@ def serve(descriptor: int, parent: int) -> None:
     expect_many_pages()
     tool = None
     with socket.socket(fileno=descriptor) as channel, channel.makefile("rb") as incoming:
-        logging.root.addHandler(outgoing := _LogForwarder(channel))
+        outgoing = _LogForwarder(channel)
+        logging.root.addHandler(outgoing)
         while header := incoming.read(HEADER):
             data = incoming.read(int.from_bytes(header))
             try:

@@ -27,7 +27,10 @@ class Processing:
     def __init__(
         self, workers: Workers[Toolbox], shutdown: Shutdown, ledger: Ledger, items: ItemPages
     ) -> None:
-        self._workers, self._shutdown, self._ledger, self._items = workers, shutdown, ledger, items
+        self._workers = workers
+        self._shutdown = shutdown
+        self._ledger = ledger
+        self._items = items
         self.worker_count = workers.count
         self._can_share: dict[int, bool] = {}
         self._trips: dict[int, range] = {}

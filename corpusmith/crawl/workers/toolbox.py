@@ -178,8 +178,10 @@ def _document_by_document(stage: Stage, draft: Draft) -> Draft:
     """
     whole = Draft(draft.url, [], markup=draft.markup)
     for document, paragraphs in groupby(draft.owned(), attrgetter("document")):
-        stage.process_text(part := Draft(draft.url, [paragraph.text for paragraph in paragraphs]))
-        above, earlier = len(whole.paragraphs), len(whole.sentences) + len(whole.rejected)
+        part = Draft(draft.url, [paragraph.text for paragraph in paragraphs])
+        stage.process_text(part)
+        above = len(whole.paragraphs)
+        earlier = len(whole.sentences) + len(whole.rejected)
         for made, gathered in ((part.sentences, whole.sentences), (part.rejected, whole.rejected)):
             gathered += [
                 Sentence(

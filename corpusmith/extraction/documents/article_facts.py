@@ -16,7 +16,8 @@ from corpusmith.urls.parsing import site_of, target_of
 Node = dict[str, Any]
 
 _ARTICLE = re.compile(r"Article$|Posting$|^Report$|^Review$|^Recipe$|^HowTo$")
-_PAGE, _SITE = re.compile("Page$"), re.compile("^WebSite$")
+_PAGE = re.compile("Page$")
+_SITE = re.compile("^WebSite$")
 _FORUM = re.compile("^(?:DiscussionForumPosting|QAPage)$")
 _SEPARATOR = re.compile(r"\s+(?:[-–—|·•»«/]|::)\s+|\s*[|｜]\s*")
 _PUBLISHED = (
@@ -38,11 +39,13 @@ class ArticleFacts:
     """The title, author, date and licence in a page's metadata. Each is None unless stated."""
 
     def __init__(self, parsed: ParsedPage, now: datetime) -> None:
-        self._parsed, self.now = parsed, now
+        self._parsed = parsed
+        self.now = now
         self._nodes = parsed.json_ld
         described = (node for node in self._nodes if len(node) > 1)
         self._by_id = {node["@id"]: node for node in described if isinstance(node.get("@id"), str)}
-        articles, pages = self._of_type(_ARTICLE), self._of_type(_PAGE)
+        articles = self._of_type(_ARTICLE)
+        pages = self._of_type(_PAGE)
         self._own = articles[:1] + pages[:1]
         self.is_forum = bool(self._of_type(_FORUM))
         self.is_declared = bool(articles) and not self.is_forum
@@ -94,11 +97,13 @@ class ArticleFacts:
 
     def _without_a_label(self, title: str) -> str | None:
         """The title without the site's name or a section at one end. None if it has neither."""
-        heading, marks = _letters(self._parsed.heading), list(_SEPARATOR.finditer(title))
+        heading = _letters(self._parsed.heading)
+        marks = list(_SEPARATOR.finditer(title))
         if _letters(title) == heading:
             return None
         has_own_heading = heading and heading not in self._site_names
-        rest, last = title[: marks[-1].start()], title[marks[-1].end() :]
+        rest = title[: marks[-1].start()]
+        last = title[marks[-1].end() :]
         if self.is_site(last) or (has_own_heading and _letters(rest).startswith(heading)):
             return rest
         if has_own_heading and self._follows_labels(title, heading):
@@ -195,7 +200,8 @@ class ArticleFacts:
     def body(self) -> str:
         """The text or HTML in its JSON-LD, unless that is for subscribers only."""
         for node in self._own:
-            text, is_free = node.get("articleBody"), node.get("isAccessibleForFree", True)
+            text = node.get("articleBody")
+            is_free = node.get("isAccessibleForFree", True)
             if isinstance(text, str) and str(is_free).lower() != "false":
                 return text
         return ""

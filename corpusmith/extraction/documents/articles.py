@@ -58,7 +58,8 @@ class ArticleSearch:
     ) -> None:
         """Its byline lies before the block `end`."""
         self._end = len(chosen) if end is None else end
-        self._blocks, self._outline = main.blocks, main.outline
+        self._blocks = main.blocks
+        self._outline = main.outline
         self._fields = fields
         self._numbers: list[int] = np.flatnonzero(chosen).tolist()
 
@@ -138,7 +139,9 @@ class ArticleSearch:
     @cached_property
     def _near(self) -> list[int]:
         """The blocks that may hold its byline, unless they are in a sidebar or among comments."""
-        first, last, hints = self._numbers[0], self._numbers[-1], self._blocks.local_hints
+        first = self._numbers[0]
+        last = self._numbers[-1]
+        hints = self._blocks.local_hints
         above = range(max(min(first - _BLOCKS_ABOVE, self._head.start), 0), self._head.start)
         below = range(max(last - _EDGE, 0), min(last + _BLOCKS_BELOW, len(hints)))
         near = dict.fromkeys([*self._head, *reversed(above), *below])
@@ -222,7 +225,8 @@ class ArticleSearch:
     def _stands_alone(self, mark: DateMark) -> bool:
         """Whether it is in a short line by the title, or in a byline below the text."""
         block = min(mark.block, len(self._outline.texts) - 1)
-        text, hints = self._outline.texts[block], self._blocks.own_hints[block]
+        text = self._outline.texts[block]
+        hints = self._blocks.own_hints[block]
         is_in_a_byline = hints & mask("byline", "<footer>") or self._is_a_byline(block)
         if not (block in self._head or is_in_a_byline):
             return False
@@ -266,7 +270,8 @@ def place_of_the_title(main: MainText, title: str) -> int | None:
 
 def below_the_title(main: MainText, chosen: Choice, title: str) -> Choice:
     """A few words above the article's title are the site's banner."""
-    prose, start = main.blocks.prose * chosen, place_of_the_title(main, title) or 0
+    prose = main.blocks.prose * chosen
+    start = place_of_the_title(main, title) or 0
     if prose[:start].sum() > min(_LONGEST_BANNER, prose[start:].sum()):
         return chosen
     return chosen & (np.arange(len(chosen)) >= start)
@@ -277,8 +282,10 @@ def in_the_body(main: MainText, chosen: Choice, title: str) -> Choice:
 
     The classifier may prefer a sidebar to a short article, or leave out a short paragraph.
     """
-    outline, blocks = main.outline, main.blocks
-    if (body := _the_only_body(outline)) is None:
+    outline = main.outline
+    blocks = main.blocks
+    body = _the_only_body(outline)
+    if body is None:
         return chosen
     above = range(max(body.start - _BLOCKS_ABOVE, 0), body.start + 1)
     headings = [n for n in above if outline.texts[n].casefold() == title.casefold()]

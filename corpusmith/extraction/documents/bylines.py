@@ -70,7 +70,9 @@ class BylineSearch:
 
     def __init__(self, fields: Fields, title: str, learnt: Sequence[BoxLayout] = ()) -> None:
         """`learnt` is what the site's other pages have taught."""
-        self._fields, self._title, self._learnt = fields, title.casefold(), learnt
+        self._fields = fields
+        self._title = title.casefold()
+        self._learnt = learnt
 
     def completed(self, boxes: Sequence[Box], names: Sequence[str]) -> BoxLayout:
         """The layout, with a selector for each of these fields that it misses in most boxes."""
@@ -80,7 +82,8 @@ class BylineSearch:
             if name == "parent":
                 layout = replace(layout, parent=_parent_selectors(boxes))
                 continue
-            read, given = getattr(self._fields, name), getattr(layout, name)
+            read = getattr(self._fields, name)
+            given = getattr(layout, name)
             lacking = [box for box in boxes if not read(box, given)]
             if 2 * len(lacking) > len(boxes):
                 given += self._taught(name, read, lacking) or self._guessed(name, read, lacking)
@@ -120,7 +123,8 @@ class BylineSearch:
         return (best,) if best and merits[best] >= _LEAST_MERIT else ()
 
     def _date_selectors(self, box: Box, sample: Sequence[Box]) -> Iterator[str]:
-        outline, blocks = box.beside, _byline_blocks(box)
+        outline = box.beside
+        blocks = _byline_blocks(box)
         for mark in self._fields.dates.marks(outline):
             if mark.is_of_another_event or min(mark.block, len(outline.texts) - 1) not in blocks:
                 continue
@@ -169,7 +173,8 @@ class BylineSearch:
 
     def _strength(self, field: Field) -> float:
         """How surely its markup, or a word before it, says that it is the author's name."""
-        node, name = field.node, field.value or ""
+        node = field.node
+        name = field.value or ""
         if len(name) == 1 and name.isascii():
             return 0  # The initial in an avatar.
         strength = name_strength(node)
@@ -183,7 +188,8 @@ class BylineSearch:
 
     def _is_a_subject(self, field: Field) -> bool:
         """Each post may repeat the thread's title, or have a subject that links to it."""
-        name, node = (field.value or "").casefold(), field.node
+        name = (field.value or "").casefold()
+        node = field.node
         if self._title in (name, name.partition(": ")[2] or None):
             return True
         holders = [node, *filter(None, [node.parent, node.css_first("a")])]
@@ -201,7 +207,8 @@ def _links_to_a_post_as(name: str, node: LexborNode) -> bool:
 
 def _places_of_a_name(box: Box) -> Iterator[tuple[LexborNode, bool]]:
     """The elements that may have the author's name, each with whether it is a whole line."""
-    outline, blocks = box.beside, _byline_blocks(box)
+    outline = box.beside
+    blocks = _byline_blocks(box)
     for node, tag, _, block, container in outline.elements:
         if block not in blocks or len(outline.texts[block]) > LONGEST_BYLINE:
             continue

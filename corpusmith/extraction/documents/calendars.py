@@ -66,7 +66,8 @@ _BY_LANGUAGE: Mapping[str, Conversion] = {"fa": _persian, "ps": _persian, "ar": 
 def find_in_another_calendar(text: str, language: str) -> tuple[date, re.Match[str]] | None:
     """A month's name tells the calendar, or else a mark after the year, or else the language."""
     for match in filter(None, (form.search(text) for form in _FORMS)):
-        year, month = 1 if match["y"] == "元" else int(match["y"]), match["m"]
+        year = 1 if match["y"] == "元" else int(match["y"])
+        month = match["m"]
         try:
             if era := match.groupdict().get("era"):
                 return date(_ERAS[era] + year, int(month), int(match["d"])), match

@@ -140,7 +140,8 @@ def _add_what_the_page_states(
 
 def _canonical_thread(parsed: ParsedPage, facts: ArticleFacts) -> str | None:
     """A URL such as viewtopic.php?p=7 names a post, and only the canonical URL its thread."""
-    url, canonical = parsed.url, facts.canonical
+    url = parsed.url
+    canonical = facts.canonical
     if not canonical or site_of(canonical) != site_of(url) or post_named_by(url) is None:
         return None
     return canonical if "/" in place_of(canonical).thread else None

@@ -66,7 +66,8 @@ class DateFinder:
     """Finds the dates of one page. It reads each text once."""
 
     def __init__(self, reader: DateReader, title: str = "") -> None:
-        self.reader, self._written = reader, dict[str, Written | None]()
+        self.reader = reader
+        self._written = dict[str, Written | None]()
         self._title_words = set(title.casefold().split())
 
     def find(self, text: str) -> Written | None:
@@ -120,7 +121,8 @@ class DateFinder:
             if _YEAR_OR_TIME.search(text) and len(text) > len("2020-01"):
                 if whole := self.whole(text):
                     return whole
-                exact, shown = self.find(text), self.find(" ".join(node.text()[:200].split()))
+                exact = self.find(text)
+                shown = self.find(" ".join(node.text()[:200].split()))
                 if exact and not exact.is_relative and shown and shown.is_relative:
                     return exact.value
         return None

@@ -24,7 +24,8 @@ _VARIANTS = {
 """Pages in these languages seldom say which script, or which region's months, they use."""
 # Scripts without spaces have no edges of words.
 _LETTER = r"[^\W\d\u0e00-\u0eff\u3000-\u9fff]"
-_START, _END = f"(?<!{_LETTER})", f"(?!{_LETTER})"
+_START = f"(?<!{_LETTER})"
+_END = f"(?!{_LETTER})"
 # Persian and Arabic write some letters in two ways, and dateparser has one of each.
 _SPELLINGS = str.maketrans("یىکأإآة", "ييكاااه")
 
@@ -79,12 +80,10 @@ class RelativeWords:
 
 @lru_cache(maxsize=200)
 def relative_words(tag: str) -> RelativeWords:
-    units, days, ago, phrases = (
-        dict[str, str](),
-        dict[str, int](),
-        set[str](),
-        list[tuple[str, str]](),
-    )
+    units = dict[str, str]()
+    days = dict[str, int]()
+    ago = set[str]()
+    phrases = list[tuple[str, str]]()
     for info in (*locales_of("en"), *locales_of(tag or "de")):
         units |= {plain(word): unit for unit in DAYS_IN for word in info.get(unit, ())}
         ago.update(map(plain, info.get("ago", ())))

@@ -34,7 +34,8 @@ class GeneralMethod:
 
     def __init__(self, page: Survey, known: Sequence[PageEntry]) -> None:
         """`known` is what the layout of its program has found."""
-        self._page, self._facts = page, page.facts
+        self._page = page
+        self._facts = page.facts
         self._comments = [entry for entry in known if entry.document.kind == "comment"]
         self._teasers = [entry for entry in known if entry.document.is_copy]
         articles = (entry for entry in known if entry.box_kind == "article")
@@ -72,7 +73,8 @@ class GeneralMethod:
 
     def _around(self, repeated: list[PageEntry]) -> list[PageEntry]:
         """The posts, comments or teasers, with the main text that is none of them."""
-        page, inside = self._page, self._page.blocks_in(repeated)
+        page = self._page
+        inside = self._page.blocks_in(repeated)
         if repeated and repeated[0].document.kind == "comment" and page.holds_the_title(repeated):
             inside &= comments(page.main.blocks)  # A guessed box has taken in the article.
         rest = page.main.chosen & ~inside
@@ -151,7 +153,8 @@ class GeneralMethod:
 
     def _date(self, by_the_layout: object, search: ArticleSearch) -> str | None:
         """From the metadata, or else from the byline, or else from the address."""
-        facts, in_the_url = self._facts, self._facts.date_in_the_url
+        facts = self._facts
+        in_the_url = self._facts.date_in_the_url
         shown = (day for day, is_sure in search.dates() if is_sure or not facts.is_fetch_time(day))
         date = str(facts.published or by_the_layout or next(shown, in_the_url) or "")
         if in_the_url and date[:4] != in_the_url[:4]:
@@ -164,7 +167,9 @@ def unsigned_comments(page: Survey, entries: Sequence[PageEntry]) -> list[PageEn
 
     Blocks side by side are one.
     """
-    blocks, texts, inside = page.main.blocks, page.main.outline.texts, page.blocks_in(entries)
+    blocks = page.main.blocks
+    texts = page.main.outline.texts
+    inside = page.blocks_in(entries)
     loose = comments(blocks) & blocks.ends_sentence & ~barred(blocks) & ~inside
     loose[: int(inside.argmax())] = False
     shown = "\n".join(entry.shown for entry in entries)

@@ -35,14 +35,17 @@ class LayoutGuess:
 
     def __init__(self, page: Survey, has_its_article: bool) -> None:
         """`has_its_article` is whether a known layout has found that already."""
-        self._page, self._facts, self._has_its_article = page, page.facts, has_its_article
+        self._page = page
+        self._facts = page.facts
+        self._has_its_article = has_its_article
         self._is_an_article = has_its_article or (page.facts.is_blog and not page.facts.is_forum)
         own_urls = [page.parsed.url, page.facts.canonical]
         self._listings = ListingSearch(page.parsed, page.reader.fields, own_urls)
 
     def entries(self) -> list[PageEntry]:
         """A page with many posts teaches the site their layout. One with few is read by that."""
-        findings, site = self._page.parsed.findings, self._page.parsed.site
+        findings = self._page.parsed.findings
+        site = self._page.parsed.site
         entries = self._teasers() or next(filter(None, map(self._accepted, self._proposals())), [])
         if sum(map(_is_telling, entries)) >= FEW:
             findings.taught = next(entry.box.layout for entry in entries if entry.box)
@@ -70,7 +73,8 @@ class LayoutGuess:
 
     def _proposals(self) -> Iterator[BoxLayout]:
         """For the whole page, unless it says that it is an article. Then for its comments alone."""
-        main, dates = self._page.main, self._page.dates
+        main = self._page.main
+        dates = self._page.dates
         if self._may_be_a_thread():
             yield from PostSearch(main, dates, main.chosen).proposals()
         in_comments = main.chosen & (main.blocks.local_hints & _COMMENT > 0)
@@ -79,7 +83,8 @@ class LayoutGuess:
 
     def _may_be_a_thread(self) -> bool:
         """A quick test that most articles fail."""
-        facts, main = self._facts, self._page.main
+        facts = self._facts
+        main = self._page.main
         if facts.is_forum or self._has_its_article or facts.is_declared:
             return facts.is_forum
         prose = np.flatnonzero(main.chosen & (main.blocks.prose > 0))

@@ -35,7 +35,8 @@ class ListingSearch:
     """Finds the links by which boxes show that they repeat other pages."""
 
     def __init__(self, parsed: ParsedPage, fields: Fields, own_urls: Sequence[str | None]) -> None:
-        self._parsed, self._fields = parsed, fields
+        self._parsed = parsed
+        self._fields = fields
         self._own = {place_of(url).thread for url in own_urls if url}
         self._own_numbers = {number for thread in self._own for number in _long_numbers(thread)}
 
@@ -80,7 +81,8 @@ class ListingSearch:
         about_the_page = [title or "\n", (author and author.value) or "\n"]
         links = []
         for link in box.find("a[href]"):
-            label, href = first_line(link), link.attrs.sget("href")
+            label = first_line(link)
+            href = link.attrs.sget("href")
             is_about_it = (
                 label in about_the_page
                 or about_the_page[0] in label

@@ -34,7 +34,8 @@ _ESCAPED_FROM = re.compile(r"(\A|^(?!>).*\n)>(?=From .*(?:\n(?!>)|\Z))", re.M)
 """A mailbox puts ">" before a line that begins with "From". A quotation has more such lines."""
 _YEARS = range(1971, 2100)
 """A date outside them comes from a clock that was not set."""
-_MAILS_REMEMBERED, _NAMES_REMEMBERED = 100_000, 50
+_MAILS_REMEMBERED = 100_000
+_NAMES_REMEMBERED = 50
 
 # The parser for addresses would spoil what archives make of them, such as "ann at example.org".
 _PLAIN_HEADERS = HeaderRegistry(use_default_map=False)
@@ -56,7 +57,9 @@ def is_a_mailbox(start: bytes) -> bool:
 
 def mails_in(lines: Iterable[bytes], longest: int) -> Iterator[RawMail]:
     """Cut a mailbox's lines into mails, of which each keeps at most `longest` bytes."""
-    kept, start, offset = list[bytes](), 0, 0
+    kept = list[bytes]()
+    start = 0
+    offset = 0
     for line, following in pairwise(chain(lines, [b""])):
         if line.startswith(b"From ") and _NEXT_MAIL.match(b"\n".join((line, following))):
             if kept:
@@ -75,7 +78,8 @@ class Mailbox:
 
     def __init__(self, charset: str | None = None) -> None:
         """`charset` is for the mails that name none."""
-        self._charset, self._first_mail = charset, ""
+        self._charset = charset
+        self._first_mail = ""
         self._threads = LRUCache[str, str](_MAILS_REMEMBERED)
         """By a mail's id, and by the subject of the last mail that began one."""
         self._names = LRUCache[str, None](_NAMES_REMEMBERED)
@@ -83,8 +87,10 @@ class Mailbox:
     def facts_of(self, mail: bytes) -> RowFacts:
         self._first_mail = self._first_mail or digest(mail.decode("latin-1")).hex()
         headers = self._headers_of(mail)
-        subject, author = _header(headers, "Subject"), name_of_sender(_header(headers, "From"))
-        ids, parents = _ids_in(headers, "Message-ID"), _ids_in(headers, "In-Reply-To")
+        subject = _header(headers, "Subject")
+        author = name_of_sender(_header(headers, "From"))
+        ids = _ids_in(headers, "Message-ID")
+        parents = _ids_in(headers, "In-Reply-To")
         references = _ids_in(headers, "References")
         thread = self._thread_of(ids, references + parents, subject)
         if author:

@@ -78,7 +78,10 @@ class MailReader:
     """Reads the mails that one page shows."""
 
     def __init__(self, parsed: ParsedPage, main: MainText, dates: DateFinder) -> None:
-        self._parsed, self._main, self._outline, self._dates = parsed, main, main.outline, dates
+        self._parsed = parsed
+        self._main = main
+        self._outline = main.outline
+        self._dates = dates
         self._labels: dict[int, set[str]] = {}
 
     def documents(self, title: str | None) -> list[Document]:
@@ -108,7 +111,8 @@ class MailReader:
     def _labelled(self) -> list[_Mail]:
         blocks = range(len(self._outline.texts))
         lines = [_PageLine(block, text) for block in blocks for text in self._lines_of(block)]
-        mails, at = list[_Mail](), 0
+        mails = list[_Mail]()
+        at = 0
         while at < len(lines):
             new, end = _header_at(lines, at)
             is_forwarded = mails and _is_announced_in(mails[-1], lines, at)
@@ -139,7 +143,8 @@ class MailReader:
 
     def _byline(self, mail: _Mail) -> tuple[str | None, str | None]:
         """The date has a line of its own, or follows the sender."""
-        sender, stated = mail.headers["from"][:300], mail.headers.get("date", "")[:100]
+        sender = mail.headers["from"][:300]
+        stated = mail.headers.get("date", "")[:100]
         written = self._dates.reader.find(stated or sender)
         sender = sender if stated or not written else sender[: written.start]
         exact = machine_date(stated) if "," in stated else None
@@ -147,7 +152,8 @@ class MailReader:
 
     def _text_of(self, mail: _Mail) -> list[str]:
         blocks = self._blocks_of_the_text(mail)
-        lines, last = list[str](), None
+        lines = list[str]()
+        last = None
         for block, line in mail.lines:
             if block in blocks:
                 if self._is_a_line_of_links(block, line):
@@ -184,7 +190,8 @@ class MailReader:
         return len(words) > 2 and linked > _LINKED_SHARE_OF_A_MENU * len(words)
 
     def _is_menu(self, block: int) -> bool:
-        blocks, text = self._main.blocks, self._outline.texts[block]
+        blocks = self._main.blocks
+        text = self._outline.texts[block]
         is_typed_link = "://" in text or "www." in text
         if self._is_preformatted(block) or is_typed_link:
             return bool(blocks.link_density[block] > 0.5 and not is_typed_link)
@@ -195,7 +202,8 @@ class MailReader:
         return bool(is_a_label or is_linked or blocks.own_hints[block] & _ENDS_A_TEXT)
 
     def _parent(self, mail: _Mail) -> str | None:
-        if (block := mail.parent_block) is None:
+        block = mail.parent_block
+        if block is None:
             return None
         links = _other_pages(self._parsed, self._outline.links_in(range(block, block + 1)))
         named = (url for label, url in links if label and label in mail.headers["parent"])
@@ -240,7 +248,9 @@ def without_prefixes(subject: str) -> str:
 
 def _header_at(lines: Sequence[_PageLine], start: int) -> tuple[_Mail, int]:
     """The run of header lines that begins there, and where it ends. Any other line is passed."""
-    mail, at, name = _Mail(lines[start].block), start, ""
+    mail = _Mail(lines[start].block)
+    at = start
+    name = ""
     while at < len(lines):
         if match := _HEADER.match(lines[at].text.strip()):
             if mail.has_header(match[1]):

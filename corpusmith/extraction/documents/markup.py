@@ -31,7 +31,8 @@ _LEVELS_OF_A_LISTING = 5
 
 def lines_of(outline: Outline, block: int) -> Iterator[Line]:
     """Text in <pre> that is no code was wrapped by hand, and is joined again."""
-    owner, text = outline.owners[block], outline.texts[block]
+    owner = outline.owners[block]
+    text = outline.texts[block]
     if _is_code(outline, block):
         typed = (" ".join(line.split()) for line in outline.lines(block))
         return (Line(line, markup="code") for line in typed if line)
@@ -68,7 +69,8 @@ def _is_code(outline: Outline, block: int) -> bool:
     holders = [outline.owners[block]]
     while len(holders) < _LEVELS_OF_A_LISTING:
         holders.append(outline.parents[holders[-1]])
-    classes, tag = " ".join(outline.names[holder] for holder in holders), outline.tags[holders[0]]
+    classes = " ".join(outline.names[holder] for holder in holders)
+    tag = outline.tags[holders[0]]
     if tag == "pre":
         is_called_so = _is_called_code(classes) or _HIGHLIGHTER_CLASS.search(classes)
         return bool(is_called_so) or _reads_as_code(outline.lines(block))
@@ -88,7 +90,8 @@ def _reads_as_code(lines: list[str]) -> bool:
 
 def fill(document: Document, lines: list[Line]) -> Document:
     """Give a document its own text, what it quotes, and what of its text is no prose."""
-    by_quotation, by_markup = defaultdict[int, list[str]](list), defaultdict[str, list[str]](list)
+    by_quotation = defaultdict[int, list[str]](list)
+    by_markup = defaultdict[str, list[str]](list)
     for line in lines:
         by_quotation[line.quotation].append(line.text)
         if not line.quotation:

@@ -40,7 +40,8 @@ USUAL = BoxLayout(
 _NOT_A_TEXT = mask(
     "signature", "byline", "navigation", "social", "quotation", "title", "respond", "note"
 )
-_SIGNATURE, _COMMENT = mask("signature"), mask("comment")
+_SIGNATURE = mask("signature")
+_COMMENT = mask("comment")
 _TEXT_WORD = re.compile(r"content|body|text|message|msg|entry|inhalt|excerpt|summary", re.I)
 _PARAGRAPHS = frozenset(
     ["p", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "ul", "ol", "dt", "figure", "figcaption"]
@@ -78,7 +79,9 @@ class PostSearch:
     def __init__(
         self, main: MainText, dates: DateFinder, wanted: Choice, in_comments: bool = False
     ) -> None:
-        self._outline, self._dates, blocks = main.outline, dates, main.blocks
+        self._outline = main.outline
+        self._dates = dates
+        blocks = main.blocks
         self._in_comments = (blocks.local_hints & _COMMENT > 0).tolist() if in_comments else None
         likelihood = np.where(main.chosen, np.maximum(main.scores, 0.8), 0.1 + main.scores)
         is_aside = barred(blocks) | (blocks.local_hints & _SIGNATURE > 0)
@@ -106,18 +109,21 @@ class PostSearch:
         least = 0 if self._in_comments else _LEAST_SHARE * self._weights[0]
         heavy = [members for members in styles if self._weight(members) >= least]
         heavy.sort(key=lambda members: (-self._promise(members), members))
-        best, best_score = None, 0.0
+        best = None
+        best_score = 0.0
         for members in heavy[:_MOST_STYLES]:
             if _CALLED_A_TEXT * self._promise(members) < best_score:
                 break
             proposal = self._judged(styles[members], members)
             if proposal.score > best_score:
-                best, best_score = proposal, proposal.score
+                best = proposal
+                best_score = proposal.score
         return best
 
     def _groups(self) -> list[tuple[str, list[int]]]:
         """The outermost containers of each style that holds some wanted text."""
-        outline, groups = self._outline, defaultdict[str, list[int]](list)
+        outline = self._outline
+        groups = defaultdict[str, list[int]](list)
         for container in filter(self._may_be_a_text, self._with_text.tolist()):
             for style in self._styles(container):
                 members = groups[style]
@@ -133,7 +139,8 @@ class PostSearch:
             return False
         if outline.hints[container] & _SIGNATURE:
             return False
-        first, last = outline.starts[container], outline.ends[container] - 1
+        first = outline.starts[container]
+        last = outline.ends[container] - 1
         return not self._in_comments or (self._in_comments[first] and self._in_comments[last])
 
     def _styles(self, container: int) -> Sequence[str]:
@@ -159,7 +166,8 @@ class PostSearch:
 
     def _judged(self, style: str, members: Sequence[int]) -> Proposal:
         """Its score grows with its prose, and with the share of its boxes that have a date."""
-        outline, css = self._outline, self._selector(style, members)
+        outline = self._outline
+        css = self._selector(style, members)
         sample = members[:SAMPLE]
         layout = replace(USUAL, text=(css,))
         boxes = boxes_around([outline.node(member) for member in members[: SAMPLE + 1]], layout)
@@ -169,7 +177,8 @@ class PostSearch:
         if within * _BYLINE_WITHIN > beside:
             score = self._promise(members) * within**2 * _BYLINE_WITHIN
             layout = replace(layout, byline_in_text=True)
-            if len(outermost(matches := boxes[0].parts[0].parser.css(css))) < len(matches):
+            matches = boxes[0].parts[0].parser.css(css)
+            if len(outermost(matches)) < len(matches):
                 layout = replace(USUAL, box=css)  # Each holds the boxes of its replies.
         typical = members[len(members) // 2]
         if self._is_called_a_text(typical):
@@ -178,7 +187,8 @@ class PostSearch:
 
     def _selector(self, style: str, members: Sequence[int]) -> str:
         """Comments may share their style with the article, and posts with their signatures."""
-        outline, scope = self._outline, ""
+        outline = self._outline
+        scope = ""
         holder = outline.parents[members[0]]
         while holder and self._in_comments:
             if (
@@ -216,7 +226,8 @@ class PostSearch:
         return best
 
     def _hold_the_texts_of(self, best: Proposal, members: Sequence[int]) -> bool:
-        if not (inner := self._one_in_each(best.texts, members)):
+        inner = self._one_in_each(best.texts, members)
+        if not inner:
             return False
         share = self._promise(list(inner.values())) / (self._promise(list(inner)) or 1)
         if share > _ALL_OF_A_TEXT and len(inner) == len(best.texts):

@@ -14,7 +14,8 @@ _ALTERNATING_CLASS = re.compile(r"([A-Za-z_-]{2,})[12]")
 """Such as row1 and row2."""
 _ID_PREFIX = re.compile(r"[A-Za-z_-]+(?=\d)")
 _WORD = re.compile(r"[A-Za-z][\w-]*", re.A)
-_MOST_CLASSES, _LONGEST_PATH = 8, 4
+_MOST_CLASSES = 8
+_LONGEST_PATH = 4
 
 
 @lru_cache(maxsize=20_000)
@@ -36,14 +37,17 @@ def _tag(name: str | None) -> str:
 
 def style_of(node: LexborNode) -> str | None:
     """A selector from its class, id or role. None if it has no such mark."""
-    attributes, tag = node.attributes, _tag(node.tag)
+    attributes = node.attributes
+    tag = _tag(node.tag)
     if styles := class_styles(tag, attributes.get("class") or ""):
         return styles[0]
-    if _WORD.fullmatch(role := attributes.get("itemprop") or ""):
+    role = attributes.get("itemprop") or ""
+    if _WORD.fullmatch(role):
         return f'{tag}[itemprop="{role}"]'
     if prefix := _ID_PREFIX.match(attributes.get("id") or ""):
         return f'{tag}[id^="{prefix[0]}"]'
-    return f"{tag}#{name}" if _WORD.fullmatch(name := attributes.get("id") or "") else None
+    name = attributes.get("id") or ""
+    return f"{tag}#{name}" if _WORD.fullmatch(name) else None
 
 
 def path_to(node: LexborNode) -> str:
@@ -65,7 +69,8 @@ def paths_to(node: LexborNode, box: Box) -> list[str]:
         parent = path_to(node.parent)
         narrower = [f"{parent} > {step}", f"{parent}{_place(node.parent)} > {step}{_place(node)}"]
         for path in narrower:
-            if (first := next(box.find(paths[-1]), None)) and first.mem_id == node.mem_id:
+            first = next(box.find(paths[-1]), None)
+            if first and first.mem_id == node.mem_id:
                 break
             paths.append(path)
     return list(dict.fromkeys(paths))

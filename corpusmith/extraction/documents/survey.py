@@ -24,7 +24,10 @@ class Survey:
         self, parsed: ParsedPage, main: MainText, facts: ArticleFacts, program: Layout
     ) -> None:
         """`program` is the layout of the software that it is from, as far as that is known."""
-        self.parsed, self.main, self.facts, self.title = parsed, main, facts, facts.title or ""
+        self.parsed = parsed
+        self.main = main
+        self.facts = facts
+        self.title = facts.title or ""
         self.reader = LayoutReader(parsed, facts, Layout(GUESSED, day_first=program.day_first))
         self.dates = self.reader.fields.dates
         self.dropped = self._blocks_of(parsed.tree.css(program.drop) if program.drop else [])

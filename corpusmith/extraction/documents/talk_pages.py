@@ -60,7 +60,8 @@ def talk_on(main: MainText, dates: DateFinder, with_dashes: bool) -> tuple[list[
     for comment, parent in zip(signed, _parents_by_indentation(signed), strict=True):
         texts = [*(main.outline.texts[n] for n in comment.blocks[:-1]), comment.last_text]
         document = Document("\n".join(texts).strip(), "comment", comment.heading)
-        document.author, document.published = comment.author, comment.published
+        document.author = comment.author
+        document.published = comment.published
         document.reply_to = None if parent is None else documents[parent].text
         documents.append(document)
     return documents, rest
@@ -70,9 +71,12 @@ def _signed_comments(main: MainText, dates: DateFinder, with_dashes: bool) -> It
     signatures = list(_with_a_zone(main, dates)) or (
         _after_a_dash(main, dates) if with_dashes else []
     )
-    start, headings = 0, np.flatnonzero(main.blocks.own_hints & _HEADINGS).tolist()
+    start = 0
+    headings = np.flatnonzero(main.blocks.own_hints & _HEADINGS).tolist()
     for end, cut, author, published in signatures:
-        first, heading, indentation = end, None, _indentation(main, end)
+        first = end
+        heading = None
+        indentation = _indentation(main, end)
         while (
             first > start
             and not main.blocks.own_hints[first - 1] & _HEADINGS
@@ -157,7 +161,8 @@ def _dashed(block: int, text: str, dates: DateFinder) -> _Signature | None:
 
 def _are_bylines(main: MainText, signatures: Sequence[_Signature]) -> bool:
     """Bylines stand above their texts, or all follow the same words."""
-    first, texts = signatures[0], main.outline.texts
+    first = signatures[0]
+    texts = main.outline.texts
     follows_text = first.start > _LONGEST_LABEL or _is_text(main, max(first.block - 1, 0))
     before = [texts[block][:start][-_LONGEST_LABEL:] for block, start, *_ in signatures if start]
     return not follows_text or (len(before) > 1 and len(set(before)) == 1)
@@ -165,12 +170,12 @@ def _are_bylines(main: MainText, signatures: Sequence[_Signature]) -> bool:
 
 def _indentation(main: MainText, block: int) -> int:
     """A reply is indented further than the unsigned comment above it."""
-    outline, container, depth = main.outline, main.outline.owners[block], 0
+    outline = main.outline
+    container = main.outline.owners[block]
+    depth = 0
     while container:
-        depth, container = (
-            depth + (outline.tags[container] in _INDENTING),
-            outline.parents[container],
-        )
+        depth = depth + (outline.tags[container] in _INDENTING)
+        container = outline.parents[container]
     return depth
 
 
@@ -180,7 +185,9 @@ def _is_text(main: MainText, block: int) -> bool:
 
 def _signature(text: str, links: list[tuple[str, str]]) -> tuple[str, int]:
     """The last user that is linked, and where the run of links to that user begins."""
-    user, cut, author = links[-1][0], len(text), links[-1][0]
+    user = links[-1][0]
+    cut = len(text)
+    author = links[-1][0]
     for page, label in reversed(links):
         at = text.rfind(label, max(len(text) - _LONGEST_SIGNATURE, 0), cut)
         if page != user or at < 0 or cut - at - len(label) > 12:

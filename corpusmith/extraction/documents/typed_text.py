@@ -14,7 +14,8 @@ _WIDTHS = range(55, 81)
 _QUOTE_MARKS = re.compile(r"\s{0,3}(?:(?:>|\|(?= [^|]*$)) ?)+")
 _SIGNATURE_RULE = re.compile(r"(?:_{10,}|#{20,}|--|-{3,9})$")
 _ATTACHMENT = re.compile(r"-+(?: next part |BEGIN PGP SIGNATURE)-+$")
-_LONGEST_SIGNATURE, _LONGEST_HEADING = 400, 40
+_LONGEST_SIGNATURE = 400
+_LONGEST_HEADING = 40
 _SEPARATOR = re.compile(r"\s*(?:-{2,}.*-{2,}|_{10,})$")
 _FROM = (
     "From|Von|De|De la|Da|Van|Fra|Från|Frá|Od|Lähettäjä|Saatja|No|Nuo|Feladó|Šalje|Kimden|Dari|Từ"
@@ -32,7 +33,9 @@ _OF_AN_ATTRIBUTION = re.compile(
     r"\w@\w| at \S+\.\w|\d:\d\d|\d[./-]\d\d?[./-]\d"
     r"|\b\d\d?\.? \w+\.?,? \d{4}|\w \d\d?, \d{4}"
 )
-_LONGEST_ATTRIBUTION, _WORDS_OF_A_SHORT_ONE, _WORDS_OF_A_LONG_ONE = 180, 4, 16
+_LONGEST_ATTRIBUTION = 180
+_WORDS_OF_A_SHORT_ONE = 4
+_WORDS_OF_A_LONG_ONE = 16
 
 
 class Line(NamedTuple):
@@ -47,14 +50,17 @@ class Line(NamedTuple):
 
 def _signature_in(lines: Sequence[str]) -> int:
     """The place of the rule that begins the signature, or else the end."""
-    size, start = 0, len(lines)
+    size = 0
+    start = len(lines)
     for place in reversed(range(1, len(lines))):
         line = lines[place].strip()
         if _ATTACHMENT.match(line):
-            start, size = place, 0
+            start = place
+            size = 0
         elif size < _LONGEST_SIGNATURE and _SIGNATURE_RULE.match(line):
             if line == "--" or not _is_a_rule_within_the_text(lines[:start], place):
-                start, size = place, 0
+                start = place
+                size = 0
         elif not line.startswith(">"):
             size += len(line)
     return start
@@ -72,7 +78,8 @@ def is_attribution(line: str, names: Collection[str]) -> bool:
     """Of a line just before a quotation. In any language, it has a name or a date, and a colon."""
     if len(line) > _LONGEST_ATTRIBUTION or not line.rstrip(" ↑").endswith((":", "：")):
         return False
-    if not (name := next((known for known in names if known in line), None)):
+    name = next((known for known in names if known in line), None)
+    if not name:
         return bool(_OF_AN_ATTRIBUTION.search(line)) and len(line.split()) <= _WORDS_OF_A_LONG_ONE
     is_short = len(line.replace(name, "").split()) <= _WORDS_OF_A_SHORT_ONE
     return is_short or bool(_OF_AN_ATTRIBUTION.search(line))
@@ -98,7 +105,8 @@ def paragraphs_typed(lines: Sequence[str], names: Collection[str]) -> tuple[list
 
 def _with_quotations(lines: Sequence[str], names: Collection[str]) -> list[Line]:
     """Each run of lines with ">" becomes one quotation, without the line that introduces it."""
-    paragraphs, quotation = list[Line](), 0
+    paragraphs = list[Line]()
+    quotation = 0
     for depth, group in groupby(map(_unquoted, lines), itemgetter(0)):
         if depth > _ends_in_a_quotation(paragraphs) and paragraphs:
             _drop_attribution(paragraphs, names)
@@ -136,7 +144,8 @@ def unflowed(lines: Sequence[str], deletes_space: bool) -> list[str]:
     open_marks = None
     for line in lines:
         text = line.lstrip(">")
-        marks, text = line.removesuffix(text), text.removeprefix(" ")
+        marks = line.removesuffix(text)
+        text = text.removeprefix(" ")
         if marks != open_marks or text == "-- ":
             paragraphs.append([f"{marks} " if marks else ""])
         is_flowed = text.endswith(" ") and text != "-- "

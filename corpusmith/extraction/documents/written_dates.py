@@ -161,7 +161,9 @@ class DateReader:
 
         `day_first` is what the layout or the site's other pages say about that.
         """
-        self._language, self._now, self._texts = language[:20], now, texts
+        self._language = language[:20]
+        self._now = now
+        self._texts = texts
         self._latest = min(now.date(), date.max - _A_DAY) + _A_DAY
         self._of_the_site = day_first
         self._day_first: dict[str, bool | None] = {}
@@ -201,7 +203,8 @@ class DateReader:
             name[0]: value for name, value in match.groupdict().items() if value and name != "mark"
         }
         if "a" in parts:
-            if (day_first := self._order_of(match)) is None:
+            day_first = self._order_of(match)
+            if day_first is None:
                 return Written(None, *match.span())
             parts["d"], parts["m"] = match.group("a", "b") if day_first else match.group("b", "a")
         month = int(parts["m"]) if parts["m"].isdecimal() else self._month(parts["m"], "y" in parts)
@@ -218,7 +221,8 @@ class DateReader:
 
     def _order_of(self, match: re.Match[str]) -> bool | None:
         """Whether the day comes first in a date of three numbers. None if that is not known."""
-        if (day_first := self._order_by_the_weekday(match)) is not None:
+        day_first = self._order_by_the_weekday(match)
+        if day_first is not None:
             return day_first
         return self._is_day_first(int(match["a"]), int(match["b"]), match["mark"])
 
@@ -228,7 +232,8 @@ class DateReader:
 
     def _without_year(self, month: int, number: int, match: re.Match[str]) -> Written:
         """It is of the last twelve months, unless a year stands near it that was not read."""
-        text, (start, end) = match.string, match.span()
+        text = match.string
+        (start, end) = match.span()
         _, first, last, _ = _with_time(self._latest, text, start, end)
         if year := _YEAR_AFTER.match(text, last):  # As in "Mon Jan 6 10:15:00 CET 2020".
             written = self._checked(date(int(year[1]), month, number), text, start, end)
@@ -253,7 +258,9 @@ class DateReader:
 
     def _order_by_the_weekday(self, match: re.Match[str]) -> bool | None:
         """ "Sun, 05/07/2015" has the day first, since 7 May was no Sunday."""
-        first, second, year = int(match["a"]), int(match["b"]), int(match["y2"])
+        first = int(match["a"])
+        second = int(match["b"])
+        year = int(match["y2"])
         word = _LAST_WORD.search(match.string, max(match.start() - _BESIDE, 0), match.start())
         if not (word and year > 100 and 0 < min(first, second) <= max(first, second) <= 12):
             return None
@@ -285,7 +292,8 @@ class DateReader:
         return bool(info["date_order"] != "MDY")
 
     def _relative(self, text: str) -> Written | None:
-        words, lowered = relative_words(self._language), plain(text)
+        words = relative_words(self._language)
+        lowered = plain(text)
         if len(lowered) != len(text) or not (match := words.pattern.search(lowered)):
             return None
         if match["day"]:
@@ -302,10 +310,13 @@ class DateReader:
 
     def _time_ago(self, words: RelativeWords, match: re.Match[str]) -> Written | None:
         """Such as "3 days ago"."""
-        if (unit := _unit_in(match, words)) is None:
+        unit = _unit_in(match, words)
+        if unit is None:
             return None
-        count = int(digits[0][:3]) if (digits := re.search(r"\d+", match[0])) else 1
-        days, start = count * DAYS_IN[unit], match.start()
+        digits = re.search(r"\d+", match[0])
+        count = int(digits[0][:3]) if digits else 1
+        days = count * DAYS_IN[unit]
+        start = match.start()
         larger = _LARGER_UNIT.search(match.string, max(start - 20, 0), start)
         if larger and larger[2] in words.units:
             # As in "15 years, 10 months ago", which is rounded down.
@@ -329,11 +340,13 @@ def _with_time(day: date, text: str, start: int, end: int) -> Written:
     """The day at this place in the text, with any time that stands beside it."""
     zone = ""
     if clock := _TIME_AFTER.match(text, end):
-        end, zone = clock.end(), clock["zone"] or ""
+        end = clock.end()
+        zone = clock["zone"] or ""
     elif clock := _TIME_BEFORE.search(text, max(start - 24, 0), start):
         start = clock.start()
         if after := _ZONE_AFTER.match(text, end):
-            end, zone = after.end(), after["zone"]
+            end = after.end()
+            zone = after["zone"]
     if not clock or int(clock["h"]) > 23:
         return Written(day.isoformat(), start, end)
     of_day = time(_hour(clock), int(clock["min"]), int(clock["s"] or 0), tzinfo=_offset(zone))
@@ -341,7 +354,8 @@ def _with_time(day: date, text: str, start: int, end: int) -> Written:
 
 
 def _hour(clock: re.Match[str]) -> int:
-    hour, beside = int(clock["h"]), clock.string[max(clock.start("h") - 8, 0) : clock.end() + 6]
+    hour = int(clock["h"])
+    beside = clock.string[max(clock.start("h") - 8, 0) : clock.end() + 6]
     half = clock["half"] or next((_HALVES[mark] for mark in _HALVES if mark in beside), None)
     if half and hour <= 12:
         return hour % 12 + (12 if half in "Pp" else 0)

@@ -53,7 +53,8 @@ _WORD_GAP = 0.14
 _GAP_AMONG_DRAWN_SPACES = 0.9
 _OTHER_BASELINE = 0.7
 _HIGHEST_WORD = 2.5
-_RAISED, _SMALLER = 0.2, 0.9
+_RAISED = 0.2
+_SMALLER = 0.9
 _WELL_INSIDE = 0.08
 _NO_WIDTH = 0.02
 _OVERPRINTED = 0.15
@@ -107,7 +108,8 @@ def _clusters(page: playa.Page) -> Iterator[Cluster]:
     # A text object changes with the page's state, so it is read before the next one is asked for.
     texts = ((_stated_text(text), list(fonts.glyphs(text))) for text in page.texts)
     for _, (*group,) in groupby(list(texts), key=lambda pair: id(pair[0])):
-        stated, glyphs = group[0][0], [glyph for _, drawn in group for glyph in drawn]
+        stated = group[0][0]
+        glyphs = [glyph for _, drawn in group for glyph in drawn]
         if isinstance(stated, bytes) and glyphs:
             yield _as_one(glyphs, _characters(decode_text(stated)))
         else:
@@ -139,14 +141,19 @@ class _Fonts:
 
     def glyphs(self, text: TextObject) -> Iterator[Cluster]:
         a, b, c, d, _, _ = text.matrix
-        angle, size = math.atan2(b, a), max(math.hypot(c, d), 0.1)
-        cosine, sine = math.cos(angle), math.sin(angle)
+        angle = math.atan2(b, a)
+        size = max(math.hypot(c, d), 0.1)
+        cosine = math.cos(angle)
+        sine = math.sin(angle)
         for glyph in text:
-            (x, y), (dx, dy) = glyph.origin, glyph.displacement
-            left, down = x * cosine + y * sine, x * sine - y * cosine
+            (x, y) = glyph.origin
+            (dx, dy) = glyph.displacement
+            left = x * cosine + y * sine
+            down = x * sine - y * cosine
             cluster = Cluster(self._text(glyph), left, left + dx * cosine + dy * sine, down, size)
             if cluster.text == UNREADABLE:
-                cluster.nameless, before = (glyph.font, glyph.cid), self._last
+                cluster.nameless = (glyph.font, glyph.cid)
+                before = self._last
                 # LibreOffice justifies Arabic by drawing a nameless stroke over itself.
                 if (
                     before
@@ -158,7 +165,8 @@ class _Fonts:
             yield cluster
 
     def _text(self, glyph: GlyphObject) -> str:
-        font, text = glyph.font, glyph.text or UNREADABLE
+        font = glyph.font
+        text = glyph.text or UNREADABLE
         if _is_only_numbered(glyph):
             return _characters(chr(glyph.cid))
         # Where the font's table of characters lacks a glyph, playa takes its number for one.
@@ -175,7 +183,8 @@ class _Fonts:
 
 def _is_only_numbered(glyph: GlyphObject) -> bool:
     """TeX's bitmap fonts only number their glyphs. Beyond ASCII, most are those of Latin-1."""
-    font, number = glyph.font, glyph.cid
+    font = glyph.font
+    number = glyph.cid
     if not isinstance(font, Type3Font) or font.tounicode:
         return False
     return number > 127 and font.encoding.get(number) == f"a{number}"
@@ -206,8 +215,10 @@ def _rows(clusters: Sequence[Cluster]) -> Iterator[list[Cluster]]:
                 loose = takewhile(lambda mark: mark.is_loose, reversed(row[-4:]))
                 early = [mark for mark in loose if _is_nearer(mark, cluster, last)][::-1]
                 yield row[: len(row) - len(early)]
-                row, first = early, None
-            first, last = first or cluster, cluster
+                row = early
+                first = None
+            first = first or cluster
+            last = cluster
         row.append(cluster)
     if row:
         yield row
@@ -232,7 +243,8 @@ def _is_nearer(mark: Cluster, following: Cluster, before: Cluster) -> bool:
 
 def _line(row: list[Cluster], is_on_a_page_from_the_right: bool) -> PrintedLine:
     row = list(_drawn_once(row))
-    size, down = median(cluster.size for cluster in row), median(cluster.down for cluster in row)
+    size = median(cluster.size for cluster in row)
+    down = median(cluster.down for cluster in row)
     _raise_digits(row, size, down)
     row, drawn = _with_accents(row), "".join(cluster.text for cluster in row)
     _find_non_joiners(row, size)
@@ -265,7 +277,8 @@ def _in_written_order(row: list[Cluster], drawn: str, is_on_a_page_from_the_righ
 
 def _drawn_once(row: list[Cluster]) -> Iterator[Cluster]:
     """A shadow or a poor man's bold draws each glyph again, a little to one side."""
-    step, seen = _OVERPRINTED * max(other.size for other in row), dict[tuple[str, int], Cluster]()
+    step = _OVERPRINTED * max(other.size for other in row)
+    seen = dict[tuple[str, int], Cluster]()
     for cluster in row:
         place = int(cluster.left // step)
         near = filter(None, (seen.get((cluster.text, place + n)) for n in (-1, 0, 1)))

@@ -20,9 +20,12 @@ _SPOILER_OR_ESCAPE = re.compile(r">!|!<|\\(?=[^\w\s]|_)")
 def lines_in_markdown(markdown: str) -> list[Line]:
     """Code is left out. A quotation runs on up to the next blank line."""
     lines: list[Line] = []
-    quotations, is_quoted, goes_on = 0, False, False
+    quotations = 0
+    is_quoted = False
+    goes_on = False
     for line in _CODE_BLOCK.sub("", markdown).split("\n"):
-        was_quoted, is_quoted = is_quoted, bool(_QUOTED.match(line) or (goes_on and line.strip()))
+        was_quoted = is_quoted
+        is_quoted = bool(_QUOTED.match(line) or (goes_on and line.strip()))
         quotations += is_quoted and not was_quoted
         texts = paragraphs_of(_plain(_QUOTED.sub("", line)))
         lines += (Line(text, quotations if is_quoted else 0) for text in texts)

@@ -25,11 +25,13 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 _NEIGHBOURS = 4
 _NARROWEST_COLUMN = 11
 """In font sizes. The lines of a narrower block are items, and are not wrapped."""
-_OTHER_SIZE, _SMALL_PRINT = 1.12, 0.93
+_OTHER_SIZE = 1.12
+_SMALL_PRINT = 0.93
 _PARAGRAPH_GAP = 1.3
 _LONGEST_FLOAT = 40
 """In lines. The next two are in font sizes."""
-_INSET, _BELOW_A_FLOAT = 1.5, 2
+_INSET = 1.5
+_BELOW_A_FLOAT = 2
 
 
 class PrintedLine(NamedTuple):
@@ -81,12 +83,14 @@ def _floats(lines: Sequence[PrintedLine]) -> Iterator[slice]:
 def _length_of_a_float(lines: Sequence[PrintedLine], before: PrintedLine) -> int:
     """How many of these are inset, above a gap and a line as wide as the one `before` them."""
     for length, (above, line) in enumerate(pairwise(lines), 1):
-        gap, margin = line.down - above.down, _INSET * line.size
+        gap = line.down - above.down
+        margin = _INSET * line.size
         if gap < 0:
             break
         is_as_wide = abs(line.right - line.left - (before.right - before.left)) < margin
         if is_as_wide and gap > _BELOW_A_FLOAT * line.size:
-            left, right = line.left + margin, line.right - margin
+            left = line.left + margin
+            right = line.right - margin
             return length * all(
                 left < inner.left and inner.right < right for inner in lines[:length]
             )
@@ -192,7 +196,8 @@ def _paragraph_spans(lines: Sequence[PrintedLine]) -> Iterator[range]:
 
 def _runs_on(lines: Sequence[PrintedLine], place: int, spacing: float) -> bool:
     """Whether the line at `place` goes on with the paragraph before it."""
-    previous, line = lines[place - 1], lines[place]
+    previous = lines[place - 1]
+    line = lines[place]
     if is_hyphenated(previous.text):
         return True
     is_open = not is_finished(previous.text)

@@ -164,13 +164,15 @@ class _PageText:
         return int(raw.FPDFText_GetCharIndexFromTextIndex(self._characters, at))
 
     def _origin(self, at: int) -> tuple[float, float]:
-        x, y = c_double(), c_double()
+        x = c_double()
+        y = c_double()
         raw.FPDFText_GetCharOrigin(self._characters, self._index(at), x, y)
         return x.value, y.value
 
     def _font(self, at: int) -> tuple[float, tuple[float, float]]:
         """Its size on the page, and the direction of the writing."""
-        index, matrix = self._index(at), raw.FS_MATRIX()
+        index = self._index(at)
+        matrix = raw.FS_MATRIX()
         raw.FPDFText_GetMatrix(self._characters, index, matrix)
         size = raw.FPDFText_GetFontSize(self._characters, index) * math.hypot(matrix.c, matrix.d)
         angle = math.atan2(matrix.b, matrix.a)

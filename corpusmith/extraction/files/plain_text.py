@@ -32,7 +32,8 @@ def without_menus(text: str) -> str:
 def unwrapped(text: str) -> str:
     """One paragraph a line."""
     lines = text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n").split("\n")
-    if not (width := _wrapping_width(lines)):
+    width = _wrapping_width(lines)
+    if not width:
         return "\n".join(lines)
     return "\n".join(paragraphs_at(width, lines))
 

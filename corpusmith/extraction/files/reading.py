@@ -44,11 +44,13 @@ def fill_from_file(page: Page, fetched: Fetched) -> bool:
     try:
         documents = [_pdf_document(page, fetched)] if fetched.is_pdf else documents_in(fetched)
     except NoText as why:
-        page.status, page.reason = Status.SKIPPED, str(why)
+        page.status = Status.SKIPPED
+        page.reason = str(why)
         return False
     page.text = "\n".join(filter(None, (document.text for document in documents)))
     page.documents = [document for document in documents if document.has_text]
-    page.extractor, page.results = _EXTRACTOR, {_EXTRACTOR: Status.EXTRACTED}
+    page.extractor = _EXTRACTOR
+    page.results = {_EXTRACTOR: Status.EXTRACTED}
     if not page.text:
         page.doubt |= Doubt.EMPTY
     if fetched.facts and fetched.facts.parent_thread:

@@ -20,7 +20,8 @@ _OTHER_WAY = {
 _QUOTED = re.compile("[RA](?:[^L]*[RA])?")
 # Justification stretches the joins between Arabic letters.
 _STRETCH = regex.compile(rf"(?<=\p{{Arabic}}\p{{M}}*){TATWEEL}+(?=\p{{Arabic}}|\p{{M}})")
-_OPENERS, _CLOSERS = "([{«", ")]}»"
+_OPENERS = "([{«"
+_CLOSERS = ")]}»"
 _OPENS = regex.compile(r"(?<![^\s\"])[)\]}»](?=[\w\"])")
 _CLOSES = regex.compile(r"(?<=\S)[(\[{«](?![\w\"])")
 
@@ -40,7 +41,8 @@ def in_reading_order(clusters: Sequence[str], is_from_the_right: bool) -> str:
     letters = re.sub("[^LRA]", "", classes) or "L"
     if is_from_the_right or "L" not in (letters[0], letters[-1]):
         return _from_the_right(clusters, classes)
-    pieces, done = [], 0
+    pieces = []
+    done = 0
     for start, end in (run.span() for run in _QUOTED.finditer(classes)):
         pieces += [*clusters[done:start], _from_the_right(clusters[start:end], classes[start:end])]
         done = end

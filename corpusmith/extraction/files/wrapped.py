@@ -51,7 +51,9 @@ class Joiner:
         if not is_hyphenated(line):
             is_unspaced = _UNSPACED.match(line[-1]) and _UNSPACED.match(following)
             return line if is_unspaced else f"{line.rstrip()} "
-        stem, start, rest = line[:-1], _LAST_WORD.search(line[-40:-1]), _WORD.match(following)
+        stem = line[:-1]
+        start = _LAST_WORD.search(line[-40:-1])
+        rest = _WORD.match(following)
         return stem + (self._between(start[0], rest[0]) if start and rest else "-")
 
     def _between(self, start: str, rest: str) -> str:

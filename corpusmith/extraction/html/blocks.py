@@ -53,7 +53,9 @@ _WRAP_IN_CJK = re.compile(
 # The parser has turned every carriage return in the source into a line feed, so this one is free.
 _BREAK = "\r"
 _FIXED_STAND_INS = dict.fromkeys(_SPACES, " ") | {"br": _BREAK}
-_LONGEST_NOTICE, _LONGEST_SHORT_NOTICE, _SHORTEST_POST = 1000, 250, 100
+_LONGEST_NOTICE = 1000
+_LONGEST_SHORT_NOTICE = 250
+_SHORTEST_POST = 100
 _SHORTEST_PROSE = 30
 """All of these are in characters."""
 _ABOUT_SCRIPTS = re.compile("java ?script|scripts|browser|cookies|navigat|navegador", re.I)
@@ -162,7 +164,9 @@ class _Walk:
     """Fills an outline. It does not recurse, since a page may be nested thousands deep."""
 
     def __init__(self, skipped: Set[int], apart: Set[int]) -> None:
-        self._outline, self._skipped, self._singled_out = Outline(), skipped, skipped | apart
+        self._outline = Outline()
+        self._skipped = skipped
+        self._singled_out = skipped | apart
         self._path: list[tuple[LexborNode, str, bool]] = []
         """The open elements, each with its tag and whether it is a container."""
         self._parts: list[str] = []
@@ -171,7 +175,8 @@ class _Walk:
         self._container = self._open_links = self._linked = self._coded = self._page_size = 0
 
     def read(self, root: LexborNode) -> None:
-        parts, path = self._parts, self._path
+        parts = self._parts
+        path = self._path
         node: LexborNode | None = root
         while True:
             if node is None:
@@ -192,7 +197,8 @@ class _Walk:
     def finish(self) -> Outline:
         self._end_block()
         outline = self._outline
-        outline.ends[0], outline.end_elements[0] = len(outline.texts), len(outline.elements)
+        outline.ends[0] = len(outline.texts)
+        outline.end_elements[0] = len(outline.elements)
         return outline
 
     def _enter(self, node: LexborNode, tag_id: int) -> LexborNode | None:
@@ -232,7 +238,8 @@ class _Walk:
     def _enter_inline(
         self, node: LexborNode, tag: str, attributes: Attributes, child: LexborNode | None
     ) -> LexborNode | None:
-        outline, parts = self._outline, self._parts
+        outline = self._outline
+        parts = self._parts
         if tag in _MARKS or (attributes and tag in _MARKS_WITH_ATTRIBUTES):
             outline.elements.append((node, tag, attributes, len(outline.texts), self._container))
         if tag == "code":
@@ -248,8 +255,10 @@ class _Walk:
         return child
 
     def _open_container(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
-        outline, names = self._outline, attributes.get("class") or ""
-        number, hints = len(outline.tags), hints_of(tag, names)
+        outline = self._outline
+        names = attributes.get("class") or ""
+        number = len(outline.tags)
+        hints = hints_of(tag, names)
         if hints & CONSENT or not _TELLING.isdisjoint(attributes):
             hints = _all_hints(node, attributes, hints)
             if _KEEPS_LINES.search(attributes.get("style") or ""):
@@ -273,7 +282,8 @@ class _Walk:
         if is_container:
             if self._parts:
                 self._end_block()
-            outline, number = self._outline, self._container
+            outline = self._outline
+            number = self._container
             outline.ends[number] = len(outline.texts)
             outline.end_elements[number] = len(outline.elements)
             self._keeping_lines.discard(number)
@@ -283,7 +293,9 @@ class _Walk:
         return node
 
     def _end_block(self) -> None:
-        outline, raw, keeps_lines = self._outline, "".join(self._parts), bool(self._keeping_lines)
+        outline = self._outline
+        raw = "".join(self._parts)
+        keeps_lines = bool(self._keeping_lines)
         if not raw.isspace() and (text := _tidy(raw, keeps_lines)):
             if keeps_lines or _BREAK in raw:
                 typed = raw if keeps_lines else raw.replace("\n", " ")

@@ -34,14 +34,16 @@ class Blocks:
     """The blocks of one page as arrays, with what they have in common."""
 
     def __init__(self, outline: Outline, title: str) -> None:
-        self.texts, self.title = outline.texts, title
+        self.texts = outline.texts
+        self.title = title
         # UTF-8 length puts a Chinese sentence and its English translation on one scale.
         self.size = np.array([len(text.encode(errors="replace")) for text in self.texts], float)
         self._characters = np.array([len(text) for text in self.texts])
         self.link_density = np.array(outline.linked) / self._characters
         self.ends_sentence = np.array([text[-1] in _FINAL_MARKS for text in self.texts])
         self.prose = self.size * (1 - self.link_density) * np.clip(self.size / 80 - 0.25, 0, 1)
-        self._starts, self._ends = np.array(outline.starts), np.array(outline.ends)
+        self._starts = np.array(outline.starts)
+        self._ends = np.array(outline.ends)
         self._owners = np.array(outline.owners)
         self._inherit(outline)
 
@@ -64,12 +66,15 @@ class Blocks:
         while len(self.levels) < _LEVELS:
             self.levels.append(up[self.levels[-1]])
         self._all_levels = np.array(self.levels)
-        self.own_hints = (of_wrappers := np.array(wrapping))[owners]
+        of_wrappers = np.array(wrapping)
+        self.own_hints = of_wrappers[owners]
         self.near_hints = of_wrappers[self.levels[0]]
         self.all_hints = np.array(inherited)[owners]
         self.local_hints = np.array(narrow)[owners]
         styles: dict[tuple[str, str, str, str], int] = {}
-        tags, names, parents = outline.tags, outline.names, outline.parents
+        tags = outline.tags
+        names = outline.names
+        parents = outline.parents
         keys = (
             (tags[owner], names[owner], tags[parents[owner]], names[parents[owner]])
             for owner in outline.owners
@@ -96,8 +101,10 @@ class Blocks:
     def describe(self) -> Columns:
         """Features of the text itself, of its containers and of its place on the page."""
         columns = self._describe_text()
-        prose, size = self.prose, self.size
-        total, ones = max(prose.sum(), 1), np.ones(len(size))
+        prose = self.prose
+        size = self.size
+        total = max(prose.sum(), 1)
+        ones = np.ones(len(size))
         linked = size * self.link_density
         held, count, held_prose, held_links = (
             self._sums(values, self._all_levels) for values in (size, ones, prose, linked)
@@ -166,7 +173,8 @@ class Blocks:
     def describe_scores(self, scores: Column) -> Columns:
         """Features of a first round of scores, which let a block follow its surroundings."""
         weight = np.sqrt(self.size)
-        weighted, kept = scores * weight, scores * self.prose
+        weighted = scores * weight
+        kept = scores * self.prose
         total = max(kept.sum(), 1)
         columns = {
             "score": scores,

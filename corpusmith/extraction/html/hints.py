@@ -87,8 +87,11 @@ def _by_word(groups: dict[str, str]) -> dict[str, int]:
     return {word: mask(name) for name, words in groups.items() for word in words.split()}
 
 
-_WORDS, _TAGS = _by_word(_WORD_GROUPS), _by_word(_TAG_GROUPS)
-HIDDEN, CONSENT, LANDMARK = mask("hidden"), mask("consent"), mask("<main>", "<article>")
+_WORDS = _by_word(_WORD_GROUPS)
+_TAGS = _by_word(_TAG_GROUPS)
+HIDDEN = mask("hidden")
+CONSENT = mask("consent")
+LANDMARK = mask("<main>", "<article>")
 
 
 @lru_cache(maxsize=20_000)
@@ -105,7 +108,8 @@ def _hints_of_name(name: str) -> int:
     """Of one class name. Sites share far more of these than of their combinations."""
     name = _STATE_CLASS.sub("", name)
     hints = HIDDEN if _UNSEEN.search(name) else 0
-    if _NOTICE_STEM.search(lowered := name.lower()) and _NOTICE.search(lowered):
+    lowered = name.lower()
+    if _NOTICE_STEM.search(lowered) and _NOTICE.search(lowered):
         hints |= CONSENT
     if "signatur" in lowered:  # As in "postsignature".
         hints |= _WORDS["signature"]

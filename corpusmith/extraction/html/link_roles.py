@@ -63,7 +63,8 @@ def _named(findings: Findings, pager: Sequence[str]) -> dict[str, Outlink]:
 
 def _unlike(links: Collection[str], url: str, named: Collection[str]) -> Iterator[str]:
     """Leave out those that are spelt like a named one, which a theme may hide from the layout."""
-    usual, thread = {pattern_of(link) for link in (url, *named)}, place_of(url).thread
+    usual = {pattern_of(link) for link in (url, *named)}
+    thread = place_of(url).thread
     for link in links:
         there = place_of(link)
         turns_the_page = there.thread == thread and there.page and not there.is_permalink

@@ -31,7 +31,8 @@ _NUMBER = re.compile(r"\d+")
 
 def refresh_target(value: str) -> str | None:
     """Of a Refresh header or meta tag."""
-    return match[1].strip() if (match := _REFRESH.match(value)) else None
+    match = _REFRESH.match(value)
+    return match[1].strip() if match else None
 
 
 def links_of(parsed: ParsedPage, is_seed: bool) -> dict[str, Outlink]:
@@ -50,10 +51,12 @@ def links_of(parsed: ParsedPage, is_seed: bool) -> dict[str, Outlink]:
 
 def _hrefs(parsed: ParsedPage) -> dict[str | None, bool]:
     """As the page spells them, each with whether it may be followed."""
-    tree, hrefs = parsed.tree, dict[str | None, bool]()
+    tree = parsed.tree
+    hrefs = dict[str | None, bool]()
     for node in tree.tags("a") + tree.tags("area"):
         attributes = node.attrs
-        href, relation = attributes.get("href"), attributes.get("rel")
+        href = attributes.get("href")
+        relation = attributes.get("rel")
         hrefs[href] = not (relation and "nofollow" in relation.lower()) or hrefs.get(href, False)
     others = [*parsed.related("next"), *parsed.related("canonical")[:1], *_refreshes(parsed)]
     frames = (node.attrs.get("src") for node in tree.tags("frame"))
@@ -64,7 +67,8 @@ def _resolved(
     parsed: ParsedPage, hrefs: dict[str | None, bool]
 ) -> tuple[dict[str, Outlink], list[str]]:
     """The links, and those of them that only jump to a post."""
-    links, jumps = dict[str, Outlink](), list[str]()
+    links = dict[str, Outlink]()
+    jumps = list[str]()
     for href, is_followed in hrefs.items():
         if href and href[0] != "#" and (url := parsed.resolve(href)):
             is_followed = is_followed or _turns_the_page(url, parsed.url)
@@ -106,7 +110,8 @@ def _turns_the_page(url: str, page: str) -> bool:
     """Forums mark their own later pages nofollow, though nothing else leads to those posts."""
     if not url.startswith(page[:12]):
         return False
-    there, here = place_of(url), place_of(page)
+    there = place_of(url)
+    here = place_of(page)
     return there.thread == here.thread and there.page != here.page and not there.is_permalink
 
 
@@ -137,7 +142,8 @@ def _like_feeds(parsed: ParsedPage, links: Iterable[str]) -> list[str]:
 
 def _is_of_the_page(feed: str, page: str) -> bool:
     """Every post, tag and thread can have a feed of its own, which is not worth each run."""
-    feed, page = unquote(target_of(feed)), unquote(target_of(page))
+    feed = unquote(target_of(feed))
+    page = unquote(target_of(page))
     words = set(re.findall(r"\w[\w-]*", re.sub(r"\w+\.php|\w+=|\b(?:blog|forums?)/", "", page)))
     numbers = set(_NUMBER.findall(page)) & set(re.findall(r"(?<![a-z])\d+", feed))
     last = next((part for part in reversed(re.split("[/=]", page)) if part in words), None)
@@ -159,7 +165,8 @@ def links_only_in(parsed: ParsedPage, links: Iterable[LexborNode]) -> list[str]:
     def locations(nodes: Iterable[LexborNode]) -> Counter[str]:
         return Counter(node.attrs.sget("href").partition("#")[0] for node in nodes)
 
-    inside, everywhere = locations(links), locations(parsed.tree.tags("a"))
+    inside = locations(links)
+    everywhere = locations(parsed.tree.tags("a"))
     only_inside = (href for href, count in inside.items() if href and count >= everywhere[href])
     urls = filter(None, map(parsed.resolve, only_inside))
     return [

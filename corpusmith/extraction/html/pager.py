@@ -63,7 +63,8 @@ def _difference(one: list[str], other: list[str]) -> tuple[list[str], list[str]]
     for _ in ("beginning", "end"):
         pairs = zip(one, other, strict=False)
         common = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
-        one, other = one[common:][::-1], other[common:][::-1]
+        one = one[common:][::-1]
+        other = other[common:][::-1]
     return one, other
 
 

@@ -34,9 +34,12 @@ class ParsedPage:
             refuse_deep_nesting(html)
         if b"xhtml" in (response.headers.get("Content-Type") or b""):
             html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)  # As HTML, <script/> would never end.
-        self.url, self._encoding, self._html = response.url, response.encoding, html
+        self.url = response.url
+        self._encoding = response.encoding
+        self._html = html
         self.tree = tree = LexborHTMLParser(html)
-        self.title, self.base = _title_in(tree), _base_in(tree, response.url)
+        self.title = _title_in(tree)
+        self.base = _base_in(tree, response.url)
         self.layouts: Sequence[Layout] = ()
         """Those of the programs that it may be from."""
         self.site, self.findings = SiteKnowledge(), Findings()

@@ -68,7 +68,8 @@ def _names_needed(css: str) -> list[frozenset[str]]:
 def ancestors(node: LexborNode) -> Iterator[LexborNode]:
     """The elements around it, from its parent outwards."""
     while (parent := node.parent) and parent.is_element_node:
-        yield (node := parent)
+        node = parent
+        yield node
 
 
 def outermost(nodes: Iterable[LexborNode]) -> list[LexborNode]:

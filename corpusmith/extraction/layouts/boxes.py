@@ -129,7 +129,8 @@ def boxes_around(texts: Sequence[LexborNode], layout: BoxLayout) -> list[Box]:
 
 
 def _widest(text: LexborNode, holders: Counter[int]) -> LexborNode:
-    widest, most = text, len(text.text()) + _MOST_BESIDE_A_TEXT
+    widest = text
+    most = len(text.text()) + _MOST_BESIDE_A_TEXT
     for outer in ancestors(text):
         if holders[outer.mem_id] > 1 or len(outer.text(strip=True)) > most:
             break

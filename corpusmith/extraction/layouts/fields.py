@@ -72,13 +72,15 @@ class Fields:
 
     def _line(self, node: LexborNode) -> str:
         """A date in an element of its own may touch the name, whose digits then seem part of it."""
-        line, last = first_line(node), node.last_child
+        line = first_line(node)
+        last = node.last_child
         ending = " ".join(last.text().split()) if last and last.is_element_node else ""
         return (line.removesuffix(ending) or line) if self.dates.find(ending) else line
 
     def without_date(self, line: str) -> str:
         """What stands before the date of a byline, or after it if that comes first."""
-        if not (written := self.dates.find(line)):
+        written = self.dates.find(line)
+        if not written:
             return line
         if written.is_relative and written.end - written.start == len(line) and " " not in line:
             return line  # Such as the name "may12".

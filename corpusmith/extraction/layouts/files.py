@@ -163,7 +163,8 @@ _BOX_KEYS: Checks = {
 
 class _LayoutFile:
     def __init__(self, path: str, source: str) -> None:
-        self._path, self._source = path, source
+        self._path = path
+        self._source = source
 
     def layout(self) -> Layout:
         values = self._parsed()

@@ -69,7 +69,8 @@ def _note_thread_ids(parsed: ParsedPage, facts: ArticleFacts, layout: Layout) ->
 def _thread_id(layout: Layout, url: str) -> str | None:
     """What stands before it in the URL tells two forums on one host apart."""
     url = unquote(url)
-    if not (match := re.search(layout.thread_id, url)):
+    match = re.search(layout.thread_id, url)
+    if not match:
         return None
     return f"{_BEFORE_A_FORUM.sub('', url[: match.start()])} {match[match.lastindex or 0]}"
 

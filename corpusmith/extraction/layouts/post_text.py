@@ -42,7 +42,10 @@ class BoxText:
 
     def __init__(self, box: Box, byline: Sequence[str], names: Collection[str]) -> None:
         """`byline` has the fields that may stand in the text, and `names` the page's authors."""
-        self._box, self._byline, self._names, layout = box, byline, names, box.layout
+        self._box = box
+        self._byline = byline
+        self._names = names
+        layout = box.layout
         roots = box.texts or box.parts
         dropped = _ids(_within(roots, f"{_NEVER_TEXT}, {layout.drop}".rstrip(", ")))
         has_quotations = layout.quote and layout.kind != "article"
@@ -81,7 +84,8 @@ class BoxText:
 
     def _ends_in_buttons(self) -> bool:
         """A text that holds its byline may also hold a last line such as "Link | Reply"."""
-        texts, linked = self.outline.texts, self.outline.linked
+        texts = self.outline.texts
+        linked = self.outline.linked
         if not (self._box.has_byline_in_text and texts) or "/" in texts[-1]:
             return False
         return 0.6 * len(texts[-1]) < linked[-1] < _LONGEST_LABELS

@@ -62,7 +62,8 @@ class LayoutReader:
     """Reads one page by one layout."""
 
     def __init__(self, parsed: ParsedPage, facts: ArticleFacts, layout: Layout) -> None:
-        self._parsed, self.layout = parsed, layout
+        self._parsed = parsed
+        self.layout = layout
         self._day_first = parsed.site.day_first.get(layout.name, layout.day_first)
         reader = DateReader(parsed.language, facts.now, parsed.block_texts, self._day_first)
         self.fields = Fields(DateFinder(reader, facts.title or ""))
@@ -116,7 +117,8 @@ class LayoutReader:
 
     def note_the_dates(self) -> None:
         """Tell the site what the page showed about the order of day and month, or lacked."""
-        reader, findings = self.fields.dates.reader, self._parsed.findings
+        reader = self.fields.dates.reader
+        findings = self._parsed.findings
         orders = ((self.layout.name, order) for order in sorted(reader.orders_seen))
         findings.orders = [*findings.orders, *orders]
         findings.has_open_dates |= reader.needs_the_site and self._day_first is None
@@ -126,7 +128,8 @@ def _entry(
     parsed: ParsedPage, fields: Fields, box: Box, author: Field | None, names: set[str]
 ) -> PageEntry:
     layout = box.layout
-    date, title = fields.date(box, layout.date), fields.title(box, layout.title)
+    date = fields.date(box, layout.date)
+    title = fields.title(box, layout.title)
     byline = [first_line(field.node) for field in (title, author, date) if field]
     text = BoxText(box, byline if box.has_byline_in_text else [], names)
     number = _value_of(fields.id(box, layout.id))
@@ -159,12 +162,14 @@ def _value_of(field: Field | None) -> str | None:
 def _make_a_copy(teaser: Document) -> None:
     """It repeats a post if its link leads to one, and else an article."""
     link = teaser.link or ""
-    teaser.is_copy, teaser.kind = bool(link), "article"
+    teaser.is_copy = bool(link)
+    teaser.kind = "article"
     fragment = _POST_IN_A_FRAGMENT.search(link)
     number = int(fragment[1]) if fragment and "more" not in fragment[0] else post_named_by(link)
     is_a_post = fragment or "/post" in link or place_of(link).is_permalink
     if teaser.id is not None or (number is not None and is_a_post):
-        teaser.kind, teaser.title = "post", None
+        teaser.kind = "post"
+        teaser.title = None
         teaser.id = number if teaser.id is None else teaser.id
 
 
@@ -233,7 +238,8 @@ def _is_indented_below(box: Box, earlier: Box) -> bool:
 
 def _holds_replies(node: LexborNode, holder: LexborNode) -> bool:
     """Its class says so, or it is to the reply what `holder` is to the post above."""
-    classes, outer_classes = node.attrs.sget("class"), holder.attrs.sget("class")
+    classes = node.attrs.sget("class")
+    outer_classes = holder.attrs.sget("class")
     style = node.tag, classes.split()[:1]
     is_alike = style == (holder.tag, outer_classes.split()[:1]) and style != ("div", [])
     return is_alike or bool(_INDENTED.search(classes))

@@ -15,7 +15,8 @@ def take_off_signatures(parsed: ParsedPage, posts: Sequence[Document]) -> None:
     different = {(post.author, post.text): post for post in posts}.values()
     counts = Counter(ending for post in different for _, ending in _endings(post))
     repeated = sorted(ending for ending, count in counts.items() if count > 1)
-    parsed.findings.signatures, parsed.findings.read_with = repeated, parsed.site.fingerprint
+    parsed.findings.signatures = repeated
+    parsed.findings.read_with = parsed.site.fingerprint
     known = parsed.site.signatures.union(repeated)
     for post in posts:
         lines = post.text.split("\n")

@@ -28,7 +28,8 @@ def cached_arrays(name: str, make: Callable[[], Arrays]) -> Arrays:
     with suppress(*_NO_CACHE):
         return _load(cache_folder() / name)
     with suppress(*_NO_CACHE):
-        (folder := cache_folder() / name).parent.mkdir(parents=True, exist_ok=True)
+        folder = cache_folder() / name
+        folder.parent.mkdir(parents=True, exist_ok=True)
         # Workers start together. One unpacks the model, and the others wait for it.
         with FileLock(f"{folder}.lock"):
             with suppress(*_NO_CACHE):
@@ -46,7 +47,8 @@ def _load(folder: Path) -> Arrays:
 def _save(arrays: Arrays, folder: Path) -> None:
     """The folder appears whole or not at all."""
     with TemporaryDirectory(dir=folder.parent) as scratch:
-        (draft := Path(scratch, folder.name)).mkdir()
+        draft = Path(scratch, folder.name)
+        draft.mkdir()
         for key, array in arrays.items():
             with (draft / f"{key}.npy").open("wb") as file:
                 np.save(file, array)

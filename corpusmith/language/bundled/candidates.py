@@ -19,7 +19,8 @@ _CODE_WEIGHT = 0.1
 _FAR_BEHIND = 60
 # These share most of their words, and py3langid has learnt their differences from far more text.
 _LEFT_TO_PY3LANGID = ("bos", "hrv", "srp")
-_TRUST, _MOST_BEHIND = 0.7, 1.5
+_TRUST = 0.7
+_MOST_BEHIND = 1.5
 _FOR_A_LEVEL, _MOST_AGAINST = 0.3, 5
 """In log odds, against Cantonese where the words fit Mandarin better."""
 _SPELLING_WEIGHT = 0.25
@@ -50,7 +51,8 @@ def word_weights(tokens: Tokens) -> Matrix:
 
 def candidates(lexicon: Lexicon, tokens: Tokens, ids: Indices, leanings: Leanings) -> Candidates:
     """`ids` are the words' numbers in the lexicon. Every sentence must have a word."""
-    weights, uses = word_weights(tokens), lexicon.uses(ids)
+    weights = word_weights(tokens)
+    uses = lexicon.uses(ids)
     columns, levels = _choose(lexicon, tokens, weights, uses, leanings)
     trigrams, fourgrams, *unseen = _spelling(lexicon, tokens, columns)
     fits = (levels + (trigrams + fourgrams) * _SPELLING_WEIGHT) * weights[:, None]
@@ -111,7 +113,8 @@ def _choose(
     lexicon: Lexicon, tokens: Tokens, weights: Matrix, uses: Uses, leanings: Leanings
 ) -> tuple[Indices, Matrix]:
     """Return the candidates' columns, and the levels by word and candidate."""
-    width, rows = len(lexicon.tags), np.arange(tokens.size)[:, None]
+    width = len(lexicon.tags)
+    rows = np.arange(tokens.size)[:, None]
     cells = (tokens.rows * width).take(uses.words) + uses.columns
     scores = np.bincount(cells, weights.take(uses.words) * uses.levels, tokens.size * width)
     table = scores.reshape(-1, width)[:, : lexicon.language_count].astype(np.float32)
@@ -123,7 +126,8 @@ def _choose(
         table[rows[:, 0], columns[:, place]] = -1
     places = np.zeros((tokens.size, width), np.uint8)
     places[rows, columns] = np.arange(1, CANDIDATES + 1)
-    chosen = np.flatnonzero(place_of_use := places.take(cells))
+    place_of_use = places.take(cells)
+    chosen = np.flatnonzero(place_of_use)
     levels = np.zeros((len(weights), CANDIDATES), np.float32)
     levels[uses.words[chosen], place_of_use[chosen] - 1] = uses.levels[chosen]
     return columns, levels

@@ -30,7 +30,8 @@ class ClearCases:
     """Each sentence is settled by its own words, so its verdict is the same in any batch."""
 
     def __init__(self, lexicon: Lexicon, is_wanted: Callable[[str], bool]) -> None:
-        self._lexicon, self._is_wanted = lexicon, is_wanted
+        self._lexicon = lexicon
+        self._is_wanted = is_wanted
         self._place_of = np.full(len(lexicon.tags), len(lexicon.big_columns))
         """Of each column among those that are tried. All others share one more place."""
         self._place_of[lexicon.big_columns] = range(len(lexicon.big_columns))
@@ -41,9 +42,11 @@ class ClearCases:
         is_plain = ~(tokens.is_name | tokens.is_code)
         favourites = self._favourites(tokens, owners, highest * is_plain)
         gains = np.where(highest >= _FOREIGN_LEAD, _FOREIGN, _UNKNOWN)
-        is_listed, enough = np.zeros(len(ids), bool), np.zeros(tokens.size)
+        is_listed = np.zeros(len(ids), bool)
+        enough = np.zeros(tokens.size)
         for column in set(favourites.tolist()) - {OPEN}:
-            vocabulary, is_own = _vocabulary(self._lexicon, column), favourites == column
+            vocabulary = _vocabulary(self._lexicon, column)
+            is_own = favourites == column
             words = np.flatnonzero(is_own[tokens.rows])
             places = vocabulary.ids.searchsorted(ids[words])
             is_listed[words] = is_known = vocabulary.ids.take(places, mode="clip") == ids[words]
@@ -52,7 +55,8 @@ class ClearCases:
             enough[is_own] = _ENOUGH_BESIDE_A_WANTED_RIVAL if has_a_wanted_rival else _ENOUGH
         weights = np.where(is_plain, 1, 0.5)
         totals = tokens.per_sentence(np.where(is_plain, gains, np.maximum(gains, -2) / 2))
-        listed, size = tokens.per_sentence(weights * is_listed), tokens.per_sentence(weights)
+        listed = tokens.per_sentence(weights * is_listed)
+        size = tokens.per_sentence(weights)
         is_typical = (listed >= _FEWEST_WORDS) & (listed >= _LEAST_LISTED * size)
         return np.where(is_typical & (totals >= enough), favourites, OPEN)
 
@@ -77,7 +81,8 @@ class _Vocabulary(NamedTuple):
 def _vocabulary(lexicon: Lexicon, column: int) -> _Vocabulary:
     name = f"words-{edition_of('lexicon')}-{lexicon.tags[column]}-{_RIVALS}"
     words = cached_arrays(name, partial(_words_against_rivals, lexicon, column))
-    leads, rivals = words["leads"], [lexicon.tags[rival] for rival in words["rivals"]]
+    leads = words["leads"]
+    rivals = [lexicon.tags[rival] for rival in words["rivals"]]
     gains = np.where(leads <= -_FOREIGN_LEAD, _FOREIGN, np.minimum(leads, _MOST_FOR))
     return _Vocabulary(words["ids"], gains.astype(np.int8), rivals)
 

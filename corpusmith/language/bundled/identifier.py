@@ -26,7 +26,8 @@ class BundledDetector:
     def __init__(self, wanted: Wanted, is_overlaid: bool = False) -> None:
         """Under added languages, any label may decide what is kept."""
         matters = bool if is_overlaid else wanted.takes
-        self._lexicon, self._clear_cases = lexicon(), ClearCases(lexicon(), matters)
+        self._lexicon = lexicon()
+        self._clear_cases = ClearCases(lexicon(), matters)
         tags = self._lexicon.tags
         self._labels = [UNKNOWN if tag in NO_LANGUAGE else tag for tag in tags]
         self.languages = set(self._labels)
@@ -72,7 +73,8 @@ class BundledDetector:
         ]
         for guess in guesses:
             guess.pop(UNKNOWN, None)
-            if (rest := 1 - sum(guess.values())) > _WORTH_NAMING:
+            rest = 1 - sum(guess.values())
+            if rest > _WORTH_NAMING:
                 guess[UNKNOWN] = rest
         return guesses
 
@@ -81,7 +83,8 @@ class BundledDetector:
     ) -> None:
         if not any(language in guess for guess in guesses):
             return
-        ids, weights = self._lexicon.find(tokens.keys), word_weights(tokens)
+        ids = self._lexicon.find(tokens.keys)
+        weights = word_weights(tokens)
         levels = (self._lexicon.highest(ids, [column]) for column in columns)
         scores = np.array([tokens.per_sentence(level * weights) for level in levels], np.float32)
         shares = softmax(scores.T * _VARIETY_SHARPNESS).tolist()

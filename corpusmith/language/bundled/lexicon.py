@@ -67,7 +67,8 @@ class Lexicon:
     def __init__(self, arrays: Arrays) -> None:
         self._keys: Codes = arrays["keys"]
         # The uses of each word, with the most frequent first.
-        self._starts, self._columns = arrays["starts"], arrays["columns"]
+        self._starts = arrays["starts"]
+        self._columns = arrays["columns"]
         self._levels: Levels = arrays["levels"]
         self.alphabet: Codes = arrays["alphabet"]
         self.spelling: Levels = arrays["spelling"]
@@ -115,21 +116,24 @@ class Lexicon:
 
     def levels(self, ids: Indices, columns: Indices) -> Levels:
         """Each word's level in the column that is given for it."""
-        uses, levels = self.uses(ids), np.zeros(len(ids), np.uint8)
+        uses = self.uses(ids)
+        levels = np.zeros(len(ids), np.uint8)
         chosen = uses.columns == columns[uses.words]
         levels[uses.words[chosen]] = uses.levels[chosen]
         return levels
 
     def highest(self, ids: Indices, columns: Sequence[int] | Indices) -> Levels:
         """Each word's highest level in any of these columns."""
-        uses, levels = self.uses(ids), np.zeros(len(ids), np.uint8)
+        uses = self.uses(ids)
+        levels = np.zeros(len(ids), np.uint8)
         chosen = np.flatnonzero(np.isin(uses.columns, columns, kind="table"))[::-1]
         levels[uses.words[chosen]] = uses.levels[chosen]
         return levels
 
     def table(self, ids: Indices) -> Levels:
         """The levels by word and column."""
-        uses, levels = self.uses(ids), np.zeros((len(ids), len(self.tags)), np.uint8)
+        uses = self.uses(ids)
+        levels = np.zeros((len(ids), len(self.tags)), np.uint8)
         levels[uses.words, uses.columns] = uses.levels
         return levels
 

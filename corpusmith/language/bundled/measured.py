@@ -39,11 +39,13 @@ def cautions(languages: Sequence[str]) -> Iterator[str]:
     """What to tell someone who is about to collect a language that the detector is weak in."""
     for tag in languages:
         language = Tag(parse_tag(tag).language).label
-        name, takes = f"{name_of(language)} ({tag})", Wanted([language]).takes
+        name = f"{name_of(language)} ({tag})"
+        takes = Wanted([language]).takes
         members = (measure for label, measure in measures().items() if takes(label))
         found = measures().get(language) or max(members, default=None)
         advice = _ADVICE
-        if (wider := macrolanguage_of(language)) != language:
+        wider = macrolanguage_of(language)
+        if wider != language:
             advice += f" Or ask for all of {name_of(wider)} ({wider}), which finds more."
         if found is None and tag != UNKNOWN:
             yield f"{name} was never measured on everyday text, so much may be missed. {advice}"

@@ -41,7 +41,8 @@ class Telltales:
         self._twins = {twin for vocabulary in vocabularies for twin in _twins(*vocabulary)}
         keys, levels = map(np.concatenate, zip(_NO_WORD, *vocabularies, strict=True))
         order = np.argsort(levels, kind="stable")  # Where words share a slot, the commonest stays.
-        keys, self._levels = keys[order], levels[order].astype(np.int8)
+        keys = keys[order]
+        self._levels = levels[order].astype(np.int8)
         first = 1 + len(known.big_columns)
         self._kinds = np.zeros(_SLOTS, np.min_scalar_type(first + len(keys)))
         """The kind of each word. Each wanted word is a kind of its own, after the others.
@@ -62,7 +63,8 @@ class Telltales:
 
         The best come first.
         """
-        groups, size = [list[str]()], 0
+        groups = [list[str]()]
+        size = 0
         for text in texts:
             if size > _CHARACTERS_AT_ONCE:
                 groups.append([])
@@ -94,7 +96,8 @@ class Telltales:
         all_gains = np.concatenate([self._gains_of(kinds[a:b]) for a, b in pairwise(firsts)])
         # Only the few words that count for a wanted language get a close look.
         chosen = (all_gains > 0).nonzero()[0]
-        gains, wanted = all_gains.take(chosen), self._keys.take(kinds.take(chosen))
+        gains = all_gains.take(chosen)
+        wanted = self._keys.take(kinds.take(chosen))
         gains *= (wanted == 0) | (wanted == words.keys.take(chosen))  # Or it only shares the slot.
         rows, is_name, is_code = words.describe(chosen)
         gains >>= (is_name | is_code).view(np.int8)  # A name or a code says little.
@@ -119,7 +122,8 @@ class Telltales:
 
         English counts as a language of every page.
         """
-        known, big = self._lexicon, self._lexicon.big_columns
+        known = self._lexicon
+        big = self._lexicon.big_columns
         contrast = list({big[main], big[second], known.columns["eng"]} - self._twins)
         leads = self._levels - reduce(
             np.maximum, map(self._levels_in, contrast), np.zeros(1, np.uint8)
@@ -129,7 +133,8 @@ class Telltales:
         return np.append([_UNLISTED, *others], of_wanted).astype(np.int8)
 
     def _levels_of_wanted_words(self, column: int) -> Levels:
-        uses, levels = self._uses, np.zeros(len(self._levels), np.uint8)
+        uses = self._uses
+        levels = np.zeros(len(self._levels), np.uint8)
         chosen = np.flatnonzero(uses.columns == column)
         levels[uses.words[chosen]] = uses.levels[chosen]
         return levels
@@ -146,8 +151,10 @@ def _sentence_ends(codes: Codes) -> Indices:
 
 def _twins(keys: Codes, levels: Levels) -> list[int]:
     """A big language is its own twin."""
-    known, common = lexicon(), np.argsort(levels, kind="stable")[-1000:]
-    uses, shares = known.uses(known.find(keys[common])), 2.0 ** levels[common]
+    known = lexicon()
+    common = np.argsort(levels, kind="stable")[-1000:]
+    uses = known.uses(known.find(keys[common]))
+    shares = 2.0 ** levels[common]
     is_shared = uses.levels + 2 >= levels[common][uses.words]
     covered = np.bincount(uses.columns, shares[uses.words] * is_shared, len(known.tags))
     return np.flatnonzero(covered > _TWIN * shares.sum()).tolist()

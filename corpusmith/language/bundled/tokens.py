@@ -58,7 +58,8 @@ class Words(NamedTuple):
         is_letter = letters > 0
         edges = (is_letter[1:] != is_letter[:-1]).nonzero()[0]
         edges += 1
-        starts, stops = edges[::2], edges[1::2]
+        starts = edges[::2]
+        stops = edges[1::2]
         trigrams = letters * np.uint32(0x9E3779B1)
         trigrams[1:] += letters[:-1] * np.uint32(0xC2B2AE35)
         trigrams[:-1] += letters[1:] * np.uint32(0x27D4EB2F)
@@ -75,9 +76,12 @@ class Words(NamedTuple):
 
     def describe(self, chosen: Indices) -> tuple[Indices, Flags, Flags]:
         """For these words: the number of the sentence, and which are names and which are codes."""
-        starts, stops, entries = self.starts[chosen], self.stops[chosen], self.entries
+        starts = self.starts[chosen]
+        stops = self.stops[chosen]
+        entries = self.entries
         rows = self.ends.searchsorted(starts)
-        first_letters, before = entries.take(starts), starts - 1
+        first_letters = entries.take(starts)
+        before = starts - 1
         follows_a_word = self.ends.searchsorted(self.starts[chosen - 1]) == rows
         is_name = (first_letters & CAPITAL > 0) & follows_a_word & (chosen > 0)
         is_code = (entries.take(before) | entries.take(stops)) & CODE > 0
@@ -145,11 +149,14 @@ class Tokens:
 
 def _spaced(codes: Codes, entries: Codes, ends: Indices) -> tuple[Codes, Codes, Indices]:
     """Drop the silent marks, and put a space before each letter that stands alone."""
-    if len(silent := np.flatnonzero(entries & SILENT > 0)):
-        codes, entries = np.delete(codes, silent), np.delete(entries, silent)
+    silent = np.flatnonzero(entries & SILENT > 0)
+    if len(silent):
+        codes = np.delete(codes, silent)
+        entries = np.delete(entries, silent)
         ends = ends - silent.searchsorted(ends)
     alone = np.flatnonzero(entries & ALONE > 0)
-    codes, entries = np.insert(codes, alone, 0), np.insert(entries, alone, 0)
+    codes = np.insert(codes, alone, 0)
+    entries = np.insert(entries, alone, 0)
     return codes, entries, ends + alone.searchsorted(ends)
 
 

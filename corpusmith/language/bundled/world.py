@@ -89,12 +89,14 @@ class WorldModel:
 
     def __init__(self) -> None:
         tables = cached_arrays(f"py3langid-{version('py3langid')}-3", _unpacked_model)
-        self._moves, self._row_starts = tables["moves"], tables["row_starts"]
+        self._moves = tables["moves"]
+        self._row_starts = tables["row_starts"]
         after_one = self._row_starts[self._moves[self._row_starts[0] :][:256]]
         self._after_two = self._moves[np.add.outer(after_one, np.arange(256))].ravel()
         self._feature_at = tables["feature_at"]
         self._log_likelihoods: NDArray[np.int16] = tables["log_likelihoods"]
-        self._log_priors, self._usual_scores = tables["log_priors"], tables["usual_scores"]
+        self._log_priors = tables["log_priors"]
+        self._usual_scores = tables["usual_scores"]
         self.column_languages = [label_of(label) for label in tables["labels"].tolist()]
         self.languages = list(dict.fromkeys(self.column_languages))
         # A language that is written in two scripts has two columns.

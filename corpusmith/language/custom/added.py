@@ -129,7 +129,8 @@ class AddedLanguages:
         shares = scores.copy()
         for group in range(len(self.hosts)):
             shares[:, self.groups == group] = softmax(scores[:, self.groups == group])
-        hosts, groups = self.hosts.tolist(), self.groups.tolist()
+        hosts = self.hosts.tolist()
+        groups = self.groups.tolist()
         names = self._names_for(wanted)
         results: list[Guess] = []
         for guess, its_claims, own_shares in zip(

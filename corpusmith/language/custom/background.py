@@ -19,7 +19,8 @@ class Background:
     def __init__(self, without: Sequence[str]) -> None:
         tables = word_frequencies()
         self._random = np.random.default_rng(0)
-        self._learning, self._testing = {}, {}
+        self._learning = {}
+        self._testing = {}
         for code in sorted(tables.keys() - set(without)):
             tokens = self._random.permutation(list(tables[code].elements()))
             self._testing[code], self._learning[code] = np.split(tokens, [len(tokens) // 4])
@@ -40,7 +41,8 @@ class Background:
 
     def draw(self, language: str, count: int, loans: Sequence[str] = ()) -> list[str]:
         """Make up sentences. Half of them borrow a few words from `loans`."""
-        random, sentences = self._random, []
+        random = self._random
+        sentences = []
         for number, length in enumerate(random.integers(4, 16, count)):
             words = random.choice(self._testing[language], length).tolist()
             if loans and number % 2:

@@ -22,8 +22,11 @@ Vector = NDArray[np.float64]
 _LEAST = 1e-3
 """The detector leaves out a language that it finds less likely than about this."""
 # The variances of the priors: for an n-gram, for the slope of the odds, and for the intercept.
-_NGRAM_PRIOR, _SLOPE_PRIOR, _INTERCEPT_PRIOR = 30.0, 0.1, 1.0
-_SLOPE, _INTERCEPT = BUCKETS, BUCKETS + 1
+_NGRAM_PRIOR = 30.0
+_SLOPE_PRIOR = 0.1
+_INTERCEPT_PRIOR = 1.0
+_SLOPE = BUCKETS
+_INTERCEPT = BUCKETS + 1
 
 
 class LabelledGuess(NamedTuple):
@@ -83,10 +86,12 @@ class _Design:
     """A sparse matrix with a row for each sentence: its n-grams at unit length, its odds, and 1."""
 
     def __init__(self, sentences: Sequence[str], guesses: Sequence[Guess], language: str) -> None:
-        bags, self.size = ngram_bags(sentences), len(sentences)
+        bags = ngram_bags(sentences)
+        self.size = len(sentences)
         shares = np.array([share_of(guess, language) for guess in guesses], np.float64)
         self.odds: Vector = np.log((shares + _LEAST) / (1 - shares + _LEAST))
-        rows, every = bags.rows(), np.arange(self.size)
+        rows = bags.rows()
+        every = np.arange(self.size)
         lengths = np.sqrt(np.bincount(rows, bags.weights**2, self.size))
         self.rows = np.concatenate([rows, every, every])
         self.columns = np.concatenate([bags.features, every * 0 + _SLOPE, every * 0 + _INTERCEPT])
@@ -107,7 +112,9 @@ def _fit(language: str, examples: Sequence[LabelledGuess]) -> Vector:
     design = _Design(texts, guesses, language)
     used, design.columns = np.unique(design.columns, return_inverse=True)
     priors = np.array([*[_NGRAM_PRIOR] * (len(used) - 2), _SLOPE_PRIOR, _INTERCEPT_PRIOR])
-    truth, weight, fitted = np.array(truths, float), np.array(weights), np.zeros(len(used))
+    truth = np.array(truths, float)
+    weight = np.array(weights)
+    fitted = np.zeros(len(used))
 
     def loss(candidate: Vector) -> float:
         odds = design.odds + design.times(candidate)
@@ -134,14 +141,17 @@ def _fit(language: str, examples: Sequence[LabelledGuess]) -> Vector:
 
 def _solve(multiply: Callable[[Vector], Vector], right: Vector, scales: Vector) -> Vector:
     """Conjugate gradients, with `scales` as the preconditioner."""
-    solution, rest = np.zeros_like(right), right
-    direction, size = rest * scales, rest**2 @ scales
+    solution = np.zeros_like(right)
+    rest = right
+    direction = rest * scales
+    size = rest**2 @ scales
     for _ in range(15):
         if size < 1e-9:
             break
         image = multiply(direction)
         length = size / (direction @ image)
-        solution, rest = solution + length * direction, rest - length * image
+        solution = solution + length * direction
+        rest = rest - length * image
         size, before = rest**2 @ scales, size
         direction = rest * scales + size / before * direction
     return solution

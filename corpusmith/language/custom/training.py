@@ -45,9 +45,11 @@ class _Lesson:
         self.rivals = background.closest(sentences)[:_RIVALS]
         rows += _drawn_from(background, self.rivals, sentences)
         codes, texts = zip(*rows, strict=True)
-        self.labels, self.texts = np.array(codes), list(texts)
+        self.labels = np.array(codes)
+        self.texts = list(texts)
         self.in_groups = [np.isin(self.labels, group.members) for group in groups]
-        self.evidence, self.ngrams = WorldEvidence.gather(self.texts), ngram_bags(self.texts)
+        self.evidence = WorldEvidence.gather(self.texts)
+        self.ngrams = ngram_bags(self.texts)
         self._rival_totals = [background.totals(code) for code in self.rivals]
 
     def fit(self, chosen: Flags) -> AddedLanguages:
@@ -98,16 +100,19 @@ def train(examples: Mapping[str, Sequence[str]]) -> tuple[AddedLanguages, list[A
 
 def _cross_validated(lesson: _Lesson, bundled: list[Guess]) -> tuple[AddedLanguages, list[Guess]]:
     """Return the calibrated model, and its guess for each text as if it had not seen that one."""
-    size, folds = len(lesson.texts), _contiguous_folds(lesson.labels)
+    size = len(lesson.texts)
+    folds = _contiguous_folds(lesson.labels)
     margins = np.zeros((size, len(lesson.groups), 2), np.float32)
     outweighs = np.zeros((size, len(lesson.groups)), np.bool_)
     scores = np.zeros((size, len(lesson.members)), np.float32)
     for fold in range(_FOLDS):
-        part, rows = lesson.fit(folds != fold), np.flatnonzero(folds == fold)
+        part = lesson.fit(folds != fold)
+        rows = np.flatnonzero(folds == fold)
         margins[rows] = part.margins(lesson.ngrams, lesson.evidence)[rows]
         scores[rows] = part.member_scores(lesson.ngrams)[rows]
         for batch in np.array_split(rows, len(rows) // 256 + 1):
-            texts, guesses = [lesson.texts[r] for r in batch], [bundled[r] for r in batch]
+            texts = [lesson.texts[r] for r in batch]
+            guesses = [bundled[r] for r in batch]
             outweighs[batch] = part.outweighs(texts, guesses)
     model = lesson.fit(np.ones(size, np.bool_))
     sharpness = _sharpness(lesson, scores)[model.groups]
@@ -200,11 +205,13 @@ def _fit_logistic(margins: Matrix, positive: NDArray[np.bool_]) -> NDArray[np.fl
     Only the hardest counter-examples take part, as many as there are examples, and they weigh
     more: a corpus suffers more from a stray than from a miss.
     """
-    ours, theirs = margins[positive], np.sort(margins[~positive])[-max(int(positive.sum()), 300) :]
+    ours = margins[positive]
+    theirs = np.sort(margins[~positive])[-max(int(positive.sum()), 300) :]
     inputs = np.stack([np.concatenate([ours, theirs]), np.ones(len(ours) + len(theirs))], axis=1)
     wanted = np.repeat([1.0, 0.0], [len(ours), len(theirs)])
     weights = np.repeat([200 / len(ours), 400 / len(theirs)], [len(ours), len(theirs)])
-    ridge, line = np.diag([1.0, 0.1]), np.zeros(2)
+    ridge = np.diag([1.0, 0.1])
+    line = np.zeros(2)
     for _ in range(30):
         got = 0.5 + 0.5 * np.tanh(inputs @ line / 2)
         curvature = inputs.T * (weights * got * (1 - got)) @ inputs + ridge

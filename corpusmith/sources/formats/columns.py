@@ -41,7 +41,8 @@ def parse_columns(option: str) -> dict[str, str]:
     named = {}
     for pair in filter(str.strip, option.split(",")):
         role, _, column = (pair if "=" in pair else f"text={pair}").partition("=")
-        role, column = role.strip().lower(), column.strip()
+        role = role.strip().lower()
+        column = column.strip()
         if role not in _USUAL or not column:
             raise CorpusError(
                 f"Write --columns as text=NAME,author=NAME and so on, not {pair!r}. "

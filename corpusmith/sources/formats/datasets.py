@@ -36,7 +36,10 @@ class Dataset:
     def __init__(
         self, origin: Origin, start: FilePlace, largest: int, counts: Counter[str]
     ) -> None:
-        self._origin, self._start, self._largest, self._counts = origin, start, largest, counts
+        self._origin = origin
+        self._start = start
+        self._largest = largest
+        self._counts = counts
         self._named = parse_columns(start.columns)
         self._columns: dict[tuple[str, ...], Columns] = {}
         """By the names in a row, since the rows of one file may differ."""
@@ -94,7 +97,8 @@ class Dataset:
             import pyarrow
             from pyarrow.parquet import ParquetFile
         try:
-            table, number = ParquetFile(file, buffer_size=1 << 20, pre_buffer=False), 0
+            table = ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+            number = 0
             names = self._needed_among(_blank_row(table.schema_arrow))
             for group in range(table.num_row_groups):
                 size = table.metadata.row_group(group).num_rows
@@ -112,7 +116,8 @@ class Dataset:
 
     def _captures(self, rows: Iterator[NumberedRow], unit: str) -> Iterator[Capture | Damage]:
         """Of a run of bad rows, only the first is reported."""
-        number, in_damage = max(self._start.within - 1, 0), False
+        number = max(self._start.within - 1, 0)
+        in_damage = False
         try:
             for number, row in rows:
                 if row is None:
@@ -131,7 +136,8 @@ class Dataset:
     def _columns_of(self, row: Mapping[str, Any]) -> Columns:
         """The first row must have a text and the columns that the user has named."""
         shape = tuple(row) + tuple(n for v in row.values() if isinstance(v, dict) for n in v)
-        if (columns := self._columns.get(shape)) is None:
+        columns = self._columns.get(shape)
+        if columns is None:
             columns = Columns.of(row, self._named)
             if len(self._columns) < _MOST_SHAPES:
                 self._columns[shape] = columns
@@ -159,7 +165,8 @@ class Dataset:
         if content.facts is None:
             capture.headers = [("Content-Type", "text/html; charset=utf-8")]
         if date := date_of(content.fetched):
-            capture.date, capture.is_dated = date, True
+            capture.date = date
+            capture.is_dated = True
         if content.has_unclear_date:
             self._counts["unclear dates, such as 01/02/2010"] += 1
         elif content.fetched and not date:

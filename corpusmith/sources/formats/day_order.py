@@ -22,7 +22,8 @@ class DayOrder:
         date = _SLASHED.match(cell)
         if not date or _is_day_first(iter([cell])) is not None:
             return cell
-        if (day_first := self._is_day_first(column)) is None:
+        day_first = self._is_day_first(column)
+        if day_first is None:
             return cell
         day, month = date.group(1, 2) if day_first else date.group(2, 1)
         return f"{day}.{month}.{date[3]}{cell[date.end() :]}"

@@ -64,7 +64,8 @@ class Origin:
 
 
 def whole_file(origin: Origin, blocks: Iterator[bytes], media: str, largest: int) -> Capture:
-    body, limit = bytearray(), size_limit(largest)
+    body = bytearray()
+    limit = size_limit(largest)
     while len(body) < limit and (block := next(blocks, b"")):
         body += block
     is_too_large = len(body) >= limit
@@ -80,7 +81,8 @@ def text_file(
     origin: Origin, blocks: Iterator[bytes], start: FilePlace
 ) -> Iterator[Capture | Damage]:
     """A long text comes in parts, each of which is a page. `blocks` are unpacked."""
-    number, first_digest = 0, ""
+    number = 0
+    first_digest = ""
     try:
         for number, body in enumerate(parts_of(blocks), 1):
             digest = payload_digest(body)
@@ -88,7 +90,8 @@ def text_file(
             if number >= start.within:
                 url = origin.url_of(first_digest, f"part={number}" if number > 1 else "")
                 capture = origin.capture(url, digest, start._replace(within=number))
-                capture.headers, capture.body = [("Content-Type", PLAIN_TEXT)], body
+                capture.headers = [("Content-Type", PLAIN_TEXT)]
+                capture.body = body
                 if number > 1:
                     capture.facts = RowFacts(Document("", thread=origin.url_of(first_digest)))
                 yield capture

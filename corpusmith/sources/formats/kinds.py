@@ -28,7 +28,9 @@ class FileKind(Enum):
     PATHS = "Common Crawl's .paths.gz", rf"\.paths{_PACKED}?"
 
     def __init__(self, title: str, ending: str, start: bytes | None = None) -> None:
-        self.title, self.ending, self.start = title, re.compile(f"(?:{ending})$"), start
+        self.title = title
+        self.ending = re.compile(f"(?:{ending})$")
+        self.start = start
 
 
 KINDS_THAT_WORK = (

@@ -19,7 +19,8 @@ def lines_of(blocks: Iterator[bytes], longest: int) -> Iterator[bytes | None]:
         *ended, rest = block.split(b"\n")
         for end in ended:
             yield b"".join([*pieces, end]) if size + len(end) <= longest else None
-            pieces, size = [], 0
+            pieces = []
+            size = 0
         size += len(rest)
         pieces = [*pieces, rest] if size <= longest else []
 

@@ -20,18 +20,23 @@ def mail_file(
     origin: Origin, blocks: Iterator[bytes], start: FilePlace, largest: int
 ) -> Iterator[Capture | Damage]:
     """A mail's place has its offset in the unpacked `blocks`, and the number of mails before it."""
-    longest, place, mailbox = size_limit(largest), FilePlace(start.file), Mailbox()
+    longest = size_limit(largest)
+    place = FilePlace(start.file)
+    mailbox = Mailbox()
     lines = (b"" if line is None else line for line in lines_of(blocks, longest))
     try:
         for earlier, mail in enumerate(mails_in(lines, longest)):
-            digest, place = payload_digest(mail.data), FilePlace(start.file, mail.offset, earlier)
+            digest = payload_digest(mail.data)
+            place = FilePlace(start.file, mail.offset, earlier)
             facts = mailbox.facts_of(mail.data)  # Later mails need these, even if it is done.
             if earlier < start.within:
                 continue
             capture = origin.capture(origin.url_of(digest, f"mail={earlier + 1}"), digest, place)
-            capture.headers, capture.facts = [("Content-Type", PLAIN_TEXT)], facts
+            capture.headers = [("Content-Type", PLAIN_TEXT)]
+            capture.facts = facts
             if facts.document.published and not origin.date:
-                capture.date, capture.is_dated = parse_date(facts.document.published), True
+                capture.date = parse_date(facts.document.published)
+                capture.is_dated = True
             if mail.is_cut_short and not _HAS_ATTACHMENTS.search(mail.data):
                 capture.fault = too_large(largest)
             else:

@@ -43,7 +43,9 @@ class Feed:
     """A stream that knows its offset and can take bytes back."""
 
     def __init__(self, blocks: Iterator[bytes], offset: int) -> None:
-        self._blocks, self._offset, self._buffer = blocks, offset, b""
+        self._blocks = blocks
+        self._offset = offset
+        self._buffer = b""
 
     def peek(self, size: int) -> bytes:
         while len(self._buffer) < size and (block := next(self._blocks, b"")):
@@ -52,7 +54,8 @@ class Feed:
 
     def read(self, size: int) -> bytes:
         self.peek(16)
-        data, self._buffer = self._buffer[:size], self._buffer[size:]
+        data = self._buffer[:size]
+        self._buffer = self._buffer[size:]
         self._offset += len(data)
         return data
 
@@ -93,7 +96,8 @@ class Feed:
             return None
         if zlib_ng.crc32(data) != checksum:  # Something else stands before the next member.
             return None
-        self._buffer, self._offset = self._buffer[end:], self._offset + end
+        self._buffer = self._buffer[end:]
+        self._offset = self._offset + end
         return bytes(data)
 
     def skip_frames_without_data(self) -> bool:
@@ -122,11 +126,14 @@ class _Inflater:
 
     def __init__(self) -> None:
         self._zlib = zlib_ng.decompressobj(16 + zlib_ng.MAX_WBITS)
-        self.eof, self.needs_input, self.unused_data = False, True, b""
+        self.eof = False
+        self.needs_input = True
+        self.unused_data = b""
 
     def decompress(self, data: bytes, max_length: int) -> bytes:
         unpacked = self._zlib.decompress(data or self._zlib.unconsumed_tail, max_length)
-        self.eof, self.unused_data = self._zlib.eof, self._zlib.unused_data
+        self.eof = self._zlib.eof
+        self.unused_data = self._zlib.unused_data
         self.needs_input = not self._zlib.unconsumed_tail
         return unpacked
 
@@ -171,11 +178,14 @@ class CompressedMember:
     """One compressed member, read as a stream."""
 
     def __init__(self, feed: Feed, packing: Packing) -> None:
-        self._feed, self._start, self._offset = feed, feed.tell(), 0
+        self._feed = feed
+        self._start = feed.tell()
+        self._offset = 0
         self._decompressor = packing.decompressor()
 
     def read(self, size: int) -> bytes:
-        decompressor, data = self._decompressor, b""
+        decompressor = self._decompressor
+        data = b""
         while not (data or decompressor.eof):
             is_hungry = decompressor.needs_input
             packed = self._feed.read(_BLOCK) if is_hungry else b""
@@ -203,7 +213,8 @@ class CompressedMember:
 def unpacked(blocks: Iterator[bytes]) -> Iterator[bytes]:
     """The content of a whole file, compressed or not. It may raise `Damaged`."""
     feed = Feed(blocks, 0)
-    packing, size = packing_of(feed), 0
+    packing = packing_of(feed)
+    size = 0
     while feed.peek(1):
         if packing is None:
             yield feed.read(_BLOCK)

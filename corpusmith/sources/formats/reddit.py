@@ -73,7 +73,8 @@ def _post_or_comment(
 def _add_byline(document: Document, row: Mapping[str, Any]) -> None:
     written = date_of(row["created_utc"])
     document.published = written and iso(written)
-    document.title, document.author = _field(row, "title") or None, _field(row, "author") or None
+    document.title = _field(row, "title") or None
+    document.author = _field(row, "author") or None
     document.reply_to = _field(row, "parent_id") or None
 
 

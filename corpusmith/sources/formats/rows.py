@@ -37,11 +37,13 @@ class RowContent(NamedTuple):
 
 def content_of(row: Mapping[str, Any], columns: Columns, origin: Origin) -> RowContent:
     text = _text_in(value_at(row, columns.text), origin)
-    link, fetched = value_at(row, columns.url), value_at(row, columns.date)
+    link = value_at(row, columns.url)
+    fetched = value_at(row, columns.date)
     url = resolve(link) if isinstance(link, str) else None
     if isinstance(text, str) and _WHOLE_PAGE.match(text):
         return RowContent(text, url, fetched, None)
-    written, document = value_at(row, columns.published), _document_in(row, columns)
+    written = value_at(row, columns.published)
+    document = _document_in(row, columns)
     facts = RowFacts(document, "html" if isinstance(text, str) and _is_html(text) else "text")
     if url:
         _place_on_its_page(facts, url, link)
@@ -108,5 +110,6 @@ def _document_in(row: Mapping[str, Any], columns: Columns) -> Document:
 def _place_on_its_page(facts: RowFacts, url: str, link: str) -> None:
     """Only a fragment tells it from the other rows of its URL."""
     if fragment := quote(link.strip().partition("#")[2], punctuation):
-        facts.document.part, facts.document.link = fragment, f"{url}#{fragment}"
+        facts.document.part = fragment
+        facts.document.link = f"{url}#{fragment}"
     facts.shares_its_url = not fragment

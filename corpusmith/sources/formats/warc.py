@@ -31,7 +31,8 @@ from corpusmith.urls.parsing import resolve
 from corpusmith.values.dates import parse_date
 
 _MALFORMED = (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError, ValueError)
-_SEARCHED, _UNBROKEN = 1 << 20, 1 << 17
+_SEARCHED = 1 << 20
+_UNBROKEN = 1 << 17
 _BUFFER = 1 << 16
 _LONGEST_LINE = 1 << 20
 _SHA1 = re.compile(r"sha1:([A-Z2-7]{32}|[0-9a-f]{40})")
@@ -90,12 +91,15 @@ def read_archive(
 ) -> Iterator[Capture | Damage]:
     """After damage, reading goes on at the next thing that looks like the start of a record."""
     place: FilePlace | None = start
-    packing, is_first, in_damage = None, True, False
+    packing = None
+    is_first = True
+    in_damage = False
     while place:
         with closing(blocks_from(place.offset)) as blocks:
             feed = Feed(blocks, place.offset)
             if is_first:
-                packing, is_first = _packing(feed, start, blocks_from), False
+                packing = _packing(feed, start, blocks_from)
+                is_first = False
             elif not feed.skip_to(packing.signature if packing else b"WARC/1."):
                 return
             items = (
@@ -108,7 +112,8 @@ def read_archive(
                 if isinstance(item, Damage):
                     if not in_damage:
                         yield item
-                    in_damage, place = True, FilePlace(start.file, item.place.offset + 1)
+                    in_damage = True
+                    place = FilePlace(start.file, item.place.offset + 1)
                     break
                 in_damage = False
                 yield item
@@ -156,7 +161,8 @@ def _members(
         reader: BinaryIO
         if packing is GZIP and (data := feed.whole_member()):
             # Its checksum has been checked.
-            (reader := BytesIO(data)).seek(within)
+            reader = BytesIO(data)
+            reader.seek(within)
             yield from _records(reader, start.file, offset, largest)
         else:
             member = CompressedMember(feed, packing)
@@ -239,7 +245,8 @@ def _may_hold_a_page(record: Any) -> bool:
 def _take_the_headers(capture: Capture, record: Any) -> None:
     if http := record.http_headers:
         code = http.get_statuscode()
-        capture.status, capture.headers = int(code) if code.isdecimal() else 0, list(http.headers)
+        capture.status = int(code) if code.isdecimal() else 0
+        capture.headers = list(http.headers)
     elif record.rec_type == "conversion":
         capture.headers = [("Content-Type", UTF8_TEXT), (CONVERTED, "WET")]
     elif record.rec_type == "resource":

@@ -12,7 +12,9 @@ from corpusmith.stores.migrations.format_2_names import names_in_format_2
 from corpusmith.stores.rows import BanKind
 from corpusmith.urls.threads import place_of, post_named_by
 
-_SURELY_SITE_WIDE, _RARELY_A_PLACE, _SHORTEST_OWN_TEXT = 10_000, 100, 40
+_SURELY_SITE_WIDE = 10_000
+_RARELY_A_PLACE = 100
+_SHORTEST_OWN_TEXT = 40
 
 
 def earlier_ids(row: Evidence, text: str) -> Iterator[tuple[int, BanKind, str]]:

@@ -43,7 +43,8 @@ from corpusmith.values.page import Sentence, Via
 
 @dataclass(slots=True)
 class SourceRow(Row):
-    TABLE, KEY = "sources", ("sentence", "site", "address", "page")
+    TABLE = "sources"
+    KEY = ("sentence", "site", "address", "page")
     sentence: int
     site: int
     address: int
@@ -52,7 +53,8 @@ class SourceRow(Row):
 
 @dataclass(slots=True)
 class ShelfRow(Row):
-    TABLE, KEY = "shelf", ("page", "key")
+    TABLE = "shelf"
+    KEY = ("page", "key")
     page: int
     key: bytes
     text: str
@@ -63,7 +65,8 @@ class ShelfRow(Row):
 
 def _pages(store: Store, where: Where) -> None:
     credited = dict(store.select(PageRow, ["id", "vouched"], where))
-    rows, opt_outs = store.find(PageRow, where), []
+    rows = store.find(PageRow, where)
+    opt_outs = []
     for row in rows:
         row.credited_lanes = credited[row.id]
         if row.status == "queued" and row.due is not None:
@@ -81,11 +84,10 @@ def _pages(store: Store, where: Where) -> None:
 
 
 def _drop_passwords(store: Store, row: PageRow) -> None:
-    row.reason, row.place = (
-        without_passwords(row.reason),
-        row.place and without_passwords(row.place),
-    )
-    if (url := without_passwords(row.url)) == row.url:
+    row.reason = without_passwords(row.reason)
+    row.place = row.place and without_passwords(row.place)
+    url = without_passwords(row.url)
+    if url == row.url:
         return
     credentials = row.url[: row.url.index("@") + 1].partition("//")[2]
     row.url, row.reason = url, row.reason.replace(credentials, "")
@@ -117,24 +119,31 @@ def _documents(store: Store, where: Where) -> None:
     }
     rows = []
     for page in pages:
-        text, labelled, date = "", [], page.crawl_date or 0
+        text = ""
+        labelled = []
+        date = page.crawl_date or 0
         if content := contents.get(page.id):
             text, kept, rejected = json.loads(decompress(content.compressed))
-            labelled, date = [Sentence(*sentence) for sentence in kept + rejected], content.date
+            labelled = [Sentence(*sentence) for sentence in kept + rejected]
+            date = content.date
         if text.strip() or page.id in with_sentences:
-            rows.append(row := _document_of(page, text, date))
+            row = _document_of(page, text, date)
+            rows.append(row)
             row.language = main_language(labelled)
     latest = {row.key: row for row in store.find(DocumentRow, {"key": [row.key for row in rows]})}
     for row in rows:
         known = latest.setdefault(row.key, row)
-        row.id, row.written = known.id, min(row.written, known.written)
+        row.id = known.id
+        row.written = min(row.written, known.written)
         known.written = row.written
         latest[row.key] = max(known, row, key=lambda each: (each.rank, each.crawl_date))
     store.put(list(latest.values()))
 
 
 def _document_of(page: PageRow, text: str = "", date: float = 0) -> DocumentRow:
-    place, host, is_item = place_of(page.url), site_of(page.url), page.via == Via.ITEM
+    place = place_of(page.url)
+    host = site_of(page.url)
+    is_item = page.via == Via.ITEM
     key = digest(f"{place.thread} {page.digest}" if is_item else place.article)
     is_view = place.is_permalink or (place.is_comment_page and not is_item)
     packed = compress("\n".join(paragraphs_of(text)).replace("\0", "").encode(errors="replace"))
@@ -203,7 +212,8 @@ def _bans(store: Store, where: Where) -> None:
 
 def _archives(store: Store, where: Where) -> None:
     for row in store.find(ArchiveRow, where):
-        if (name := without_passwords(row.name)) != row.name:
+        name = without_passwords(row.name)
+        if name != row.name:
             store.delete(ArchiveRow, {"name": row.name})
             store.put([ArchiveRow(name, row.place and without_passwords(row.place))])
 

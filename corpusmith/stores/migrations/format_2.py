@@ -89,7 +89,8 @@ class _Batch:
         self.documents = {row.id: row for row in store.find(old.DocumentRow, {"id": documents})}
 
     def versions_on(self, page: PageRow) -> Iterator[Version]:
-        content, shown = self.contents.get(page.id), self.shown[page.id]
+        content = self.contents.get(page.id)
+        shown = self.shown[page.id]
         sentences = old.unpack_content(content)[1] if content else []
         homes = [
             Version(_home_row(d), text, [], quoted)
@@ -179,14 +180,20 @@ def _home_row(stored: old.DocumentRow) -> VersionRow:
     row.id = row.document = row.home_of = stored.id
     row.name = row.key = stored.key
     row.written = row.earliest = stored.written
-    row.page, row.place_on_page, row.thread = stored.page, stored.place_on_page, row.own_thread
+    row.page = stored.page
+    row.place_on_page = stored.place_on_page
+    row.thread = row.own_thread
     return row
 
 
 def _lesser(home: VersionRow, page: int, date: float) -> VersionRow:
     """For a version of which only some sentences are known, and which is therefore no home."""
     row = replace(home, id=0, page=page, first_seen=date, crawl_date=date, is_current=False)
-    row.standing, row.key, row.home_of, row.thread, row.earliest = -1, None, None, None, None
+    row.standing = -1
+    row.key = None
+    row.home_of = None
+    row.thread = None
+    row.earliest = None
     row.by_place = row.by_text = row.stands_for = None
     return row
 
@@ -196,8 +203,12 @@ def _unfiled(page: PageRow, date: float, place: int, sentences: Sequence[Sentenc
     text = "\n".join(" ".join(each.text for each in own) for _, own in paragraphs)
     blank = Document("")
     row = version_row(evidence_on(page.url, [blank], None)[0], date, blank)
-    row.name, row.rank, row.stands_for = digest(f"unfiled {page.id}"), int(Rank.COPY), None
-    row.document, row.page, row.place_on_page = _UNFILED, page.id, place
+    row.name = digest(f"unfiled {page.id}")
+    row.rank = int(Rank.COPY)
+    row.stands_for = None
+    row.document = _UNFILED
+    row.page = page.id
+    row.place_on_page = place
     return Version(row, text, _counted_anew(sentences))
 
 
@@ -213,7 +224,8 @@ def _runs(
 ) -> Iterator[tuple[Version | None, list[Sentence]]]:
     """Deal a page's paragraphs out to the documents at home there, which come in the same order."""
     owned: list[tuple[int | None, Sentence]] = []
-    start, end = 0, 0
+    start = 0
+    end = 0
 
     def holds(place: int, sentence: Sentence) -> bool:
         is_in_text = homes[place].text.find(sentence.text, end if place == start else 0) >= 0
@@ -260,14 +272,13 @@ def _pages(store: Store, where: Where) -> None:
 def _take_labels_apart(store: Store, versions: Sequence[Version]) -> None:
     """Format 2 wrote a label over the pipelines' verdict, which it kept with the label."""
     keys = list({key for version in versions for key in version.keys()})  # noqa: SIM118
-    labels, places = {row.key: row for row in store.find(LabelRow, {"key": keys})}, []
+    labels = {row.key: row for row in store.find(LabelRow, {"key": keys})}
+    places = []
     for version in versions if labels else ():
         for place, key in enumerate(version.keys()):
             if label := labels.get(key):
-                sentence, verdict = (
-                    version.sentences[place],
-                    (label.language, label.probability, label.rule),
-                )
+                sentence = version.sentences[place]
+                verdict = (label.language, label.probability, label.rule)
                 version.overruled[place] = sentence.verdict
                 version.sentences[place] = Sentence(*sentence[:3], *verdict)
                 places.append(LabelledRow(key, version.row.id))
@@ -305,7 +316,8 @@ def _bans(store: Store, where: Where) -> None:
 
 
 def _traces(store: Store, where: Where) -> None:
-    bans, rows = {short_hash(digest(ban.target)): ban for ban in store.find(BanRow, {})}, []
+    bans = {short_hash(digest(ban.target)): ban for ban in store.find(BanRow, {})}
+    rows = []
     for row in store.find(old.TraceRow, where):
         if row.runs and (ban := bans.get(row.ban)):
             facts = row.runs, row.runs >= _TELLING_RUNS, 0, ban.host, ban.kind and str(ban.kind)

@@ -53,9 +53,11 @@ def place_of(url: str, post: int | None = None) -> Place:
         return Place(url, url, 0, is_permalink=False)
     url = canonical(without_noise(url.partition("#")[0])).partition("//")[2].removeprefix("www.")
     path, _, query = url.partition("?")
-    parameters, page = [part for part in re.split("[&;]", query) if part], 0
+    parameters = [part for part in re.split("[&;]", query) if part]
+    page = 0
     if match := _COMMENT_PAGE.search(path):
-        path, page = path[: match.start()], int(match[1])
+        path = path[: match.start()]
+        page = int(match[1])
     is_comment_page = bool(match) or any(part.startswith("cpage=") for part in parameters)
     shown = [part for part in parameters if not _VIEWS.match(part)]
     article = _name(path, shown)
@@ -76,7 +78,8 @@ def place_of(url: str, post: int | None = None) -> Place:
     if any(map(_THREAD.match, rest)):
         rest = [part for part in rest if not _BESIDE_A_THREAD.match(part)]
     if match := _PAGE_IN_A_PATH.search(path):
-        path, page = path[: match.start()] + path[match.end() :], int(match[1] or match[2])
+        path = path[: match.start()] + path[match.end() :]
+        page = int(match[1] or match[2])
     bare = _POST_IN_A_PATH.sub("", path)
     if post is not None and re.search(r"\d.*/\d", bare):
         bare = bare.rstrip("/").removesuffix(f"/{post}")

@@ -63,7 +63,8 @@ class DocumentRow(Row):
 class OccurrenceRow(Row):
     """A page showed a sentence in a document. `site` is a hash of the page's host."""
 
-    TABLE, KEY = "occurrences", ("sentence", "site", "document", "page")
+    TABLE = "occurrences"
+    KEY = ("sentence", "site", "document", "page")
     INDEXES = (Index(("page",)), Index(("document",)))
     sentence: int
     site: int
@@ -76,7 +77,8 @@ class OccurrenceRow(Row):
 class SetAsideRow(Row):
     """A sentence that a label took out of the corpus, or a rebuild if its page has changed."""
 
-    TABLE, KEY = "set_aside", ("page", "key")
+    TABLE = "set_aside"
+    KEY = ("page", "key")
     INDEXES = (Index(("key",)),)
     page: int
     key: bytes
@@ -92,7 +94,8 @@ class SetAsideRow(Row):
 class TraceRow(Row):
     """The hash of a few words of a forgotten text, by which copies and quotations are known."""
 
-    TABLE, KEY = "traces", ("words", "ban", "sentence")
+    TABLE = "traces"
+    KEY = ("words", "ban", "sentence")
     words: int
     ban: int
     sentence: int = 0
@@ -125,7 +128,8 @@ class SentenceRow(Row):
 class BanRow(Row):
     """The column by which format 3 knew an entry with an id of format 2."""
 
-    TABLE, KEY = "bans", ("target",)
+    TABLE = "bans"
+    KEY = ("target",)
     target: str
     is_of_format_2: bool = False
 
@@ -143,7 +147,8 @@ def unpack_content(row: ContentRow) -> tuple[str, list[Sentence]]:
             [[*s, True] for s in kept] + [[*s, False] for s in dropped], key=lambda s: s[2]
         )
     else:
-        text, (gaps, lengths, *columns) = parts["text"], parts["fields"]
+        text = parts["text"]
+        (gaps, lengths, *columns) = parts["fields"]
         columns[:2] = map(accumulate, columns[:2])
         rows = list(map(list, zip(_texts(text, gaps, lengths), *columns, strict=True)))
     return text, [

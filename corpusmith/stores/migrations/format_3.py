@@ -86,7 +86,8 @@ def _lead_to_their_threads(store: Store, homes: list[VersionRow]) -> None:
     series = {row.thread: row.name for row in known if is_alias(row.name)}
     rows = []
     for home in sorted(homes, key=lambda home: home.page_number):
-        thread, [alias] = str(home.thread), thread_aliases(home)
+        thread = str(home.thread)
+        [alias] = thread_aliases(home)
         if series.setdefault(thread, alias) == alias:
             rows += [ThreadRow(name, thread) for name in (alias, thread_name(home.url))]
     store.put(list({row.name: row for row in rows}.values()))

@@ -40,7 +40,8 @@ def migrate(store: Store) -> None:
             f"{store.name} has an older format, and must be upgraded before it can be read. "
             f"{error} If it is read-only, open a copy that can be written to."
         ) from None
-    if not (progress := recall(store, "migration")):
+    progress = recall(store, "migration")
+    if not progress:
         return
     logger.warning("Upgrading %s to format %d. You may stop and resume this.", store.name, FORMAT)
     migrations = [MIGRATIONS[version] for version in range(progress["from"], FORMAT)]
@@ -85,9 +86,11 @@ def _run(store: Store, number: int, rewrite: Rewrite) -> None:
         remember(store, migration=progress | {"step": step, "after": after})
         return size
 
-    done, reported = 0, time.monotonic()
+    done = 0
+    reported = time.monotonic()
     while size := store.transact(run_batch):
         done += size
         if time.monotonic() > reported + _SECONDS_BETWEEN_REPORTS:
-            total, reported = count(store, rewrite.table, {}), time.monotonic()
+            total = count(store, rewrite.table, {})
+            reported = time.monotonic()
             logger.warning("Upgrading %s: %d of %d rows", rewrite.table.TABLE, done, total)
