@@ -30,8 +30,11 @@ class MappingPipeline:
         if isinstance(item, Page):
             item.statements = [
                 Triple(
-                    name, self.subjects.get(s, s), self.predicates.get(p, p), self.objects.get(o, o)
+                    name,
+                    self.subjects.get(subject, subject),
+                    self.predicates.get(predicate, predicate),
+                    self.objects.get(value, value),
                 )
-                for name, s, p, o in item.statements
+                for name, subject, predicate, value in item.statements
             ]
         return item

@@ -73,7 +73,7 @@ class ReplaySpider(CorpusSpider):
         data_url = self.settings["CORPUS_COMMON_CRAWL_DATA"]
         self._data_url = logins.take(data_url) if data_url else None
         since, before, self._date = (
-            parse_date(d) if d else None for d in (self.since, self.before, self.date)
+            parse_date(date) if date else None for date in (self.since, self.before, self.date)
         )
         self._span = Span(since, before)
         self._status = None if self.rebuild in ("", "all") else status_named(self.rebuild)

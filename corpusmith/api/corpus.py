@@ -40,10 +40,10 @@ from corpusmith.values.dates import Span, parse_date
 def open_corpus(location: str | PathLike[str] | None = None) -> "Corpus":
     """Open a SQLite file or a mongodb:// URI. The default is the command line's."""
     settings = load_settings(store=location and fspath(location))
-    found = store_location(settings)
-    if "://" not in found and not settings["CORPUS_STORE_CLASS"] and Path(found).exists():
-        found = str(Path(found).absolute())  # A notebook may change its folder.
-    connect = partial(open_for_use, found, store_class=settings["CORPUS_STORE_CLASS"])
+    resolved = store_location(settings)
+    if "://" not in resolved and not settings["CORPUS_STORE_CLASS"] and Path(resolved).exists():
+        resolved = str(Path(resolved).absolute())  # A notebook may change its folder.
+    connect = partial(open_for_use, resolved, store_class=settings["CORPUS_STORE_CLASS"])
     connect().close()
     return Corpus(connect, settings)
 

@@ -49,7 +49,9 @@ def _about_the_run(facts: Mapping[str, Any]) -> dict[str, Iterable[object]]:
         "Scope": [facts["scope"]],
         "Config": [facts["config"]],
         "Settings": setting_lines(facts["settings"]),
-        "Some pages had": [line for v in facts["earlier_settings"] for line in setting_lines(v)],
+        "Some pages had": [
+            line for values in facts["earlier_settings"] for line in setting_lines(values)
+        ],
     }
 
 
@@ -80,20 +82,22 @@ def _about_the_corpus(facts: Mapping[str, Any]) -> dict[str, Iterable[object]]:
 def _about_the_crawl(facts: Mapping[str, Any]) -> dict[str, Iterable[object]]:
     return {
         "Problems": [
-            f"{p['pages']:,} {p['status']}: {p['reason']} ({p['example']})"
-            for p in facts["problems"]
+            f"{problem['pages']:,} {problem['status']}: {problem['reason']} ({problem['example']})"
+            for problem in facts["problems"]
         ],
         "Missing extractors": [
             f"{name}: {plural(n, 'link')} held" for name, n in facts["missing_extractors"].items()
         ],
         "Held patterns": facts["held_patterns"][:10],
         "Best queries": [
-            f"{q['query']}: {plural(q['sentences'], 'sentence')} from {plural(q['urls'], 'URL')}"
-            for q in facts["best_queries"]
+            f"{query['query']}: {plural(query['sentences'], 'sentence')} "
+            f"from {plural(query['urls'], 'URL')}"
+            for query in facts["best_queries"]
         ],
         "Crawlers": [
-            f"{c['name']} since {c['started']}, {plural(c['pages'], 'page')}, {c['activity']}"
-            for c in facts["crawlers"]
+            f"{crawler['name']} since {crawler['started']}, "
+            f"{plural(crawler['pages'], 'page')}, {crawler['activity']}"
+            for crawler in facts["crawlers"]
         ],
     }
 

@@ -132,12 +132,13 @@ class Brave:
         response = self._client.http.get(self.URL, params=parameters, headers=self._headers)
         if response.status_code == 429:
             # Each header has a value for a second and one for a month. A limit of 0 is none.
-            limits, left, resets = (
+            limits, remainders, resets = (
                 response.headers.get(f"X-RateLimit-{name}", "").replace(" ", "").split(",")
                 for name in ("Limit", "Remaining", "Reset")
             )
-            windows = zip_longest(limits, left, resets)
-            wait = max((retry_after(r) for most, n, r in windows if n == "0" != most), default=1)
+            windows = zip_longest(limits, remainders, resets)
+            used_up = (reset for limit, left, reset in windows if left == "0" and limit != "0")
+            wait = max(map(retry_after, used_up), default=1)
             raise Outage(f"its rate limit is used up for {wait:.0f} s", wait)
         if response.status_code in (401, 403) or "TOKEN_INVALID" in response.text[:500]:
             raise CorpusError("Brave refused the key in BRAVE_API_KEY.")

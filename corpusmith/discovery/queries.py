@@ -47,7 +47,8 @@ class DistinctiveWords:
         scores = self._scores(sentences)
         candidates = [
             sorted(
-                {w for w in _words(sentence.lower()) if w in scores}, key=lambda w: (-scores[w], w)
+                {word for word in _words(sentence.lower()) if word in scores},
+                key=lambda word: (-scores[word], word),
             )
             for sentence in sentences
         ]

@@ -29,7 +29,7 @@ class Yield(NamedTuple):
 def yielding_hosts(store: Store, fewest: int) -> list[Yield]:
     """The best first."""
     totals = Counter[str]()
-    best = dict[str, list[tuple[int, str]]]()
+    best: dict[str, list[tuple[int, str]]] = {}
     for rows in chunks(store, PageRow, {"status": Status.EXTRACTED}, 5000):
         for row in rows:
             if row.gained and row.capture_of is not None and row.host != NO_HOST:

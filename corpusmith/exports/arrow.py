@@ -36,7 +36,7 @@ class ArrowLayout:
         arrow = self._arrow
         if isinstance(shape, ListOf):
             kind, convert = self._column(shape.item)
-            return arrow.list_(kind), lambda items: [_unless_null(convert, v) for v in items]
+            return arrow.list_(kind), lambda items: [_unless_null(convert, item) for item in items]
         if isinstance(shape, Mapping) and shape:
             fields = {name: self._column(inner) for name, inner in shape.items()}
             return arrow.struct(

@@ -127,5 +127,9 @@ def _shape(hint: Any) -> Shape:
     parts = [part for part in get_args(hint) if part is not NoneType]
     if origin is list:
         return ListOf(_shape(parts[0]))
-    shape: Shape = parts[1] if origin is Annotated else parts[0] if origin is UnionType else hint
+    if origin is Annotated:
+        hint = parts[1]
+    elif origin is UnionType:
+        hint = parts[0]
+    shape: Shape = hint
     return shape

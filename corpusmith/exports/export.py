@@ -62,7 +62,9 @@ class Export:
         columns = TABLES[self.kind].columns
         if self.kind != "records":
             return columns
-        shape, is_shared = shape_of_records((r["extractor"], r["data"]) for r in self.rows(store))
+        shape, is_shared = shape_of_records(
+            (row["extractor"], row["data"]) for row in self.rows(store)
+        )
         return {**columns, "data": shape} if is_shared or not must_be_shared else columns
 
     def write(self, form: str, path: Path | None) -> None:

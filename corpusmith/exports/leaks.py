@@ -45,7 +45,8 @@ class Leaks:
             if len(pieces) > 1:
                 staying = [piece for piece in pieces if self._stays(piece, split)]
                 line = line if staying == pieces else " ".join(staying)
-            lines += [line] if line and self._stays(line, split) else []
+            if line and self._stays(line, split):
+                lines.append(line)
         return "\n".join(lines)
 
     def _stays(self, piece: str, split: str) -> bool:

@@ -91,7 +91,7 @@ def _levels(
 def _calendar_words(language: str) -> set[str]:
     """Without their short forms, such as Jan, which are mostly names in running text."""
     words = {*months_of(bcp47(language)), *weekdays_of(bcp47(language))}
-    return {word for word in words if not any(o.startswith(word) for o in words - {word})}
+    return {word for word in words if not any(other.startswith(word) for other in words - {word})}
 
 
 def _kind(name: str, rare_words: float, local_words: float, ordinary_words: float) -> NameKind:

@@ -105,8 +105,10 @@ class Names:
                 *head, last = words[start : start + size]
                 if name := self._names.get((*head, last)):
                     yield len(head) + 1, name
-                elif (name := self._names.get((*head, last[:-1]))) and last.endswith("s"):
-                    yield from [(len(head) + 1, name)] if name.kind < NameKind.WORD else ()
+                elif last.endswith("s"):
+                    name = self._names.get((*head, last[:-1]))
+                    if name and name.kind < NameKind.WORD:
+                        yield len(head) + 1, name
 
     def declined_at(self, words: Sequence[str], start: int) -> Iterator[tuple[int, Name]]:
         """The same for names with other endings, as in "Janou Novákovou"."""
@@ -168,7 +170,7 @@ def replaced(text: str, setting: Setting, is_url: bool = False) -> str:
         for size, name, is_declined in candidates:
             of_the_name = tokens[number : number + size]
             start, end = _with_ornaments(name, text, token.start(), of_the_name[-1].end())
-            gaps = (text[a.end() : b.start()] for a, b in pairwise(of_the_name))
+            gaps = (text[before.end() : after.start()] for before, after in pairwise(of_the_name))
             if is_url:
                 is_name = _is_in_a_path(name, text[:start])
             else:
@@ -186,7 +188,9 @@ def _candidates(
     """Each name that may begin there with its number of words, and whether it is declined."""
     candidates = [(*pair, False) for names in setting.names for pair in names.at(words, start)]
     if tokens[start][0][0].isupper() and not _NAMES_KEEP_THEIR_FORM.issuperset(setting.languages):
-        for size, name in (p for names in setting.names for p in names.declined_at(words, start)):
+        for size, name in (
+            match for names in setting.names for match in names.declined_at(words, start)
+        ):
             # A single word may be another member's name, or a plain word, outside her threads.
             is_sure = size > 1 or name.pseudonym in setting.writers
             if is_sure and tokens[start + size - 1][0][0].isupper():
@@ -215,7 +219,9 @@ def _means_the_member(name: Name, text: str, start: int, end: int, setting: Sett
         return True
     spelling = regex.sub(r"^\W+|\W+$", "", name.spelling)
     is_a_writer = name.pseudonym in setting.writers
-    spellings = [name.spelling, spelling, spelling.title(), *[f"{spelling}s"] * is_a_writer]
+    spellings = [name.spelling, spelling, spelling.title()]
+    if is_a_writer:
+        spellings.append(f"{spelling}s")
     is_as_spelt = written in spellings
     if _is_addressed(before, after):
         is_the_name = name.kind <= NameKind.PERSONAL and key_of(written) == key_of(spelling)

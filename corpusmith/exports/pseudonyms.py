@@ -56,8 +56,8 @@ class Pseudonyms:
 
     def _read_the_authors(self) -> tuple[set[tuple[str, str]], set[tuple[str, str]]]:
         """Each host and name, and those with a post or a comment. This notes the languages too."""
-        authors = set[tuple[str, str]]()
-        posters = set[tuple[str, str]]()
+        authors: set[tuple[str, str]] = set()
+        posters: set[tuple[str, str]] = set()
         columns = ["host", "author", "language", "kind"]
         for host, author, language, kind, _ in self._store.totals(VersionRow, columns, [], {}):
             names = {(host, name) for name in map(str.strip, (author or "").split(";")) if name}

@@ -202,7 +202,7 @@ class _Dealer:
 
     def deal(self, sentences: _Files, documents: _Files) -> None:
         summary = self._summary
-        sampled = set[str]()
+        sampled: set[str] = set()
         leaks = Leaks(self._cleaned(row) for row, split in self._documents() if split != TRAIN)
         for row in distinct(self._sentences(sampled)):
             split = row.pop("split")

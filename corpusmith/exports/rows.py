@@ -132,17 +132,17 @@ def label_rows(store: Store, selection: Selection) -> Iterator[ExportRow]:
             row.id: Provenance(row.url, row.crawl_date) for row in store.find(PageRow, {"id": ids})
         }
         for row in labels:
-            found = sentences.get(row.key)
-            source = pages[found.page] if found else Provenance("", None)
+            labelled = sentences.get(row.key)
+            source = pages[labelled.page] if labelled else Provenance("", None)
             if selection.takes_source(source) and selection.wanted.takes(row.label):
-                yield _label_row(row, found, source.url)
+                yield _label_row(row, labelled, source.url)
 
 
-def _label_row(row: LabelRow, found: FoundSentence | None, url: str) -> ExportRow:
+def _label_row(row: LabelRow, labelled: FoundSentence | None, url: str) -> ExportRow:
     return {
         "id": row.key.hex(),
         "label": row.label,
-        "text": found.sentence.text if found else None,
+        "text": labelled.sentence.text if labelled else None,
         "url": url or None,
         "detected": row.language,
         "probability": row.probability,
@@ -224,7 +224,9 @@ def _oldest_first(rows: Iterable[tuple[float, ExportRow]]) -> Iterator[ExportRow
     """A temporary database sorts them, since they may not fit in memory."""
     with closing(sqlite3.connect("", check_same_thread=False)) as scratch:
         scratch.execute("CREATE TABLE rows (date, row)")
-        scratch.executemany("INSERT INTO rows VALUES (?, ?)", ((d, json.dumps(r)) for d, r in rows))
+        scratch.executemany(
+            "INSERT INTO rows VALUES (?, ?)", ((rank, json.dumps(row)) for rank, row in rows)
+        )
         for (row,) in scratch.execute("SELECT row FROM rows ORDER BY date, rowid"):
             yield json.loads(row)
 

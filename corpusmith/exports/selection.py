@@ -46,14 +46,14 @@ class Selection:
 
     def _test(self, *subjects: str) -> Callable[[Any], bool]:
         pairs = (
-            (getattr(FILTERS[n], subject), v)
-            for n, v in self._values.items()
+            (getattr(FILTERS[name], subject), value)
+            for name, value in self._values.items()
             for subject in subjects
         )
         tests = [(test, value) for test, value in pairs if test]
-        return (
-            (lambda it: all(test(value, it) for test, value in tests)) if tests else lambda _: True
-        )
+        if not tests:
+            return lambda _: True
+        return lambda subject: all(test(value, subject) for test, value in tests)
 
     def asks_about(self, *subjects: str) -> bool:
         return any(getattr(FILTERS[name], subject) for name in self._values for subject in subjects)

@@ -68,7 +68,7 @@ def _build(store: Store, ontologies: Sequence[str], target: Path) -> None:
         index.bulk_extend(read_ontology(path))
     # Oxigraph's own union would repeat a triple for each page that states it.
     index.bulk_extend(
-        q for quad in quads(nquads(store, Selection())) for q in (quad, ox.Quad(*quad.triple))
+        copy for quad in quads(nquads(store, Selection())) for copy in (quad, ox.Quad(*quad.triple))
     )
     index.flush()
     del index

@@ -42,14 +42,16 @@ def _tei(rows: Iterable[Row]) -> Iterator[str]:
     for _, thread in groupby(rows, itemgetter("thread")):
         yield from _thread(thread, people)
         is_empty = False
-    yield "<p/>\n" * is_empty + "</body></text>\n"
+    if is_empty:
+        yield "<p/>\n"
+    yield "</body></text>\n"
     yield from people.listed()
     yield "</TEI>\n"
 
 
 def _thread(rows: Iterable[Row], people: "_People") -> Iterator[str]:
     """A thread is a `div`. An article is the text of its `div`, and the comments follow it."""
-    above = set[str]()
+    above: set[str] = set()
     for row in rows:
         if row["kind"] == "article":
             yield "</div>\n" * bool(above)

@@ -403,9 +403,10 @@ def _outputs(
         function = load.function_of(extractor)
         own_meta = dict(response.meta)
         # REQUIRES describes the pages of `extract`, and not those of its other callbacks.
-        for selector in extractor.requires if function is extractor.extract else ():
-            if not response.css(selector):
-                raise Rejection(Status.UNKNOWN_SCHEMA, f"nothing matches {selector!r}")
+        if function is extractor.extract:
+            for selector in extractor.requires:
+                if not response.css(selector):
+                    raise Rejection(Status.UNKNOWN_SCHEMA, f"nothing matches {selector!r}")
         response.meta.update(load.meta)
         response.cb_kwargs.update(load.arguments)
         try:

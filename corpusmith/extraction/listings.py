@@ -87,7 +87,9 @@ def _as_xml(match: re.Match[bytes]) -> bytes:
     if match[0].startswith(b"<"):
         return match[0]
     meant = html5.get(match[1].decode()) if match[1] else None
-    return "".join(f"&#{ord(c)};" for c in meant).encode() if meant else b"&amp;" + match[0][1:]
+    if not meant:
+        return b"&amp;" + match[0][1:]
+    return "".join(f"&#{ord(letter)};" for letter in meant).encode()
 
 
 def _timestamp(text: str | None) -> float:

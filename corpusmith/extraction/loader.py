@@ -63,7 +63,8 @@ def load_extractors(
 def sources_of_extractors(folder: str | None, packages: Sequence[str]) -> Iterator[bytes]:
     """The code of the user's extractors, with that of the helpers beside them."""
     modules = [module for name in packages for module in _package_modules(name)]
-    modules += _folder_modules(Path(folder)) if folder else []
+    if folder:
+        modules += _folder_modules(Path(folder))
     for module in modules:
         # The loader can read a file in a zipped egg too.
         yield module.__loader__.get_data(module.__file__)  # type: ignore[union-attr]

@@ -27,8 +27,9 @@ def directives(headers: HeaderList, parsed: ParsedPage | None, agent: str) -> se
                 name = rest
             if applies:
                 words.update(name.split())
-    for content in parsed.meta("robots", agent) if parsed else ():
-        words.update(re.split(r"[\s,;]+", re.sub(r"\s*:\s*", ":", content.lower())))
+    if parsed:
+        for content in parsed.meta("robots", agent):
+            words.update(re.split(r"[\s,;]+", re.sub(r"\s*:\s*", ":", content.lower())))
     return words
 
 

@@ -51,7 +51,7 @@ def opt_outs_for(url: str, rules: Sequence[PolicyRule]) -> list[OptOut]:
     if not rules:
         return []
     target = unquote(target_of(url))
-    decided = dict[str, bool]()
+    decided: dict[str, bool] = {}
     for rule in rules:
         if rule.signal not in decided and _matches(rule.path, target):
             decided[rule.signal] = rule.reserved

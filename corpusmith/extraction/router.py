@@ -89,13 +89,14 @@ def _check_the_names(config: Config, extractors: Collection[str], origin: str) -
 
 
 def _named_extractors(config: Config) -> Iterator[tuple[str, str]]:
-    for r, route in enumerate(config.routes):
-        for e, period in enumerate(route.extractors):
-            yield f"routes[{r}].extractors[{e}].name", period.name
-    for s, site in enumerate(config.sites):
-        for e, entity in enumerate(site.entities):
+    for route_number, route in enumerate(config.routes):
+        for period_number, period in enumerate(route.extractors):
+            yield f"routes[{route_number}].extractors[{period_number}].name", period.name
+    for site_number, site in enumerate(config.sites):
+        for period_number, entity in enumerate(site.entities):
             yield from (
-                (f"sites[{s}].entities[{e}].extractors", name) for name in entity.extractors
+                (f"sites[{site_number}].entities[{period_number}].extractors", name)
+                for name in entity.extractors
             )
     if config.fallback is not None:
         yield "fallback", config.fallback

@@ -91,7 +91,9 @@ def output_of(page: Page) -> dict[str, Any]:
         "status": str(page.status),
         "reason": page.reason,
         "records": [record.data for record in page.records],
-        "statements": [f"{s} {p} {o} ." for _, s, p, o in page.statements],
+        "statements": [
+            f"{subject} {predicate} {value} ." for _, subject, predicate, value in page.statements
+        ],
         "links": [
             {"url": url, "via": str(link.via), "extractor": link.extractor}
             | ({"carries": list(map(json.loads, link.link_data))} if link.link_data else {})

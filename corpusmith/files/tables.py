@@ -55,7 +55,7 @@ class Table:
 
     def with_header(self, *columns: str) -> "Table":
         """Name the columns of a table that has no header."""
-        return replace(self, header=columns, places={c: n for n, c in enumerate(columns)})
+        return replace(self, header=columns, places={column: n for n, column in enumerate(columns)})
 
     def cell(self, row: TableRow, column: str) -> str:
         """In the last column, a comma or semicolon that was not quoted is part of the text."""
@@ -120,7 +120,8 @@ def _separators_for(line: str, path: Path) -> list[str]:
     """Those in the line, outside quotes, a tab first and the others as they come."""
     bare = re.sub(r'"[^"]*"', "", line)
     by_count = sorted(
-        (mark for mark in _SEPARATORS if mark in bare), key=lambda m: (m != "\t", bare.index(m))
+        (mark for mark in _SEPARATORS if mark in bare),
+        key=lambda mark: (mark != "\t", bare.index(mark)),
     )
     return by_count or ["," if path.suffix.lower() == ".csv" else "\t"]
 

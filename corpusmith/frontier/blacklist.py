@@ -37,7 +37,12 @@ class Entries:
             return ban
         spellings = (target, prefix_target(url)) if self._prefixes else ()
         return next(
-            (b for b in self._prefixes for spelling in spellings if spelling.startswith(b.value)),
+            (
+                ban
+                for ban in self._prefixes
+                for spelling in spellings
+                if spelling.startswith(ban.value)
+            ),
             None,
         )
 

@@ -16,8 +16,9 @@ from corpusmith.values.page import Status
 _FEWEST_SAMPLES = 3
 _MOST_SAMPLES = 100
 _REQUESTS_A_SAMPLE = 10
-_LITTLE, _SAMPLES_FOR_LITTLE = 30, 30
-"""A site that the user named and that gave so few sentences gets so many more samples."""
+# A site that the user named and that gave so few sentences gets so many more samples.
+_LITTLE = 30
+_SAMPLES_FOR_LITTLE = 30
 _CANDIDATES = 3000
 _DOUBTFUL_ON_A_KNOWN_PROGRAM = ("unnamed", "beside_post")
 """There the guesses by the URL are right, and only its other links are in doubt."""

@@ -193,7 +193,7 @@ class Schedule:
             by_host.setdefault(host, []).append(lane)
         lanes = {name: LaneRow(*name) for name in names}
         self.hosts = {host: HostRow(host) for host in by_host}
-        wanted: list[Where] = [{"host": h, "lane": listed} for h, listed in by_host.items()]
+        wanted: list[Where] = [{"host": host, "lane": listed} for host, listed in by_host.items()]
         lanes |= {(row.host, row.lane): row for row in self._store.find(LaneRow, wanted)}
         self.hosts |= {
             host.host: host for host in self._store.find(HostRow, {"host": list(by_host)})

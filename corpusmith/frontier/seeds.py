@@ -22,7 +22,9 @@ def add_seeds(store: Store, plan: Plan, urls: Sequence[str], via: Via = Via.SEED
     schedule = Schedule(store, plan)
     by_key = {url_key(url): url for url in urls}
     schedule.load({"key": list(by_key)})
-    rows = [schedule.get(key) or PageRow(0, key, u, site_of(u), via) for key, u in by_key.items()]
+    rows = [
+        schedule.get(key) or PageRow(0, key, url, site_of(url), via) for key, url in by_key.items()
+    ]
     for row in rows:
         if placing.make_seed(row, via):
             schedule.admit_host(row.host, trusted=via == Via.SEED)

@@ -136,7 +136,11 @@ class UrlRules:
         _check(changes)
         self._built_in = {name: rule for name, rule in URL_RULES.items() if name not in changes}
         self._said = set(PAGE_RULES) - changes.keys()
-        self._own = {n: _compiled(s, f"the URL rule {n}") for n, s in changes.items() if s}
+        self._own = {
+            name: _compiled(source, f"the URL rule {name}")
+            for name, source in changes.items()
+            if source
+        }
         self._exclude = [_compiled(source, "--exclude") for source in exclude]
         self._include = [_compiled(source, "--include") for source in include]
 
@@ -162,7 +166,8 @@ class UrlRules:
             return next(filterfalse(GUESSES.__contains__, rules), None)
         # On a known program's page, a guess by the URL needs no sample.
         said = "program" if said == "unnamed" and rules else said
-        rules += [said] if said in self._said else []
+        if said in self._said:
+            rules.append(said)
         return min(rules, key=GUESSES.__contains__, default=None)
 
 

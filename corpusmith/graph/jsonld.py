@@ -112,8 +112,6 @@ def _mended(value: str, key: str) -> Any:
         return None
     if key in _LINKS and "/" not in value and " " in value:
         return {"@value": value}
-    return (
-        absolute_iri(value)
-        if key in ("@id", "id", *_LINKS)
-        else value.encode(errors="replace").decode()
-    )
+    if key in ("@id", "id", *_LINKS):
+        return absolute_iri(value)
+    return value.encode(errors="replace").decode()

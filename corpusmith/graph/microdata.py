@@ -54,4 +54,6 @@ def _value(value: Any, vocabulary: str, urls: set[str]) -> Any:
 
 
 def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]

@@ -51,8 +51,9 @@ def iso_names() -> dict[str, list[str]]:
     codes = defaultdict(list)
     for language in iter_langs():
         names = {plain(_ISO_REMARK.sub("", n)) for n in (language.name, *language.other_names())}
-        for name in names if language.pt3 else ():
-            codes[name].append(language.pt3)
+        if language.pt3:
+            for name in names:
+                codes[name].append(language.pt3)
     return dict(codes)
 
 

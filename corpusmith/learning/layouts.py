@@ -198,9 +198,9 @@ def _innermost(proposer: Proposer, root: Element, row: Row) -> list[Element]:
                 for sibling in islice(level.itersiblings("*", preceding=True), 1)
             )
             has_a_value = (
-                e
-                for e in before
-                if any(key_of(text) in proposer.finder.key_of(e) for text in texts)
+                element
+                for element in before
+                if any(key_of(text) in proposer.finder.key_of(element) for text in texts)
             )
             return [*innermost, *has_a_value]
     return []
@@ -226,18 +226,19 @@ def _paired(
         shares = [1 if key in inside else _IN_A_SIBLING * (key in beside) for key in keys]
         return sum(share * len(key) for share, key in zip(shares, keys, strict=True)), sum(shares)
 
-    for row in rows if scopes else ():
-        keys = [key_of(start_of(value)) for value in row.values()]
-        best = max(
-            scopes,
-            key=lambda scope: (
-                held(scope, keys),
-                -len(proposer.finder.key_of(scope.selector.root)),
-            ),
-        )
-        letters, values = held(best, keys)
-        if letters >= max(map(len, keys)) / 2:
-            claims[best].append((row, values))
+    if scopes:
+        for row in rows:
+            keys = [key_of(start_of(value)) for value in row.values()]
+            best = max(
+                scopes,
+                key=lambda scope: (
+                    held(scope, keys),
+                    -len(proposer.finder.key_of(scope.selector.root)),
+                ),
+            )
+            letters, values = held(best, keys)
+            if letters >= max(map(len, keys)) / 2:
+                claims[best].append((row, values))
     return ((scope, *inside[0]) for scope, inside in claims.items() if len(inside) == 1)
 
 

@@ -105,7 +105,9 @@ def learn(pages: StoredPages, examples: Sequence[ExampleRecord]) -> Learnt:
     lesson = list(zip(responses, values, strict=True))
     layout = learn_layout(lesson, shapes, pages.like(rows, responses), are_documents)
     _check_that_it_fits(layout, lesson, len(examples), are_documents)
-    kind = ("post" if layout.items else "article") if are_documents else ""
+    kind = ""
+    if are_documents:
+        kind = "post" if layout.items else "article"
     learnt = described(layout, lesson, rows, kind)
     learnt = replace(learnt, regexes=regexes_for(pages, rows, layout))
     return _with_a_layout(learnt, layout, lesson, rows) if kind == "post" else learnt

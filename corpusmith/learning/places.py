@@ -48,7 +48,9 @@ class Finder:
             element = waiting.pop()
             if key in self.key_of(element):
                 yield element
-                waiting += [e for e in pick.pieces_of(element) if not isinstance(e, str)][::-1]
+                waiting += [
+                    piece for piece in pick.pieces_of(element) if not isinstance(piece, str)
+                ][::-1]
 
     def places(self, root: Element, value: str) -> Iterator[ValuePlace]:
         key = key_of(value)
@@ -92,11 +94,13 @@ def json_ld_values(response: TextResponse) -> Iterator[tuple[tuple[str | int, ..
             return
         if isinstance(value, dict):
             for name, inner in value.items():
-                yield from leaves(inner, (*path, name)) if name not in ("@graph", "@type") else ()
+                if name not in ("@graph", "@type"):
+                    yield from leaves(inner, (*path, name))
         elif isinstance(value, list):
             for number, inner in enumerate(value[:20]):
                 yield from leaves(inner, path)
-                yield from leaves(inner, (*path, number)) if number else ()
+                if number:
+                    yield from leaves(inner, (*path, number))
         elif value is not None:
             yield path, value
 

@@ -261,12 +261,13 @@ def _narrowed(costed: Costed, place: ValuePlace, field: str) -> Costed:
     name = place.attribute
     if name:
         is_plain = name.replace("-", "").replace("_", "").isalnum() and name.isascii()
-        suffix = (f"::attr({name})" if is_css else f"/@{name}") if is_plain else ""
-        cost += (
-            Cost.NAMES_THE_FIELD
-            if names(field, name)
-            else _IN_ANOTHER_ATTRIBUTE * (name not in _HOLD_VALUES)
-        )
+        suffix = f"::attr({name})" if is_css else f"/@{name}"
+        if not is_plain:
+            suffix = ""
+        if names(field, name):
+            cost += Cost.NAMES_THE_FIELD
+        else:
+            cost += _IN_ANOTHER_ATTRIBUTE * (name not in _HOLD_VALUES)
     elif place.is_own_text:
         suffix = "::text" if is_css else "/text()"
         cost = cost + _AS_ONE_OF_ITS_TEXTS

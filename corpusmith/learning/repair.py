@@ -53,7 +53,7 @@ def repair(pages: StoredPages, name: str, old: Extractor | None) -> Learnt:
     changed = _changed_pages(pages, name, day, hosts)
     old_source = Path(old.file).read_text("utf-8", "replace") if old else ""
     given = _given_fields(changed, old_source)
-    marks = dict[str, str]()
+    marks: dict[str, str] = {}
     layout, lesson = _new_layout(pages, changed, day, given, marks)
     _check_that_it_is_sure(layout, lesson)
     module = Path(old.file).stem if old and old.schema else ""

@@ -131,12 +131,14 @@ class FieldRule:
         )
 
     def source(self, item: str) -> str:
-        found = self.query.source(item)
+        selected = self.query.source(item)
         if self.query.how == "main_text":
-            return f'({found} or "").splitlines()' if self.shape is ValueShape.TEXTS else found
+            return (
+                f'({selected} or "").splitlines()' if self.shape is ValueShape.TEXTS else selected
+            )
         if self.shape is ValueShape.PARAGRAPHS:
-            return f"pick.paragraphs({found})"
-        arguments = f"{found}, {_pattern_source(self.pattern)}" if self.pattern else found
+            return f"pick.paragraphs({selected})"
+        arguments = f"{selected}, {_pattern_source(self.pattern)}" if self.pattern else selected
         call = f"pick.{'texts' if self.shape is ValueShape.TEXTS else 'text'}({arguments})"
         return f"pick.{self.shape.function}({call}, response)" if self.shape.is_a_date else call
 

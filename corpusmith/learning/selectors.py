@@ -62,8 +62,9 @@ def selectors_of(element: Element, root: Element, field: str, value: str) -> lis
     costs[PageQuery("xpath", (_path(element, root),))] = (
         Cost.COLUMN if is_in_a_row else Cost.POSITION + 1
     )
-    for cost, mark in marks if element is not root else ():
-        costs[PageQuery("css", (mark,))] = cost
+    if element is not root:
+        for cost, mark in marks:
+            costs[PageQuery("css", (mark,))] = cost
     for query, cost in _by_ancestors(element, root, field, value, marks):
         costs.setdefault(query, cost)
     if element is root:
@@ -124,7 +125,10 @@ def label_of(element: Element, own_text: str, root: Element, field: str) -> Cost
     start = own_text or element
     holder = element if own_text else element.getparent()
     while holder is not None and start is not root:
-        pieces = [pick.tidy(p) if isinstance(p, str) else p for p in pick.pieces_of(holder)]
+        pieces = [
+            pick.tidy(piece) if isinstance(piece, str) else piece
+            for piece in pick.pieces_of(holder)
+        ]
         for piece in reversed(pieces[: pieces.index(start)] if start in pieces else []):
             if label := pick.as_label(pick.text_of(piece)):
                 return _after(piece, label, field)

@@ -27,12 +27,14 @@ def start_of(value: Value) -> str:
     return text if len(text) <= LONG else text.split("\n")[0][:_START]
 
 
-def is_same(wanted: Value, found: Value | None, shape: ValueShape = ValueShape.TEXT) -> bool:
-    if found is None:
+def is_same(wanted: Value, actual: Value | None, shape: ValueShape = ValueShape.TEXT) -> bool:
+    if actual is None:
         return False
     if shape.is_a_date:
-        return str(found).startswith(str(wanted)) or str(wanted).startswith(str(found))
-    ours, theirs = ("\n".join(v) if isinstance(v, list) else v for v in (wanted, found))
+        return str(actual).startswith(str(wanted)) or str(wanted).startswith(str(actual))
+    ours, theirs = (
+        "\n".join(value) if isinstance(value, list) else value for value in (wanted, actual)
+    )
     if shape is ValueShape.PARAGRAPHS or (shape is ValueShape.TEXTS and len(ours) > LONG):
         words = Counter(re.findall(r"\w+", ours.casefold()))
         shared = (words & Counter(re.findall(r"\w+", theirs.casefold()))).total()

@@ -24,7 +24,8 @@ def module_of(
     names = ", ".join(re.sub(r"[^\w.:-]", "", host) for host in hosts[:3])
     what = "Posts" if kind == "post" else "Records"
     lines = [f'"""{what} of {names}, as Corpusmith has learnt them."""', ""]
-    lines += [f"from {schema_from} import SCHEMA  # noqa: F401", ""] if schema_from else []
+    if schema_from:
+        lines += [f"from {schema_from} import SCHEMA  # noqa: F401", ""]
     lines += [
         f"from corpusmith import {'Document, ' * bool(kind)}pick",
         "",

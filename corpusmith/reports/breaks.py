@@ -38,7 +38,9 @@ def is_beyond_chance(days: Sequence[Trials], stretches: Sequence[range]) -> bool
     are, the more ways chance has of making them.
     """
     inside = {place for stretch in stretches for place in stretch}
-    parts = ([d for n, d in enumerate(days) if (n in inside) == is_in] for is_in in (True, False))
+    parts = (
+        [day for n, day in enumerate(days) if (n in inside) == is_in] for is_in in (True, False)
+    )
     changes = sum((span.start > 0) + (span.stop < len(days)) for span in stretches)
     gain = sum(map(_log_likelihood, parts)) - _log_likelihood(days)
     return gain > changes * math.log(len(days)) + _MARGIN_OVER_CHANCE

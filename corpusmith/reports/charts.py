@@ -40,7 +40,7 @@ def _chart(
         **options,
     )  # fmt: skip
     chart.x_labels = labels
-    highest = max(v or 0 for values in series.values() for v in values)
+    highest = max(value or 0 for values in series.values() for value in values)
     if highest < 5:
         chart.y_labels = range(int(highest) + 2)  # pygal would mark halves, and round them.
     for name, values in series.items():
@@ -58,10 +58,13 @@ def growth(store: Store) -> tuple[str, str]:
     words = Counter[float]()
     now = time.time()
     by_page = store.totals(SentenceRow, ["page"], ["words"], {})
-    seen = store.totals(VersionRow, ["page", "first_seen"], [], {"page": [p[0] for p in by_page]})
+    seen = store.totals(
+        VersionRow, ["page", "first_seen"], [], {"page": [row[0] for row in by_page]}
+    )
     dates = {page: date for page, date, _ in sorted(seen, reverse=True)}
     for page, count, total in by_page:
-        sentences[second := min(dates.get(page, now), now) // 1] += count
+        second = min(dates.get(page, now), now) // 1
+        sentences[second] += count
         words[second] += total
     return _running_total(sentences), _running_total(words)
 

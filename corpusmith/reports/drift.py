@@ -138,8 +138,8 @@ def _name_of(day: int) -> str:
 def _judged_apart(hosts: Mapping[str, Days]) -> dict[str, list[PeriodCounts]]:
     """One host may break while the others go on, and each may lack other fields."""
     large = {
-        h
-        for h, days in hosts.items()
+        host
+        for host, days in hosts.items()
         if sum(period.pages for period in days.values()) >= _FEWEST_PAGES
     }
     apart = {host: _merged([hosts[host]]) for host in sorted(large if len(hosts) > 1 else hosts)}
@@ -204,10 +204,11 @@ def _breaks_of(fault: str, name: str | None, by_day: dict[str, Trials]) -> Itera
     dates = list(by_day)
     trials = list(by_day.values())
     stretches = broken_stretches(trials)
-    for stretch in stretches if name is None or is_beyond_chance(trials, stretches) else ():
-        since = dates[stretch.start] if stretch.start else None
-        to = dates[stretch.stop] if stretch.stop < len(dates) else None
-        yield Break(fault, since, to, since and dates[stretch.start - 1], field=name)
+    if name is None or is_beyond_chance(trials, stretches):
+        for stretch in stretches:
+            since = dates[stretch.start] if stretch.start else None
+            to = dates[stretch.stop] if stretch.stop < len(dates) else None
+            yield Break(fault, since, to, since and dates[stretch.start - 1], field=name)
 
 
 def _rates(days: Sequence[PeriodCounts]) -> Rates:

@@ -85,8 +85,8 @@ def problems(store: Store, status: Status) -> list[dict[str, Any]]:
     examples = dict(rows)
     commonest = Counter(reason for reason, _ in rows).most_common(3)
     return [
-        {"status": str(status), "reason": r, "pages": n, "example": examples[r]}
-        for r, n in commonest
+        {"status": str(status), "reason": reason, "pages": n, "example": examples[reason]}
+        for reason, n in commonest
     ]
 
 

@@ -34,11 +34,12 @@ def varying_pages(store: Store, takes_day: Callable[[int], bool]) -> dict[Field,
 
     def noted() -> Iterator[tuple[Field, int, str, str]]:
         for rows in chunks(store, AttemptRow, {"hashes": Range(above="")}, 2000):
-            for row in (row for row in rows if takes_day(row.day)):
-                hashes = json.loads(row.hashes or "{}")
-                url = hashes.pop("")
-                for name, value in hashes.items():
-                    yield (row.extractor, row.host, name), row.day, value, url
+            for row in rows:
+                if takes_day(row.day):
+                    hashes = json.loads(row.hashes or "{}")
+                    url = hashes.pop("")
+                    for name, value in hashes.items():
+                        yield (row.extractor, row.host, name), row.day, value, url
 
     # A page that is seen again and again counts once. Short hashes keep these tables small.
     sizes = defaultdict[Field, Counter[str]](Counter)
@@ -50,8 +51,9 @@ def varying_pages(store: Store, takes_day: Callable[[int], bool]) -> dict[Field,
             sizes[key][value] += 1
     stuck = {key: commonest for key, counts in sizes.items() if (commonest := _stuck_on(counts))}
     trials = defaultdict[Field, dict[int, Trials]](dict)
-    for key, day, value, _ in noted() if stuck else ():
-        if key in stuck:
-            varying, pages = trials[key].get(day, (0, 0))
-            trials[key][day] = varying + (value != stuck[key]), pages + 1
+    if stuck:
+        for key, day, value, _ in noted():
+            if key in stuck:
+                varying, pages = trials[key].get(day, (0, 0))
+                trials[key][day] = varying + (value != stuck[key]), pages + 1
     return trials

@@ -69,9 +69,10 @@ def _troubles(store: Store, pages: Mapping[str, int]) -> Iterator[str]:
         yield f"  Warning for {name}: {warning['message']} ({warning['examples'][0]})"
     if warnings:
         yield "  `corpusmith audit` says what to do, and checks every host."
-    for status in (status for status in TROUBLE if status in pages):
-        for problem in problems(store, status)[:1]:
-            yield f"  Most often {status}: {problem['reason']} ({problem['example']})"
+    for status in TROUBLE:
+        if status in pages:
+            for problem in problems(store, status)[:1]:
+                yield f"  Most often {status}: {problem['reason']} ({problem['example']})"
 
 
 def _what_the_store_remembers(store: Store) -> Iterator[str]:

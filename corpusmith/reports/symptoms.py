@@ -89,9 +89,9 @@ def _stored_twice(sample: Sample) -> list[Version]:
         ]
         for document in documents
     ]
-    for each, keys in zip(documents, sentences, strict=True):
+    for document, keys in zip(documents, sentences, strict=True):
         for key in set(keys):
-            holders[key].append(each)
+            holders[key].append(document)
 
     def has_a_twin(post: Version, keys: list[bytes]) -> bool:
         # What more than a few documents have is a formula.

@@ -10,7 +10,10 @@ UNFINISHED_REBUILD = "The last rebuild is unfinished: some pages still have the 
 
 
 def setting_lines(values: Mapping[str, object]) -> list[str]:
-    return [f"{name}={v if isinstance(v, str) else json.dumps(v)}" for name, v in values.items()]
+    return [
+        f"{name}={value if isinstance(value, str) else json.dumps(value)}"
+        for name, value in values.items()
+    ]
 
 
 def print_lines(lines: Iterable[str]) -> None:

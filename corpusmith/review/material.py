@@ -101,7 +101,7 @@ class Material:
         rows = store.find(LabelRow, {}, "-date", _MOST_LABELS)
         rows = [row for row in rows if row.rule in ("", "language", "probability", "script")]
         by_key = find_labelled(store, rows)
-        by_page = dict[int, list[FoundSentence]]()
+        by_page: dict[int, list[FoundSentence]] = {}
         for row in rows:
             if located := by_key.get(row.key):
                 is_wanted = row.label not in (JUNK, UNKNOWN) and wanted.takes(row.label)
@@ -183,7 +183,7 @@ def _with_context(texts: set[str], content: Content) -> list[Sentence]:
     near = {place + step for place in places for step in range(-_AROUND, _AROUND + 1)}
     alone = texts.difference(sentence.text for sentence in seen)
     return [sentence for place, sentence in enumerate(seen) if place in near] + [
-        Sentence(t, -1) for t in alone
+        Sentence(text, -1) for text in alone
     ]
 
 
@@ -201,8 +201,8 @@ def _unlabelled(
             if sentence.is_identified
         ),
     }
-    background = Background(without=[each.row.label for each in labelled])
+    background = Background(without=[example.row.label for example in labelled])
     yield from (text for code in background.languages for text in background.draw(code, 1))
     yield from heapq.nsmallest(
-        20 * _ANCHORS, texts - {each.text for each in labelled}, sentence_key
+        20 * _ANCHORS, texts - {example.text for example in labelled}, sentence_key
     )

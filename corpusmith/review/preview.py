@@ -47,8 +47,8 @@ def preview(
 ) -> Preview:
     """A sentence stays while any page keeps it, and one with a label stays as it is."""
     pages = sorted((n for (n,) in store.select(TextRow, ["id"], {})), key=lambda n: digest(str(n)))
-    before = dict[bytes, str]()
-    after = dict[bytes, str]()
+    before: dict[bytes, str] = {}
+    after: dict[bytes, str] = {}
     done = 0
     read = 0
     while done < len(pages) and read < MOST_SENTENCES:

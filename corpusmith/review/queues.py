@@ -49,10 +49,10 @@ def question_about(store: Store, key: bytes, page: int = 0, asked: str = "") -> 
     return Question(key, sentence, asked, context, home, label)
 
 
-def _language_to_ask_for(store: Store, found: FoundSentence, asked: str) -> str:
-    is_kept = found.version is None
+def _language_to_ask_for(store: Store, sentence: FoundSentence, asked: str) -> str:
+    is_kept = sentence.version is None
     wanted = Wanted(keep_settings_of(store).languages)
-    language = found.sentence.language
+    language = sentence.sentence.language
     if is_kept or not asked:
         is_own = is_kept or (language != UNKNOWN and wanted.takes(language))
         asked = language if is_own else next((tag.label for tag in wanted.tags), "")

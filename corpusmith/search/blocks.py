@@ -89,8 +89,10 @@ def renew_blocks(index: Index, gone: Collection[int], new: Mapping[int, tuple[in
                 parts[number] = new[number][0], [numbers[form] for form in forms[number]]
         index.execute("DELETE FROM blocks WHERE id = ?", [key])
         if ordered := sorted(parts.items()):
-            facts = np.array([(n, document, len(own)) for n, (document, own) in ordered], "<i8")
-            joined = np.concatenate([own for _, (_, own) in ordered]).astype("<i4")
+            facts = np.array(
+                [(number, document, len(words)) for number, (document, words) in ordered], "<i8"
+            )
+            joined = np.concatenate([words for _, (_, words) in ordered]).astype("<i4")
             index.execute(
                 "INSERT INTO blocks VALUES (?, ?, ?)", [key, facts.T.tobytes(), joined.tobytes()]
             )

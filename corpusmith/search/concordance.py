@@ -22,8 +22,9 @@ from corpusmith.search.tokens import TOKEN, words_in
 from corpusmith.values.dates import iso
 
 SORTS = ("left", "right")
-WINDOW, WIDEST = 3, 10
-"""How near two words stand: in words on each side, within the sentence."""
+# How near two words stand: in words on each side, within the sentence.
+WINDOW = 3
+WIDEST = 10
 _MOST_PERIODS = 48
 _HASH_FACTOR = 2**31 + 11
 
@@ -236,16 +237,17 @@ class Search:
     def _spellings(self) -> Counter[str]:
         """One hit of each shows how it is written."""
         counts = Counter[int]()
-        written = dict[int, str]()
-        for block_hits in self._found() if self._query.is_a_pattern else ():
-            counts.update(block_hits.spellings.tolist())
-            hashes, firsts = np.unique(block_hits.spellings, return_index=True)
-            for spelling, n in zip(hashes.tolist(), firsts.tolist(), strict=True):
-                if spelling not in written:
-                    text = self._text_of(int(block_hits.sentences[n]))
-                    written[spelling] = _parts(text, block_hits.starts[n], block_hits.sizes[n])[
-                        1
-                    ].lower()
+        written: dict[int, str] = {}
+        if self._query.is_a_pattern:
+            for block_hits in self._found():
+                counts.update(block_hits.spellings.tolist())
+                hashes, firsts = np.unique(block_hits.spellings, return_index=True)
+                for spelling, n in zip(hashes.tolist(), firsts.tolist(), strict=True):
+                    if spelling not in written:
+                        text = self._text_of(int(block_hits.sentences[n]))
+                        written[spelling] = _parts(text, block_hits.starts[n], block_hits.sizes[n])[
+                            1
+                        ].lower()
         return Counter({written[spelling]: count for spelling, count in counts.most_common()})
 
 

@@ -100,7 +100,7 @@ def _spread(corpus: Subcorpus, numbers: Numbers) -> tuple[list[int], list[int]]:
     sentences = np.zeros(len(corpus.is_word), np.int64)
     is_listed[numbers] = True
     merged = np.zeros(0, np.int64)
-    waiting = list[Numbers]()
+    waiting: list[Numbers] = []
     for block in corpus.blocks():
         chosen = is_listed.take(block.tokens)
         rows = np.arange(len(block.sizes)).repeat(block.sizes)[chosen]

@@ -122,7 +122,9 @@ class Query:
         forms = index.execute("SELECT id, form FROM forms")
         while patterns and (batch := forms.fetchmany(_FORMS_AT_ONCE)):
             for pattern, matching in patterns:
-                matching += (f for f in batch if pattern.matches(f[1], until - time.monotonic()))
+                matching += (
+                    form for form in batch if pattern.matches(form[1], until - time.monotonic())
+                )
         return [
             _spelt(index, term) if isinstance(term, str) else _words_or_signs(matching)
             for term, matching in zip(self.terms, by_term, strict=True)

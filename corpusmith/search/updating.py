@@ -183,8 +183,9 @@ def _near_misses(content: Content, wanted: Sequence[str]) -> Iterator[tuple[str,
     for sentence in content.rejected:
         if sentence.rule == "probability":
             yield sentence.text, sentence.language, sentence.probability
-    for sentence in others if language else ():
-        doubt = max(1 - sentence.probability, 0.2 if sentence.language == UNKNOWN else 0.05)
-        chance = doubt * (0.1 + 0.9 * share)
-        if chance >= _LEAST_CHANCE:
-            yield sentence.text, language, chance
+    if language:
+        for sentence in others:
+            doubt = max(1 - sentence.probability, 0.2 if sentence.language == UNKNOWN else 0.05)
+            chance = doubt * (0.1 + 0.9 * share)
+            if chance >= _LEAST_CHANCE:
+                yield sentence.text, language, chance

@@ -85,11 +85,9 @@ def capture_row(url: str, date: datetime, payload: str, via: Via) -> PageRow:
 def plain_digest(labelled: str | None) -> str:
     """Drop the algorithm's name, and write a hexadecimal SHA-1 in base 32 as most tools do."""
     value = (labelled or "").rpartition(":")[2]
-    return (
-        b32encode(bytes.fromhex(value)).decode()
-        if re.fullmatch("[0-9a-fA-F]{40}", value)
-        else value
-    )
+    if re.fullmatch("[0-9a-fA-F]{40}", value):
+        return b32encode(bytes.fromhex(value)).decode()
+    return value
 
 
 def payload_digest(payload: bytes) -> str:

@@ -162,7 +162,10 @@ def fetch(client: Client, listed: Listed, largest: int) -> Capture:
             raise Outage("the answer is cut off")
         place = FilePlace(listed.location, offset)
         item = next(
-            read_archive(place, lambda start: (b for b in [data[start - offset :]]), largest), None
+            read_archive(
+                place, lambda start: (block for block in [data[start - offset :]]), largest
+            ),
+            None,
         )
         if not isinstance(item, Capture):
             raise CorpusError(str(item or f"{listed.location} has no capture at offset {offset}."))

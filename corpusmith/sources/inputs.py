@@ -89,7 +89,7 @@ class Inputs:
 
 def find_inputs(names: Iterable[str]) -> Inputs:
     inputs = Inputs()
-    files = dict[str, InputFile]()
+    files: dict[str, InputFile] = {}
     for name in names:
         others = Counter[str]()
         input_files = list(_expand(name, others))

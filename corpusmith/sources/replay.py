@@ -243,11 +243,12 @@ class Replay:
     ) -> Iterator[Step]:
         self.counts.update(piece.counts)
         self.passed_over += len(piece.passed)
-        # Past damage the next replay would count them again. But a rebuild must know of the file.
         progress = reading.progress
-        progress.passed_over += (
-            len(piece.passed) if not reading.damaged else not progress.passed_over
-        )
+        if reading.damaged:
+            # The next replay would count them again. But a rebuild must know of the file.
+            progress.passed_over = max(progress.passed_over, 1)
+        else:
+            progress.passed_over += len(piece.passed)
         self._passed.note_taken(taken)
         yield from self._after_all(self._passed.needed_now(reading.part.start, piece.passed))
 

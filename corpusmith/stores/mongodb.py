@@ -170,8 +170,12 @@ class MongoStore:
         answers = []
         for start in range(0, len(wheres), _LOOKUPS_A_QUERY):
             lookups = [
-                {"from": table.TABLE, "pipeline": [{"$match": _all_of(w)}, *rest], "as": f"q{n}"}
-                for n, w in enumerate(wheres[start : start + _LOOKUPS_A_QUERY])
+                {
+                    "from": table.TABLE,
+                    "pipeline": [{"$match": _all_of(where)}, *rest],
+                    "as": f"q{n}",
+                }
+                for n, where in enumerate(wheres[start : start + _LOOKUPS_A_QUERY])
             ]
             stages: list[Document] = [{"$limit": 1}, {"$project": {"_id": 1}}]
             joined = self._aggregate(table, stages + [{"$lookup": lookup} for lookup in lookups])
@@ -193,7 +197,9 @@ class MongoStore:
         ]
 
     def _aggregate(self, table: type[Row], stages: list[Document]) -> list[Document]:
-        return self._with(table, lambda c: list(c.aggregate(stages, session=self._session)))
+        return self._with(
+            table, lambda collection: list(collection.aggregate(stages, session=self._session))
+        )
 
     def put(self, rows: Sequence[Row]) -> None:
         self._write(rows, lambda row: ReplaceOne(_key(row), _document(row), upsert=True))
@@ -209,7 +215,10 @@ class MongoStore:
     def _write(self, rows: Sequence[Row], request: Callable[[Row], Any]) -> None:
         if rows:
             requests = list(map(request, rows))
-            self._with(type(rows[0]), lambda c: c.bulk_write(requests, session=self._session))
+            self._with(
+                type(rows[0]),
+                lambda collection: collection.bulk_write(requests, session=self._session),
+            )
 
     def update(self, table: type[Row], where: AnyOf, values: Mapping[str, Any]) -> int:
         if not alternatives(where):
@@ -219,14 +228,17 @@ class MongoStore:
             "$unset": {name: "" for name, value in values.items() if value is None},
         }
         return self._with(
-            table, lambda c: c.update_many(_filter(where), change, session=self._session)
+            table,
+            lambda collection: collection.update_many(
+                _filter(where), change, session=self._session
+            ),
         ).matched_count
 
     def delete(self, table: type[Row], where: AnyOf) -> int:
         if not alternatives(where):
             return 0
         return self._with(
-            table, lambda c: c.delete_many(_filter(where), session=self._session)
+            table, lambda collection: collection.delete_many(_filter(where), session=self._session)
         ).deleted_count
 
     def purge(self) -> None:

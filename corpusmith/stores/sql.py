@@ -77,7 +77,7 @@ def clauses(where: AnyOf) -> Iterator[tuple[str, list[Any]]]:
 def _clauses_of(where: Where) -> Iterator[tuple[str, list[Any]]]:
     """One WHERE clause, or several if a list is longer than SQLite takes at once."""
     tests = []
-    values = list[Any]()
+    values: list[Any] = []
     for name, condition in where.items():
         if isinstance(condition, list):
             if len(condition) > _MOST_VARIABLES:

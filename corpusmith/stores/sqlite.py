@@ -250,8 +250,8 @@ class SqliteStore:
     def _change(self, head: str, where: AnyOf, values: list[Any]) -> int:
         with self._errors("write to"):
             return sum(
-                self.connection.execute(head + c, values + v).rowcount
-                for c, v in sql.clauses(where)
+                self.connection.execute(head + clause, values + arguments).rowcount
+                for clause, arguments in sql.clauses(where)
             )
 
     @contextmanager

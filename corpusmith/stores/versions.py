@@ -178,7 +178,7 @@ def _packed(parts: object) -> bytes:
 def _places(text: str, sentences: Sequence[str]) -> tuple[list[int], list[Any]]:
     """Their starts, and each one's distance from the last with its length, or else its text."""
     starts = []
-    places = list[Any]()
+    places: list[Any] = []
     end = 0
     for sentence in sentences:
         start = text.find(sentence, end, end + len(sentence) + _FARTHEST)

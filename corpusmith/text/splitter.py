@@ -44,8 +44,9 @@ _QUOTING_PARTICLES = ("と", "って", "の", "を", "が", "は", "など", "�
 _BEFORE_ANYTHING = frozenset(["bspw", "bzw", "cf", "feat", "inkl", "sog", "vgl", "vs", "zb"])
 # These have no vowel, but are written without a stop of their own.
 _UNITS = frozenset(["cm", "mg", "ml", "kw", "kwh", "mph", "pm", "tv", "pc", "pdf", "html", "hmm"])
-_REACH, _LONG_REACH = 40, 200
-"""In characters: how far it looks for a word, and for the rest of a sentence."""
+# In characters: how far it looks for a word, and for the rest of a sentence.
+_REACH = 40
+_LONG_REACH = 200
 
 
 class Splitter(Protocol):

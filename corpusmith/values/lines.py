@@ -27,8 +27,9 @@ _OPEN_ENDS = frozenset(
 )
 _SHORTEST_WRAPPED = 25
 _MOST_OF_A_STUB = 0.4
-_SAME_OPENING, _LONGEST_NOTICE = 50, 600
-"""In characters."""
+# In characters.
+_SAME_OPENING = 50
+_LONGEST_NOTICE = 600
 
 
 def unwrap(lines: Iterable[str]) -> str:

@@ -124,8 +124,9 @@ class Triple(NamedTuple):
     object: str
 
 
-NAMED, ANNOUNCED = "named", "announced"
-"""A layout or a pager names the link, or a feed has just done so. No guess then holds it."""
+# A layout or a pager names the link, or a feed has just done so. No guess then holds it.
+NAMED = "named"
+ANNOUNCED = "announced"
 
 
 class Outlink(NamedTuple):

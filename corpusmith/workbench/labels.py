@@ -30,12 +30,13 @@ def show() -> ResponseReturnValue:
     start = min(
         max(request.args.get("start", 0, int), 0), max(len(rows) - 1, 0) // _A_PAGE * _A_PAGE
     )
+    shown = rows[start : start + _A_PAGE]
     return render_template(
         "labels.html",
         given=given,
         last=next(reversed(bench().steps[ONE]), None),
         counts=dict(store.totals(LabelRow, ["label"], [], {})),
-        rows=(shown := rows[start : start + _A_PAGE]),
+        rows=shown,
         found=find_labelled(store, shown),
         total=len(rows),
         start=start,

@@ -76,7 +76,8 @@ def show() -> ResponseReturnValue:
 @pages.post("/publish")
 def start() -> ResponseReturnValue:
     form = bench().publish_form = request.form.to_dict()
-    folder = _home(bench().store) / (name := request.form["name"].strip())
+    name = request.form["name"].strip()
+    folder = _home(bench().store) / name
     try:
         if not _PLAIN_NAME.fullmatch(name):
             raise CorpusError("Give the folder a plain name, such as dataset-2, without any slash.")

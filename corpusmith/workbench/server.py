@@ -138,7 +138,6 @@ def _problem(error: CorpusError | HTTPException) -> ResponseReturnValue:
     if isinstance(error, CorpusError) and request.method == "POST" and is_from_a_page:
         bench().refuse(error)
         return redirect(request.referrer, 303)
-    message, code = (
-        (error.description, error.code) if isinstance(error, HTTPException) else (error, 400)
-    )
-    return render_template("problem.html", message=message), code or 500
+    if isinstance(error, HTTPException):
+        return render_template("problem.html", message=error.description), error.code or 500
+    return render_template("problem.html", message=error), 400

@@ -32,12 +32,13 @@ def show() -> ResponseReturnValue:
         done = sum(crawler.pages for crawler in running(store))
         task.report(done / max(count(store, PageRow, {"crawl_date": Range()}), 1))
         raise Busy("Rebuilding the corpus", task)
+    lesson = _lesson()
     return render_template(
         "teach.html",
         labels=dict(store.totals(LabelRow, ["label"], [], {})),
         fewest=FEWEST_LABELS,
         training=shared.tasks.get("teach"),
-        lesson=(lesson := _lesson()),
+        lesson=lesson,
         is_outdated=lesson and not lesson.is_current(store),
         is_unfinished=recall(store, "unfinished_rebuild", False),
         has_a_way_back=earlier_model(store) is not None,

@@ -55,7 +55,8 @@ def note_who_is_gone(entries: Sequence[BatchEntry]) -> list[BatchEntry]:
             # A rebuild reads the body from before the page went.
             entry.outputs = [] if row.gone else entry.outputs
         elif code == 410 or code == row.http_status == 404:
-            gone += [] if row.gone else [entry]
+            if not row.gone:
+                gone.append(entry)
             row.gone = True
             row.digest = None
         elif entry.text:

@@ -42,7 +42,9 @@ def _hashes(url: str, records: list[dict[str, Any]], fields: Iterable[str]) -> s
     values = {field: sorted({str(data.get(field)) for data in records}) for field in fields}
     # All the news of one day has one date, and that is no fault.
     values = {field: texts for field, texts in values.items() if not _DATE.match(texts[0])}
-    return json.dumps({f: digest(str(v)).hex()[:4] for f, v in (values | {"": [url]}).items()})
+    return json.dumps(
+        {name: digest(str(value)).hex()[:4] for name, value in (values | {"": [url]}).items()}
+    )
 
 
 def _has_value(value: Any) -> bool:

@@ -40,7 +40,7 @@ class NoveltyCheck:
         edit.labels.overrule(versions)
         matcher.look_up(version.row for version in versions)
         known = edit.sentence_table.known(_keys_in(versions))
-        claimed = set[bytes]()
+        claimed: set[bytes] = set()
         entries = [entry for entry in batch if entry.is_live and not entry.ticket.is_second_reading]
         visits = [self._visit(entry, matcher, known, claimed, schedule) for entry in entries]
         self._take_verdicts(entries, visits)
@@ -136,8 +136,8 @@ def _sentences_that_count(
 
     What a listing has shown is still to the credit of its home.
     """
-    sentences = dict[bytes, Sentence]()
-    coming_home = set[bytes]()
+    sentences: dict[bytes, Sentence] = {}
+    coming_home: set[bytes] = set()
     for version, stored in zip(entry.versions, ranks, strict=True):
         row = version.row
         # Another view of an article may show more than its home does.

@@ -25,8 +25,8 @@ def replace_outputs(
     }
     confirmed_at = {entry.row.id: entry.date for entry in filter(_confirms_its_output, batch)}
     old = store.find(OutputRow, {"page": [*known, *confirmed_at]})
-    stale = list[OutputRow]()
-    confirmed = list[OutputRow]()
+    stale: list[OutputRow] = []
+    confirmed: list[OutputRow] = []
     for row in old:
         if row.page in confirmed_at:
             confirmed.append(replace(row, last_seen=confirmed_at[row.page]))

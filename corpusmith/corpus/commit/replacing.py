@@ -84,8 +84,9 @@ def _take_their_places(edit: Edit, entry: BatchEntry, recut: Sequence[VersionRow
 
 def _counterpart(row: VersionRow) -> tuple[object, ...]:
     """What a document has in common with itself on another reading of its page."""
-    lasting = row.name if row.is_page else row.number if row.has_id else row.wording
-    return row.standing, row.author, lasting
+    if row.is_page:
+        return row.standing, row.author, row.name
+    return row.standing, row.author, row.number if row.has_id else row.wording
 
 
 def _retire(edit: Edit, rows: Sequence[VersionRow]) -> None:

@@ -94,9 +94,14 @@ def _replace_bodies(store: Store, batch: Sequence[BatchEntry]) -> None:
     store.put(
         [
             BodyRow(
-                entry.row.id, entry.date, b.status, json.dumps(b.headers), b.compressed, b.encoding
+                entry.row.id,
+                entry.date,
+                body.status,
+                json.dumps(body.headers),
+                body.compressed,
+                body.encoding,
             )
-            for entry, b in bodies
+            for entry, body in bodies
         ]
     )
 

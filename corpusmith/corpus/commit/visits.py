@@ -67,7 +67,9 @@ def _links_of(entry: BatchEntry) -> Mapping[str, Outlink]:
     further = page.links.keys() & {*page.pager, page.findings.next_page}
     pages = sorted(further, key=lambda url: place_of(url).page)
     dates = dict.fromkeys(pages, 1.0) | dict.fromkeys(pages[-2:], row.listed_as_of)
-    return page.links | {url: page.links[url]._replace(modified=d) for url, d in dates.items()}
+    return page.links | {
+        url: page.links[url]._replace(modified=date) for url, date in dates.items()
+    }
 
 
 def _yield_of(entry: BatchEntry, row: PageRow, leads_on: bool) -> RequestYield:

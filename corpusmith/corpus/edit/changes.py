@@ -24,7 +24,7 @@ class Changes:
         if self.sentences or self.pages:
             # Ids lie close together, so the gaps between them compress well.
             gaps = [
-                [b - a for a, b in pairwise([0, *sorted(ids)])]
+                [after - before for before, after in pairwise([0, *sorted(ids)])]
                 for ids in (self.sentences, self.pages)
             ]
             number = self.id or store.reserve_ids(1).start

@@ -87,8 +87,8 @@ class Edit:
         self.matcher.look_up(rows)
         outdated = {number for number in self._before if not self._stays(number)}
         groups = self.matcher.groups(rows, outdated)
-        merged = dict[int, int]()
-        new = set[int]()
+        merged: dict[int, int] = {}
+        new: set[int] = set()
         for group, spare in zip(groups, self.sentence_table.new_ids(len(groups)), strict=True):
             document = min(group.documents, default=spare)
             new |= {document} - {*group.documents}

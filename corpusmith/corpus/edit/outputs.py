@@ -20,7 +20,11 @@ def output_rows(page: Page) -> Iterator[OutputRow]:
         ]
     ):
         records = [record.data for record in page.records if record.extractor == name]
-        lines = dict.fromkeys(f"{s} {p} {o} .\n" for e, s, p, o in page.statements if e == name)
+        lines = dict.fromkeys(
+            f"{subject} {predicate} {value} .\n"
+            for extractor, subject, predicate, value in page.statements
+            if extractor == name
+        )
         data = json.dumps(records, ensure_ascii=False, allow_nan=False)
         date = page.crawl_date.timestamp()
         yield OutputRow(0, name, date, len(records), len(lines), storable(data), "".join(lines))

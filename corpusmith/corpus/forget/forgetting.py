@@ -64,7 +64,7 @@ def forget(store: Store, bans: Sequence[BanRow], wordings: Sequence[str] = ()) -
 
     def note() -> None:
         known = {
-            row.target: row for row in store.find(BanRow, {"target": [b.target for b in bans]})
+            row.target: row for row in store.find(BanRow, {"target": [ban.target for ban in bans]})
         }
         for ban in bans:
             ban.id_format = known.get(ban.target, ban).id_format
@@ -278,7 +278,9 @@ def pardon(store: Store, bans: Iterable[BanRow]) -> int:
     """Take entries off the blacklist, and return how many URLs that queues again."""
     wanted = {ban.target: ban.host for ban in bans}
     hosts = list(set(wanted.values()))
-    listed = [b.target for b in store.find(BanRow, {"host": hosts}) if current_target(b) in wanted]
+    listed = [
+        ban.target for ban in store.find(BanRow, {"host": hosts}) if current_target(ban) in wanted
+    ]
     if not listed:
         raise CorpusError(
             f"{next(iter(wanted))} is not on the blacklist. `corpusmith blacklist` lists it."

@@ -123,18 +123,24 @@ def _confirm_or_end_hiding(
     store: Store, entries: Sequence[BatchEntry], keep_settings: KeepSettings, writer: str
 ) -> None:
     """A second opt-out erases what was hidden, and a page without one brings it back."""
-    for entry in (entry for entry in entries if entry.is_visit and entry.ticket.row.is_hidden):
-        url = url_hash(entry.ticket.row.url)
-        pages: list[Where] = [{"key": entry.ticket.row.key}, {"capture_of": url}]
-        ids = [row.id for row in store.find(PageRow, pages) if row.is_hidden]
-        if entry.page.opt_out:
-            store.delete(HiddenRow, {"page": ids})
-            store.update(PageRow, {"id": ids}, {"is_hidden": False})
-        elif entry.text:
-            edited(store, partial(reveal_pages, ids=ids), keep_settings, writer)
-            store.delete(OptOutRow, {"url": url})
-            shown = {"is_hidden": False, "opt_out": None, "status": Status.EXTRACTED, "reason": ""}
-            store.update(PageRow, {"id": ids}, shown)
+    for entry in entries:
+        if entry.is_visit and entry.ticket.row.is_hidden:
+            url = url_hash(entry.ticket.row.url)
+            pages: list[Where] = [{"key": entry.ticket.row.key}, {"capture_of": url}]
+            ids = [row.id for row in store.find(PageRow, pages) if row.is_hidden]
+            if entry.page.opt_out:
+                store.delete(HiddenRow, {"page": ids})
+                store.update(PageRow, {"id": ids}, {"is_hidden": False})
+            elif entry.text:
+                edited(store, partial(reveal_pages, ids=ids), keep_settings, writer)
+                store.delete(OptOutRow, {"url": url})
+                shown = {
+                    "is_hidden": False,
+                    "opt_out": None,
+                    "status": Status.EXTRACTED,
+                    "reason": "",
+                }
+                store.update(PageRow, {"id": ids}, shown)
 
 
 def _withdraw(
@@ -160,9 +166,9 @@ def _withdraw(
         revise_pages(edit, others, partial(take_out_copies, store, keep_settings.opt_outs))
         return edit
 
-    removed = (
-        edited(store, erase, keep_settings, writer).sentence_table.removed if pages or others else 0
-    )
+    removed = 0
+    if pages or others:
+        removed = edited(store, erase, keep_settings, writer).sentence_table.removed
     return Withdrawn(Counter(opt_out.kind for _, opt_out in pages), removed)
 
 

@@ -119,8 +119,11 @@ class PageTexts:
     def _cut_page(self, cutter: PassageCutter) -> None:
         cut = [self.text[start:end] for start, end in cutter.spans(self.text)]
         self.text = cutter.cut_text(self.text)
-        for version in (version for version in self.versions if version.row.is_unfiled):
-            _cut_sentences(version, [version.text[a:b] for a, b in cutter.spans(version.text)])
+        for version in self.versions:
+            if version.row.is_unfiled:
+                _cut_sentences(
+                    version, [version.text[start:end] for start, end in cutter.spans(version.text)]
+                )
         self.outputs = [_cut_output(row, cutter.cut_text) for row in self.outputs]
         if self.body:
             self.body = self._cut_body(self.body, cutter, cut)

@@ -113,7 +113,7 @@ class Takedowns:
     def remember(self, covered: Covered) -> set[str]:
         """Leave traces of these versions. Return the entries that have new ones."""
         by_target = defaultdict[str, list[Version]](list)
-        bans = {b.target: b for _, b in covered}
+        bans = {ban.target: ban for _, ban in covered}
         for version, ban in covered:
             if not ban.names_a_host:  # Nothing of a forgotten host comes in again.
                 by_target[ban.target].append(version)
@@ -175,8 +175,8 @@ class Takedowns:
 
     def _redact_page(self, page: PageTexts, gone: set[int]) -> int:
         matches = self.matches(page) if page.matches is None else page.matches
-        versions = list[Version]()
-        copies = dict[int, set[str]]()
+        versions: list[Version] = []
+        copies: dict[int, set[str]] = {}
         for version in page.versions:
             if id(version) in gone:
                 versions.append(version)
@@ -196,17 +196,16 @@ class Takedowns:
         )
 
     def _copies(self, page: PageTexts, version: Version, matches: Matches) -> set[str]:
-        copies = set[str]()
+        copies: set[str] = set()
         named = self._entries[_EVERYWHERE]
-        for sentence in version.sentences if named else ():
-            if named.get(BanKind.SENTENCE, sentence_key(sentence.text).hex()):
-                copies.add(sentence.text)
-        cuts = (
-            [sentences_in(version.text), [sentence.text for sentence in version.sentences]]
-            if matches
-            else []
-        )
-        for sentences in cuts:
+        if named:
+            for sentence in version.sentences:
+                if named.get(BanKind.SENTENCE, sentence_key(sentence.text).hex()):
+                    copies.add(sentence.text)
+        if not matches:
+            return copies
+        as_split = [sentence.text for sentence in version.sentences]
+        for sentences in (sentences_in(version.text), as_split):
             if any(sentence in matches for sentence in sentences):
                 authors = self._entries[version.row.host].of_kind(BanKind.AUTHOR)
                 is_named = any(
@@ -224,12 +223,11 @@ def last_takedown(store: Store) -> float | None:
 def look_ahead(store: Store, page: Page) -> None:
     """Note the forgotten sentences on a page, which spares its commit the work."""
     date = last_takedown(store)
-    lines = [page.text, *(page.ahead[1].paragraphs if page.ahead else ())]
-    lines += (
-        [sentence.text for sentence in page.ahead[1].sentences + page.ahead[1].rejected]
-        if page.ahead
-        else []
-    )
+    lines = [page.text]
+    if page.ahead:
+        _, draft = page.ahead
+        lines += draft.paragraphs
+        lines += [sentence.text for sentence in draft.sentences + draft.rejected]
     for document in page.documents:
         lines += [document.text, document.title or "", document.signature, *document.quoted]
     texts = PageTexts(
@@ -241,12 +239,11 @@ def look_ahead(store: Store, page: Page) -> None:
 def _first_written_in(version: Version, others: Mapping[bytes, float]) -> list[str]:
     """Its sentences, as the splitter cuts them and roughly, unless `others` had them earlier."""
     date = version.row.written
-    spared = set[bytes]()
+    spared: set[bytes] = set()
     for key, sentence in version.kept.items():
         if is_earlier(others.get(key, date), date):
             spared.update(map(sentence_key, (sentence.text, *sentences_in(sentence.text))))
-    texts = [sentence.text for sentence in version.sentences]
-    texts += sentences_in(f"{version.text}\n{version.as_extracted}")
+    texts = _sentences_of(version)
     return [text for text in texts if not (spared and sentence_key(text) in spared)]
 
 
@@ -261,12 +258,11 @@ def _naming(entries: Entries, version: Version) -> Iterator[BanRow | None]:
         yield from (entries.get(BanKind.AUTHOR, f"{site} {name}") for site in sites_of(row.url))
     yield from (entries.get(BanKind.DOCUMENT, key.hex()) for key in (row.key, row.name) if key)
     yield _of_its_page(entries, row)
-    for number, kind, name in (
-        earlier_ids(row, version.page_text) if entries.has_earlier_ids else ()
-    ):
-        ban = entries.get(kind, name)
-        if ban and ban.id_format == number:
-            yield ban
+    if entries.has_earlier_ids:
+        for number, kind, name in earlier_ids(row, version.page_text):
+            ban = entries.get(kind, name)
+            if ban and ban.id_format == number:
+                yield ban
 
 
 def _of_its_page(entries: Entries, row: VersionRow) -> BanRow | None:
@@ -295,24 +291,14 @@ def _thread_mark(name: str) -> int:
 
 def _own_sentences(page: PageTexts, gone: set[int], copies: Mapping[int, set[str]]) -> set[str]:
     """Those that stay, since they are someone's own."""
-    left = (
-        version
-        for version in page.versions
-        if id(version) not in gone and not version.row.is_unfiled
-    )
-    by_version = (
-        (
-            version,
-            [
-                *sentences_in(f"{version.text}\n{version.as_extracted}"),
-                *(sentence.text for sentence in version.sentences),
-            ],
-        )
-        for version in left
-    )
-    return {
-        text
-        for version, texts in by_version
-        for text in texts
-        if text not in copies.get(id(version), ())
-    }
+    own: set[str] = set()
+    for version in page.versions:
+        if id(version) not in gone and not version.row.is_unfiled:
+            own |= set(_sentences_of(version)).difference(copies.get(id(version), ()))
+    return own
+
+
+def _sentences_of(version: Version) -> list[str]:
+    """As the splitter cuts them, and as the rough cut does."""
+    rough = sentences_in(f"{version.text}\n{version.as_extracted}")
+    return [sentence.text for sentence in version.sentences] + rough

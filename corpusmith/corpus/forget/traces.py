@@ -20,8 +20,9 @@ from corpusmith.text.words import words_of
 RUN = 5
 _FEWEST_WORDS = 3
 """Anyone may write "Thanks!" again."""
-_TELLING_WORDS, _TELLING_BYTES = 10, 50
-"""Two people can write a shorter passage without one copying the other."""
+# Two people can write a shorter passage without one copying the other.
+_TELLING_WORDS = 10
+_TELLING_BYTES = 50
 _MOST_SOURCES = 8
 """Of one run. Posts from a template share their runs with thousands of others."""
 _LONGEST_QUOTING = 300

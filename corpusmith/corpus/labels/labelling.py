@@ -29,8 +29,8 @@ def parse_label(text: str) -> str:
         ) from None
 
 
-def new_label(key: bytes, label: str, found: FoundSentence) -> LabelRow:
-    return LabelRow(key, label, time.time(), found.page, *found.sentence.verdict)
+def new_label(key: bytes, label: str, sentence: FoundSentence) -> LabelRow:
+    return LabelRow(key, label, time.time(), sentence.page, *sentence.sentence.verdict)
 
 
 def give_labels(store: Store, labels: Sequence[LabelRow]) -> None:

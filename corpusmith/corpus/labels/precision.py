@@ -11,8 +11,9 @@ from corpusmith.language.wanted import is_within
 from corpusmith.stores.base import Range, Store, first
 from corpusmith.stores.rows import LabelRow, SentenceRow, TextRow
 
-RANDOM, DOUBTFUL = "random", "doubtful"
-"""The two queues."""
+# The two queues.
+RANDOM = "random"
+DOUBTFUL = "doubtful"
 FEWEST_TO_PUBLISH = 20
 _GAPS_A_VERDICT = 0.1
 _Z = 1.959964

@@ -44,7 +44,9 @@ class NearDuplicates(AbstractContextManager["NearDuplicates"]):
             bands,
         )
         for original, theirs in candidates:
-            agreeing = sum(a == b for a, b in zip(signature, array("I", theirs), strict=True))
+            agreeing = sum(
+                one == other for one, other in zip(signature, array("I", theirs), strict=True)
+            )
             if agreeing >= _LEAST_SIMILARITY * _PERMUTATIONS:
                 return str(original)
         number = self._db.execute(

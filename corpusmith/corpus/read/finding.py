@@ -44,14 +44,17 @@ def search_dropped(store: Store, keys: Collection[bytes]) -> dict[bytes, FoundSe
     """Read all documents, until each sentence is found at the home of one."""
     sentences: dict[bytes, FoundSentence] = {}
     wanted = set(keys)
-    for rows in chunks(store, VersionRow, {}, 1000) if wanted else ():
-        here = _among([Version.of(row) for row in rows if row.is_current], wanted)
-        sentences |= here
-        wanted -= {
-            key for key, sentence in here.items() if sentence.version and sentence.version.row.key
-        }
-        if not wanted:
-            break
+    if wanted:
+        for rows in chunks(store, VersionRow, {}, 1000):
+            here = _among([Version.of(row) for row in rows if row.is_current], wanted)
+            sentences |= here
+            wanted -= {
+                key
+                for key, sentence in here.items()
+                if sentence.version and sentence.version.row.key
+            }
+            if not wanted:
+                break
     return sentences
 
 

@@ -15,7 +15,10 @@ def pages_at(store: Store, url: str, fix: UrlFix = without_noise) -> list[PageRo
     fixed = (url, without_noise(url), fix(url) or url)
     places = {spelling.partition("//")[2].removeprefix("www.") for spelling in fixed}
     urls = [
-        f"{s}://{www}{place}" for place in places for s in ("http", "https") for www in ("", "www.")
+        f"{scheme}://{www}{place}"
+        for place in places
+        for scheme in ("http", "https")
+        for www in ("", "www.")
     ]
     wheres: list[Where] = [
         {"key": [url_key(url) for url in urls]},

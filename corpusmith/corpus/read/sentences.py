@@ -72,7 +72,7 @@ class Owners:
             yield from self._of_documents([home.document for home, _ in batch])
 
     def on_pages_fetched_in(self, span: Range) -> Iterator[KeptSentence]:
-        done = set[int]()
+        done: set[int] = set()
         for pages in chunks_by(self._store, PageRow, "crawl_date", span):
             documents = _documents_on(self._store, pages) - done
             done |= documents
@@ -81,7 +81,10 @@ class Owners:
     def _of_documents(self, documents: Sequence[int]) -> Iterator[KeptSentence]:
         """Those that belong to them, in their order."""
         for start in range(0, len(documents), _DOCUMENTS_AT_ONCE):
-            order = {n: p for p, n in enumerate(documents[start : start + _DOCUMENTS_AT_ONCE])}
+            order = {
+                document: place
+                for place, document in enumerate(documents[start : start + _DOCUMENTS_AT_ONCE])
+            }
             rows = {
                 sentence.id: sentence
                 for sentences in sentences_of(self._store, order).values()
@@ -193,7 +196,9 @@ def in_other_documents(
         for order in ("site document", "-site -document")
     )
     ends = zip(rows, firsts, lasts, strict=True)
-    return Owners(store).of([row for row, a, z in ends if a != z or a[0][0] not in documents])
+    return Owners(store).of(
+        [row for row, first, last in ends if first != last or first[0][0] not in documents]
+    )
 
 
 def _documents_on(store: Store, pages: Sequence[PageRow]) -> set[int]:
@@ -203,7 +208,7 @@ def _documents_on(store: Store, pages: Sequence[PageRow]) -> set[int]:
 
 def count_only_on(store: Store, host: str) -> int:
     """The kept sentences that no document of another host has."""
-    ids = set[int]()
+    ids: set[int] = set()
     for pages in chunks(store, PageRow, {"host": host}):
         documents = {"document": list(_documents_on(store, pages))}
         ids.update(number for (number,) in store.select(OccurrenceRow, ["sentence"], documents))

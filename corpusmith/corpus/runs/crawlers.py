@@ -18,13 +18,14 @@ def join(store: Store, row: CrawlerRow) -> None:
 
 def stay(store: Store, row: CrawlerRow) -> None:
     """Renew a process's entry, within a transaction."""
-    for other in running(store) if store.shared else ():
-        if other.name != row.name and (other.alone or row.alone):
-            what = "A rebuild" if other.alone else "A crawl"
-            raise StoreError(
-                f"{what} is running on {store.name} ({other.name}), and a rebuild needs the store "
-                "to itself. Wait for it to end, or for 30 s if it was killed."
-            )
+    if store.shared:
+        for other in running(store):
+            if other.name != row.name and (other.alone or row.alone):
+                what = "A rebuild" if other.alone else "A crawl"
+                raise StoreError(
+                    f"{what} is running on {store.name} ({other.name}), and a rebuild needs the "
+                    "store to itself. Wait for it to end, or for 30 s if it was killed."
+                )
     store.put([row])
 
 

@@ -89,8 +89,8 @@ class Job:
         """Add to an error about a setting that its value came from the store."""
         names = [
             name
-            for name, v in self.remembered.recalled.items()
-            if name in message or str(v) in message
+            for name, value in self.remembered.recalled.items()
+            if name in message or str(value) in message
         ]
         hint = "".join(
             f" The store remembers {name}. Change it with -s {name}=VALUE." for name in names

@@ -36,8 +36,10 @@ def _components(settings: "BaseSettings", name: str) -> Values:
 
 
 def absolute(path: object) -> str | None:
-    text = str(path or "")
-    return (text if "://" in text else str(Path(text).expanduser().absolute())) if text else None
+    if not path:
+        return None
+    text = str(path)
+    return text if "://" in text else str(Path(text).expanduser().absolute())
 
 
 REMEMBERED: Mapping[str, Reader] = {
@@ -96,7 +98,8 @@ class Remembered:
         """
         names = self._before.keys() | self.values.keys()
         before, now = (
-            {n: v.get(n, _DEFAULTS[n]) for n in names} for v in (self._before, self.values)
+            {name: values.get(name, _DEFAULTS[name]) for name in names}
+            for values in (self._before, self.values)
         )
         earlier = {name: value for name, value in before.items() if value != now[name]}
         if languages_before is not None:
@@ -117,7 +120,11 @@ def _warn_if_overridden(settings: "BaseSettings", name: str, value: object) -> N
 
 
 def _changed(values: Values) -> Values:
-    return {n: v for n, v in values.items() if n in REMEMBERED and v != _DEFAULTS[n]}
+    return {
+        name: value
+        for name, value in values.items()
+        if name in REMEMBERED and value != _DEFAULTS[name]
+    }
 
 
 def remembered_values(store: Store) -> Values:
@@ -138,7 +145,11 @@ def earlier_settings(store: Store) -> list[Values]:
 def languages_held(store: Store) -> list[str]:
     """The languages that the stored pages were filtered for. An empty list means all."""
     lists = [recall(store, "job", {}).get("languages", [])]
-    lists += [v["CORPUS_LANGUAGE"] for v in earlier_settings(store) if "CORPUS_LANGUAGE" in v]
+    lists += [
+        earlier["CORPUS_LANGUAGE"]
+        for earlier in earlier_settings(store)
+        if "CORPUS_LANGUAGE" in earlier
+    ]
     return sorted(set().union(*lists)) if all(lists) else []
 
 

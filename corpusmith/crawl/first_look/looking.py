@@ -139,7 +139,7 @@ class FirstLook:
     def _texts_of(self, captures: Sequence[Fetched]) -> list[str | None]:
         """None for one that needs the full way whatever its text, as an opt-out does."""
         texts: list[str | None] = [None] * len(captures)
-        encodings = dict[int, str]()
+        encodings: dict[int, str] = {}
         for number, capture in enumerate(captures):
             if OptOuts.of(capture.headers, None, self.agent, ()).found:
                 continue
@@ -209,11 +209,11 @@ def _mended(text: str) -> str:
     return text
 
 
-def _weight(found: Sequence[tuple[str, float]], page: Suspects) -> float:
+def _weight(hits: Sequence[tuple[str, float]], page: Suspects) -> float:
     """A line that is mostly names and numbers is outweighed by its page, as in the full way."""
-    is_alone = len(found) == 1 and page.has_context
+    is_alone = len(hits) == 1 and page.has_context
     shares = []
-    for sentence, share in found:
+    for sentence, share in hits:
         trust = trust_in(sentence)
         if not is_alone:
             trust = 1 if page.are_all or is_finished(sentence) else max(trust, _LEAST_TRUST)

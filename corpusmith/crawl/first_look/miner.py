@@ -31,8 +31,9 @@ Gives = Callable[[Fetched], bool]
 _SECONDS_A_SLICE = 0.5
 """Pages that wait for extraction get their turn between two slices."""
 _MOST_HELD_BYTES = 8_000_000
-_BATCH, _BATCH_BYTES = 200, 12_000_000
-"""Each step is done for a whole batch, which keeps its code in the processor's cache."""
+# Each step is done for a whole batch, which keeps its code in the processor's cache.
+_BATCH = 200
+_BATCH_BYTES = 12_000_000
 
 
 class _Held(NamedTuple):
@@ -88,7 +89,7 @@ class Miner:
             self._items = self._reader.without_digests(part.kind, part.start, part.origin)
             self._next = []
         piece = Slice()
-        passed = list[tuple[int, int, int]]()
+        passed: list[tuple[int, int, int]] = []
 
         def pass_over(capture: Capture) -> None:
             if capture.date in part.span:
@@ -117,7 +118,7 @@ class Miner:
         self, part: Part, piece: Slice, looks: bool, pass_over: Callable[[Capture], None]
     ) -> list[_Held]:
         """Read until the time or the room is used up. Return what the detector has to judge."""
-        held = list[_Held]()
+        held: list[_Held] = []
         size = 0
         until = time.monotonic() + _SECONDS_A_SLICE
         while not (piece.onward or piece.error) and (batch := self._read_a_batch(part, piece)):
@@ -133,7 +134,7 @@ class Miner:
         """The end of the part and an error are noted in `piece`."""
         waiting = self._next
         self._next = []
-        batch = list[Capture | Damage]()
+        batch: list[Capture | Damage] = []
         size = 0
         try:
             for item in chain(waiting, self._items):
@@ -160,7 +161,7 @@ class Miner:
     def _judge(self, held: Sequence[_Held]) -> list[bool]:
         """Most pages with one doubtful sentence give nothing, and are not worth a row."""
         with within_limits():
-            weights = self._look.weigh([each.suspects for each in held])
+            weights = self._look.weigh([waiting.suspects for waiting in held])
             return [
                 not page or weight >= BEYOND_DOUBT or bool(weight and self._gives(page))
                 for (_, page, _), weight in zip(held, weights, strict=True)

@@ -70,9 +70,10 @@ class Batcher:
         except (Interrupted, CorpusError) as error:
             if isinstance(error, CorpusError):
                 self._shutdown.abort(str(error))
-            for order in (order for order in batch if not order.page.done()):
-                order.page.set_exception(Interrupted())
-                order.page.exception()  # Nobody may be left to ask, which asyncio would log.
+            for order in batch:
+                if not order.page.done():
+                    order.page.set_exception(Interrupted())
+                    order.page.exception()  # Nobody may be left to ask, which asyncio would log.
             return
         for order, page in zip(batch, pages, strict=True):
             if not order.page.done():

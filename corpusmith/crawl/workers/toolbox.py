@@ -86,7 +86,10 @@ class Toolbox:
     def _failure_of(self, stage: Stage, error: Exception) -> StageFailed:
         """Each line of code that fails is logged once."""
         frames = traceback.extract_tb(error.__traceback__)
-        frame = next((f for f in reversed(frames) if "site-packages" not in f.filename), frames[-1])
+        frame = next(
+            (frame for frame in reversed(frames) if "site-packages" not in frame.filename),
+            frames[-1],
+        )
         place = f"{type(stage).__name__} ({Path(frame.filename).name}, line {frame.lineno})"
         failure = StageFailed(f"{place}: {describe(error)}")
         if place not in self._places_of_failure:

@@ -87,7 +87,11 @@ class ArticleFacts:
     def title(self) -> str | None:
         parsed = self._parsed
         stated = [*self._stated("headline"), *self._meta("og:title", "twitter:title"), parsed.title]
-        titles = (t for t in map(self._without_the_site, stated) if t and not self.is_site(t))
+        titles = (
+            title
+            for title in map(self._without_the_site, stated)
+            if title and not self.is_site(title)
+        )
         return next(titles, None) or parsed.heading or parsed.title or None
 
     def _without_the_site(self, title: str) -> str:

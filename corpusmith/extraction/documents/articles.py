@@ -38,8 +38,9 @@ _LABELLED_NAME = re.compile(
 _AUTHOR_LINE = re.compile(r"(?:author|autor|auteur|作者) ?[:：] ?(.+)", re.I)
 _EDGE = 3
 """A byline among the text is in so many of its first or last blocks."""
-_BLOCKS_ABOVE, _BLOCKS_BELOW = 12, 8
-"""How far from the text its byline may be."""
+# How far from the text its byline may be.
+_BLOCKS_ABOVE = 12
+_BLOCKS_BELOW = 8
 _LONGEST_BANNER = 200
 _WORDS_OF_A_NAME = 4
 _LONGEST_AROUND_A_DATE = 60

@@ -30,8 +30,9 @@ _PROPOSING = 2
 """So many of those propose selectors. An opening post often has markup of its own."""
 SURE = 1.5
 """The strength of markup that calls something a name."""
-_MOST_STRENGTH, _STRENGTH_OF_AN_ATTRIBUTE = 3, 4
-"""So `data-author` outweighs any other markup."""
+# So `data-author` outweighs any other markup.
+_MOST_STRENGTH = 3
+_STRENGTH_OF_AN_ATTRIBUTE = 4
 _ALWAYS_THE_SAME = 0.3
 """Such a word is a label like "Quote", unless one member wrote all the posts."""
 _LEAST_MERIT = 0.3
@@ -95,7 +96,9 @@ class BylineSearch:
     def _for_guests(self, boxes: Sequence[Box], selectors: Selectors) -> Selectors:
         """A guest's name is no link, and stands where the links of the members do."""
         authors = [self._fields.author(box, selectors) for box in boxes]
-        member = next(((b, a) for b, a in zip(boxes, authors, strict=True) if a), None)
+        member = next(
+            ((box, author) for box, author in zip(boxes, authors, strict=True) if author), None
+        )
         if all(authors) or not member or not (holder := member[1].node.parent):
             return ()
         wider = (paths_to(holder, member[0])[-1],)
@@ -104,10 +107,13 @@ class BylineSearch:
 
     def _taught(self, name: str, read: Read, boxes: Sequence[Box]) -> Selectors:
         """With so few boxes, what the other pages show counts for more than a guess."""
-        for layout in self._learnt if len(boxes) < 3 else ():
-            selectors: Selectors = getattr(layout, name)
-            if layout.text == boxes[0].layout.text and all(read(box, selectors) for box in boxes):
-                return selectors
+        if len(boxes) < 3:
+            for layout in self._learnt:
+                selectors: Selectors = getattr(layout, name)
+                if layout.text == boxes[0].layout.text and all(
+                    read(box, selectors) for box in boxes
+                ):
+                    return selectors
         return ()
 
     def _guessed(self, name: str, read: Read, boxes: Sequence[Box]) -> Selectors:
@@ -278,7 +284,9 @@ def _merit_of_dates(css: str, fields: Sequence[Field | None]) -> float:
     values = [field.value or "" for field in fields if field]
     if not values:
         return 0
-    steps = Counter((a[:16] > b[:16]) - (a[:16] < b[:16]) for a, b in pairwise(values))
+    steps = Counter(
+        (one[:16] > later[:16]) - (one[:16] < later[:16]) for one, later in pairwise(values)
+    )
     disorder = min(steps[1], steps[-1]) / len(values)
     exactness = sum(min(len(value), len("2020-01-31T12:00")) for value in values) / len(values) / 32
     return len(values) / len(fields) * (1 + exactness) * (1 - disorder)

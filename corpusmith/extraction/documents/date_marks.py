@@ -67,7 +67,7 @@ class DateFinder:
 
     def __init__(self, reader: DateReader, title: str = "") -> None:
         self.reader = reader
-        self._written = dict[str, Written | None]()
+        self._written: dict[str, Written | None] = {}
         self._title_words = set(title.casefold().split())
 
     def find(self, text: str) -> Written | None:

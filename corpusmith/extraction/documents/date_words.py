@@ -42,7 +42,7 @@ def locales_of(tag: str) -> Iterator[Mapping[str, Any]]:
     language, *rest = re.split("[-_]", tag.strip().lower())
     scripts = [*(part.title() for part in rest if len(part) == 4), *_VARIANTS.get(language, ())]
     for code in dict.fromkeys([_OTHER_CODES.get(language, language), language]):
-        names = [f"{code}-{part}" for part in (*(p.upper() for p in rest[-1:]), *scripts)]
+        names = [f"{code}-{part}" for part in (*(region.upper() for region in rest[-1:]), *scripts)]
         for name in dict.fromkeys([*names, code]):
             with suppress(ValueError, LookupError, ImportError):
                 yield default_loader.get_locale(name).info
@@ -80,10 +80,10 @@ class RelativeWords:
 
 @lru_cache(maxsize=200)
 def relative_words(tag: str) -> RelativeWords:
-    units = dict[str, str]()
-    days = dict[str, int]()
-    ago = set[str]()
-    phrases = list[tuple[str, str]]()
+    units: dict[str, str] = {}
+    days: dict[str, int] = {}
+    ago: set[str] = set()
+    phrases: list[tuple[str, str]] = []
     for info in (*locales_of("en"), *locales_of(tag or "de")):
         units |= {plain(word): unit for unit in DAYS_IN for word in info.get(unit, ())}
         ago.update(map(plain, info.get("ago", ())))

@@ -81,10 +81,9 @@ class GeneralMethod:
         if not repeated:
             return self._the_article(rest, None)
         if repeated[0].document.is_copy:
-            has_more = page.prose(rest) >= max(LONGEST_NOTICE, page.prose(inside) / 4)
-            return (
-                [PageEntry.of(self._search(rest).document()), *repeated] if has_more else repeated
-            )
+            if page.prose(rest) < max(LONGEST_NOTICE, page.prose(inside) / 4):
+                return repeated
+            return [PageEntry.of(self._search(rest).document()), *repeated]
         first = int(inside.argmax())
         below = rest & (np.arange(len(rest)) >= first)
         more = below & (page.main.blocks.local_hints & mask("comment") == 0)

@@ -57,7 +57,7 @@ def is_a_mailbox(start: bytes) -> bool:
 
 def mails_in(lines: Iterable[bytes], longest: int) -> Iterator[RawMail]:
     """Cut a mailbox's lines into mails, of which each keeps at most `longest` bytes."""
-    kept = list[bytes]()
+    kept: list[bytes] = []
     start = 0
     offset = 0
     for line, following in pairwise(chain(lines, [b""])):

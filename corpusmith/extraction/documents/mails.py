@@ -111,7 +111,7 @@ class MailReader:
     def _labelled(self) -> list[_Mail]:
         blocks = range(len(self._outline.texts))
         lines = [_PageLine(block, text) for block in blocks for text in self._lines_of(block)]
-        mails = list[_Mail]()
+        mails: list[_Mail] = []
         at = 0
         while at < len(lines):
             new, end = _header_at(lines, at)
@@ -152,7 +152,7 @@ class MailReader:
 
     def _text_of(self, mail: _Mail) -> list[str]:
         blocks = self._blocks_of_the_text(mail)
-        lines = list[str]()
+        lines: list[str] = []
         last = None
         for block, line in mail.lines:
             if block in blocks:

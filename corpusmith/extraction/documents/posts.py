@@ -24,8 +24,9 @@ from corpusmith.extraction.html.selectors import ancestors, outermost
 from corpusmith.extraction.layouts.boxes import Box, boxes_around
 from corpusmith.values.layouts import BoxLayout
 
-QUOTATION_TAGS, QUOTATION_CLASSES = ("div", "table", "td", "p"), ("quot", "citation", "zitat")
-"""Besides <blockquote>, a quotation has one of these tags and such a part in its class."""
+# Besides <blockquote>, a quotation has one of these tags and such a part in its class.
+QUOTATION_TAGS = ("div", "table", "td", "p")
+QUOTATION_CLASSES = ("quot", "citation", "zitat")
 _CALLED_A_QUOTATION = ", ".join(f"[class*={part} i]" for part in QUOTATION_CLASSES)
 USUAL = BoxLayout(
     "post",
@@ -201,7 +202,7 @@ class PostSearch:
             "signat" in node.attrs.sget("class").lower()
             for node in islice(outline.node(members[0]).parser.css(style), 4 * SAMPLE)
         )
-        return scope + style + ":not([class*=signat i])" * is_shared
+        return f"{scope}{style}:not([class*=signat i])" if is_shared else scope + style
 
     def _byline_strength(self, box: Box) -> float:
         """1 for a date beside its text. Some sites show only names, above all with comments."""

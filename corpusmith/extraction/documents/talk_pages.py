@@ -22,8 +22,11 @@ _DASH_AND_NAME = re.compile(
     r"(?:^|(?<=[\s.!?)]))(?:--+|—|―) ?((?:[^\s—―]+ ){0,2}?[^\s—―]+?)(?:,| [-–]| on| am)? \(?$"
 )
 _DASH = re.compile("--|[—―]")
-_LONGEST_SIGNATURE, _LONGEST_DASHED, _LONGEST_LABEL, _MOST_AFTER_THE_DATE = 200, 90, 20, 7
-"""In characters."""
+# In characters.
+_LONGEST_SIGNATURE = 200
+_LONGEST_DASHED = 90
+_LONGEST_LABEL = 20
+_MOST_AFTER_THE_DATE = 7
 _INDENTING = ("dd", "blockquote")
 _HEADINGS = mask("<h1>", "<h2-6>")
 

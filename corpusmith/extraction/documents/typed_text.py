@@ -105,7 +105,7 @@ def paragraphs_typed(lines: Sequence[str], names: Collection[str]) -> tuple[list
 
 def _with_quotations(lines: Sequence[str], names: Collection[str]) -> list[Line]:
     """Each run of lines with ">" becomes one quotation, without the line that introduces it."""
-    paragraphs = list[Line]()
+    paragraphs: list[Line] = []
     quotation = 0
     for depth, group in groupby(map(_unquoted, lines), itemgetter(0)):
         if depth > _ends_in_a_quotation(paragraphs) and paragraphs:

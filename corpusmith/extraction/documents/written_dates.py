@@ -281,8 +281,12 @@ class DateReader:
 
     def _order_of_the_page(self, mark: str) -> bool | None:
         numeric = re.compile(rf"(?<![\d{mark}])(\d\d?){mark}(\d\d?){mark}\d\d")
-        pairs = [(int(a), int(b)) for text in self._texts() for a, b in numeric.findall(text)]
-        votes = {a > 12 for a, b in pairs if max(a, b) > 12}
+        pairs = [
+            (int(first), int(second))
+            for text in self._texts()
+            for first, second in numeric.findall(text)
+        ]
+        votes = {first > 12 for first, second in pairs if max(first, second) > 12}
         if len(votes) == 1:
             return votes.pop()
         self.needs_the_site = True

@@ -278,7 +278,7 @@ def _in_written_order(row: list[Cluster], drawn: str, is_on_a_page_from_the_righ
 def _drawn_once(row: list[Cluster]) -> Iterator[Cluster]:
     """A shadow or a poor man's bold draws each glyph again, a little to one side."""
     step = _OVERPRINTED * max(other.size for other in row)
-    seen = dict[tuple[str, int], Cluster]()
+    seen: dict[tuple[str, int], Cluster] = {}
     for cluster in row:
         place = int(cluster.left // step)
         near = filter(None, (seen.get((cluster.text, place + n)) for n in (-1, 0, 1)))
@@ -338,7 +338,8 @@ def _from_the_left(row: list[Cluster]) -> list[Cluster]:
             continue
         if marks and (beside := list(filter(None, [*letters[-1:], cluster]))):
             _owner_of(marks[0], beside).text += "".join(mark.text for mark in marks)
-        letters += [cluster] if cluster else []
+        if cluster:
+            letters.append(cluster)
         marks = []
     return sorted(letters, key=lambda letter: letter.left + letter.right)
 

@@ -159,7 +159,10 @@ def _margin_lines(page: Sequence[PrintedLine]) -> list[PrintedLine]:
 
 
 def _outermost(lines: Sequence[PrintedLine]) -> list[PrintedLine]:
-    gaps = [abs(b.down - a.down) / b.size for a, b in pairwise(lines[: _MARGIN_LINES + 1])]
+    gaps = [
+        abs(below.down - above.down) / below.size
+        for above, below in pairwise(lines[: _MARGIN_LINES + 1])
+    ]
     first = next((count for count, gap in enumerate(gaps, 1) if gap > 1.6), 1)
     wide = [count for count, gap in enumerate(gaps, 1) if gap > 2.8]
     return list(lines[: max([first, *wide])])
@@ -185,7 +188,9 @@ def _outline(line: PrintedLine) -> str:
 
 
 def _paragraph_spans(lines: Sequence[PrintedLine]) -> Iterator[range]:
-    steps = Counter(round((b.down - a.down) / b.size, 1) for a, b in pairwise(lines))
+    steps = Counter(
+        round((below.down - above.down) / below.size, 1) for above, below in pairwise(lines)
+    )
     spacing = max((step for step in steps if 0.8 < step < 3.5), key=steps.__getitem__, default=1.2)
     start = 0
     for place in range(1, len(lines) + 1):

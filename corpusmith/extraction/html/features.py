@@ -161,7 +161,7 @@ class Blocks:
             * np.array([text.endswith(("...", "…", "…]")) for text in self.texts]),
             "repeated": 1.0 * np.array([copies[text] > 1 for text in self.texts]),
             "seen before": 1.0
-            * np.array([seen.setdefault(t, n) < n for n, t in enumerate(self.texts)]),
+            * np.array([seen.setdefault(text, n) < n for n, text in enumerate(self.texts)]),
             "in the title": 1.0
             * np.array([len(text) > 10 and text in self.title for text in self.texts]),
         }

@@ -24,6 +24,7 @@ _SHIFTED = {
     "sup": str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
     "sub": str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋"),
 }
+_LONGEST_EMOJI = 8
 _NUMBER = re.compile(r"[+−-]?\d+")
 _AFTER_WHICH_A_NOTE = tuple('.,;:!?"”“»’')
 
@@ -98,11 +99,8 @@ def replacement_text(node: LexborNode) -> str:
     alternative = node.attrs.sget("alt")
     if _FORMULA_CLASS.search(node.attrs.sget("class")):
         return formula_text(alternative)
-    return (
-        alternative
-        if 0 < len(alternative) < 8 and min(alternative) >= "\u200d" and not alternative.isalpha()
-        else " "
-    )
+    is_made_of_signs = min(alternative, default="") >= "\u200d" and not alternative.isalpha()
+    return alternative if is_made_of_signs and len(alternative) < _LONGEST_EMOJI else " "
 
 
 def formula_text(source: str) -> str:

@@ -52,7 +52,7 @@ def links_of(parsed: ParsedPage, is_seed: bool) -> dict[str, Outlink]:
 def _hrefs(parsed: ParsedPage) -> dict[str | None, bool]:
     """As the page spells them, each with whether it may be followed."""
     tree = parsed.tree
-    hrefs = dict[str | None, bool]()
+    hrefs: dict[str | None, bool] = {}
     for node in tree.tags("a") + tree.tags("area"):
         attributes = node.attrs
         href = attributes.get("href")
@@ -67,8 +67,8 @@ def _resolved(
     parsed: ParsedPage, hrefs: dict[str | None, bool]
 ) -> tuple[dict[str, Outlink], list[str]]:
     """The links, and those of them that only jump to a post."""
-    links = dict[str, Outlink]()
-    jumps = list[str]()
+    links: dict[str, Outlink] = {}
+    jumps: list[str] = []
     for href, is_followed in hrefs.items():
         if href and href[0] != "#" and (url := parsed.resolve(href)):
             is_followed = is_followed or _turns_the_page(url, parsed.url)
@@ -92,11 +92,12 @@ def _jumps_to_a_post(href: str, url: str) -> bool:
 def _first_pages(parsed: ParsedPage, links: Collection[str]) -> Iterator[str]:
     """A link such as ?page=1 or ?start=0 that is labelled 1, if it shows a page that is known."""
     may_have_one = any(url.endswith(("=0", "=1")) for url in links)
-    for node in parsed.tree.css('a[href$="=0"], a[href$="=1"]') if may_have_one else ():
-        url = parsed.resolve(node.attrs.sget("href")) or ""
-        plain = _LAST_PARAMETER.sub("", url)
-        if node.text(strip=True) == "1" and (parsed.url.startswith(plain) or plain in links):
-            yield url
+    if may_have_one:
+        for node in parsed.tree.css('a[href$="=0"], a[href$="=1"]'):
+            url = parsed.resolve(node.attrs.sget("href")) or ""
+            plain = _LAST_PARAMETER.sub("", url)
+            if node.text(strip=True) == "1" and (parsed.url.startswith(plain) or plain in links):
+                yield url
 
 
 def _refreshes(parsed: ParsedPage) -> Iterator[str | None]:

@@ -78,10 +78,11 @@ class LayoutReader:
             if self._may_be_there(box_layout)
         ]
         boxes = boxes_in(self._parsed.tree, possible)
-        for layout in () if layouts else possible:
-            its_boxes = [box for box in boxes if box.layout is layout]
-            if its_boxes and layout.kind in ("post", "comment"):
-                self._complete(its_boxes, ["author", "date"])
+        if not layouts:
+            for layout in possible:
+                its_boxes = [box for box in boxes if box.layout is layout]
+                if its_boxes and layout.kind in ("post", "comment"):
+                    self._complete(its_boxes, ["author", "date"])
         return self._entries(boxes)
 
     def read_guessed(self, layout: BoxLayout) -> list[PageEntry]:
@@ -176,14 +177,15 @@ def _make_a_copy(teaser: Document) -> None:
 def _permalink(box: Box, number: str) -> str:
     """The link beside a post that has its id, and is no button. One that jumps to it is best."""
     links: list[tuple[bool, bool, int, str]] = []
-    for node in box.find(f'a[href*="{number}"]') if number.isalnum() else ():
-        href = node.attrs.sget("href").strip()
-        location, _, fragment = href.partition("#")
-        # A small number in an address is more often a page's or a member's.
-        is_telling = len(number) > 2 or location.endswith(f"={number}")
-        has_it = number in _NUMBER.findall(fragment or location[-40:] * is_telling)
-        if has_it and not _ACTION.search(_last_segments(location, number)):
-            links.append((not fragment, not location, len(links), href))
+    if number.isalnum():
+        for node in box.find(f'a[href*="{number}"]'):
+            href = node.attrs.sget("href").strip()
+            location, _, fragment = href.partition("#")
+            # A small number in an address is more often a page's or a member's.
+            is_telling = len(number) > 2 or location.endswith(f"={number}")
+            has_it = number in _NUMBER.findall(fragment or location[-40:] * is_telling)
+            if has_it and not _ACTION.search(_last_segments(location, number)):
+                links.append((not fragment, not location, len(links), href))
     return min(links)[-1] if links else ""
 
 

@@ -21,8 +21,9 @@ _FAR_BEHIND = 60
 _LEFT_TO_PY3LANGID = ("bos", "hrv", "srp")
 _TRUST = 0.7
 _MOST_BEHIND = 1.5
-_FOR_A_LEVEL, _MOST_AGAINST = 0.3, 5
-"""In log odds, against Cantonese where the words fit Mandarin better."""
+# In log odds, against Cantonese where the words fit Mandarin better.
+_FOR_A_LEVEL = 0.3
+_MOST_AGAINST = 5
 _SPELLING_WEIGHT = 0.25
 """What a level of a run of letters counts in the choice of a rival, beside a level of a word."""
 

@@ -93,7 +93,9 @@ class Telltales:
     def _telling_sentences(self, words: Words, firsts: Sequence[int]) -> Indices:
         """Their numbers, the best first. `firsts` has each text's first word, and then the end."""
         kinds = self._kinds.take(words.keys & np.uint32(_SLOTS - 1)).astype(np.intp)
-        all_gains = np.concatenate([self._gains_of(kinds[a:b]) for a, b in pairwise(firsts)])
+        all_gains = np.concatenate(
+            [self._gains_of(kinds[start:end]) for start, end in pairwise(firsts)]
+        )
         # Only the few words that count for a wanted language get a close look.
         chosen = (all_gains > 0).nonzero()[0]
         gains = all_gains.take(chosen)

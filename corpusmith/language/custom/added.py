@@ -84,7 +84,9 @@ class AddedLanguages:
         known = lexicon()
         tokens = Tokens.of(sentences, known.alphabet)
         answers = [label if p >= 0.5 else UNKNOWN for label, p in map(best, guesses)]
-        is_contested = np.array([a != UNKNOWN and a not in self._own for a in answers])
+        is_contested = np.array(
+            [answer != UNKNOWN and answer not in self._own for answer in answers]
+        )
         columns = np.array([known.columns[answer.partition("-")[0]] for answer in answers])
         theirs = RAREST_WORD * 2.0 ** known.levels(known.find(tokens.keys), columns[tokens.rows])
         keys, frequencies = self.vocabulary

@@ -41,8 +41,12 @@ def assess(
 
     def of(language: str, group: VarietyGroup) -> Assessment:
         right = pairs[language, language]
-        missed = Counter({a: n for (t, a), n in pairs.items() if t == language != a})
-        strays = Counter({t: n for (t, a), n in pairs.items() if a == language != t})
+        missed = Counter(
+            {answer: n for (truth, answer), n in pairs.items() if truth == language != answer}
+        )
+        strays = Counter(
+            {truth: n for (truth, answer), n in pairs.items() if answer == language != truth}
+        )
         examples = right + missed.total()
         # Precision is as if the user's languages all had as many examples as this one.
         wrong = sum(n * examples / sizes.get(truth, examples) for truth, n in strays.items())

@@ -111,8 +111,8 @@ def _cross_validated(lesson: _Lesson, bundled: list[Guess]) -> tuple[AddedLangua
         margins[rows] = part.margins(lesson.ngrams, lesson.evidence)[rows]
         scores[rows] = part.member_scores(lesson.ngrams)[rows]
         for batch in np.array_split(rows, len(rows) // 256 + 1):
-            texts = [lesson.texts[r] for r in batch]
-            guesses = [bundled[r] for r in batch]
+            texts = [lesson.texts[row] for row in batch]
+            guesses = [bundled[row] for row in batch]
             outweighs[batch] = part.outweighs(texts, guesses)
     model = lesson.fit(np.ones(size, np.bool_))
     sharpness = _sharpness(lesson, scores)[model.groups]
@@ -130,8 +130,8 @@ def _calibration(lesson: _Lesson, margins: Matrix) -> Matrix:
     close = np.isin(lesson.labels, [*lesson.rivals, *lesson.members])
     lines = [
         [
-            _fit_logistic(margins[rows, n, m], is_member[rows])
-            for m, rows in enumerate((known, close))
+            _fit_logistic(margins[rows, n, number], is_member[rows])
+            for number, rows in enumerate((known, close))
         ]
         for n, is_member in enumerate(lesson.in_groups)
     ]

@@ -40,7 +40,9 @@ class CsvRows:
         ]
         headers = [candidate for candidate in candidates if is_header(candidate[2])] or candidates
         if headers:
-            self.line_number, self._separator, self.header = max(headers, key=lambda c: len(c[2]))
+            self.line_number, self._separator, self.header = max(
+                headers, key=lambda candidate: len(candidate[2])
+            )
         self._unread.extend(lines[self.line_number :])
 
     def rows(self, text_column: str) -> Iterator[tuple[int, Row]]:

@@ -135,7 +135,9 @@ class Dataset:
 
     def _columns_of(self, row: Mapping[str, Any]) -> Columns:
         """The first row must have a text and the columns that the user has named."""
-        shape = tuple(row) + tuple(n for v in row.values() if isinstance(v, dict) for n in v)
+        shape = tuple(row) + tuple(
+            name for value in row.values() if isinstance(value, dict) for name in value
+        )
         columns = self._columns.get(shape)
         if columns is None:
             columns = Columns.of(row, self._named)

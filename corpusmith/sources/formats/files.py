@@ -48,7 +48,8 @@ class Origin:
             url = resolve(self.location.partition("?")[0])
         else:
             url = f"http://{NO_HOST}/{content[:6].lower()}/{name}"
-        return f"{url}{'&' if '?' in str(url) else '?'}{query}" if query else str(url)
+        separator = "&" if "?" in str(url) else "?"
+        return f"{url}{separator}{query}" if query else str(url)
 
     def capture(self, url: str, digest: str, place: FilePlace) -> Capture:
         """Unless a date was given, it has the file's time, which does not identify it."""

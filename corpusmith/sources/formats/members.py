@@ -86,7 +86,8 @@ class Feed:
             if searched > _SMALL_MEMBER or not (block := next(self._blocks, b"")):
                 return None
             self._buffer += block
-        packed = memoryview(self._buffer)[: (end := match.start())]
+        end = match.start()
+        packed = memoryview(self._buffer)[:end]
         checksum, size = (int.from_bytes(part, "little") for part in (packed[-8:-4], packed[-4:]))
         if not 0 < size <= 8 * _SMALL_MEMBER:
             return None
@@ -224,5 +225,6 @@ def unpacked(blocks: Iterator[bytes]) -> Iterator[bytes]:
             return
         member = CompressedMember(feed, packing)
         while data := member.read(4 * _BLOCK):
-            refuse_a_bomb(feed.tell(), size := size + len(data))
+            size += len(data)
+            refuse_a_bomb(feed.tell(), size)
             yield data

@@ -116,12 +116,11 @@ class _Batch:
         for number, dated in shown.items():
             rest = _not_in(at_home.get(number), dated)
             rest.sort(key=lambda pair: (pair[1], pair[0].position))
-            for date, group in (
-                groupby(rest, lambda pair: pair[1]) if number in self.documents else ()
-            ):
-                own = [sentence for sentence, _ in group]
-                row = _lesser(_home_row(self.documents[number]), page.id, date)
-                yield Version(row, "\n".join(sentence.text for sentence in own), own)
+            if number in self.documents:
+                for date, group in groupby(rest, lambda pair: pair[1]):
+                    own = [sentence for sentence, _ in group]
+                    row = _lesser(_home_row(self.documents[number]), page.id, date)
+                    yield Version(row, "\n".join(sentence.text for sentence in own), own)
 
     def _complete(self, home: Version, shown: Dated) -> None:
         """A post has all its sentences at its home, even if its page no longer shows them."""
@@ -240,7 +239,7 @@ def _runs(
             found = homes[place].text.find(own[-1].text, end if place == start else 0)
             start, end = place, found + len(own[-1].text) if found >= 0 else end * (place == start)
         owned += [(place, sentence) for sentence in own]
-    done = set[int]()
+    done: set[int] = set()
     for place, pairs in groupby(owned, lambda pair: pair[0]):
         yield None if place is None or place in done else homes[place], [s for _, s in pairs]
         done.add(-1 if place is None else place)
@@ -274,14 +273,15 @@ def _take_labels_apart(store: Store, versions: Sequence[Version]) -> None:
     keys = list({key for version in versions for key in version.keys()})  # noqa: SIM118
     labels = {row.key: row for row in store.find(LabelRow, {"key": keys})}
     places = []
-    for version in versions if labels else ():
-        for place, key in enumerate(version.keys()):
-            if label := labels.get(key):
-                sentence = version.sentences[place]
-                verdict = (label.language, label.probability, label.rule)
-                version.overruled[place] = sentence.verdict
-                version.sentences[place] = Sentence(*sentence[:3], *verdict)
-                places.append(LabelledRow(key, version.row.id))
+    if labels:
+        for version in versions:
+            for place, key in enumerate(version.keys()):
+                if label := labels.get(key):
+                    sentence = version.sentences[place]
+                    verdict = (label.language, label.probability, label.rule)
+                    version.overruled[place] = sentence.verdict
+                    version.sentences[place] = Sentence(*sentence[:3], *verdict)
+                    places.append(LabelledRow(key, version.row.id))
     store.put(places)
     # It did not always reach every page that has the sentence, so each is applied once more.
     store.update(LabelRow, {"key": list(labels)}, {"pending": True})
