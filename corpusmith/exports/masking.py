@@ -1,7 +1,7 @@
 """Mask email addresses and phone numbers."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
 import phonenumbers
@@ -167,20 +167,26 @@ def _is_phone(text: str) -> bool:
         return number is not None and phonenumbers.is_possible_number(number)
     if len(digits) < 8 or _OTHER_NUMBER.fullmatch(text):
         return False
-    return any(_is_national(groups, region) for region, fits in _regions() if fits(digits))
-
-
-def _is_national(groups: list[str], region: str) -> bool:
-    digits = "".join(groups)
-    number = _parse(digits, region)
-    if number is None or not phonenumbers.is_valid_number_for_region(number, region):
-        return False
-    usual = re.findall(r"\d+", phonenumbers.format_number(number, PhoneNumberFormat.NATIONAL))
     if digits.startswith("0"):
-        return len(digits) >= 9 and "".join(usual) == digits
-    if len(groups) == 1:  # Of the numbers without a prefix, only these are told by digits alone.
-        return region == "CN" and phonenumbers.number_type(number) == PhoneNumberType.MOBILE
-    return _is_grouped_as(usual, groups)
+        return len(digits) >= 9 and any("".join(usual) == digits for usual in _usual_forms(digits))
+    if len(groups) == 1:
+        return _is_a_chinese_mobile(digits)
+    return any(_is_grouped_as(usual, groups) for usual in _usual_forms(digits))
+
+
+def _usual_forms(digits: str) -> Iterator[list[str]]:
+    """The groups in which each country that has this number writes it."""
+    for region, fits in _regions():
+        number = _parse(digits, region) if fits(digits) else None
+        if number and phonenumbers.is_valid_number_for_region(number, region):
+            yield re.findall(r"\d+", phonenumbers.format_number(number, PhoneNumberFormat.NATIONAL))
+
+
+def _is_a_chinese_mobile(digits: str) -> bool:
+    """Of the numbers without a prefix, only these are told by their digits alone."""
+    number = _parse(digits, "CN")
+    is_mobile = number and phonenumbers.number_type(number) == PhoneNumberType.MOBILE
+    return bool(is_mobile) and len(digits) == 11
 
 
 def _is_grouped_as(usual: list[str], groups: list[str]) -> bool:

@@ -233,7 +233,8 @@ class _Dealer:
         for row in _sentences(self._store, self._selection):
             row["split"] = self._splits.of(row.pop("of")["thread"])
             summary.labels += row["id"] in labelled
-            sampled.update([row["document"]] if self._selection["sample"] else ())
+            if self._selection["sample"]:
+                sampled.add(row["document"])
             plain = row if summary.masked is None else masked(row)
             named = self._pseudonyms.row(plain) if self._pseudonyms else plain
             if summary.masked is not None:
