@@ -12,6 +12,7 @@ from scrapy.http import Response
 
 from corpusmith.encoding.hashing import digest
 from corpusmith.encoding.json_values import map_strings
+from corpusmith.extraction.documents.markup import is_html, lines_in_html
 from corpusmith.extraction.gathering import checked, documents_of_item
 from corpusmith.extraction.records import plain_data
 from corpusmith.sources.capture import capture_row
@@ -44,7 +45,8 @@ class ItemPages:
             return Page("", datetime.now(UTC), text=document.text, documents=[document])
         fields = ItemAdapter(item)
         texts = Record("", {name: fields.get(name) for name in self._text_fields})
-        return Page("", datetime.now(UTC), text="\n".join(texts.texts(self._text_fields)))
+        text = "\n".join(map(_without_markup, texts.texts(self._text_fields)))
+        return Page("", datetime.now(UTC), text=text)
 
     def forget(self, item: Any) -> None:
         self._pages.pop(id(item), None)
@@ -88,3 +90,7 @@ class ItemPages:
     def _oldest_under_way(self, page: Page) -> float:
         oldest = next(iter(self._pages.values()), (None, page))[1]
         return min(oldest.crawl_date, page.crawl_date).timestamp()
+
+
+def _without_markup(text: str) -> str:
+    return "\n".join(line.text for line in lines_in_html(text)) if is_html(text) else text

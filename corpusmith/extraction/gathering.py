@@ -1,9 +1,11 @@
 """Check the documents that extractors yield, and gather a page's text and documents."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
 from datetime import date
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -17,6 +19,7 @@ from corpusmith.values.outputs import Text
 from corpusmith.values.page import Record
 
 _LONGEST_FIELD = 1000
+_WHOLE_NUMBER = re.compile(r"\d{1,18}(?:\.0)?|[1-9](?:\.\d{1,5})?e\+(?:0[5-9]|1[0-7])")
 _FIELDS = {field.name for field in fields(Document)}
 
 Resolver = Callable[[str], str | None]
@@ -59,9 +62,8 @@ def documents_of_item(data: Mapping[str, Any], text: str, url: str) -> list[Docu
 def _with_byline(text: str, record: Mapping[str, Any]) -> Document:
     title = stated_text(record.get("title"))
     author = stated_author(record.get("author"))
-    return Document(
-        text, title=title, author=author, published=stated_date(record.get("published"))
-    )
+    published = stated_date(record.get("published") or record.get("date"))
+    return Document(text, title=title, author=author, published=published)
 
 
 def _several(texts: str | Sequence[str] | None) -> Sequence[str]:
@@ -93,10 +95,9 @@ def stated_author(value: object) -> str | None:
 
 
 def stated_id(value: object) -> str | int | None:
-    """Digits become a number. Tables with gaps have such numbers as 17.0."""
+    """Digits become a number. Tables write some as 17.0 or 1e+05."""
     name = stated_text(value)
-    digits = (name or "").removesuffix(".0")
-    return int(digits) if digits.isdecimal() and len(digits) < 19 else name
+    return int(Decimal(name)) if name and _WHOLE_NUMBER.fullmatch(name) else name
 
 
 def stated_date(value: object) -> str | None:

@@ -5,13 +5,14 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from corpusmith.errors import CorpusError, describe
+from corpusmith.extraction.documents.mailboxes import is_a_mailbox
 from corpusmith.http.client import Client
 from corpusmith.sources import s3
 from corpusmith.sources.cdx import COMMON_CRAWL_DATA, Listed, listed_in_file
@@ -129,8 +130,21 @@ def _at(match: Path, others: Counter[str]) -> Iterator[InputFile]:
     for file in sorted(match.rglob("*")):
         within = file.relative_to(match)
         is_hidden = any(part.startswith(".") for part in within.parts)
-        if file.is_file() and not is_hidden and _is_read(file.name, others):
+        if (
+            file.is_file()
+            and not is_hidden
+            and (_is_a_mailbox(file) or _is_read(file.name, others))
+        ):
             yield InputFile(str(file.resolve()), within.as_posix())
+
+
+def _is_a_mailbox(file: Path) -> bool:
+    """Mail programs give theirs names without a suffix, such as Inbox."""
+    if file.suffix:
+        return False
+    with suppress(OSError), file.open("rb") as opened:
+        return is_a_mailbox(opened.read(1000))
+    return False
 
 
 def _is_read(name: str, others: Counter[str]) -> bool:

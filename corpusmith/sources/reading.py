@@ -131,7 +131,7 @@ class Reader:
         # A store of format 3 has places that are parts of a mailbox, and not its mails.
         is_in_a_part = start.within and not start.offset
         if is_a_mailbox(head) and not is_in_a_part:
-            return mail_file(origin, blocks, start, self.largest)
+            return mail_file(origin, blocks, start, self.largest, self.counts)
         if kind is FileKind.MAILBOX and head.strip() and not is_in_a_part:
             raise Unusable('it is no mailbox, since it does not begin with a "From " line')
         return text_file(origin, blocks, start)

@@ -10,6 +10,11 @@ from corpusmith.extraction.documents.mailboxes import documents_in_mailbox
 
 TEXTS = [sentence for sentence, _ in zip(english(), range(4), strict=False)]
 SINGERS = "Für das Konzert im Mai werden noch zwei tiefe Stimmen gesucht."
+MIXED = {"Content_Type": "multipart/mixed; boundary=b"}
+OLE_WROTE = "On 2 Mar 2015 at 18:40, Ole <\nole@post.example> wrote:"
+SCRUBBED = """Ein Dateianhang mit Binärdaten wurde abgetrennt...
+Dateiname   : boat.png
+URL         : <http://lists.example/pipermail/boats/attachments/20150303/1f/attachment.png>"""
 
 
 def mail(body, sender="Wren <wren@post.example>", subject="Boats", **headers):
@@ -50,6 +55,19 @@ def test_a_large_attachment_does_not_cost_the_text(work):
     assert work.sentences() == sorted(TEXTS[:2])
 
 
+def test_a_mail_programs_folder_gives_the_mails_that_were_not_deleted(work):
+    work.write("Inbox", mail(TEXTS[0], X_Mozilla_Status="0001") + mail(TEXTS[1], X_Mozilla_Status="0009"))  # fmt: skip
+    assert "1 mails that are marked as deleted" in work.replay(work.folder).stderr
+    assert work.sentences() == TEXTS[:1]
+
+
+def test_a_mail_with_a_line_past_the_limit_fails(work):
+    data = mail(f"{TEXTS[0]} " * 200) + mail(TEXTS[1])
+    done = work.replay(work.write("a.mbox", data), "-s", "DOWNLOAD_MAXSIZE=5000")
+    assert "1 failed" in done.stderr
+    assert work.sentences() == [TEXTS[1]]
+
+
 def test_a_crawl_reads_a_mailbox_that_a_site_serves(work, site):
     data = mail(SINGERS.encode("latin-1"), Content_Type="text/plain; charset=iso-8859-1") + mail(
         TEXTS[0], subject="Oars"
@@ -75,6 +93,24 @@ def test_a_crawl_reads_a_mailbox_that_a_site_serves(work, site):
         (f"{TEXTS[0]}\n\nFrom here on it is easy.\nNote: it is.", {}, f"{TEXTS[0]}\nFrom here on it is easy.\nNote: it is."),
         (f"{TEXTS[0]}\n\nLähettäjä: Ole\nLähetetty: 2. maaliskuuta 2015 18:40\nAihe: Vene\n\n{TEXTS[1]}", {}, TEXTS[0]),
         (f"--b\nContent-Type: message/rfc822\n\nFrom: Ole\n\n{TEXTS[1]}\n--b\n\n{TEXTS[0]}\n--b--", {"Content_Type": "multipart/mixed; boundary=b"}, TEXTS[0]),
+        (f"--b\n\n{TEXTS[0]}\n--b\nContent-Type: image/png\n\nAAAA\n--b\n\n{TEXTS[1]}\n--b--", MIXED, f"{TEXTS[0]}\n{TEXTS[1]}"),
+        (f"--b\n\n{TEXTS[0]}\n--b\nContent-Disposition: inline; filename=a.txt\n\n{TEXTS[1]}\n--b--", MIXED, TEXTS[0]),
+        (f"--b\n\n \n--b\nContent-Type: text/html\n\n<p>{TEXTS[0]}\n--b--", {"Content_Type": "multipart/alternative; boundary=b"}, TEXTS[0]),
+        (f"{TEXTS[0]}\n\n\t[[alternative HTML version deleted]]\n[image: boat.png]", {}, TEXTS[0]),
+        (f"{TEXTS[0]}\n-------------- nächster Teil --------------\n{SCRUBBED}", {}, TEXTS[0]),
+        (SCRUBBED, {}, ""),
+        (f"{TEXTS[0]}\n\n-------- Mensaje reenviado --------\nAsunto: Barcos\nFecha: 2 Mar 2015 18:40\nDe: Ole\n\n{TEXTS[1]}", {}, TEXTS[0]),
+        (f"{TEXTS[0]}\n\n ----- Forwarded Message ----- From: Ole <ole@post.example>Sent: 2 March 2015, 18:40\n{TEXTS[1]}", {}, TEXTS[0]),
+        (f"{TEXTS[0]}\n\n{OLE_WROTE}\n\n{TEXTS[1]}", {}, TEXTS[0]),
+        (f"{OLE_WROTE}\n\n    {TEXTS[1]}\n\n{TEXTS[0]}", {}, TEXTS[0]),
+        (f"{TEXTS[0]}\n\n{OLE_WROTE}\n> {TEXTS[1]}\n\n{TEXTS[2]}", {}, f"{TEXTS[0]}\n{TEXTS[2]}"),
+        (f"On 2 Mar 2015 Ole wrote:\n\n    Ole> {TEXTS[1]}\n\n{TEXTS[0]}", {}, TEXTS[0]),
+        (f"<div>{TEXTS[0]}</div><div>{OLE_WROTE.replace('<', '&lt;')}</div><div>{TEXTS[1]}</div>", {"Content_Type": "text/html"}, TEXTS[0]),
+        (f"<div>{TEXTS[0]}</div>-- <br><div>{TEXTS[1]}</div>", {"Content_Type": "text/html"}, TEXTS[0]),
+        (f"{TEXTS[0]}\n\n-- \n" + f"{TEXTS[1]}\n\n" * 10, {}, TEXTS[0]),
+        (f"{TEXTS[0]}\n\n--\n\n{TEXTS[1]}", {}, f"{TEXTS[0]}\n--\n{TEXTS[1]}"),
+        (f"From: Brig\nTo: Sion\nDate: 3 May 2021\n\n{TEXTS[0]}", {}, f"From: Brig\nTo: Sion\nDate: 3 May 2021\n{TEXTS[0]}"),
+        ("明日の朝は早く起きて、みんなで湖の向こう側まで船に乗って行ってから\n山に登ります。", {}, "明日の朝は早く起きて、みんなで湖の向こう側まで船に乗って行ってから山に登ります。"),
     ],
 )  # fmt: skip
 def test_a_mail_gives_its_writers_own_words(body, headers, text):
@@ -88,6 +124,10 @@ def test_a_mail_gives_its_writers_own_words(body, headers, text):
         ("Jürg <j@post.example>", "Jürg"),
         ("wren op post.example (Wren)", "Wren"),
         ("wren en post.example", "wren"),
+        ("wren en post.example (wren en post.example)", "wren"),
+        ("wren at post.example (Wren (harbour))", "Wren (harbour)"),
+        ("wren @end|ng |rom po@t@ex@mp|e (Wren)", "Wren"),
+        ("Wren (wren@post.example)", "Wren"),
         ("\"'Wren' via Boat talk\" <boats@lists.example>", "Wren"),
     ],
 )

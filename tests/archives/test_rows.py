@@ -152,6 +152,7 @@ def test_an_unclear_date_is_a_gap_and_is_counted(work):
         (f"{TEXTS[0]}<br /><br />{TEXTS[1]}", f"{TEXTS[0]}\n{TEXTS[1]}", []),
         (f"<blockquote>{TEXTS[0]}</blockquote><p>Tom &amp; I <i>agree</i>.</p>", "Tom & I agree.", [TEXTS[0]]),
         ("Put <p> before each paragraph.", "Put <p> before each paragraph.", []),
+        (f"<p>Leave out the <script> tag. {TEXTS[0]}</p>", f"Leave out the <script> tag. {TEXTS[0]}", []),
         (f"{TEXTS[0]}\n{TEXTS[1]}\nEnd it with </p>.", f"{TEXTS[0]}\n{TEXTS[1]}\nEnd it with </p>.", []),
     ],
 )  # fmt: skip
@@ -224,3 +225,45 @@ def test_entities_in_a_plain_text_are_decoded(work):
     rows = [{"text": "The ferry &amp; the bus aren&#39;t listed under ?a=1&copy=2 at all."}]
     [found] = documents(work, "a.jsonl", json_lines(rows))
     assert found["text"] == "The ferry & the bus aren't listed under ?a=1&copy=2 at all."
+
+
+def test_a_table_from_r_has_row_names_and_its_own_word_for_a_gap(work):
+    table = (
+        '"id"\t"parent_id"\t"author"\t"text"\n'
+        f'"1"\t100000\tNA\t"wren"\t"{TEXTS[0]}"\n'
+        f'"2"\t7\t1e+05\tNA\t"{TEXTS[1]}"\n'
+    )
+    by_text = {row["text"]: row for row in documents(work, "a.tsv", table)}
+    question, answer = by_text[TEXTS[0]], by_text[TEXTS[1]]
+    assert (question["author"], answer["author"]) == ("wren", None)
+    assert answer["reply_to"] == question["id"]
+
+
+def test_posts_that_share_a_url_stand_in_the_order_of_their_dates(work):
+    rows = [
+        {"thread": 1, "url": "http://boats.example/1", "author": "wren", "text": text, "date": date}
+        for text, date in zip(TEXTS, (f"2020-03-0{day}T10:00" for day in "1234"), strict=True)
+    ]
+    assert [row["text"] for row in documents(work, "a.jsonl", json_lines(rows))] == TEXTS
+
+
+def test_reddits_posts_and_comments_may_share_a_table_from_pandas(work):
+    table = [
+        ["id", "title", "selftext", "body", "link_id", "subreddit", "created_utc"],
+        ["a", TEXTS[0], TEXTS[1], "", "", "boats", "1500000000.0"],
+        ["b", "", "", TEXTS[2], "t3_a", "boats", "1500000060.0"],
+    ]
+    assert [(row["text"], row["published"]) for row in documents(work, "a.csv", saved(table))] == [
+        (f"{TEXTS[0]}\n{TEXTS[1]}", "2017-07-14T02:40:00Z"),
+        (TEXTS[2], "2017-07-14T02:41:00Z"),
+    ]
+
+
+def test_a_table_of_reddits_comments_with_other_columns_is_read_as_markdown(work):
+    table = [
+        ["who", "said", "post_subreddit", "created_utc"],
+        ["[deleted]", f"> {TEXTS[0]}\n\n**{TEXTS[1]}**", "boats", "1500000000.0"],
+    ]
+    [row] = documents(work, "a.csv", saved(table), "--columns", "text=said,author=who")
+    assert (row["text"], row["quoted"], row["author"]) == (TEXTS[1], [TEXTS[0]], None)
+    assert row["published"] == "2017-07-14T02:40:00Z"

@@ -1,5 +1,6 @@
 """Layouts: those of the known programs, and a user's own."""
 
+import gc
 import json
 import re
 from datetime import UTC, datetime
@@ -254,3 +255,15 @@ _ELEMENT = st.builds("<{} {}={}>".format, st.sampled_from(["p", "div"]), st.samp
 @given(_SELECTOR, st.lists(_ELEMENT, max_size=5).map("".join))
 def test_the_quick_test_for_a_selector_never_misses_a_match(css, markup):
     assert may_match(css, names_in(markup)) or not LexborHTMLParser(markup).css(css)
+
+
+def test_a_page_is_freed_without_the_garbage_collector():
+    """A cycle would keep each DOM in memory until the next collection."""
+    markup = f"<div class=post><b>wren</b> <i>03/04/2020</i><p>{GERMAN[0]}</p></div>" * 3
+    gc.collect()
+    gc.disable()
+    try:
+        read(markup)
+        assert not any(isinstance(thing, ParsedPage) for thing in gc.get_objects())
+    finally:
+        gc.enable()

@@ -70,6 +70,8 @@ def _numbered(places: list[_Place]) -> Iterator[tuple[int, int]]:
             len(place.url),
             place.url,
             place.place_on_page,
+            place.written // 1,  # Rows that share a URL all have the first place there.
+            place.number if isinstance(place.number, int) else 0,
             place.key,
         )
     )

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from email import policy
 from email.headerregistry import ContentDispositionHeader, HeaderRegistry
-from email.message import Message
+from email.message import Message, MIMEPart
 from email.parser import BytesParser, HeaderParser
 from email.utils import parsedate_to_datetime
 from itertools import chain, pairwise
@@ -21,7 +21,7 @@ from w3lib.encoding import html_to_unicode
 from corpusmith.encoding.hashing import digest
 from corpusmith.extraction.documents.mails import is_a_reply, name_of_sender, without_prefixes
 from corpusmith.extraction.documents.markup import fill, lines_in_html
-from corpusmith.extraction.documents.typed_text import paragraphs_typed, unflowed
+from corpusmith.extraction.documents.typed_text import paragraphs_typed, unflowed, without_signature
 from corpusmith.extraction.row_facts import RowFacts
 from corpusmith.values.documents import Document
 
@@ -29,6 +29,7 @@ _FROM_LINE = rb"From (?:\S[^\n]{0,200} \d\d:\d\d[^\n]{0,30}\d{4}[^\n]{0,40}|[-\d
 _NEXT_MAIL = re.compile(_FROM_LINE + rb"\n[\w-]+: ")
 MAILBOX_START = rb"(?:\xef\xbb\xbf)?\s*" + _NEXT_MAIL.pattern
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
+_DELETED = re.compile(rb"^X-(?:Mozilla-Status: \w{3}[89a-fA-F]|Status: [A-Z]*D[A-Z]*)$", re.M)
 _MESSAGE_ID = re.compile(r"<([^<>]+)>")
 _ESCAPED_FROM = re.compile(r"(\A|^(?!>).*\n)>(?=From .*(?:\n(?!>)|\Z))", re.M)
 """A mailbox puts ">" before a line that begins with "From". A quotation has more such lines."""
@@ -133,19 +134,50 @@ def fill_from_mail(
     document: Document, mail: bytes, names: Sequence[str], charset: str | None
 ) -> Document:
     """Give a document the mail's text. `charset` is used unless the mail names its own."""
-    part = BytesParser(policy=_POLICY).parsebytes(mail).get_body(("plain", "html"))
-    data = None if part is None else part.get_payload(decode=True)
-    if part is None or not isinstance(data, bytes):
+    parts = _text_parts(BytesParser(policy=_POLICY).parsebytes(mail))
+    if not parts:
         return document
-    text = _decoded(data, part.get_content_charset(charset)).replace("\r\n", "\n")
-    text = _ESCAPED_FROM.sub(r"\1", text)
-    if part.get_content_subtype() == "html":
-        return fill(document, lines_in_html(text, names))
-    lines = text.split("\n")
-    if str(part.get_param("format")).lower() == "flowed":
-        lines = unflowed(lines, deletes_space=str(part.get_param("delsp")).lower() == "yes")
-    paragraphs, document.signature = paragraphs_typed(lines, names)
+    # A picture may part the text. A plain part after HTML is the footer of a list.
+    kind = parts[0].get_content_subtype()
+    further = (part for part in parts[1:] if not part.get_filename())
+    own_parts = [parts[0], *(part for part in further if part.get_content_subtype() == kind)]
+    lines = [line for part in own_parts for line in _lines_of(part, charset)]
+    if kind == "html":
+        paragraphs, document.signature = without_signature(lines_in_html("\n".join(lines), names))
+    else:
+        paragraphs, document.signature = paragraphs_typed(lines, names)
     return fill(document, paragraphs)
+
+
+def _text_parts(part: MIMEPart) -> list[MIMEPart]:
+    """Those that a reader is shown and that are not blank. Of alternatives, the plainest."""
+    if part.is_attachment():
+        return []
+    if part.get_content_maintype() != "multipart":
+        is_text = part.get_content_type() in ("text/plain", "text/html")
+        return [part] if is_text and _payload(part).strip() else []
+    inner = [texts for inside in part.iter_parts() if (texts := _text_parts(inside))]
+    if part.get_content_subtype() == "alternative":
+        return min(inner, key=lambda texts: texts[0].get_content_subtype() == "html", default=[])
+    return list(chain.from_iterable(inner))
+
+
+def _payload(part: Message) -> bytes:
+    data = part.get_payload(decode=True)
+    return data if isinstance(data, bytes) else b""
+
+
+def _lines_of(part: Message, charset: str | None) -> list[str]:
+    text = _decoded(_payload(part), part.get_content_charset(charset)).replace("\r\n", "\n")
+    lines = _ESCAPED_FROM.sub(r"\1", text).split("\n")
+    if str(part.get_param("format")).lower() == "flowed":
+        return unflowed(lines, deletes_space=str(part.get_param("delsp")).lower() == "yes")
+    return lines
+
+
+def is_deleted(mail: bytes) -> bool:
+    """A mail program marks it so, and leaves it in the file until that is compacted."""
+    return bool(_DELETED.search(_END_OF_HEADERS.split(mail, maxsplit=1)[0]))
 
 
 def documents_in_mailbox(body: bytes, url: str, charset: str | None) -> Iterator[Document]:

@@ -36,6 +36,8 @@ _PREFIXES = re.compile(rf"^(?:\s*(?:{_RE}|(?:fwd?|wg) ?:|\[[^\]]*\]))*\s*", re.I
 _REPLY = re.compile(rf"(?:\s*\[[^\]]*\])*\s*{_RE}", re.I)
 _TRANSLATED_AT = re.compile(r"((?:^|<)[\w.+-]+) [^\W\d]{1,12} (?=[\w-]+(?:\.[\w-]+)+(?:$|>| \())")
 """Pipermail writes "name at host", with the word for "at" in the list's language."""
+_ADDRESS_THEN_NAME = re.compile(r"[^<(]*@[^<(]* \((.+)\)")
+_IN_BRACKETS = re.compile(r"^\((.*)\)$")
 _VIA_THE_LIST = re.compile(r" \(?via .*")
 _TYPED_LINK = re.compile(r"://|@|www\.")
 _ENDS_A_TEXT = mask("<nav>", "<footer>", "footer", "navigation")
@@ -231,10 +233,14 @@ def pages_of_the_thread(parsed: ParsedPage, mail: Document) -> list[str]:
 
 def name_of_sender(sender: str) -> str | None:
     """Or else the first part of the address."""
-    sender = _TRANSLATED_AT.sub(r"\1@", sender)
+    sender = _TRANSLATED_AT.sub(r"\1@", sender.strip())
+    old_form = _ADDRESS_THEN_NAME.fullmatch(sender)
+    named = _TRANSLATED_AT.sub(r"\1@", old_form[1]) if old_form else sender
+    name = _VIA_THE_LIST.sub("", _ADDRESS.sub("", named)).strip(" \n\"'<>@,-")
+    if tidy := tidy_name(_IN_BRACKETS.sub(r"\1", name)):
+        return None if "|" in tidy and "@" in tidy else tidy  # An address that was scrambled.
     address = _ADDRESS.search(sender)
-    name = _VIA_THE_LIST.sub("", _ADDRESS.sub("", sender)).strip(" \n\"'()<>@,-")
-    return tidy_name(name) or (address[1] if address else None)
+    return address[1] if address else None
 
 
 def is_a_reply(subject: str) -> bool:

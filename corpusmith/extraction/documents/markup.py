@@ -25,6 +25,14 @@ _HIGHLIGHTER_CLASS = re.compile(r"highlight|\bbrush:|prettyprint|hljs|\blang(?:u
 _SIGN_OF_CODE = re.compile(r"[{}=$<>\\|#_\[\]]|;$|\w\(|(?:^| )(?:--?|~?/|\./)\w|\w[./]\w+[./]\w")
 _FINAL_STOP = re.compile(r"[.!?…。！？؟۔।։።][\"'”“»«)\]]*$")
 _HAS_LINE_TAGS = re.compile(r"<(?:p|br|div|pre)\b", re.I)
+_HIDES_THE_REST = re.compile(
+    r"<(script|style|title|textarea|template|select|button|iframe|object|svg|video|audio)\b", re.I
+)
+_BEGINS_AS_HTML = re.compile(r"\s*<(?:p|div|h[1-6]|ul|ol|blockquote|article|section)[ >]", re.I)
+_TAG_IN_USE = re.compile(
+    r"</(?:p|div|a|span|b|i|u|em|strong|li|h[1-6]|blockquote|td|code)>|<br ?/?>|\S<p>\S", re.I
+)
+"""A tag that a text only talks about, as in "use <p> for that", does not match."""
 _LEVELS_OF_A_LISTING = 5
 """Highlighters wrap each line of code in so many elements."""
 
@@ -45,12 +53,24 @@ def lines_of(outline: Outline, block: int) -> Iterator[Line]:
     return (Line(line, markup=markup) for line in text.split("\n"))
 
 
+def is_html(text: str) -> bool:
+    """A plain text about HTML has tags in only a few of its lines."""
+    if "<" not in text:
+        return False
+    lines = [line for line in text.split("\n") if line.strip()]
+    with_tags = sum(bool(_TAG_IN_USE.search(line)) for line in lines)
+    return bool(_BEGINS_AS_HTML.match(text)) or 2 * with_tags >= len(lines)
+
+
 def lines_in_html(html: str, names: Collection[str] = ()) -> list[Line]:
     """The paragraphs of a post or a mail that is given as HTML, without any page around it.
 
     `names` are of people whom it may quote.
     """
     refuse_deep_nesting(html)
+    for tag in set(_HIDES_THE_REST.findall(html)):
+        if f"</{tag.lower()}" not in html.lower():  # The text only speaks of it.
+            html = html.replace(f"<{tag}", f"&lt;{tag}")
     if not _HAS_LINE_TAGS.search(html):
         html = html.replace("\n", "<br>")
     outline = cut_into_blocks(LexborHTMLParser(html))

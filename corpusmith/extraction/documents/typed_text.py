@@ -6,29 +6,38 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from corpusmith.extraction.documents.earlier_mails import (
+    SEPARATOR,
+    is_an_introduction,
+    start_of_an_earlier_mail,
+    with_introductions_joined,
+)
 from corpusmith.extraction.files.plain_text import paragraphs_at
 from corpusmith.extraction.files.wrapped import is_finished
 from corpusmith.values.lines import unwrap
 
 _WIDTHS = range(55, 81)
-_QUOTE_MARKS = re.compile(r"\s{0,3}(?:(?:>|\|(?= [^|]*$)) ?)+")
+_FULL_FOR_A_LONGER_LINE = 5
+"""A wrapped mail may have a few lines that were pasted in whole."""
+_QUOTE_MARKS = re.compile(r"\s{0,4}[A-Z]\w{1,11}>(?: |$)|\s{0,3}(?:(?:>|\|(?= [^|]*$)) ?)+")
+"""Some programs put the name or the initials of the quoted person before the mark."""
 _SIGNATURE_RULE = re.compile(r"(?:_{10,}|#{20,}|--|-{3,9})$")
 _ATTACHMENT = re.compile(r"-+(?: next part |BEGIN PGP SIGNATURE)-+$")
 _LONGEST_SIGNATURE = 400
+_PROPER_RULE = "-- "
+"""With its space, as RFC 3676 has it."""
+_LONGEST_UNDER_A_PROPER_RULE = 1200
 _LONGEST_HEADING = 40
-_SEPARATOR = re.compile(r"\s*(?:-{2,}.*-{2,}|_{10,})$")
-_FROM = (
-    "From|Von|De|De la|Da|Van|Fra|Från|Frá|Od|Lähettäjä|Saatja|No|Nuo|Feladó|Šalje|Kimden|Dari|Từ"
-    "|От|Від|Από|מאת|من|از|จาก|差出人|发件人|寄件者|보낸 사람"
+_BY_A_PROGRAM = re.compile(
+    r"""^-+BEGIN\ PGP\ SIGNED\ MESSAGE-+$ | ^Hash:\ SHA\d+$
+      | ^[ \t]*\[{1,2}[^][\n]{0,30}(?:HTML|[Nn]on-text)[^][\n]{0,50}(?:deleted|removed)\]{1,2}$
+      | ^\[(?:image:\ |cid:)[^][\n]{1,100}\]$
+      # Pipermail's notice of an attachment that it has taken out, in the list's language.
+      | ^(?:-{6,}\ .{3,30}\ -{6,}\n)?.{1,100}\n(?:[^\n:]{1,25}:.*\n){0,5}?
+            U(?:RL|rl)\ *:\s{1,3}\S*/attachments/\d{8}/\S*""",
+    re.M | re.X,
 )
-# Outlook puts the headers of a mail above it, in its user's language, and marks no line of it.
-_FORWARDED = re.compile(
-    rf"(?=(?s:.*)(?:\w@\w| \S+\.\w+[]>]|\d[:.]\d\d|\d{{4}}|\nSubject:))\*?(?:{_FROM}) ?[:：].+\n"
-    r"(?:.*\n)?\*?\w[\w ]{0,15}[:：].+\n(?:.*\n)?\*?\w[\w ]{0,15}[:：]"
-)
-_BEGINS_WITH_FROM = re.compile(rf"\*?(?:{_FROM}) ?[:：]")
-_LINES_OF_HEADERS = 5
-_ARMOUR = re.compile(r"-+BEGIN PGP SIGNED MESSAGE-+$|Hash: SHA\d+$")
+_WRAP_IN_CJK = re.compile("\n(?=[\u3041-\u9fff])(?:(?<=[、，]\n)|(?<=.{27}[\u3041-\u9fff]\n))")
 _OF_AN_ATTRIBUTION = re.compile(
     r"\w@\w| at \S+\.\w|\d:\d\d|\d[./-]\d\d?[./-]\d"
     r"|\b\d\d?\.? \w+\.?,? \d{4}|\w \d\d?, \d{4}"
@@ -57,8 +66,8 @@ def _signature_in(lines: Sequence[str]) -> int:
         if _ATTACHMENT.match(line):
             start = place
             size = 0
-        elif size < _LONGEST_SIGNATURE and _SIGNATURE_RULE.match(line):
-            if line == "--" or not _is_a_rule_within_the_text(lines[:start], place):
+        elif _SIGNATURE_RULE.match(line):
+            if _begins_a_signature(lines, place, start, size):
                 start = place
                 size = 0
         elif not line.startswith(">"):
@@ -66,16 +75,25 @@ def _signature_in(lines: Sequence[str]) -> int:
     return start
 
 
-def _is_a_rule_within_the_text(lines: Sequence[str], place: int) -> bool:
-    """It underlines a heading, or has prose below it."""
+def _begins_a_signature(lines: Sequence[str], place: int, end: int, size: int) -> bool:
+    """Of a rule with `size` characters below it. Others underline a heading or part the prose."""
+    if lines[place] == _PROPER_RULE:
+        return size < _LONGEST_UNDER_A_PROPER_RULE
+    if size >= _LONGEST_SIGNATURE:
+        return False
+    if lines[place].strip() == "--":
+        below = lines[place + 1 : min(place + 3, end)]
+        return len(below) < 2 or bool(below[0]) or not is_finished(below[1])
     above = lines[place - 1].strip()
     is_a_heading = 0 < len(above) < _LONGEST_HEADING and not is_finished(above) and place < 3
-    has_prose = "-" in lines[place] and any(map(is_finished, lines[place + 1 :]))
-    return is_a_heading or has_prose
+    has_prose = "-" in lines[place] and any(map(is_finished, lines[place + 1 : end]))
+    return not (is_a_heading or has_prose)
 
 
 def is_attribution(line: str, names: Collection[str]) -> bool:
     """Of a line just before a quotation. In any language, it has a name or a date, and a colon."""
+    if is_an_introduction(line):
+        return True
     if len(line) > _LONGEST_ATTRIBUTION or not line.rstrip(" ↑").endswith((":", "：")):
         return False
     name = next((known for known in names if known in line), None)
@@ -87,20 +105,26 @@ def is_attribution(line: str, names: Collection[str]) -> bool:
 
 def paragraphs_typed(lines: Sequence[str], names: Collection[str]) -> tuple[list[Line], str]:
     """The paragraphs and the signature. `names` are of people whom it may quote."""
-    lines = [line.replace("\xa0", " ").rstrip() for line in lines if not _ARMOUR.match(line)]
-    reply_end = _start_of_forwarded(lines)
+    text = "\n".join(map(_trimmed, lines))
+    lines = with_introductions_joined(_BY_A_PROGRAM.sub("", text).split("\n"))
+    reply_end = start_of_an_earlier_mail(lines)
     forwarded = [f"> {line}" for line in lines[reply_end:]]
-    while (
-        forwarded
-        and reply_end
-        and (not lines[reply_end - 1] or _SEPARATOR.match(lines[reply_end - 1]))
-    ):
+    while forwarded and reply_end and _is_blank_or_a_rule(lines[reply_end - 1]):
         reply_end -= 1
     end = _signature_in(lines[:reply_end])
     # Someone who answers above a quotation may also sign there.
     below = next((n for n in range(end, reply_end) if lines[n].startswith(">")), reply_end)
     paragraphs = _with_quotations([*lines[:end], *lines[below:reply_end], *forwarded], names)
     return paragraphs, "\n".join(unwrapped(lines[end + 1 : below]))
+
+
+def _trimmed(line: str) -> str:
+    line = line.replace("\xa0", " ").lstrip("\ufeff")
+    return line if line == _PROPER_RULE else line.rstrip()
+
+
+def _is_blank_or_a_rule(line: str) -> bool:
+    return not line or bool(SEPARATOR.match(line))
 
 
 def _with_quotations(lines: Sequence[str], names: Collection[str]) -> list[Line]:
@@ -121,21 +145,22 @@ def _ends_in_a_quotation(paragraphs: Sequence[Line]) -> bool:
     return bool(paragraphs and paragraphs[-1].quotation)
 
 
-def _start_of_forwarded(lines: Sequence[str]) -> int:
-    """The place of the headers of an earlier mail, or else the end."""
-    for place, line in enumerate(lines):
-        if _BEGINS_WITH_FROM.match(line):
-            headers = "\n".join(lines[place : place + _LINES_OF_HEADERS])
-            is_announced = place > 0 and _SEPARATOR.match(lines[place - 1])
-            if is_announced or _FORWARDED.match(headers):
-                return place
-    return len(lines)
-
-
 def with_forwarded_quoted(lines: list[Line]) -> list[Line]:
     """Make a quotation of an earlier mail's headers and all that follows them."""
-    start = _start_of_forwarded([line.text for line in lines])
+    start = start_of_an_earlier_mail(_as_typed(lines))
     return lines[:start] + [line._replace(quotation=-1) for line in lines[start:]]
+
+
+def without_signature(lines: list[Line]) -> tuple[list[Line], str]:
+    """The paragraphs of a mail in HTML, and its signature."""
+    start = _signature_in(_as_typed(lines))
+    quoted = [line for line in lines[start:] if line.quotation]
+    signature = "\n".join(line.text for line in lines[start + 1 :] if not line.quotation)
+    return lines[:start] + quoted, signature
+
+
+def _as_typed(lines: Sequence[Line]) -> list[str]:
+    return [f"> {line.text}" if line.quotation else line.text for line in lines]
 
 
 def unflowed(lines: Sequence[str], deletes_space: bool) -> list[str]:
@@ -146,9 +171,9 @@ def unflowed(lines: Sequence[str], deletes_space: bool) -> list[str]:
         text = line.lstrip(">")
         marks = line.removesuffix(text)
         text = text.removeprefix(" ")
-        if marks != open_marks or text == "-- ":
+        if marks != open_marks or text == _PROPER_RULE:
             paragraphs.append([f"{marks} " if marks else ""])
-        is_flowed = text.endswith(" ") and text != "-- "
+        is_flowed = text.endswith(" ") and text != _PROPER_RULE
         paragraphs[-1].append(text[:-1] if is_flowed and deletes_space else text)
         open_marks = marks if is_flowed else None
     return list(map("".join, paragraphs))
@@ -177,8 +202,12 @@ def _unquoted(line: str) -> tuple[int, str]:
 
 def unwrapped(lines: Sequence[str]) -> Iterator[str]:
     """The paragraphs. A few lines are enough to show the width, since mail has its customs."""
-    lines = [" ".join(line.split()) for line in lines]
-    width = max((len(line) for line in lines if " " in line and "://" not in line), default=0)
-    if width in _WIDTHS:
-        return paragraphs_at(width, lines)
+    text = "\n".join(" ".join(line.split()) for line in lines)
+    lines = _WRAP_IN_CJK.sub("", text).split("\n")
+    prose = (line for line in lines if " " in line and "://" not in line)
+    lengths = [len(line) for line in prose if not is_an_introduction(line)]
+    full = [length for length in lengths if length in _WIDTHS]
+    longer = sum(length > _WIDTHS[-1] for length in lengths)
+    if full and len(full) >= _FULL_FOR_A_LONGER_LINE * longer:
+        return paragraphs_at(max(full), lines)
     return filter(None, unwrap(lines).split("\n"))

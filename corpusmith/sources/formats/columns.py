@@ -13,15 +13,16 @@ from corpusmith.values.dates import moment_of, parse_date
 # The names in FineWeb, C4, CulturaX, OSCAR, HPLT, Dolma, RedPajama, news-please and the exports of
 # Mastodon, the best first. They may be nested.
 _USUAL = {
-    "text": "text content raw_content maintext full_text body message comment",
+    "text": "full_text text content raw_content maintext body message comment selftext",
     "url": "url u uri warc-target-uri",
     "date": "date timestamp ts warc-date date_download crawl_date created",
     "title": "title headline subject",
     "author": "author authors author_name acct username user_name screen_name",
-    "published": "published published_at date_published date_publish publish_date created_at",
+    "published": "published published_at date_published date_publish publish_date created_at "
+    "created_utc",
     "id": "id post_id comment_id message_id",
     "thread": "thread thread_id topic_id conversation_id",
-    "reply_to": "reply_to parent_id in_reply_to_id in_reply_to",
+    "reply_to": "reply_to parent_id in_reply_to_id in_reply_to_status_id in_reply_to",
 }
 _OF_ANOTHER_THING = ("title", "published", "id", "thread", "reply_to")
 """Nested, these mostly describe the row's author or an attachment."""
@@ -30,6 +31,7 @@ _WRITTEN_OR_FETCHED = ("date", "timestamp", "ts", "created")
 """Beside an author, these say when the text was written."""
 _DEEPEST = 3
 _SLASHED_DAY = re.compile(r"^(\d{4})/(\d\d)/(\d\d)")
+_NUMBER = re.compile(r"\d{1,15}|\d{9,13}\.\d+")
 _SECONDS = range(10**8, 10**10)
 
 ColumnPath = tuple[str, ...]
@@ -119,8 +121,8 @@ def value_at(row: Any, path: ColumnPath) -> Any:
 
 def date_of(value: object) -> datetime | None:
     """None if it is no clear date. Numbers are years, or seconds or milliseconds since 1970."""
-    if isinstance(value, str) and value.strip().isdecimal() and len(value) < 20:
-        value = int(value)
+    if isinstance(value, str) and _NUMBER.fullmatch(value.strip()):
+        value = float(value)
     if isinstance(value, int | float) and 0 < value < 1e20:
         seconds = [value / unit for unit in (1, 1000) if int(value / unit) in _SECONDS]
         value = moment_of(seconds[0]) if seconds else str(int(value))

@@ -12,6 +12,9 @@ _SEPARATORS = "\t,;|"
 _MOST_TITLE_LINES = 10
 _TOO_LONG = "\0"
 """It stands for a line that is past the limit."""
+_ROW_NAME = re.compile(r'"\d+"')
+_NO_VALUE = frozenset(["NA", "<NA>", "NaN", "nan", "NaT", "NULL", "\\N"])
+"""As R, pandas and databases write an empty cell."""
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 Row = dict[str, str] | str | None
@@ -44,6 +47,13 @@ class CsvRows:
                 headers, key=lambda candidate: len(candidate[2])
             )
         self._unread.extend(lines[self.line_number :])
+        if self._unread and self._has_a_row_name(self._unread[0]):
+            self.header.insert(0, "")
+
+    def _has_a_row_name(self, line: str) -> bool:
+        """R's `write.table` numbers the rows, and leaves that column out of the header."""
+        is_wider = len(_cells_of_line(line, self._separator)) == len(self.header) + 1
+        return is_wider and bool(_ROW_NAME.match(line))
 
     def rows(self, text_column: str) -> Iterator[tuple[int, Row]]:
         """Each with the number of its first line. Blank ones are left out."""
@@ -90,7 +100,8 @@ class CsvRows:
             if self.header[-1] != text_column:
                 return f"it has more cells than columns. Quote each text with {self._separator!r}"
             cells[width - 1 :] = [self._separator.join(cells[width - 1 :])]
-        return dict(zip(self.header, chain(cells, [""] * width), strict=False))
+        values = ("" if cell in _NO_VALUE else cell for cell in cells)
+        return dict(zip(self.header, chain(values, [""] * width), strict=False))
 
 
 def _with_line_feeds(blocks: Iterator[bytes]) -> Iterator[bytes]:

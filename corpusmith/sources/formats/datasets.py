@@ -112,7 +112,8 @@ class Dataset:
     def _needed_among(self, blank: Mapping[str, Any]) -> list[str]:
         if self._is_of_reddit(blank):
             return [name for name in reddit.REDDIT_COLUMNS if name in blank]
-        return sorted({path[0] for path in self._columns_of(blank) if path})
+        of_reddit = {name for name in blank if "subreddit" in name.lower() or name == "_meta"}
+        return sorted({path[0] for path in self._columns_of(blank) if path} | of_reddit)
 
     def _captures(self, rows: Iterator[NumberedRow], unit: str) -> Iterator[Capture | Damage]:
         """Of a run of bad rows, only the first is reported."""
@@ -149,12 +150,14 @@ class Dataset:
         return columns
 
     def _of_row(self, number: int, unit: str, row: Mapping[str, Any]) -> Iterator[Capture]:
-        is_of_reddit = self._is_of_reddit(row)
-        if is_of_reddit and (why := reddit.why_left_out(row)):
+        is_from_reddit = reddit.was_written_there(row)
+        if is_from_reddit and (why := reddit.why_left_out(row)):
             self._counts[why] += 1
             return
-        content = reddit.reddit_content(row) if is_of_reddit else None
-        content = content or content_of(row, self._columns_of(row), self._origin)
+        content = reddit.reddit_content(row) if self._is_of_reddit(row) else None
+        if content is None:
+            content = content_of(row, self._columns_of(row), self._origin)
+            content = reddit.as_on_reddit(content) if is_from_reddit else content
         text = content.text
         body = text.encode(errors="replace") if isinstance(text, str) else text
         if body.strip():

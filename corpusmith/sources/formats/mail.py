@@ -1,9 +1,10 @@
 """A mailbox as a file of rows: each mail is a page."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
-from corpusmith.extraction.documents.mailboxes import Mailbox, mails_in
+from corpusmith.extraction.documents.mailboxes import Mailbox, is_deleted, mails_in
 from corpusmith.http.content_codings import size_limit, too_large
 from corpusmith.http.headers import PLAIN_TEXT
 from corpusmith.sources.capture import Capture, payload_digest
@@ -17,19 +18,22 @@ _HAS_ATTACHMENTS = re.compile(rb"^Content-Type: multipart/(?:mixed|related)", re
 
 
 def mail_file(
-    origin: Origin, blocks: Iterator[bytes], start: FilePlace, largest: int
+    origin: Origin, blocks: Iterator[bytes], start: FilePlace, largest: int, counts: Counter[str]
 ) -> Iterator[Capture | Damage]:
     """A mail's place has its offset in the unpacked `blocks`, and the number of mails before it."""
     longest = size_limit(largest)
     place = FilePlace(start.file)
     mailbox = Mailbox()
-    lines = (b"" if line is None else line for line in lines_of(blocks, longest))
+    lines = (bytes(longest) if line is None else line for line in lines_of(blocks, longest))
     try:
         for earlier, mail in enumerate(mails_in(lines, longest)):
             digest = payload_digest(mail.data)
             place = FilePlace(start.file, mail.offset, earlier)
             facts = mailbox.facts_of(mail.data)  # Later mails need these, even if it is done.
             if earlier < start.within:
+                continue
+            if is_deleted(mail.data):
+                counts["mails that are marked as deleted"] += 1
                 continue
             capture = origin.capture(origin.url_of(digest, f"mail={earlier + 1}"), digest, place)
             capture.headers = [("Content-Type", PLAIN_TEXT)]

@@ -28,6 +28,21 @@ def is_of_reddit(row: Mapping[str, Any]) -> bool:
     return "created_utc" in row and ("body" in row or "selftext" in row)
 
 
+def was_written_there(row: Mapping[str, Any]) -> bool:
+    """Also for a table that someone has made of Reddit's posts, with columns of its own."""
+    return is_of_reddit(row) or "subreddit" in " ".join(row).lower()
+
+
+def as_on_reddit(content: RowContent) -> RowContent:
+    """For a row of such a table."""
+    facts = content.facts
+    if not (facts and facts.notation == "text" and isinstance(content.text, str)):
+        return content
+    facts.notation = "markdown"
+    facts.document.author = _stated(facts.document.author) or None
+    return content._replace(text=_stated(content.text))
+
+
 def why_left_out(row: Mapping[str, Any]) -> str | None:
     """What it is counted as, if it is no text for a corpus."""
     meta = row.get("_meta")  # Parquet and CSV may have it as JSON.
@@ -62,7 +77,7 @@ def _post_or_comment(
     row: Mapping[str, Any], start: str, thread: str, comment: str
 ) -> tuple[Document, str]:
     """With its Markdown. `start` is the thread's URL, and the other two are ids from the link."""
-    if "body" not in row:
+    if not row.get("body") and (row.get("title") or "body" not in row):
         text = f"{_field(row, 'title')}\n\n{_field(row, 'selftext')}"
         return Document("", "post", id=f"t3_{thread}", link=start), text
     comment = _field(row, "id") or comment or thread
@@ -79,7 +94,11 @@ def _add_byline(document: Document, row: Mapping[str, Any]) -> None:
 
 
 def _field(row: Mapping[str, Any], name: str) -> str:
-    value = row.get(name)
+    return _stated(row.get(name))
+
+
+def _stated(value: object) -> str:
+    """Empty where a notice of its removal stands in its place."""
     if not isinstance(value, str) or _REMOVAL_NOTICE.match(value) or _OVERWRITTEN in value:
         return ""
     return html.unescape(value)

@@ -6,6 +6,7 @@ from string import punctuation
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from corpusmith.extraction.documents.markup import is_html
 from corpusmith.extraction.gathering import stated_author, stated_date, stated_id, stated_text
 from corpusmith.extraction.row_facts import RowFacts
 from corpusmith.sources.formats.columns import Columns, value_at
@@ -16,11 +17,6 @@ from corpusmith.values.documents import Document
 _MADLAD_FILE = re.compile(r"_(?:clean|noisy)_\d+\.|\b(?:clean|noisy)_docs_v\d")
 _ESCAPED_AFTER_A_STOP = re.compile(r"\w[.!?…。।؟።] ?\\n")
 _WHOLE_PAGE = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)\b", re.I)
-_BEGINS_AS_HTML = re.compile(r"\s*<(?:p|div|h[1-6]|ul|ol|blockquote|article|section)[ >]", re.I)
-_TAG_IN_USE = re.compile(
-    r"</(?:p|div|a|span|b|i|u|em|strong|li|h[1-6]|blockquote|td|code)>|<br ?/?>|\S<p>\S", re.I
-)
-"""A tag that a text only talks about, as in "use <p> for that", does not match."""
 
 
 class RowContent(NamedTuple):
@@ -44,7 +40,7 @@ def content_of(row: Mapping[str, Any], columns: Columns, origin: Origin) -> RowC
         return RowContent(text, url, fetched, None)
     written = value_at(row, columns.published)
     document = _document_in(row, columns)
-    facts = RowFacts(document, "html" if isinstance(text, str) and _is_html(text) else "text")
+    facts = RowFacts(document, "html" if isinstance(text, str) and is_html(text) else "text")
     if url:
         _place_on_its_page(facts, url, link)
     if columns.has_posts:
@@ -66,15 +62,6 @@ def _has_escaped_line_breaks(text: str, origin: Origin) -> bool:
     if "\\n" not in text or "\n" in text:
         return False
     return bool(_MADLAD_FILE.search(origin.location) or _ESCAPED_AFTER_A_STOP.search(text))
-
-
-def _is_html(text: str) -> bool:
-    """A plain text about HTML has tags in only a few of its lines."""
-    if "<" not in text:
-        return False
-    lines = [line for line in text.split("\n") if line.strip()]
-    with_tags = sum(bool(_TAG_IN_USE.search(line)) for line in lines)
-    return bool(_BEGINS_AS_HTML.match(text)) or 2 * with_tags >= len(lines)
 
 
 def _place_in_a_thread(
