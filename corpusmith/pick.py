@@ -24,6 +24,9 @@ Found = Iterable[Selector | str]
 _DIGITS = r"\d(?:[\d.,'’]| (?=\d{3}\b))*(?<=\d)"
 NUMBER = rf"(?:(?<!\w)[-−])?(?:\d/\d\b|{_DIGITS}(?:[–-]{_DIGITS})?(?:[kKM]\b)?)"
 """A pattern for all of -3, 1/2, 1 299,00, 4-6 and 1.2k."""
+DAY_AND_MONTH = re.compile(r"(?<![\d./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
+"""A date of three numbers, with the year last."""
+_LONGEST_AROUND_A_DATE = 200
 STRUCK = ("del", "s", "strike")
 NOT_TEXT = ("script", "style", "template", "svg")
 _SIGNATURE = re.compile("signature", re.I)
@@ -82,21 +85,42 @@ def main_text(response: TextResponse) -> str | None:
     return cutting.article_of(parsed, ArticleFacts(parsed, now)).text or None
 
 
-def date(written: str | None, response: TextResponse) -> str | None:
-    """A date as the page writes it, in ISO 8601. None if it can be read in two ways."""
+def date(written: str | None, response: TextResponse, day_first: bool | None = None) -> str | None:
+    """A date as the page writes it, in ISO 8601. None if it can be read in two ways.
+
+    `day_first` says how to read one such as 01/02/2010.
+    """
     if not written or (exact := machine_date(written)):
         return written and exact
+    written = written[:_LONGEST_AROUND_A_DATE]
+    if day_first is not None:  # With stops, the reader always takes the day first.
+        written = DAY_AND_MONTH.sub(r"\1.\3.\4" if day_first else r"\3.\1.\4", written)
+    read = _date_reader(response).find(written)
+    return read.value if read else None
+
+
+def day(written: str | None, response: TextResponse, day_first: bool | None = None) -> str | None:
+    """The same without its time."""
+    return (date(written, response, day_first) or "").partition("T")[0] or None
+
+
+def starts_of_dates(written: str, response: TextResponse) -> list[int]:
+    """Where each date in a short text begins."""
+    starts = []
+    end = 0
+    while read := _date_reader(response).find(written[end:_LONGEST_AROUND_A_DATE]):
+        starts.append(end + read.start)
+        end += max(read.end, 1)
+    return starts
+
+
+def _date_reader(response: TextResponse) -> DateReader:
     if "date_reader" not in response.meta:
         others = response.xpath("//body//text()[string-length() < 200]").getall()
         now = response.meta["crawl_date"]
         response.meta["date_reader"] = DateReader(parse_of(response).language, now, lambda: others)
-    read = response.meta["date_reader"].find(written[:200])
-    return read.value if read else None
-
-
-def day(written: str | None, response: TextResponse) -> str | None:
-    """The same without its time."""
-    return (date(written, response) or "").partition("T")[0] or None
+    reader: DateReader = response.meta["date_reader"]
+    return reader
 
 
 def documents(response: TextResponse, layout: str) -> Text:

@@ -88,7 +88,10 @@ def _findings(learnt: "Learnt", output: Path, fixtures: Path) -> Iterator[str]:
             samples = ", ".join(map(_short, learnt_field.samples))
             rate = f"{learnt_field.fill_rate:.0%} of {plural(learnt.tried_on, 'other record')}"
             yield f"  Filled in {rate}{f': {samples}' if samples else '.'}"
-    if not learnt.tried_on:
+    if learnt.without_a_record:
+        others = plural(learnt.without_a_record, "element" if learnt.items else "similar page")
+        yield f"It finds no record in {others}."
+    elif not learnt.tried_on:
         yield "The store has no other such page, so these selectors are untried."
     yield f"Wrote {output}{f', and fixtures in {fixtures}' if output.suffix == '.py' else ''}."
 

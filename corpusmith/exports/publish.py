@@ -5,7 +5,7 @@ import platform
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -31,7 +31,7 @@ from corpusmith.exports.masking import masked
 from corpusmith.exports.pseudonyms import Pseudonyms, distinct
 from corpusmith.exports.rows import TABLES
 from corpusmith.exports.selection import Selection
-from corpusmith.exports.splits import TRAIN, Splits
+from corpusmith.exports.splits import SPLITS, TRAIN, Splits
 from corpusmith.exports.target import NamelessFile
 from corpusmith.language.codes import bcp47
 from corpusmith.language.wanted import Wanted
@@ -47,6 +47,10 @@ from corpusmith.values.documents import licence_name
 from corpusmith.values.page import OPT_OUT_KINDS
 from corpusmith.version import __version__
 
+_WRITTEN_FILES = [
+    CARD,
+    *(f"{table}/{split}.parquet" for table in ("data", "documents") for split in SPLITS),
+]
 _NEARLY_ALL = 0.9
 
 
@@ -77,6 +81,8 @@ class Summary:
     """The copies of text that were cut out of documents, since it is in another split."""
     first_date: str = "9999"
     last_date: str = ""
+    edited_card: Path | None = None
+    """Where the user's own data card was put, when the dataset was written anew."""
 
     def add(self, row: ExportRow, split: str) -> None:
         self.splits[split] += 1
@@ -128,18 +134,20 @@ def refuse_a_taken(folder: Path) -> None:
 
 
 def publish_anew(store: Store, old: Publication) -> Summary:
-    """Replace what was written. A data card that the user has edited stays beside the new one."""
+    """Replace the files that were written, and no others. An edited data card is put aside."""
     folder = Path(old.folder)
     selection = Selection(**old.filters)
     with TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         new = Path(scratch, "new")
         summary = _write(store, new, selection, old.is_masked, old.has_pseudonyms)
         if old.card_was_edited and (folder / CARD).exists():
-            (folder / CARD).rename(folder.with_name(f"{folder.name}-{old.date:.0f}-{CARD}"))
-        for part in list(new.iterdir()):
-            with suppress(FileNotFoundError):
-                (folder / part.name).rename(Path(scratch, part.name))
-            part.rename(folder / part.name)
+            summary.edited_card = folder.with_name(f"{folder.name}-{old.date:.0f}-{CARD}")
+            (folder / CARD).rename(summary.edited_card)
+        for name in _WRITTEN_FILES:
+            (folder / name).unlink(missing_ok=True)
+            if (new / name).exists():
+                (folder / name).parent.mkdir(exist_ok=True)
+                (new / name).rename(folder / name)
     _note(store, folder, selection, summary)
     return summary
 

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable
 
-TRAIN, _VALIDATION, _TEST = _SPLITS = ("train", "validation", "test")
+TRAIN = "train"
+_VALIDATION = "validation"
+_TEST = "test"
+SPLITS = (TRAIN, _VALIDATION, _TEST)
 _HELD_OUT = 20
 """One thread in this many goes to validation, and one to test."""
 
@@ -12,13 +15,13 @@ class Splits:
 
     def __init__(self, threads: Iterable[str]) -> None:
         """`threads` is read until every split has one."""
-        members: dict[str, set[str]] = {split: set() for split in _SPLITS}
+        members: dict[str, set[str]] = {split: set() for split in SPLITS}
         for thread in threads:
             members[_by_hash(thread)].add(thread)
             if all(members.values()):
                 break
         self.moved: dict[str, str] = {}
-        for split in _SPLITS:
+        for split in SPLITS:
             largest = max(members.values(), key=len)
             if not members[split] and len(largest) > (split != TRAIN):
                 thread = min(largest)

@@ -67,6 +67,8 @@ class Learnt:
     """For a site's posts, the same as a layout file."""
     regexes: Sequence[str] = ()
     """For its route."""
+    without_a_record: int = 0
+    """The number of other such pages or items on which it finds nothing."""
 
     def save(self, path: Path, overwrite: bool = False) -> None:
         if path.suffix == ".toml" and not self.layout:
@@ -158,7 +160,7 @@ def _check_that_it_fits(
     for name, choice in layout.fields.items():
         if not choice or choice.agreement < 1:
             raise CorpusError(
-                f"No selector gives {name} for all the examples. If their pages differ in layout, "
+                f"No selector gives {name} for all the examples. If they differ in layout, "
                 "learn an extractor for each. Or leave that field out."
             )
     page = lesson[0][0]
@@ -257,7 +259,9 @@ def described(
         sources.setdefault("id", 'item.attrib.get("id")')
     source = _module(layout, sources, rows, kind, schema_from)
     pages = [page for page, _ in lesson]
-    return Learnt(source, fields, layout.items, len(records), [row.url for row in rows], pages)
+    urls = [row.url for row in rows]
+    empty = len(layout.unseen) - len(records)
+    return Learnt(source, fields, layout.items, len(records), urls, pages, without_a_record=empty)
 
 
 def _with_any_value(scopes: Sequence[Scope], choices: Collection[Choice]) -> list[Scope]:

@@ -73,8 +73,8 @@ def pattern_for_list(values: Sequence[str], text: str) -> str | None:
     separator = rest[:1] if rest[:1] in _SEPARATORS else ""
     if start < 0 or not separator:
         return None
-    label = _escaped(text[:start].strip())
-    return f"(?:^{label}|{_escaped(separator)})([^{re.escape(separator)}]+)"
+    label = escaped(text[:start].strip())
+    return f"(?:^{label}|{escaped(separator)})([^{re.escape(separator)}]+)"
 
 
 def _contexts(tokens: Sequence[str], backwards: bool = False) -> Iterator[tuple[float, str]]:
@@ -115,9 +115,9 @@ def _general(token: str) -> str:
         return pick.NUMBER
     if token.lower() in ("am", "pm"):
         return "[aApP][mM]"
-    return " " if token.isspace() else _escaped(token)
+    return " " if token.isspace() else escaped(token)
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     """`re.escape` would also escape spaces and hyphens, which makes a pattern hard to read."""
     return re.sub(r"[][(){}.*+?^$|\\]", r"\\\g<0>", text)

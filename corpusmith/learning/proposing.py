@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count, islice
+from itertools import chain, count, islice
 
 from lxml.etree import _Element as Element
 from scrapy.http import TextResponse
 
 from corpusmith import pick
 from corpusmith.extraction.html.blocks import BLOCK_TAGS
+from corpusmith.learning.dates import has_the_date, readings_of
 from corpusmith.learning.patterns import has_a_label, pattern_for_list, patterns_for
 from corpusmith.learning.places import (
     Finder,
@@ -25,6 +26,8 @@ from corpusmith.learning.values import LONG, is_same, key_of, start_of
 _MOST_PLACES = 24
 _TRIED_A_PLACE = 40
 _KEPT_A_PLACE = 5
+_KEPT_FOR_A_DATE = 15
+"""Each of its queries comes without a label, and with labels of two lengths."""
 SIBLINGS = 2
 _PLACES_OF_PROSE = 5
 _ONE_PARAGRAPH = re.compile(r"\b(?:p|li|span)(?::nth-of-type\(\d+\)|\[\d+\])$")
@@ -78,13 +81,16 @@ class Proposer:
     ) -> Iterator[FieldRule]:
         def fitting(rules: Iterator[FieldRule]) -> Iterator[FieldRule]:
             number = next(self._numbers)
+            if shape.is_a_date:
+                rules = chain.from_iterable(readings_of(rule, scope, str(value)) for rule in rules)
             for rule in rules:
                 if is_same(value, rule.shown(scope), shape) and rule.value(scope):
                     cost = rule.cost + _ONE_OF_SEVERAL * rule.is_ambiguous(scope)
                     yield replace(rule, cost=cost, place=number)
 
         root = scope.selector.root
-        roots = [scope.selector.root]
+        roots = [root]
+        most = _KEPT_FOR_A_DATE if shape.is_a_date else _KEPT_A_PLACE
         if scope is Scope.of_page(scope.response):
             is_prose = shape is ValueShape.PARAGRAPHS or len("".join(value)) > LONG
             if is_prose and (
@@ -104,9 +110,7 @@ class Proposer:
             rules_here = [
                 rule
                 for place in places[:_MOST_PLACES]
-                for rule in islice(
-                    fitting(_at(place, element, sibling, field, value, shape)), _KEPT_A_PLACE
-                )
+                for rule in islice(fitting(_at(place, element, sibling, field, value, shape)), most)
             ]
             yield from rules_here
             if rules_here:
@@ -119,7 +123,7 @@ class Proposer:
 
             def is_that_date(text: str) -> bool:
                 has_digits = len(text) <= _LONGEST_DATE and any(map(str.isdigit, text))
-                return has_digits and is_same(value, pick.date(text, scope.response), shape)
+                return has_digits and has_the_date(text, str(value), scope.response)
 
             yield from (
                 place for place in short_texts(root, _LONGEST_DATE) if is_that_date(place.text)

@@ -9,13 +9,16 @@ from corpusmith.learning.pages import StoredPages
 from corpusmith.learning.rules import Scope
 from corpusmith.stores.rows import PageRow
 
-_SECTION = re.compile(r"https?://(?:www\.)?([^/]+)/(?:([a-z][a-z-]*)/(?=.))?")
+_SECTION = re.compile(r"https?://(?:www\.)?([^/]+)/(?:((?:[a-z]{2}/)?[a-z][a-z-]*)/(?=.))?")
 _MOST_SECTIONS = 60
 _PAGES_A_SECTION = 2
 
 
 def regexes_for(pages: StoredPages, examples: Sequence[PageRow], layout: RecordLayout) -> list[str]:
-    """A section is a first folder that is a plain word. Without one, the whole host is taken."""
+    """A section is a first folder that is a plain word, or the next after a language's, as in /en/.
+
+    Without one, the whole host is taken.
+    """
     fitting = {_section_of(row.url) for row in examples}
     others = defaultdict[tuple[str, str], list[PageRow]](list)
     for row in pages.fetched_on({row.host for row in examples}):

@@ -102,6 +102,8 @@ class FieldRule:
     """How unlikely it is to hold on other pages, going by its looks alone."""
     place: int = field(default=0, compare=False)
     """Rules with the same number lead to the same spot of the example's page."""
+    day_first: bool | None = None
+    """For a date such as 01/02/2010."""
 
     def value(self, scope: Scope) -> Value | None:
         matches = scope.find(self.query)
@@ -113,7 +115,7 @@ class FieldRule:
         if self.shape is ValueShape.PARAGRAPHS:
             return pick.paragraphs(matches)
         text = pick.text(matches, self.pattern)
-        return read_as(self.shape, text, scope.response)
+        return read_as(self.shape, text, scope.response, self.day_first)
 
     def shown(self, scope: Scope) -> Value | None:
         """The value as a person would copy it, which is with the quotations in a post."""
@@ -125,10 +127,10 @@ class FieldRule:
         """It takes the first of several different values."""
         if self.shape in (ValueShape.TEXTS, ValueShape.PARAGRAPHS):
             return False
-        return (
-            len({pick.text([match], self.pattern) for match in scope.find(self.query)[:8]} - {None})
-            > 1
-        )
+        texts = {pick.text([match], self.pattern) for match in scope.find(self.query)[:8]} - {None}
+        if self.shape.is_a_date and not self.pattern and len(texts) == 1:
+            return len(pick.starts_of_dates(str(*texts), scope.response)) > 1
+        return len(texts) > 1
 
     def source(self, item: str) -> str:
         selected = self.query.source(item)
@@ -140,13 +142,18 @@ class FieldRule:
             return f"pick.paragraphs({selected})"
         arguments = f"{selected}, {_pattern_source(self.pattern)}" if self.pattern else selected
         call = f"pick.{'texts' if self.shape is ValueShape.TEXTS else 'text'}({arguments})"
-        return f"pick.{self.shape.function}({call}, response)" if self.shape.is_a_date else call
+        order = "" if self.day_first is None else f", day_first={self.day_first}"
+        if self.shape.is_a_date:
+            return f"pick.{self.shape.function}({call}, response{order})"
+        return call
 
 
-def read_as(shape: ValueShape, text: str | None, response: TextResponse) -> str | None:
+def read_as(
+    shape: ValueShape, text: str | None, response: TextResponse, day_first: bool | None = None
+) -> str | None:
     """A date becomes ISO 8601, and any other text stays as it is."""
     read = pick.day if shape is ValueShape.DAY else pick.date
-    return read(text, response) if shape.is_a_date else text
+    return read(text, response, day_first) if shape.is_a_date else text
 
 
 def _pattern_source(pattern: str) -> str:

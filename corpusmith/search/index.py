@@ -31,7 +31,7 @@ CREATE INDEX IF NOT EXISTS nearest ON near_misses (chance);
 CREATE TABLE IF NOT EXISTS applied (id INTEGER PRIMARY KEY, date);
 CREATE TABLE IF NOT EXISTS marks (name PRIMARY KEY, value);
 """
-_VERSION = 5
+_VERSION = 6
 """Raise this when the tables or the tokens change."""
 
 

@@ -21,6 +21,16 @@ _TERM = token_pattern(in_words=_ANY)
 _IN_QUOTES = regex.compile(r'\s*["“„«]([^"“”„«»]+)["”“»]\s*')
 # So large a count would take gigabytes just to compile.
 _HUGE_COUNT = regex.compile(r"\{\d*,?\d{3,}|[\d,]\}\)*\{|(?:\d\}.*){4}")
+_CANNOT_MATCH = {
+    r"\s": "words have no spaces. Type a space between them",
+    r"\p{Lu}": "case does not count",
+}
+_CODE_POINT = regex.compile(r"\\u(20[01][0-9a-fA-F]|02[bB][bBcC])")
+"""Those of the joiners, dashes and apostrophes, which count as they do when they are typed."""
+_SPELT_EITHER_WAY = str.maketrans(
+    {letter: f"[{pair}]" for pair in ("σς", "كک", "يی") for letter in pair} | {_ANY: "*"}
+)
+"""Arabic and Persian keyboards have letters of their own for kaf and yeh."""
 _SIGN_WITH_LIKES = regex.compile(rf"\\?([{''.join(s for s in ALIKE if s != ALIKE[s])}])")
 # A regular expression made of just these names no sign and no script without spaces.
 _WITHIN_ONE_WORD = regex.compile(
@@ -46,7 +56,11 @@ class WordPattern:
     def parse(cls, part: str) -> Self:
         if _HUGE_COUNT.search(part):
             raise CorpusError(f"The regular expression {part} repeats more than any word can.")
-        source = _SIGN_WITH_LIKES.sub(lambda sign: f"\\{ALIKE[sign[1]]}", plain(part))
+        for pattern, why in _CANNOT_MATCH.items():
+            if pattern in part:
+                raise CorpusError(f"{part} cannot be searched for, since {why}.")
+        source = _CODE_POINT.sub(lambda code: regex.escape(chr(int(code[1], 16))), part)
+        source = _SIGN_WITH_LIKES.sub(lambda sign: f"\\{ALIKE[sign[1]]}", plain(source))
         source = regex.sub(r"^\^|(?<!\\)\$$", "", source)  # It must match as a whole anyway.
         try:
             return cls(regex.compile(source, regex.I), not _WITHIN_ONE_WORD.fullmatch(source))
@@ -133,8 +147,8 @@ class Query:
 
 def _spelt(index: Index, term: str) -> list[int]:
     # A word has none of the other characters that GLOB knows.
-    if _ANY in term:
-        pattern = term.replace(_ANY, "*").replace("σ", "[σς]")
+    pattern = term.translate(_SPELT_EITHER_WAY)
+    if pattern != term:
         rows = index.execute("SELECT id FROM forms WHERE form GLOB ? AND is_word", [pattern])
     else:
         rows = index.execute("SELECT id FROM forms WHERE form = ?", [term])

@@ -8,8 +8,8 @@ import regex
 from corpusmith.text.words import EMOTICON
 
 UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]&&\p{L}]"
-# Unicode calls the apostrophe U+02BC a letter.
-_IN_A_WORD = r"[[\p{L}\p{N}\p{M}\xad\u200c\u200d]--[\u02bc]]"
+# Unicode calls the apostrophes U+02BB and U+02BC letters.
+_IN_A_WORD = r"[[\p{L}\p{N}\p{M}\xad\u200c\u200d]--[\u02bb\u02bc]]"
 _DIRECTION_MARKS = r"\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
 # Ethiopic has a mark of its own for the space, and Khmer an invisible one.
 _SIGN = rf"[^\s\p{{So}}\u1361\u200b{_DIRECTION_MARKS}{_IN_A_WORD}]"
@@ -19,7 +19,7 @@ def token_pattern(in_words: str = "") -> regex.Pattern[str]:
     """`in_words` are further characters that count as a part of a word."""
     letters = rf"[[{_IN_A_WORD}{in_words}]--{UNSPACED}]+"
     word = rf"{letters}(?:[{_DIRECTION_MARKS}]+{letters})*"
-    tokens = [EMOTICON, rf"{UNSPACED}\p{{M}}*", word, r"\p{So}[\p{M}\p{Sk}]*", _SIGN]
+    tokens = [EMOTICON, rf"{UNSPACED}\p{{M}}*", word, r"\p{So}[\p{M}\p{Sk}\u200d]*", _SIGN]
     return regex.compile("|".join(tokens), regex.V1)
 
 
@@ -32,7 +32,11 @@ _IGNORED = regex.compile(
     rf"|[{_DIRECTION_MARKS}]|(?<=i)\u0307|(?<=.)\p{{Emoji_Modifier}}",
     regex.V1,
 )
-ALIKE = {sign: group[0] for group in ("'’‘‚‛`´′ʼ", '"“”„‟«»‹›″', "-‐‑‒–—−") for sign in group}
+_SIGNS_ALIKE = ("'’‘‚‛`´′ʼʻ׳", '"“”„‟«»‹›″״', "-‐‑‒–—−־")
+ALIKE = {sign: group[0] for group in _SIGNS_ALIKE for sign in group}
+# Ligatures, Arabic letters in their joined shapes, and letters of full or half width.
+_TYPOGRAPHIC = regex.compile(r"[[\ufb00-\ufdcf\ufe70-\uffef]&&[\p{L}\p{N}]]+", regex.V1)
+_TURKISH = regex.compile("[ıİğĞ]")
 _AS_THEIR_LIKES = str.maketrans(ALIKE)
 
 
@@ -41,6 +45,8 @@ def form_of(token: str) -> str:
     """Accents count, since they tell dialects apart. The shape of an apostrophe does not."""
     if _IS_EMOTICON(token):
         return token
+    if _TURKISH.search(token):
+        token = token.replace("I", "ı")
     form = ALIKE.get(token) or plain(token.lower()).replace("ς", "σ") or "-"
     return f"{form[:-1]}ς" if form.endswith("σ") else form  # Greek ends a word with that shape.
 
@@ -51,6 +57,7 @@ def comparable(text: str) -> str:
 
 
 def plain(text: str) -> str:
+    text = _TYPOGRAPHIC.sub(lambda letters: unicodedata.normalize("NFKC", letters[0]), text)
     return unicodedata.normalize("NFC", _IGNORED.sub("", text))
 
 

@@ -11,7 +11,9 @@ from corpusmith.urls.parsing import redact, resolve, view_of
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.I)
 _MISTYPED_SCHEME = re.compile(r"(?:h{1,2}t{1,3}p{0,2}s{0,2}|t{1,2}ps?)[:;/]{2,}|https?[:;]", re.I)
-_LIST_MARK = re.compile(r"^\s*(?:\(?\d{1,4}(?:\)|[.:]?\s|\.(?=http|www\.))|[-*•–]\s*)")
+_LIST_MARK = re.compile(r"^\s*(?:\(?\d{1,4}(?:[)）、．]|[.:]?\s|\.(?=http|www\.))|[-*•–]\s*)")
+_FINAL_STOP = re.compile(r"(?:(?<=[\d/])\.|。)\s*$")
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 _BETWEEN_HOSTS = re.compile(r"[,;](?=[\w.-]+\.(?!html?\b|php\b|aspx?\b)[a-z]{2,}(?:[/,;]|$))")
 _MOST_FAULTS_NAMED = 50
 _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)*\.[^\W\d]{2,}(:\d+)?(/\S*)?")
@@ -66,8 +68,8 @@ def pasted_seeds(text: str) -> list[str]:
     """The addresses in a list as people paste it. One without a scheme gets https://."""
     urls = []
     faults = []
-    for number, line in enumerate(text.splitlines(), 1):
-        pieces = _words([_LIST_MARK.sub("", line)])
+    for number, line in enumerate(_INVISIBLE.sub("", text).splitlines(), 1):
+        pieces = _words([_FINAL_STOP.sub("", _LIST_MARK.sub("", line))])
         for word in (part for piece in pieces for part in _BETWEEN_HOSTS.split(piece)):
             url = resolve(word if "://" in word else f"https://{word}")
             if fault := _fault_of_pasted(word, url):
@@ -103,9 +105,9 @@ def _refuse(faults: Sequence[str]) -> None:
 
 def _words(cells: Sequence[str]) -> Iterator[str]:
     for cell in cells:
-        without_comment = re.sub(r"(?<=\S)\s+#.*", "", cell.strip())
-        for word in re.split(r"\s+|[,;](?=https?://)", without_comment):
-            if word := word.strip("\"'<>,;\u200b\ufeff"):
+        without_comment = re.sub(r"(?<=\S)\s+#.*", "", _INVISIBLE.sub("", cell).strip())
+        for word in re.split(r"\s+|[,;，；、،](?=https?://)", without_comment):
+            if word := word.strip("\"'<>,;，；、،"):
                 yield word
 
 

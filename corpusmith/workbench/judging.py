@@ -82,6 +82,7 @@ def show(queue: str) -> ResponseReturnValue:
 
 def _again(queue: str) -> ResponseReturnValue:
     same: dict[str, Any] = {name: request.form.get(name, "") for name in ("id", "page", "asked")}
+    same["language"] = request.form.get("language") or None
     return redirect(url_for(".show", queue=queue, **same, **_carried()), 303)
 
 

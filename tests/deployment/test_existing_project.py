@@ -125,7 +125,7 @@ def test_an_item_and_a_document_keep_their_bylines_through_a_rebuild(shop, site,
     site.pages["/"] = html([story])
     items = f"""
         from corpusmith import Document
-        yield {{"title": ["Ferry"], "author": ["Wren", "Otter"], "published": "4 March 2020", "text": {story!r}}}
+        yield {{"title": ["Ferry"], "author": ["Wren", "Otter"], "date": "4 March 2020", "text": {f"<p>{story}</p>"!r}}}
         yield Document({question!r}, "post", author="wren_1", id=1, thread="/topic/1")
         yield Document({answer!r}, "post", author="otter_2", id=2, thread="/topic/1", reply_to=1)
 """

@@ -3,7 +3,7 @@
 import ast
 import json
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from hypothesis import given
@@ -17,7 +17,7 @@ from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.router import Routing
 from corpusmith.learning.examples import read_examples
 from corpusmith.learning.layouts import learn_layout
-from corpusmith.learning.learn import described, shapes_of
+from corpusmith.learning.learn import dates_in, described, shapes_of
 from corpusmith.learning.rules import literal
 from corpusmith.stores.rows import AttemptRow, OutputRow
 
@@ -231,6 +231,48 @@ def test_one_post_teaches_a_sites_posts_as_documents(work, file):
     assert sorted(found) == [
         ("post", f"user{n}", f"2020-02-{14 + n}", f"{texts[n]}\n{texts[n + 6]}") for n in range(6)
     ]
+
+
+def test_one_comment_teaches_a_blogs_comments_and_its_articles_stay(work, fresh):
+    def story(n):
+        comments = "".join(
+            f"<div class=b><u>user{n}{m}</u> <i>1{m}.02.2020</i><div class=t>{texts[n][m]}</div></div>"
+            for m in range(3)
+        )
+        article = f"<div class=entry-content><p>{' '.join(texts[n][3:])}</p><figcaption>{SWISS[n]}"
+        return f"<body class=single-post><div class='hentry post'>{article}</div></div>{comments}"
+
+    texts = [fresh(8), fresh(8)]
+    pages = (record(f"{SHOP}/{n}/", "2021-01-01", html(body=story(n))) for n in range(2))
+    work.replay(work.write("a.warc.gz", b"".join(pages)))
+    example = {"url": f"{SHOP}/0/", "text": texts[0][1], "author": "user01", "published": "2020-02-11"}  # fmt: skip
+    examples = work.write("a.jsonl", json.dumps(example))
+    use_the_advice(work, work.run("learn", examples, "-o", "extractors/engines/own.toml").stdout)
+    assert sorted((row["kind"], row["text"]) for row in work.rows("documents")) == sorted(
+        [("article", " ".join(own[3:])) for own in texts]
+        + [("comment", text) for own in texts for text in own[:3]]
+    )
+
+
+@pytest.mark.parametrize(
+    "spelt",
+    [
+        "{0:%m/%d/%Y}",
+        "{0:%d-%m-%y}",
+        "{0:%m.%d.%Y}",
+        "Updated {1:%B %d, %Y}. Published {0:%B %d, %Y}",
+        "Published on {0:%d %b %Y}, updated on {1:%d %b %Y}",
+    ],
+)
+def test_the_example_shows_which_date_is_meant_and_how_it_is_read(spelt):
+    days = [date(2017, 1, 7), date(2017, 3, 22), date(2017, 11, 2)]
+    first, *others = (
+        response(f"<p class=meta>{spelt.format(day, day + timedelta(40))}</p>") for day in days
+    )
+    lesson = [(first, [{"day": "2017-01-07"}])]
+    source = described(learn_layout(lesson, dates_in(lesson), others, False), lesson, []).source
+    exec(source, module := {})
+    assert [next(module["extract"](page))["day"] for page in others] == ["2017-03-22", "2017-11-02"]
 
 
 def use_the_advice(work, shown):

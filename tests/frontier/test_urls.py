@@ -6,7 +6,7 @@ from corpusmith.crawl.addresses import is_public
 from corpusmith.errors import CorpusError
 from corpusmith.frontier.url_filter import DefaultUrlFilter
 from corpusmith.http.headers import retry_after
-from corpusmith.sources.seeds import read_seeds
+from corpusmith.sources.seeds import pasted_seeds, read_seeds
 from corpusmith.urls.logins import Logins
 from corpusmith.urls.parsing import canonical, pattern_of, resolve, url_key
 from corpusmith.urls.threads import place_of
@@ -153,3 +153,15 @@ PATH_PIECES = ["/", "/", "-", "17", "a", "p", "page", "seite", "post", "msg", "c
 def test_a_fragment_does_not_change_the_place_of_a_url(pieces, has_posts):
     url = f"https://www.a.example/{''.join(pieces)}"
     assert place_of(url, None, has_posts) == place_of(f"{url}#top", None, has_posts)
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "http://a.example/t/4，http://b.example/",
+        "1、http://a.example/t/4\n2、http://b.example/。",
+        "1) http://a.example/t/4.\nhttp://b.example/\u200e",
+    ],
+)
+def test_a_pasted_list_may_have_the_punctuation_of_any_script(pasted):
+    assert pasted_seeds(pasted) == ["http://a.example/t/4", "http://b.example/"]

@@ -111,8 +111,10 @@ def test_a_bad_seed_is_named_in_plain_words_and_can_be_removed(work, workbench, 
     page.shows(f"{url}: its server accepts no connection", "[role=alert]")
     assert page.locator(".notice").count() == 0
     page.shows("failed: its server accepts no connection", ".seeds")
+    page.get_by_label("Web addresses").fill("b.example")
     page.get_by_role("button", name="Remove").dblclick()
     page.shows("is no longer a seed")
+    assert page.get_by_label("Web addresses").input_value() == "b.example"
     page.shows("The store is empty")
     assert work.rows("pages") == []
 
@@ -287,6 +289,8 @@ def test_keys_judge_and_undo_and_only_the_sample_counts(work, fresh, workbench, 
         press(page, "Enter")
         page.shows(advice, ".error")
         page.shows(junk, ".sentence")
+        assert page.get_by_label("which other language").input_value() == typed
+    page.get_by_label("which other language").clear()
     page.get_by_label("which other language").press_sequentially("French")
     press(page, "Enter")
     click(page, "Doubtful sentences")
@@ -454,7 +458,12 @@ def test_a_dataset_with_forgotten_text_is_named_and_written_anew(work, fresh, wo
     page.shows("mine will still hold its text")
     click(page, "Forget a.example")
     page.shows("mine still holds text that was forgotten")
+    work.write("mine/data/notes.csv", "mine")
+    work.write("mine/README.md", "My card")
     click(page, "Write it anew")
+    page.shows("The card that you had edited is now")
+    assert (work.folder / "mine/data/notes.csv").read_text() == "mine"
+    (work.folder / "mine/data/notes.csv").unlink()
     page.shows("The dataset is written")
     page.shows("It holds real names")
     for part, column in (("data", "text"), ("documents", "url")):

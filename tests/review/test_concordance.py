@@ -44,6 +44,8 @@ TEXTS = [
     "Am Bahnhofplatz staht mis E-Bike.",
     "\u200fمرحبا\u200f بكم",
     "Ο δρόμος, і мʼяч.",
+    "The ﬁrst ＡＢＣ of Oʻzbekiston.",
+    "Işık, צה״ל, کتاب",
 ]
 
 
@@ -237,10 +239,30 @@ def test_a_regular_expression_finds_what_a_plain_query_does(scripts, query, matc
 @pytest.mark.parametrize("is_regex", [False, True])
 @pytest.mark.parametrize(
     ("query", "match"),
-    [("\u200fالولد\u200e", "الولد"), ("مرحبا", "مرحبا"), ("δρόμοσ", "δρόμος"), ("м'яч", "мʼяч")],
+    [
+        ("\u200fالولد\u200e", "الولد"),
+        ("مرحبا", "مرحبا"),
+        ("δρόμοσ", "δρόμος"),
+        ("м'яч", "мʼяч"),
+        ("first", "ﬁrst"),
+        ("abc", "ＡＢＣ"),
+        ("o'zbekiston", "Oʻzbekiston"),
+        ("ışık", "Işık"),
+        ('צה"ל', "צה״ל"),
+    ],
 )
 def test_marks_that_a_reader_cannot_tell_apart_match(scripts, query, match, is_regex):
     assert [hit["match"].strip("\u200f") for hit in found(scripts, query, is_regex)] == [match]
+
+
+def test_an_arabic_keyboard_finds_a_persian_word(scripts):
+    assert [hit["match"] for hit in found(scripts, "كتاب")] == ["کتاب"]
+
+
+@pytest.mark.parametrize("query", [r"mis\sE", r"\p{Lu}\w+"])
+def test_a_pattern_that_cannot_mean_what_it_says_is_refused(scripts, query):
+    with pytest.raises(CorpusError, match="cannot be searched for"):
+        found(scripts, query, is_regex=True)
 
 
 def test_a_pattern_lists_its_spellings_and_a_cut_list_says_so(work):

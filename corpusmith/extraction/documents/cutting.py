@@ -4,6 +4,7 @@ A known program's layout is tried first. The general method works out a layout f
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from html import escape, unescape
 
@@ -95,7 +96,7 @@ def _read_by_a_program(parsed: ParsedPage, facts: ArticleFacts) -> tuple[Layout,
     """A page can show the marks of several, as that of a forum within a blog does."""
     host = site_of(parsed.url)
     layouts = (layout for layout in parsed.layouts if not layout.hosts or host in layout.hosts)
-    marked = (layout for layout in layouts if parsed.has(layout.mark))
+    marked = _with_the_sites_comments([layout for layout in layouts if parsed.has(layout.mark)])
     forums_first = sorted(marked, key=lambda layout: not layout.is_of_a_forum)
     for layout in forums_first:
         reader = LayoutReader(parsed, facts, layout)
@@ -105,6 +106,17 @@ def _read_by_a_program(parsed: ParsedPage, facts: ArticleFacts) -> tuple[Layout,
             reader.note_the_dates()
             return layout, entries
     return next(iter(forums_first), Layout(GUESSED)), []
+
+
+def _with_the_sites_comments(marked: list[Layout]) -> list[Layout]:
+    """A site's layout for its comments alone leaves the rest to the layout of its program."""
+    if len(marked) < 2 or not marked[0].hosts:
+        return marked
+    own, program, *others = marked
+    if {box.kind for box in own.boxes} != {"comment"}:
+        return marked
+    boxes = (*own.boxes, *(box for box in program.boxes if box.kind != "comment"))
+    return [replace(program, name=own.name, boxes=boxes, day_first=own.day_first), *others]
 
 
 def _kind_of(documents: Sequence[Document]) -> PageKind:

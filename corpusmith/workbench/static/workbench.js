@@ -53,6 +53,17 @@ async function followTheCrawl() {
   }
 }
 
+// What was typed for new seeds outlasts a press on another of the overview's buttons.
+const seedFields = [...document.querySelectorAll("#seeds :is(textarea, input)")];
+function keepTheSeeds() {
+  const typed = seedFields.filter((field) => field.value !== field.defaultValue);
+  for (const field of typed) sessionStorage.setItem(`typed ${field.name}`, field.value);
+}
+for (const field of seedFields) {
+  field.value = sessionStorage.getItem(`typed ${field.name}`) ?? field.value;
+  sessionStorage.removeItem(`typed ${field.name}`);
+}
+
 // A verdict that comes sooner after a sentence appears is a second press for the one before.
 const MILLISECONDS_TO_SEE = 400;
 const keyed = [...document.querySelectorAll("[data-key]")];
@@ -76,6 +87,7 @@ addEventListener("submit", (event) => {
   if (event.target.method !== "post") return;
   if (isLeaving) event.preventDefault(); // The second click of a double click.
   isLeaving = true;
+  if (event.target.id !== "seeds") keepTheSeeds();
 });
 addEventListener("keydown", (event) => {
   const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.repeat);
