@@ -38,15 +38,17 @@ _INDENTED = re.compile("^ {4}")
 
 def with_introductions_joined(lines: Sequence[str]) -> list[str]:
     """Each introduction of a quotation gets one line, and an indented quotation gets its ">"."""
-    lines = list(lines)
+    joined = []
+    is_indented = False
     place = 0
     while place < len(lines):
-        if size := _lines_of_an_introduction(lines, place):
-            lines[place : place + size] = [" ".join(lines[place : place + size])]
-            if _INDENTED.match(_next_text(lines, place + 1)):
-                lines[place + 1 :] = (_INDENTED.sub("> ", line) for line in lines[place + 1 :])
-        place += 1
-    return lines
+        size = _lines_of_an_introduction(lines, place)
+        line = " ".join(lines[place : place + (size or 1)])
+        joined.append(_INDENTED.sub("> ", line) if is_indented else line)
+        place += size or 1
+        if size and _INDENTED.match(_next_text(lines, place)):
+            is_indented = True
+    return joined
 
 
 def is_an_introduction(line: str) -> bool:
@@ -69,7 +71,7 @@ def _begins_a_mail(lines: Sequence[str], place: int) -> bool:
         return bool(is_announced or _HEADERS.match(headers))
     if is_an_introduction(lines[place]):
         # Without an answer above it, the answer is somewhere below.
-        return any(lines[:place]) and not _next_text(lines, place + 1).lstrip().startswith(">")
+        return not _next_text(lines, place + 1).lstrip().startswith(">") and any(lines[:place])
     return bool(_TITLE_AND_HEADERS.match(headers))
 
 

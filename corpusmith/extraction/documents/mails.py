@@ -41,6 +41,7 @@ _IN_BRACKETS = re.compile(r"^\((.*)\)$")
 _VIA_THE_LIST = re.compile(r" \(?via .*")
 _TYPED_LINK = re.compile(r"://|@|www\.")
 _ENDS_A_TEXT = mask("<nav>", "<footer>", "footer", "navigation")
+_LONGEST_SENDER = 300
 _PROSE_ABOVE = 300
 """In bytes. With more before its first header, a page is something else that shows a mail."""
 _LINKED_SHARE_OF_A_MENU = 0.7
@@ -145,7 +146,7 @@ class MailReader:
 
     def _byline(self, mail: _Mail) -> tuple[str | None, str | None]:
         """The date has a line of its own, or follows the sender."""
-        sender = mail.headers["from"][:300]
+        sender = mail.headers["from"][:_LONGEST_SENDER]
         stated = mail.headers.get("date", "")[:100]
         written = self._dates.reader.find(stated or sender)
         sender = sender if stated or not written else sender[: written.start]
@@ -233,7 +234,7 @@ def pages_of_the_thread(parsed: ParsedPage, mail: Document) -> list[str]:
 
 def name_of_sender(sender: str) -> str | None:
     """Or else the first part of the address."""
-    sender = _TRANSLATED_AT.sub(r"\1@", sender.strip())
+    sender = _TRANSLATED_AT.sub(r"\1@", sender[:_LONGEST_SENDER].strip())
     old_form = _ADDRESS_THEN_NAME.fullmatch(sender)
     named = _TRANSLATED_AT.sub(r"\1@", old_form[1]) if old_form else sender
     name = _VIA_THE_LIST.sub("", _ADDRESS.sub("", named)).strip(" \n\"'<>@,-")

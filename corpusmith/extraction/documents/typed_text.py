@@ -204,10 +204,9 @@ def unwrapped(lines: Sequence[str]) -> Iterator[str]:
     """The paragraphs. A few lines are enough to show the width, since mail has its customs."""
     text = "\n".join(" ".join(line.split()) for line in lines)
     lines = _WRAP_IN_CJK.sub("", text).split("\n")
-    prose = (line for line in lines if " " in line and "://" not in line)
-    lengths = [len(line) for line in prose if not is_an_introduction(line)]
-    full = [length for length in lengths if length in _WIDTHS]
-    longer = sum(length > _WIDTHS[-1] for length in lengths)
+    prose = [line for line in lines if " " in line and "://" not in line]
+    full = [len(line) for line in prose if len(line) in _WIDTHS]
+    longer = sum(len(line) > _WIDTHS[-1] and not is_an_introduction(line) for line in prose)
     if full and len(full) >= _FULL_FOR_A_LONGER_LINE * longer:
         return paragraphs_at(max(full), lines)
     return filter(None, unwrap(lines).split("\n"))
