@@ -267,3 +267,19 @@ def test_a_page_is_freed_without_the_garbage_collector():
         assert not any(isinstance(thing, ParsedPage) for thing in gc.get_objects())
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("comment", ["", GERMAN[1]])
+def test_an_article_that_a_layout_explains_needs_no_classifier(comment):
+    markup = (
+        "<meta name=generator content=WordPress><body class=single-post><div class='hentry post'>"
+        "<span class=author><i class=fn>Wren</i></span><time class=published>3 May 2020</time>"
+        f"<div class=entry-content><p>{GERMAN[0]}</div></div>"
+        f"<div id=comments><h3>Thoughts on this walk</h3><p>{comment}</div>"
+    )
+    parsed = ParsedPage(HtmlResponse(f"{HOST}/walks/", body=markup.encode(), encoding="utf-8"))
+    parsed.layouts = load_layouts(None)
+    article, *comments = text_of(parsed, NOW).documents
+    assert (article.text, article.author, article.published) == (GERMAN[0], "Wren", "2020-05-03")
+    assert [document.text for document in comments] == ([comment] if comment else [])
+    assert ("main" in vars(parsed)) == bool(comment)

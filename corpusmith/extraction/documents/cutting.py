@@ -14,12 +14,15 @@ from corpusmith.extraction.documents.article_facts import ArticleFacts
 from corpusmith.extraction.documents.general_method import (
     LONGEST_NOTICE,
     GeneralMethod,
+    settle_the_author,
+    settle_the_date,
     unsigned_comments,
 )
+from corpusmith.extraction.documents.markup import HEADING_TAGS
 from corpusmith.extraction.documents.survey import Survey
-from corpusmith.extraction.html.blocks import cut_into_blocks
+from corpusmith.extraction.html.blocks import cut_into_blocks, outline_of
 from corpusmith.extraction.html.parsed import ParsedPage
-from corpusmith.extraction.html.selectors import ancestors
+from corpusmith.extraction.html.selectors import ancestors, outermost
 from corpusmith.extraction.layouts.named_links import note_links, values_in
 from corpusmith.extraction.layouts.reader import LayoutReader, PageEntry
 from corpusmith.urls.parsing import site_of
@@ -29,6 +32,12 @@ from corpusmith.values.layouts import GUESSED, Layout, PageKind
 from corpusmith.values.outputs import Text
 
 _COMMENT = ".comment"
+_CALLED_COMMENTS = ", ".join(
+    f"[{name}*={stem} i]"
+    for name in ("class", "id")
+    for stem in ("omment", "coment", "disqus", "reactions")
+)
+_SHORTEST_COMMENT = 12
 
 
 def text_of(parsed: ParsedPage, now: datetime) -> Text:
@@ -67,14 +76,46 @@ def _read_the_rest(
     parsed: ParsedPage, facts: ArticleFacts, layout: Layout, known: list[PageEntry]
 ) -> list[PageEntry]:
     """An article that only scripts would show is taken from the metadata."""
-    page = Survey(parsed, parsed.main, facts, layout) if parsed.main else None
-    entries = GeneralMethod(page, known).entries() if page else []
-    if page and not any(entry.document.is_copy for entry in entries):
-        entries += unsigned_comments(page, entries)
+    entries = []
+    if _explains_the_page(parsed, facts, layout, known):
+        entries = known
+        article = known[0].document
+        settle_the_author(parsed, facts, article, article.author, is_sure=True)
+        settle_the_date(parsed, facts, article, iter(()))
+    elif parsed.main:
+        page = Survey(parsed, parsed.main, facts, layout)
+        entries = GeneralMethod(page, known).entries()
+        if not any(entry.document.is_copy for entry in entries):
+            entries += unsigned_comments(page, entries)
     if len(facts.body) < max(3 * sum(len(entry.shown) for entry in entries), LONGEST_NOTICE):
         return entries
     replies = (entry for entry in entries if entry.document.kind != "article")
     return [PageEntry.of(_article_in_the_metadata(facts)), *replies]
+
+
+def _explains_the_page(
+    parsed: ParsedPage, facts: ArticleFacts, layout: Layout, entries: Sequence[PageEntry]
+) -> bool:
+    """Whether a layout has read a blog's article with its byline, and all comments below it."""
+    if facts.is_forum or not (facts.is_blog and entries and entries[0].shown):
+        return False
+    article, *others = entries
+    is_signed = article.document.author and (article.document.published or facts.published)
+    if article.box_kind != "article" or {entry.box_kind for entry in others} - {"comment"}:
+        return False
+    return bool(is_signed) and not _has_other_comments(parsed, layout, entries)
+
+
+def _has_other_comments(parsed: ParsedPage, layout: Layout, entries: Sequence[PageEntry]) -> bool:
+    """Whether an element that is called so has text beside the boxes, headings and links."""
+    read = [part for entry in entries[1:] if entry.box for part in entry.box.parts]
+    skipped = {node.mem_id for node in (*read, *parsed.tree.css(layout.drop or "nav"))}
+    outline = outline_of(outermost(parsed.tree.css(_CALLED_COMMENTS)), skipped)
+    return any(
+        len(text) - outline.linked[block] >= _SHORTEST_COMMENT
+        and outline.tag_around(block) not in HEADING_TAGS
+        for block, text in enumerate(outline.texts)
+    )
 
 
 def _comments_beside(

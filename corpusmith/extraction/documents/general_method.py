@@ -1,10 +1,11 @@
 """The general method, for what no program's layout explains. It knows no program by name."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from corpusmith.extraction.documents.article_facts import ArticleFacts
 from corpusmith.extraction.documents.articles import (
     ArticleSearch,
     below_the_title,
@@ -17,6 +18,7 @@ from corpusmith.extraction.documents.survey import Survey
 from corpusmith.extraction.documents.talk_pages import talk_on
 from corpusmith.extraction.html.hints import mask
 from corpusmith.extraction.html.main_text import Choice, barred, comments
+from corpusmith.extraction.html.parsed import ParsedPage
 from corpusmith.extraction.layouts.reader import PageEntry
 from corpusmith.text.words import words_of
 from corpusmith.values.documents import Document
@@ -134,31 +136,38 @@ class GeneralMethod:
             return [self._article] if self._article else []
         search = self._search(chosen, end)
         entry = self._article or PageEntry.of(search.document())
-        entry.document.author = self._author(entry.document.author, search)
-        entry.document.published = self._date(entry.document.published, search)
+        document = entry.document
+        shown, is_sure = (document.author, True) if document.author else search.author()
+        days = (
+            day for day, is_sure in search.dates() if is_sure or not page.facts.is_fetch_time(day)
+        )
+        settle_the_author(page.parsed, page.facts, document, shown, is_sure)
+        settle_the_date(page.parsed, page.facts, document, days)
         return [entry]
 
-    def _author(self, by_the_layout: str | None, search: ArticleSearch) -> str | None:
-        """The metadata counts, unless it names the site and the byline someone else."""
-        stated = self._facts.author
-        shown, is_sure = (by_the_layout, True) if by_the_layout else search.author()
-        if not (stated and shown and set(words_of(shown)).isdisjoint(words_of(stated))):
-            return stated or shown
-        if self._facts.is_site(stated) or (is_sure and self._facts.may_name_the_site):
-            return shown
-        if is_sure:
-            self._page.parsed.findings.disagreement = "author"
-        return stated
 
-    def _date(self, by_the_layout: object, search: ArticleSearch) -> str | None:
-        """From the metadata, or else from the byline, or else from the address."""
-        facts = self._facts
-        in_the_url = self._facts.date_in_the_url
-        shown = (day for day, is_sure in search.dates() if is_sure or not facts.is_fetch_time(day))
-        date = str(facts.published or by_the_layout or next(shown, in_the_url) or "")
-        if in_the_url and date[:4] != in_the_url[:4]:
-            self._page.parsed.findings.disagreement = "date"
-        return date or None
+def settle_the_author(
+    parsed: ParsedPage, facts: ArticleFacts, article: Document, shown: str | None, is_sure: bool
+) -> None:
+    """The metadata counts, unless it names the site and the byline has `shown` someone else."""
+    stated = facts.author
+    article.author = stated or shown
+    if stated and shown and set(words_of(shown)).isdisjoint(words_of(stated)):
+        if facts.is_site(stated) or (is_sure and facts.may_name_the_site):
+            article.author = shown
+        elif is_sure:
+            parsed.findings.disagreement = "author"
+
+
+def settle_the_date(
+    parsed: ParsedPage, facts: ArticleFacts, article: Document, shown: Iterator[str]
+) -> None:
+    """From the metadata, or else from the layout, the byline or the address."""
+    in_the_url = facts.date_in_the_url
+    date = str(facts.published or article.published or next(shown, in_the_url) or "")
+    if in_the_url and date[:4] != in_the_url[:4]:
+        parsed.findings.disagreement = "date"
+    article.published = date or None
 
 
 def unsigned_comments(page: Survey, entries: Sequence[PageEntry]) -> list[PageEntry]:

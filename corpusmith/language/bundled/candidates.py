@@ -119,12 +119,9 @@ def _choose(
     cells = (tokens.rows * width).take(uses.words) + uses.columns
     scores = np.bincount(cells, weights.take(uses.words) * uses.levels, tokens.size * width)
     table = scores.reshape(-1, width)[:, : lexicon.language_count].astype(np.float32)
-    favourites = np.argsort(-leanings.log_odds, axis=1)[:, :_FROM_PY3LANGID]
+    favourites = _highest(leanings.log_odds.copy(), _FROM_PY3LANGID)
     table[rows, lexicon.py3langid_columns[favourites]] = np.inf
-    columns = np.empty((tokens.size, CANDIDATES), np.intp)
-    for place in range(CANDIDATES):  # So few passes are faster than a partition.
-        columns[:, place] = table.argmax(axis=1)
-        table[rows[:, 0], columns[:, place]] = -1
+    columns = _highest(table, CANDIDATES)
     places = np.zeros((tokens.size, width), np.uint8)
     places[rows, columns] = np.arange(1, CANDIDATES + 1)
     place_of_use = places.take(cells)
@@ -132,6 +129,18 @@ def _choose(
     levels = np.zeros((len(weights), CANDIDATES), np.float32)
     levels[uses.words[chosen], place_of_use[chosen] - 1] = uses.levels[chosen]
     return columns, levels
+
+
+def _highest(table: Matrix, count: int) -> Indices:
+    """The columns of each row's highest values, which it strikes out of the table.
+
+    So few passes are faster than a sort or a partition.
+    """
+    columns = np.empty((len(table), count), np.intp)
+    for place in range(count):
+        columns[:, place] = table.argmax(axis=1)
+        table[np.arange(len(table)), columns[:, place]] = -np.inf
+    return columns
 
 
 def _spelling(lexicon: Lexicon, tokens: Tokens, columns: Indices) -> list[Matrix]:

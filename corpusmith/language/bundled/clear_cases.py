@@ -19,7 +19,7 @@ _MOST_FOR = 3
 _UNKNOWN = -2
 _FOREIGN = -16
 _FOREIGN_LEAD = 7
-_ENOUGH = 4
+_ENOUGH = 5
 # Where a close neighbour is wanted, a wrong shortcut would lose a sentence.
 _ENOUGH_BESIDE_A_WANTED_RIVAL = 9
 _FEWEST_WORDS = 3

@@ -25,7 +25,10 @@ class BundledDetector:
 
     def __init__(self, wanted: Wanted, is_overlaid: bool = False) -> None:
         """Under added languages, any label may decide what is kept."""
-        matters = bool if is_overlaid else wanted.takes
+
+        def matters(language: str) -> bool:
+            return is_overlaid or (bool(wanted.tags) and wanted.takes(language))
+
         self._lexicon = lexicon()
         self._clear_cases = ClearCases(lexicon(), matters)
         tags = self._lexicon.tags
