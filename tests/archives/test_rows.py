@@ -267,3 +267,10 @@ def test_a_table_of_reddits_comments_with_other_columns_is_read_as_markdown(work
     [row] = documents(work, "a.csv", saved(table), "--columns", "text=said,author=who")
     assert (row["text"], row["quoted"], row["author"]) == (TEXTS[1], [TEXTS[0]], None)
     assert row["published"] == "2017-07-14T02:40:00Z"
+
+
+@pytest.mark.parametrize("header", [["Parent ID", "Created at"], ["ParentId", "CreationDate"]])
+def test_a_columns_name_may_part_its_words_in_any_way(work, header):
+    table = [["Id", *header, "Body"], [1, "", "2020-03-04", TEXTS[0]], [2, 1, "2020-03-05", TEXTS[1]]]  # fmt: skip
+    question, answer = documents(work, "a.csv", saved(table))
+    assert (answer["reply_to"], answer["published"]) == (question["id"], "2020-03-05")

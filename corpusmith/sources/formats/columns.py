@@ -19,7 +19,7 @@ _USUAL = {
     "title": "title headline subject",
     "author": "author authors author_name acct username user_name screen_name",
     "published": "published published_at date_published date_publish publish_date created_at "
-    "created_utc",
+    "created_utc creation_date",
     "id": "id post_id comment_id message_id",
     "thread": "thread thread_id topic_id conversation_id",
     "reply_to": "reply_to parent_id in_reply_to_id in_reply_to_status_id in_reply_to",
@@ -32,6 +32,7 @@ _WRITTEN_OR_FETCHED = ("date", "timestamp", "ts", "created")
 _DEEPEST = 3
 _SLASHED_DAY = re.compile(r"^(\d{4})/(\d\d)/(\d\d)")
 _NUMBER = re.compile(r"\d{1,15}|\d{9,13}\.\d+")
+_BETWEEN_WORDS = re.compile(r"(?<=\S)[\s_-]+|^\s+")
 _SECONDS = range(10**8, 10**10)
 
 ColumnPath = tuple[str, ...]
@@ -72,7 +73,7 @@ class Columns(NamedTuple):
     def of(cls, row: Mapping[str, Any], named: Mapping[str, str]) -> Self:
         """Columns that the user `named` come first, then the usual names."""
         paths = sorted(_paths(row), key=len)
-        roles = {role: _find([name.lower()], paths) for role, name in named.items()}
+        roles = {role: _find([name], paths) for role, name in named.items()}
         _add_by_usual_names(roles, [path for path in paths if path not in roles.values()])
         columns = cls(**roles)
         # The id of a web page's row is another in each snapshot.
@@ -100,9 +101,14 @@ def _find(names: list[str], paths: list[ColumnPath]) -> ColumnPath:
     """The column with the first of these names, which may be given with or without its parents."""
     by_name: dict[str, ColumnPath] = {}
     for path in paths:
-        by_name.setdefault(".".join(path).strip().lower(), path)
-        by_name.setdefault(path[-1].strip().lower(), path)
-    return next((by_name[name] for name in names if name in by_name), ())
+        by_name.setdefault(_key_of(".".join(path)), path)
+        by_name.setdefault(_key_of(path[-1]), path)
+    return next(filter(None, map(by_name.get, map(_key_of, names))), ())
+
+
+def _key_of(name: str) -> str:
+    """So parent_id is also found as "Parent ID" and as ParentId."""
+    return _BETWEEN_WORDS.sub("", name.lower())
 
 
 def _paths(row: Mapping[str, Any], parents: ColumnPath = ()) -> Iterator[ColumnPath]:
