@@ -151,6 +151,9 @@ def test_an_unclear_date_is_a_gap_and_is_counted(work):
     [
         (f"{TEXTS[0]}<br /><br />{TEXTS[1]}", f"{TEXTS[0]}\n{TEXTS[1]}", []),
         (f"<blockquote>{TEXTS[0]}</blockquote><p>Tom &amp; I <i>agree</i>.</p>", "Tom & I agree.", [TEXTS[0]]),
+        (f"{TEXTS[0]}\n{TEXTS[1]}\nIt is <em>far</em>.", f"{TEXTS[0]}\n{TEXTS[1]}\nIt is far.", []),
+        (f"&gt; {TEXTS[0]}<p>{TEXTS[1]}", TEXTS[1], [f"> {TEXTS[0]}"]),
+        (f"RT @wren: {TEXTS[0]}\n{TEXTS[1]}", "", [f"RT @wren: {TEXTS[0]}\n{TEXTS[1]}"]),
         ("Put <p> before each paragraph.", "Put <p> before each paragraph.", []),
         (f"<p>Leave out the <script> tag. {TEXTS[0]}</p>", f"Leave out the <script> tag. {TEXTS[0]}", []),
         (f"{TEXTS[0]}\n{TEXTS[1]}\nEnd it with </p>.", f"{TEXTS[0]}\n{TEXTS[1]}\nEnd it with </p>.", []),
@@ -274,3 +277,27 @@ def test_a_columns_name_may_part_its_words_in_any_way(work, header):
     table = [["Id", *header, "Body"], [1, "", "2020-03-04", TEXTS[0]], [2, 1, "2020-03-05", TEXTS[1]]]  # fmt: skip
     question, answer = documents(work, "a.csv", saved(table))
     assert (answer["reply_to"], answer["published"]) == (question["id"], "2020-03-05")
+
+
+def test_of_two_columns_with_one_name_the_first_counts(work):
+    table = [["Id", "ParentId", "Date", "Body", "Id", "Date"]]
+    table += [[n, 9, f"2020-03-1{n}", TEXTS[n], 77, "2011-01-01"] for n in (1, 2)]
+    found = documents(work, "a.csv", saved(table))
+    assert sorted(row["published"] for row in found) == ["2020-03-11", "2020-03-12"]
+
+
+def test_a_tweet_takes_nothing_from_its_authors_profile_or_the_tweet_that_it_quotes(work):
+    tweet = {
+        "text": TEXTS[0],
+        "user": {"screen_name": "wren", "url": "http://wren.example/"},
+        "quoted_status": {"full_text": TEXTS[1], "author": "otter"},
+    }
+    [row] = documents(work, "a.jsonl", json_lines([tweet]))
+    assert (row["text"], row["author"]) == (TEXTS[0], "wren")
+    assert "wren.example" not in row["url"]
+
+
+def test_a_row_of_quoted_cells_may_have_more_than_the_header(work):
+    table = [["text", "link"], [TEXTS[0], "a", "b"]]
+    [row] = documents(work, "a.csv", saved(table, quoting=csv.QUOTE_ALL))
+    assert row["text"] == TEXTS[0]

@@ -29,6 +29,7 @@ _HIDES_THE_REST = re.compile(
     r"<(script|style|title|textarea|template|select|button|iframe|object|svg|video|audio)\b", re.I
 )
 _BEGINS_AS_HTML = re.compile(r"\s*<(?:p|div|h[1-6]|ul|ol|blockquote|article|section)[ >]", re.I)
+_INLINE_ELEMENT = re.compile(r"<(a|b|i|em|strong|span)\b[^<>]*>[^<>]{1,500}</\1>", re.I)
 _TAG_IN_USE = re.compile(
     r"</(?:p|div|a|span|b|i|u|em|strong|li|h[1-6]|blockquote|td|code)>|<br ?/?>|\S<p>\S", re.I
 )
@@ -57,6 +58,8 @@ def is_html(text: str) -> bool:
     """A plain text about HTML has tags in only a few of its lines."""
     if "<" not in text:
         return False
+    if _INLINE_ELEMENT.search(text) and not _HAS_LINE_TAGS.search(text):
+        return True  # As WordPress stores an article, with line breaks in place of <p>.
     lines = [line for line in text.split("\n") if line.strip()]
     with_tags = sum(bool(_TAG_IN_USE.search(line)) for line in lines)
     return bool(_BEGINS_AS_HTML.match(text)) or 2 * with_tags >= len(lines)

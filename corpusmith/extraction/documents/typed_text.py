@@ -14,6 +14,7 @@ from corpusmith.extraction.documents.earlier_mails import (
 )
 from corpusmith.extraction.files.plain_text import paragraphs_at
 from corpusmith.extraction.files.wrapped import is_finished
+from corpusmith.text.garbling import UNREADABLE
 from corpusmith.values.lines import unwrap
 
 _WIDTHS = range(55, 81)
@@ -21,6 +22,7 @@ _FULL_FOR_A_LONGER_LINE = 5
 """A wrapped mail may have a few lines that were pasted in whole."""
 _QUOTE_MARKS = re.compile(r"\s{0,4}[A-Z]\w{1,11}>(?: |$)|\s{0,3}(?:(?:>|\|(?= [^|]*$)) ?)+")
 """Some programs put the name or the initials of the quoted person before the mark."""
+_TYPED_QUOTATION = re.compile(r">(?: |[^\W\d_]\w* )")
 _SIGNATURE_RULE = re.compile(r"(?:_{10,}|#{20,}|--|-{3,9})$")
 _ATTACHMENT = re.compile(r"-+(?: next part |BEGIN PGP SIGNATURE)-+$")
 _LONGEST_SIGNATURE = 400
@@ -32,11 +34,16 @@ _BY_A_PROGRAM = re.compile(
     r"""^-+BEGIN\ PGP\ SIGNED\ MESSAGE-+$ | ^Hash:\ SHA\d+$
       | ^[ \t]*\[{1,2}[^][\n]{0,30}(?:HTML|[Nn]on-text)[^][\n]{0,50}(?:deleted|removed)\]{1,2}$
       | ^\[(?:image:\ |cid:)[^][\n]{1,100}\]$
+      # Outlook writes a link's target right behind its label.
+      | (?<=[^\s<])<(?:https?://|mailto:)[^<>\s]{1,2000}>
       # Pipermail's notice of an attachment that it has taken out, in the list's language.
       | ^(?:-{6,}\ .{3,30}\ -{6,}\n)?.{1,100}\n(?:[^\n:]{1,25}:.*\n){0,5}?
             U(?:RL|rl)\ *:\s{1,3}\S*/attachments/\d{8}/\S*""",
     re.M | re.X,
 )
+_GAP_IN_A_WORD = r"(?<![^\s('\"-])[A-Za-z]{0,30}(?:\?{1,2}[a-z]{1,30}){1,6}\??(?![\w=:/]|\.\w)"
+_WORD_WITH_A_GAP = re.compile(_GAP_IN_A_WORD)
+_MAY_BE_A_LOST_LETTER = re.compile(rf"{_GAP_IN_A_WORD}|\?(?=,|\s[a-z])")
 _WRAP_IN_CJK = re.compile("\n(?=[\u3041-\u9fff])(?:(?<=[、，]\n)|(?<=.{27}[\u3041-\u9fff]\n))")
 _OF_AN_ATTRIBUTION = re.compile(
     r"\w@\w| at \S+\.\w|\d:\d\d|\d[./-]\d\d?[./-]\d"
@@ -106,7 +113,8 @@ def is_attribution(line: str, names: Collection[str]) -> bool:
 def paragraphs_typed(lines: Sequence[str], names: Collection[str]) -> tuple[list[Line], str]:
     """The paragraphs and the signature. `names` are of people whom it may quote."""
     text = "\n".join(map(_trimmed, lines))
-    lines = with_introductions_joined(_BY_A_PROGRAM.sub("", text).split("\n"))
+    text = _with_lost_letters_marked(_BY_A_PROGRAM.sub("", text))
+    lines = with_introductions_joined(text.split("\n"))
     reply_end = start_of_an_earlier_mail(lines)
     forwarded = [f"> {line}" for line in lines[reply_end:]]
     while forwarded and reply_end and _is_blank_or_a_rule(lines[reply_end - 1]):
@@ -116,6 +124,13 @@ def paragraphs_typed(lines: Sequence[str], names: Collection[str]) -> tuple[list
     below = next((n for n in range(end, reply_end) if lines[n].startswith(">")), reply_end)
     paragraphs = _with_quotations([*lines[:end], *lines[below:reply_end], *forwarded], names)
     return paragraphs, "\n".join(unwrapped(lines[end + 1 : below]))
+
+
+def _with_lost_letters_marked(text: str) -> str:
+    """Archives that keep only ASCII write "zur?ck". The mark shows such text to be garbled."""
+    if not (text.isascii() and _WORD_WITH_A_GAP.search(text)):
+        return text
+    return _MAY_BE_A_LOST_LETTER.sub(lambda gap: gap[0].replace("?", UNREADABLE), text)
 
 
 def _trimmed(line: str) -> str:
@@ -143,6 +158,17 @@ def _with_quotations(lines: Sequence[str], names: Collection[str]) -> list[Line]
 
 def _ends_in_a_quotation(paragraphs: Sequence[Line]) -> bool:
     return bool(paragraphs and paragraphs[-1].quotation)
+
+
+def with_typed_quotations(lines: list[Line]) -> list[Line]:
+    """A run of paragraphs that begin with ">" is a quotation. Such runs count down from -1."""
+    marked: list[Line] = []
+    for place, line in enumerate(lines):
+        if _TYPED_QUOTATION.match(line.text) and not (line.quotation or line.markup):
+            goes_on = place and marked[-1].quotation < 0
+            line = line._replace(quotation=marked[-1].quotation if goes_on else -place - 1)
+        marked.append(line)
+    return marked
 
 
 def with_forwarded_quoted(lines: list[Line]) -> list[Line]:

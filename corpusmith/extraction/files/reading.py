@@ -12,6 +12,7 @@ from corpusmith.extraction.documents.mailboxes import (
     is_a_mailbox,
 )
 from corpusmith.extraction.documents.markup import fill, lines_in_html
+from corpusmith.extraction.documents.typed_text import Line, with_typed_quotations
 from corpusmith.extraction.fetched import Fetched
 from corpusmith.extraction.files.markdown import lines_in_markdown
 from corpusmith.extraction.files.plain_text import NoText, unwrapped, without_menus
@@ -26,6 +27,7 @@ from corpusmith.values.page import Doubt, Page, Status
 _EXTRACTOR = "text"
 _ENTITY = re.compile(r"&#?\w+;")
 """Dumps often keep a site's escapes. `html.unescape` alone would also change "?a=1&copy=2"."""
+_RETWEET = re.compile(r"RT @\w+: ")
 _STRAY_NULS = 8
 """With more of them near its start, a file is binary."""
 
@@ -90,11 +92,20 @@ def row_document(fetched: Fetched, facts: RowFacts) -> Document:
     elif facts.notation == "markdown":
         fill(document, lines_in_markdown(fetched.decoded()))
     elif facts.notation == "html":
-        fill(document, lines_in_html(fetched.decoded()))
+        fill(document, _with_quotations(lines_in_html(fetched.decoded())))
     else:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), fetched.decoded())
-        document.text = "\n".join(paragraphs_of(unwrapped(text)))
+        lines = list(map(Line, paragraphs_of(unwrapped(text))))
+        is_a_post = document.kind == "post" or document.author or _RETWEET.match(text)
+        fill(document, _with_quotations(lines) if is_a_post else lines)
     if facts.shares_its_url:
         # Snapshots of one page mostly have the same longest paragraph, and other rows do not.
         document.part = digest(max(document.text.split("\n"), key=len)).hex()
     return document
+
+
+def _with_quotations(lines: list[Line]) -> list[Line]:
+    """A retweet is all another's words, and so is a line that begins with ">"."""
+    if lines and _RETWEET.match(lines[0].text):
+        return [line._replace(quotation=1) for line in lines]
+    return with_typed_quotations(lines)

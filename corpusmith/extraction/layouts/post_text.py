@@ -7,7 +7,12 @@ from selectolax.lexbor import LexborNode
 
 from corpusmith.extraction.documents.date_marks import BYLINE_BLOCKS, LONGEST_BYLINE
 from corpusmith.extraction.documents.markup import lines_of
-from corpusmith.extraction.documents.typed_text import Line, is_attribution, paragraphs_typed
+from corpusmith.extraction.documents.typed_text import (
+    Line,
+    is_attribution,
+    paragraphs_typed,
+    with_typed_quotations,
+)
 from corpusmith.extraction.files.wrapped import is_finished
 from corpusmith.extraction.html.blocks import Outline, outline_of
 from corpusmith.extraction.html.hints import CONSENT, HIDDEN
@@ -71,7 +76,7 @@ class BoxText:
         if self._box.layout.kind == "article":
             return lines
         lines = self._without_signature(lines)
-        lines = _with_typed_quotations([line for line in lines if not _SITE_NOTE.match(line.text)])
+        lines = with_typed_quotations([line for line in lines if not _SITE_NOTE.match(line.text)])
         return [line for place, line in enumerate(lines) if not self._attributes(lines, place)]
 
     def _shown_blocks(self) -> Iterator[tuple[int, int]]:
@@ -120,17 +125,6 @@ def _hidden_containers(outline: Outline) -> list[int]:
         return bool(is_marked and not spoilers[number])
 
     return outline.outermost(is_hidden)
-
-
-def _with_typed_quotations(lines: list[Line]) -> list[Line]:
-    """A run of lines that begin with ">" is a quotation. Such runs count down from -1."""
-    marked: list[Line] = []
-    for place, line in enumerate(lines):
-        if line.text.startswith("> ") and not (line.quotation or line.markup):
-            goes_on = place and marked[-1].quotation < 0
-            line = line._replace(quotation=marked[-1].quotation if goes_on else -place - 1)
-        marked.append(line)
-    return marked
 
 
 def _ids(nodes: Iterable[LexborNode]) -> set[int]:

@@ -17,7 +17,7 @@ _USUAL = {
     "url": "url u uri warc-target-uri",
     "date": "date timestamp ts warc-date date_download crawl_date created",
     "title": "title headline subject",
-    "author": "author authors author_name acct username user_name screen_name",
+    "author": "author authors author_name acct username user_name screen_name display_name",
     "published": "published published_at date_published date_publish publish_date created_at "
     "created_utc creation_date",
     "id": "id post_id comment_id message_id",
@@ -26,9 +26,12 @@ _USUAL = {
 }
 _OF_ANOTHER_THING = ("title", "published", "id", "thread", "reply_to")
 """Nested, these mostly describe the row's author or an attachment."""
+_OTHER_POSTS = frozenset(["retweeted_status", "quoted_status", "reblog", "card"])
+_PEOPLE = frozenset(["user", "account", "author", "owner"])
+"""The URL and the date within such a column are those of a profile."""
 _METADATA = ("meta", "metadata")
 _WRITTEN_OR_FETCHED = ("date", "timestamp", "ts", "created")
-"""Beside an author, these say when the text was written."""
+"""Beside an author or a thread, these say when the text was written."""
 _DEEPEST = 3
 _SLASHED_DAY = re.compile(r"^(\d{4})/(\d\d)/(\d\d)")
 _NUMBER = re.compile(r"\d{1,15}|\d{9,13}\.\d+")
@@ -141,10 +144,12 @@ def date_of(value: object) -> datetime | None:
 
 def _add_by_usual_names(roles: dict[str, tuple[str, ...]], paths: list[tuple[str, ...]]) -> None:
     missing = _USUAL.keys() - roles.keys()
-    of_the_row = [path for path in paths if len(path) == 1 or path[0] in _METADATA]
+    own = [path for path in paths if _OTHER_POSTS.isdisjoint(path[:-1])]
+    of_the_text = [path for path in own if _PEOPLE.isdisjoint(path[:-1])]
+    of_the_row = [path for path in own if len(path) == 1 or path[0] in _METADATA]
+    places = dict.fromkeys(_OF_ANOTHER_THING, of_the_row) | {"author": own}
     for role in missing:
-        roles[role] = _find(
-            _USUAL[role].split(), of_the_row if role in _OF_ANOTHER_THING else paths
-        )
-    if roles["author"] and "published" in missing and not roles["published"]:
+        roles[role] = _find(_USUAL[role].split(), places.get(role, of_the_text))
+    is_written = roles["author"] or roles["thread"] or roles["reply_to"]
+    if is_written and "published" in missing and not roles["published"]:
         roles["published"] = _find(list(_WRITTEN_OR_FETCHED), of_the_row)

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 
@@ -34,18 +34,20 @@ class CsvRows:
         self.header: list[str] = []
 
     def find_header(self, is_header: Callable[[Sequence[str]], bool]) -> None:
-        """Pass over title lines. If no line is a header, the one with the most cells is taken."""
+        """Pass over title lines. If no line is a header, the first with several cells is taken."""
         lines = list(islice(self._lines, _MOST_TITLE_LINES))
         candidates = [
             (number, separator, [cell.strip() for cell in _cells_of_line(line, separator)])
             for number, line in enumerate(lines, 1)
             for separator in _SEPARATORS
         ]
-        headers = [candidate for candidate in candidates if is_header(candidate[2])] or candidates
-        if headers:
-            self.line_number, self._separator, self.header = max(
-                headers, key=lambda candidate: len(candidate[2])
+        headers = [candidate for candidate in candidates if is_header(candidate[2])]
+        headers = headers or [candidate for candidate in candidates if candidate[2][1:]][:1]
+        if candidates:
+            self.line_number, self._separator, header = max(
+                headers or candidates, key=lambda candidate: len(candidate[2])
             )
+            self.header = _numbered_if_repeated(header)
         self._unread.extend(lines[self.line_number :])
         if self._unread and self._has_a_row_name(self._unread[0]):
             self.header.insert(0, "")
@@ -60,6 +62,8 @@ class CsvRows:
         for line in self._next_lines():
             number = self.line_number
             cells = self._cells_from(line)
+            if line.count(f'"{self._separator}"') >= len(self.header):
+                del cells[len(self.header) :]  # All are quoted, so these are no part of the text.
             if any(map(str.strip, cells)):
                 yield number, self._row_of(cells, text_column)
 
@@ -102,6 +106,16 @@ class CsvRows:
             cells[width - 1 :] = [self._separator.join(cells[width - 1 :])]
         values = ("" if cell in _NO_VALUE else cell for cell in cells)
         return dict(zip(self.header, chain(values, [""] * width), strict=False))
+
+
+def _numbered_if_repeated(names: Sequence[str]) -> list[str]:
+    """As pandas does: the second column that is called Id becomes Id.1."""
+    earlier = Counter[str]()
+    numbered = []
+    for name in names:
+        numbered.append(f"{name}.{earlier[name]}" if earlier[name] else name)
+        earlier[name] += 1
+    return numbered
 
 
 def _with_line_feeds(blocks: Iterator[bytes]) -> Iterator[bytes]:
