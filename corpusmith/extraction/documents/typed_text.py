@@ -22,7 +22,6 @@ _FULL_FOR_A_LONGER_LINE = 5
 """A wrapped mail may have a few lines that were pasted in whole."""
 _QUOTE_MARKS = re.compile(r"\s{0,4}[A-Z]\w{1,11}>(?: |$)|\s{0,3}(?:(?:>|\|(?= [^|]*$)) ?)+")
 """Some programs put the name or the initials of the quoted person before the mark."""
-_TYPED_QUOTATION = re.compile(r">(?: |[^\W\d_]\w* )")
 _SIGNATURE_RULE = re.compile(r"(?:_{10,}|#{20,}|--|-{3,9})$")
 _ATTACHMENT = re.compile(r"-+(?: next part |BEGIN PGP SIGNATURE)-+$")
 _LONGEST_SIGNATURE = 400
@@ -164,7 +163,7 @@ def with_typed_quotations(lines: list[Line]) -> list[Line]:
     """A run of paragraphs that begin with ">" is a quotation. Such runs count down from -1."""
     marked: list[Line] = []
     for place, line in enumerate(lines):
-        if _TYPED_QUOTATION.match(line.text) and not (line.quotation or line.markup):
+        if line.text.startswith("> ") and not (line.quotation or line.markup):
             goes_on = place and marked[-1].quotation < 0
             line = line._replace(quotation=marked[-1].quotation if goes_on else -place - 1)
         marked.append(line)
