@@ -1,6 +1,7 @@
 """What the live and replay spiders have in common."""
 
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import Any, ClassVar, Self
 
 from scrapy import Request, Spider
@@ -129,8 +130,10 @@ class CorpusSpider(Spider):
             return
         if len(self._in_engine) > 2 * len(self.ledger.open):
             self._in_engine.intersection_update(self.ledger.open)
-        self._in_engine.add(ticket.number)
-        self.crawler.engine.crawl(request)
+        # A spider that is closing takes no request. The page then waits for the next run.
+        with suppress(RuntimeError):
+            self.crawler.engine.crawl(request)
+            self._in_engine.add(ticket.number)
 
     async def parse(self, response: Response, **kwargs: Any) -> list[Page]:
         ticket: Ticket = response.meta["ticket"]

@@ -39,6 +39,27 @@ class Greedy(RuleSplitter):
         return super().split(text)
 """
 
+CLOSES_EARLY = """
+import asyncio
+
+class Closing:
+    @classmethod
+    def from_crawler(cls, crawler):
+        cls.crawler = crawler
+        return cls()
+
+    def open_spider(self):
+        self.task = asyncio.create_task(self.close_once_started())
+
+    async def close_once_started(self):
+        while not hasattr(self.crawler.spider, "ledger"):
+            await asyncio.sleep(0)
+        await self.crawler.engine.close_spider_async(reason="enough")
+
+    async def close_spider(self):
+        await asyncio.sleep(1)
+"""
+
 
 def dump(work, texts):
     work.write("modules/parts.py", PARTS)
@@ -64,6 +85,16 @@ def test_the_users_parts_see_each_row_and_the_corpus_is_the_same(work, fresh):
 def test_a_limit_on_the_number_of_pages_holds_for_rows(work, fresh):
     work.replay(dump(work, fresh(3000)), "-s", "CLOSESPIDER_PAGECOUNT=20")
     assert 0 < len(work.sentences()) < 1000
+
+
+@pytest.mark.slow
+def test_rows_that_are_read_while_the_spider_closes_wait_for_the_next_replay(work, fresh):
+    work.write("modules/early.py", CLOSES_EARLY)
+    rows = dump(work, texts := fresh(300))
+    work.replay(rows, "-s", 'ITEM_PIPELINES={"early.Closing": 1}')
+    assert len(work.sentences()) < len(texts)
+    work.replay(rows, "-s", "ITEM_PIPELINES={}")
+    assert work.sentences() == sorted(texts)
 
 
 @pytest.mark.slow
