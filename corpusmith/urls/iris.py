@@ -3,9 +3,10 @@
 import re
 from urllib.parse import quote, urljoin
 
+_ENDS_OF_PLANES = "".join(chr(plane << 16 | end) for plane in range(14) for end in (0xFFFE, 0xFFFF))
 _NOT_IN_AN_IRI = re.compile(
     '[\0- <>"{}|\\\\^`\x7f-\x9f\ud800-\uf8ff\ufdd0-\ufdef\ufff0-\uffff\U000e0000-\U0010ffff]'
-    "|%(?![0-9A-Fa-f]{2})"
+    f"|[{_ENDS_OF_PLANES}]|%(?![0-9A-Fa-f]{{2}})"
 )
 _ORIGIN = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:(?://[^/?#]*)?")
 

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pyoxigraph as ox
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support import html, record
 
@@ -43,6 +43,7 @@ def test_objects_become_terms(value, term):
 
 
 @given(st.text(), st.text())
+@example("\U0001fffe", "")
 def test_any_text_makes_exactly_one_valid_statement(path, text):
     (quad,) = ox.parse(
         " ".join(TERMS.of(Statement(f"/x{path}", "a:p", text))) + " .", ox.RdfFormat.N_TRIPLES
