@@ -69,6 +69,12 @@ def test_a_cut_anywhere_gives_only_whole_records_and_is_reported(form, data):
         assert damage
 
 
+def test_a_cut_just_before_a_records_length_gives_no_empty_page():
+    before, header, _ = archive(False)[0].partition(b"Content-Length: ")
+    captures, damage = read(before + header)
+    assert (captures, len(damage)) == ([], 1)
+
+
 @pytest.mark.parametrize("form", FORMS)
 def test_a_healthy_archive_is_read_whole_wherever_its_blocks_end(form):
     for size in range(1, 200):

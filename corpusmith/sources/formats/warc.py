@@ -203,7 +203,8 @@ def _records(
 
 def _read_past(record: Any, reader: BinaryIO, is_in_a_member: bool) -> bytes:
     """Return the first line of the next record, if there is one."""
-    if record.length is None:
+    # warcio takes a length that is blank for 0.
+    if record.length is None or record.rec_headers.get_header("Content-Length") == "":
         raise Damaged("it is cut off")
     while record.raw_stream.limit:
         if not record.raw_stream.read(_BUFFER):
