@@ -53,12 +53,12 @@ def corpus_after(folder: str, kills: int) -> tuple[list[tuple[str, str]], int]:
 
 
 def main() -> None:
-    (short, small) = mined(2000)
-    (long, large) = mined(20_000)
+    short, small = mined(2000)
+    long, large = mined(20_000)
     with tempfile.TemporaryDirectory() as folder:
         write_archive(Path(folder, "a.warc.gz"), 8000, german_in=20)
-        (whole, _) = corpus_after(folder, 0)
-        (resumed, killed) = corpus_after(folder, KILLS)
+        whole, _ = corpus_after(folder, 0)
+        resumed, killed = corpus_after(folder, KILLS)
     # The difference leaves start-up out, which does not limit how many workers can be fed.
     share = (long.main_cpu - short.main_cpu) / (long.cpu - short.cpu)
     verdict(

@@ -28,10 +28,10 @@ def crawl(pages: int, scale: int) -> tuple[Usage, int]:
 
 
 def main() -> None:
-    (short, _) = crawl(200, 1)
-    (long, size) = crawl(3200, 1)
-    (few, _) = crawl(20, 10)
-    (many, _) = crawl(320, 10)
+    short, _ = crawl(200, 1)
+    long, size = crawl(3200, 1)
+    few, _ = crawl(20, 10)
+    many, _ = crawl(320, 10)
     main_ms = (long.main_cpu - short.main_cpu) / 3
     all_ms = (long.cpu - short.cpu) / 3
     ratio = (many.cpu - few.cpu) / 0.3 / all_ms

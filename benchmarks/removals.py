@@ -113,8 +113,8 @@ def committing(is_forgotten: bool) -> tuple[float, float]:
 
 def main() -> None:
     expect_many_pages()  # As the command line does.
-    (before, all_before) = committing(False)
-    (after, all_after) = committing(True)
+    before, all_before = committing(False)
+    after, all_after = committing(True)
     few = forgetting(300)
     many = forgetting(3000)
     short = labelling(3000)

@@ -34,7 +34,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             pages = write_archive(Path(folder, "pages.warc"), size)
             uses.append(measure(folder, "replay", "pages.warc", "--language", "eng"))
-    (small, large) = uses
+    small, large = uses
     cores = os.cpu_count() or 1
     busy = large.cpu / large.wall
     verdict(

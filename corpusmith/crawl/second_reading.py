@@ -61,7 +61,7 @@ class SecondReading:
         host = ""
         with suppress(Interrupted):
             while behind := await self._store.run(site_knowledge.unapplied, host):
-                (host, site) = behind
+                host, site = behind
                 after = 0
                 while rows := await self._store.run(site_knowledge.read_by_default, host, after):
                     await self._read(rows, site)

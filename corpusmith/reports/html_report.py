@@ -63,7 +63,7 @@ def _report(store: Store, now: float) -> str:
         drawn = heapq.nlargest(_SAMPLES, drawn + rows, lambda row: row.key)
         weakest = heapq.nsmallest(_SAMPLES // 2, weakest + rows, lambda row: row.probability)
     hosts = yield_by_host(store)
-    (sentences, words) = charts.growth(store)
+    sentences, words = charts.growth(store)
     figures = {name: status[name] for name in ("sentences", "words", "records", "statements")}
     return fill(
         "report.html.jinja",

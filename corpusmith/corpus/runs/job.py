@@ -51,7 +51,7 @@ class Job:
                 _refuse_another_language(store, languages, wanted)
             languages = wanted
         scope = _scope(settings, past)
-        (path, folder, explicit) = _config_file(settings, past)
+        path, folder, explicit = _config_file(settings, past)
         limits = _url_limits(settings, past.get("url_limits", {}))
         remembered = Remembered(settings, store)
         model = stand_in_for(store, remembered.values.get(MODEL)) if store else None

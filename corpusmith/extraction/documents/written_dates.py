@@ -233,7 +233,7 @@ class DateReader:
     def _without_year(self, month: int, number: int, match: re.Match[str]) -> Written:
         """It is of the last twelve months, unless a year stands near it that was not read."""
         text = match.string
-        (start, end) = match.span()
+        start, end = match.span()
         _, first, last, _ = _with_time(self._latest, text, start, end)
         if year := _YEAR_AFTER.match(text, last):  # As in "Mon Jan 6 10:15:00 CET 2020".
             written = self._checked(date(int(year[1]), month, number), text, start, end)

@@ -146,8 +146,8 @@ class _Fonts:
         cosine = math.cos(angle)
         sine = math.sin(angle)
         for glyph in text:
-            (x, y) = glyph.origin
-            (dx, dy) = glyph.displacement
+            x, y = glyph.origin
+            dx, dy = glyph.displacement
             left = x * cosine + y * sine
             down = x * sine - y * cosine
             cluster = Cluster(self._text(glyph), left, left + dx * cosine + dy * sine, down, size)
